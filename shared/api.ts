@@ -1,0 +1,124 @@
+/** The one API behind the window, the browser view and the command line. */
+import { z } from 'zod';
+import { SCALAR_SIZES, type Scalar } from './data-type.ts';
+import type {
+  BufferRow,
+  DiffPage,
+  DiffSummary,
+  ErrorRow,
+  Example,
+  LaunchDetails,
+  LaunchRow,
+  RecentTrace,
+  Timeline,
+  TraceSummary,
+} from './model.ts';
+
+const whole = z.int().nonnegative();
+const page = { start: whole, count: whole.max(2000) };
+/** A trace is named by its path in every request, so a restarted engine needs no state. */
+const inTrace = { trace: z.string() };
+const inRun = { ...inTrace, run: whole };
+
+const moment = z.union([
+  z.object({ run: whole, at: z.enum(['before', 'after']), launch: whole }),
+  z.object({ run: whole, at: z.literal('end') }),
+]);
+
+const view = z.discriminatedUnion('as', [
+  /** The type that this launch's kernel gives the slot. */
+  z.object({ as: z.literal('binding'), launch: whole, group: whole, binding: whole }),
+  z.object({ as: z.literal('scalar'), scalar: z.enum(Object.keys(SCALAR_SIZES) as Scalar[]) }),
+  z.object({ as: z.literal('hex') }),
+]);
+
+const diff = z.object({ ...inTrace, buffer: whole, offset: whole, size: whole, left: moment, right: moment, view });
+
+export type BufferView = z.infer<typeof view>;
+/** A range of one buffer at two moments, decoded one way. */
+export type Diff = z.infer<typeof diff>;
+
+export const requests = {
+  /** Also puts it first among the recent traces. */
+  openTrace: z.object({ path: z.string() }),
+  listRecentTraces: z.object({}),
+  listExamples: z.object({}),
+  /** Where the record form starts. */
+  getWorkingFolder: z.object({}),
+
+  listLaunches: z.object({ ...inRun, ...page }),
+  getLaunch: z.object({ ...inRun, launch: whole }),
+  listBuffers: z.object({ ...inTrace, ...page }),
+  listErrors: z.object({ ...inRun, ...page }),
+  /** A lane with more events in the range than `buckets` comes back merged into that many. */
+  getTimeline: z.object({ ...inRun, fromNs: z.number(), toNs: z.number(), buckets: whole.min(1).max(4000) }),
+
+  getDiffPage: diff.extend(page),
+  getDiffSummary: diff.extend({ bins: whole.min(1).max(4000) }),
+  /** The nearest changed row after or before `row`, which is -1 to search from the top. */
+  findChange: diff.extend({ row: z.int().min(-1), direction: z.enum(['next', 'previous']) }),
+  /** The first row of an element of the outermost array. */
+  findElement: diff.extend({ index: whole }),
+
+  /** Runs `command` in the user's shell. Without `output`, the trace gets a new name in the user's data folder. */
+  record: z.object({ command: z.string(), folder: z.string(), light: z.boolean(), output: z.string().optional() }),
+  recordExample: z.object({ id: z.string() }),
+  /** A stopped recording still ends in `done`, with what it had recorded. */
+  cancelJob: z.object({ job: z.string() }),
+} as const;
+
+export interface JobStarted {
+  readonly job: string;
+}
+
+export interface Responses {
+  openTrace: TraceSummary;
+  listRecentTraces: RecentTrace[];
+  listExamples: Example[];
+  getWorkingFolder: string;
+  listLaunches: LaunchRow[];
+  getLaunch: LaunchDetails;
+  listBuffers: { total: number; rows: BufferRow[] };
+  listErrors: ErrorRow[];
+  getTimeline: Timeline;
+  getDiffPage: DiffPage;
+  getDiffSummary: DiffSummary;
+  findChange: number | null;
+  findElement: number | null;
+  record: JobStarted;
+  recordExample: JobStarted;
+  cancelJob: null;
+}
+
+export type Method = keyof typeof requests;
+export type Request<M extends Method> = z.infer<(typeof requests)[M]>;
+
+/** A job's events may arrive before the response that names the job. */
+export type EngineEvent =
+  | { readonly type: 'output'; readonly job: string; readonly stream: 'stdout' | 'stderr'; readonly text: string }
+  | { readonly type: 'progress'; readonly job: string; readonly message: string; readonly fraction: number | null }
+  | { readonly type: 'done'; readonly job: string; readonly trace: string }
+  | { readonly type: 'failed'; readonly job: string; readonly message: string };
+
+export type HostEvent =
+  /** From the command line, the File menu or the desktop. */
+  | { readonly type: 'open'; readonly path: string }
+  /** The engine died, its jobs with it, and a new one has been started. */
+  | { readonly type: 'engine-restarted'; readonly message: string };
+
+/** An error crosses process borders as its message. */
+export type Reply<T = unknown> = { readonly value: T } | { readonly error: string };
+
+/** What the preload exposes as `window.kernelscope`, and what the browser view builds over HTTP. */
+export interface Bridge {
+  call<M extends Method>(method: M, request: Request<M>): Promise<Reply<Responses[M]>>;
+  /** Returns a function that ends the subscription. */
+  subscribe(listener: (event: EngineEvent | HostEvent) => void): () => void;
+  /** The trace named on the command line. */
+  initialTrace(): Promise<string | null>;
+  /** Native dialogs; absent in a browser, whose files are not the engine's. Null when cancelled. */
+  readonly dialogs?: {
+    pickTrace(): Promise<string | null>;
+    pickFolder(): Promise<string | null>;
+  };
+}

@@ -1,0 +1,36 @@
+import type { AdapterInfo, Frame, ObjectRef } from './model.ts';
+
+function scaled(value: number, step: number, units: readonly string[]): string {
+  const power = Math.min(units.length - 1, Math.max(0, Math.floor(Math.log(Math.abs(value)) / Math.log(step))));
+  const amount = value / step ** power;
+  return `${Number(amount.toFixed(Math.abs(amount) < 10 ? 2 : Math.abs(amount) < 100 ? 1 : 0))} ${units[power]}`;
+}
+
+export function formatDuration(ns: number): string {
+  return scaled(ns, 1000, ['ns', 'µs', 'ms', 's']);
+}
+
+export function formatBytes(bytes: number): string {
+  return scaled(bytes, 1024, ['B', 'KiB', 'MiB', 'GiB']);
+}
+
+export function formatCount(count: number): string {
+  return count.toLocaleString('en-US');
+}
+
+export function plural(count: number, one: string, many = `${one}s`): string {
+  return `${formatCount(count)} ${count === 1 ? one : many}`;
+}
+
+/** Commands accept either form. */
+export function nameOf({ id, label }: ObjectRef): string {
+  return label || `#${id}`;
+}
+
+export function formatFrame({ file, line }: Frame): string {
+  return `${file}:${line}`;
+}
+
+export function describeAdapter({ device, description, software }: AdapterInfo): string {
+  return `${[device, description].filter(Boolean).join(', ') || 'unnamed adapter'}${software ? ' (software)' : ''}`;
+}
