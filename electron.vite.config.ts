@@ -1,0 +1,64 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { svelte } from '@sveltejs/vite-plugin-svelte';
+import { defineConfig } from 'electron-vite';
+
+const fromRoot = (path: string): string => join(import.meta.dirname, path);
+
+const workers = readdirSync(fromRoot('main'), { recursive: true, encoding: 'utf8' })
+  .filter((file) => file.endsWith('.worker.ts'))
+  .map((file) => [basename(file, '.ts'), fromRoot(join('main', file))]);
+
+const entries: Record<string, string> = {
+  cli: fromRoot('main/cli/main.ts'),
+  app: fromRoot('main/app/main.ts'),
+  engine: fromRoot('main/engine/engine-process.ts'),
+  'adapter-probe': fromRoot('main/engine/adapter-probe.ts'),
+  ...Object.fromEntries(workers),
+};
+
+// No folder is emptied and no name is hashed, so a rebuild does not pull files from under a running program.
+// scripts/build.ts removes what is left over.
+export default defineConfig({
+  main: {
+    build: {
+      // All but `app` run on the user's Node, which may be older than Electron's.
+      target: 'node20.19',
+      emptyOutDir: false,
+      rolldownOptions: {
+        input: Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file))),
+        output: { chunkFileNames: 'chunks/[name].js', minifyInternalExports: false },
+      },
+    },
+  },
+  preload: {
+    build: {
+      emptyOutDir: false,
+      // A sandboxed preload can be neither an ES module nor require a package.
+      externalizeDeps: false,
+      rolldownOptions: {
+        input: fromRoot('main/app/preload.ts'),
+        output: { format: 'cjs', entryFileNames: 'preload.cjs' },
+      },
+    },
+  },
+  renderer: {
+    root: fromRoot('renderer'),
+    plugins: [svelte()],
+    build: {
+      target: 'baseline-widely-available',
+      emptyOutDir: false,
+      minify: true,
+      // Loaded from this machine, where splitting ECharts off gains nothing.
+      chunkSizeWarningLimit: 2000,
+      rolldownOptions: {
+        input: fromRoot('renderer/index.html'),
+        output: {
+          entryFileNames: 'assets/[name].js',
+          chunkFileNames: 'assets/[name].js',
+          assetFileNames: 'assets/[name][extname]',
+        },
+      },
+    },
+  },
+});

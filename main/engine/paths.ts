@@ -1,0 +1,28 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import envPaths from 'env-paths';
+
+/** Searched for, because this code sits at one depth in the source and at others in the bundles. */
+function findPackageRoot(folder: string): string {
+  if (existsSync(join(folder, 'package.json'))) return folder;
+  if (dirname(folder) === folder) throw new Error("Kernelscope's package.json is missing.");
+  return findPackageRoot(dirname(folder));
+}
+
+export const packageRoot = findPackageRoot(dirname(fileURLToPath(import.meta.url)));
+export const capturePreload = join(packageRoot, 'out', 'capture', 'preload.cjs');
+export const windowPreload = join(packageRoot, 'out', 'preload', 'preload.cjs');
+export const rendererFolder = join(packageRoot, 'out', 'renderer');
+export const examplesFolder = join(packageRoot, 'resources', 'examples');
+/** What `npm run setup` fetches or derives. */
+export const runtimeFolder = join(packageRoot, '.runtime');
+
+export function builtScript(name: string): string {
+  return join(packageRoot, 'out', 'main', `${name}.js`);
+}
+
+/** Holds recordings and settings. It may not exist yet. */
+export function dataFolder(): string {
+  return resolve(process.env.KERNELSCOPE_HOME || envPaths('kernelscope', { suffix: '' }).data);
+}

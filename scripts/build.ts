@@ -1,0 +1,32 @@
+/** Builds the parts named on the command line, or all of them, into out/. */
+import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { resolveConfig } from 'electron-vite';
+import { build, type InlineConfig } from 'vite';
+import { builtScript, packageRoot } from '../main/engine/paths.ts';
+
+const { config } = await resolveConfig({ root: packageRoot, logLevel: 'warn' }, 'build', 'production');
+const parts: Record<string, InlineConfig | undefined> = {
+  main: config?.main,
+  capture: { configFile: join(packageRoot, 'vite.capture.config.ts'), logLevel: 'warn' },
+  preload: config?.preload,
+  renderer: config?.renderer,
+};
+
+async function buildPart(name: string): Promise<void> {
+  const part = parts[name];
+  if (!part) throw new Error(`No part is called ${name}. The parts are ${Object.keys(parts).join(', ')}.`);
+  const folder = join(packageRoot, 'out', name);
+  const written = [await build(part)]
+    .flat()
+    .flatMap((result) => ('output' in result ? result.output : []))
+    .map((file) => join(folder, file.fileName));
+  for (const entry of readdirSync(folder, { recursive: true, withFileTypes: true })) {
+    const file = join(entry.parentPath, entry.name);
+    if (entry.isFile() && !written.includes(file)) rmSync(file, { force: true });
+  }
+  if (name === 'main' && existsSync(builtScript('cli'))) chmodSync(builtScript('cli'), 0o755);
+}
+
+const asked = process.argv.slice(2);
+for (const name of asked.length > 0 ? asked : Object.keys(parts)) await buildPart(name);
