@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['{main,renderer,shared,scripts,test}/**/*.test.ts'],
-    globalSetup: 'scripts/vitest-setup.ts',
+    globalSetup: 'scripts/test-environment.ts',
     // Most tests run real programs on a software GPU.
     testTimeout: 120_000,
     hookTimeout: 120_000,

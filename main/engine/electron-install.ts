@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { packageRoot, runtimeFolder } from './paths.ts';
+import { isRoot } from './system.ts';
 
 export interface ElectronInstall {
   readonly folder: string;
@@ -26,5 +27,5 @@ export function findElectron(): ElectronInstall | undefined {
 
 /** Chromium refuses to start as root with its sandbox on. */
 export function sandboxArguments(): string[] {
-  return process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+  return isRoot() ? ['--no-sandbox'] : [];
 }

@@ -15,6 +15,7 @@ export const capturePreload = join(packageRoot, 'out', 'capture', 'preload.cjs')
 export const windowPreload = join(packageRoot, 'out', 'preload', 'preload.cjs');
 export const rendererFolder = join(packageRoot, 'out', 'renderer');
 export const examplesFolder = join(packageRoot, 'resources', 'examples');
+export const iconFile = join(packageRoot, 'resources', 'icon.png');
 /** What `npm run setup` fetches or derives. */
 export const runtimeFolder = join(packageRoot, '.runtime');
 

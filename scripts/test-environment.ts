@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gpuEnvironment } from '../main/engine/adapters.ts';
 
-/** Gives every test an adapter, and keeps it out of the user's own data folder. */
-export default async function setup(): Promise<() => void> {
+/** Gives every test an adapter, and keeps it out of the user's own data folder. Returns the clean-up. */
+export default async function enterTestEnvironment(): Promise<() => void> {
   const home = mkdtempSync(join(tmpdir(), 'kernelscope-home-'));
   Object.assign(process.env, await gpuEnvironment(), { KERNELSCOPE_HOME: home });
   return () => rmSync(home, { recursive: true, force: true });

@@ -1,0 +1,40 @@
+import type { Command } from 'commander';
+import { examineMachine, type DoctorReport } from './doctor-report.ts';
+
+export function registerDoctor(program: Command): void {
+  program
+    .command('doctor')
+    .description('list the adapters, and what this machine is missing')
+    .option('--json', 'print one JSON document')
+    .action(async ({ json }: { json?: boolean }) => {
+      const report = await examineMachine();
+      console.log(json ? JSON.stringify(report, null, 2) : formatReport(report));
+      if (report.problems.some(({ prevents }) => prevents === 'recording')) process.exitCode = 2;
+    });
+}
+
+function formatReport(report: DoctorReport): string {
+  const { node, adapters, adapter, environment, electron, display, dataFolder, problems } = report;
+  const facts: Record<string, string[]> = {
+    Node: [`${node.version} (${node.path})`],
+    Adapters: adapters.map(({ name, backend }) => `${name}, on ${backend}`),
+    'Records on': adapter
+      ? [describeAdapter(adapter), ...Object.entries(environment).map((pair) => pair.join('='))]
+      : [],
+    Electron: electron ? [`${electron.version} (${electron.path})`] : [],
+    Display: display ? ['yes'] : [],
+    'Data folder': [dataFolder],
+  };
+  const width = Math.max(...Object.keys(facts).map((label) => label.length)) + 2;
+  const table = Object.entries(facts).map(
+    ([label, lines]) => label.padEnd(width) + (lines.join('\n'.padEnd(width + 1)) || 'none'),
+  );
+  const advice = problems.map(({ prevents, message, fix }) => `No ${prevents}: ${message}\n  Fix: ${fix}`);
+  return [...table, '', ...(advice.length > 0 ? advice : ['Nothing is missing.'])].join('\n');
+}
+
+function describeAdapter({ device, description, software, timestamps }: NonNullable<DoctorReport['adapter']>): string {
+  const kind = software ? "software, so its times are not a GPU's" : 'hardware';
+  const name = device.replace(/-$/, '');
+  return `${name}${description ? ` (${description})` : ''}: ${kind}${timestamps ? '' : '; it cannot time launches'}`;
+}

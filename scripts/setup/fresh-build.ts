@@ -1,0 +1,37 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { builtScript, capturePreload, packageRoot, rendererFolder, windowPreload } from '../../main/engine/paths.ts';
+import { runInShell } from './run.ts';
+
+const SOURCE_FOLDERS = ['main', 'renderer', 'shared'];
+const BUILD_FILES = [
+  'package.json',
+  'package-lock.json',
+  'tsconfig.json',
+  'electron.vite.config.ts',
+  'vite.capture.config.ts',
+  'scripts/build.ts',
+];
+const STAMP = join(packageRoot, 'out', 'sources.sha256');
+
+function fingerprintSources(): string {
+  const sources = SOURCE_FOLDERS.flatMap((folder) =>
+    readdirSync(join(packageRoot, folder), { recursive: true, encoding: 'utf8' }).map((file) => join(folder, file)),
+  );
+  const hash = createHash('sha256');
+  for (const file of [...BUILD_FILES, ...sources.sort()]) {
+    const stats = statSync(join(packageRoot, file), { throwIfNoEntry: false });
+    if (stats?.isFile() && !file.endsWith('.test.ts')) hash.update(`${file} ${stats.size} ${stats.mtimeMs}\n`);
+  }
+  return hash.digest('hex');
+}
+
+export function ensureFreshBuild(): void {
+  const fingerprint = fingerprintSources();
+  const outputs = [STAMP, builtScript('cli'), capturePreload, windowPreload, rendererFolder];
+  if (outputs.every((path) => existsSync(path)) && readFileSync(STAMP, 'utf8') === fingerprint) return;
+  console.log('Building…');
+  runInShell('npm run --silent build');
+  writeFileSync(STAMP, fingerprint);
+}
