@@ -1,0 +1,230 @@
+/** Makes IR expressions from checked operands, converting them as WGSL does and folding what is constant. */
+import { BUILTINS, type BuiltinName } from './builtins.ts';
+import { fail } from './error.ts';
+import { matrixTimesMatrix, matrixTimesVector, vectorTimesMatrix } from './float-functions.ts';
+import type { Constant, Expression, Reference } from './ir.ts';
+import {
+  BINARY_OPERATORS,
+  MATRIX_PRODUCT,
+  UNARY_OPERATORS,
+  type BinaryOperator,
+  type UnaryOperator,
+} from './operators.ts';
+import { evaluate, pickSignature, type Evaluation, type Overload } from './overloads.ts';
+import type { Span } from './source.ts';
+import {
+  ABSTRACT_INT,
+  BOOL,
+  concreteType,
+  convertsAutomatically,
+  I32,
+  isFloat,
+  isIndexable,
+  isInteger,
+  isStored,
+} from './types.ts';
+import { partType, sameType, scalarOf, U32, vectorType, withScalar, type Member, type Type } from './types.ts';
+import { bitcastValue, convertScalar, fits, isComposite, partsOf, type Value } from './values.ts';
+
+/** Constants that nest each other can double in size with every line. */
+const MAX_CONSTANT_BYTES = 1 << 22;
+
+export function checkConstantSize(type: Type, span: Span): void {
+  if (isStored(type) && type.size > MAX_CONSTANT_BYTES) fail(span, `A constant of ${type.size} bytes is too large`);
+}
+
+export function constant(value: Value, type: Type, span: Span, usesOverride = false): Constant {
+  checkConstantSize(type, span);
+  return { kind: 'constant', value, type, span, usesOverride };
+}
+
+function isConstant(expression: Expression): expression is Constant {
+  return expression.kind === 'constant';
+}
+
+function isConstExpression(expression: Expression): boolean {
+  return isConstant(expression) && !expression.usesOverride;
+}
+
+/** `node` itself, or the constant that it comes to when all its operands are constants. */
+function fold(node: Expression, operands: readonly Expression[], compute: (values: Value[]) => Value): Expression {
+  if (!operands.every(isConstant)) return node;
+  const usesOverride = operands.some((operand) => operand.usesOverride);
+  return constant(compute(operands.map(({ value }) => value)), node.type, node.span, usesOverride);
+}
+
+function foldCall(node: Expression, args: readonly Expression[], evaluation: Evaluation | null): Expression {
+  const [first] = args;
+  return evaluation && first ? fold(node, args, (values) => evaluate(evaluation, values, first.type, node.type)) : node;
+}
+
+function convertValue(value: Value, from: Type, to: Type, span: Span): Value {
+  if (isComposite(value)) return value.map((part, i) => convertValue(part, partType(from, i), partType(to, i), span));
+  if (from.kind !== 'scalar' || to.kind !== 'scalar') throw new Error(`${from.name} and ${to.name} differ in shape`);
+  const mustFit = from === ABSTRACT_INT || (from.abstract && isFloat(to));
+  if (mustFit && !fits(value, to)) fail(span, `${value} does not fit in ${to.name}`);
+  return convertScalar(value, from, to);
+}
+
+/** An explicit conversion between types of one shape. */
+export function convert(operand: Expression, type: Type, span: Span): Expression {
+  if (sameType(operand.type, type)) return operand;
+  if (!isConstant(operand)) return { kind: 'convert', operand, type, span };
+  return constant(convertValue(operand.value, operand.type, type, span), type, span, operand.usesOverride);
+}
+
+/** The conversion that WGSL applies unasked, from abstract numbers only. */
+export function coerce(operand: Expression, type: Type): Expression {
+  if (!convertsAutomatically(operand.type, type)) fail(operand.span, `Expected ${type.name}, not ${operand.type.name}`);
+  return convert(operand, type, operand.span);
+}
+
+export function concretize(operand: Expression): Expression {
+  return convert(operand, concreteType(operand.type), operand.span);
+}
+
+export function coerceEach(args: readonly Expression[], types: readonly Type[], span: Span): Expression[] {
+  if (args.length !== types.length) fail(span, `Expected ${types.length} arguments, not ${args.length}`);
+  return args.map((argument, i) => coerce(argument, types[i] ?? argument.type));
+}
+
+export function splat(operand: Expression, type: Type, span: Span): Expression {
+  const fill = (shape: Type, value: Value): Value =>
+    isIndexable(shape) ? new Array<Value>(shape.count ?? 0).fill(fill(shape.element, value)) : value;
+  if (!isConstant(operand)) return { kind: 'splat', operand, type, span };
+  return constant(fill(type, operand.value), type, span, operand.usesOverride);
+}
+
+export function construct(parts: readonly Expression[], type: Type, span: Span): Expression {
+  const node: Expression = { kind: 'construct', parts, type, span };
+  return fold(node, parts, (values) => (type.kind === 'vector' ? values.flatMap(partsOf) : values));
+}
+
+export function bitcast(argument: Expression, type: Type, span: Span): Expression {
+  // An AbstractInt cast to u32 may use the whole unsigned range.
+  const unsigned = isStored(argument.type) && scalarOf(argument.type) === ABSTRACT_INT && scalarOf(type) === U32;
+  const operand = unsigned ? coerce(argument, withScalar(argument.type, U32)) : concretize(argument);
+  const from = operand.type;
+  const shaped =
+    (from.kind === 'scalar' || from.kind === 'vector') && (type.kind === 'scalar' || type.kind === 'vector');
+  if (!shaped || from.size !== type.size || scalarOf(from) === BOOL || scalarOf(type) === BOOL) {
+    fail(span, `Cannot bitcast ${from.name} to ${type.name}`);
+  }
+  if (!isConstant(operand)) return { kind: 'bitcast', operand, type, span };
+  return constant(bitcastValue(operand.value, from, type), type, span, operand.usesOverride);
+}
+
+interface Callable {
+  readonly overloads: readonly Overload[];
+  readonly evaluation: Evaluation | null;
+}
+
+/** Picks an overload and brings the arguments to its types. */
+function resolve<const Args extends readonly Expression[]>(
+  name: string,
+  { overloads, evaluation }: Callable,
+  given: Args,
+  span: Span,
+): { args: { [Index in keyof Args]: Expression }; type: Type } {
+  const types = given.map(({ type }) => type);
+  const match = pickSignature(overloads, types, evaluation !== null && given.every(isConstExpression));
+  if (!match) fail(span, `'${name}' does not take (${types.map((type) => type.name).join(', ')})`);
+  const { parameters, result } = match;
+  const args = coerceEach(given, parameters, span).map((argument) => {
+    if (!evaluation?.componentwise || argument.type.kind !== 'scalar' || !isIndexable(result)) return argument;
+    return splat(argument, withScalar(result, argument.type), argument.span);
+  });
+  return { args: args as { [Index in keyof Args]: Expression }, type: result };
+}
+
+export function unary(operator: UnaryOperator, given: Expression, span: Span): Expression {
+  const { args, type } = resolve(operator, UNARY_OPERATORS[operator], [given], span);
+  return foldCall(
+    { kind: 'unary', operator, operand: args[0], type, span },
+    args,
+    UNARY_OPERATORS[operator].evaluation,
+  );
+}
+
+export function binary(operator: BinaryOperator, a: Expression, b: Expression, span: Span): Expression {
+  const kinds = [a.type.kind, b.type.kind];
+  if (operator === '*' && kinds.includes('matrix') && !kinds.includes('scalar')) return matrixProduct(a, b, span);
+  const { args, type } = resolve(operator, BINARY_OPERATORS[operator], [a, b], span);
+  const [left, right] = args;
+  return foldCall({ kind: 'binary', operator, left, right, type, span }, args, BINARY_OPERATORS[operator].evaluation);
+}
+
+function matrixProduct(a: Expression, b: Expression, span: Span): Expression {
+  const withMatrixOnLeft = b.type.kind === 'vector' ? matrixTimesVector : matrixTimesMatrix;
+  const evaluation = { componentwise: false, float: a.type.kind === 'vector' ? vectorTimesMatrix : withMatrixOnLeft };
+  const { args, type } = resolve('*', { overloads: [MATRIX_PRODUCT], evaluation }, [a, b], span);
+  return foldCall({ kind: 'matrix-product', left: args[0], right: args[1], type, span }, args, evaluation);
+}
+
+export function logical(operator: '&&' | '||', a: Expression, b: Expression, span: Span): Expression {
+  const left = coerce(a, BOOL);
+  const right = coerce(b, BOOL);
+  if (isConstant(left) && left.value === (operator === '||')) {
+    return constant(left.value, BOOL, span, left.usesOverride || !isConstExpression(right));
+  }
+  const node: Expression = { kind: 'logical', operator, left, right, type: BOOL, span };
+  return fold(node, [left, right], (values) => values[1] === true);
+}
+
+export function builtin(name: BuiltinName, given: readonly Expression[], span: Span): Expression {
+  const { args, type } = resolve(name, BUILTINS[name], given, span);
+  const call = foldCall({ kind: 'builtin', name, args, type, span }, args, BUILTINS[name].evaluation);
+  if (name !== 'frexp' || !isConstant(call) || scalarOf(partType(type, 1)) !== ABSTRACT_INT) return call;
+  // The one builtin that makes an AbstractInt out of floats.
+  const [fraction = 0, exponent = 0] = partsOf(call.value);
+  const widen = (value: Value): Value => (isComposite(value) ? value.map(widen) : BigInt(value));
+  return { ...call, value: [fraction, widen(exponent)] };
+}
+
+export function member(base: Expression, chosen: Member, span: Span): Expression {
+  const node: Expression = { kind: 'member', base, member: chosen, type: chosen.type, span };
+  const value = isConstant(base) ? partsOf(base.value)[chosen.index] : undefined;
+  return value === undefined ? node : fold(node, [base], () => value);
+}
+
+export function swizzle(base: Expression, components: readonly number[], span: Span): Expression {
+  const type = vectorType(scalarOf(base.type) ?? I32, components.length);
+  const node: Expression = { kind: 'swizzle', base, components, type, span };
+  return fold(node, [base], (values) => components.map((component) => values.flatMap(partsOf)[component] ?? NaN));
+}
+
+function checkIndex(base: Type, given: Expression): Expression {
+  if (!isIndexable(base)) fail(given.span, `Cannot index ${base.name}`);
+  if (!isInteger(given.type)) fail(given.span, `An index must be an integer, not ${given.type.name}`);
+  return given.type === ABSTRACT_INT && isConstant(given) && Number(given.value) >= 2 ** 31
+    ? coerce(given, U32)
+    : concretize(given);
+}
+
+export function index(given: Expression, givenIndex: Expression, span: Span): Expression {
+  const position = checkIndex(given.type, givenIndex);
+  // An index out of bounds is left unfolded, since `N > 4 && table[4] > 0` is valid for a shorter table.
+  const inBounds = isConstant(given) && isConstant(position) && Number(position.value) in partsOf(given.value);
+  const base = inBounds && isConstExpression(position) ? given : concretize(given);
+  const node: Expression = { kind: 'index', base, index: position, type: partType(base.type, 0), span };
+  return inBounds ? fold(node, [base, position], ([value = 0, at]) => partsOf(value)[Number(at)] ?? NaN) : node;
+}
+
+export function indexReference(base: Reference, given: Expression, span: Span): Reference {
+  const { space, access } = base;
+  const position = checkIndex(base.type, given);
+  return { kind: 'index-reference', base, index: position, type: partType(base.type, 0), space, access, span };
+}
+
+export function load(reference: Reference): Expression {
+  const { type, span } = reference;
+  if (type.kind === 'atomic' || (type.kind === 'array' && type.count === null)) fail(span, `Cannot load ${type.name}`);
+  return { kind: 'load', reference, type, span };
+}
+
+export function dereference(pointer: Expression, span: Span): Reference {
+  if (pointer.kind === 'address') return { ...pointer.reference, span };
+  if (pointer.type.kind !== 'pointer') fail(span, `Expected a pointer, not ${pointer.type.name}`);
+  const { target, space, access } = pointer.type;
+  return { kind: 'dereference', pointer, type: target, space, access, span };
+}

@@ -1,0 +1,44 @@
+/** A range of the source, in UTF-16 code units. `end` is exclusive. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface Source {
+  readonly code: string;
+  readonly lineStarts: readonly number[];
+}
+
+export interface Location {
+  /** Both count from 1. */
+  readonly line: number;
+  readonly column: number;
+  /** The whole line, without its line break. */
+  readonly text: string;
+}
+
+export const LINE_BREAK = /\r\n|[\n\v\f\r\u0085\u2028\u2029]/g;
+
+export function indexSource(code: string): Source {
+  const lineStarts = [0];
+  for (const match of code.matchAll(LINE_BREAK)) lineStarts.push(match.index + match[0].length);
+  return { code, lineStarts };
+}
+
+export function locate({ code, lineStarts }: Source, offset: number): Location {
+  let low = 0;
+  let high = lineStarts.length - 1;
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if ((lineStarts[middle] ?? 0) <= offset) low = middle;
+    else high = middle - 1;
+  }
+  const start = lineStarts[low] ?? 0;
+  const text = code.slice(start, lineStarts[low + 1]).replace(LINE_BREAK, '');
+  return { line: low + 1, column: offset - start + 1, text };
+}
+
+/** Copies the range alone, so that the IR does not keep syntax trees alive. */
+export function spanOf({ start, end }: Span): Span {
+  return { start, end };
+}
