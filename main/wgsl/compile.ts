@@ -1,0 +1,43 @@
+import { checkAssertion, checkWorkgroupSize, integerAttribute } from './check-declaration.ts';
+import { checkFunction } from './check-function.ts';
+import { fail, withLocatedErrors } from './error.ts';
+import type { Kernel } from './ir.ts';
+import { ModuleScope } from './module-scope.ts';
+import { findEntryPoint, nameOf, parseModule } from './parse.ts';
+import { inDependencyOrder } from './static-use.ts';
+
+/**
+ * Checks one compute entry point and all that it reaches. The rest of the module only has to parse.
+ *
+ * @param entryPoint Undefined for the module's only compute entry point.
+ * @param overrides By name or by `@id`.
+ * @throws UnsupportedError for valid WGSL that the IR cannot express, and otherwise WgslError.
+ */
+export function compileKernel(
+  code: string,
+  entryPoint: string | undefined,
+  overrides: Readonly<Record<string, number>>,
+): Kernel {
+  return withLocatedErrors(code, () => {
+    const module = parseModule(code);
+    const entry = findEntryPoint(module, entryPoint);
+    const scope = new ModuleScope(module, overrides, checkFunction);
+    for (const assertion of module.assertions) checkAssertion(assertion, scope);
+
+    // The entry point goes first, so that an unsupported feature is reported where the kernel meets it.
+    const checked = scope.lookup(nameOf(entry));
+    if (checked?.kind !== 'function') fail(entry.name, `'${nameOf(entry)}' is not a function`);
+    const reached = inDependencyOrder(module, entry)
+      .filter(({ kind }) => kind === 'fn' || kind === 'gvar')
+      .map((declaration) => scope.lookup(nameOf(declaration)));
+    return {
+      source: module.source,
+      entryPoint: checked.callee,
+      functions: reached.flatMap((meaning) => (meaning?.kind === 'function' ? [meaning.callee] : [])),
+      globals: reached.flatMap((meaning) => (meaning?.kind === 'variable' ? [meaning.variable] : [])),
+      workgroupSize: checkWorkgroupSize(entry, scope),
+      subgroupSize: integerAttribute(entry, 'subgroup_size', scope, 1) ?? null,
+      extensions: module.extensions,
+    };
+  });
+}

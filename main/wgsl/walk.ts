@@ -1,0 +1,80 @@
+/** Traversal of the IR, for analyses that care about a few kinds of node. */
+import type { Expression, Reference, Statement } from './ir.ts';
+
+/** Every kind is distinct across the three, so `kind` alone narrows a node. */
+export type Node = Statement | Expression | Reference;
+
+/** In the order of evaluation. A call's children are its arguments, not the callee's body. */
+export function childrenOf(node: Node): readonly Node[] {
+  switch (node.kind) {
+    case 'constant':
+    case 'value':
+    case 'input':
+    case 'variable':
+    case 'break':
+    case 'continue':
+      return [];
+    case 'dereference':
+      return [node.pointer];
+    case 'member-reference':
+    case 'member':
+    case 'swizzle':
+      return [node.base];
+    case 'index-reference':
+    case 'index':
+      return [node.base, node.index];
+    case 'load':
+    case 'address':
+      return [node.reference];
+    case 'unary':
+    case 'convert':
+    case 'bitcast':
+    case 'splat':
+      return [node.operand];
+    case 'binary':
+    case 'logical':
+    case 'matrix-product':
+      return [node.left, node.right];
+    case 'construct':
+      return node.parts;
+    case 'call':
+    case 'builtin':
+      return node.args;
+    case 'block':
+      return node.body;
+    case 'let':
+      return [node.initializer];
+    case 'var':
+      return optional(node.variable.initializer);
+    case 'store':
+      return [node.reference, node.value];
+    case 'evaluate':
+      return [node.expression];
+    case 'if':
+      return [node.condition, ...node.accept, ...node.reject];
+    case 'switch':
+      return [node.selector, ...node.cases.flatMap(({ body }) => body)];
+    case 'loop':
+      return [...optional(node.condition), ...node.body, ...node.continuing, ...optional(node.breakIf)];
+    case 'return':
+      return optional(node.value);
+  }
+}
+
+function optional(node: Node | null): Node[] {
+  return node ? [node] : [];
+}
+
+/** Visits each node before its children. `parent` is null for the roots. */
+export function walk(roots: readonly Node[], visit: (node: Node, parent: Node | null) => void): void {
+  const descend = (node: Node, parent: Node | null): void => {
+    visit(node, parent);
+    for (const child of childrenOf(node)) descend(child, node);
+  };
+  for (const root of roots) descend(root, null);
+}
+
+/** The variable or the pointer that a reference starts from. */
+export function rootOf(reference: Reference): Extract<Reference, { kind: 'variable' | 'dereference' }> {
+  return 'base' in reference ? rootOf(reference.base) : reference;
+}
