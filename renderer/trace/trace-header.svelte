@@ -1,0 +1,125 @@
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import { describeAdapter, formatDuration, plural } from '../../shared/format.ts';
+  import type { TraceSummary } from '../../shared/model.ts';
+  import Logo from '../widgets/logo.svelte';
+  import { fileName } from '../widgets/paths.ts';
+  import { describeInstrumentation, describeRun, SOFTWARE_CAVEAT } from './run-text.ts';
+  import type { ShownRun } from './shown-run.ts';
+
+  interface Props {
+    trace: TraceSummary;
+    run: ShownRun | undefined;
+    onrun: (id: number) => void;
+    onclose: () => void;
+    /** The choice of view. */
+    children: Snippet;
+  }
+
+  const { trace, run, onrun, onclose, children }: Props = $props();
+  const adapters = $derived(
+    [...new Set(run?.summary.devices.map(({ adapter }) => describeAdapter({ ...adapter, software: false })))].join(
+      '; ',
+    ),
+  );
+</script>
+
+<header>
+  <div class="title">
+    <button class="home" onclick={onclose}><Logo size={14} /> Start page</button>
+    <span class="muted" aria-hidden="true">/</span>
+    <h1 class="clip" title={trace.path}>{fileName(trace.path)}</h1>
+    {#if trace.readOnly}<span class="tag">read-only</span>{/if}
+    {#if run}
+      {#if trace.runs.length > 1}
+        <select aria-label="Run" bind:value={() => run.summary.id, onrun}>
+          {#each trace.runs as summary (summary.id)}
+            <option value={summary.id}>{describeRun(summary)}</option>
+          {/each}
+        </select>
+      {:else}
+        <span class="muted run">{describeRun(run.summary)}</span>
+      {/if}
+      <span class="spacer"></span>
+      {@render children()}
+    {/if}
+  </div>
+  {#if run}
+    {const { launches, barriers, submits, waits, durationNs, instrumentation } = $derived(run.summary)}
+    <ul aria-label="Run summary">
+      <li>{plural(launches, 'launch', 'launches')}</li>
+      <li>{plural(barriers, 'implied barrier')}</li>
+      <li>{plural(submits, 'submit')}</li>
+      <li>{plural(waits, 'wait')}</li>
+      <li>{formatDuration(durationNs)} in all</li>
+      <li title="Timestamps and copies cost time. Compare times only between runs instrumented alike.">
+        Instrumentation: {describeInstrumentation(instrumentation)}
+      </li>
+      <li class="adapter">
+        <span class="clip" title={adapters}>{adapters || 'No device was created'}</span>
+        {#if run.software}<span class="tag warning" title={SOFTWARE_CAVEAT}>software adapter</span>{/if}
+      </li>
+    </ul>
+  {/if}
+</header>
+
+<style>
+  header {
+    flex: none;
+    background: var(--chrome);
+  }
+
+  .title,
+  ul {
+    display: flex;
+    align-items: center;
+    gap: 8px;
+    padding: 0 10px;
+    border-bottom: 1px solid var(--line);
+    white-space: nowrap;
+  }
+
+  .title {
+    height: 36px;
+    padding-left: 4px;
+  }
+
+  .home {
+    display: flex;
+    align-items: center;
+    gap: 7px;
+    height: 26px;
+    padding: 0 6px;
+    border: 0;
+  }
+
+  .home:not(:hover) {
+    background: none;
+  }
+
+  h1 {
+    font-size: 13.5px;
+  }
+
+  .run,
+  select {
+    margin-left: 8px;
+  }
+
+  ul {
+    gap: 16px;
+    height: 26px;
+    background: var(--surface);
+    color: var(--muted);
+    font-size: 12px;
+  }
+
+  .adapter {
+    display: flex;
+    flex: 1;
+    align-items: center;
+    justify-content: end;
+    gap: 8px;
+    min-width: 0;
+  }
+</style>

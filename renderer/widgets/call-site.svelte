@@ -1,0 +1,40 @@
+<script lang="ts">
+  import { formatFrame } from '../../shared/format.ts';
+  import type { CallSite, Frame } from '../../shared/model.ts';
+  import { fileName } from './paths.ts';
+
+  const { site }: { site: CallSite } = $props();
+
+  function short(frame: Frame): string {
+    return formatFrame({ ...frame, file: fileName(frame.file) });
+  }
+</script>
+
+<details>
+  <summary title={formatFrame(site.frame)}><code>{short(site.frame)}</code></summary>
+  <ol aria-label="Stack">
+    {#each site.stack as frame, depth (depth)}
+      <li>
+        <code>{frame.function || '(anonymous)'}</code>
+        <code class="muted">{formatFrame(frame)}:{frame.column}</code>
+      </li>
+    {/each}
+  </ol>
+</details>
+
+<style>
+  summary::marker {
+    color: var(--faint);
+  }
+
+  ol {
+    margin: 3px 0 3px 3px;
+    padding-left: 8px;
+    border-left: 1px solid var(--line);
+    overflow-wrap: anywhere;
+  }
+
+  li + li {
+    margin-top: 3px;
+  }
+</style>

@@ -1,0 +1,36 @@
+<script lang="ts">
+  import type { Recording } from '../client/recording.svelte.ts';
+
+  // eslint-disable-next-line no-control-regex -- a terminal's colour and cursor codes begin with ESC
+  const TERMINAL_CODES = /\u001b\[[0-9;?]*[A-Za-z]/g;
+
+  const { recording }: { recording: Recording } = $props();
+  const text = $derived(recording.output.replace(TERMINAL_CODES, ''));
+</script>
+
+<!-- The reversed column keeps the end in view, unless the user has scrolled up. -->
+<div class="output" role="log" aria-label="Program output">
+  <div class="lines">
+    {#if recording.truncated}<p class="muted">Earlier output is not kept.</p>{/if}
+    {#if text !== ''}
+      <pre>{text}</pre>
+    {:else}
+      <p class="muted">{recording.active ? 'No output yet.' : 'The program printed nothing.'}</p>
+    {/if}
+  </div>
+</div>
+
+<style>
+  .output {
+    display: flex;
+    flex: 1;
+    flex-direction: column-reverse;
+    min-height: 0;
+    overflow: auto;
+  }
+
+  .lines {
+    flex: 1 0 auto;
+    padding: 8px 10px;
+  }
+</style>
