@@ -1,6 +1,6 @@
 /** Makes IR expressions from checked operands, converting them as WGSL does and folding what is constant. */
 import { BUILTINS, type BuiltinName } from './builtins.ts';
-import { fail } from './error.ts';
+import { fail, unsupported } from './error.ts';
 import { matrixTimesMatrix, matrixTimesVector, vectorTimesMatrix } from './float-functions.ts';
 import type { Constant, Expression, Reference } from './ir.ts';
 import {
@@ -30,7 +30,7 @@ import { bitcastValue, convertScalar, fits, isComposite, partsOf, type Value } f
 const MAX_CONSTANT_BYTES = 1 << 22;
 
 export function checkConstantSize(type: Type, span: Span): void {
-  if (isStored(type) && type.size > MAX_CONSTANT_BYTES) fail(span, `A constant of ${type.size} bytes is too large`);
+  if (isStored(type) && type.size > MAX_CONSTANT_BYTES) unsupported(span, `A constant of ${type.size} bytes`);
 }
 
 export function constant(value: Value, type: Type, span: Span, usesOverride = false): Constant {
@@ -101,9 +101,10 @@ export function construct(parts: readonly Expression[], type: Type, span: Span):
 }
 
 export function bitcast(argument: Expression, type: Type, span: Span): Expression {
-  // An AbstractInt cast to u32 may use the whole unsigned range.
-  const unsigned = isStored(argument.type) && scalarOf(argument.type) === ABSTRACT_INT && scalarOf(type) === U32;
-  const operand = unsigned ? coerce(argument, withScalar(argument.type, U32)) : concretize(argument);
+  // An AbstractInt cast to u32 may use the whole unsigned range, and Dawn also takes a negative one.
+  const isWide = isConstant(argument) && partsOf(argument.value).some((x) => typeof x === 'bigint' && !fits(x, I32));
+  const operand =
+    isWide && isStored(argument.type) ? coerce(argument, withScalar(argument.type, U32)) : concretize(argument);
   const from = operand.type;
   const shaped =
     (from.kind === 'scalar' || from.kind === 'vector') && (type.kind === 'scalar' || type.kind === 'vector');
@@ -161,12 +162,11 @@ function matrixProduct(a: Expression, b: Expression, span: Span): Expression {
   return foldCall({ kind: 'matrix-product', left: args[0], right: args[1], type, span }, args, evaluation);
 }
 
-export function logical(operator: '&&' | '||', a: Expression, b: Expression, span: Span): Expression {
+/** The right side is not checked when a constant rules it out, because there it need not be computable. */
+export function logical(operator: '&&' | '||', a: Expression, checkRight: () => Expression, span: Span): Expression {
   const left = coerce(a, BOOL);
-  const right = coerce(b, BOOL);
-  if (isConstant(left) && left.value === (operator === '||')) {
-    return constant(left.value, BOOL, span, left.usesOverride || !isConstExpression(right));
-  }
+  if (isConstant(left) && left.value === (operator === '||')) return { ...left, span };
+  const right = coerce(checkRight(), BOOL);
   const node: Expression = { kind: 'logical', operator, left, right, type: BOOL, span };
   return fold(node, [left, right], (values) => values[1] === true);
 }
@@ -196,14 +196,11 @@ export function swizzle(base: Expression, components: readonly number[], span: S
 function checkIndex(base: Type, given: Expression): Expression {
   if (!isIndexable(base)) fail(given.span, `Cannot index ${base.name}`);
   if (!isInteger(given.type)) fail(given.span, `An index must be an integer, not ${given.type.name}`);
-  return given.type === ABSTRACT_INT && isConstant(given) && Number(given.value) >= 2 ** 31
-    ? coerce(given, U32)
-    : concretize(given);
+  return concretize(given);
 }
 
 export function index(given: Expression, givenIndex: Expression, span: Span): Expression {
   const position = checkIndex(given.type, givenIndex);
-  // An index out of bounds is left unfolded, since `N > 4 && table[4] > 0` is valid for a shorter table.
   const inBounds = isConstant(given) && isConstant(position) && Number(position.value) in partsOf(given.value);
   const base = inBounds && isConstExpression(position) ? given : concretize(given);
   const node: Expression = { kind: 'index', base, index: position, type: partType(base.type, 0), span };

@@ -13,7 +13,7 @@ export function checkAssignment(node: AssignElem | IncrementElem | DecrementElem
   const span = spanOf(node);
   const left = node.kind === 'assign' ? node.lhs : node.target;
   const right = node.kind === 'assign' ? checkExpression(node.rhs, scope) : build.constant(1n, ABSTRACT_INT, span);
-  if (left.kind === 'phony') return [{ kind: 'evaluate', expression: build.concretize(right), span }];
+  if (left.kind === 'phony') return discardResult(right, span);
 
   const given = checkOperand(left, scope);
   if (!isReference(given) && given.kind !== 'swizzle-view') fail(left, 'Only a place in memory can be assigned to');
@@ -28,6 +28,11 @@ export function checkAssignment(node: AssignElem | IncrementElem | DecrementElem
     ? [store(target, value, span)]
     : storeComponents(target, temporaries.hold(build.coerce(value, target.type)), span);
   return [...temporaries.statements, ...stores];
+}
+
+/** A constant has no effect, and an abstract one may fit no concrete type. */
+export function discardResult(expression: Expression, span: Span): Statement[] {
+  return expression.kind === 'constant' ? [] : [{ kind: 'evaluate', expression, span }];
 }
 
 function operatorOf(node: AssignElem | IncrementElem | DecrementElem): BinaryOperator | null {

@@ -82,9 +82,9 @@ function checkNode(node: ExpressionElem | Operation, scope: Scope): Operand {
     case 'operation': {
       const { operator } = node;
       const left = valueOf(checkOperand(node.left, scope));
-      const right = valueOf(checkOperand(node.right, scope));
-      if (operator === '&&' || operator === '||') return build.logical(operator, left, right, span);
-      return build.binary(operator, left, right, span);
+      const checkRight = (): Expression => valueOf(checkOperand(node.right, scope));
+      if (operator === '&&' || operator === '||') return build.logical(operator, left, checkRight, span);
+      return build.binary(operator, left, checkRight(), span);
     }
     case 'component-expression':
       return indexInto(checkComposite(node.base, scope), checkExpression(node.access, scope), span);
@@ -102,12 +102,18 @@ function checkName(specifier: Specifier, scope: Scope): Operand {
     fail(span, `'${specifier.name}' is not a value`);
   }
   if (meaning.kind === 'constant') return { ...meaning.constant, span };
+  checkSupported((meaning.kind === 'value' ? meaning.value : meaning.variable).type, span);
   if (meaning.kind === 'value') return { kind: 'value', value: meaning.value, type: meaning.value.type, span };
   const { variable } = meaning;
   const { type, space, access } = variable;
+  return { kind: 'variable', variable, type, space, access, span };
+}
+
+/** These types can be declared, so that reflection reports them, but not used. */
+function checkSupported(type: Type, span: Span): void {
+  if (type.kind === 'pointer') checkSupported(type.target, span);
   if (type.kind === 'buffer') unsupported(span, `${type.name} (buffer_view)`);
   if (type.kind === 'texture' && type.usage === 'external') unsupported(span, type.name);
-  return { kind: 'variable', variable, type, space, access, span };
 }
 
 function checkUnary(node: UnaryExpression, scope: Scope): Operand {

@@ -10,7 +10,7 @@ import type {
   SwitchElem,
 } from 'wesl/core';
 import * as build from './build.ts';
-import { checkAssignment } from './check-assignment.ts';
+import { checkAssignment, discardResult } from './check-assignment.ts';
 import { checkCall } from './check-call.ts';
 import { checkAssertion, checkInitializer, checkVariable } from './check-declaration.ts';
 import { checkConstant, checkExpression, expectConstant } from './check-expression.ts';
@@ -146,7 +146,7 @@ function checkStatement(node: Syntax, context: Context): Statement[] {
     case 'decrement':
       return checkAssignment(node, scope);
     case 'call':
-      return [{ kind: 'evaluate', expression: build.concretize(checkCall(node.call, scope)), span }];
+      return discardResult(checkCall(node.call, scope), span);
     case 'block':
       return [{ kind: 'block', body: checkBlock(node, context), span }];
     case 'if': {

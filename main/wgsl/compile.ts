@@ -24,7 +24,6 @@ export function compileKernel(
     const scope = new ModuleScope(module, overrides, checkFunction);
     for (const assertion of module.assertions) checkAssertion(assertion, scope);
 
-    // The entry point goes first, so that an unsupported feature is reported where the kernel meets it.
     const checked = scope.lookup(nameOf(entry));
     if (checked?.kind !== 'function') fail(entry.name, `'${nameOf(entry)}' is not a function`);
     const reached = inDependencyOrder(module, entry)
@@ -34,7 +33,9 @@ export function compileKernel(
       source: module.source,
       entryPoint: checked.callee,
       functions: reached.flatMap((meaning) => (meaning?.kind === 'function' ? [meaning.callee] : [])),
-      globals: reached.flatMap((meaning) => (meaning?.kind === 'variable' ? [meaning.variable] : [])),
+      globals: reached
+        .flatMap((meaning) => (meaning?.kind === 'variable' ? [meaning.variable] : []))
+        .sort((a, b) => a.span.start - b.span.start),
       workgroupSize: checkWorkgroupSize(entry, scope),
       subgroupSize: integerAttribute(entry, 'subgroup_size', scope, 1) ?? null,
       extensions: module.extensions,

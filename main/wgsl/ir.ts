@@ -19,7 +19,7 @@ export interface Kernel {
   readonly entryPoint: KernelFunction;
   /** All that the entry point reaches, callees before callers, so the entry point is last. */
   readonly functions: readonly KernelFunction[];
-  /** The module-scope variables that the entry point statically uses. */
+  /** The module-scope variables that the entry point statically uses, in source order. */
   readonly globals: readonly Variable[];
   readonly workgroupSize: readonly [number, number, number];
   /** From `@subgroup_size`; null leaves it to the device. */
