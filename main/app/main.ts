@@ -36,8 +36,9 @@ async function start(): Promise<void> {
     event.preventDefault();
     sendEvent(window, { type: 'open', path });
   });
-  await window.loadURL(PAGE_URL);
-  console.log(READY_LINE);
+  window.webContents.once('did-finish-load', () => console.log(READY_LINE));
+  // Rejects also when the user reloads or closes the window early. Electron logs the real failures.
+  window.loadURL(PAGE_URL).catch(() => undefined);
 }
 
 app.setName('Kernelscope');
