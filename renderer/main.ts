@@ -4,4 +4,6 @@ import App from './app.svelte';
 import './theme.css';
 import './base.css';
 
+// Text on a canvas is not redrawn when its font arrives.
+await Promise.allSettled([...document.fonts].map((font) => font.load()));
 mount(App, { target: document.body });

@@ -1,7 +1,8 @@
 <script lang="ts">
   import type { DiffRow } from '../../shared/model.ts';
   import type { RowWindow } from '../widgets/row-window.svelte.ts';
-  import VirtualTable, { type Column } from '../widgets/virtual-table.svelte';
+  import VirtualTable from '../widgets/virtual-table.svelte';
+  import { layOutDiff, missingText } from './diff-layout.ts';
 
   interface Props {
     rows: RowWindow;
@@ -17,92 +18,71 @@
     shortcuts: Readonly<Record<string, () => void>>;
   }
 
-  /** Of the bundled monospace font, at 11.5px. */
-  const CHARACTER_PIXELS = 6.9;
-  const MIN_SIDE_PIXELS = 160;
-
   const { rows, page, sample, hex, leftTitle, rightTitle, cursor, oncursor, shortcuts }: Props = $props();
-
-  function widest(measure: (row: DiffRow) => number): number {
-    return Math.max(0, ...sample.map(measure));
-  }
-
-  function longest({ left, right }: DiffRow): number {
-    return Math.max(...[...left, ...right].map((text) => (text ?? missingText(left)).length));
-  }
-
-  function missingText(values: readonly unknown[]): string {
-    return values.length > 1 ? '??' : 'missing';
-  }
-
-  function track(characters: number, min: number): number {
-    return Math.max(min, Math.ceil(characters * CHARACTER_PIXELS));
-  }
-
-  // A vector's components line up from row to row. A value is never cut short: the table scrolls sideways instead.
-  const componentLength = $derived(widest((row) => (row.padding || row.left.length === 1 ? 0 : longest(row))));
-  const lengthOf = (row: DiffRow): number => Math.max(longest(row), row.padding ? 0 : componentLength);
-  const gap = $derived(hex ? 0.6 : 1.2);
-  const sideLength = $derived(widest((row) => row.left.length * (lengthOf(row) + gap)));
-  const side = $derived(`minmax(${track(sideLength, MIN_SIDE_PIXELS)}px, ${track(sideLength, 220)}px)`);
-
-  function textColumn(title: string, textOf: (row: DiffRow) => string): Column {
-    const length = widest((row) => textOf(row).length);
-    return { title, width: `${track(Math.max(length, title.length), 0)}px` };
-  }
-
-  const columns = $derived<Column[]>([
-    { ...textColumn('Byte', ({ offset }) => String(offset)), numeric: true },
-    ...(hex ? [] : [textColumn('Element', ({ path }) => path), textColumn('Type', ({ typeName }) => typeName)]),
-    { title: leftTitle, width: side, numeric: true },
-    { title: 'Δ', width: '10px' },
-    { title: rightTitle, width: side, numeric: true },
-  ]);
+  let width = $state(0);
+  const layout = $derived(layOutDiff(sample, { hex, width, leftTitle, rightTitle }));
 </script>
 
 {#snippet values(row: DiffRow, texts: DiffRow['left'], which: 'left' | 'right')}
-  <div
-    class={['values mono', which, { padding: row.padding }]}
-    role="gridcell"
-    style:--length="{lengthOf(row) + gap}ch"
-    style:--gap="{gap}ch"
-  >
+  <div class={['values mono', which, { padding: row.padding }]} role="gridcell">
     {#each texts as text, component (component)}
+      {const length = $derived(`${layout.lengthOf(row, component)}ch`)}
       {#if text === null}
-        <span class="missing" title="These bytes are not in the trace">{missingText(texts)}</span>
+        <span class="missing" style:width={length} title="These bytes are not in the trace">{missingText(row)}</span>
       {:else if row.changed[component]}
-        <mark>{text}</mark>
+        <mark style:width={length}>{text}</mark>
       {:else}
-        <span>{text}</span>
+        <span style:width={length}>{text}</span>
       {/if}
     {/each}
   </div>
 {/snippet}
 
-<VirtualTable label="Values" {columns} {rows} selected={cursor} busy={!page} onselect={oncursor} {shortcuts}>
-  {#snippet row(index)}
-    {const row = $derived(page?.[index - (page[0]?.row ?? 0)])}
-    {#if row}
-      {const { padding } = $derived(row)}
-      <div class={['mono number muted', { padding }]} role="gridcell">{row.offset}</div>
-      {#if !hex}
-        <div class={['mono', { padding }]} role="gridcell">{row.path}</div>
-        <div class={['mono muted', { padding }]} role="gridcell">{row.typeName}</div>
+<div class="table" bind:clientWidth={width}>
+  <VirtualTable
+    label="Values"
+    columns={layout.columns}
+    {rows}
+    selected={cursor}
+    busy={!page}
+    onselect={oncursor}
+    {shortcuts}
+  >
+    {#snippet row(index)}
+      {const row = $derived(page?.[index - (page[0]?.row ?? 0)])}
+      {#if row}
+        {const { padding } = $derived(row)}
+        <div class={['mono number muted', { padding }]} role="gridcell">{row.offset}</div>
+        {#if !hex}
+          <div class={['mono', { padding }]} role="gridcell" title={row.typeName}>
+            {padding && !layout.showsTypes ? 'padding' : row.path}
+          </div>
+        {/if}
+        {#if layout.showsTypes}
+          <div class={['mono muted', { padding }]} role="gridcell">{row.typeName}</div>
+        {/if}
+        {@render values(row, row.left, 'left')}
+        {#if row.changed.includes(true)}
+          <div class="sign" role="gridcell" aria-label="changed">≠</div>
+        {:else if row.left.includes(null) || row.right.includes(null)}
+          <div class="muted" role="gridcell" aria-label="not compared">?</div>
+        {:else}
+          <div role="gridcell" aria-label="same"></div>
+        {/if}
+        {@render values(row, row.right, 'right')}
       {/if}
-      {@render values(row, row.left, 'left')}
-      {#if row.changed.includes(true)}
-        <div class="sign" role="gridcell" aria-label="changed">≠</div>
-      {:else if row.left.includes(null) || row.right.includes(null)}
-        <div class="muted" role="gridcell" aria-label="not compared">?</div>
-      {:else}
-        <div role="gridcell" aria-label="same"></div>
-      {/if}
-      {@render values(row, row.right, 'right')}
-    {/if}
-  {/snippet}
-</VirtualTable>
+    {/snippet}
+  </VirtualTable>
+</div>
 
 <style>
+  .table {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-height: 0;
+  }
+
   .values {
     display: flex;
     justify-content: end;
@@ -111,8 +91,7 @@
 
   .values > * {
     flex: none;
-    width: var(--length);
-    padding-right: calc(var(--gap) / 2);
+    padding-right: 2px;
     text-align: right;
   }
 

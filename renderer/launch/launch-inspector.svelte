@@ -78,4 +78,4 @@
   <Split label="Height of the source" direction="column" initial="42%" first={source} second={diff} />
 {/snippet}
 
-<Split label="Width of the details" direction="row" initial="max(330px, 30%)" first={details} second={sourceAndDiff} />
+<Split label="Width of the details" direction="row" initial="max(310px, 29%)" first={details} second={sourceAndDiff} />

@@ -3,11 +3,12 @@
   import { formatCount, formatDuration } from '../../shared/format.ts';
   import { query } from '../client/query.svelte.ts';
   import type { ShownRun } from '../trace/shown-run.ts';
+  import type { Column } from '../widgets/column.ts';
   import GoTo from '../widgets/go-to.svelte';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
   import { RowWindow } from '../widgets/row-window.svelte.ts';
-  import VirtualTable, { type Column } from '../widgets/virtual-table.svelte';
+  import VirtualTable from '../widgets/virtual-table.svelte';
   import KernelName from './kernel-name.svelte';
 
   interface Props {
@@ -21,9 +22,9 @@
   const page = query('listLaunches', () => ({ ...run.address, ...rows.page }));
 
   const columns = $derived<Column[]>([
-    { title: '#', width: `${String(rows.total - 1).length + 0.5}ch`, numeric: true },
+    { title: '#', width: `${String(rows.total - 1).length * 8.2}px`, numeric: true },
     { title: 'Kernel', width: 'minmax(60px, 1fr)' },
-    { title: run.software ? 'Software time' : 'GPU time', width: '86px', numeric: true },
+    { title: run.software ? 'Software time' : 'GPU time', width: '84px', numeric: true },
   ]);
 
   $effect(() => {

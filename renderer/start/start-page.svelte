@@ -24,7 +24,7 @@
 <main>
   <div class="page">
     <header>
-      <h1><Logo size={24} /> Kernelscope</h1>
+      <h1><Logo size={34} /> Kernelscope</h1>
       <p class="muted">
         Kernelscope records WebGPU programs. It cannot yet record programs on native APIs (CUDA, Vulkan, Taichi's
         Python).

@@ -32,6 +32,8 @@ const FILLS: Record<Exclude<TimelineItem['kind'], 'launch'>, string> = {
   barrier: '--event-barrier',
 };
 
+const INKS: Partial<Record<TimelineItem['kind'], string>> = { wait: '--muted', launch: '--on-kernel' };
+
 function fillOf({ kind, count, label }: TimelineItem, colorOf: ChartStyle['colorOf']): string {
   if (kind === 'error' || kind === 'refused') return FILLS[kind];
   if (count > 1) return '--event-merged';
@@ -79,7 +81,7 @@ function draw({ item, x, y, width, height }: Mark, { resolve, colorOf }: ChartSt
       ellipsis: '…',
       verticalAlign: 'middle',
       font: `11px ${resolve('--sans')}`,
-      fill: resolve(item.kind === 'wait' ? '--muted' : item.kind === 'launch' ? '--on-kernel' : '--surface'),
+      fill: resolve((single && INKS[item.kind]) || '--surface'),
     },
   } as const;
   return { type: 'group', children: [bar, label] };

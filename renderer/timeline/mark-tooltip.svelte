@@ -40,7 +40,7 @@
     <strong>Launch {item.launch}: {item.label}</strong>
     <p>Submitted at {time}, and did not run.</p>
   {:else if item.kind === 'launch' || item.kind === 'render'}
-    <strong>{item.kind === 'render' ? 'Render pass' : `Launch ${item.launch}`}: {item.label}</strong>
+    <strong>{item.kind === 'render' ? 'Render pass' : `Launch ${item.launch}: ${item.label}`}</strong>
     {#if item.durationNs > 0}
       <p>GPU time {formatDuration(item.durationNs)}{software ? ' (software)' : ''}, at about {time}</p>
       <p class="muted">The length is measured. The position is aligned to the host clock, not measured.</p>

@@ -15,23 +15,38 @@
   }
 </script>
 
-{#if !run.complete}
-  <Notice level="warning"><strong>This run is incomplete.</strong> {run.ending}</Notice>
-{/if}
-{#if run.errors + run.refused + run.dropped > 0}
-  <Notice level="error">
-    {#if run.errors > 0}<strong>The run raised {plural(run.errors, 'error')}.</strong>{/if}
-    {#if run.refused > 0}WebGPU refused {launches(run.refused)}.{/if}
-    {#if run.dropped > 0}It dropped {launches(run.dropped)} along with a refused command.{/if}
-    {#if run.errors > 0}<button class="link" onclick={onerrors}>Show errors</button>{/if}
-  </Notice>
-{/if}
-{#if run.unsubmitted > 0}
-  <Notice level="warning">The program encoded {launches(run.unsubmitted)} that it never submitted.</Notice>
-{/if}
-{#if run.withoutContents + run.withoutTime > 0}
-  <Notice level="note">
-    {#if run.withoutContents > 0}Buffer contents were not recorded for {launches(run.withoutContents)}.{/if}
-    {#if run.withoutTime > 0}GPU time was not measured for {launches(run.withoutTime)}.{/if}
-  </Notice>
-{/if}
+<div class="notices">
+  {#if !run.complete}
+    <Notice level="warning"><strong>This run is incomplete.</strong> {run.ending}</Notice>
+  {/if}
+  {#if run.errors + run.refused + run.dropped > 0}
+    <Notice level="error">
+      {#if run.errors > 0}<strong>The run raised {plural(run.errors, 'error')}.</strong>{/if}
+      {#if run.refused > 0}WebGPU refused {launches(run.refused)}.{/if}
+      {#if run.dropped > 0}It dropped {launches(run.dropped)} along with a refused command.{/if}
+      {#if run.errors > 0}<button class="link" onclick={onerrors}>Show errors</button>{/if}
+    </Notice>
+  {/if}
+  {#if run.unsubmitted > 0}
+    <Notice level="warning">The program encoded {launches(run.unsubmitted)} that it never submitted.</Notice>
+  {/if}
+  {#if run.withoutContents + run.withoutTime > 0}
+    <Notice level="note">
+      {#if run.withoutContents > 0}Buffer contents were not recorded for {launches(run.withoutContents)}.{/if}
+      {#if run.withoutTime > 0}GPU time was not measured for {launches(run.withoutTime)}.{/if}
+    </Notice>
+  {/if}
+</div>
+
+<style>
+  /* Short notices share a line, which leaves the height to the panes. */
+  .notices {
+    display: flex;
+    flex: none;
+    flex-wrap: wrap;
+  }
+
+  .notices > :global(*) {
+    flex: 1 1 auto;
+  }
+</style>

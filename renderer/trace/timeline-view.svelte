@@ -41,7 +41,7 @@
   {#if selected === null}
     <Placeholder>This run has no launches: the program submitted no compute dispatch.</Placeholder>
   {:else}
-    <Split label="Width of the launch list" direction="row" initial="max(300px, 22%)" first={list} second={inspector} />
+    <Split label="Width of the launch list" direction="row" initial="max(270px, 20%)" first={list} second={inspector} />
   {/if}
 {/snippet}
 

@@ -26,7 +26,7 @@
 
 <header>
   <div class="title">
-    <button class="home" onclick={onclose}><Logo size={14} /> Start page</button>
+    <button class="home" onclick={onclose}><Logo size={20} /> Start page</button>
     <span class="muted" aria-hidden="true">/</span>
     <h1 class="clip" title={trace.path}>{fileName(trace.path)}</h1>
     {#if trace.readOnly}<span class="tag">read-only</span>{/if}

@@ -1,16 +1,9 @@
 <!-- @component A table of any length that draws only the rows in view. The `row` snippet gives a row's cells. -->
-<script lang="ts" module>
-  export interface Column {
-    readonly title: string;
-    /** A CSS grid track. */
-    readonly width: string;
-    readonly numeric?: boolean;
-  }
-</script>
 
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import { clamp } from './clamp.ts';
+  import type { Column } from './column.ts';
   import { ROW_HEIGHT, type RowWindow } from './row-window.svelte.ts';
 
   interface Props {

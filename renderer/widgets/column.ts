@@ -1,0 +1,6 @@
+export interface Column {
+  readonly title: string;
+  /** A CSS grid track. */
+  readonly width: string;
+  readonly numeric?: boolean;
+}
