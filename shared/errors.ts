@@ -4,3 +4,7 @@ export class UserError extends Error {}
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+export function describeFailure(error: unknown): string {
+  return error instanceof Error && !(error instanceof UserError) ? (error.stack ?? error.message) : messageOf(error);
+}

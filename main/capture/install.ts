@@ -1,0 +1,77 @@
+/** Wraps the standard WebGPU interfaces of one implementation. */
+import { bindingHandlers } from './bindings.ts';
+import { bufferHandlers, bufferMasks } from './buffers.ts';
+import { computePassHandlers } from './compute-passes.ts';
+import { deviceHandlers } from './devices.ts';
+import { encoderHandlers } from './encoders.ts';
+import { queueHandlers } from './queues.ts';
+import { passThrough, type Handler, type Handlers, type Native, type Recorder } from './recorder.ts';
+import { renderPassHandlers } from './render-passes.ts';
+import { track, trackedOf, type Tracked, type TrackedBuffer } from './tracked.ts';
+
+/** The interfaces by name, as a page's global object or the `webgpu` package's `globals` has them. */
+export type Interfaces = Readonly<Record<string, { readonly prototype?: object } | undefined>>;
+
+const HANDLERS: Handlers = {
+  ...deviceHandlers,
+  ...bufferHandlers,
+  ...bindingHandlers,
+  ...encoderHandlers,
+  ...computePassHandlers,
+  ...renderPassHandlers,
+  ...queueHandlers,
+};
+
+const WRAPPED = `GPU GPUAdapter GPUDevice GPUQueue GPUBuffer GPUTexture GPUTextureView GPUSampler GPUQuerySet
+  GPUShaderModule GPUBindGroupLayout GPUPipelineLayout GPUBindGroup GPUComputePipeline GPURenderPipeline
+  GPUCommandEncoder GPUCommandBuffer GPUComputePassEncoder GPURenderPassEncoder GPURenderBundleEncoder
+  GPURenderBundle`.split(/\s+/);
+
+const NOT_WEBGPU = new Set(['constructor', 'addEventListener', 'removeEventListener', 'dispatchEvent']);
+
+/** A stack costs about 5 µs, so only the calls that users ask "where?" about get one. */
+const WANTS_SITE =
+  /^(dispatch|copy|write|clear|resolve|submit|mapAsync|unmap|onSubmittedWorkDone|beginRenderPass|create(Buffer|Texture|ShaderModule|ComputePipeline))/;
+
+const CREATES = /^(create|import|getBindGroupLayout)/;
+
+const createOther: Handler<Tracked, unknown[]> = (recorder, call, { device }, self, args, native) => {
+  const object = native.apply(self, args);
+  recorder.created(call, object, { id: recorder.nextObjectId(), device });
+  return object;
+};
+
+function maskBufferAttributes(prototype: object): void {
+  for (const [name, mask] of Object.entries(bufferMasks)) {
+    const real = Object.getOwnPropertyDescriptor(prototype, name)?.get;
+    Object.defineProperty(prototype, name, {
+      get(this: unknown): unknown {
+        const buffer = trackedOf<TrackedBuffer>(this);
+        return buffer ? mask(buffer, real?.call(this)) : real?.call(this);
+      },
+    });
+  }
+}
+
+export function install(recorder: Recorder, interfaces: Interfaces): void {
+  for (const type of WRAPPED) {
+    const prototype = interfaces[type]?.prototype;
+    if (!prototype) continue;
+    for (const [name, { value, set }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
+      if (name === 'label' && set) {
+        Object.defineProperty(prototype, name, { set: recorder.wrap('setLabel', set, passThrough, false) });
+      } else if (typeof value === 'function' && !NOT_WEBGPU.has(name)) {
+        const handler = HANDLERS[`${type}.${name}`] ?? (CREATES.test(name) ? createOther : passThrough);
+        const wrapper = recorder.wrap(name, value as Native, handler, WANTS_SITE.test(name));
+        Object.defineProperty(prototype, name, { value: wrapper });
+      }
+    }
+    if (type === 'GPUBuffer') maskBufferAttributes(prototype);
+  }
+}
+
+/** Records everything that the program reaches from this `GPU` object. */
+export function follow(recorder: Recorder, gpu: GPU): GPU {
+  track(gpu, { id: recorder.nextObjectId(), device: null });
+  return gpu;
+}

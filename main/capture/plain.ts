@@ -1,0 +1,67 @@
+import type { Json } from '../../shared/json.ts';
+import { trackedOf } from './tracked.ts';
+
+/**
+ * The members of WebGPU's dictionaries. Libraries pass their own objects as descriptors, and whatever else those
+ * hold stays out of the trace.
+ */
+const MEMBERS = new Set(
+  `a access addressModeU addressModeV addressModeW alpha alphaToCoverageEnabled arrayLayerCount arrayStride aspect
+  attributes b baseArrayLayer baseMipLevel beginningOfPassWriteIndex bindGroupLayouts binding blend buffer buffers
+  bytesPerRow clearValue code color colorAttachments colorFormats compare compute constants count cullMode depthBias
+  depthBiasClamp depthBiasSlopeScale depthClearValue depthCompare depthFailOp depthLoadOp depthOrArrayLayers
+  depthReadOnly depthSlice depthStencil depthStencilAttachment depthStencilFormat depthStoreOp depthWriteEnabled
+  dimension dstFactor endOfPassWriteIndex entries entryPoint externalTexture failOp featureLevel forceFallbackAdapter
+  format fragment frontFace g hasDynamicOffset height immediateSize label layout loadOp lodMaxClamp lodMinClamp
+  magFilter mappedAtCreation mask maxAnisotropy maxDrawCount minBindingSize minFilter mipLevel mipLevelCount
+  mipmapFilter module multisample multisampled occlusionQuerySet offset operation origin passOp powerPreference
+  primitive querySet r requiredFeatures requiredLimits resolveTarget resource rowsPerImage sampleCount sampleType
+  sampler shaderLocation size srcFactor stencilBack stencilClearValue stencilFront stencilLoadOp stencilReadMask
+  stencilReadOnly stencilStoreOp stencilWriteMask stepMode storageTexture storeOp stripIndexFormat swizzle targets
+  texture textureBindingViewDimension timestampWrites topology type unclippedDepth usage vertex view viewDimension
+  viewFormats visibility width writeMask x y z`.split(/\s+/),
+);
+
+/** Their keys are the program's to choose. */
+const RECORDS = new Set(['constants', 'requiredLimits']);
+
+/** A render pipeline's blend state is the deepest, at 7. */
+const MOST_DEPTH = 8;
+
+function plainRecord(record: object): Json {
+  const given = Object.entries(record).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(given.map(([key, value]) => [key, Number(value)]));
+}
+
+/** A call's argument as it stands now, with WebGPU objects as references. */
+export function plain(value: unknown, depth = 0): Json {
+  if (typeof value !== 'object') {
+    if (typeof value === 'number' || typeof value === 'string' || typeof value === 'boolean') return value;
+    return typeof value === 'bigint' ? Number(value) : null;
+  }
+  if (value === null || depth > MOST_DEPTH) return null;
+  const tracked = trackedOf(value);
+  if (tracked) return { $: tracked.id };
+  if (Array.isArray(value)) return value.map((item) => plain(item, depth + 1));
+
+  // An instance of a class may have its members as getters, which cannot be listed.
+  const isLiteral = Object.getPrototypeOf(value) === Object.prototype;
+  if (!isLiteral && Symbol.iterator in value) return plain([...(value as Iterable<unknown>)], depth);
+  const copy: Record<string, Json> = {};
+  for (const key of isLiteral ? Object.keys(value) : MEMBERS) {
+    const member = MEMBERS.has(key) ? (value as Record<string, unknown>)[key] : undefined;
+    if (member === undefined) continue;
+    copy[key] = member && RECORDS.has(key) ? plainRecord(member) : plain(member, depth + 1);
+  }
+  return copy;
+}
+
+/** The bytes that `writeBuffer` and `setImmediates` take: offset and size count elements of a typed array. */
+export function bytesOf(data: AllowSharedBufferSource, offset = 0, size?: number): Uint8Array {
+  const unit = 'BYTES_PER_ELEMENT' in data ? Number(data.BYTES_PER_ELEMENT) : 1;
+  const start = Math.trunc(offset) * unit;
+  const length = size === undefined ? data.byteLength - start : Math.trunc(size) * unit;
+  return ArrayBuffer.isView(data)
+    ? new Uint8Array(data.buffer, data.byteOffset + start, length)
+    : new Uint8Array(data, start, length);
+}

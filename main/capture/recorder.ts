@@ -1,0 +1,221 @@
+import { messageOf } from '../../shared/errors.ts';
+import type { Json } from '../../shared/json.ts';
+import type { ErrorRow } from '../../shared/model.ts';
+import { CallSites, isSampled, type ResolveFrame } from './call-sites.ts';
+import type { Collector, CollectorHost, Snapshot, Ticket } from './collector.ts';
+import type { FrameWriter } from './frames.ts';
+import { plain } from './plain.ts';
+import { RESOLVED, type CallDetails, type CaptureEvent, type CaptureOptions, type Note } from './protocol.ts';
+import { track, trackedOf, type Owned, type Tracked, type WrittenRange } from './tracked.ts';
+
+/** One call of the program's, from its start until it is logged. */
+export interface Call {
+  readonly name: string;
+  readonly id: number;
+  readonly timeUs: number;
+  readonly site: number;
+  /** The object that it created. */
+  result: number;
+  /** Replaces the arguments as given. */
+  args?: readonly Json[];
+  details?: CallDetails;
+  bytes?: Uint8Array;
+  /** Send everything once this call is logged. */
+  flush?: boolean;
+  /** Work whose notes must follow this call in the log. */
+  after?: () => void;
+}
+
+export type Native = (this: unknown, ...args: unknown[]) => unknown;
+
+/** Stands in for one WebGPU method, and must call `native`. */
+export type Handler<Target extends Tracked = Owned, Args extends unknown[] = never[]> = (
+  recorder: Recorder,
+  call: Call,
+  target: Target,
+  self: unknown,
+  args: Args,
+  native: Native,
+) => unknown;
+
+export type Handlers = Readonly<Record<string, Handler<never, never>>>;
+
+export const passThrough: Handler<Tracked, unknown[]> = (_recorder, _call, _target, self, args, native) =>
+  native.apply(self, args);
+
+export function nowUs(): number {
+  return Math.round(performance.now() * 1000);
+}
+
+export function detailsOf(call: Call): CallDetails {
+  return (call.details ??= {});
+}
+
+/** What the wrappers of all methods share: the log, the ids and the budget. */
+export class Recorder implements CollectorHost {
+  /** While true, WebGPU calls are the recorder's own: they are not logged and their errors reach no one else. */
+  private isQuiet = false;
+  private quietError: string | undefined;
+  private current: { readonly call: Call; readonly wrapper: Native } | null = null;
+  private readonly sites: CallSites;
+  private objects = 0;
+  private calls = 0;
+  private otherIds = 0;
+  private budget: number;
+  /** Collectors with submitted work that no flush has asked for. */
+  readonly unflushed = new Set<Collector>();
+
+  constructor(
+    readonly log: FrameWriter<CaptureEvent>,
+    readonly options: CaptureOptions,
+    resolveFrame: ResolveFrame,
+  ) {
+    this.budget = options.light ? 0 : options.budget;
+    this.sites = new CallSites(resolveFrame, (id, stack) => log.add({ type: 'site', id, stack }));
+  }
+
+  wrap(name: string, native: Native, handler: Handler<never, never>, wantsSite: boolean): Native {
+    const run = handler as Handler<Tracked, unknown[]>;
+    let nth = 0;
+    const intercept = (self: unknown, args: unknown[]): unknown => {
+      const target = this.isQuiet ? undefined : trackedOf(self);
+      if (!target) return native.apply(self, args);
+
+      const site = wantsSite && (!this.options.light || isSampled(++nth)) ? this.sites.capture(wrapper) : 0;
+      const call: Call = { name, id: ++this.calls, timeUs: nowUs(), site, result: 0 };
+      const outer = this.current;
+      this.current = { call, wrapper };
+      try {
+        const result = run(this, call, target, self, args, native);
+        this.commit(call, target, args);
+        return result;
+      } catch (exception) {
+        this.reportError('exception', messageOf(exception));
+        throw exception;
+      } finally {
+        this.current = outer;
+      }
+    };
+    function wrapper(this: unknown, ...args: unknown[]): unknown {
+      return intercept(this, args);
+    }
+    return Object.defineProperties(wrapper, { name: { value: native.name }, length: { value: native.length } });
+  }
+
+  commit(call: Call, target: Tracked, args: readonly unknown[]): void {
+    if (call.bytes) detailsOf(call).bytes = call.bytes.length;
+    const { name, id, timeUs, site, result, details } = call;
+    const logged = call.args ?? args.map((arg) => plain(arg));
+    this.log.add(
+      details
+        ? [name, id, timeUs, target.id, site, result, logged, details]
+        : [name, id, timeUs, target.id, site, result, logged],
+      call.bytes,
+    );
+    call.after?.();
+    if (call.flush) this.log.flush();
+  }
+
+  /** The second entry of a call that creates its object later. */
+  followUp({ name, site, args }: Call): Call {
+    return { name: `${name}${RESOLVED}`, id: ++this.calls, timeUs: nowUs(), site, result: 0, args };
+  }
+
+  nextObjectId(): number {
+    return ++this.objects;
+  }
+
+  /** Starts tracking the object that a call created. */
+  created<T extends Tracked>(call: Call, object: unknown, tracked: T): T {
+    call.result = tracked.id;
+    return track(object as object, tracked);
+  }
+
+  emit(note: Note, bytes?: Uint8Array): void {
+    this.log.add(note, bytes);
+  }
+
+  nextId(): number {
+    return ++this.otherIds;
+  }
+
+  quietly(work: () => void): string | undefined {
+    const { isQuiet, quietError } = this;
+    this.isQuiet = true;
+    this.quietError = undefined;
+    try {
+      work();
+      return this.quietError;
+    } finally {
+      this.isQuiet = isQuiet;
+      this.quietError = quietError;
+    }
+  }
+
+  /** Whether the error is the recorder's own. */
+  swallows(message: string): boolean {
+    if (this.isQuiet) this.quietError ??= message;
+    return this.isQuiet;
+  }
+
+  /** Sent at once, because a program's error handler often exits before the failing call returns. */
+  reportError(kind: ErrorRow['type'], message: string, call: Call | undefined = this.current?.call): void {
+    const id = this.nextId();
+    const site = call?.site || (this.current ? this.sites.capture(this.current.wrapper) : 0);
+    if (call) detailsOf(call).error ??= id;
+    this.emit({ type: 'error', id, kind, message, call: call?.name ?? null, timeUs: nowUs(), site });
+    this.log.flush();
+  }
+
+  /** Reserves copies of what a command wrote: all of it, or none when the budget or the room in flight is spent. */
+  snapshot(
+    call: Call,
+    { device }: Owned,
+    ticket: Ticket,
+    ranges: readonly WrittenRange[],
+    essential = false,
+  ): Snapshot[] {
+    let bytes = 0;
+    for (const { size } of ranges) bytes += size;
+    if (bytes === 0 || !(essential || bytes <= this.budget) || !device.collector.hasRoomFor(bytes)) return [];
+    this.budget -= bytes;
+    const snapshots = ranges.map(({ buffer, offset, size }) => device.collector.snapshot(ticket, buffer, offset, size));
+    detailsOf(call).pieces = snapshots.flatMap(({ pieces }) => pieces);
+    return snapshots;
+  }
+
+  /** Settles when everything that this collector has seen submitted is in the log. */
+  collect(collector: Collector): Promise<unknown> {
+    this.unflushed.delete(collector);
+    return collector.flush();
+  }
+
+  /** For a program that ends without waiting for its last launches. */
+  collectAll(): void {
+    for (const collector of this.unflushed) void this.collect(collector);
+  }
+
+  /** The program's wait ends only when the trace holds what it waited for, since it may exit on the next line. */
+  waitFor(
+    call: Call,
+    real: Promise<unknown>,
+    collected: Promise<unknown> | null,
+    settle = (): void => {},
+  ): Promise<void> {
+    call.flush = true;
+    const finish = (failure?: string): void => {
+      this.emit({ type: 'waited', call: call.id, timeUs: nowUs(), failure });
+      this.log.flush();
+    };
+    return real
+      .then(() => collected)
+      .then(settle)
+      .then(
+        () => finish(),
+        (failure: unknown) => {
+          finish(messageOf(failure));
+          throw failure;
+        },
+      );
+  }
+}

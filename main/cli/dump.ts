@@ -1,0 +1,130 @@
+import { Option, type Command } from 'commander';
+import { SCALAR_SIZES, type Scalar } from '../../shared/data-type.ts';
+import { UserError } from '../../shared/errors.ts';
+import { formatCount, nameOf } from '../../shared/format.ts';
+import type { Moment } from '../../shared/model.ts';
+import { between, cutAt, type Range } from '../../shared/ranges.ts';
+import { formatByte, formatScalar, READ_SCALAR, viewOf } from '../../shared/scalars.ts';
+import type { Side } from '../analysis/buffer-diff.ts';
+import type { Catalog } from '../analysis/catalog.ts';
+import { objectNamed } from '../analysis/find-object.ts';
+import { bufferAt } from '../analysis/moments.ts';
+import { likelyScalar } from '../engine/buffers.ts';
+import { withTrace } from '../engine/open-traces.ts';
+import type { GpuBuffer } from '../trace/objects.ts';
+import { RECORDING } from '../trace/runs.ts';
+import { printable, wholeNumber, write } from './output.ts';
+
+const BLOCK_BYTES = 256 * 1024;
+const PER_LINE = 8;
+
+type Format = Scalar | 'hex';
+
+interface DumpOptions {
+  readonly buffer: string;
+  readonly run: number;
+  readonly before?: number;
+  readonly after?: number;
+  readonly as?: Format;
+  readonly start: number;
+  readonly count?: number;
+  readonly json?: true;
+}
+
+function widthOf(format: Format): number {
+  return format === 'hex' ? 1 : SCALAR_SIZES[format];
+}
+
+/** JSON has no NaN or infinity, and its readers round large integers, so those become strings. */
+function jsonValue(value: number | bigint): string {
+  if (Object.is(value, -0)) return '-0';
+  const isExact = typeof value === 'bigint' ? Number.isSafeInteger(Number(value)) : Number.isFinite(value);
+  return isExact ? String(value) : `"${value}"`;
+}
+
+function* textBlocks(side: Side, range: Range, format: Format, json: boolean): Generator<string[]> {
+  const width = widthOf(format);
+  for (const part of cutAt({ offset: 0, size: range.size }, BLOCK_BYTES)) {
+    const view = viewOf(side.read({ offset: range.offset + part.offset, size: part.size }).bytes);
+    yield Array.from({ length: part.size / width }, (_, i) => {
+      if (format === 'hex') return json ? `"${formatByte(view.getUint8(i))}"` : formatByte(view.getUint8(i));
+      const value = READ_SCALAR[format](view, i * width);
+      return json ? jsonValue(value) : formatScalar(value, format);
+    });
+  }
+}
+
+async function printJsonValues(heading: object, blocks: Iterable<string[]>): Promise<void> {
+  await write(`${JSON.stringify(heading).slice(0, -1)},"values":[`);
+  let separator = '';
+  for (const block of blocks) {
+    await write(separator + block.join(','));
+    separator = ',';
+  }
+  await write(']}\n');
+}
+
+async function printLines(first: number, blocks: Iterable<string[]>): Promise<void> {
+  let index = first;
+  for (const block of blocks) {
+    const width = block.reduce((widest, text) => Math.max(widest, text.length), 0);
+    let lines = '';
+    for (let i = 0; i < block.length; i += PER_LINE, index += PER_LINE) {
+      const cells = block.slice(i, i + PER_LINE).map((text) => text.padStart(width));
+      lines += `${`[${index}]`.padStart(10)}  ${cells.join('  ')}\n`;
+    }
+    await write(lines);
+  }
+}
+
+function momentOf({ run, before, after }: DumpOptions): Moment {
+  if (before !== undefined) return { run, at: 'before', launch: before };
+  return after === undefined ? { run, at: 'end' } : { run, at: 'after', launch: after };
+}
+
+async function dump(catalog: Catalog, options: DumpOptions): Promise<void> {
+  const { run, start, count = Infinity, json = false } = options;
+  const buffer = objectNamed<GpuBuffer['descriptor']>(catalog.trace, 'buffer', options.buffer);
+  const moment = momentOf(options);
+  const side = bufferAt(catalog.trace, buffer.id, moment);
+  const format = options.as ?? likelyScalar(catalog, run, buffer.id);
+  const width = widthOf(format);
+  const length = Math.floor(buffer.descriptor.size / width);
+  if (start > 0 && start >= length) {
+    throw new UserError(
+      `${nameOf(buffer)} holds ${formatCount(length)} ${format} values, so there is no index ${start}.`,
+    );
+  }
+  const range = between(start * width, Math.min(length, start + count) * width);
+
+  const when = moment.at === 'end' ? `at the end of run ${run}` : `${moment.at} launch ${moment.launch} of run ${run}`;
+  const source = side.provenance(range);
+  if (source === 'missing') throw new UserError(`The contents of ${nameOf(buffer)} ${when} were not recorded.`);
+
+  const blocks = textBlocks(side, range, format, json);
+  if (json)
+    return printJsonValues({ buffer: buffer.label, id: buffer.id, ...moment, as: format, start, source }, blocks);
+  await write(printable(`${nameOf(buffer)} ${when}, as ${format} (${source})\n`));
+  return printLines(start, blocks);
+}
+
+export function registerDump(program: Command): void {
+  program
+    .command('dump')
+    .description("print a buffer's values")
+    .argument('<trace>')
+    .requiredOption('--buffer <label>', "the buffer's label or id")
+    .option('--run <id>', 'the run', wholeNumber, RECORDING)
+    .addOption(new Option('--before <launch>', 'just before this launch').argParser(wholeNumber).conflicts('after'))
+    .option('--after <launch>', "just after this launch (default: the run's end)", wholeNumber)
+    .addOption(
+      new Option('--as <type>', "the values' type (default: the kernel's)").choices([
+        ...Object.keys(SCALAR_SIZES),
+        'hex',
+      ]),
+    )
+    .option('--start <index>', 'the first value', wholeNumber, 0)
+    .option('--count <n>', 'how many values (default: all)', wholeNumber)
+    .option('--json', 'print one JSON document')
+    .action((path: string, options: DumpOptions) => withTrace(path, (catalog) => dump(catalog, options)));
+}

@@ -1,0 +1,31 @@
+import type { Command } from 'commander';
+import { UserError } from '../../shared/errors.ts';
+import { exampleCommand, EXAMPLES } from '../engine/examples.ts';
+import { summarizeTrace, withTrace } from '../engine/open-traces.ts';
+import { examplesFolder } from '../engine/paths.ts';
+import { recordingsFolder } from '../engine/record/record-job.ts';
+import { record } from '../engine/record/record.ts';
+import { openTrace } from './open.ts';
+import { print } from './output.ts';
+import { forwardSignals } from './record.ts';
+import { describeTrace } from './summary.ts';
+
+export function registerExample(program: Command): void {
+  program
+    .command('example')
+    .description('record a bundled example and open it')
+    .argument('[name]', EXAMPLES.map(({ id }) => id).join(', '), EXAMPLES[0].id)
+    .action(async (id: string) => {
+      const { trace, code } = await record({
+        command: exampleCommand(id),
+        folder: examplesFolder,
+        output: { folder: recordingsFolder() },
+        light: false,
+        spawn: { stdio: 'inherit' },
+        onStart: forwardSignals,
+      });
+      if (code !== 0) throw new UserError('The example failed. `kernelscope doctor` says what this machine lacks.');
+      print(`Recorded ${describeTrace(await withTrace(trace, (catalog) => summarizeTrace(catalog.trace)))}`);
+      await openTrace(trace);
+    });
+}

@@ -1,0 +1,42 @@
+import { Command, CommanderError } from 'commander';
+import packageJson from '../../package.json' with { type: 'json' };
+import { describeFailure } from '../../shared/errors.ts';
+import { registerDoctor } from './doctor.ts';
+import { registerDump } from './dump.ts';
+import { registerExample } from './example.ts';
+import { registerInfo } from './info.ts';
+import { registerOpen } from './open.ts';
+import { COULD_NOT, printable } from './output.ts';
+import { registerRecord } from './record.ts';
+import { registerServe } from './serve.ts';
+
+// As in `kernelscope dump ... | head`.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit();
+});
+
+const program = new Command('kernelscope')
+  .description(packageJson.description)
+  .version(packageJson.version)
+  .enablePositionalOptions()
+  .exitOverride();
+for (const register of [
+  registerOpen,
+  registerRecord,
+  registerInfo,
+  registerDump,
+  registerServe,
+  registerExample,
+  registerDoctor,
+]) {
+  register(program);
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const isUsage = error instanceof CommanderError;
+  if (!isUsage) console.error(printable(describeFailure(error)));
+  process.exitCode = isUsage && error.exitCode === 0 ? 0 : COULD_NOT;
+}

@@ -1,0 +1,38 @@
+import { describeAdapter, formatBytes, formatCount, plural } from '../../shared/format.ts';
+import type { RunSummary, TraceSummary } from '../../shared/model.ts';
+
+function launches(count: number): string {
+  return plural(count, 'launch', 'launches');
+}
+
+function caveats(run: RunSummary): string[] {
+  const { instrumentation, withoutContents, withoutTime } = run;
+  const lines = [
+    !run.complete && `Incomplete: ${run.ending}.`,
+    run.devices.length === 0 && 'The program never got a WebGPU device. `kernelscope doctor` lists the adapters.',
+    run.errors > 0 && `WebGPU raised ${plural(run.errors, 'error')}.`,
+    run.refused + run.dropped > 0 && `It refused ${launches(run.refused)} and dropped ${formatCount(run.dropped)}.`,
+    run.unsubmitted > 0 && `Encoded and never submitted: ${launches(run.unsubmitted)}.`,
+    !instrumentation.contents && 'Launch outputs were not copied.',
+    !instrumentation.timestamps && 'Launches were not timed.',
+    instrumentation.contents && withoutContents > 0 && `Output is missing for ${launches(withoutContents)}.`,
+    instrumentation.timestamps && withoutTime > 0 && `GPU time is missing for ${launches(withoutTime)}.`,
+  ];
+  return lines.filter((line) => line !== false);
+}
+
+export function describeRun(run: RunSummary): string {
+  const counts = [
+    launches(run.launches),
+    plural(run.barriers, 'implied barrier'),
+    plural(run.submits, 'submit'),
+    plural(run.waits, 'wait'),
+  ];
+  const adapters = new Set(run.devices.map(({ adapter }) => `On ${describeAdapter(adapter)}.`));
+  const lines = [...adapters, ...caveats(run)].map((line) => `  ${line}`);
+  return [`Run ${run.id}, ${run.kind} on ${run.backend}: ${counts.join(', ')}.`, ...lines].join('\n');
+}
+
+export function describeTrace({ path, bytes, runs }: TraceSummary): string {
+  return [`${path} (${formatBytes(bytes)})`, ...runs.map(describeRun)].join('\n');
+}

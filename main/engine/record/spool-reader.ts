@@ -1,0 +1,99 @@
+/** Follows the files that capture/node/spool.ts writes. */
+import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { frameLength } from '../../capture/frames.ts';
+import { spoolNames } from '../../capture/node/spool.ts';
+import { FRAME_HEADER_BYTES } from '../../capture/protocol.ts';
+
+/** One read cannot be longer than 2 GiB. */
+const MOST_READ = 2 ** 30;
+
+function readAt(file: number, position: number, length: number): Uint8Array {
+  const bytes = Buffer.allocUnsafe(length);
+  for (let done = 0; done < length;)
+    done += readSync(file, bytes, done, Math.min(MOST_READ, length - done), position + done);
+  return bytes;
+}
+
+export class SpoolStream {
+  private segment = 0;
+  private position = 0;
+  private file: number | undefined;
+
+  constructor(
+    private readonly folder: string,
+    readonly name: string,
+  ) {}
+
+  get pid(): string {
+    return this.name.split('-')[0] ?? '';
+  }
+
+  /** Undefined when no whole frame has been written yet. */
+  nextFrame(): Uint8Array | undefined {
+    const frame = this.readFrame();
+    if (frame || !existsSync(this.path(this.segment + 1))) return frame;
+    // This segment may have had its last frame since we looked.
+    return this.readFrame() ?? this.advance();
+  }
+
+  close(): void {
+    if (this.file !== undefined) closeSync(this.file);
+    this.file = undefined;
+  }
+
+  private path(segment: number): string {
+    return join(this.folder, spoolNames.segment(this.name, segment));
+  }
+
+  private readFrame(): Uint8Array | undefined {
+    this.file ??= openSync(this.path(this.segment), 'r');
+    const available = fstatSync(this.file).size - this.position;
+    if (available < FRAME_HEADER_BYTES) return undefined;
+    const length = frameLength(readAt(this.file, this.position, FRAME_HEADER_BYTES));
+    if (available < length) return undefined;
+    this.position += length;
+    return readAt(this.file, this.position - length, length);
+  }
+
+  private advance(): Uint8Array | undefined {
+    this.close();
+    rmSync(this.path(this.segment++));
+    this.position = 0;
+    return this.nextFrame();
+  }
+}
+
+export class SpoolReader {
+  private readonly known = new Map<string, SpoolStream>();
+
+  constructor(private readonly folder: string) {}
+
+  /** In the order in which they appeared. */
+  streams(): SpoolStream[] {
+    for (const file of readdirSync(this.folder)) {
+      const name = file.split('.')[0] ?? '';
+      if (file === spoolNames.segment(name, 0) && !this.known.has(name))
+        this.known.set(name, new SpoolStream(this.folder, name));
+    }
+    return [...this.known.values()];
+  }
+
+  hasExited({ pid }: SpoolStream): boolean {
+    return existsSync(join(this.folder, spoolNames.exited(pid)));
+  }
+
+  /** The system's error code, if a recorder could not write. */
+  failure(): string | undefined {
+    return readdirSync(this.folder)
+      .map((file) => file.split('.'))
+      .find(
+        ([stream = '', code = '', ...rest]) => [stream, code, ...rest].join('.') === spoolNames.failed(stream, code),
+      )?.[1];
+  }
+
+  remove(): void {
+    for (const stream of this.known.values()) stream.close();
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

@@ -1,0 +1,129 @@
+import { dirname } from 'node:path';
+import { setImmediate as yieldToMessages, setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, UserError } from '../../../shared/errors.ts';
+import { Catalog } from '../../analysis/catalog.ts';
+import { decodeFrame } from '../../capture/frames.ts';
+import type { CaptureEvent } from '../../capture/protocol.ts';
+import { addRun, endRun } from '../../trace/runs.ts';
+import { Trace } from '../../trace/trace.ts';
+import { RunBuilder } from '../run-builder.ts';
+import { ObjectWriter } from './objects.ts';
+import { SpoolReader, type SpoolStream } from './spool-reader.ts';
+import { StreamIngest } from './stream.ts';
+import type { ProgramExit, WriterJob } from './writer-messages.ts';
+
+const POLL_MS = 100;
+/** A transaction is what a full disk loses, and how long readers of the trace wait. */
+const BATCH_MS = 250;
+const BATCH_BYTES = 16 * 1024 * 1024;
+
+/** `abandoned`: whoever started the program is gone, so its exit will never be seen. */
+export type Outcome = ProgramExit | 'abandoned';
+
+function ending(outcome: Outcome, spool: SpoolReader): [complete: boolean, text: string] {
+  if (outcome === 'abandoned') return [false, 'Kernelscope was stopped before the program ended'];
+  if (outcome.signal) return [false, `the program was killed by ${outcome.signal}`];
+  const streams = spool.streams();
+  const hasEnded = streams.length > 0 ? streams.every((stream) => spool.hasExited(stream)) : outcome.code === 0;
+  if (hasEnded) return [true, `the program exited with status ${outcome.code}`];
+  return [false, `the program crashed, was killed or was left running; the command exited with status ${outcome.code}`];
+}
+
+class RecordingWriter {
+  readonly builder: RunBuilder;
+  private readonly objects: ObjectWriter;
+  private readonly ingests = new Map<SpoolStream, StreamIngest>();
+
+  constructor(
+    private readonly trace: Trace,
+    private readonly job: WriterJob,
+  ) {
+    const catalog = new Catalog(trace);
+    this.builder = new RunBuilder(
+      catalog,
+      trace.write(() => addRun(trace, job.run)),
+    );
+    this.objects = new ObjectWriter(catalog);
+  }
+
+  /** Whether there was anything to write. */
+  writeBatch(stream: SpoolStream): boolean {
+    let frame = stream.nextFrame();
+    if (!frame) return false;
+    const ingest =
+      this.ingests.get(stream) ?? new StreamIngest(this.builder, this.objects, this.ingests.size, this.job.startMs);
+    this.ingests.set(stream, ingest);
+    const deadline = performance.now() + BATCH_MS;
+    this.trace.write(() => {
+      for (
+        let bytes = 0;
+        frame;
+        frame = bytes < BATCH_BYTES && performance.now() < deadline ? stream.nextFrame() : undefined
+      ) {
+        ingest.accept(decodeFrame<CaptureEvent>(frame));
+        bytes += frame.length;
+      }
+      this.builder.save();
+    });
+    return true;
+  }
+
+  end(complete: boolean, text: string): void {
+    this.trace.write(() => endRun(this.trace, this.builder.run, complete, text));
+  }
+}
+
+async function follow(
+  writer: RecordingWriter,
+  spool: SpoolReader,
+  ended: Promise<Outcome>,
+  onProgress: (launches: number) => void,
+): Promise<Outcome> {
+  let outcome: Outcome | undefined;
+  void ended.then((value) => (outcome = value));
+  for (;;) {
+    const seen = outcome;
+    const wrote = spool.streams().filter((stream) => writer.writeBatch(stream)).length > 0;
+    if (wrote) onProgress(writer.builder.counts.launches);
+    else if (seen) return seen;
+    await (wrote ? yieldToMessages() : Promise.race([ended, sleep(POLL_MS)]));
+  }
+}
+
+/** Writes the trace while the program runs, and resolves once it is closed. */
+export async function writeRecording(
+  job: WriterJob,
+  ended: Promise<Outcome>,
+  onProgress: (launches: number) => void,
+): Promise<void> {
+  const spool = new SpoolReader(job.spool);
+  let trace: Trace | undefined;
+  let writer: RecordingWriter | undefined;
+  try {
+    trace = Trace.create(job.output);
+    writer = new RecordingWriter(trace, job);
+    const outcome = await follow(writer, spool, ended, onProgress);
+    const code = spool.failure();
+    if (code) {
+      const cause = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(code) ? 'the disk is full' : code;
+      throw new UserError(
+        `The recorder could not write to ${dirname(job.spool)}: ${cause}. TMPDIR chooses that folder.`,
+      );
+    }
+    writer.end(...ending(outcome, spool));
+  } catch (error) {
+    // First, since it may be what fills the disk.
+    spool.remove();
+    try {
+      writer?.end(false, `recording stopped early: ${messageOf(error)}`);
+    } catch {
+      // The run is marked incomplete as it stands.
+    }
+    throw writer && error instanceof UserError
+      ? new UserError(`${error.message} The trace keeps what was written before.`)
+      : error;
+  } finally {
+    trace?.close();
+    spool.remove();
+  }
+}

@@ -1,0 +1,19 @@
+import type { NewRun } from '../../trace/runs.ts';
+
+export interface ProgramExit {
+  readonly code: number | null;
+  readonly signal: NodeJS.Signals | null;
+}
+
+export interface WriterJob {
+  readonly output: string;
+  readonly spool: string;
+  readonly run: NewRun;
+  /** Epoch milliseconds, from which the run's times count. */
+  readonly startMs: number;
+}
+
+export type FromWriter =
+  | { readonly type: 'progress'; readonly launches: number }
+  | { readonly type: 'done' }
+  | { readonly type: 'failed'; readonly message: string };

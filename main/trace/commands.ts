@@ -1,0 +1,115 @@
+/** The queue's side of a run: its commands in order, and the barriers implied between them. */
+import { UserError } from '../../shared/errors.ts';
+import type { Hazard } from '../../shared/model.ts';
+import type { Range } from '../../shared/ranges.ts';
+import type { Command, Launch, Operation } from './operations.ts';
+import { getRun } from './runs.ts';
+import type { Trace } from './trace.ts';
+
+export interface Barrier {
+  /** The earlier command's position. */
+  readonly waitsOn: number;
+  readonly hazard: Hazard;
+  readonly resource: number;
+  readonly range: Range | null;
+}
+
+export type LaunchCommand = Command<Launch> & { readonly launch: number };
+
+type CommandRow = Omit<Command, 'operation'> & { operation: string };
+
+const SELECT_COMMANDS = `SELECT position, operation, device, submit, call, site, status, reason, launch,
+  start_ns AS startNs, duration_ns AS durationNs FROM commands`;
+
+function parseCommand(row: CommandRow): Command {
+  return { ...row, operation: JSON.parse(row.operation) as Operation };
+}
+
+export function addCommand(trace: Trace, run: number, command: Command): void {
+  const { position, operation, device, submit, call, site, status, reason, launch, startNs, durationNs } = command;
+  const [kernel, bindingSet] = operation.kind === 'launch' ? [operation.kernel, operation.bindingSet] : [null, null];
+  trace
+    .sql('INSERT INTO commands VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)')
+    .run(
+      [run, position, operation.kind, device, submit, call, site, status, reason, launch, kernel, bindingSet],
+      [startNs, durationNs, JSON.stringify(operation)],
+    );
+}
+
+export function setCommandTime(trace: Trace, run: number, position: number, startNs: number, durationNs: number): void {
+  trace
+    .sql('UPDATE commands SET start_ns = ?, duration_ns = ? WHERE run = ? AND position = ?')
+    .run(startNs, durationNs, run, position);
+}
+
+export function getCommand(trace: Trace, run: number, position: number): Command {
+  const row = trace.sql<CommandRow>(`${SELECT_COMMANDS} WHERE run = ? AND position = ?`).get(run, position);
+  if (!row) throw new UserError(`${trace.path} is damaged: run ${run} has no command at position ${position}.`);
+  return parseCommand(row);
+}
+
+export function listLaunches(trace: Trace, run: number, start: number, count: number): LaunchCommand[] {
+  return trace
+    .sql<CommandRow>(`${SELECT_COMMANDS} WHERE run = ? AND launch >= ? ORDER BY launch LIMIT ?`)
+    .all(run, start, count)
+    .map((row) => parseCommand(row) as LaunchCommand);
+}
+
+export function getLaunch(trace: Trace, run: number, launch: number): LaunchCommand {
+  const [command] = listLaunches(trace, run, launch, 1);
+  if (command?.launch === launch) return command;
+  const { launches } = getRun(trace, run);
+  throw new UserError(`Run ${run} has no launch ${launch}; it has ${launches > 0 ? `0 to ${launches - 1}` : 'none'}.`);
+}
+
+export function addBarrier(
+  trace: Trace,
+  run: number,
+  position: number,
+  { waitsOn, hazard, resource, range }: Barrier,
+): void {
+  trace
+    .sql('INSERT INTO barriers VALUES (?, ?, ?, ?, ?, ?, ?)')
+    .run(run, position, waitsOn, hazard, resource, range?.offset, range?.size);
+}
+
+export function barriersBefore(trace: Trace, run: number, position: number): Barrier[] {
+  return trace
+    .sql<Omit<Barrier, 'range'> & { offset: number | null; size: number }>(
+      `SELECT waits_on AS waitsOn, hazard, resource, offset, size FROM barriers
+       WHERE run = ? AND position = ? ORDER BY waits_on DESC, resource, offset`,
+    )
+    .all(run, position)
+    .map(({ offset, size, ...barrier }) => ({ ...barrier, range: offset === null ? null : { offset, size } }));
+}
+
+/** The first launch whose kernel uses this resource, and the slot. */
+export function firstLaunchBinding(
+  trace: Trace,
+  run: number,
+  resource: number,
+): { kernel: number; group: number; binding: number } | undefined {
+  return trace
+    .sql<{ kernel: number; group: number; binding: number }>(
+      `SELECT kernel, group_index AS "group", binding FROM commands CROSS JOIN bindings USING (binding_set)
+       WHERE run = ? AND resource = ? AND name IS NOT NULL ORDER BY position LIMIT 1`,
+    )
+    .get(run, resource);
+}
+
+export interface KernelTotal {
+  readonly name: string;
+  readonly launches: number;
+  /** The launches that `totalNs` sums. */
+  readonly timed: number;
+  readonly totalNs: number | null;
+}
+
+export function kernelTotals(trace: Trace, run: number): KernelTotal[] {
+  return trace
+    .sql<KernelTotal>(
+      `SELECT coalesce(kernel, 'no kernel') AS name, count(*) AS launches, count(duration_ns) AS timed, sum(duration_ns) AS totalNs
+       FROM launches WHERE run = ? GROUP BY kernel ORDER BY totalNs DESC, launches DESC`,
+    )
+    .all(run);
+}

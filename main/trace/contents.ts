@@ -1,0 +1,143 @@
+/** A buffer's bytes at any point of a run, pieced together from the last write to each of them. */
+import { between, CHUNK_BYTES, cutAt, endOf, intersect, merge, subtract, type Range } from '../../shared/ranges.ts';
+import { loadChunk, storeChunk } from './chunks.ts';
+import type { Trace } from './trace.ts';
+
+export interface Write extends Range {
+  readonly buffer: number;
+  readonly position: number;
+  /** `stored`: the bytes are in `contents`, if they were taken. `seen`: the same, for a readback, which changes nothing. */
+  readonly kind: 'stored' | 'seen' | 'zero' | 'copy';
+  readonly source: number | null;
+  readonly sourceOffset: number | null;
+}
+
+/** A stretch of a buffer, and where its bytes are: in a chunk from `skip` on, all zero, or not in the trace. */
+export interface Extent extends Range {
+  readonly from: { readonly chunk: number; readonly chunkSize: number; readonly skip: number } | 'zero' | 'missing';
+}
+
+export interface Contents {
+  readonly bytes: Uint8Array;
+  /** The parts that the run does not hold, as ranges of the buffer; zero in `bytes`. */
+  readonly missing: readonly Range[];
+}
+
+export const END_OF_RUN = Number.MAX_SAFE_INTEGER;
+
+export function addWrite(trace: Trace, run: number, write: Write): void {
+  const { buffer, position, offset, size, kind, source, sourceOffset } = write;
+  trace
+    .sql('INSERT OR IGNORE INTO writes VALUES (?, ?, ?, ?, ?, ?, ?, ?)')
+    .run(run, buffer, position, offset, size, kind, source, sourceOffset);
+}
+
+/** Stores the bytes that a command left at `offset` of a resource. */
+export function addContents(
+  trace: Trace,
+  run: number,
+  position: number,
+  resource: number,
+  offset: number,
+  bytes: Uint8Array,
+): void {
+  const insert = trace.sql('INSERT OR IGNORE INTO contents VALUES (?, ?, ?, ?, ?, ?)');
+  for (const part of cutAt({ offset, size: bytes.length }, CHUNK_BYTES)) {
+    const chunk = storeChunk(trace, bytes.subarray(part.offset - offset, endOf(part) - offset));
+    insert.run(run, position, resource, part.offset, part.size, chunk);
+  }
+}
+
+/** The last write to any of these bytes by a command before `position`. */
+export function lastWrite(
+  trace: Trace,
+  run: number,
+  buffer: number,
+  range: Range,
+  position: number,
+): Write | undefined {
+  return trace
+    .sql<Write>(
+      `SELECT buffer, position, offset, size, kind, source, source_offset AS sourceOffset FROM writes
+       WHERE run = ? AND buffer = ? AND position < ? AND offset < ? AND offset + size > ?
+       ORDER BY position DESC LIMIT 1`,
+    )
+    .get(run, buffer, position, endOf(range), range.offset);
+}
+
+/** What one command stored of a range, in order and without gaps. */
+export function storedExtents(trace: Trace, run: number, position: number, resource: number, range: Range): Extent[] {
+  const rows = trace
+    .sql<Range & { chunk: number }>(
+      `SELECT offset, size, chunk FROM contents
+       WHERE run = ? AND position = ? AND resource = ? AND offset > ? AND offset < ? ORDER BY offset`,
+    )
+    .all(run, position, resource, range.offset - CHUNK_BYTES, endOf(range));
+  const extents: Extent[] = [];
+  let reached = range.offset;
+  for (const row of rows) {
+    const part = intersect(row, between(reached, endOf(range)));
+    if (!part) continue;
+    if (part.offset > reached) extents.push({ ...between(reached, part.offset), from: 'missing' });
+    extents.push({ ...part, from: { chunk: row.chunk, chunkSize: row.size, skip: part.offset - row.offset } });
+    reached = endOf(part);
+  }
+  if (reached < endOf(range)) extents.push({ ...between(reached, endOf(range)), from: 'missing' });
+  return extents;
+}
+
+/** Where each byte of a range comes from, just before the command at `position`. In order and without gaps. */
+export function extentsBefore(trace: Trace, run: number, buffer: number, range: Range, position: number): Extent[] {
+  const extents: Extent[] = [];
+  // `shift` turns an offset in the buffer being searched into one in the buffer asked for.
+  const open = range.size > 0 ? [{ buffer, range, position, shift: 0 }] : [];
+  for (let item = open.pop(); item; item = open.pop()) {
+    const { shift } = item;
+    const write = lastWrite(trace, run, item.buffer, item.range, item.position);
+    const part = (write && intersect(write, item.range)) ?? item.range;
+    if (!write || write.kind === 'zero') extents.push({ offset: part.offset + shift, size: part.size, from: 'zero' });
+    else if (write.kind === 'copy') {
+      const delta = (write.sourceOffset ?? 0) - write.offset;
+      const sourceRange = { offset: part.offset + delta, size: part.size };
+      open.push({ buffer: write.source ?? 0, range: sourceRange, position: write.position, shift: shift - delta });
+    } else {
+      for (const extent of storedExtents(trace, run, write.position, item.buffer, part)) {
+        extents.push({ ...extent, offset: extent.offset + shift });
+      }
+    }
+    // The same command may have written other parts too.
+    if (write)
+      for (const rest of subtract(item.range, part)) open.push({ ...item, range: rest, position: write.position + 1 });
+  }
+  return extents.sort((a, b) => a.offset - b.offset);
+}
+
+export function missingIn(extents: readonly Extent[]): Range[] {
+  return merge(extents.filter(({ from }) => from === 'missing'));
+}
+
+/** The bytes of `range`, from extents that cover at least that. */
+export function loadExtents(trace: Trace, extents: readonly Extent[], range: Range): Contents {
+  const bytes = new Uint8Array(range.size);
+  const missing: Range[] = [];
+  for (const extent of extents) {
+    const part = intersect(extent, range);
+    if (!part || extent.from === 'zero') continue;
+    if (extent.from === 'missing') missing.push(part);
+    else {
+      const start = extent.from.skip + part.offset - extent.offset;
+      const chunk = loadChunk(trace, extent.from.chunk, extent.from.chunkSize);
+      bytes.set(chunk.subarray(start, start + part.size), part.offset - range.offset);
+    }
+  }
+  return { bytes, missing: merge(missing) };
+}
+
+export function readBefore(trace: Trace, run: number, buffer: number, range: Range, position: number): Contents {
+  return loadExtents(trace, extentsBefore(trace, run, buffer, range, position), range);
+}
+
+/** The bytes that came with one command: an upload's, or a readback's. */
+export function readStored(trace: Trace, run: number, position: number, resource: number, range: Range): Contents {
+  return loadExtents(trace, storedExtents(trace, run, position, resource, range), range);
+}

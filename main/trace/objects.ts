@@ -1,0 +1,149 @@
+/** What all runs share: WebGPU objects, kernels, binding sets and call sites. */
+import { UserError } from '../../shared/errors.ts';
+import type { Json } from '../../shared/json.ts';
+import type { CallSite, Frame, ObjectRef } from '../../shared/model.ts';
+import type { Binding } from './operations.ts';
+import type { Trace } from './trace.ts';
+
+export type ObjectKind =
+  | 'adapter'
+  | 'device'
+  | 'buffer'
+  | 'texture'
+  | 'texture-view'
+  | 'external-texture'
+  | 'sampler'
+  | 'query-set'
+  | 'shader'
+  | 'bind-group-layout'
+  | 'auto-bind-group-layout'
+  | 'pipeline-layout'
+  | 'bind-group'
+  | 'compute-pipeline'
+  | 'render-pipeline'
+  | 'render-bundle';
+
+export interface GpuObject<Descriptor = Json> extends ObjectRef {
+  readonly kind: ObjectKind;
+  /** The object whose method made it. */
+  readonly parent: number;
+  readonly device: number;
+  /** That method's argument, with objects as references. */
+  readonly descriptor: Descriptor;
+  readonly site: number | null;
+  /** Why WebGPU made it invalid. */
+  readonly error: string | null;
+}
+
+export type GpuBuffer = GpuObject<{ readonly size: number; readonly usage: number }>;
+
+export interface Kernel {
+  /** Its compute pipeline's. */
+  readonly id: number;
+  readonly name: string;
+  readonly module: number;
+  readonly entryPoint: string | null;
+  readonly overrides: Readonly<Record<string, number>>;
+}
+
+type Stored<T, JsonColumn extends keyof T> = Omit<T, JsonColumn> & Record<JsonColumn, string>;
+
+function parseObject<Descriptor>(row: Stored<GpuObject, 'descriptor'>): GpuObject<Descriptor> {
+  return { ...row, descriptor: JSON.parse(row.descriptor) as Descriptor };
+}
+
+export function addObject(trace: Trace, { id, kind, parent, device, label, descriptor, site, error }: GpuObject): void {
+  trace
+    .sql('INSERT INTO objects VALUES (?, ?, ?, ?, ?, ?, ?, ?)')
+    .run(id, kind, parent, device, label, JSON.stringify(descriptor), site, error);
+}
+
+export function setLabel(trace: Trace, id: number, label: string): void {
+  trace.sql('UPDATE objects SET label = ? WHERE id = ?').run(label, id);
+}
+
+export function findObject<Descriptor = Json>(trace: Trace, id: number): GpuObject<Descriptor> | undefined {
+  const row = trace.sql<Stored<GpuObject, 'descriptor'>>('SELECT * FROM objects WHERE id = ?').get(id);
+  return row && parseObject(row);
+}
+
+export function objectRef(trace: Trace, id: number): ObjectRef {
+  return { id, label: trace.value<string>('SELECT label FROM objects WHERE id = ?', id) ?? '' };
+}
+
+export function countObjects(trace: Trace, kind: ObjectKind): number {
+  return trace.value<number>('SELECT count(*) FROM objects WHERE kind = ?', kind) ?? 0;
+}
+
+export function listObjects<Descriptor>(
+  trace: Trace,
+  kind: ObjectKind,
+  start = 0,
+  count = -1,
+): GpuObject<Descriptor>[] {
+  return trace
+    .sql<Stored<GpuObject, 'descriptor'>>('SELECT * FROM objects WHERE kind = ? ORDER BY id LIMIT ? OFFSET ?')
+    .all(kind, count, start)
+    .map((row) => parseObject<Descriptor>(row));
+}
+
+export function objectsLabelled<Descriptor>(trace: Trace, kind: ObjectKind, label: string): GpuObject<Descriptor>[] {
+  return trace
+    .sql<Stored<GpuObject, 'descriptor'>>('SELECT * FROM objects WHERE kind = ? AND label = ? ORDER BY id')
+    .all(kind, label)
+    .map((row) => parseObject<Descriptor>(row));
+}
+
+export function getBuffer(trace: Trace, id: number): GpuBuffer {
+  const object = findObject<GpuBuffer['descriptor']>(trace, id);
+  if (object?.kind !== 'buffer') throw new UserError(`The trace has no buffer #${id}.`);
+  return object;
+}
+
+export function putKernel(trace: Trace, { id, name, module, entryPoint, overrides }: Kernel): void {
+  trace
+    .sql('INSERT OR REPLACE INTO kernels VALUES (?, ?, ?, ?, ?)')
+    .run(id, name, module, entryPoint, JSON.stringify(overrides));
+}
+
+export function findKernel(trace: Trace, id: number): Kernel | undefined {
+  const row = trace
+    .sql<Stored<Kernel, 'overrides'>>(
+      'SELECT id, name, module, entry_point AS entryPoint, overrides FROM kernels WHERE id = ?',
+    )
+    .get(id);
+  return row && { ...row, overrides: JSON.parse(row.overrides) as Kernel['overrides'] };
+}
+
+/** The id of the new set; 0 for the empty one. */
+export function addBindingSet(trace: Trace, bindings: readonly Binding[]): number {
+  if (bindings.length === 0) return 0;
+  const id = (trace.value<number | null>('SELECT max(binding_set) FROM bindings') ?? 0) + 1;
+  // A bind group that WebGPU refused may name a slot twice.
+  const insert = trace.sql('INSERT OR IGNORE INTO bindings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)');
+  for (const { group, binding, name, kind, access, kernelAccess, resource, textureView, range } of bindings) {
+    insert.run(id, group, binding, name, kind, access, kernelAccess, resource, textureView, range?.offset, range?.size);
+  }
+  return id;
+}
+
+export function getBindingSet(trace: Trace, id: number): Binding[] {
+  return trace
+    .sql<Omit<Binding, 'range'> & { offset: number | null; size: number }>(
+      `SELECT group_index AS "group", binding, name, kind, access, kernel_access AS kernelAccess, resource,
+         texture_view AS textureView, offset, size
+       FROM bindings WHERE binding_set = ? ORDER BY group_index, binding`,
+    )
+    .all(id)
+    .map(({ offset, size, ...binding }) => ({ ...binding, range: offset === null ? null : { offset, size } }));
+}
+
+export function addSite(trace: Trace, stack: readonly Frame[]): number {
+  return Number(trace.sql('INSERT INTO sites (stack) VALUES (?)').run(JSON.stringify(stack)).lastInsertRowid);
+}
+
+export function findSite(trace: Trace, id: number | null): CallSite | null {
+  const stack = JSON.parse(trace.value<string>('SELECT stack FROM sites WHERE id = ?', id) ?? '[]') as Frame[];
+  const frame = stack.find(({ file }) => !/[\\/]node_modules[\\/]/.test(file)) ?? stack[0];
+  return frame ? { frame, stack } : null;
+}

@@ -1,0 +1,106 @@
+/** What a command does, with objects as ids. Stored as JSON in `commands.operation`. */
+import type { Immediates } from '../../shared/immediates.ts';
+import type { Json } from '../../shared/json.ts';
+import type { Access, BindingDetails, CommandStatus, Grid } from '../../shared/model.ts';
+import type { Range } from '../../shared/ranges.ts';
+
+export interface BufferRange extends Range {
+  readonly buffer: number;
+}
+
+/** A range of a buffer, or a whole texture. */
+export interface Use {
+  readonly resource: number;
+  readonly range: Range | null;
+  readonly access: Access;
+}
+
+export interface Upload extends BufferRange {
+  readonly kind: 'upload';
+  /** Such as `Float32Array`; null for bytes written through a mapping. */
+  readonly arrayType: string | null;
+}
+
+export interface Launch {
+  readonly kind: 'launch';
+  /** The compute pipeline; 0 when the program set none. */
+  readonly kernel: number;
+  readonly bindingSet: number;
+  /** Launches with the same number shared one of the program's passes. */
+  readonly pass: number;
+  readonly groups: readonly (readonly [index: number, bindGroup: number, dynamicOffsets?: readonly number[]])[];
+  readonly grid?: Grid;
+  readonly indirect?: { readonly buffer: number; readonly offset: number };
+  readonly immediates?: Immediates;
+  readonly debugGroups?: readonly string[];
+}
+
+export interface Copy extends BufferRange {
+  readonly kind: 'copy';
+  readonly source: number;
+  readonly sourceOffset: number;
+}
+
+export type RecordedCall = readonly [name: string, args: readonly Json[]];
+
+/** Any call that moves texels, as the program made it. */
+export interface TextureTransfer {
+  readonly kind: 'texture';
+  readonly call: RecordedCall;
+  readonly uses: readonly Use[];
+  /** The length of the data that came with a `writeTexture`. */
+  readonly bytes?: number;
+}
+
+export interface RenderPass {
+  readonly kind: 'render';
+  readonly descriptor: Json;
+  readonly calls: readonly RecordedCall[];
+  readonly uses: readonly Use[];
+}
+
+export type Operation =
+  | Upload
+  | Launch
+  | Copy
+  | TextureTransfer
+  | RenderPass
+  | (BufferRange & { readonly kind: 'clear' })
+  /** Query results written to a buffer. */
+  | (BufferRange & { readonly kind: 'resolve' })
+  /** Bytes that the program got from a mapping. */
+  | (BufferRange & { readonly kind: 'readback' })
+  /** The program's `mapAsync` or `onSubmittedWorkDone` has resolved. */
+  | { readonly kind: 'wait' };
+
+/** One step in a run's queue order. */
+export interface Command<Op extends Operation = Operation> {
+  readonly position: number;
+  readonly operation: Op;
+  readonly device: number;
+  /** Null for what the host does directly: uploads, waits and readbacks. */
+  readonly submit: number | null;
+  /** The recording's call that encoded it, by its place in host order. It names the same command in every run. */
+  readonly call: number;
+  readonly site: number | null;
+  readonly status: CommandStatus;
+  readonly reason: string | null;
+  readonly launch: number | null;
+  readonly startNs: number;
+  readonly durationNs: number | null;
+}
+
+export interface Binding {
+  readonly group: number;
+  readonly binding: number;
+  readonly name: string | null;
+  readonly kind: BindingDetails['kind'];
+  /** What the layout grants, which is what WebGPU validates. */
+  readonly access: Access;
+  /** What the kernel declares; null when it does not use the slot. */
+  readonly kernelAccess: Access | null;
+  /** A buffer, a texture or a sampler. */
+  readonly resource: number;
+  readonly textureView: number | null;
+  readonly range: Range | null;
+}

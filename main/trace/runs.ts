@@ -1,0 +1,137 @@
+import { UserError } from '../../shared/errors.ts';
+import type { DeviceInfo, RunSummary } from '../../shared/model.ts';
+import type { Trace } from './trace.ts';
+
+export const RECORDING = 1;
+
+export type RunCounts = {
+  -readonly [
+    Key in
+      | 'launches'
+      | 'barriers'
+      | 'submits'
+      | 'waits'
+      | 'errors'
+      | 'refused'
+      | 'dropped'
+      | 'unsubmitted'
+      | 'withoutContents'
+      | 'withoutTime'
+      | 'durationNs'
+  ]: number;
+};
+
+export type NewRun = Pick<RunSummary, 'kind' | 'backend' | 'command' | 'startedAt' | 'instrumentation'>;
+
+interface RunRow {
+  id: number;
+  kind: RunSummary['kind'];
+  backend: string;
+  command: string;
+  started_at: string;
+  has_timestamps: number;
+  has_contents: number;
+  complete: number;
+  ending: string;
+  counts: string;
+}
+
+/** What stands until the writer says otherwise, so it is what a killed writer leaves. */
+const UNFINISHED = 'Kernelscope had not finished writing this run';
+
+export function noCounts(): RunCounts {
+  return {
+    launches: 0,
+    barriers: 0,
+    submits: 0,
+    waits: 0,
+    errors: 0,
+    refused: 0,
+    dropped: 0,
+    unsubmitted: 0,
+    withoutContents: 0,
+    withoutTime: 0,
+    durationNs: 0,
+  };
+}
+
+export function addRun(trace: Trace, { kind, backend, command, startedAt, instrumentation }: NewRun): number {
+  const { timestamps, contents } = instrumentation;
+  const { lastInsertRowid } = trace
+    .sql(
+      `INSERT INTO runs (kind, backend, command, started_at, has_timestamps, has_contents, ending, counts)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+    )
+    .run(
+      kind,
+      backend,
+      JSON.stringify(command),
+      startedAt,
+      +timestamps,
+      +contents,
+      UNFINISHED,
+      JSON.stringify(noCounts()),
+    );
+  return Number(lastInsertRowid);
+}
+
+export function setCounts(trace: Trace, run: number, counts: RunCounts): void {
+  trace.sql('UPDATE runs SET counts = ? WHERE id = ?').run(JSON.stringify(counts), run);
+}
+
+export function endRun(trace: Trace, run: number, complete: boolean, ending: string): void {
+  trace.sql('UPDATE runs SET complete = ?, ending = ? WHERE id = ?').run(+complete, ending, run);
+}
+
+export function addDevice(
+  trace: Trace,
+  run: number,
+  { id, adapter, features, limits }: Omit<DeviceInfo, 'label'>,
+): void {
+  const described = [adapter, features, limits].map((part) => JSON.stringify(part));
+  trace.sql('INSERT INTO devices VALUES (?, ?, ?, ?, ?)').run(run, id, ...described);
+}
+
+function listDevices(trace: Trace, run: number): DeviceInfo[] {
+  return trace
+    .sql<{ id: number; label: string | null; adapter: string; features: string; limits: string }>(
+      'SELECT id, label, adapter, features, limits FROM devices LEFT JOIN objects USING (id) WHERE run = ? ORDER BY id',
+    )
+    .all(run)
+    .map(({ id, label, adapter, features, limits }) => ({
+      id,
+      label: label ?? '',
+      adapter: JSON.parse(adapter) as DeviceInfo['adapter'],
+      features: JSON.parse(features) as DeviceInfo['features'],
+      limits: JSON.parse(limits) as DeviceInfo['limits'],
+    }));
+}
+
+function summarize(trace: Trace, row: RunRow): RunSummary {
+  return {
+    id: row.id,
+    kind: row.kind,
+    backend: row.backend,
+    ...(JSON.parse(row.counts) as RunCounts),
+    complete: row.complete === 1,
+    ending: row.ending,
+    command: JSON.parse(row.command) as string[],
+    startedAt: row.started_at,
+    instrumentation: { timestamps: row.has_timestamps === 1, contents: row.has_contents === 1 },
+    devices: listDevices(trace, row.id),
+  };
+}
+
+export function listRuns(trace: Trace): RunSummary[] {
+  return trace
+    .sql<RunRow>('SELECT * FROM runs ORDER BY id')
+    .all()
+    .map((row) => summarize(trace, row));
+}
+
+export function getRun(trace: Trace, id: number): RunSummary {
+  const row = trace.sql<RunRow>('SELECT * FROM runs WHERE id = ?').get(id);
+  if (row) return summarize(trace, row);
+  const ids = listRuns(trace).map((run) => run.id);
+  throw new UserError(`The trace has no run ${id}; it has ${ids.join(', ') || 'none'}.`);
+}

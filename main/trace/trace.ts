@@ -1,0 +1,159 @@
+import { accessSync, closeSync, constants, existsSync, openSync, readSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import Database from 'better-sqlite3';
+import { messageOf, UserError } from '../../shared/errors.ts';
+import { APPLICATION_ID, SCHEMA, SCHEMA_VERSION } from './schema.ts';
+
+const HEADER_BYTES = 100;
+const MAGIC = 'SQLite format 3\0';
+/** Another process holds the lock only while it commits a batch. */
+const BUSY_TIMEOUT_MS = 60_000;
+
+const FILE_PROBLEMS: Readonly<Record<string, string>> = {
+  ENOENT: 'does not exist',
+  ENOTDIR: 'does not exist',
+  EISDIR: 'is a folder, not a trace',
+  EACCES: 'cannot be read: permission denied',
+};
+
+const SQLITE_PROBLEMS: Readonly<Record<string, string>> = {
+  SQLITE_FULL: 'could not be written: the disk is full',
+  SQLITE_IOERR: 'could not be read or written: the disk is full, over its quota or failing',
+  SQLITE_CORRUPT: 'is truncated or damaged',
+  SQLITE_NOTADB: 'is truncated or damaged',
+  SQLITE_READONLY: 'is read-only',
+  SQLITE_CANTOPEN: 'could not be opened',
+  SQLITE_BUSY: 'is locked by another program',
+};
+
+/** Gives SQLite's complaints about the file or the disk in the user's terms, and leaves other errors as they are. */
+export function explainError(error: unknown, path: string): unknown {
+  if (!(error instanceof Database.SqliteError)) return error;
+  const problem = SQLITE_PROBLEMS[error.code.split('_', 2).join('_')] ?? `is damaged (${error.message})`;
+  return new UserError(`${path} ${problem}.`, { cause: error });
+}
+
+function readHeader(path: string): Buffer {
+  const header = Buffer.alloc(HEADER_BYTES);
+  let file: number | undefined;
+  try {
+    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+    file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    return header.subarray(0, readSync(file, header));
+  } catch (error) {
+    const problem = FILE_PROBLEMS[(error as NodeJS.ErrnoException).code ?? ''] ?? `cannot be read: ${messageOf(error)}`;
+    throw new UserError(`${path} ${problem}.`);
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+}
+
+/** Read by hand, because SQLite may write to a database that it opens, and this one may not be ours. */
+function checkHeader(path: string): void {
+  const header = readHeader(path);
+  if (header.length === 0) throw new UserError(`${path} is empty.`);
+  const isSqlite = MAGIC.startsWith(header.toString('latin1', 0, MAGIC.length));
+  if (!isSqlite) throw new UserError(`${path} is not a Kernelscope trace.`);
+  if (header.length < HEADER_BYTES) throw new UserError(`${path} is truncated.`);
+  if (header.readUInt32BE(68) !== APPLICATION_ID) {
+    throw new UserError(`${path} is an SQLite database, but not a Kernelscope trace.`);
+  }
+  const version = header.readUInt32BE(60);
+  if (version > SCHEMA_VERSION) {
+    throw new UserError(
+      `${path} is in trace format ${version}, and this Kernelscope reads up to ${SCHEMA_VERSION}: update Kernelscope.`,
+    );
+  }
+}
+
+function isWritable(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    // The journal goes beside the file.
+    accessSync(dirname(path), constants.W_OK);
+  } catch {
+    return false;
+  }
+  // Root may write to anything, but a file that was marked read-only is meant to stay as it is.
+  return (statSync(path).mode & 0o222) !== 0;
+}
+
+/** An open trace file. The other files of this folder hold the queries. */
+export class Trace {
+  private readonly statements = new Map<string, Database.Statement>();
+
+  private constructor(
+    readonly path: string,
+    private readonly db: Database.Database,
+  ) {
+    db.pragma('trusted_schema = OFF');
+  }
+
+  /** `path` must be missing or empty. */
+  static create(path: string): Trace {
+    try {
+      const db = new Database(path, { timeout: BUSY_TIMEOUT_MS });
+      db.pragma('page_size = 16384');
+      db.transaction(() => {
+        db.pragma(`application_id = ${APPLICATION_ID}`);
+        db.pragma(`user_version = ${SCHEMA_VERSION}`);
+        db.exec(SCHEMA);
+      })();
+      return new Trace(resolve(path), db);
+    } catch (error) {
+      throw explainError(error, path);
+    }
+  }
+
+  static open(path: string): Trace {
+    checkHeader(path);
+    let db: Database.Database | undefined;
+    try {
+      db = new Database(resolve(path), { fileMustExist: true, readonly: !isWritable(path), timeout: BUSY_TIMEOUT_MS });
+      const trace = new Trace(resolve(path), db);
+      // SQLite notices missing pages, but not a last page that is cut short.
+      const expected =
+        trace.value<number>('SELECT page_count * page_size FROM pragma_page_count, pragma_page_size') ?? 0;
+      if (trace.bytes < expected && !existsSync(`${path}-journal`)) throw new UserError(`${path} is truncated.`);
+      trace.value('SELECT count(*) FROM runs');
+      return trace;
+    } catch (error) {
+      db?.close();
+      throw explainError(error, path);
+    }
+  }
+
+  get readOnly(): boolean {
+    return this.db.readonly;
+  }
+
+  get bytes(): number {
+    return statSync(this.path).size;
+  }
+
+  sql<Row = unknown>(text: string): Database.Statement<unknown[], Row> {
+    let statement = this.statements.get(text);
+    if (!statement) this.statements.set(text, (statement = this.db.prepare(text)));
+    return statement as Database.Statement<unknown[], Row>;
+  }
+
+  /** The first column of the first row. */
+  value<T>(text: string, ...parameters: unknown[]): T | undefined {
+    return this.sql<T>(text)
+      .pluck()
+      .get(...parameters);
+  }
+
+  /** All of `work` is written, or none of it. */
+  write<T>(work: () => T): T {
+    try {
+      return this.db.transaction(work).immediate();
+    } catch (error) {
+      throw explainError(error, this.path);
+    }
+  }
+
+  close(): void {
+    this.db.close();
+  }
+}
