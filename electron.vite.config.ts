@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defineConfig } from 'electron-vite';
@@ -26,8 +26,12 @@ export default defineConfig({
       target: 'node20.19',
       emptyOutDir: false,
       rolldownOptions: {
-        input: Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file))),
-        output: { chunkFileNames: 'chunks/[name].js', minifyInternalExports: false },
+        input: entries,
+        output: {
+          chunkFileNames: 'chunks/[name].js',
+          minifyInternalExports: false,
+          postBanner: ({ name }) => (name === 'cli' ? '#!/usr/bin/env node' : ''),
+        },
       },
     },
   },
@@ -46,7 +50,8 @@ export default defineConfig({
     root: fromRoot('renderer'),
     plugins: [svelte()],
     build: {
-      target: 'baseline-widely-available',
+      // `serve` shows the same page in the user's own browser.
+      target: 'es2023',
       emptyOutDir: false,
       minify: true,
       // Loaded from this machine, where splitting ECharts off gains nothing.

@@ -1,5 +1,5 @@
 /** Builds the parts named on the command line, or all of them, into out/. */
-import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { resolveConfig } from 'electron-vite';
 import { build, type InlineConfig } from 'vite';
@@ -25,7 +25,7 @@ async function buildPart(name: string): Promise<void> {
     const file = join(entry.parentPath, entry.name);
     if (entry.isFile() && !written.includes(file)) rmSync(file, { force: true });
   }
-  if (name === 'main' && existsSync(builtScript('cli'))) chmodSync(builtScript('cli'), 0o755);
+  if (name === 'main') chmodSync(builtScript('cli'), 0o755);
 }
 
 const asked = process.argv.slice(2);

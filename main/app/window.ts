@@ -15,7 +15,8 @@ export function createWindow(): BrowserWindow {
     height: Math.min(900, available.height),
     minWidth: 900,
     minHeight: 600,
-    backgroundColor: nativeTheme.shouldUseDarkColors ? '#000' : '#fff',
+    // The page's own, so that the window does not flash before it loads.
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#16191f' : '#f4f5f7',
     webPreferences: {
       preload: windowPreload,
       contextIsolation: true,

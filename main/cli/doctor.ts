@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { examineMachine, type DoctorReport } from './doctor-report.ts';
+import { COULD_NOT, print, printJson } from './output.ts';
 
 export function registerDoctor(program: Command): void {
   program
@@ -8,8 +9,9 @@ export function registerDoctor(program: Command): void {
     .option('--json', 'print one JSON document')
     .action(async ({ json }: { json?: boolean }) => {
       const report = await examineMachine();
-      console.log(json ? JSON.stringify(report, null, 2) : formatReport(report));
-      if (report.problems.some(({ prevents }) => prevents === 'recording')) process.exitCode = 2;
+      if (json) printJson(report);
+      else print(formatReport(report));
+      if (report.problems.some(({ prevents }) => prevents === 'recording')) process.exitCode = COULD_NOT;
     });
 }
 

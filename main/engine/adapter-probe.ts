@@ -1,5 +1,6 @@
 /** Prints the adapters that Dawn sees, as JSON. A program of its own, because a bad driver can hang or crash it. */
 import { create } from 'webgpu';
+import { describeAdapterInfo } from '../../shared/describe-device.ts';
 import { messageOf } from '../../shared/errors.ts';
 import type { AdapterReport, ListedAdapter } from './adapters.ts';
 
@@ -18,10 +19,7 @@ async function defaultAdapter(): Promise<AdapterReport['chosen']> {
   const gpu = create([]);
   const adapter = await gpu.requestAdapter();
   if (!adapter) return null;
-  const { vendor, device, description, isFallbackAdapter } = adapter.info;
-  // Dawn calls only SwiftShader a fallback.
-  const software = isFallbackAdapter || /llvmpipe|basic-render/i.test(device);
-  return { vendor, device, description, software, timestamps: adapter.features.has('timestamp-query') };
+  return { ...describeAdapterInfo(adapter.info), timestamps: adapter.features.has('timestamp-query') };
 }
 
 const report: AdapterReport = { chosen: await defaultAdapter(), adapters: await listAdapters() };

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import { messageOf } from '../../shared/errors.ts';
+import type { AdapterInfo } from '../../shared/model.ts';
 import { findElectron } from './electron-install.ts';
 import { builtScript, runtimeFolder } from './paths.ts';
 
@@ -16,13 +17,7 @@ export interface ListedAdapter {
 export interface AdapterReport {
   readonly adapters: readonly ListedAdapter[];
   /** What a plain `requestAdapter()` gets. Dawn puts hardware first. */
-  readonly chosen: {
-    readonly vendor: string;
-    readonly device: string;
-    readonly description: string;
-    readonly software: boolean;
-    readonly timestamps: boolean;
-  } | null;
+  readonly chosen: (AdapterInfo & { readonly timestamps: boolean }) | null;
   /** Why the probe gave no answer. */
   readonly failure?: string;
 }
