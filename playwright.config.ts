@@ -1,0 +1,13 @@
+import { defineConfig } from '@playwright/test';
+
+export default defineConfig({
+  testDir: 'test/e2e',
+  testMatch: '*.spec.ts',
+  // Windows on one display take focus and the pointer from each other.
+  workers: 1,
+  reporter: 'list',
+  forbidOnly: Boolean(process.env.CI),
+  // Tests record real programs on a software GPU, often on a busy machine.
+  timeout: 180_000,
+  expect: { timeout: 60_000 },
+});

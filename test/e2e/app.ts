@@ -1,0 +1,107 @@
+/** Starts the real window, and finds its parts by role. */
+import { execFile } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { _electron, test as base, expect, type ElectronApplication, type Locator, type Page } from '@playwright/test';
+import { findElectron, sandboxArguments } from '../../main/engine/electron-install.ts';
+
+const root = join(import.meta.dirname, '../..');
+export const cli = join(root, 'out/main/cli.js');
+export const programs = join(import.meta.dirname, 'programs');
+
+interface Fixtures {
+  /** A temporary folder, which is also KERNELSCOPE_HOME. */
+  home: string;
+  /** The test fails if a page throws or logs an error. */
+  launchApp: (trace?: string) => Promise<{ app: ElectronApplication; page: Page }>;
+}
+
+interface WorkerFixtures {
+  /** Records one of `programs/` with the command line, once. */
+  traceOf: (program: string) => Promise<string>;
+}
+
+export const test = base.extend<Fixtures, WorkerFixtures>({
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+  async home({}, use) {
+    const home = mkdtempSync(join(tmpdir(), 'kernelscope-e2e-'));
+    await use(home);
+    rmSync(home, { recursive: true, force: true });
+  },
+
+  async launchApp({ home }, use) {
+    const apps: ElectronApplication[] = [];
+    const errors: string[] = [];
+    await use(async (trace) => {
+      const electron = findElectron();
+      if (!electron) throw new Error('Electron is not installed. Run `npm run setup`.');
+      const app = await _electron.launch({
+        executablePath: electron.executable,
+        args: [root, ...sandboxArguments(), ...(trace ? [trace] : [])],
+        env: { ...process.env, KERNELSCOPE_NODE: process.execPath, KERNELSCOPE_HOME: home },
+      });
+      apps.push(app);
+      app.context().on('weberror', (error) => errors.push(String(error.error().stack)));
+      app.context().on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+      return { app, page: await app.firstWindow() };
+    });
+    for (const app of apps) await app.close();
+    expect(errors).toEqual([]);
+  },
+
+  traceOf: [
+    // eslint-disable-next-line no-empty-pattern -- as above
+    async ({}, use) => {
+      const folder = mkdtempSync(join(tmpdir(), 'kernelscope-e2e-'));
+      const recorded = new Set<string>();
+      await use(async (program) => {
+        const trace = join(folder, `${program}.ktrace`);
+        const command = [process.execPath, join(programs, `${program}.mjs`)];
+        if (!recorded.has(trace)) {
+          await promisify(execFile)(process.execPath, [cli, 'record', '-o', trace, '--', ...command]);
+          recorded.add(trace);
+        }
+        return trace;
+      });
+      rmSync(folder, { recursive: true, force: true });
+    },
+    { scope: 'worker' },
+  ],
+});
+
+export function launchList(page: Page): Locator {
+  return page.getByRole('grid', { name: 'Launches' });
+}
+
+export function launchRow(page: Page, launch: number): Locator {
+  return rowWith(launchList(page), String(launch));
+}
+
+export function launchDetails(page: Page, launch: number): Locator {
+  return page.getByRole('region', { name: `Launch ${launch}`, exact: true });
+}
+
+export function bufferDiff(page: Page): Locator {
+  return page.getByRole('region', { name: 'Buffer diff' });
+}
+
+export function rowWith(table: Locator, cell: string): Locator {
+  return table.getByRole('row').filter({ has: table.page().getByRole('gridcell', { name: cell, exact: true }) });
+}
+
+export function selectedRow(table: Locator): Locator {
+  return table.getByRole('row', { selected: true });
+}
+
+/** Compares the cells as they read: a vector's components apart by spaces, and `≠` between values that differ. */
+export async function expectCells(row: Locator, cells: readonly (string | RegExp)[]): Promise<void> {
+  await expect(row.getByRole('gridcell')).toHaveText(cells, { useInnerText: true });
+}
+
+export async function goTo(page: Page, what: 'launch' | 'index', number: number): Promise<void> {
+  const field = page.getByRole('spinbutton', { name: `Go to ${what}` });
+  await field.fill(String(number));
+  await field.press('Enter');
+}

@@ -1,0 +1,41 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { expect } from '@playwright/test';
+import { bufferDiff, cli, expectCells, launchRow, rowWith, test as base } from './app.ts';
+
+const test = base.extend<{ address: string }>({
+  async address({ home, traceOf }, use) {
+    const server = spawn(process.execPath, [cli, 'serve', await traceOf('particles')], {
+      env: { ...process.env, KERNELSCOPE_HOME: home },
+      stdio: ['ignore', 'pipe', 'inherit'],
+    });
+    const exited = once(server, 'exit');
+    const [line] = await once(createInterface(server.stdout), 'line');
+    await use(String(/http:\S+/.exec(line)));
+    server.kill();
+    await exited;
+  },
+});
+
+test('works in a browser, against `kernelscope serve`', async ({ address, launchApp }) => {
+  // A window without the preload is a plain Chromium, so the test needs no second browser.
+  const { app } = await launchApp();
+  const [page] = await Promise.all([
+    app.waitForEvent('window'),
+    app.evaluate(({ BrowserWindow }, url) => new BrowserWindow({ width: 1280, height: 800 }).loadURL(url), address),
+  ]);
+  expect(await page.evaluate(() => 'kernelscope' in window)).toBe(false);
+
+  await expect(page.getByRole('heading', { name: 'particles.ktrace' })).toBeVisible();
+  await expect(bufferDiff(page).getByRole('status')).toHaveText('4 of 7,000 values changed');
+
+  await page.getByRole('button', { name: 'Start page' }).click();
+  await expect(page.getByRole('textbox', { name: 'Trace path' })).toBeVisible();
+  await expect(page.getByRole('button', { name: 'Browse…' })).toHaveCount(0);
+
+  // The trace opens only if the job's events arrive.
+  await page.getByRole('button', { name: /prefix sum/i }).click();
+  await launchRow(page, 3).click();
+  await expectCells(rowWith(bufferDiff(page), '[5]'), ['20', '[5]', 'u32', '4', '≠', '6']);
+});
