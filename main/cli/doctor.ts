@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { describeAdapter } from '../../shared/format.ts';
 import { examineMachine, type DoctorReport } from './doctor-report.ts';
 import { COULD_NOT, print, printJson } from './output.ts';
 
@@ -23,6 +24,7 @@ function formatReport(report: DoctorReport): string {
     'Records on': adapter
       ? [describeAdapter(adapter), ...Object.entries(environment).map((pair) => pair.join('='))]
       : [],
+    Timestamps: adapter?.timestamps ? ['yes'] : [],
     Electron: electron ? [`${electron.version} (${electron.path})`] : [],
     Display: display ? ['yes'] : [],
     'Data folder': [dataFolder],
@@ -33,10 +35,4 @@ function formatReport(report: DoctorReport): string {
   );
   const advice = problems.map(({ prevents, message, fix }) => `No ${prevents}: ${message}\n  Fix: ${fix}`);
   return [...table, '', ...(advice.length > 0 ? advice : ['Nothing is missing.'])].join('\n');
-}
-
-function describeAdapter({ device, description, software, timestamps }: NonNullable<DoctorReport['adapter']>): string {
-  const kind = software ? "software, so its times are not a GPU's" : 'hardware';
-  const name = device.replace(/-$/, '');
-  return `${name}${description ? ` (${description})` : ''}: ${kind}${timestamps ? '' : '; it cannot time launches'}`;
 }
