@@ -14,8 +14,9 @@ export function runInShell(command: string, variables: NodeJS.ProcessEnv = {}): 
   return outputOf(command, spawnSync(command, { ...OPTIONS, shell: true, env: { ...process.env, ...variables } }));
 }
 
-function outputOf(name: string, { status, error, stdout, stderr }: SpawnSyncReturns<string>): string {
+function outputOf(name: string, { status, signal, error, stdout, stderr }: SpawnSyncReturns<string>): string {
   if (status === 0) return stdout;
+  if (signal && !error) throw new UserError(`\`${name}\` was stopped by ${signal}.`);
   const reason = error?.message ?? (stderr.trim() || stdout.trim()).split('\n').slice(-30).join('\n');
   throw new UserError(`\`${name}\` failed:\n${reason}`);
 }
