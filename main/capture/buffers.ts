@@ -60,11 +60,11 @@ const mapAsync: Handler<TrackedBuffer, [number]> = (recorder, call, buffer, self
 
   const mapping: Mapping = { mode: args[0] & MAP_MODE_READ ? 'read' : 'write', pending: true, ranges: [] };
   buffer.mapping = mapping;
-  const checked = real.catch((failure: unknown) => {
+  // Beside the wait, not in it: a longer chain would let a later wait resolve first.
+  real.catch(() => {
     if (buffer.mapping === mapping) buffer.mapping = null;
-    throw failure;
   });
-  return recorder.waitFor(call, checked, buffer.collected ?? recorder.collect(buffer.device.collector), () => {
+  return recorder.waitFor(call, real, buffer.collected ?? recorder.collect(buffer.device.collector), () => {
     if (buffer.mapping !== mapping)
       throw new DOMException('The buffer was unmapped before it was mapped.', 'AbortError');
     mapping.pending = false;

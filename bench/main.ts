@@ -1,0 +1,22 @@
+/** `npm run bench [SECTION...]`. Every figure that has a target is a ratio of two measurements from this run. */
+import { availableParallelism, cpus } from 'node:os';
+import { describeAdapter } from '../shared/format.ts';
+import { runRecorded } from './harness.ts';
+import { recordingMemory, recordingOverhead } from './recording.ts';
+
+const SECTIONS: Readonly<Record<string, () => void | Promise<void>>> = {
+  recording: recordingOverhead,
+  memory: recordingMemory,
+};
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
+const unknown = chosen.find((name) => !Object.hasOwn(SECTIONS, name));
+if (unknown) {
+  console.error(`There is no section "${unknown}". There are ${Object.keys(SECTIONS).join(', ')}.`);
+  process.exit(2);
+}
+
+const { devices } = runRecorded(['tiny-launches.mjs', 1, 'one-pass', 1]).run;
+console.log(`Adapter: ${devices.map(({ adapter }) => describeAdapter(adapter)).join('; ')}`);
+console.log(`Host: ${cpus()[0]?.model}, ${availableParallelism()} cores, Node ${process.versions.node}`);
+for (const name of chosen) await SECTIONS[name]?.();
