@@ -120,9 +120,9 @@
     <Placeholder>This range is too short to hold one value of this type.</Placeholder>
   {:else}
     <div class="overview">
-      <p class="spacer" role="status">
+      <p role="status">
         {#if summary.value}
-          {describeChanges(summary.value, range.size)}
+          {describeChanges(summary.value, range.size, decoding === 'hex' ? 'byte' : 'value')}
         {:else if summary.error === undefined}
           <span class="muted">Comparing…</span>
         {/if}
@@ -156,9 +156,13 @@
     max-width: 190px;
   }
 
+  p {
+    flex: 1 1 220px;
+  }
+
   .overview {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr) auto auto;
+    display: flex;
+    flex-wrap: wrap;
     align-items: center;
     gap: 5px 4px;
     padding: 5px 10px 6px;

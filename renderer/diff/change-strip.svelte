@@ -68,7 +68,7 @@
 <style>
   .strip {
     position: relative;
-    grid-column: 1 / -1;
+    width: 100%;
     height: 12px;
     background: var(--hover);
     cursor: pointer;
@@ -85,6 +85,7 @@
     width: 100%;
     height: 100%;
     fill: var(--changed-mark);
+    opacity: 0.75;
   }
 
   .shown {

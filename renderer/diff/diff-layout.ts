@@ -17,59 +17,60 @@ interface Options {
   readonly rightTitle: string;
 }
 
-export interface DiffLayout {
-  readonly columns: readonly Column[];
-  readonly showsTypes: boolean;
+export interface SideLayout {
+  readonly pixels: number;
   /** The characters that a component takes, with the gap before it. */
   lengthOf(row: DiffRow, component: number): number;
 }
 
-export function missingText({ left }: DiffRow): string {
-  return left.length > 1 ? '??' : 'missing';
+export interface DiffLayout {
+  readonly columns: readonly Column[];
+  readonly showsTypes: boolean;
+  readonly left: SideLayout;
+  readonly right: SideLayout;
 }
 
-function textLength(row: DiffRow, component: number): number {
-  return Math.max(...[row.left, row.right].map((side) => (side[component] ?? missingText(row)).length));
+/** Stands for one component of a row that is partly in the trace. */
+export const MISSING_COMPONENT = '??';
+
+function widest(rows: readonly DiffRow[], charactersOf: (row: DiffRow) => number, title = ''): number {
+  return Math.ceil(Math.max(title.length, ...rows.map(charactersOf)) * CHARACTER_PIXELS);
+}
+
+function layOutSide(rows: readonly DiffRow[], side: 'left' | 'right', title: string, hex: boolean): SideLayout {
+  // Values are set flush right, so components line up by their distance from the end of the row.
+  const lengths: number[] = [];
+  for (const row of rows.filter(({ padding }) => !padding)) {
+    for (const [place, text] of row[side].toReversed().entries()) {
+      lengths[place] = Math.max(lengths[place] ?? 0, (text ?? MISSING_COMPONENT).length);
+    }
+  }
+
+  function lengthOf(row: DiffRow, component: number): number {
+    if (hex || row.padding) return (row[side][component] ?? MISSING_COMPONENT).length + 0.7;
+    return (lengths[row[side].length - 1 - component] ?? 0) + 1.6;
+  }
+
+  const values = widest(rows, (row) => row[side].reduce((sum, _, component) => sum + lengthOf(row, component), 0));
+  return { pixels: Math.max(MIN_SIDE_PIXELS, values, title.length * TITLE_CHARACTER_PIXELS), lengthOf };
 }
 
 /** A value is never cut short. Where room is lacking the types go first, and then the table scrolls sideways. */
 export function layOutDiff(rows: readonly DiffRow[], { hex, width, leftTitle, rightTitle }: Options): DiffLayout {
-  // Values are set flush right, so components line up by their distance from the end of the row.
-  const lengths: number[] = [];
-  for (const row of rows.filter(({ padding }) => !padding)) {
-    row.left.forEach((_, component) => {
-      const place = row.left.length - 1 - component;
-      lengths[place] = Math.max(lengths[place] ?? 0, textLength(row, component));
-    });
-  }
-
-  function lengthOf(row: DiffRow, component: number): number {
-    if (hex || row.padding) return textLength(row, component) + 0.7;
-    return (lengths[row.left.length - 1 - component] ?? 0) + 1.2;
-  }
-
-  function pixels(atLeast: string, measure: (row: DiffRow) => number): number {
-    return Math.ceil(Math.max(atLeast.length, ...rows.map(measure)) * CHARACTER_PIXELS);
-  }
-
-  const byte = pixels('Byte', ({ offset }) => String(offset).length);
-  const element = pixels('Element', ({ path }) => path.length);
-  const type = pixels('Type', ({ typeName }) => typeName.length);
-  const values = pixels('', (row) => row.left.reduce((sum, _, component) => sum + lengthOf(row, component), 0));
-  const side = Math.max(
-    MIN_SIDE_PIXELS,
-    values,
-    Math.max(leftTitle.length, rightTitle.length) * TITLE_CHARACTER_PIXELS,
-  );
-  const showsTypes = !hex && FIXED_PIXELS + byte + element + type + 2 * side <= width;
+  const byte = widest(rows, ({ offset }) => String(offset).length, 'Byte');
+  const element = widest(rows, ({ path }) => path.length, 'Element');
+  const type = widest(rows, ({ typeName }) => typeName.length, 'Type');
+  const left = layOutSide(rows, 'left', leftTitle, hex);
+  const right = layOutSide(rows, 'right', rightTitle, hex);
+  const showsTypes = !hex && FIXED_PIXELS + byte + element + type + left.pixels + right.pixels <= width;
 
   const columns: Column[] = [
     { title: 'Byte', width: `${byte}px`, numeric: true },
     ...(hex ? [] : [{ title: 'Element', width: `${element}px` }]),
     ...(showsTypes ? [{ title: 'Type', width: `${type}px` }] : []),
-    { title: leftTitle, width: `${side}px`, numeric: true },
-    { title: 'Δ', width: '10px' },
-    { title: rightTitle, width: `${side}px`, numeric: true },
+    { title: leftTitle, width: `${left.pixels}px`, numeric: true },
+    { title: '≠', width: '10px' },
+    { title: rightTitle, width: `${right.pixels}px`, numeric: true },
   ];
-  return { columns, showsTypes, lengthOf };
+  return { columns, showsTypes, left, right };
 }

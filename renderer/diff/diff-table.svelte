@@ -2,7 +2,7 @@
   import type { DiffRow } from '../../shared/model.ts';
   import type { RowWindow } from '../widgets/row-window.svelte.ts';
   import VirtualTable from '../widgets/virtual-table.svelte';
-  import { layOutDiff, missingText } from './diff-layout.ts';
+  import { layOutDiff, MISSING_COMPONENT } from './diff-layout.ts';
 
   interface Props {
     rows: RowWindow;
@@ -25,16 +25,20 @@
 
 {#snippet values(row: DiffRow, texts: DiffRow['left'], which: 'left' | 'right')}
   <div class={['values mono', which, { padding: row.padding }]} role="gridcell">
-    {#each texts as text, component (component)}
-      {const length = $derived(`${layout.lengthOf(row, component)}ch`)}
-      {#if text === null}
-        <span class="missing" style:width={length} title="These bytes are not in the trace">{missingText(row)}</span>
-      {:else if row.changed[component]}
-        <mark style:width={length}>{text}</mark>
-      {:else}
-        <span style:width={length}>{text}</span>
-      {/if}
-    {/each}
+    {#if texts.every((text) => text === null)}
+      <span class="missing" title="These bytes are not in the trace">missing</span>
+    {:else}
+      {#each texts as text, component (component)}
+        {const length = $derived(`${layout[which].lengthOf(row, component)}ch`)}
+        {#if text === null}
+          <span class="missing" style:width={length} title="These bytes are not in the trace">{MISSING_COMPONENT}</span>
+        {:else if row.changed[component]}
+          <mark style:width={length}>{text}</mark>
+        {:else}
+          <span style:width={length}>{text}</span>
+        {/if}
+      {/each}
+    {/if}
   </div>
 {/snippet}
 

@@ -9,18 +9,24 @@
     onlaunch: (launch: number) => void;
   }
 
-  const VERBS: Record<Hazard, { earlier: string; now: string }> = {
-    'read-after-write': { earlier: 'wrote', now: 'reads' },
-    'write-after-read': { earlier: 'read', now: 'may write' },
-    'write-after-write': { earlier: 'wrote', now: 'may write again' },
+  const THIS_LAUNCH: Record<Hazard, string> = {
+    'read-after-write': 'reads',
+    'write-after-read': 'may write',
+    'write-after-write': 'may write again',
   };
 
   const { barriers, onlaunch }: Props = $props();
+  const commands = $derived(new Map(barriers.map(({ waitsOn }) => [waitsOn.position, waitsOn])));
+
+  /** A writable binding implies a barrier whether or not the kernel stores to it. */
+  function earlierAccess({ hazard, waitsOn }: BarrierDetails): string {
+    if (hazard === 'write-after-read') return 'read';
+    return waitsOn.launch === null ? 'wrote' : 'may have written';
+  }
 </script>
 
 <ul aria-label="Implied barriers">
-  {#each barriers as { hazard, resource, range, waitsOn }, index (index)}
-    {const { launch, description, site } = $derived(waitsOn)}
+  {#each commands as [position, { launch, description, site }] (position)}
     <li>
       <p>
         Waits on
@@ -30,11 +36,14 @@
           <button class="link" onclick={() => onlaunch(launch)}>{description}</button>
         {/if}
       </p>
-      <p class="muted">
-        It {VERBS[hazard].earlier}
-        {#if range}{formatByteRange(range)} of{/if}
-        <code>{nameOf(resource)}</code>, which this launch {VERBS[hazard].now} ({hazard.replaceAll('-', ' ')}).
-      </p>
+      {#each barriers.filter(({ waitsOn }) => waitsOn.position === position) as barrier (barrier)}
+        {const { hazard, resource, range } = $derived(barrier)}
+        <p class="muted">
+          It {earlierAccess(barrier)}
+          {range ? `${formatByteRange(range)} of buffer` : 'texture'}
+          <code>{nameOf(resource)}</code>, which this launch {THIS_LAUNCH[hazard]} ({hazard.replaceAll('-', ' ')}).
+        </p>
+      {/each}
       {#if launch === null && site}<CallSite {site} />{/if}
     </li>
   {:else}
@@ -49,6 +58,7 @@
   }
 
   p.muted {
+    margin-top: 2px;
     font-size: 12px;
   }
 </style>

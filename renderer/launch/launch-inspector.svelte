@@ -78,4 +78,10 @@
   <Split label="Height of the source" direction="column" initial="42%" first={source} second={diff} />
 {/snippet}
 
-<Split label="Width of the details" direction="row" initial="max(310px, 29%)" first={details} second={sourceAndDiff} />
+<Split
+  label="Width of the details"
+  direction="row"
+  initial="clamp(240px, 31%, 460px)"
+  first={details}
+  second={sourceAndDiff}
+/>

@@ -61,7 +61,7 @@
   <div class="line last">
     <label class="line">
       <input type="checkbox" bind:checked={form.light} />
-      Light <span class="muted">(faster, without buffer contents)</span>
+      Light <span class="muted">(no GPU times or buffer contents)</span>
     </label>
     <button class="primary" {disabled}>Record</button>
   </div>

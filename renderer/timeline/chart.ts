@@ -18,7 +18,7 @@ export interface ChartStyle {
   readonly colorOf: (kernel: string) => string;
 }
 
-const MIN_LABEL_WIDTH = 36;
+const MIN_LABEL_WIDTH = 44;
 const TICK_SPACING = 150;
 
 const FILLS: Record<Exclude<TimelineItem['kind'], 'launch'>, string> = {
@@ -32,59 +32,78 @@ const FILLS: Record<Exclude<TimelineItem['kind'], 'launch'>, string> = {
   barrier: '--event-barrier',
 };
 
-const INKS: Partial<Record<TimelineItem['kind'], string>> = { wait: '--muted', launch: '--on-kernel' };
+function labelOf({ kind, count, label }: TimelineItem): { text: string; color: string } {
+  if (kind === 'wait') return { text: label || 'wait', color: '--muted' };
+  if (count > 1) return { text: `${formatCount(count)} merged`, color: '--surface' };
+  return { text: label, color: kind === 'launch' ? '--on-kernel' : '--surface' };
+}
+
+const PENS = {
+  fill: (color: string) => ({ fill: color }),
+  tint: (color: string) => ({ fill: color, opacity: 0.6 }),
+  line: (color: string) => ({ fill: 'none', stroke: color, lineWidth: 2 }),
+  dashes: (color: string) => ({ fill: 'none', stroke: color, lineWidth: 1.5, lineDash: [3, 2] }),
+};
 
 function fillOf({ kind, count, label }: TimelineItem, colorOf: ChartStyle['colorOf']): string {
-  if (kind === 'error' || kind === 'refused') return FILLS[kind];
+  // A bucket has the kind of its most notable event, and a wait is what makes a bucket long.
+  if (kind === 'error' || kind === 'refused' || kind === 'wait') return FILLS[kind];
   if (count > 1) return '--event-merged';
   return kind === 'launch' ? colorOf(label) : FILLS[kind];
 }
 
-function draw({ item, x, y, width, height }: Mark, { resolve, colorOf }: ChartStyle): CustomSeriesRenderItemReturn {
-  const fill = resolve(fillOf(item, colorOf));
+/** A mark's outline as SVG path data, and how it is painted. */
+function shapeOf({ item, x, y, width, height }: Mark): { path: string; pen: keyof typeof PENS } {
   const middle = y + height / 2;
-  const single = item.count === 1;
-
   if (item.kind === 'error' || item.kind === 'refused') {
-    const pathData = `M${x - 4} ${middle - 4}l8 8m0 -8l-8 8`;
-    return { type: 'path', shape: { pathData }, style: { fill: 'none', stroke: fill, lineWidth: 2 } };
+    return { path: `M${x - 4} ${middle - 4}l8 8m0 -8l-8 8`, pen: 'line' };
   }
-  if (single && item.kind === 'barrier') {
-    // Dashed, because the program never asked for it.
-    const shape = { x1: x, y1: y, x2: x, y2: y + height };
-    return { type: 'line', shape, style: { stroke: fill, lineWidth: 1.5, lineDash: [3, 2] } };
-  }
-  if (single && item.kind === 'launch' && item.durationNs === 0) {
+  if (item.count === 1 && item.kind === 'barrier') return { path: `M${x} ${y}v${height}`, pen: 'dashes' };
+  if (item.count === 1 && item.kind === 'launch' && item.durationNs === 0) {
     // A ring has no width that could be read as a time.
-    return {
-      type: 'circle',
-      shape: { cx: x, cy: middle, r: 3.5 },
-      style: { fill: 'none', stroke: fill, lineWidth: 2 },
-    };
+    return { path: `M${x - 3.5} ${middle}a3.5 3.5 0 0 0 7 0a3.5 3.5 0 0 0 -7 0`, pen: 'line' };
   }
-
   // The gap keeps back-to-back launches of one kernel apart.
-  const shape = { x, y, width: width > 4 ? width - 1 : width, height, r: width > 8 ? 2 : 0 };
-  const opacity = single ? 1 : Math.min(1, 0.55 + Math.log10(item.count) / 6);
-  const bar = { type: 'rect', shape, style: { fill, opacity } } as const;
-  if (width < MIN_LABEL_WIDTH) return bar;
+  const drawn = width > 4 ? width - 1 : width;
+  // Launches too thin for a gap run together, and at full strength would pass for one long launch.
+  const pen = item.kind === 'launch' && item.count === 1 && drawn === width ? 'tint' : 'fill';
+  return { path: `M${x} ${y}h${drawn}v${height}h${-drawn}z`, pen };
+}
 
+/** One element for all marks that look alike, since ECharts spends more on an element than on its drawing. */
+function drawShapes(marks: readonly Mark[], { resolve, colorOf }: ChartStyle): CustomSeriesRenderItemReturn[] {
+  const batches = new Map<string, { paths: string[]; style: object }>();
+  for (const mark of marks) {
+    const { path, pen } = shapeOf(mark);
+    const color = fillOf(mark.item, colorOf);
+    const batch = batches.get(pen + color) ?? { paths: [], style: PENS[pen](resolve(color)) };
+    batch.paths.push(path);
+    batches.set(pen + color, batch);
+  }
+  return [...batches.values()].map(({ paths, style }) => ({
+    type: 'path',
+    shape: { pathData: paths.join('') },
+    style,
+  }));
+}
+
+function drawLabel({ item, x, y, width, height }: Mark, { resolve }: ChartStyle): CustomSeriesRenderItemReturn {
+  const { text, color } = labelOf(item);
   const left = Math.max(0, x);
-  const label = {
+  return {
     type: 'text',
     style: {
-      text: single ? item.label : `${formatCount(item.count)} merged`,
+      text: text.replaceAll('\n', ' '),
       x: left + 5,
-      y: middle + 0.5,
+      y: y + height / 2 + 0.5,
       width: x + width - left - 9,
       overflow: 'truncate',
       ellipsis: '…',
       verticalAlign: 'middle',
       font: `11px ${resolve('--sans')}`,
-      fill: resolve((single && INKS[item.kind]) || '--surface'),
+      fill: resolve(color),
     },
-  } as const;
-  return { type: 'group', children: [bar, label] };
+  };
 }
 
 export function chartOption(
@@ -93,6 +112,8 @@ export function chartOption(
   style: ChartStyle,
 ): ComposeOption<CustomSeriesOption | GridComponentOption> {
   const ticks = Math.max(2, Math.round(width / TICK_SPACING));
+  const labelled = marks.filter((mark) => mark.width >= MIN_LABEL_WIDTH && shapeOf(mark).pen === 'fill');
+  const elements = [...drawShapes(marks, style), ...labelled.map((mark) => drawLabel(mark, style))];
   return {
     animation: false,
     grid: { left: 0, right: 0, top: AXIS_HEIGHT, bottom: 0, outerBoundsMode: 'none' },
@@ -125,8 +146,8 @@ export function chartOption(
       type: 'custom',
       silent: true,
       progressive: 0,
-      data: marks.map(({ item }) => [item.startNs, 0]),
-      renderItem: ({ dataIndex }) => marks[dataIndex] && draw(marks[dataIndex], style),
+      data: elements.map(() => [range.fromNs, 0]),
+      renderItem: ({ dataIndex }) => elements[dataIndex],
     },
   };
 }

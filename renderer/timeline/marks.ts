@@ -1,5 +1,5 @@
 /** Where the timeline's items lie, in pixels: one geometry for both drawing and pointing. */
-import type { Lane, Timeline, TimelineItem } from '../../shared/model.ts';
+import type { Lane, LaunchRow, Timeline, TimelineItem } from '../../shared/model.ts';
 import { clamp } from '../widgets/clamp.ts';
 import { spanOf, type TimeRange } from './time-range.ts';
 
@@ -15,6 +15,8 @@ const MIN_WIDTH = 2;
 const LANE_PADDING = 4;
 /** How far from a thin mark the pointer may be. */
 const REACH = 5;
+/** Far enough past the edge that nothing drawn around a mark shows. */
+const OVERHANG = 10;
 
 export interface Viewport {
   readonly range: TimeRange;
@@ -35,8 +37,9 @@ export interface Mark extends Box {
 }
 
 /** Cut to just outside the viewport, since a canvas loses rectangles that are billions of pixels wide. */
-export function boxOf(lane: Lane, startNs: number, durationNs: number, { range, width, height }: Viewport): Box {
-  const pixelAt = (ns: number): number => clamp(((ns - range.fromNs) / spanOf(range)) * width, -REACH, width + REACH);
+function boxOf(lane: Lane, startNs: number, durationNs: number, { range, width, height }: Viewport): Box {
+  const pixelAt = (ns: number): number =>
+    clamp(((ns - range.fromNs) / spanOf(range)) * width, -OVERHANG, width + OVERHANG);
   const x = pixelAt(startNs);
   const lanesHeight = height - AXIS_HEIGHT;
   let y = AXIS_HEIGHT;
@@ -52,6 +55,13 @@ export function boxOf(lane: Lane, startNs: number, durationNs: number, { range, 
     width: Math.max(MIN_WIDTH, pixelAt(startNs + durationNs) - x),
     height: Math.max(1, Math.round(laneHeight - 2 * LANE_PADDING)),
   };
+}
+
+/** Surrounds a launch's bar, or the ring or cross that is centred on a launch without a time. */
+export function selectionBox({ startNs, durationNs }: LaunchRow, viewport: Viewport): Box {
+  const { x, y, width, height } = boxOf('launches', startNs, durationNs ?? 0, viewport);
+  const sides = durationNs ? { x: x - 2, width: width + 3 } : { x: x - 7, width: 14 };
+  return { ...sides, y: y - 2, height: height + 4 };
 }
 
 /** In drawing order: waits under the calls made during them, errors over everything. */

@@ -9,7 +9,7 @@
   import Placeholder from '../widgets/placeholder.svelte';
   import { chartOption, createChart, type ChartStyle } from './chart.ts';
   import MarkTooltip from './mark-tooltip.svelte';
-  import { AXIS_HEIGHT, boxOf, LANES, layOut, markAt } from './marks.ts';
+  import { AXIS_HEIGHT, LANES, layOut, markAt, selectionBox } from './marks.ts';
   import { panned, spanOf, zoomed, type TimeRange } from './time-range.ts';
 
   interface Props {
@@ -40,7 +40,7 @@
   // The last answer moves with the range at once, and is replaced when the engine catches up.
   const marks = $derived(timeline.latest ? layOut(timeline.latest.value, viewport) : []);
   const hovered = $derived(pointer && !press?.dragged ? markAt(marks, pointer.x, pointer.y) : undefined);
-  const selection = $derived(selected && boxOf('launches', selected.startNs, selected.durationNs ?? 0, viewport));
+  const selection = $derived(selected && selectionBox(selected, viewport));
 
   const dark = new MediaQuery('prefers-color-scheme: dark');
   const style = $derived.by<ChartStyle>(() => {
@@ -121,16 +121,16 @@
     {onkeydown}
   >
     {#if selection}
-      <div class="band" style:left="{selection.x - 2}px" style:width="{selection.width + 3}px"></div>
+      <div class="band" style:left="{selection.x}px" style:width="{selection.width}px"></div>
     {/if}
     <div class="layer" {@attach drawChart}></div>
     {#if selection}
       <div
         class="outline"
-        style:left="{selection.x - 2}px"
-        style:top="{selection.y - 2}px"
-        style:width="{selection.width + 3}px"
-        style:height="{selection.height + 4}px"
+        style:left="{selection.x}px"
+        style:top="{selection.y}px"
+        style:width="{selection.width}px"
+        style:height="{selection.height}px"
       ></div>
     {/if}
     {#if timeline.error !== undefined || (timeline.value && marks.length === 0)}

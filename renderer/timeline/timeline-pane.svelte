@@ -31,6 +31,7 @@
 
   const { run, selected, onselect }: Props = $props();
   const { launches, durationNs } = $derived(run.summary);
+  const timed = $derived(run.summary.instrumentation.timestamps);
 
   const head = query('listLaunches', () => ({ ...run.address, start: 0, count: END_SAMPLE }));
   const tail = query('listLaunches', () => ({
@@ -110,7 +111,11 @@
   {#snippet tools()}
     {#if run.software}<span class="tag warning" title={SOFTWARE_CAVEAT}>software times</span>{/if}
     <span class="legend muted clip spacer">
-      GPU times are measured; their place on the host clock is aligned, not measured.
+      {#if timed}
+        GPU times are measured; their place on the host clock is aligned, not measured.
+      {:else}
+        Launches were not timed, and are shown at their submits.
+      {/if}
       {#if run.summary.withoutTime > 0}<span>○ not measured</span>{/if}
       {#if run.summary.errors > 0}<span>✕ error, or did not run</span>{/if}
     </span>

@@ -17,7 +17,7 @@
 
 <div class="notices">
   {#if !run.complete}
-    <Notice level="warning"><strong>This run is incomplete.</strong> {run.ending}</Notice>
+    <Notice level="warning"><strong>This run is incomplete:</strong> {run.ending}.</Notice>
   {/if}
   {#if run.errors + run.refused + run.dropped > 0}
     <Notice level="error">

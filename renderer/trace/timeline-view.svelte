@@ -39,9 +39,15 @@
 
 {#snippet launches()}
   {#if selected === null}
-    <Placeholder>This run has no launches: the program submitted no compute dispatch.</Placeholder>
+    <Placeholder>This run has no launches: no WebGPU compute dispatch was recorded.</Placeholder>
   {:else}
-    <Split label="Width of the launch list" direction="row" initial="max(270px, 20%)" first={list} second={inspector} />
+    <Split
+      label="Width of the launch list"
+      direction="row"
+      initial="clamp(210px, 21.5%, 380px)"
+      first={list}
+      second={inspector}
+    />
   {/if}
 {/snippet}
 

@@ -26,7 +26,7 @@
   const colorOf = kernelPalette();
 
   let chosenRun = $state<number>();
-  let chosenView = $state<View>('timeline');
+  let chosenView = $state<View>();
   let chosenLaunch = $state(0);
 
   const summary = $derived(trace.runs.find(({ id }) => id === chosenRun) ?? trace.runs[0]);
@@ -40,7 +40,9 @@
     { id: 'run', title: 'Run' },
     ...(recording ? [{ id: 'output' as const, title: 'Output' }] : []),
   ]);
-  const view = $derived(tabs.some(({ id }) => id === chosenView) ? chosenView : 'timeline');
+  // When a command launched nothing, what it printed usually says why.
+  const firstView = $derived(recording?.output && selected === null ? 'output' : 'timeline');
+  const view = $derived(tabs.find(({ id }) => id === chosenView)?.id ?? firstView);
 
   function showLaunch(launch: number): void {
     chosenLaunch = launch;

@@ -14,9 +14,9 @@
   <summary title={formatFrame(site.frame)}><code>{short(site.frame)}</code></summary>
   <ol aria-label="Stack">
     {#each site.stack as frame, depth (depth)}
-      <li>
+      <li title="{formatFrame(frame)}:{frame.column}">
         <code>{frame.function || '(anonymous)'}</code>
-        <code class="muted">{formatFrame(frame)}:{frame.column}</code>
+        <code class="muted">{short(frame)}</code>
       </li>
     {/each}
   </ol>
@@ -34,7 +34,10 @@
     overflow-wrap: anywhere;
   }
 
-  li + li {
-    margin-top: 3px;
+  li {
+    display: flex;
+    flex-wrap: wrap;
+    column-gap: 1ch;
+    padding: 1px 0;
   }
 </style>

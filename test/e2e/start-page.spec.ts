@@ -50,6 +50,14 @@ test('shows a command’s output as it runs, and opens what it had recorded when
   await expect(output).toContainText('launched once');
 });
 
+test('opens on the output of a command that launched nothing', async ({ launchApp }) => {
+  const { page } = await launchApp();
+  await record(page, 'absent.mjs');
+  await expect(page.getByRole('tabpanel', { name: 'Output' })).toContainText('Cannot find module');
+  await page.getByRole('tab', { name: 'Timeline' }).click();
+  await expect(page.getByRole('tabpanel', { name: 'Timeline' })).toContainText('This run has no launches');
+});
+
 test('never shows contents that a light recording lacks as unchanged', async ({ launchApp }) => {
   const { page } = await launchApp();
   await page.getByRole('checkbox', { name: 'Light' }).check();

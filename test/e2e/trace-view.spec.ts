@@ -51,11 +51,13 @@ test('describes a launch, and links it to the one it waits on', async ({ launchA
   await expect(page.getByRole('textbox', { name: 'WGSL source' })).toContainText('fn advance(');
 
   await details.getByRole('group').first().click();
-  await expect(details.getByRole('list', { name: 'Stack' }).first()).toContainText(/step .*particles\.mjs:\d+/);
+  await expect(details.getByRole('list', { name: 'Stack' }).first()).toContainText(/step\s*particles\.mjs:\d+/);
 
   const barriers = details.getByRole('list', { name: 'Implied barriers' });
-  await expect(barriers).toContainText('It wrote bytes 0 to 31,999 of state, which this launch reads');
-  await barriers.getByRole('button', { name: 'launch 0 (advance)' }).first().click();
+  await expect(barriers).toContainText(
+    'It may have written bytes 0 to 31,999 of buffer state, which this launch reads',
+  );
+  await barriers.getByRole('button', { name: 'launch 0 (advance)' }).click();
   await expect(launchDetails(page, 0)).toBeVisible();
   await expect(launchRow(page, 0)).toHaveAttribute('aria-selected', 'true');
 });
