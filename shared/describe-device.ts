@@ -6,7 +6,8 @@ const SOFTWARE_NAMES = /swiftshader|llvmpipe|lavapipe|basic render|software/i;
 export function describeAdapterInfo(info: GPUAdapterInfo): AdapterInfo {
   const { vendor, architecture, device, description, isFallbackAdapter } = info;
   const software = isFallbackAdapter || SOFTWARE_NAMES.test(`${architecture} ${device} ${description}`);
-  return { vendor, architecture, device, description, software };
+  // Dawn spells a name's punctuation as hyphens, a closing bracket too.
+  return { vendor, architecture, device: device.replace(/-+$/, ''), description, software };
 }
 
 export function limitsOf({ limits }: GPUAdapter | GPUDevice): Record<string, number> {

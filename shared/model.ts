@@ -183,7 +183,7 @@ export interface TimelineItem {
   /** Zero for an instant, and for a launch whose time was not measured. */
   readonly durationNs: number;
   readonly count: number;
-  /** A call's, kernel's or hazard's name; empty for a bucket. */
+  /** A call's, kernel's or hazard's name; empty for a bucket of different names. */
   readonly label: string;
   readonly kind: 'call' | 'upload' | 'wait' | 'error' | 'submit' | 'launch' | 'refused' | 'render' | 'barrier';
   /** The launch that a click selects: the launch itself, or the first one of the item. */

@@ -30,12 +30,12 @@ export function viewOf(bytes: Uint8Array): DataView {
 export function formatScalar(value: number | bigint, scalar: Scalar): string {
   if (Object.is(value, -0)) return '-0';
   if (typeof value === 'bigint' || !Number.isFinite(value)) return String(value);
-  if (scalar === 'f16') return String(Number(value.toPrecision(5)));
-  for (let digits = 6; scalar === 'f32' && digits <= 9; digits++) {
+  let short = scalar === 'f16' ? Number(value.toPrecision(5)) : value;
+  for (let digits = 9; scalar === 'f32' && digits >= 6; digits--) {
     const shorter = Number(value.toPrecision(digits));
-    if (Math.fround(shorter) === value) return String(shorter);
+    if (Math.fround(shorter) === value) short = shorter;
   }
-  return String(value);
+  return short !== 0 && Math.abs(short) < 1e-4 ? short.toExponential() : String(short);
 }
 
 export function formatByte(byte: number): string {

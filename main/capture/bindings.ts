@@ -2,7 +2,7 @@
 import { BUFFER_USAGE } from '../../shared/webgpu-flags.ts';
 import { whenCreated } from './devices.ts';
 import { plain } from './plain.ts';
-import type { Call, Handler, Handlers, Recorder } from './recorder.ts';
+import { nowUs, type Call, type Handler, type Handlers, type Recorder } from './recorder.ts';
 import {
   trackedOf,
   type BindState,
@@ -28,6 +28,7 @@ const createShaderModule: Handler<Owned, [GPUShaderModuleDescriptor]> = (
   native,
 ) => {
   const module = native.apply(self, args);
+  call.durationUs = nowUs() - call.timeUs;
   const { code } = args[0];
   let scanned: WritableSlots | undefined;
   const writable: WritableSlots = (group, binding) => (scanned ??= writableSlots(String(code)))(group, binding);
@@ -49,6 +50,7 @@ type Stage = 'compute' | 'fragment';
 function createPipeline(stage: Stage): Handler<Owned, [PipelineDescriptor]> {
   return (recorder, call, { device }, self, args, native) => {
     const pipeline = native.apply(self, args);
+    call.durationUs = nowUs() - call.timeUs;
     pipelineAdopter(recorder, device, args[0], stage)(pipeline, call);
     return pipeline;
   };
@@ -57,7 +59,7 @@ function createPipeline(stage: Stage): Handler<Owned, [PipelineDescriptor]> {
 function createPipelineAsync(stage: Stage): Handler<Owned, [PipelineDescriptor]> {
   return (recorder, call, target, self, args, native) => {
     const pending = native.apply(self, args) as Promise<object>;
-    call.args = [plain(args[0])];
+    call.logged = [plain(args[0])];
     return whenCreated(recorder, call, target, pending, pipelineAdopter(recorder, target.device, args[0] ?? {}, stage));
   };
 }
@@ -118,7 +120,7 @@ export function bindGroup(
   const groups = state.groups.slice();
   groups[index] = { real, offsets };
   state.groups = groups;
-  call.args = offsets.length > 0 ? [index, plain(real), offsets] : [index, plain(real)];
+  if (given && !Array.isArray(given)) call.logged = [index, plain(real), offsets];
 }
 
 /** The ranges that a launch or draw in this state may write. */

@@ -71,12 +71,12 @@ const mapAsync: Handler<TrackedBuffer, [number]> = (recorder, call, buffer, self
   });
 };
 
-const getMappedRange: Handler<TrackedBuffer, [number?]> = (_recorder, call, { mapping }, self, args, native) => {
+const getMappedRange: Handler<TrackedBuffer, [number?]> = (recorder, call, { mapping }, self, args, native) => {
   const memory = native.apply(self, args) as ArrayBuffer;
   if (mapping?.mode === 'write') mapping.ranges.push([Math.trunc(args[0] ?? 0), memory]);
   else {
     call.bytes = new Uint8Array(memory);
-    call.flush = true;
+    call.after = recorder.flush;
   }
   return memory;
 };

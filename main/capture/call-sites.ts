@@ -2,8 +2,10 @@ import type { Frame } from '../../shared/model.ts';
 
 /** Deep enough to get out of TensorFlow.js, which encodes about 12 frames below its caller. */
 const STACK_DEPTH = 24;
-const LIGHT_ALWAYS = 256;
-const LIGHT_EVERY = 128;
+
+/** The calls that users ask "where?" about. */
+const WORK = /^(dispatch|write|beginRenderPass|create(Buffer|Texture|ShaderModule|ComputePipeline))/;
+const PLUMBING = /^(copy|clear|resolve|submit|mapAsync|unmap|onSubmittedWorkDone)/;
 
 /** V8's structured stack frame. */
 interface RawFrame {
@@ -84,7 +86,13 @@ export class CallSites {
   }
 }
 
-/** Whether a light recording takes the site of a method's nth call: a stack costs more than a tiny launch. */
-export function isSampled(nth: number): boolean {
-  return nth <= LIGHT_ALWAYS || nth % LIGHT_EVERY === 0;
+/**
+ * Says, call by call, whether to take a method's site: a stack costs 5 µs, more than a tiny launch. A light recording
+ * samples them all; any other samples only the plumbing, and only once there is a lot of it.
+ */
+export function siteSampler(method: string, light: boolean): (() => boolean) | undefined {
+  if (!WORK.test(method) && !PLUMBING.test(method)) return undefined;
+  const [first, every] = light ? [128, 256] : [WORK.test(method) ? Infinity : 1024, 16];
+  let nth = 0;
+  return () => ++nth <= first || nth % every === 0;
 }

@@ -94,6 +94,11 @@ export class Collector {
     private readonly host: CollectorHost,
   ) {}
 
+  /** Allocating takes milliseconds on a discrete GPU, which are better spent before the program's first launch. */
+  warmUp(): void {
+    this.host.quietly(() => this.keepForReuse(this.createReadBuffer(PAGE_BYTES), PAGE_BYTES));
+  }
+
   get canTime(): boolean {
     return this.hasTimestamps && this.timers.inFlight < MOST_TIMER_BYTES;
   }
@@ -226,11 +231,15 @@ export class Collector {
     else this.host.quietly(() => memory.destroy());
   }
 
+  private createReadBuffer(size: number): GPUBuffer {
+    return this.device.createBuffer({ size, usage: BUFFER_USAGE.MAP_READ | BUFFER_USAGE.COPY_DST });
+  }
+
   private encodeRead(encoder: GPUCommandEncoder, { page, from, to }: Span): GPUBuffer {
     const size = 2 ** Math.ceil(Math.log2(Math.max(4096, to - from)));
     let target = this.readBuffers.get(size)?.pop();
     if (target) this.idleReadBytes -= size;
-    else target = this.device.createBuffer({ size, usage: BUFFER_USAGE.MAP_READ | BUFFER_USAGE.COPY_DST });
+    else target = this.createReadBuffer(size);
 
     if (page.pool === this.scratch) encoder.copyBufferToBuffer(page.memory as GPUBuffer, from, target, 0, to - from);
     else {

@@ -5,9 +5,9 @@
 import { withImmediates, type Immediates } from '../../shared/immediates.ts';
 import { bindGroup, writtenRanges, type SetBindGroupArgs } from './bindings.ts';
 import type { Snapshot, Timer } from './collector.ts';
-import { journal, watchUntilSubmitted } from './encoders.ts';
+import { hasRoomInJournal, watchUntilSubmitted } from './encoders.ts';
 import { bytesOf } from './plain.ts';
-import { detailsOf, type Handler, type Handlers, type Recorder } from './recorder.ts';
+import type { Call, Handler, Handlers, Native, Recorder } from './recorder.ts';
 import type { BindState, TrackedEncoder } from './tracked.ts';
 
 interface TrackedPass extends TrackedEncoder, BindState {
@@ -98,21 +98,26 @@ const beginComputePass: Handler<TrackedEncoder, [GPUComputePassDescriptor?]> = (
   return real;
 };
 
+function journalLaunch(call: Call, pass: TrackedPass, args: unknown[], native: Native): void {
+  const { label, pipeline, groups, immediates } = pass;
+  const encodeAlone = (encoder: GPUCommandEncoder): void => {
+    const alone = encoder.beginComputePass({ label });
+    restore(alone, { pipeline, groups }, immediates);
+    native.apply(alone, args);
+    alone.end();
+  };
+  pass.encoding.journal.push([call.id, encodeAlone]);
+}
+
 const dispatch: Handler<TrackedPass, unknown[]> = (recorder, call, pass, _self, args, native) => {
   const instruments = !recorder.options.light && !pass.isEnded;
   if (instruments && (pass.isSealed || (!pass.timer && pass.device.collector.canTime))) split(recorder, pass);
   pass.isSealed = false;
   native.apply(pass.real, args);
 
-  const { label, pipeline, groups, immediates } = pass;
-  journal(pass.encoding, call, (encoder) => {
-    const alone = encoder.beginComputePass({ label });
-    restore(alone, { pipeline, groups }, immediates);
-    native.apply(alone, args);
-    alone.end();
-  });
+  if (hasRoomInJournal(pass.encoding)) journalLaunch(call, pass, args, native);
   if (!instruments) return;
-  if (pass.timer) detailsOf(call).timer = pass.timer.slot;
+  if (pass.timer) call.timer = pass.timer.slot;
   else watchUntilSubmitted(pass);
   pass.snapshots = recorder.snapshot(call, pass, pass.encoding.ticket, writtenRanges(pass));
   pass.isSealed = pass.timer !== null || pass.snapshots.length > 0;
@@ -146,7 +151,7 @@ const setImmediates: Handler<TrackedPass, SetImmediatesArgs> = (_recorder, call,
   const [offset, ...source] = args;
   const bytes = [...bytesOf(...source)];
   pass.immediates = withImmediates(pass.immediates, offset, bytes);
-  call.args = [offset, bytes];
+  call.logged = [offset, bytes];
 };
 
 const pushDebugGroup: Handler<TrackedPass, [string]> = (_recorder, _call, pass, _self, args, native) => {

@@ -80,7 +80,7 @@ const requestDevice: Handler<Tracked, [GPUDeviceDescriptor?]> = (recorder, call,
   const hidesTimestamps = wantsTimestamps && !asked.includes(TIMESTAMPS);
   const requiredFeatures: GPUFeatureName[] = hidesTimestamps ? [...asked, TIMESTAMPS] : asked;
   const request = native.call(self, overriding(descriptor ?? {}, { requiredFeatures })) as Promise<GPUDevice>;
-  call.args = [plain(overriding(descriptor ?? {}, { requiredFeatures: asked }))];
+  call.logged = [plain(overriding(descriptor ?? {}, { requiredFeatures: asked }))];
 
   return whenCreated(recorder, call, target, request, (real, resolution) => {
     const scopes = new ErrorScopes();
@@ -88,6 +88,7 @@ const requestDevice: Handler<Tracked, [GPUDeviceDescriptor?]> = (recorder, call,
     const device: DeviceState = { real, scopes, collector, hidesTimestamps };
     if (hidesTimestamps) hideFeature(real.features, TIMESTAMPS);
     watchErrors(recorder, real, scopes);
+    if (!recorder.options.light) collector.warmUp();
     const { id } = recorder.created(resolution, real, { id: recorder.nextObjectId(), device });
     const queue = track(real.queue, { id: recorder.nextObjectId(), device }).id;
     recorder.emit({ type: 'device', id, queue, ...describeDevice(adapter, real) });

@@ -8,13 +8,13 @@ import { detailsOf, type Call, type Handler, type Handlers, type Native, type Re
 import { trackedOf, type Encoding, type Owned, type TrackedBuffer, type TrackedEncoder } from './tracked.ts';
 
 /** Bounds the memory of one huge encoder. A fault further in is still reported, but not pinned to a command. */
-const MOST_JOURNALED = 16_384;
+const MOST_JOURNALED = 4096;
 const QUERY_BYTES = 8;
 
 const neverSubmitted = new FinalizationRegistry<[Collector, Ticket]>(([collector, ticket]) => collector.giveUp(ticket));
 
-export function journal(encoding: Encoding, call: Call, encode: (encoder: GPUCommandEncoder) => void): void {
-  if (encoding.journal.length < MOST_JOURNALED) encoding.journal.push([call.id, encode]);
+export function hasRoomInJournal({ journal }: Encoding): boolean {
+  return journal.length < MOST_JOURNALED;
 }
 
 const createCommandEncoder: Handler<Owned, unknown[]> = (recorder, call, { device }, self, args, native) => {
@@ -61,7 +61,7 @@ function encode(
   native.apply(encoding.real, args);
   // Descriptors may be reused, so the journal keeps its own.
   const kept = args.map((arg) => (arg?.constructor === Object ? { ...arg } : arg));
-  journal(encoding, call, (encoder) => native.apply(encoder, kept));
+  if (hasRoomInJournal(encoding)) encoding.journal.push([call.id, (encoder) => native.apply(encoder, kept)]);
   for (const candidate of buffers) {
     const buffer = trackedOf<TrackedBuffer>(candidate);
     if (buffer && buffer.usage & MAPPABLE) encoding.mappable.push(buffer);

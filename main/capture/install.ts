@@ -29,10 +29,6 @@ const WRAPPED = `GPU GPUAdapter GPUDevice GPUQueue GPUBuffer GPUTexture GPUTextu
 
 const NOT_WEBGPU = new Set(['constructor', 'addEventListener', 'removeEventListener', 'dispatchEvent']);
 
-/** A stack costs about 5 µs, so only the calls that users ask "where?" about get one. */
-const WANTS_SITE =
-  /^(dispatch|copy|write|clear|resolve|submit|mapAsync|unmap|onSubmittedWorkDone|beginRenderPass|create(Buffer|Texture|ShaderModule|ComputePipeline))/;
-
 const CREATES = /^(create|import|getBindGroupLayout)/;
 
 const createOther: Handler<Tracked, unknown[]> = (recorder, call, { device }, self, args, native) => {
@@ -59,10 +55,10 @@ export function install(recorder: Recorder, interfaces: Interfaces): void {
     if (!prototype) continue;
     for (const [name, { value, set }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
       if (name === 'label' && set) {
-        Object.defineProperty(prototype, name, { set: recorder.wrap('setLabel', set, passThrough, false) });
+        Object.defineProperty(prototype, name, { set: recorder.wrap('setLabel', set, passThrough) });
       } else if (typeof value === 'function' && !NOT_WEBGPU.has(name)) {
         const handler = HANDLERS[`${type}.${name}`] ?? (CREATES.test(name) ? createOther : passThrough);
-        const wrapper = recorder.wrap(name, value as Native, handler, WANTS_SITE.test(name));
+        const wrapper = recorder.wrap(name, value as Native, handler);
         Object.defineProperty(prototype, name, { value: wrapper });
       }
     }

@@ -1,11 +1,6 @@
-/**
- * What the recorder streams to the engine. A stream is a series of frames:
- * two little-endian u32 lengths, a JSON array of events, then the events' bytes in the same order.
- */
+/** What the recorder streams to the engine; frames.ts puts it into bytes. */
 import type { Json } from '../../shared/json.ts';
 import type { AdapterInfo, ErrorRow, Frame } from '../../shared/model.ts';
-
-export const FRAME_HEADER_BYTES = 8;
 
 /** Ends the name of the entry that a call such as `requestDevice` gets when its promise resolves. */
 export const RESOLVED = '.resolved';
@@ -23,6 +18,7 @@ export type Slot = readonly [page: number, offset: number];
 /** Part of a buffer, and where its copy waits. */
 export type Piece = readonly [...BufferRange, ...Slot];
 
+/** What few calls have. */
 export interface CallDetails {
   /** The length of the bytes that come with this call. */
   bytes?: number;
@@ -32,24 +28,29 @@ export interface CallDetails {
   error?: number;
   /** Each command that fails when encoded alone, by call id, with its own message. */
   culprits?: [call: number, message: string][];
-  durationUs?: number;
-  timer?: Slot;
-  pieces?: readonly Piece[];
   /** What a render pass may write. */
   writes?: readonly BufferRange[];
 }
 
-/** A tuple, because there are millions. Ids count from 1, and 0 means none. */
-export type CallEvent = readonly [
-  name: string,
-  id: number,
-  timeUs: number,
-  target: number,
-  site: number,
-  result: number,
-  args: readonly Json[],
-  details?: CallDetails,
-];
+/** Where the collector puts a command's timestamps and output. */
+export interface Reservation {
+  readonly timer: Slot | null;
+  readonly pieces: readonly Piece[] | null;
+}
+
+/** Ids count from 1, and 0 means none. */
+export interface CallEvent extends Reservation {
+  readonly type: 'call';
+  readonly name: string;
+  readonly id: number;
+  readonly timeUs: number;
+  readonly durationUs: number | null;
+  readonly target: number;
+  readonly site: number;
+  readonly result: number;
+  readonly args: readonly Json[];
+  readonly details: CallDetails;
+}
 
 export type CollectorNote =
   /** Everything submitted so far in these pages will arrive under this batch. */
@@ -87,9 +88,3 @@ export type Note =
   | { readonly type: 'waited'; readonly call: number; readonly timeUs: number; readonly failure?: string }
   /** What the program left in a range that it had mapped for writing; the `unmap` call follows. */
   | { readonly type: 'mapped-write'; readonly buffer: number; readonly offset: number; readonly bytes: number };
-
-export type CaptureEvent = CallEvent | Note;
-
-export function isCall(event: CaptureEvent): event is CallEvent {
-  return Array.isArray(event);
-}

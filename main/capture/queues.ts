@@ -7,7 +7,7 @@ import { trackedOf, type Owned, type TrackedBuffer, type TrackedEncoder } from '
 
 const submit: Handler<Owned, [Iterable<GPUCommandBuffer>]> = (recorder, call, { device }, self, args, native) => {
   native.apply(self, args);
-  detailsOf(call).durationUs = nowUs() - call.timeUs;
+  call.durationUs = nowUs() - call.timeUs;
 
   const { collector } = device;
   const mappable: TrackedBuffer[] = [];
@@ -48,7 +48,7 @@ type WriteBufferArgs = [GPUBuffer, number, AllowSharedBufferSource, number?, num
 const writeBuffer: Handler<Owned, WriteBufferArgs> = (_recorder, call, _queue, self, args, native) => {
   native.apply(self, args);
   const [target, offset, ...source] = args;
-  call.args = [plain(target), plain(offset)];
+  call.logged = [plain(target), plain(offset)];
   attachUpload(call, ...source);
   const buffer = trackedOf<TrackedBuffer>(target);
   if (buffer && buffer.usage & MAPPABLE) buffer.collected = null;
@@ -61,7 +61,7 @@ const writeTexture: Handler<Owned, WriteTextureArgs> = (_recorder, call, _queue,
   const [destination, data, layout, size] = args;
   // The data may be a program's whole heap, of which the trace takes only what the copy can reach.
   const { offset = 0, bytesPerRow, rowsPerImage } = layout;
-  call.args = [plain(destination), null, plain({ bytesPerRow, rowsPerImage }), plain(size)];
+  call.logged = [plain(destination), null, plain({ bytesPerRow, rowsPerImage }), plain(size)];
   attachUpload(call, data);
   call.bytes = call.bytes?.subarray(offset, offset + texelCopyReach(layout, size));
 };

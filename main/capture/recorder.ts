@@ -1,29 +1,17 @@
 import { messageOf } from '../../shared/errors.ts';
-import type { Json } from '../../shared/json.ts';
 import type { ErrorRow } from '../../shared/model.ts';
-import { CallSites, isSampled, type ResolveFrame } from './call-sites.ts';
+import { CallSites, siteSampler, type ResolveFrame } from './call-sites.ts';
 import type { Collector, CollectorHost, Snapshot, Ticket } from './collector.ts';
-import type { FrameWriter } from './frames.ts';
-import { plain } from './plain.ts';
-import { RESOLVED, type CallDetails, type CaptureEvent, type CaptureOptions, type Note } from './protocol.ts';
+import type { FrameWriter, LoggedCall } from './frames.ts';
+import { RESOLVED, type CallDetails, type CaptureOptions, type Note } from './protocol.ts';
 import { track, trackedOf, type Owned, type Tracked, type WrittenRange } from './tracked.ts';
 
 /** One call of the program's, from its start until it is logged. */
-export interface Call {
-  readonly name: string;
-  readonly id: number;
-  readonly timeUs: number;
-  readonly site: number;
-  /** The object that it created. */
-  result: number;
-  /** Replaces the arguments as given. */
-  args?: readonly Json[];
-  details?: CallDetails;
-  bytes?: Uint8Array;
-  /** Send everything once this call is logged. */
-  flush?: boolean;
-  /** Work whose notes must follow this call in the log. */
-  after?: () => void;
+export interface Call extends LoggedCall {
+  /** The program's frames start above this function. */
+  readonly wrapper: Native;
+  /** Work that must follow this call in the log. */
+  after: (() => void) | undefined;
 }
 
 export type Native = (this: unknown, ...args: unknown[]) => unknown;
@@ -43,8 +31,11 @@ export type Handlers = Readonly<Record<string, Handler<never, never>>>;
 export const passThrough: Handler<Tracked, unknown[]> = (_recorder, _call, _target, self, args, native) =>
   native.apply(self, args);
 
+// Reading the global goes through a getter, and a program's fake timers may replace it.
+const clock = performance;
+
 export function nowUs(): number {
-  return Math.round(performance.now() * 1000);
+  return clock.now() * 1000;
 }
 
 export function detailsOf(call: Call): CallDetails {
@@ -56,7 +47,7 @@ export class Recorder implements CollectorHost {
   /** While true, WebGPU calls are the recorder's own: they are not logged and their errors reach no one else. */
   private isQuiet = false;
   private quietError: string | undefined;
-  private current: { readonly call: Call; readonly wrapper: Native } | null = null;
+  private current: Call | undefined;
   private readonly sites: CallSites;
   private objects = 0;
   private calls = 0;
@@ -66,7 +57,7 @@ export class Recorder implements CollectorHost {
   readonly unflushed = new Set<Collector>();
 
   constructor(
-    readonly log: FrameWriter<CaptureEvent>,
+    readonly log: FrameWriter<Note>,
     readonly options: CaptureOptions,
     resolveFrame: ResolveFrame,
   ) {
@@ -74,51 +65,63 @@ export class Recorder implements CollectorHost {
     this.sites = new CallSites(resolveFrame, (id, stack) => log.add({ type: 'site', id, stack }));
   }
 
-  wrap(name: string, native: Native, handler: Handler<never, never>, wantsSite: boolean): Native {
-    const run = handler as Handler<Tracked, unknown[]>;
-    let nth = 0;
-    const intercept = (self: unknown, args: unknown[]): unknown => {
-      const target = this.isQuiet ? undefined : trackedOf(self);
-      if (!target) return native.apply(self, args);
+  /** Sends the log on its way. */
+  readonly flush = (): void => this.log.flush();
 
-      const site = wantsSite && (!this.options.light || isSampled(++nth)) ? this.sites.capture(wrapper) : 0;
-      const call: Call = { name, id: ++this.calls, timeUs: nowUs(), site, result: 0 };
-      const outer = this.current;
-      this.current = { call, wrapper };
+  wrap(name: string, native: Native, handler: Handler<never, never>): Native {
+    const run = handler as Handler<Tracked, unknown[]>;
+    const wantsSite = siteSampler(name, this.options.light);
+    // eslint-disable-next-line @typescript-eslint/no-this-alias -- the wrapper has the program's `this`
+    const recorder = this;
+    function wrapper(this: unknown, ...args: unknown[]): unknown {
+      const target = recorder.isQuiet ? undefined : trackedOf(this);
+      if (!target) return native.apply(this, args);
+
+      const call = recorder.begin(name, wantsSite?.() ? recorder.sites.capture(wrapper) : 0, wrapper);
+      const outer = recorder.current;
+      recorder.current = call;
       try {
-        const result = run(this, call, target, self, args, native);
-        this.commit(call, target, args);
+        const result = run(recorder, call, target, this, args, native);
+        recorder.commit(call, target, args);
         return result;
       } catch (exception) {
-        this.reportError('exception', messageOf(exception));
+        recorder.reportError('exception', messageOf(exception));
         throw exception;
       } finally {
-        this.current = outer;
+        recorder.current = outer;
       }
-    };
-    function wrapper(this: unknown, ...args: unknown[]): unknown {
-      return intercept(this, args);
     }
     return Object.defineProperties(wrapper, { name: { value: native.name }, length: { value: native.length } });
   }
 
+  /** Every field is there from the start, so that all calls have one shape. */
+  private begin(name: string, site: number, wrapper: Native): Call {
+    return {
+      name,
+      id: ++this.calls,
+      timeUs: nowUs(),
+      site,
+      result: 0,
+      logged: undefined,
+      durationUs: undefined,
+      timer: undefined,
+      pieces: undefined,
+      details: undefined,
+      bytes: undefined,
+      wrapper,
+      after: undefined,
+    };
+  }
+
   commit(call: Call, target: Tracked, args: readonly unknown[]): void {
     if (call.bytes) detailsOf(call).bytes = call.bytes.length;
-    const { name, id, timeUs, site, result, details } = call;
-    const logged = call.args ?? args.map((arg) => plain(arg));
-    this.log.add(
-      details
-        ? [name, id, timeUs, target.id, site, result, logged, details]
-        : [name, id, timeUs, target.id, site, result, logged],
-      call.bytes,
-    );
+    this.log.addCall(call, target.id, args);
     call.after?.();
-    if (call.flush) this.log.flush();
   }
 
   /** The second entry of a call that creates its object later. */
-  followUp({ name, site, args }: Call): Call {
-    return { name: `${name}${RESOLVED}`, id: ++this.calls, timeUs: nowUs(), site, result: 0, args };
+  followUp({ name, site, wrapper, logged }: Call): Call {
+    return { ...this.begin(`${name}${RESOLVED}`, site, wrapper), logged };
   }
 
   nextObjectId(): number {
@@ -159,7 +162,7 @@ export class Recorder implements CollectorHost {
   }
 
   /** Sent at once, because a program's error handler often exits before the failing call returns. */
-  reportError(kind: ErrorRow['type'], message: string, call: Call | undefined = this.current?.call): void {
+  reportError(kind: ErrorRow['type'], message: string, call: Call | undefined = this.current): void {
     const id = this.nextId();
     const site = call?.site || (this.current ? this.sites.capture(this.current.wrapper) : 0);
     if (call) detailsOf(call).error ??= id;
@@ -180,7 +183,7 @@ export class Recorder implements CollectorHost {
     if (bytes === 0 || !(essential || bytes <= this.budget) || !device.collector.hasRoomFor(bytes)) return [];
     this.budget -= bytes;
     const snapshots = ranges.map(({ buffer, offset, size }) => device.collector.snapshot(ticket, buffer, offset, size));
-    detailsOf(call).pieces = snapshots.flatMap(({ pieces }) => pieces);
+    call.pieces = snapshots.length === 1 ? snapshots[0]?.pieces : snapshots.flatMap(({ pieces }) => pieces);
     return snapshots;
   }
 
@@ -202,7 +205,7 @@ export class Recorder implements CollectorHost {
     collected: Promise<unknown> | null,
     settle = (): void => {},
   ): Promise<void> {
-    call.flush = true;
+    call.after = this.flush;
     const finish = (failure?: string): void => {
       this.emit({ type: 'waited', call: call.id, timeUs: nowUs(), failure });
       this.log.flush();

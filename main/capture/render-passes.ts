@@ -58,7 +58,7 @@ const setBindGroup: Handler<Drawing, SetBindGroupArgs> = (_recorder, call, drawi
 const setImmediates: Handler<Drawing, SetImmediatesArgs> = (_recorder, call, _drawing, self, args, native) => {
   native.apply(self, args);
   const [offset, ...source] = args;
-  call.args = [offset, [...bytesOf(...source)]];
+  call.logged = [offset, [...bytesOf(...source)]];
 };
 
 const draw: Handler<Drawing, unknown[]> = (_recorder, _call, drawing, self, args, native) => {

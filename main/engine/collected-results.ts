@@ -1,7 +1,7 @@
 /** Matches what a collector reads back to the commands that reserved room in it. */
 import { intersect } from '../../shared/ranges.ts';
 import { viewOf } from '../../shared/scalars.ts';
-import type { CallDetails, CollectorNote, Piece } from '../capture/protocol.ts';
+import type { CollectorNote, Piece, Reservation } from '../capture/protocol.ts';
 import type { Placed, RunBuilder } from './run-builder.ts';
 
 interface Awaited {
@@ -31,9 +31,9 @@ export class CollectedResults {
 
   constructor(private readonly builder: RunBuilder) {}
 
-  expect(placed: Placed, device: number, { timer, pieces = [] }: Pick<CallDetails, 'timer' | 'pieces'>): void {
+  expect(placed: Placed, device: number, { timer, pieces }: Reservation): void {
     if (timer) this.page(timer[0], device).push({ placed, offset: timer[1], piece: null });
-    for (const piece of pieces) {
+    for (const piece of pieces ?? []) {
       const [buffer, offset, size, page, at] = piece;
       // The recorder does not parse shaders, so it also copies slots that the kernel never uses.
       const isWritten = placed.written.some(

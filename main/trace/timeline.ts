@@ -72,7 +72,7 @@ function laneItems(trace: Trace, events: string, window: Window): TimelineItem[]
     rows = trace
       .sql<Row>(
         `SELECT min(start) AS startNs, max(start + duration) - min(start) AS durationNs, count(*) AS count,
-           iif(count(*) = 1, min(label), '') AS label, max(rank) AS rank, min(launch) AS launch ${inWindow}
+           iif(min(label) = max(label), min(label), '') AS label, max(rank) AS rank, min(launch) AS launch ${inWindow}
          GROUP BY min(:buckets - 1, CAST((time - :fromNs) * :buckets / max(1, :toNs - :fromNs) AS INTEGER))`,
       )
       .all(window);

@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers';
 import { isMainThread, threadId } from 'node:worker_threads';
 import { FrameWriter } from '../frames.ts';
 import { follow, install } from '../install.ts';
-import type { CaptureEvent } from '../protocol.ts';
+import type { Note } from '../protocol.ts';
 import { Recorder } from '../recorder.ts';
 import { onDawnLoaded, supplyGlobals, withExactTimestamps, type Dawn } from './dawn.ts';
 import { resolveFrame } from './source-frames.ts';
@@ -15,18 +15,15 @@ function startRecorder(settings: CaptureSettings): Recorder {
   // A worker can be ended without notice, and nothing runs after the exit handlers: neither may hold events back.
   let writesThrough = !isMainThread;
   let isTimerSet = false;
-  const log: FrameWriter<CaptureEvent> = new FrameWriter(
-    spoolSink(settings.spool, `${process.pid}-${threadId}`),
-    () => {
-      if (writesThrough) return log.flush();
-      if (isTimerSet) return;
-      isTimerSet = true;
-      setTimeout(() => {
-        isTimerSet = false;
-        log.flush();
-      }, IDLE_FLUSH_MS).unref();
-    },
-  );
+  const log: FrameWriter<Note> = new FrameWriter(spoolSink(settings.spool, `${process.pid}-${threadId}`), () => {
+    if (writesThrough) return log.flush();
+    if (isTimerSet) return;
+    isTimerSet = true;
+    setTimeout(() => {
+      isTimerSet = false;
+      log.flush();
+    }, IDLE_FLUSH_MS).unref();
+  });
   const recorder = new Recorder(log, settings, resolveFrame);
   recorder.emit({ type: 'start', epochMs: performance.timeOrigin });
   log.flush();

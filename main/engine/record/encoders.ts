@@ -1,7 +1,7 @@
 /** Follows a stream's encoders and passes, holding their commands until they are submitted. */
 import { withImmediates } from '../../../shared/immediates.ts';
 import { idOf, type Json } from '../../../shared/json.ts';
-import type { CallDetails } from '../../capture/protocol.ts';
+import type { CallDetails, Reservation } from '../../capture/protocol.ts';
 import type { Launch, Operation, RecordedCall } from '../../trace/operations.ts';
 import type { ObjectWriter } from './objects.ts';
 import { integer, renderPass, transferOf } from './transfers.ts';
@@ -13,12 +13,13 @@ export interface RaisedError {
 }
 
 /** A call with its ids and time in the trace's terms. */
-export interface Ingested {
+export interface Ingested extends Reservation {
   readonly name: string;
   /** The recorder's own number for it. */
   readonly id: number;
   readonly seq: number;
   readonly timeNs: number;
+  readonly durationNs: number | null;
   readonly target: number;
   readonly result: number;
   readonly site: number | null;
@@ -27,7 +28,7 @@ export interface Ingested {
   readonly error: RaisedError | undefined;
 }
 
-export interface Encoded extends Pick<Ingested, 'id' | 'seq' | 'site' | 'details'> {
+export interface Encoded extends Reservation, Pick<Ingested, 'id' | 'seq' | 'site'> {
   readonly operation: Operation;
 }
 
@@ -58,6 +59,10 @@ interface Drawing {
   readonly start: Ingested;
   readonly device: number;
   readonly calls: RecordedCall[];
+}
+
+function encoded(operation: Operation, { id, seq, site, timer, pieces }: Ingested): Encoded {
+  return { operation, id, seq, site, timer, pieces };
 }
 
 function trackDebugGroups(scope: Encoder | ComputePass, { name, args }: Ingested): void {
@@ -95,7 +100,7 @@ export class Encoders {
   }
 
   private onEncoder(encoder: Encoder, call: Ingested): void {
-    const { name, id, seq, site, details, result, error } = call;
+    const { name, details, result, error } = call;
     if (name === 'beginComputePass') {
       const { debugGroups } = encoder;
       this.open.set(result, { type: 'compute', encoder, kernel: 0, groups: [], immediates: undefined, debugGroups });
@@ -107,7 +112,7 @@ export class Encoders {
     } else {
       trackDebugGroups(encoder, call);
       const operation = transferOf(this.objects.catalog, name, call.args);
-      if (operation) encoder.commands.push({ id, seq, site, details, operation });
+      if (operation) encoder.commands.push(encoded(operation, call));
     }
   }
 
@@ -117,7 +122,9 @@ export class Encoders {
     else if (name === 'setBindGroup') {
       const [index, group] = [integer(args[0]), idOf(args[1])];
       const others = pass.groups.filter(([other]) => other !== index);
-      const bound: Launch['groups'][number] = args[2] ? [index, group, args[2] as number[]] : [index, group];
+      const bound: Launch['groups'][number] = (args[2] as number[] | null)?.length
+        ? [index, group, args[2] as number[]]
+        : [index, group];
       pass.groups = group ? [...others, bound].sort((a, b) => a[0] - b[0]) : others;
     } else if (name === 'setImmediates') {
       const [offset, bytes] = [integer(args[0]), args[1] as number[]];
@@ -128,7 +135,7 @@ export class Encoders {
   }
 
   private launch({ encoder, kernel, groups, immediates, debugGroups }: ComputePass, call: Ingested): void {
-    const { id, seq, site, details, args } = call;
+    const { args } = call;
     const isDirect = call.name === 'dispatchWorkgroups';
     const operation: Launch = {
       kind: 'launch',
@@ -141,7 +148,7 @@ export class Encoders {
       immediates,
       debugGroups: debugGroups.length > 0 ? debugGroups : undefined,
     };
-    encoder.commands.push({ id, seq, site, details, operation });
+    encoder.commands.push(encoded(operation, call));
     this.onLaunchEncoded();
   }
 
@@ -157,7 +164,7 @@ export class Encoders {
     const descriptor = start.args[0] ?? null;
     if (encoder) {
       const operation = renderPass(this.objects.catalog, descriptor, calls, details.writes ?? []);
-      encoder.commands.push({ id: start.id, seq: start.seq, site: start.site, details, operation });
+      encoder.commands.push({ ...encoded(operation, start), pieces: call.pieces });
     } else {
       const bundle = { id: result, parent: device, device, label: labelOf(args[0]), site: null };
       this.objects.add({

@@ -96,24 +96,24 @@ export class Queues {
     }
   }
 
-  private submit({ target, args, seq, site, timeNs, details, error }: Ingested): void {
+  private submit({ target, args, seq, site, timeNs, durationNs, error }: Ingested): void {
     const { builder, catalog } = this;
     const device = this.deviceOf(target);
     const commandBuffers = (args[0] as Json[]).flatMap((ref) => this.encoders.take(idOf(ref)) ?? []);
     const commands = commandBuffers.flatMap((buffer) => buffer.commands);
     const hasLaunches = commands.some(({ operation }) => operation.kind === 'launch');
-    const durationNs = (details.durationUs ?? 0) * 1000;
-    const submit = builder.addSubmit({ device, call: seq, timeNs, durationNs, site }, hasLaunches);
+    const submit = builder.addSubmit({ device, call: seq, timeNs, durationNs: durationNs ?? 0, site }, hasLaunches);
 
     const isUnavailable = (id: number): boolean => this.destroyed.has(id) || this.mapped.has(id);
     const firstLaunch = builder.counts.launches;
     const verdicts = error ? judgeSubmit(catalog, { commandBuffers, error, firstLaunch, isUnavailable }) : [];
-    commands.forEach(({ operation, seq: call, site, details }, i) => {
+    commands.forEach((encoded, i) => {
+      const { operation, seq: call, site } = encoded;
       const { status, reason, error: caused } = verdicts[i] ?? (this.destroyed.has(device) ? DEVICE_GONE : RAN);
       const placed = builder.addCommand({ operation, device, submit, call, site, status, reason, startNs: timeNs });
       if (placed.launch !== null) builder.counts.unsubmitted--;
       if (placed.launch !== null && caused) linkError(catalog.trace, caused.id, placed.launch);
-      if (status === 'ran') this.results.expect(placed, device, details);
+      if (status === 'ran') this.results.expect(placed, device, encoded);
     });
   }
 }

@@ -1,9 +1,8 @@
 /** Follows the files that capture/node/spool.ts writes. */
 import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { frameLength } from '../../capture/frames.ts';
+import { FRAME_HEADER_BYTES, frameLength } from '../../capture/frames.ts';
 import { spoolNames } from '../../capture/node/spool.ts';
-import { FRAME_HEADER_BYTES } from '../../capture/protocol.ts';
 
 /** One read cannot be longer than 2 GiB. */
 const MOST_READ = 2 ** 30;

@@ -1,7 +1,7 @@
 /** Takes the events of one recorded thread into the run. */
 import { mapRefs, type Json } from '../../../shared/json.ts';
 import type { DecodedFrame } from '../../capture/frames.ts';
-import { isCall, type CallDetails, type CallEvent, type CaptureEvent, type Note } from '../../capture/protocol.ts';
+import type { CallEvent, Note } from '../../capture/protocol.ts';
 import { addSite } from '../../trace/objects.ts';
 import { addDevice } from '../../trace/runs.ts';
 import { CollectedResults } from '../collected-results.ts';
@@ -12,9 +12,8 @@ import { Queues } from './queues.ts';
 
 /** Each thread counts its objects from 1, so each gets a range of ids to itself. */
 const IDS_PER_STREAM = 1_000_000_000;
-const NO_DETAILS: CallDetails = {};
 
-type Take = DecodedFrame<CaptureEvent>['take'];
+type Take = DecodedFrame<Note>['take'];
 
 export class StreamIngest {
   private readonly base: number;
@@ -37,45 +36,42 @@ export class StreamIngest {
     this.queues = new Queues(builder, this.encoders, this.results);
   }
 
-  accept({ events, take }: DecodedFrame<CaptureEvent>): void {
+  accept({ events, take }: DecodedFrame<Note>): void {
     for (const event of events) {
-      if (isCall(event)) this.onCall(event, take);
+      if (event.type === 'call') this.onCall(this.base ? this.rebased(event) : event, take);
       else this.onNote(event, take);
     }
   }
 
   private timeNs(timeUs: number): number {
-    return timeUs * 1000 + this.clockShiftNs;
+    return Math.round(timeUs * 1000) + this.clockShiftNs;
   }
 
   private rebased(event: CallEvent): CallEvent {
-    const [name, id, timeUs, target, site, result, args, details] = event;
-    const shifted = <Row extends readonly number[]>(rows?: readonly Row[]): Row[] | undefined =>
-      rows?.map((row) => row.with(0, (row[0] ?? 0) + this.base) as unknown as Row);
-    return [
-      name,
-      id,
-      timeUs,
-      target + this.base,
-      site,
-      result && result + this.base,
-      mapRefs(args, (ref) => ({ $: ref + this.base })) as Json[],
-      details && { ...details, pieces: shifted(details.pieces), writes: shifted(details.writes) },
-    ];
+    const { target, result, args, pieces, details } = event;
+    const shifted = <Row extends readonly number[]>(rows: readonly Row[]): Row[] =>
+      rows.map((row) => row.with(0, (row[0] ?? 0) + this.base) as unknown as Row);
+    return {
+      ...event,
+      target: target + this.base,
+      result: result && result + this.base,
+      args: mapRefs(args, (ref) => ({ $: ref + this.base })) as Json[],
+      pieces: pieces && shifted(pieces),
+      details: { ...details, writes: details.writes && shifted(details.writes) },
+    };
   }
 
   private onCall(event: CallEvent, take: Take): void {
-    const [name, id, timeUs, target, localSite, result, args, details = NO_DETAILS] = this.base
-      ? this.rebased(event)
-      : event;
+    const { name, id, timeUs, durationUs, target, result, args, timer, pieces, details } = event;
+    const durationNs = durationUs === null ? null : Math.round(durationUs * 1000);
     const error = details.error === undefined ? undefined : this.errors.get(details.error);
     if (details.error !== undefined) this.errors.delete(details.error);
     const timeNs = this.timeNs(timeUs);
-    const site = this.sites.get(localSite) ?? null;
+    const site = this.sites.get(event.site) ?? null;
     const kind = OBJECT_KINDS[name];
     const seq = this.builder.addCall({
       timeNs,
-      durationNs: details.durationUs === undefined ? null : details.durationUs * 1000,
+      durationNs,
       name,
       target,
       result: result || null,
@@ -84,7 +80,21 @@ export class StreamIngest {
       error: error?.id ?? null,
     });
 
-    const call: Ingested = { name, id, seq, timeNs, target, result, site, args, details, error };
+    const call: Ingested = {
+      name,
+      id,
+      seq,
+      timeNs,
+      durationNs,
+      target,
+      result,
+      site,
+      args,
+      timer,
+      pieces,
+      details,
+      error,
+    };
     if (this.encoders.accept(call)) return;
     if (kind) {
       const descriptor = (kind === 'auto-bind-group-layout' ? { index: args[0] ?? 0 } : args[0]) ?? {};

@@ -3,7 +3,7 @@ import { setImmediate as yieldToMessages, setTimeout as sleep } from 'node:timer
 import { messageOf, UserError } from '../../../shared/errors.ts';
 import { Catalog } from '../../analysis/catalog.ts';
 import { decodeFrame } from '../../capture/frames.ts';
-import type { CaptureEvent } from '../../capture/protocol.ts';
+import type { Note } from '../../capture/protocol.ts';
 import { addRun, endRun } from '../../trace/runs.ts';
 import { Trace } from '../../trace/trace.ts';
 import { RunBuilder } from '../run-builder.ts';
@@ -24,8 +24,10 @@ function ending(outcome: Outcome, spool: SpoolReader): [complete: boolean, text:
   if (outcome === 'abandoned') return [false, 'Kernelscope was stopped before the program ended'];
   if (outcome.signal) return [false, `the program was killed by ${outcome.signal}`];
   const streams = spool.streams();
-  const hasEnded = streams.length > 0 ? streams.every((stream) => spool.hasExited(stream)) : outcome.code === 0;
-  if (hasEnded) return [true, `the program exited with status ${outcome.code}`];
+  if (streams.length === 0)
+    return [outcome.code === 0, `the command exited with status ${outcome.code} and never used WebGPU`];
+  if (streams.every((stream) => spool.hasExited(stream)))
+    return [true, `the program exited with status ${outcome.code}`];
   return [false, `the program crashed, was killed or was left running; the command exited with status ${outcome.code}`];
 }
 
@@ -60,7 +62,7 @@ class RecordingWriter {
         frame;
         frame = bytes < BATCH_BYTES && performance.now() < deadline ? stream.nextFrame() : undefined
       ) {
-        ingest.accept(decodeFrame<CaptureEvent>(frame));
+        ingest.accept(decodeFrame<Note>(frame));
         bytes += frame.length;
       }
       this.builder.save();
