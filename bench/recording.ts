@@ -56,7 +56,8 @@ export function recordingMemory(): void {
       return { plain: runPlain(program), recorded: runRecorded(program) };
     });
     if (!few || !many) throw new Error('Two sizes are needed.');
-    const both = (peak: (pair: NonNullable<typeof few>) => number): string => `${peak(few).toFixed(0)}, ${peak(many).toFixed(0)}`;
+    const both = (peak: (pair: NonNullable<typeof few>) => number): string =>
+      `${peak(few).toFixed(0)}, ${peak(many).toFixed(0)}`;
     // What the program itself grows by is not the recorder's.
     const growth = (many.recorded.peakMiB - Math.max(0, many.plain.peakMiB - few.plain.peakMiB)) / few.recorded.peakMiB;
     return [

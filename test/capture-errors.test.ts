@@ -98,6 +98,7 @@ const data = buffer('data', 16);
 const addOne = kernel('add_one', ADD_ONE);
 const misuses = [
   (encoder, pass) => {},
+  (encoder, pass) => { pass.label = 'renamed'; pass.dispatchWorkgroups(70000); pass.end(); },
   (encoder, pass) => { encoder.clearBuffer(data); pass.end(); },
   (encoder, pass) => { pass.pushDebugGroup('open'); pass.dispatchWorkgroups(1); pass.end(); },
   (encoder, pass) => { pass.popDebugGroup(); pass.dispatchWorkgroups(1); pass.end(); },

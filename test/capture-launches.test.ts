@@ -209,18 +209,18 @@ await device.queue.onSubmittedWorkDone();`),
 test('a program that never waits loses contents, not launches, and the ones it keeps are right', async () => {
   const recorded = await record(
     program(`
-const data = buffer('data', 1024 * 1024);
+const data = buffer('data', 128 * 1024);
 const addOne = kernel('add_one', ADD_ONE);
-for (let i = 0; i < 100; i++) compute((pass) => addOne(pass, data).dispatchWorkgroups(1));
+for (let i = 0; i < 800; i++) compute((pass) => addOne(pass, data).dispatchWorkgroups(1));
 await device.queue.onSubmittedWorkDone();
 compute((pass) => addOne(pass, data).dispatchWorkgroups(1));`),
   );
   const run = await recorded.run();
-  expect(run).toMatchObject({ launches: 101, withoutTime: 0, complete: true });
-  expect(run.withoutContents).toBeGreaterThan(30);
-  expect(run.withoutContents).toBeLessThan(60);
+  expect(run).toMatchObject({ launches: 801, withoutTime: 0, complete: true });
+  expect(run.withoutContents).toBeGreaterThan(200);
+  expect(run.withoutContents).toBeLessThan(500);
   expect(await recorded.values('data', '--after', 39, '--count', 1)).toEqual([40]);
-  expect(await recorded.values('data', '--count', 1)).toEqual([101]);
+  expect(await recorded.values('data', '--count', 1)).toEqual([801]);
 });
 
 test('more launches than one query set holds are all timed', async () => {

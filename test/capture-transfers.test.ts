@@ -7,7 +7,7 @@ const data = buffer('data', 32);
 const source = Float32Array.of(9, 1.5, 2.5, 9);
 device.queue.writeBuffer(data, 0, source, 1, 2);
 source.fill(3.5);
-device.queue.writeBuffer(data, 8, source.subarray(3));
+device.queue.writeBuffer(data, 8, source.subarray(3), 0, null);
 device.queue.writeBuffer(data, 12, Float32Array.of(9, 4.5).buffer, 4);
 device.queue.writeBuffer(data, 16, new Uint8Array(Float32Array.of(9, 9, 5.5, 9).buffer, 4), 4, 4);
 await show(data, Float32Array);`);
@@ -66,6 +66,8 @@ await Promise.all([mapping, device.queue.onSubmittedWorkDone().then(() => order.
 console.log(order, await outcome(staging.mapAsync(GPUMapMode.READ)), staging.mapState, new Uint32Array(staging.getMappedRange()));
 staging.unmap();
 work();
+await Promise.all([device.queue.onSubmittedWorkDone(), staging.mapAsync(GPUMapMode.READ)].map((wait, i) => wait.then(() => console.log(i))));
+staging.unmap();
 const aborted = outcome(staging.mapAsync(GPUMapMode.READ));
 staging.unmap();
 console.log(await aborted, staging.mapState, await outcome(staging.mapAsync(GPUMapMode.WRITE)), staging.mapState);

@@ -63,11 +63,14 @@ describe('records a program that', () => {
       (file) => ['npx', '--no', 'tsx', file],
     ],
     [
-      'runs behind npm run',
+      'runs behind an npm script that sets NODE_OPTIONS',
       '.mjs',
       `const { gpu } = navigator;\n${BODY}`,
       (file) => {
-        writeFileSync(join(scratch, 'package.json'), JSON.stringify({ scripts: { go: `node ${basename(file)}` } }));
+        writeFileSync(
+          join(scratch, 'package.json'),
+          JSON.stringify({ scripts: { go: `NODE_OPTIONS=--max-old-space-size=1024 node ${basename(file)}` } }),
+        );
         return ['npm', 'run', 'go'];
       },
     ],
@@ -102,10 +105,28 @@ describe('records a program that', () => {
     ).toEqual([11, 21]);
   });
 
+  test('takes turns with a worker thread', async () => {
+    const recorded = await record(
+      program(`
+import { once } from 'node:events';
+import { isMainThread, parentPort, Worker } from 'node:worker_threads';
+const port = isMainThread ? new Worker(new URL(import.meta.url)) : parentPort;
+const [data, addOne] = [buffer('data', 16), kernel(isMainThread ? 'main thread' : 'worker', ADD_ONE)];
+for (let turn = 0; turn < 3; turn++) {
+  if (!isMainThread) await once(port, 'message');
+  compute((pass) => addOne(pass, data).dispatchWorkgroups(1));
+  await device.queue.onSubmittedWorkDone();
+  port.postMessage('yours');
+  if (isMainThread) await once(port, 'message');
+}`),
+    );
+    expect((await recorded.launches()).map(({ kernel }) => kernel[0]).join('')).toBe('mwmwmw');
+  });
+
   test('never uses WebGPU, and says so', async () => {
     const recorded = await record(write('.mjs', 'console.log(process.argv.slice(2))'), [], ['--light', 'a b']);
     expect(recorded.stdout).toBe("[ '--light', 'a b' ]\n");
-    expect(recorded.stderr).toMatch(/never got a WebGPU device/);
+    expect(recorded.stderr).toMatch(/saw no WebGPU device/);
   });
 });
 

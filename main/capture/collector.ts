@@ -19,7 +19,7 @@ const TIMER_BYTES = 2 * QUERY_BYTES;
 const LEAST_IN_FLIGHT = 64 * MIB;
 const MOST_IN_FLIGHT = 512 * MIB;
 /** Between those two, there is room for this many copies like the one asked for. */
-const COPIES_IN_FLIGHT = 32;
+const COPIES_IN_FLIGHT = 256;
 const MOST_TIMER_BYTES = 16 * QUERIES * QUERY_BYTES;
 const MOST_READS = 256;
 

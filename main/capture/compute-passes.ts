@@ -12,7 +12,7 @@ import type { BindState, TrackedEncoder } from './tracked.ts';
 
 interface TrackedPass extends TrackedEncoder, BindState {
   real: GPUComputePassEncoder;
-  readonly label: string | undefined;
+  label: string | undefined;
   /** The program's own end-of-pass timestamp, which has to follow the last real pass. */
   readonly endStamp: GPUComputePassTimestampWrites | null;
   immediates: Immediates;
@@ -164,6 +164,11 @@ const popDebugGroup: Handler<TrackedPass> = (_recorder, _call, pass, _self, args
   pass.debugGroups.pop();
 };
 
+const setLabel: Handler<TrackedPass, [string]> = (_recorder, _call, pass, self, args, native) => {
+  for (const real of new Set([self, pass.real])) native.apply(real, args);
+  pass.label = args[0];
+};
+
 const insertDebugMarker: Handler<TrackedPass> = (_recorder, _call, pass, _self, args, native) =>
   native.apply(pass.real, args);
 
@@ -171,6 +176,7 @@ export const computePassHandlers: Handlers = {
   'GPUCommandEncoder.beginComputePass': beginComputePass,
   'GPUComputePassEncoder.dispatchWorkgroups': dispatch,
   'GPUComputePassEncoder.dispatchWorkgroupsIndirect': dispatch,
+  'GPUComputePassEncoder.label': setLabel,
   'GPUComputePassEncoder.end': end,
   'GPUComputePassEncoder.setPipeline': setPipeline,
   'GPUComputePassEncoder.setBindGroup': setBindGroup,

@@ -75,12 +75,13 @@ const requestAdapter: Handler<Tracked, unknown[]> = (recorder, call, target, sel
 const requestDevice: Handler<Tracked, [GPUDeviceDescriptor?]> = (recorder, call, target, self, args, native) => {
   const adapter = self as GPUAdapter;
   const [descriptor] = args;
-  const asked = [...(descriptor?.requiredFeatures ?? [])];
-  const wantsTimestamps = !recorder.options.light && adapter.features.has(TIMESTAMPS);
+  const asked: unknown = descriptor?.requiredFeatures ?? [];
+  // Dawn takes only an array here, and should be the one to say so.
+  const wantsTimestamps = Array.isArray(asked) && !recorder.options.light && adapter.features.has(TIMESTAMPS);
   const hidesTimestamps = wantsTimestamps && !asked.includes(TIMESTAMPS);
-  const requiredFeatures: GPUFeatureName[] = hidesTimestamps ? [...asked, TIMESTAMPS] : asked;
-  const request = native.call(self, overriding(descriptor ?? {}, { requiredFeatures })) as Promise<GPUDevice>;
-  call.logged = [plain(overriding(descriptor ?? {}, { requiredFeatures: asked }))];
+  const given = hidesTimestamps ? [overriding(descriptor ?? {}, { requiredFeatures: [...asked, TIMESTAMPS] })] : args;
+  const request = native.apply(self, given) as Promise<GPUDevice>;
+  call.logged = [plain(descriptor ?? {})];
 
   return whenCreated(recorder, call, target, request, (real, resolution) => {
     const scopes = new ErrorScopes();

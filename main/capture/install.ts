@@ -55,7 +55,9 @@ export function install(recorder: Recorder, interfaces: Interfaces): void {
     if (!prototype) continue;
     for (const [name, { value, set }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
       if (name === 'label' && set) {
-        Object.defineProperty(prototype, name, { set: recorder.wrap('setLabel', set, passThrough) });
+        Object.defineProperty(prototype, name, {
+          set: recorder.wrap('setLabel', set, HANDLERS[`${type}.label`] ?? passThrough),
+        });
       } else if (typeof value === 'function' && !NOT_WEBGPU.has(name)) {
         const handler = HANDLERS[`${type}.${name}`] ?? (CREATES.test(name) ? createOther : passThrough);
         const wrapper = recorder.wrap(name, value as Native, handler);

@@ -57,10 +57,11 @@ export function plain(value: unknown, depth = 0): Json {
 }
 
 /** The bytes that `writeBuffer` and `setImmediates` take: offset and size count elements of a typed array. */
-export function bytesOf(data: AllowSharedBufferSource, offset = 0, size?: number): Uint8Array {
+export function bytesOf(data: AllowSharedBufferSource, offset = 0, size?: number | null): Uint8Array {
   const unit = 'BYTES_PER_ELEMENT' in data ? Number(data.BYTES_PER_ELEMENT) : 1;
   const start = Math.trunc(offset) * unit;
-  const length = size === undefined ? data.byteLength - start : Math.trunc(size) * unit;
+  // Dawn takes null for an omitted size.
+  const length = size === undefined || size === null ? data.byteLength - start : Math.trunc(size) * unit;
   return ArrayBuffer.isView(data)
     ? new Uint8Array(data.buffer, data.byteOffset + start, length)
     : new Uint8Array(data, start, length);

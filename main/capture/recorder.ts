@@ -53,6 +53,8 @@ export class Recorder implements CollectorHost {
   private calls = 0;
   private otherIds = 0;
   private budget: number;
+  /** Waits end in the order in which the real ones did. */
+  private lastWait: Promise<unknown> = Promise.resolve();
   /** Collectors with submitted work that no flush has asked for. */
   readonly unflushed = new Set<Collector>();
 
@@ -211,7 +213,7 @@ export class Recorder implements CollectorHost {
       this.log.flush();
     };
     return real
-      .then(() => collected)
+      .then(() => (this.lastWait = this.lastWait.then(() => collected)))
       .then(settle)
       .then(
         () => finish(),

@@ -9,13 +9,15 @@ function caveats(run: RunSummary): string[] {
   const { instrumentation, withoutContents, withoutTime } = run;
   const lines = [
     !run.complete && `Incomplete: ${run.ending}.`,
-    run.devices.length === 0 && 'The program never got a WebGPU device. `kernelscope doctor` lists the adapters.',
+    run.devices.length === 0 && 'The recorder saw no WebGPU device. `kernelscope doctor` lists the adapters.',
     run.errors > 0 && `WebGPU raised ${plural(run.errors, 'error')}.`,
     run.refused + run.dropped > 0 && `It refused ${launches(run.refused)} and dropped ${formatCount(run.dropped)}.`,
     run.unsubmitted > 0 && `Encoded and never submitted: ${launches(run.unsubmitted)}.`,
     !instrumentation.contents && 'Launch outputs were not copied.',
     !instrumentation.timestamps && 'Launches were not timed.',
-    instrumentation.contents && withoutContents > 0 && `Output is missing for ${launches(withoutContents)}.`,
+    instrumentation.contents &&
+      withoutContents > 0 &&
+      `Output was not copied for ${launches(withoutContents)}: over the budget, too many in flight, or never waited for.`,
     instrumentation.timestamps && withoutTime > 0 && `GPU time is missing for ${launches(withoutTime)}.`,
   ];
   return lines.filter((line) => line !== false);

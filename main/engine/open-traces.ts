@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { TraceSummary } from '../../shared/model.ts';
 import { Catalog } from '../analysis/catalog.ts';
@@ -15,7 +15,7 @@ interface Entry {
 }
 
 function versionOf(path: string): string {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = existsSync(path) ? statSync(path) : undefined;
   return `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
 }
 

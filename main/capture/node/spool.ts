@@ -27,11 +27,12 @@ export const spoolNames = {
 };
 
 /** An empty file can usually still be made on a full disk; without it the run is still marked incomplete. */
-function leaveMarker(path: string): void {
+function leaveMarker(path: string): boolean {
   try {
     writeFileSync(path, '');
+    return true;
   } catch {
-    // The engine has finished and removed the folder, or there is no room even for this.
+    return false;
   }
 }
 
@@ -66,7 +67,11 @@ export function spoolSink(folder: string, stream: string): Sink {
       size += writeAll(file, parts);
     } catch (error) {
       hasFailed = true;
-      leaveMarker(join(folder, spoolNames.failed(stream, (error as NodeJS.ErrnoException).code ?? 'EIO')));
+      const { code = 'EIO' } = error as NodeJS.ErrnoException;
+      // Without its folder the engine has stopped, and says why itself.
+      if (!leaveMarker(join(folder, spoolNames.failed(stream, code))) && code !== 'ENOENT') {
+        console.error(`Kernelscope has stopped recording: it cannot write to ${folder} (${code}).`);
+      }
     }
   };
 }

@@ -1,6 +1,6 @@
 /** Where a new trace goes. Nothing here replaces a file unless told to. */
 import { accessSync, constants, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { basename, dirname, extname, join } from 'node:path';
+import { basename, dirname, extname, join, sep } from 'node:path';
 import { messageOf, UserError } from '../../../shared/errors.ts';
 
 const EXTENSION = '.ktrace';
@@ -43,10 +43,9 @@ export function claimUnused(folder: string, name: string): string {
 }
 
 export function checkReplaceable(path: string): void {
-  if (statSync(path, { throwIfNoEntry: false })?.isFile() === false)
-    throw new UserError(`Cannot write ${path}: it is not a file.`);
   try {
-    accessSync(dirname(path), constants.W_OK);
+    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) throw new Error('it is not a file');
+    accessSync(`${dirname(path)}${sep}`, constants.W_OK);
   } catch (error) {
     throw cannotWrite(path, error);
   }

@@ -1,15 +1,13 @@
 /** Runs a program with the recorder loaded into it, beside the process that writes its trace. */
 import { fork, type ChildProcess, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { existsSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import spawn from 'cross-spawn';
 import { messageOf, UserError } from '../../../shared/errors.ts';
-import { SETTINGS_VARIABLE, type CaptureSettings } from '../../capture/node/spool.ts';
-import { gpuEnvironment } from '../adapters.ts';
-import { builtScript, capturePreload } from '../paths.ts';
+import { builtScript } from '../paths.ts';
+import { recordingEnvironment } from './environment.ts';
 import { checkReplaceable, claim, claimUnused, nameFor, replace } from './output-file.ts';
 import type { FromWriter, ProgramExit, WriterJob } from './writer-messages.ts';
 
@@ -31,17 +29,11 @@ export interface Recorded extends ProgramExit {
   readonly trace: string;
 }
 
-async function startProgram(options: RecordOptions, spool: string): Promise<[ChildProcess, Promise<ProgramExit>]> {
-  const { command, folder, light, budgetMib = DEFAULT_BUDGET_MIB } = options;
-  const webgpu = createRequire(import.meta.url).resolve('webgpu');
-  const settings: CaptureSettings = { spool, light, budget: budgetMib * 2 ** 20, webgpu };
-  const env = {
-    ...process.env,
-    ...(await gpuEnvironment()),
-    [SETTINGS_VARIABLE]: JSON.stringify(settings),
-    // First, so that it also sees what the user's own preloads do.
-    NODE_OPTIONS: `--require ${JSON.stringify(capturePreload)} ${process.env.NODE_OPTIONS ?? ''}`.trim(),
-  };
+async function startProgram(
+  options: RecordOptions,
+  env: NodeJS.ProcessEnv,
+): Promise<[ChildProcess, Promise<ProgramExit>]> {
+  const { command, folder } = options;
   const [file = '', ...args] = command;
   try {
     const program = spawn(file, args, { ...options.spawn, cwd: folder, env });
@@ -72,16 +64,16 @@ function runWriter(job: WriterJob, exited: Promise<ProgramExit>, options: Record
 
 function makeSpool(): string {
   try {
-    return mkdtempSync(join(tmpdir(), 'kernelscope-'));
+    return mkdtempSync(resolve(tmpdir(), 'kernelscope-'));
   } catch (error) {
     throw new UserError(`Cannot make a working folder in ${tmpdir()} (TMPDIR chooses it): ${messageOf(error)}`);
   }
 }
 
 export async function record(options: RecordOptions): Promise<Recorded> {
-  const { command, folder, output, light } = options;
+  const { command, folder, output, light, budgetMib = DEFAULT_BUDGET_MIB } = options;
   if (!command[0]?.trim()) throw new UserError('There is no command to record.');
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new UserError(`${folder} is not a folder.`);
+  if (!existsSync(folder) || !statSync(folder).isDirectory()) throw new UserError(`${folder} is not a folder.`);
   const replaces = 'path' in output && output.replace;
   const trace = 'path' in output ? resolve(folder, output.path) : claimUnused(output.folder, nameFor(command));
   if (replaces) checkReplaceable(trace);
@@ -91,9 +83,9 @@ export async function record(options: RecordOptions): Promise<Recorded> {
   let isKept = replaces;
   try {
     spool = makeSpool();
-    await gpuEnvironment();
+    const env = await recordingEnvironment({ spool, light, budget: budgetMib * 2 ** 20 });
     const startMs = performance.timeOrigin + performance.now();
-    const [program, exited] = await startProgram(options, spool);
+    const [program, exited] = await startProgram(options, env);
     isKept = true;
     options.onStart(program);
     // Only now, so that a mistyped command costs no one their old trace.

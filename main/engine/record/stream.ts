@@ -43,6 +43,12 @@ export class StreamIngest {
     }
   }
 
+  /** When a frame was written, as near as its events tell. */
+  endOf({ events }: DecodedFrame<Note>): number {
+    const last = events.findLast((event) => 'timeUs' in event);
+    return last ? this.timeNs(last.timeUs) : -Infinity;
+  }
+
   private timeNs(timeUs: number): number {
     return Math.round(timeUs * 1000) + this.clockShiftNs;
   }

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { setImmediate as yieldToMessages, setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, UserError } from '../../../shared/errors.ts';
 import { Catalog } from '../../analysis/catalog.ts';
-import { decodeFrame } from '../../capture/frames.ts';
+import { decodeFrame, type DecodedFrame } from '../../capture/frames.ts';
 import type { Note } from '../../capture/protocol.ts';
 import { addRun, endRun } from '../../trace/runs.ts';
 import { Trace } from '../../trace/trace.ts';
@@ -31,10 +31,16 @@ function ending(outcome: Outcome, spool: SpoolReader): [complete: boolean, text:
   return [false, `the program crashed, was killed or was left running; the command exited with status ${outcome.code}`];
 }
 
+interface Source {
+  readonly stream: SpoolStream;
+  readonly ingest: StreamIngest;
+  next?: { readonly frame: DecodedFrame<Note>; readonly bytes: number; readonly endNs: number };
+}
+
 class RecordingWriter {
   readonly builder: RunBuilder;
   private readonly objects: ObjectWriter;
-  private readonly ingests = new Map<SpoolStream, StreamIngest>();
+  private readonly sources: Source[] = [];
 
   constructor(
     private readonly trace: Trace,
@@ -49,25 +55,43 @@ class RecordingWriter {
   }
 
   /** Whether there was anything to write. */
-  writeBatch(stream: SpoolStream): boolean {
-    let frame = stream.nextFrame();
-    if (!frame) return false;
-    const ingest =
-      this.ingests.get(stream) ?? new StreamIngest(this.builder, this.objects, this.ingests.size, this.job.startMs);
-    this.ingests.set(stream, ingest);
+  writeBatch(spool: SpoolReader): boolean {
+    for (const stream of spool.streams()) {
+      if (this.sources.some((source) => source.stream === stream)) continue;
+      this.sources.push({
+        stream,
+        ingest: new StreamIngest(this.builder, this.objects, this.sources.length, this.job.startMs),
+      });
+    }
+    let source = this.earliest();
+    if (!source) return false;
     const deadline = performance.now() + BATCH_MS;
     this.trace.write(() => {
       for (
         let bytes = 0;
-        frame;
-        frame = bytes < BATCH_BYTES && performance.now() < deadline ? stream.nextFrame() : undefined
+        source?.next;
+        source = bytes < BATCH_BYTES && performance.now() < deadline ? this.earliest() : undefined
       ) {
-        ingest.accept(decodeFrame<Note>(frame));
-        bytes += frame.length;
+        source.ingest.accept(source.next.frame);
+        bytes += source.next.bytes;
+        source.next = undefined;
       }
       this.builder.save();
     });
     return true;
+  }
+
+  /** Of the threads' next frames, the one that was written first. */
+  private earliest(): Source | undefined {
+    // Twice, because a thread that had none may since have written the frame that led to another's.
+    for (const source of this.sources.length > 1 ? [...this.sources, ...this.sources] : this.sources) {
+      const encoded = source.next ? undefined : source.stream.nextFrame();
+      if (!encoded) continue;
+      const frame = decodeFrame<Note>(encoded);
+      source.next = { frame, bytes: encoded.length, endNs: source.ingest.endOf(frame) };
+    }
+    const endOf = ({ next }: Source): number => next?.endNs ?? 0;
+    return this.sources.filter(({ next }) => next).sort((a, b) => endOf(a) - endOf(b))[0];
   }
 
   end(complete: boolean, text: string): void {
@@ -85,7 +109,7 @@ async function follow(
   void ended.then((value) => (outcome = value));
   for (;;) {
     const seen = outcome;
-    const wrote = spool.streams().filter((stream) => writer.writeBatch(stream)).length > 0;
+    const wrote = writer.writeBatch(spool);
     if (wrote) onProgress(writer.builder.counts.launches);
     else if (seen) return seen;
     await (wrote ? yieldToMessages() : Promise.race([ended, sleep(POLL_MS)]));
