@@ -19,18 +19,21 @@ export function hasRoomInJournal({ journal }: Encoding): boolean {
 
 const createCommandEncoder: Handler<Owned, unknown[]> = (recorder, call, { device }, self, args, native) => {
   const real = native.apply(self, args) as GPUCommandEncoder;
-  const encoding: Encoding = { real, ticket: [], mappable: [], journal: [] };
+  const encoding: Encoding = { real, ticket: [], mappable: [], journal: [], isWatched: false };
   recorder.created<TrackedEncoder>(call, real, { id: recorder.nextObjectId(), device, encoding });
   return real;
 };
 
-/** Returns an encoding's room to the collector if the program drops it. Only those that hold some need watching. */
+/** Returns an encoding's room to the collector if the program drops it. Only those that take some need watching. */
 export function watchUntilSubmitted({ device, encoding }: TrackedEncoder): void {
-  if (encoding.ticket.length === 0) neverSubmitted.register(encoding, [device.collector, encoding.ticket], encoding);
+  if (!encoding.isWatched) neverSubmitted.register(encoding, [device.collector, encoding.ticket], encoding);
+  encoding.isWatched = true;
 }
 
+/** The registry empties only when the event loop runs, so it would grow under a program that never waits. */
 export function stopWatching(encoding: Encoding): void {
-  neverSubmitted.unregister(encoding);
+  if (encoding.isWatched) neverSubmitted.unregister(encoding);
+  encoding.isWatched = false;
 }
 
 const finish: Handler<TrackedEncoder, unknown[]> = (recorder, call, { device, encoding }, self, args, native) => {

@@ -16,8 +16,8 @@ const submit: Handler<Owned, [Iterable<GPUCommandBuffer>]> = (recorder, call, { 
     if (!tracked) continue;
     const { encoding } = tracked;
     for (const buffer of encoding.mappable) mappable.push(buffer);
-    if (encoding.ticket.length === 0) continue;
     stopWatching(encoding);
+    if (encoding.ticket.length === 0) continue;
     if (call.details?.error !== undefined) tracked.device.collector.giveUp(encoding.ticket);
     else {
       collector.submitted(encoding.ticket);

@@ -73,6 +73,7 @@ export interface BindState {
 export interface Encoding {
   readonly real: GPUCommandEncoder;
   readonly ticket: Ticket;
+  isWatched: boolean;
   readonly mappable: TrackedBuffer[];
   /** Encodes each command again on its own, to find which of them WebGPU refused. */
   journal: [call: number, encode: (encoder: GPUCommandEncoder) => void][];

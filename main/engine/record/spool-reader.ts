@@ -78,6 +78,10 @@ export class SpoolReader {
     return [...this.known.values()];
   }
 
+  fileCount(): number {
+    return readdirSync(this.folder).length;
+  }
+
   hasExited({ pid }: SpoolStream): boolean {
     return existsSync(join(this.folder, spoolNames.exited(pid)));
   }

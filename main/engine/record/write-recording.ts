@@ -13,6 +13,9 @@ import { StreamIngest } from './stream.ts';
 import type { ProgramExit, WriterJob } from './writer-messages.ts';
 
 const POLL_MS = 100;
+/** Writing beside the program doubles its time on two cores, even at low priority. A short one is left to finish. */
+const HEAD_START_MS = 3000;
+const HEAD_START_FILES = 4;
 /** A transaction is what a full disk loses, and how long readers of the trace wait. */
 const BATCH_MS = 250;
 const BATCH_BYTES = 16 * 1024 * 1024;
@@ -107,6 +110,10 @@ async function follow(
 ): Promise<Outcome> {
   let outcome: Outcome | undefined;
   void ended.then((value) => (outcome = value));
+  const deadline = performance.now() + HEAD_START_MS;
+  while (!outcome && performance.now() < deadline && spool.fileCount() <= HEAD_START_FILES) {
+    await Promise.race([ended, sleep(POLL_MS)]);
+  }
   for (;;) {
     const seen = outcome;
     const wrote = writer.writeBatch(spool);
