@@ -1,11 +1,11 @@
 <script lang="ts">
   import { onMount } from 'svelte';
-  import type { JobStarted } from '../shared/api.ts';
+  import type { Request } from '../shared/api.ts';
   import { messageOf } from '../shared/errors.ts';
   import type { TraceSummary } from '../shared/model.ts';
   import { bridge, call } from './client/bridge.ts';
   import { reloadQueries } from './client/query.svelte.ts';
-  import { Recording } from './client/recording.svelte.ts';
+  import { Job, type Recording, type RecordMethod } from './client/job.svelte.ts';
   import StartPage from './start/start-page.svelte';
   import TraceView from './trace/trace-view.svelte';
   import Notice from './widgets/notice.svelte';
@@ -20,7 +20,7 @@
   let recording = $state.raw<Recording>();
 
   const recordingOfTrace = $derived(
-    recording?.state.phase === 'done' && recording.state.trace === trace?.path ? recording : undefined,
+    recording?.state.phase === 'done' && recording.state.result === trace?.path ? recording : undefined,
   );
 
   async function open(path: string): Promise<void> {
@@ -35,9 +35,11 @@
     if (opening === path) opening = undefined;
   }
 
-  function record(title: string, start: () => Promise<JobStarted>): void {
+  async function record<M extends RecordMethod>(title: string, method: M, request: Request<M>): Promise<void> {
     openError = undefined;
-    recording = new Recording(title, start, open);
+    recording = new Job(title, method, request);
+    const path = await recording.result;
+    if (path !== undefined) await open(path);
   }
 
   function recover(message: string): void {
@@ -77,7 +79,7 @@
 
 {#if trace}
   {#key trace}
-    <TraceView {trace} recording={recordingOfTrace} onclose={() => (trace = undefined)} />
+    <TraceView summary={trace} recording={recordingOfTrace} onopen={open} onclose={() => (trace = undefined)} />
   {/key}
 {:else if starting}
   <Placeholder loading>{opening === undefined ? 'Starting…' : `Opening ${opening}…`}</Placeholder>

@@ -1,12 +1,16 @@
 <!-- @component A range of one buffer at two moments, side by side. Only the rows in view leave the engine. -->
 <script lang="ts">
+  import { untrack } from 'svelte';
   import type { BufferView, Diff } from '../../shared/api.ts';
   import { SCALAR_SIZES, type Scalar } from '../../shared/data-type.ts';
   import { messageOf } from '../../shared/errors.ts';
   import { formatCount, nameOf } from '../../shared/format.ts';
-  import type { Moment, ObjectRef } from '../../shared/model.ts';
+  import type { ObjectRef } from '../../shared/model.ts';
   import { call } from '../client/bridge.ts';
   import { query } from '../client/query.svelte.ts';
+  import LayoutDialog from '../layout/layout-dialog.svelte';
+  import { findLayout, fromBufferStart } from '../layout/layouts.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import GoTo from '../widgets/go-to.svelte';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
@@ -14,40 +18,51 @@
   import { RowWindow } from '../widgets/row-window.svelte.ts';
   import ChangeStrip from './change-strip.svelte';
   import DiffTable from './diff-table.svelte';
-  import { describeChanges } from './diff-text.ts';
+  import { describeChanges, DIFF_WORDS } from './diff-text.ts';
+  import type { SelectedElement } from './selected-element.ts';
 
   interface Props {
-    trace: string;
+    sides: Omit<Diff, 'view'>;
+    between: keyof typeof DIFF_WORDS;
     buffer: ObjectRef;
-    range: { readonly offset: number; readonly size: number };
     /** The kernel's name for the range. */
     name: string | null;
     /** The kernel's type for the range, when it is known. */
     typed: { readonly name: string; readonly view: BufferView } | null;
-    left: Moment;
-    right: Moment;
     leftCaption: string;
     rightCaption: string;
+    /** Each new one selects the row that holds this byte of the buffer. */
+    target?: { readonly byte: number };
+    /** Offered when contents are missing. */
+    onrebuild?: () => void;
   }
 
-  type Decoding = 'typed' | 'hex' | Scalar;
+  type Decoding = 'layout' | 'typed' | 'hex' | Scalar;
 
   const SCALARS = Object.keys(SCALAR_SIZES) as Scalar[];
   const MAX_BINS = 256;
 
-  const { trace, buffer, range, name, typed, left, right, leftCaption, rightCaption }: Props = $props();
+  const { sides, between, buffer, name, typed, leftCaption, rightCaption, target, onrebuild }: Props = $props();
+  const opened = getOpenedTrace();
+  const words = $derived(DIFF_WORDS[between]);
 
-  let preferred = $state<Decoding>('typed');
-  const decoding = $derived(preferred === 'typed' && !typed ? 'hex' : preferred);
-  const view = $derived.by<BufferView>(() => {
-    if (decoding === 'typed' || decoding === 'hex') return decoding === 'typed' && typed ? typed.view : { as: 'hex' };
-    return { as: 'scalar', scalar: decoding };
+  let declaring = $state(false);
+  const declared = $derived(findLayout(opened.layouts, buffer)?.layout);
+  const laidOut = $derived(declared && fromBufferStart(sides, declared));
+
+  let preferred = $state<Decoding>('layout');
+  const { decoding, diff } = $derived.by<{ decoding: Decoding; diff: Diff }>(() => {
+    if (preferred === 'layout' && laidOut) return { decoding: 'layout', diff: laidOut };
+    if (preferred !== 'layout' && preferred !== 'typed' && preferred !== 'hex') {
+      return { decoding: preferred, diff: { ...sides, view: { as: 'scalar', scalar: preferred } } };
+    }
+    if (preferred !== 'hex' && typed) return { decoding: 'typed', diff: { ...sides, view: typed.view } };
+    return { decoding: 'hex', diff: { ...sides, view: { as: 'hex' } } };
   });
-  const diff = $derived<Diff>({ trace, buffer: buffer.id, ...range, left, right, view });
   const identity = $derived(identify(diff));
 
   // While rows mean the same, the place in them is kept, so one element can be watched from launch to launch.
-  const layout = $derived(`${range.size} ${decoding === 'typed' ? typed?.name : decoding}`);
+  const layout = $derived(`${diff.size} ${decoding === 'typed' ? typed?.name : JSON.stringify(diff.view)}`);
   const rows: RowWindow = $derived.by(() => {
     void layout;
     return new RowWindow(() => page.latest?.value.totalRows ?? 0);
@@ -69,8 +84,23 @@
   );
   const unchanged = $derived(summary.value?.changedValues === 0 && summary.value.changedPaddingBytes === 0);
 
-  function identify({ trace, buffer, offset, size, left, right, view }: Diff): string {
-    return JSON.stringify([trace, buffer, offset, size, left, right, view]);
+  // Asked for apart from the page, since the selected row may be scrolled far out of it.
+  const cursorRow = query('getDiffPage', () => (cursor === null ? null : { ...diff, start: cursor, count: 1 }));
+
+  export function selection(): SelectedElement | undefined {
+    const row = cursorRow.latest?.value.rows[0];
+    return cursor !== null && cursorRow.latest && row ? { diff: cursorRow.latest.request, row } : undefined;
+  }
+
+  const wanted = $derived(loaded && target);
+  $effect(() => {
+    const byte = wanted?.byte;
+    if (byte === undefined) return;
+    untrack(() => follow(call('findOffset', { ...diff, byte }), `Byte ${formatCount(byte)} is outside this range`));
+  });
+
+  function identify({ trace, buffer, offset, size, left, right, view, other }: Diff): string {
+    return JSON.stringify([trace, buffer, offset, size, left, right, view, other]);
   }
 
   function moveTo(row: number): void {
@@ -91,7 +121,7 @@
   }
 
   function findChange(direction: 'next' | 'previous', row = cursor ?? (direction === 'next' ? -1 : rows.total)): void {
-    const notFound = `No ${direction === 'next' ? 'later' : 'earlier'} change found`;
+    const notFound = `No ${direction === 'next' ? 'later' : 'earlier'} ${words.noun} found`;
     void follow(call('findChange', { ...diff, row, direction }), notFound);
   }
 
@@ -107,10 +137,12 @@
       <span class="muted">buffer</span> <code>{nameOf(buffer)}</code>
     </span>
     <select aria-label="Decode as" bind:value={() => decoding, (chosen) => (preferred = chosen)}>
+      {#if laidOut}<option value="layout">declared layout</option>{/if}
       {#if typed}<option value="typed">{typed.name}</option>{/if}
       {#each SCALARS as scalar (scalar)}<option value={scalar}>as {scalar}</option>{/each}
       <option value="hex">as hex</option>
     </select>
+    <button title="Declare the fields of a packed buffer" onclick={() => (declaring = true)}>Layout…</button>
     <GoTo label="Go to index" ongo={findElement} />
   {/snippet}
 
@@ -122,16 +154,23 @@
     <div class="overview">
       <p role="status">
         {#if summary.value}
-          {describeChanges(summary.value, range.size, decoding === 'hex' ? 'byte' : 'value')}
+          {describeChanges(summary.value, diff.size, decoding === 'hex' ? 'byte' : 'value', words)}
         {:else if summary.error === undefined}
           <span class="muted">Comparing…</span>
         {/if}
         {#if remark !== null}<span class="muted">· {remark}</span>{/if}
       </p>
-      <button title="Previous change (P)" disabled={unchanged} onclick={() => findChange('previous')}>
-        Previous change
+      {#if onrebuild && summary.value?.missingBytes}
+        <button class="primary" disabled={opened.jobs.isRunning('rebuildContents')} onclick={onrebuild}>
+          Rebuild by replay
+        </button>
+      {/if}
+      <button title="Previous {words.noun} (P)" disabled={unchanged} onclick={() => findChange('previous')}>
+        Previous {words.noun}
       </button>
-      <button title="Next change (N)" disabled={unchanged} onclick={() => findChange('next')}>Next change</button>
+      <button title="Next {words.noun} (N)" disabled={unchanged} onclick={() => findChange('next')}>
+        Next {words.noun}
+      </button>
       <ChangeStrip summary={summary.value} {rows} onrow={moveTo} onchange={(from) => findChange('next', from - 1)} />
     </div>
     {#if summary.error !== undefined}<Notice level="error">{summary.error}</Notice>{/if}
@@ -150,6 +189,10 @@
     {/key}
   {/if}
 </Pane>
+
+{#if declaring}
+  <LayoutDialog {buffer} onchange={() => (preferred = 'layout')} onclose={() => (declaring = false)} />
+{/if}
 
 <style>
   select {

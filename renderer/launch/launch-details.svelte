@@ -10,6 +10,7 @@
   import BindingList from './binding-list.svelte';
   import KernelName from './kernel-name.svelte';
   import { formatGrid, volumeOf } from './launch-text.ts';
+  import ReduceLaunch from './reduce-launch.svelte';
 
   interface Props {
     run: ShownRun;
@@ -98,6 +99,8 @@
 
     <h3>Implied barriers</h3>
     <BarrierList barriers={launch.barriers} {onlaunch} />
+
+    <ReduceLaunch launch={launch.launch} />
   </div>
 </Pane>
 

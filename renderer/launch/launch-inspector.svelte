@@ -1,73 +1,77 @@
 <!-- @component One launch's details, source and buffer diff, joined by the chosen binding. -->
 <script lang="ts">
-  import { nameOf } from '../../shared/format.ts';
   import type { BindingDetails, LaunchDetails } from '../../shared/model.ts';
   import BufferDiff from '../diff/buffer-diff.svelte';
+  import ElementHistory from '../diff/element-history.svelte';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import type { ShownRun } from '../trace/shown-run.ts';
-  import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import Split from '../widgets/split.svelte';
+  import { aroundLaunch, bindingOf, boundBuffers, writtenBuffer } from './bound-buffers.svelte.ts';
   import LaunchDetailsPane from './launch-details.svelte';
   import { slotOf } from './launch-text.ts';
-  import ShaderSource from './shader-source.svelte';
+  import SourcePane from './source-pane.svelte';
 
-  interface Props {
-    run: ShownRun;
-    launch: LaunchDetails;
-    onselect: (launch: number) => void;
-  }
+  const { run, launch }: { run: ShownRun; launch: LaunchDetails } = $props();
+  const opened = getOpenedTrace();
+  const { place } = opened;
 
-  const { run, launch, onselect }: Props = $props();
+  // The previous launch stays until the one jumped to has loaded.
+  const focus = $derived(place.launch === launch.launch ? place.focus : undefined);
+  const buffers = $derived(boundBuffers(launch));
+  const focused = $derived(focus?.element && bindingOf(buffers, focus.element));
+  const chosen = $derived(
+    focused ??
+      buffers.find((buffer) => place.binding?.kernel === launch.kernel && place.binding.slot === slotOf(buffer)),
+  );
+  const written = writtenBuffer(() => ({ run: run.address, launch }));
+  const binding = $derived(chosen ?? written.current);
 
-  /** Holds for every launch of its kernel, so that stepping through them follows one variable. */
-  let choice = $state.raw<{ kernel: string; slot: string }>();
-  const buffers = $derived(launch.bindings.filter(({ range }) => range !== null));
-  const chosen = $derived(buffers.find((buffer) => choice?.kernel === launch.kernel && choice.slot === slotOf(buffer)));
-  const binding = $derived(chosen ?? buffers.find(({ access }) => access !== 'read') ?? buffers[0]);
+  let bufferDiff = $state<ReturnType<typeof BufferDiff>>();
+  const element = $derived(bufferDiff?.selection());
 
   function choose(buffer: BindingDetails): void {
-    choice = { kernel: launch.kernel, slot: slotOf(buffer) };
+    place.chooseBinding(launch.kernel, slotOf(buffer));
+  }
+
+  function rebuild(): void {
+    void opened.change('Rebuild contents', 'rebuildContents', { trace: opened.path, launch: launch.launch });
   }
 </script>
 
 {#snippet details()}
-  <LaunchDetailsPane {run} {launch} {binding} onbinding={choose} onlaunch={onselect} />
+  <LaunchDetailsPane {run} {launch} {binding} onbinding={choose} onlaunch={(other) => place.showLaunch(other)} />
+  {#if element}
+    <div class="history"><ElementHistory title="History" {element} side="left" current={launch.launch} /></div>
+  {/if}
 {/snippet}
 
 {#snippet source()}
-  {const { shader } = $derived(launch)}
-  <Pane title="Source">
-    {#snippet tools()}
-      {#if shader}<span class="muted clip">module {nameOf(shader.module)}</span>{/if}
-    {/snippet}
-    {#if shader}
-      {#if shader.problem !== null}
-        <Notice level="warning">Names and types could not be read from this code: {shader.problem}</Notice>
-      {/if}
-      <ShaderSource code={shader.code} line={chosen?.line ?? shader.entryLine} />
-    {:else}
-      <Placeholder>This launch has no shader in the trace.</Placeholder>
-    {/if}
-  </Pane>
+  <SourcePane
+    {launch}
+    edited={Boolean(run.summary.replay?.edits.length)}
+    line={focus?.line ?? chosen?.line ?? launch.shader?.entryLine ?? null}
+    visit={focus}
+  />
 {/snippet}
 
 {#snippet diff()}
-  {#if binding?.range}
-    {const moment = $derived({ run: run.address.run, launch: launch.launch })}
+  {#if binding}
     <BufferDiff
-      trace={run.address.trace}
+      bind:this={bufferDiff}
+      sides={aroundLaunch(run.address, launch.launch, binding)}
+      between="moments"
       buffer={binding.resource}
-      range={binding.range}
       name={binding.name}
       typed={binding.type && {
         name: binding.type.name,
         view: { as: 'binding', launch: launch.launch, group: binding.group, binding: binding.binding },
       }}
-      left={{ ...moment, at: 'before' }}
-      right={{ ...moment, at: 'after' }}
       leftCaption="Before launch {launch.launch}"
       rightCaption="After launch {launch.launch}"
+      target={focused && focus?.element}
+      onrebuild={run.summary.replay ? undefined : rebuild}
     />
   {:else}
     <Pane title="Buffer diff"><Placeholder>This launch binds no buffer.</Placeholder></Pane>
@@ -85,3 +89,12 @@
   first={details}
   second={sourceAndDiff}
 />
+
+<style>
+  .history {
+    display: flex;
+    flex: 0 0 36%;
+    min-height: 0;
+    border-top: 1px solid var(--line);
+  }
+</style>

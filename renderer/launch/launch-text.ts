@@ -1,5 +1,6 @@
+import type { Slot } from '../../shared/findings.ts';
 import { formatCount } from '../../shared/format.ts';
-import type { BindingDetails, Grid } from '../../shared/model.ts';
+import type { Grid } from '../../shared/model.ts';
 
 export function formatGrid(grid: Grid): string {
   return grid.join(' × ');
@@ -14,6 +15,6 @@ export function formatByteRange({ offset, size }: { offset: number; size: number
 }
 
 /** Group and binding, such as `0.2`. */
-export function slotOf({ group, binding }: BindingDetails): string {
+export function slotOf({ group, binding }: Slot): string {
   return `${group}.${binding}`;
 }

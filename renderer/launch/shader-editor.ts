@@ -1,6 +1,6 @@
 import { standardKeymap } from '@codemirror/commands';
 import { bracketMatching, HighlightStyle, syntaxHighlighting } from '@codemirror/language';
-import { EditorState } from '@codemirror/state';
+import { EditorState, type Extension } from '@codemirror/state';
 import { EditorView, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { wgsl } from './wgsl-language.ts';
@@ -24,12 +24,13 @@ const theme = EditorView.theme({
   '&.cm-focused .cm-matchingBracket': { backgroundColor: 'var(--selected)' },
 });
 
-export function shaderState(code: string): EditorState {
+const READ_ONLY = [EditorState.readOnly.of(true), EditorView.contentAttributes.of({ 'aria-label': 'WGSL source' })];
+
+export function shaderState(code: string, behaviour: Extension = READ_ONLY): EditorState {
   return EditorState.create({
     doc: code,
     extensions: [
-      EditorState.readOnly.of(true),
-      EditorView.contentAttributes.of({ 'aria-label': 'WGSL source' }),
+      behaviour,
       keymap.of(standardKeymap),
       lineNumbers(),
       highlightActiveLine(),

@@ -7,16 +7,20 @@
     code: string;
     /** Marked, and scrolled to. */
     line: number | null;
+    /** A new value scrolls to the line again. */
+    visit: unknown;
   }
 
   const props: Props = $props();
   // Derived, so that another launch of the same kernel leaves the reader where they were.
   const code = $derived(props.code);
   const line = $derived(props.line);
+  const visit = $derived(props.visit);
 
   const editor: Attachment<HTMLElement> = (parent) => {
     const view = new EditorView({ parent, state: shaderState(code) });
     $effect(() => {
+      void visit;
       if (line !== null) showLine(view, line);
     });
     return () => view.destroy();

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Recording } from '../client/recording.svelte.ts';
+  import type { Recording } from '../client/job.svelte.ts';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
   import ProgramOutput from '../widgets/program-output.svelte';

@@ -1,10 +1,9 @@
 <script lang="ts">
-  import type { JobStarted } from '../../shared/api.ts';
-  import { call } from '../client/bridge.ts';
-  import type { Recording } from '../client/recording.svelte.ts';
+  import type { Request } from '../../shared/api.ts';
+  import type { Recording, RecordMethod } from '../client/job.svelte.ts';
   import Logo from '../widgets/logo.svelte';
+  import OpenForm from '../widgets/open-form.svelte';
   import ExampleList from './example-list.svelte';
-  import OpenForm from './open-form.svelte';
   import RecentTraces from './recent-traces.svelte';
   import RecordForm from './record-form.svelte';
   import RecordingPanel from './recording-panel.svelte';
@@ -14,7 +13,7 @@
     /** The path of a trace that is being opened. */
     opening: string | undefined;
     onopen: (path: string) => void;
-    onrecord: (title: string, start: () => Promise<JobStarted>) => void;
+    onrecord: <M extends RecordMethod>(title: string, method: M, request: Request<M>) => void;
   }
 
   const { recording, opening, onopen, onrecord }: Props = $props();
@@ -34,15 +33,12 @@
     <div class="column">
       <section aria-labelledby="record-title">
         <h2 id="record-title">Record a program</h2>
-        <RecordForm disabled={busy} onsubmit={(request) => onrecord(request.command, () => call('record', request))} />
+        <RecordForm disabled={busy} onsubmit={(request) => onrecord(request.command, 'record', request)} />
         {#if recording}<RecordingPanel {recording} />{/if}
       </section>
       <section aria-labelledby="examples-title">
         <h2 id="examples-title">Record an example</h2>
-        <ExampleList
-          disabled={busy}
-          onchoose={({ id, title }) => onrecord(title, () => call('recordExample', { id }))}
-        />
+        <ExampleList disabled={busy} onchoose={({ id, title }) => onrecord(title, 'recordExample', { id })} />
       </section>
     </div>
 

@@ -100,10 +100,12 @@
   }
 
   // A new selection is brought into view, but panning away from it is the user's choice.
+  const selectedNumber = $derived(selected?.launch);
   $effect(() => {
-    const shown = untrack(() => range);
-    if (selected && shown && !overlaps(shown, rangeOf(selected)))
-      untrack(() => show(centered(shown, selected.startNs)));
+    void selectedNumber;
+    untrack(() => {
+      if (selected && range && !overlaps(range, rangeOf(selected))) show(centered(range, selected.startNs));
+    });
   });
 </script>
 

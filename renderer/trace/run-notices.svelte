@@ -1,4 +1,5 @@
 <script lang="ts">
+  import type { Snippet } from 'svelte';
   import { plural } from '../../shared/format.ts';
   import type { RunSummary } from '../../shared/model.ts';
   import Notice from '../widgets/notice.svelte';
@@ -6,9 +7,11 @@
   interface Props {
     run: RunSummary;
     onerrors: () => void;
+    /** Further notices, which come first. */
+    children: Snippet;
   }
 
-  const { run, onerrors }: Props = $props();
+  const { run, onerrors, children }: Props = $props();
 
   function launches(count: number): string {
     return plural(count, 'launch', 'launches');
@@ -16,6 +19,8 @@
 </script>
 
 <div class="notices">
+  {@render children()}
+  {#if run.replay}<Notice level="note"><strong>This run is a replay.</strong> {run.replay.verdict}</Notice>{/if}
   {#if !run.complete}
     <Notice level="warning"><strong>This run is incomplete:</strong> {run.ending}.</Notice>
   {/if}

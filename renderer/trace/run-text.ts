@@ -1,9 +1,41 @@
 import type { Instrumentation, RunSummary } from '../../shared/model.ts';
+import type { SyncMode } from '../../shared/replay.ts';
 
 export const SOFTWARE_CAVEAT = 'This adapter runs on the CPU, so its times say nothing about a GPU.';
+export const READ_ONLY_CAVEAT = 'This trace is read-only, so new runs and layouts last only until Kernelscope closes.';
 
-export function describeRun({ id, kind, backend }: RunSummary): string {
-  return `Run ${id}: ${kind} on ${backend}`;
+export const SYNC_TEXTS: Record<SyncMode, { readonly phrase: string; readonly asks: string; readonly does: string }> = {
+  recorded: { phrase: 'as recorded', asks: 'Does it happen again?', does: 'Keeps the program’s batching.' },
+  each: {
+    phrase: 'with a sync after each launch',
+    asks: 'Would a sync after every launch fix it?',
+    does: 'Submits each launch alone, and waits.',
+  },
+  batched: {
+    phrase: 'with the syncs taken out',
+    asks: 'Can I take my syncs out?',
+    does: 'Merges the submits between two readbacks.',
+  },
+  none: {
+    phrase: 'without barriers',
+    asks: 'Which barriers matter?',
+    does: 'Drops the implied barriers, which WebGPU cannot.',
+  },
+};
+
+export function describeSync(sync: SyncMode): string {
+  return SYNC_TEXTS[sync].phrase;
+}
+
+/** A word or two that tell a run from the others. */
+export function nicknameOf({ replay }: RunSummary): string {
+  if (!replay) return 'recording';
+  return replay.edits.length > 0 ? 'edited' : replay.sync === 'recorded' ? 'replay' : `sync ${replay.sync}`;
+}
+
+export function describeRun({ id, kind, backend, replay }: RunSummary): string {
+  const sync = replay && replay.sync !== 'recorded' ? `, sync ${replay.sync}` : '';
+  return `Run ${id}: ${kind} on ${backend}${sync}${replay?.edits.length ? ', edited' : ''}`;
 }
 
 export function describeInstrumentation({ timestamps, contents }: Instrumentation): string {

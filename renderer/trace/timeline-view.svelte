@@ -31,7 +31,7 @@
 
 {#snippet inspector()}
   {#if launch}
-    <LaunchInspector {run} {launch} {onselect} />
+    <LaunchInspector {run} {launch} />
   {:else}
     <Placeholder loading error={details.error}>Loading launch {selected}…</Placeholder>
   {/if}

@@ -4,7 +4,7 @@
   import type { TraceSummary } from '../../shared/model.ts';
   import Logo from '../widgets/logo.svelte';
   import { fileName } from '../widgets/paths.ts';
-  import { describeInstrumentation, describeRun, SOFTWARE_CAVEAT } from './run-text.ts';
+  import { describeInstrumentation, describeRun, READ_ONLY_CAVEAT, SOFTWARE_CAVEAT } from './run-text.ts';
   import type { ShownRun } from './shown-run.ts';
 
   interface Props {
@@ -29,7 +29,7 @@
     <button class="home" onclick={onclose}><Logo size={20} /> Start page</button>
     <span class="muted" aria-hidden="true">/</span>
     <h1 class="clip" title={trace.path}>{fileName(trace.path)}</h1>
-    {#if trace.readOnly}<span class="tag">read-only</span>{/if}
+    {#if trace.readOnly}<span class="tag" title={READ_ONLY_CAVEAT}>read-only</span>{/if}
     {#if run}
       {#if trace.runs.length > 1}
         <select aria-label="Run" bind:value={() => run.summary.id, onrun}>
@@ -103,6 +103,7 @@
 
   .run,
   select {
+    max-width: 300px;
     margin-left: 8px;
   }
 

@@ -1,79 +1,127 @@
 <script lang="ts">
+  import { onMount, untrack, type Snippet } from 'svelte';
   import { formatCount } from '../../shared/format.ts';
   import type { TraceSummary } from '../../shared/model.ts';
-  import type { Recording } from '../client/recording.svelte.ts';
+  import type { Recording } from '../client/job.svelte.ts';
+  import CompareView from '../compare/compare-view.svelte';
+  import EditView from '../edit/edit-view.svelte';
+  import FindingsNotice from '../findings/findings-notice.svelte';
+  import FindingsView from '../findings/findings-view.svelte';
+  import RunsView from '../runs/runs-view.svelte';
   import { clamp } from '../widgets/clamp.ts';
+  import JobTray from '../widgets/job-tray.svelte';
+  import Notice from '../widgets/notice.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import ProgramOutput from '../widgets/program-output.svelte';
   import Tabs, { type Tab } from '../widgets/tabs.svelte';
   import ErrorList from './error-list.svelte';
-  import RunDetails from './run-details.svelte';
+  import { OpenedTrace, RECORDING_RUN, setOpenedTrace } from './opened-trace.svelte.ts';
+  import type { View } from './place.svelte.ts';
   import RunNotices from './run-notices.svelte';
-  import { kernelPalette, showRun } from './shown-run.ts';
+  import type { ShownRun } from './shown-run.ts';
   import TimelineView from './timeline-view.svelte';
   import TraceHeader from './trace-header.svelte';
 
   interface Props {
-    trace: TraceSummary;
+    /** As it was when it was opened. */
+    summary: TraceSummary;
     /** The job that made this trace, if this window ran it. */
     recording: Recording | undefined;
+    onopen: (path: string) => void;
     onclose: () => void;
   }
 
-  type View = 'timeline' | 'errors' | 'run' | 'output';
+  interface ViewTab extends Tab<View> {
+    readonly content: Snippet<[ShownRun]>;
+  }
 
-  const { trace, recording, onclose }: Props = $props();
-  const colorOf = kernelPalette();
+  const { summary, recording, onopen, onclose }: Props = $props();
+  const opened = setOpenedTrace(new OpenedTrace(...untrack(() => [summary, onopen] as const)));
+  const { place, jobs, drafts } = opened;
 
-  let chosenRun = $state<number>();
-  let chosenView = $state<View>();
-  let chosenLaunch = $state(0);
+  const run = $derived(opened.findRun(place.run ?? RECORDING_RUN) ?? opened.findRun(RECORDING_RUN));
+  const selected = $derived(run?.summary.launches ? clamp(place.launch, 0, run.summary.launches - 1) : null);
 
-  const summary = $derived(trace.runs.find(({ id }) => id === chosenRun) ?? trace.runs[0]);
-  const run = $derived(summary && showRun(trace.path, summary, colorOf));
-  // Launches have the same numbers in every run, so the selection carries over.
-  const selected = $derived(summary?.launches ? clamp(chosenLaunch, 0, summary.launches - 1) : null);
-
-  const tabs = $derived<Tab<View>[]>([
-    { id: 'timeline', title: 'Timeline' },
-    ...(summary?.errors ? [{ id: 'errors' as const, title: 'Errors', badge: formatCount(summary.errors) }] : []),
-    { id: 'run', title: 'Run' },
-    ...(recording ? [{ id: 'output' as const, title: 'Output' }] : []),
-  ]);
+  const tabs = $derived.by(() => {
+    const findings = opened.report?.findings ?? [];
+    const worst = (['error', 'warning', 'note'] as const).find((level) => findings.some((f) => f.severity === level));
+    const errors = run?.summary.errors ?? 0;
+    const all: (ViewTab | false)[] = [
+      { id: 'timeline', title: 'Timeline', content: timelineView },
+      {
+        id: 'findings',
+        title: 'Findings',
+        badge: worst && { text: formatCount(findings.length), level: worst },
+        content: findingsView,
+      },
+      { id: 'compare', title: 'Compare', content: compareView },
+      drafts.shown !== undefined && { id: 'edit', title: 'Edit', content: editView },
+      { id: 'runs', title: 'Runs', content: runsView },
+      errors > 0 && {
+        id: 'errors',
+        title: 'Errors',
+        badge: { text: formatCount(errors), level: 'error' },
+        content: errorsView,
+      },
+      recording !== undefined && { id: 'output', title: 'Output', content: outputView },
+    ];
+    return all.filter((tab) => tab !== false);
+  });
   // When a command launched nothing, what it printed usually says why.
   const firstView = $derived(recording?.output && selected === null ? 'output' : 'timeline');
-  const view = $derived(tabs.find(({ id }) => id === chosenView)?.id ?? firstView);
+  const view = $derived(tabs.find(({ id }) => id === place.view)?.id ?? firstView);
 
-  function showLaunch(launch: number): void {
-    chosenLaunch = launch;
-    chosenView = 'timeline';
-  }
+  onMount(() => {
+    if (run) void opened.check();
+    return () => jobs.withdraw();
+  });
 </script>
 
-<TraceHeader {trace} {run} {onclose} onrun={(id) => (chosenRun = id)}>
-  <Tabs label="Views" {tabs} selected={view} onselect={(id) => (chosenView = id)} />
+{#snippet timelineView(run: ShownRun)}
+  <RunNotices run={run.summary} onerrors={() => (place.view = 'errors')}>
+    {#if !run.summary.replay}<FindingsNotice />{/if}
+  </RunNotices>
+  {#key run.summary.id}<TimelineView {run} {selected} onselect={(launch) => place.showLaunch(launch)} />{/key}
+{/snippet}
+
+{#snippet findingsView()}<FindingsView />{/snippet}
+
+{#snippet compareView()}<CompareView />{/snippet}
+
+{#snippet editView()}
+  {#if drafts.shown}<EditView draft={drafts.shown} />{/if}
+{/snippet}
+
+{#snippet runsView(run: ShownRun)}<RunsView shown={run.summary} />{/snippet}
+
+{#snippet errorsView(run: ShownRun)}
+  {#key run.summary.id}<ErrorList {run} onlaunch={(launch) => place.showLaunch(launch)} />{/key}
+{/snippet}
+
+{#snippet outputView()}
+  {#if recording}<ProgramOutput {recording} />{/if}
+{/snippet}
+
+<TraceHeader trace={opened.summary} {run} {onclose} onrun={(id) => (place.run = id)}>
+  <Tabs label="Views" {tabs} selected={view} onselect={(id) => (place.view = id)} />
 </TraceHeader>
 
+{#if opened.error !== undefined}<Notice level="error">{opened.error}</Notice>{/if}
+
 {#if run}
-  <RunNotices run={run.summary} onerrors={() => (chosenView = 'errors')} />
   <main>
-    {#key run}
-      <!-- Stays laid out under the other views, so that it keeps its zoom and scroll positions. -->
-      <div role="tabpanel" aria-label="Timeline" style:visibility={view === 'timeline' ? null : 'hidden'}>
-        <TimelineView {run} {selected} onselect={showLaunch} />
+    {#each tabs as { id, title, content } (id)}
+      <!-- Stays laid out under the other views, so that it keeps its selection, zoom and scroll positions. -->
+      <div role="tabpanel" aria-label={title} style:visibility={id === view ? null : 'hidden'}>
+        {@render content(run)}
       </div>
-      {#if view === 'errors'}
-        <div role="tabpanel" aria-label="Errors"><ErrorList {run} onlaunch={showLaunch} /></div>
-      {:else if view === 'run'}
-        <div role="tabpanel" aria-label="Run"><RunDetails {trace} run={run.summary} /></div>
-      {:else if view === 'output' && recording}
-        <div role="tabpanel" aria-label="Output"><ProgramOutput {recording} /></div>
-      {/if}
-    {/key}
+    {/each}
   </main>
 {:else}
   <Placeholder>This trace holds no run.</Placeholder>
 {/if}
+
+<JobTray {jobs} />
 
 <style>
   main {

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Recording } from '../client/recording.svelte.ts';
+  import type { Recording } from '../client/job.svelte.ts';
 
   // eslint-disable-next-line no-control-regex -- a terminal's colour and cursor codes begin with ESC
   const TERMINAL_CODES = /\u001b\[[0-9;?]*[A-Za-z]/g;

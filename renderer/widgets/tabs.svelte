@@ -2,7 +2,7 @@
   export interface Tab<Id> {
     readonly id: Id;
     readonly title: string;
-    readonly badge?: string;
+    readonly badge?: { readonly text: string; readonly level: 'note' | 'warning' | 'error' };
   }
 </script>
 
@@ -38,7 +38,7 @@
       onkeydown={({ key }) => step(index, key)}
     >
       {title}
-      {#if badge !== undefined}<span class="tag error">{badge}</span>{/if}
+      {#if badge}<span class={['tag', badge.level]}>{badge.text}</span>{/if}
     </button>
   {/each}
 </div>

@@ -1,49 +1,60 @@
-import type { EngineEvent, JobStarted } from '../../shared/api.ts';
+import type { EngineEvent, JobMethod, JobResults, JobStarted, Request } from '../../shared/api.ts';
 import { messageOf } from '../../shared/errors.ts';
 import { bridge, call } from './bridge.ts';
 
 /** A program may print without end, and the page lays out all that is kept. */
 const KEPT_CHARACTERS = 200_000;
 
-export type RecordingState =
+export type JobState<Result> =
   | { readonly phase: 'running' | 'stopping' }
-  | { readonly phase: 'done'; readonly trace: string }
-  | { readonly phase: 'failed'; readonly message: string };
+  | { readonly phase: 'done'; readonly result: Result }
+  /** `cancelled`: the user had asked it to stop. */
+  | { readonly phase: 'failed'; readonly message: string; readonly cancelled: boolean };
 
-/** One recording job, from its request to its trace. */
-export class Recording {
+export type RecordMethod = 'record' | 'recordExample';
+export type Recording = Job<RecordMethod>;
+
+/** One job of the engine's, from its request to its result. */
+export class Job<M extends JobMethod = JobMethod> {
   readonly title: string;
-  state = $state.raw<RecordingState>({ phase: 'running' });
+  readonly method: M;
+  /** Undefined when the job failed. */
+  readonly result: Promise<JobResults[M] | undefined>;
+  state = $state.raw<JobState<JobResults[M]>>({ phase: 'running' });
   progress = $state.raw<{ readonly message: string; readonly fraction: number | null }>();
   output = $state('');
   truncated = $state(false);
   readonly active = $derived(this.state.phase === 'running' || this.state.phase === 'stopping');
 
-  readonly #job: Promise<JobStarted>;
+  readonly #started: Promise<JobStarted>;
   readonly #unsubscribe: () => void;
-  readonly #ondone: (trace: string) => void;
+  #settle: (() => void) | undefined;
 
-  constructor(title: string, start: () => Promise<JobStarted>, ondone: (trace: string) => void) {
+  constructor(title: string, method: M, request: Request<M>) {
     this.title = title;
-    this.#ondone = ondone;
+    this.method = method;
+    this.result = new Promise((resolve) => {
+      this.#settle = () => resolve(this.state.phase === 'done' ? this.state.result : undefined);
+    });
     this.#unsubscribe = bridge.subscribe((event) => {
       if (event.type === 'engine-restarted') this.#fail(event.message);
       else if (event.type !== 'open') {
         // Events can arrive before the job's name does; the promise holds them, in order.
-        this.#job.then(
+        this.#started.then(
           ({ job }) => job === event.job && this.#apply(event),
           () => undefined,
         );
       }
     });
-    this.#job = start();
-    this.#job.catch((error: unknown) => this.#fail(messageOf(error)));
+    this.#started = call(method, request);
+    this.#started.catch((error: unknown) => this.#fail(messageOf(error)));
   }
 
   async stop(): Promise<void> {
+    if (this.state.phase !== 'running') return;
     this.state = { phase: 'stopping' };
     try {
-      await call('cancelJob', { job: (await this.#job).job });
+      await call('cancelJob', { job: (await this.#started).job });
     } catch (error) {
       this.#fail(messageOf(error));
     }
@@ -61,9 +72,7 @@ export class Recording {
         this.progress = event;
         break;
       case 'done':
-        this.#unsubscribe();
-        this.state = { phase: 'done', trace: event.trace };
-        this.#ondone(event.trace);
+        this.#end({ phase: 'done', result: event.result as JobResults[M] });
         break;
       case 'failed':
         this.#fail(event.message);
@@ -71,7 +80,13 @@ export class Recording {
   }
 
   #fail(message: string): void {
+    this.#end({ phase: 'failed', message, cancelled: this.state.phase === 'stopping' });
+  }
+
+  #end(state: JobState<JobResults[M]>): void {
+    if (!this.active) return;
     this.#unsubscribe();
-    if (this.active) this.state = { phase: 'failed', message };
+    this.state = state;
+    this.#settle?.();
   }
 }

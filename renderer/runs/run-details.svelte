@@ -1,7 +1,7 @@
 <script lang="ts">
   import { describeAdapter, formatBytes, formatCount, formatDuration, nameOf } from '../../shared/format.ts';
   import type { RunSummary, TraceSummary } from '../../shared/model.ts';
-  import { describeInstrumentation, describeRun, SOFTWARE_CAVEAT } from './run-text.ts';
+  import { describeInstrumentation, describeRun, describeSync, SOFTWARE_CAVEAT } from '../trace/run-text.ts';
 
   const { trace, run }: { trace: TraceSummary; run: RunSummary } = $props();
 </script>
@@ -14,6 +14,16 @@
       <dd><code>{trace.path}</code> <span class="muted">({formatBytes(trace.bytes)})</span></dd>
       <dt>Command</dt>
       <dd><code>{run.command.join(' ')}</code></dd>
+      {#if run.replay}
+        <dt>Sync</dt>
+        <dd><code>{run.replay.sync}</code>: replayed {describeSync(run.replay.sync)}</dd>
+        {#if run.replay.edits.length > 0}
+          <dt>Edited</dt>
+          <dd><code>{run.replay.edits.map(({ name }) => name).join(', ')}</code></dd>
+        {/if}
+        <dt>Verdict</dt>
+        <dd>{run.replay.verdict}</dd>
+      {/if}
       <dt>Started</dt>
       <dd>{new Date(run.startedAt).toLocaleString()}</dd>
       <dt>Took</dt>

@@ -1,0 +1,77 @@
+<script lang="ts">
+  import type { RunAddress } from '../../shared/comparison.ts';
+  import { query } from '../client/query.svelte.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import { describeRun, READ_ONLY_CAVEAT, SYNC_TEXTS } from '../trace/run-text.ts';
+  import { showRun } from '../trace/shown-run.ts';
+  import { fileName } from '../widgets/paths.ts';
+  import Placeholder from '../widgets/placeholder.svelte';
+  import type { ComparedSide } from './compared-side.ts';
+  import ComparisonResult from './comparison-result.svelte';
+  import RunChooser from './run-chooser.svelte';
+  import SyncButton from './sync-button.svelte';
+
+  const opened = getOpenedTrace();
+  const { comparison } = $derived(opened);
+  let choosing = $state(false);
+
+  const other = query('openTrace', () =>
+    comparison && comparison.right.trace !== opened.path ? { path: comparison.right.trace } : null,
+  );
+  const left = $derived(comparison && sideOf(comparison.left));
+  const right = $derived(comparison && sideOf(comparison.right));
+
+  function sideOf({ trace, run: id }: RunAddress): ComparedSide | undefined {
+    if (trace === opened.path) {
+      const run = opened.findRun(id);
+      return run && { run, name: `Run ${id}`, showLaunch: (launch) => opened.place.showLaunch(launch, id) };
+    }
+    const summary = other.value?.runs.find((run) => run.id === id);
+    const name = `${fileName(trace)} run ${id}`;
+    return summary && { run: showRun(trace, summary, opened.colorOf), name, showLaunch: undefined };
+  }
+</script>
+
+<div class="tools">
+  <SyncButton />
+  <button title={SYNC_TEXTS.batched.asks} disabled={opened.isComparing} onclick={() => opened.compareSync('batched')}>
+    Take the syncs out
+  </button>
+  <button aria-expanded={choosing} onclick={() => (choosing = !choosing)}>Choose two runs…</button>
+  {#if left && right}
+    <span class="muted clip spacer number">
+      {describeRun(left.run.summary)} · against · {right.showLaunch ? '' : `${fileName(right.run.address.trace)}, `}
+      {describeRun(right.run.summary)}
+    </span>
+  {/if}
+</div>
+{#if choosing}<RunChooser onclose={() => (choosing = false)} />{/if}
+
+{#if comparison && left && right}
+  {#key comparison}<ComparisonResult {comparison} sides={{ left, right }} />{/key}
+{:else if comparison || opened.isComparing}
+  <Placeholder loading error={other.error}>Comparing…</Placeholder>
+{:else}
+  <Placeholder>
+    <strong>Does a sync change the result?</strong><br />
+    Kernelscope replays the recording with a sync after every launch, or with its syncs taken out, and names the first launch
+    that differs and why.
+    {#if opened.summary.readOnly}{READ_ONLY_CAVEAT}{/if}
+  </Placeholder>
+{/if}
+
+<style>
+  .tools {
+    display: flex;
+    flex: none;
+    align-items: center;
+    gap: 6px;
+    padding: 6px 10px;
+    border-bottom: 1px solid var(--line);
+    background: var(--chrome);
+  }
+
+  [aria-expanded='true'] {
+    background: var(--selected);
+  }
+</style>

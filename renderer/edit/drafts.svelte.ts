@@ -1,0 +1,59 @@
+import type { EditorState } from '@codemirror/state';
+import type { ObjectRef, TraceSummary } from '../../shared/model.ts';
+import type { ShaderEdit } from '../../shared/replay.ts';
+import { draftState } from './draft-state.ts';
+
+/** New code for one shader module of the recording. */
+export class Draft {
+  readonly module: ObjectRef;
+  readonly original: string;
+  /** With its cursor and undo history, which thus outlast the editor. */
+  state: EditorState;
+  /** Each new one scrolls to its line. */
+  visit = $state.raw<{ readonly line: number }>();
+
+  constructor(module: ObjectRef, original: string, code: string) {
+    this.module = module;
+    this.state = $state.raw(draftState(code));
+    // The editor's line endings, so that they do not count as a change.
+    this.original = this.state.toText(original).toString();
+  }
+
+  get code(): string {
+    return this.state.doc.toString();
+  }
+
+  get isChanged(): boolean {
+    return this.code !== this.original;
+  }
+}
+
+/** The drafts of one trace. */
+export class Drafts {
+  all = $state.raw<readonly Draft[]>([]);
+  shown = $state.raw<Draft>();
+
+  get changed(): Draft[] {
+    return this.all.filter(({ isChanged }) => isChanged);
+  }
+
+  get edits(): ShaderEdit[] {
+    return this.changed.map(({ module, code }) => ({ module: module.id, code }));
+  }
+
+  /** Starts from `code`, unless the module has changes already. */
+  open(module: ObjectRef, original: string, code: string, line: number | null): void {
+    const kept = this.changed.find((draft) => draft.module.id === module.id);
+    this.shown = kept ?? new Draft(module, original, code);
+    if (kept) return;
+    if (line !== null) this.shown.visit = { line };
+    this.all = [...this.changed, this.shown];
+  }
+}
+
+const byRecording: Record<string, Drafts> = {};
+
+/** Kept while the page lives, so that a look at another trace loses no edit. */
+export function draftsOf({ path, runs }: TraceSummary): Drafts {
+  return (byRecording[`${runs[0]?.startedAt} ${path}`] ??= new Drafts());
+}

@@ -1,0 +1,120 @@
+<!-- @component Edits shader modules, and replays the recording with all the edits. -->
+<script lang="ts">
+  import { nameOf } from '../../shared/format.ts';
+  import { query } from '../client/query.svelte.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import Notice from '../widgets/notice.svelte';
+  import Pane from '../widgets/pane.svelte';
+  import Placeholder from '../widgets/placeholder.svelte';
+  import { saveText } from '../widgets/save-text.ts';
+  import Split from '../widgets/split.svelte';
+  import DraftEditor from './draft-editor.svelte';
+  import type { Draft } from './drafts.svelte.ts';
+  import EditOutcome from './edit-outcome.svelte';
+
+  /** A compile takes a few hundred milliseconds, so it waits for a pause in the typing. */
+  const PAUSE_MS = 400;
+
+  const { draft }: { draft: Draft } = $props();
+  const opened = getOpenedTrace();
+  const { drafts, jobs } = opened;
+  let draftEditor = $state<ReturnType<typeof DraftEditor>>();
+
+  const code = $derived(draft.code);
+  let settled = $state<string>();
+  $effect(() => {
+    const typed = code;
+    const timer = setTimeout(() => (settled = typed), PAUSE_MS);
+    return () => clearTimeout(timer);
+  });
+  const compiled = query('compileShader', () => (settled === code ? { code } : null));
+  const messages = $derived(compiled.value);
+  const isBroken = $derived(messages?.some(({ severity }) => severity === 'error') ?? false);
+  const isReplaying = $derived(jobs.isRunning('replayEdit'));
+
+  async function replay(): Promise<void> {
+    const { edits } = drafts;
+    opened.edited = undefined;
+    const result = await opened.change('Replay the edit', 'replayEdit', { trace: opened.path, settings: { edits } });
+    opened.edited = result && { ...result, edits };
+  }
+</script>
+
+{#snippet editor()}
+  <Pane title="Edit">
+    {#snippet tools()}
+      {#if drafts.all.length > 1}
+        <select aria-label="Module" bind:value={drafts.shown}>
+          {#each drafts.all as other (other)}<option value={other}>{nameOf(other.module)}</option>{/each}
+        </select>
+      {:else}
+        <span class="muted clip">module {nameOf(draft.module)}</span>
+      {/if}
+      <span class="spacer"></span>
+      <button disabled={!draft.isChanged} onclick={() => draftEditor?.revert()}>Revert</button>
+      <button onclick={() => saveText(`${nameOf(draft.module)}.wgsl`, code)}>Save as file…</button>
+      <button class="primary" disabled={drafts.changed.length === 0 || isBroken || isReplaying} onclick={replay}>
+        {drafts.changed.length > 1 ? `Replay ${drafts.changed.length} edits` : 'Replay'}
+      </button>
+    {/snippet}
+    <DraftEditor bind:this={draftEditor} {draft} {messages} />
+    {#if compiled.error !== undefined}
+      <Notice level="error">{compiled.error}</Notice>
+    {:else}
+      <ul aria-label="Compiler messages">
+        {#each messages ?? [] as { severity, line, message }, index (index)}
+          <li>
+            <span class={['tag', severity]}>{severity}</span>
+            {#if line > 0}<button class="link" onclick={() => (draft.visit = { line })}>Line {line}</button>{/if}
+            <pre>{message}</pre>
+          </li>
+        {:else}
+          <li class="muted">{messages ? 'It compiles.' : 'Compiling…'}</li>
+        {/each}
+      </ul>
+    {/if}
+  </Pane>
+{/snippet}
+
+{#snippet outcome()}
+  {#if opened.edited}
+    <EditOutcome
+      result={opened.edited}
+      isStale={JSON.stringify(opened.edited.edits) !== JSON.stringify(drafts.edits)}
+    />
+  {:else}
+    <Pane title="Against the original">
+      <Placeholder>
+        {#if isReplaying}
+          Replaying…
+        {:else}
+          Change the code and replay it, to see its output and its time against the original's. The recording and your
+          program's files stay as they are.
+        {/if}
+      </Placeholder>
+    </Pane>
+  {/if}
+{/snippet}
+
+<Split label="Width of the editor" direction="row" initial="50%" first={editor} second={outcome} />
+
+<style>
+  ul {
+    flex: none;
+    max-height: 30%;
+    overflow: auto;
+    border-top: 1px solid var(--line);
+    background: var(--chrome);
+  }
+
+  li {
+    display: flex;
+    align-items: baseline;
+    gap: 8px;
+    padding: 4px 10px;
+  }
+
+  li button {
+    flex: none;
+  }
+</style>

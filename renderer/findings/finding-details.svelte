@@ -1,0 +1,105 @@
+<script lang="ts">
+  import type { Finding } from '../../shared/findings.ts';
+  import { plural } from '../../shared/format.ts';
+  import SyncButton from '../compare/sync-button.svelte';
+  import { formatByteRange } from '../launch/launch-text.ts';
+  import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
+  import CallSite from '../widgets/call-site.svelte';
+  import Notice from '../widgets/notice.svelte';
+  import Pane from '../widgets/pane.svelte';
+  import { isHiddenBySync, subjectOf } from './finding-text.ts';
+  import LayoutPicture from './layout-picture.svelte';
+  import SuppressForm from './suppress-form.svelte';
+
+  interface Props {
+    finding: Finding;
+    /** Why it is suppressed, if it is. */
+    reason: string | undefined;
+    suppressionsFile: string;
+  }
+
+  const { finding, reason, suppressionsFile }: Props = $props();
+  const { place } = getOpenedTrace();
+  const { launch, kernel, element, locations, sites, picture } = $derived(finding);
+
+  /** Every link shows the launch, the element and a line together. */
+  function show(line: number | undefined = locations[0]?.line): void {
+    if (launch === null) return;
+    place.showLaunch(launch, RECORDING_RUN, {
+      element: element ? { buffer: element.buffer, byte: element.offset, slot: element.slot } : undefined,
+      line,
+    });
+  }
+</script>
+
+{#snippet link(text: string, line?: number)}
+  {#if launch === null}{text}{:else}<button class="link" onclick={() => show(line)}>{text}</button>{/if}
+{/snippet}
+
+<Pane title="Finding">
+  {#snippet tools()}
+    <span class={['tag', finding.severity]}>{finding.severity}</span>
+    <span class="clip"><code>{finding.kind}</code> <span class="muted">{subjectOf(finding)}</span></span>
+  {/snippet}
+  {#if reason !== undefined}
+    <Notice level="note"><strong>Suppressed</strong> in <code>{suppressionsFile}</code>: {reason}</Notice>
+  {/if}
+  <div class="details">
+    <div class="text">
+      <p class="message">{finding.message}</p>
+      <dl class="facts">
+        {#if launch !== null}
+          <dt>Example</dt>
+          <dd>{@render link(`Launch ${launch}${kernel === null ? '' : ` (${kernel})`}`)}</dd>
+        {/if}
+        {#if element}
+          <dt>Element</dt>
+          <dd>{@render link(`${formatByteRange(element)} of ${finding.buffer ?? `#${element.buffer}`}`)}</dd>
+        {/if}
+        <dt>Happened</dt>
+        <dd>{plural(finding.count, 'time')}</dd>
+        {#each sites as { role, site }, index (index)}
+          <dt class="role">{role}</dt>
+          <dd><CallSite {site} /></dd>
+        {/each}
+        {#each locations as { line, text }, index (index)}
+          <dt>{@render link(`Line ${line}`, line)}</dt>
+          <dd><pre>{text.trim()}</pre></dd>
+        {/each}
+      </dl>
+      {#if isHiddenBySync(finding)}<p><SyncButton /></p>{/if}
+      {#if reason === undefined}<SuppressForm {finding} {suppressionsFile} />{/if}
+    </div>
+    {#if picture}<LayoutPicture {picture} />{/if}
+  </div>
+</Pane>
+
+<style>
+  .details {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: start;
+    gap: 20px 32px;
+    padding: 14px 16px;
+    overflow: auto;
+  }
+
+  .text {
+    display: grid;
+    flex: 1 1 380px;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 14px;
+    max-width: 760px;
+  }
+
+  .message {
+    font-size: 13px;
+    line-height: 1.55;
+    overflow-wrap: anywhere;
+    white-space: pre-wrap;
+  }
+
+  .role::first-letter {
+    text-transform: uppercase;
+  }
+</style>

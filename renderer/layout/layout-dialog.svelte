@@ -1,0 +1,157 @@
+<!-- @component Declares the fields of a packed buffer. Faulty layouts are accepted: finding their faults is the point. -->
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import { SCALAR_SIZES, type Scalar } from '../../shared/data-type.ts';
+  import { messageOf } from '../../shared/errors.ts';
+  import { nameOf } from '../../shared/format.ts';
+  import type { BufferLayout } from '../../shared/layout.ts';
+  import type { ObjectRef } from '../../shared/model.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import { READ_ONLY_CAVEAT } from '../trace/run-text.ts';
+  import Notice from '../widgets/notice.svelte';
+  import { fileName } from '../widgets/paths.ts';
+  import { saveText } from '../widgets/save-text.ts';
+  import { findLayout } from './layouts.ts';
+
+  interface Props {
+    buffer: ObjectRef;
+    onchange: () => void;
+    onclose: () => void;
+  }
+
+  const SCALARS = Object.keys(SCALAR_SIZES) as Scalar[];
+  const BLANK: BufferLayout = { stride: 4, fields: [{ name: '', type: 'u32', offset: 0 }] };
+
+  const { buffer, onchange, onclose }: Props = $props();
+  const opened = getOpenedTrace();
+  const stored = untrack(() => findLayout(opened.layouts, buffer));
+  const key = $derived(stored?.key ?? nameOf(buffer));
+  const layout = $state(structuredClone(stored?.layout ?? BLANK));
+  let error = $state<string>();
+  let form: HTMLFormElement;
+  let filePicker: HTMLInputElement;
+
+  function addField(): void {
+    const offset = Math.max(...layout.fields.map(({ type, offset }) => offset + SCALAR_SIZES[type]));
+    layout.fields.push({ name: '', type: 'u32', offset });
+  }
+
+  async function finish(change: Promise<void>): Promise<void> {
+    try {
+      await change;
+      onchange();
+      onclose();
+    } catch (failure) {
+      error = messageOf(failure);
+    }
+  }
+
+  function apply(event: SubmitEvent): void {
+    event.preventDefault();
+    void finish(opened.setLayout(key, $state.snapshot(layout)));
+  }
+
+  function importFile(): void {
+    const file = filePicker.files?.[0];
+    if (file) void finish(file.text().then((text) => opened.importLayouts(text)));
+    // The same file, mended, must count as a change.
+    filePicker.value = '';
+  }
+
+  function saveFile(): void {
+    if (!form.reportValidity()) return;
+    const name = `${fileName(opened.path).replace(/\.ktrace$/, '')}.layout.json`;
+    saveText(name, `${JSON.stringify({ ...opened.layouts, [key]: layout }, null, 2)}\n`);
+  }
+</script>
+
+<dialog aria-label="Layout of {nameOf(buffer)}" {onclose} {@attach (dialog) => dialog.showModal()}>
+  <form onsubmit={apply} bind:this={form}>
+    <h2>Layout of <code>{nameOf(buffer)}</code></h2>
+    <p class="muted">
+      For a packed buffer that kernels address by hand. The fields repeat from the start of the buffer, and are checked
+      for misalignment and overlap.
+      {#if opened.summary.readOnly}{READ_ONLY_CAVEAT}{/if}
+    </p>
+    <label>Stride <input type="number" min="1" required bind:value={layout.stride} /> bytes</label>
+    <div class="fields">
+      <span class="muted">Field</span>
+      <span class="muted">Type</span>
+      <span class="muted">Byte offset</span>
+      <span></span>
+      {#each layout.fields as field, index (field)}
+        {const which = $derived(`field ${index + 1}`)}
+        <input class="mono" aria-label="Name of {which}" required spellcheck="false" bind:value={field.name} />
+        <select aria-label="Type of {which}" bind:value={field.type}>
+          {#each SCALARS as scalar (scalar)}<option>{scalar}</option>{/each}
+        </select>
+        <input type="number" aria-label="Offset of {which}" min="0" required bind:value={field.offset} />
+        <button
+          type="button"
+          aria-label="Remove {which}"
+          disabled={layout.fields.length === 1}
+          onclick={() => layout.fields.splice(index, 1)}
+        >
+          ×
+        </button>
+      {/each}
+    </div>
+    <p><button type="button" onclick={addField}>Add field</button></p>
+    {#if error !== undefined}<Notice level="error"><pre>{error}</pre></Notice>{/if}
+    <footer>
+      <input type="file" accept=".json" aria-label="Layout file" hidden bind:this={filePicker} onchange={importFile} />
+      <button type="button" onclick={() => filePicker.click()}>Import file…</button>
+      <button type="button" onclick={saveFile}>Save as file…</button>
+      {#if stored}
+        <button type="button" onclick={() => finish(opened.setLayout(key, null))}>Remove layout</button>
+      {/if}
+      <span class="spacer"></span>
+      <button type="button" onclick={onclose}>Cancel</button>
+      <button class="primary">Apply</button>
+    </footer>
+  </form>
+</dialog>
+
+<style>
+  dialog {
+    width: 500px;
+    padding: 16px;
+    border: 1px solid var(--line);
+    border-radius: 8px;
+    background: var(--surface);
+    box-shadow: 0 8px 30px var(--shadow);
+    color: inherit;
+  }
+
+  dialog::backdrop {
+    background: var(--shadow);
+  }
+
+  form {
+    display: grid;
+    gap: 10px;
+  }
+
+  h2,
+  h2 code {
+    font-size: 13.5px;
+    overflow-wrap: anywhere;
+  }
+
+  input[type='number'] {
+    width: 84px;
+  }
+
+  .fields {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr) 70px auto auto;
+    gap: 4px 6px;
+  }
+
+  footer {
+    display: flex;
+    gap: 6px;
+    padding-top: 12px;
+    border-top: 1px solid var(--line-soft);
+  }
+</style>

@@ -1,0 +1,21 @@
+<script lang="ts">
+  import type { RepeatResult } from '../../shared/comparison.ts';
+  import { plural } from '../../shared/format.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import Notice from '../widgets/notice.svelte';
+
+  const { result }: { result: RepeatResult } = $props();
+  const opened = getOpenedTrace();
+  const { repeats, results, comparison } = $derived(result);
+</script>
+
+<Notice level={results.length > 1 ? 'warning' : 'note'} ondismiss={() => (opened.repeated = undefined)}>
+  <strong>{plural(repeats, 'replay')} gave {plural(results.length, 'distinct result')}:</strong>
+  {results.map(({ run, count }) => `run ${run} (${plural(count, 'time')})`).join(', ')}.
+  {#if comparison}
+    <p>
+      {comparison.firstDivergence?.explanation ?? comparison.summary}
+      <button class="link" onclick={() => opened.showComparison(comparison)}>Show where they part</button>
+    </p>
+  {/if}
+</Notice>

@@ -1,0 +1,125 @@
+import { createContext } from 'svelte';
+import type { JobMethod, JobResults, Request } from '../../shared/api.ts';
+import type { Comparison, EditResult, RepeatResult } from '../../shared/comparison.ts';
+import type { CheckReport } from '../../shared/findings.ts';
+import type { BufferLayout, Layouts } from '../../shared/layout.ts';
+import type { TraceSummary } from '../../shared/model.ts';
+import type { ShaderEdit } from '../../shared/replay.ts';
+import { call } from '../client/bridge.ts';
+import { JobList } from '../client/job-list.svelte.ts';
+import { query, reloadQueries, type Query } from '../client/query.svelte.ts';
+import { draftsOf, type Drafts } from '../edit/drafts.svelte.ts';
+import { Place } from './place.svelte.ts';
+import { describeSync } from './run-text.ts';
+import { kernelPalette, showRun, type ShownRun } from './shown-run.ts';
+
+export const RECORDING_RUN = 1;
+
+/** What all the views of one trace share, and the actions that change it. Made while a component starts. */
+export class OpenedTrace {
+  readonly path: string;
+  readonly place = new Place();
+  readonly jobs = new JobList();
+  readonly colorOf = kernelPalette();
+  readonly drafts: Drafts;
+  readonly openAnother: (path: string) => void;
+
+  /** Undefined until a check has finished, and after one has not. */
+  report = $state.raw<CheckReport>();
+  comparison = $state.raw<Comparison>();
+  repeated = $state.raw<RepeatResult>();
+  edited = $state.raw<EditResult & { readonly edits: readonly ShaderEdit[] }>();
+
+  readonly #first: TraceSummary;
+  readonly #summary: Query<'openTrace'>;
+  readonly #layouts: Query<'getLayouts'>;
+
+  constructor(summary: TraceSummary, openAnother: (path: string) => void) {
+    this.path = summary.path;
+    this.drafts = draftsOf(summary);
+    this.openAnother = openAnother;
+    this.#first = summary;
+    this.#summary = query('openTrace', () => ({ path: summary.path }));
+    this.#layouts = query('getLayouts', () => ({ trace: summary.path }));
+  }
+
+  get summary(): TraceSummary {
+    return this.#summary.value ?? this.#first;
+  }
+
+  get layouts(): Layouts {
+    return this.#layouts.value ?? {};
+  }
+
+  /** Why the summary or the layouts may be out of date. */
+  get error(): string | undefined {
+    return this.#summary.error ?? this.#layouts.error;
+  }
+
+  get isComparing(): boolean {
+    return this.jobs.isRunning('compare', 'compareSync');
+  }
+
+  findRun(id: number): ShownRun | undefined {
+    const run = this.summary.runs.find((other) => other.id === id);
+    return run && showRun(this.path, run, this.colorOf);
+  }
+
+  /** Runs a job that may add runs or contents, as even one that fails can. */
+  async change<M extends JobMethod>(title: string, method: M, request: Request<M>): Promise<JobResults[M] | undefined> {
+    const result = await this.jobs.run(title, method, request);
+    reloadQueries();
+    return result;
+  }
+
+  async check(): Promise<void> {
+    this.jobs.withdraw('check');
+    const report = await this.jobs.run('Check', 'check', { trace: this.path });
+    if (!this.jobs.isRunning('check')) this.report = report;
+  }
+
+  async compareSync(sync: 'each' | 'batched'): Promise<void> {
+    this.showComparison(undefined);
+    const request = { trace: this.path, settings: { sync } };
+    this.comparison = await this.change(`Compare with a replay ${describeSync(sync)}`, 'compareSync', request);
+  }
+
+  async compare(request: Request<'compare'>): Promise<void> {
+    this.showComparison(undefined);
+    this.comparison = await this.change('Compare', 'compare', request);
+  }
+
+  showComparison(comparison: Comparison | undefined): void {
+    this.comparison = comparison;
+    this.place.view = 'compare';
+  }
+
+  /** Also drops the results that show the run, since its number may be given to another. */
+  async deleteRun(run: number): Promise<void> {
+    await call('deleteRun', { trace: this.path, run });
+    const shows = (comparison: Comparison | undefined): boolean =>
+      [comparison?.left, comparison?.right].some((side) => side?.trace === this.path && side.run === run);
+    if (shows(this.comparison)) this.comparison = undefined;
+    if (shows(this.edited?.comparison)) this.edited = undefined;
+    if (this.repeated?.results.some((result) => result.run === run)) this.repeated = undefined;
+    if (this.place.run === run) this.place.run = undefined;
+    reloadQueries();
+  }
+
+  async setLayout(buffer: string, layout: BufferLayout | null): Promise<void> {
+    await call('setLayout', { trace: this.path, buffer, layout });
+    this.#applyLayouts();
+  }
+
+  async importLayouts(text: string): Promise<void> {
+    await call('importLayouts', { trace: this.path, text });
+    this.#applyLayouts();
+  }
+
+  #applyLayouts(): void {
+    reloadQueries();
+    void this.check();
+  }
+}
+
+export const [getOpenedTrace, setOpenedTrace] = createContext<OpenedTrace>();

@@ -1,0 +1,33 @@
+import type { Slot } from '../../shared/findings.ts';
+
+export type View = 'timeline' | 'findings' | 'compare' | 'edit' | 'runs' | 'errors' | 'output';
+
+/** What a jump points at within its launch. */
+export interface Focus {
+  /** Without a slot, the binding is whichever holds that byte. */
+  readonly element?: { readonly buffer: number; readonly byte: number; readonly slot?: Slot | null };
+  readonly line?: number;
+}
+
+/** Where the user is in a trace. What is undefined, or no longer there, is shown as its default. */
+export class Place {
+  view = $state<View>();
+  run = $state<number>();
+  /** Launches have the same numbers in every run, so the selection carries over. */
+  launch = $state(0);
+  focus = $state.raw<Focus>();
+  /** Holds for every launch of its kernel, so that stepping through them follows one variable. */
+  binding = $state.raw<{ readonly kernel: string; readonly slot: string }>();
+
+  showLaunch(launch: number, run: number | undefined = this.run, focus?: Focus): void {
+    this.view = 'timeline';
+    this.run = run;
+    this.launch = launch;
+    this.focus = focus;
+  }
+
+  chooseBinding(kernel: string, slot: string): void {
+    this.binding = { kernel, slot };
+    this.focus = undefined;
+  }
+}
