@@ -8,6 +8,8 @@ import { gpuEnvironment } from '../main/engine/adapters.ts';
 import { builtScript, packageRoot } from '../main/engine/paths.ts';
 import type { RunSummary } from '../shared/model.ts';
 
+export { median } from '../main/analysis/statistics.ts';
+
 export const scratch = mkdtempSync(join(tmpdir(), 'kernelscope-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 
@@ -99,11 +101,6 @@ export function runRecorded(program: Program, flags: readonly string[] = []): Me
     finishMs: writer.exitMs - own.exitMs,
     writerPeakMiB: writer.peakMiB,
   };
-}
-
-export function median(values: readonly number[]): number {
-  const sorted = values.toSorted((a, b) => a - b);
-  return ((sorted[(sorted.length - 1) >> 1] ?? NaN) + (sorted[sorted.length >> 1] ?? NaN)) / 2;
 }
 
 export function rounds<T>(count: number, measure: () => T): T[] {

@@ -3,10 +3,12 @@ import { availableParallelism, cpus } from 'node:os';
 import { describeAdapter } from '../shared/format.ts';
 import { runRecorded } from './harness.ts';
 import { recordingMemory, recordingOverhead } from './recording.ts';
+import { replaySpeed } from './replay.ts';
 
 const SECTIONS: Readonly<Record<string, () => void | Promise<void>>> = {
   recording: recordingOverhead,
   memory: recordingMemory,
+  replay: replaySpeed,
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);

@@ -30,7 +30,7 @@ function overheadRow(
 }
 
 export function recordingOverhead(): void {
-  const sph: Program = ['sph.mjs'];
+  const sph: Program = ['sph.mjs', 21];
   const rows = [overheadRow('SPH, 9,261 particles', sph, [], sph, 1.15, 3)];
   for (const style of STYLES) {
     const tiny: Program = ['tiny-launches.mjs', LAUNCHES, style, LAUNCHES];
@@ -49,7 +49,7 @@ export function recordingOverhead(): void {
 }
 
 export function recordingMemory(): void {
-  const counts = [50_000, 500_000];
+  const counts = [100_000, 1_000_000];
   const rows = [1000, Infinity].map((waitEvery) => {
     const [few, many] = counts.map((count) => {
       const program: Program = ['tiny-launches.mjs', count, 'submit-each', waitEvery];

@@ -1,6 +1,9 @@
 /** The one API behind the window, the browser view and the command line. */
 import { z } from 'zod';
+import type { Comparison, EditResult, HistoryPage, RepeatResult } from './comparison.ts';
 import { SCALAR_SIZES, type Scalar } from './data-type.ts';
+import { FINDING_KINDS, type CheckReport } from './findings.ts';
+import { bufferLayout, type Layouts } from './layout.ts';
 import type {
   BufferRow,
   DiffPage,
@@ -13,6 +16,7 @@ import type {
   Timeline,
   TraceSummary,
 } from './model.ts';
+import { DEFAULT_TOLERANCE, replaySettings, type CompileMessage, type ReplayResult } from './replay.ts';
 
 const whole = z.int().nonnegative();
 const page = { start: whole, count: whole.max(2000) };
@@ -20,19 +24,35 @@ const page = { start: whole, count: whole.max(2000) };
 const inTrace = { trace: z.string() };
 const inRun = { ...inTrace, run: whole };
 
+const scalar = z.enum(Object.keys(SCALAR_SIZES) as Scalar[]);
+const settings = replaySettings.prefault({});
+
 const moment = z.union([
   z.object({ run: whole, at: z.enum(['before', 'after']), launch: whole }),
+  z.object({ run: whole, at: z.literal('position'), position: whole }),
   z.object({ run: whole, at: z.literal('end') }),
 ]);
 
 const view = z.discriminatedUnion('as', [
   /** The type that this launch's kernel gives the slot. */
   z.object({ as: z.literal('binding'), launch: whole, group: whole, binding: whole }),
-  z.object({ as: z.literal('scalar'), scalar: z.enum(Object.keys(SCALAR_SIZES) as Scalar[]) }),
+  z.object({ as: z.literal('scalar'), scalar }),
+  /** Counted from the start of the buffer. */
+  z.object({ as: z.literal('layout'), layout: bufferLayout }),
   z.object({ as: z.literal('hex') }),
 ]);
 
-const diff = z.object({ ...inTrace, buffer: whole, offset: whole, size: whole, left: moment, right: moment, view });
+const diff = z.object({
+  ...inTrace,
+  buffer: whole,
+  offset: whole,
+  size: whole,
+  left: moment,
+  right: moment,
+  view,
+  /** Where the right side is, when that is another trace. */
+  other: z.object({ ...inTrace, buffer: whole, offset: whole }).optional(),
+});
 
 export type BufferView = z.infer<typeof view>;
 /** A range of one buffer at two moments, decoded one way. */
@@ -59,10 +79,57 @@ export const requests = {
   findChange: diff.extend({ row: z.int().min(-1), direction: z.enum(['next', 'previous']) }),
   /** The first row of an element of the outermost array. */
   findElement: diff.extend({ index: whole }),
+  /** The row that holds this byte of the buffer. */
+  findOffset: diff.extend({ byte: whole }),
+  /** Every command that changed one row of a diff, from the position `from` on. */
+  getHistory: z.object({
+    ...inRun,
+    buffer: whole,
+    offset: whole,
+    scalar: scalar.or(z.literal('hex')),
+    components: whole.min(1).max(16),
+    from: whole,
+  }),
+
+  /** The layouts that are stored in the trace. */
+  getLayouts: z.object(inTrace),
+  /** A null layout removes it. */
+  setLayout: z.object({ ...inTrace, buffer: z.string(), layout: bufferLayout.nullable() }),
+  /** Stores the layouts of a layout file's text. */
+  importLayouts: z.object({ ...inTrace, text: z.string() }),
+  /** Adds an entry to the suppressions file. */
+  suppressFinding: z.object({
+    ...inTrace,
+    kind: z.enum(FINDING_KINDS),
+    kernel: z.string().nullable(),
+    buffer: z.string().nullable(),
+    variable: z.string().nullable(),
+    reason: z.string().trim().min(1),
+  }),
+
+  deleteRun: z.object(inRun),
+  /** What the adapter's compiler says of new code for a module. */
+  compileShader: z.object({ code: z.string() }),
 
   /** Runs `command` in the user's shell. Without `output`, the trace gets a new name in the user's data folder. */
   record: z.object({ command: z.string(), folder: z.string(), light: z.boolean(), output: z.string().optional() }),
   recordExample: z.object({ id: z.string() }),
+  check: z.object(inTrace),
+  replay: z.object({ ...inTrace, settings }),
+  repeatReplay: z.object({ ...inTrace, settings, repeats: whole.min(1) }),
+  /** Replays with `settings.edits`, and measures that against a replay without them. */
+  replayEdit: z.object({ ...inTrace, settings }),
+  /** Replays, if need be, so that the recording's contents around this launch, or at its end, can be shown. */
+  rebuildContents: z.object({ ...inTrace, launch: whole.nullable() }),
+  compare: z.object({
+    left: z.object(inRun),
+    right: z.object(inRun),
+    tolerance: z.number().nonnegative().default(DEFAULT_TOLERANCE),
+  }),
+  /** Replays with `settings.sync`, and compares the recording with that run. */
+  compareSync: z.object({ ...inTrace, settings }),
+  /** Without `output`, the new trace gets an unused name beside the old one. */
+  reduce: z.object({ ...inTrace, launch: whole, output: z.string().optional() }),
   /** A stopped recording still ends in `done`, with what it had recorded. */
   cancelJob: z.object({ job: z.string() }),
 } as const;
@@ -71,7 +138,24 @@ export interface JobStarted {
   readonly job: string;
 }
 
-export interface Responses {
+/** These methods answer with a job, whose `done` event then has this result. */
+export interface JobResults {
+  /** The new trace's path. */
+  record: string;
+  recordExample: string;
+  reduce: string;
+  check: CheckReport;
+  replay: ReplayResult;
+  repeatReplay: RepeatResult;
+  replayEdit: EditResult;
+  rebuildContents: null;
+  compare: Comparison;
+  compareSync: Comparison;
+}
+
+export type JobMethod = keyof JobResults;
+
+export interface Responses extends Record<JobMethod, JobStarted> {
   openTrace: TraceSummary;
   listRecentTraces: RecentTrace[];
   listExamples: Example[];
@@ -85,19 +169,28 @@ export interface Responses {
   getDiffSummary: DiffSummary;
   findChange: number | null;
   findElement: number | null;
-  record: JobStarted;
-  recordExample: JobStarted;
+  findOffset: number | null;
+  getHistory: HistoryPage;
+  getLayouts: Layouts;
+  setLayout: null;
+  importLayouts: null;
+  /** The file's path. */
+  suppressFinding: string;
+  deleteRun: null;
+  compileShader: CompileMessage[];
   cancelJob: null;
 }
 
 export type Method = keyof typeof requests;
-export type Request<M extends Method> = z.infer<(typeof requests)[M]>;
+export type Request<M extends Method> = z.input<(typeof requests)[M]>;
+/** With its defaults filled in. */
+export type ParsedRequest<M extends Method> = z.output<(typeof requests)[M]>;
 
 /** A job's events may arrive before the response that names the job. */
 export type EngineEvent =
   | { readonly type: 'output'; readonly job: string; readonly stream: 'stdout' | 'stderr'; readonly text: string }
   | { readonly type: 'progress'; readonly job: string; readonly message: string; readonly fraction: number | null }
-  | { readonly type: 'done'; readonly job: string; readonly trace: string }
+  | { readonly type: 'done'; readonly job: string; readonly result: JobResults[JobMethod] }
   | { readonly type: 'failed'; readonly job: string; readonly message: string };
 
 export type HostEvent =

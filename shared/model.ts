@@ -1,5 +1,6 @@
 /** What the engine says about a trace. Times are nanoseconds on the run's host clock, from the run's start. */
-import type { DataType } from './data-type.ts';
+import type { DataType, Scalar } from './data-type.ts';
+import type { ReplayInfo } from './replay.ts';
 
 export interface AdapterInfo {
   readonly vendor: string;
@@ -29,6 +30,8 @@ export interface RunSummary {
   readonly id: number;
   readonly kind: 'recording' | 'replay';
   readonly backend: string;
+  /** Null for the recording. */
+  readonly replay: ReplayInfo | null;
   readonly launches: number;
   readonly barriers: number;
   /** The program's exit was seen and everything was written. */
@@ -58,6 +61,7 @@ export interface TraceSummary {
   /** Absolute. */
   readonly path: string;
   readonly bytes: number;
+  /** New runs and layouts then go to a working copy, which lasts as long as the engine. */
   readonly readOnly: boolean;
   readonly runs: readonly RunSummary[];
 }
@@ -195,6 +199,8 @@ export type Timeline = Readonly<Record<Lane, readonly TimelineItem[]>>;
 /** A point in a run. */
 export type Moment =
   | { readonly run: number; readonly at: 'before' | 'after'; readonly launch: number }
+  /** Just before the command at this place in the queue's order. */
+  | { readonly run: number; readonly at: 'position'; readonly position: number }
   | { readonly run: number; readonly at: 'end' };
 
 /** Where shown bytes come from. `missing`: some are not in the trace. */
@@ -208,6 +214,8 @@ export interface DiffRow {
   /** Such as `[3].position`; empty for a binding that is one scalar. */
   readonly path: string;
   readonly typeName: string;
+  /** Of each component; a component of `hex` is one byte. */
+  readonly scalar: Scalar | 'hex';
   readonly padding: boolean;
   /** One text for each component; null where the bytes are not in the trace. */
   readonly left: readonly (string | null)[];

@@ -1,4 +1,4 @@
-const LARGEST_TEXEL_BYTES = 16;
+export const LARGEST_TEXEL_BYTES = 16;
 
 export function extentOf(size: GPUExtent3D): [width: number, height: number, depth: number] {
   const [width = 1, height = 1, depth = 1] =

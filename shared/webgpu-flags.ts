@@ -12,6 +12,13 @@ export const BUFFER_USAGE = {
   QUERY_RESOLVE: 0x200,
 } as const;
 
+export const TEXTURE_USAGE = {
+  COPY_SRC: 0x1,
+  COPY_DST: 0x2,
+  STORAGE_BINDING: 0x8,
+  TRANSIENT_ATTACHMENT: 0x20,
+} as const;
+
 export const MAPPABLE = BUFFER_USAGE.MAP_READ | BUFFER_USAGE.MAP_WRITE;
 export const MAP_MODE_READ = 0x1;
 export const SHADER_STAGE_COMPUTE = 0x4;

@@ -252,5 +252,5 @@ test("the engine's record job streams output and can be stopped", async () => {
   await expect.poll(() => find('output')?.text, { timeout: 60_000 }).toBe('ready\n');
   await engine.call('cancelJob', { job });
   await expect.poll(() => find('done'), { timeout: 60_000 }).toBeDefined();
-  expect(await inspect(find('done').trace).run()).toMatchObject({ launches: 1, complete: false });
+  expect(await inspect(find('done').result).run()).toMatchObject({ launches: 1, complete: false });
 });

@@ -1,8 +1,8 @@
-// Five substeps of an SPH fluid of 9,261 particles.
+// node sph.mjs SIDE: five substeps of an SPH fluid of SIDE³ particles.
 import { device, read } from '../../resources/examples/gpu.mjs';
 import { createFluid } from '../../resources/examples/sph-fluid.mjs';
 
-const { step, den, acc } = createFluid(21, false);
+const { step, den, acc } = createFluid(Number(process.argv[2]), false);
 // Drivers compile a kernel at its first launch.
 step(1, 1);
 await device.queue.onSubmittedWorkDone();

@@ -93,6 +93,7 @@ export function diffPage(diff: BufferDiff, start: number, count: number): DiffPa
       offset: diff.range.offset + offset,
       path,
       typeName: leaf.typeName,
+      scalar: leaf.scalar,
       padding: leaf.padding,
       left: cells.map((cell) => block.text(block.left, cell, leaf)),
       right: cells.map((cell) => block.text(block.right, cell, leaf)),

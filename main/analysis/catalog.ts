@@ -3,7 +3,9 @@ import type { Json } from '../../shared/json.ts';
 import { findKernel, findObject, getBindingSet, type GpuObject, type Kernel } from '../trace/objects.ts';
 import type { Binding, Operation, Use } from '../trace/operations.ts';
 import type { Trace } from '../trace/trace.ts';
-import { WgslError } from '../wgsl/error.ts';
+import { compileKernel } from '../wgsl/compile.ts';
+import { orWgslError, WgslError } from '../wgsl/error.ts';
+import type { Kernel as Program } from '../wgsl/ir.ts';
 import { reflectKernel, type KernelInterface, type KernelResource } from '../wgsl/reflect.ts';
 import { usesOf } from './uses.ts';
 
@@ -15,13 +17,9 @@ export interface KernelSource extends Kernel {
 }
 
 export function describeKernel(kernel: Kernel, code: string): KernelSource {
-  try {
-    const reflection = reflectKernel(code, kernel.entryPoint ?? undefined, kernel.overrides);
-    return { ...kernel, code, reflection, problem: null };
-  } catch (error) {
-    if (!(error instanceof WgslError)) throw error;
-    return { ...kernel, code, reflection: null, problem: error.message };
-  }
+  const found = orWgslError(() => reflectKernel(code, kernel.entryPoint ?? undefined, kernel.overrides));
+  if (found instanceof WgslError) return { ...kernel, code, reflection: null, problem: found.message };
+  return { ...kernel, code, reflection: found, problem: null };
 }
 
 export function declarationAt(
@@ -36,6 +34,9 @@ export class Catalog {
   readonly objects = new Lru<number, GpuObject | null>(16_384);
   readonly kernels = new Lru<number, KernelSource | null>(1024);
   readonly bindingSets = new Lru<number, readonly Binding[]>(4096);
+  private readonly programs = new Lru<number, Program | WgslError>(1024);
+  /** Some programs make a new pipeline of the same code for every launch. */
+  private readonly programsByCode = new Lru<string, Program | WgslError>(256);
 
   constructor(readonly trace: Trace) {}
 
@@ -55,6 +56,16 @@ export class Catalog {
     return this.kernels.get(id, () => {
       const kernel = findKernel(this.trace, id);
       return kernel ? describeKernel(kernel, this.code(kernel.module)) : null;
+    });
+  }
+
+  /** A kernel's typed IR, or why it has none. */
+  program(id: number): Program | WgslError {
+    return this.programs.get(id, () => {
+      const { code = '', entryPoint, overrides = {} } = this.kernel(id) ?? {};
+      return this.programsByCode.get(JSON.stringify([entryPoint, overrides]) + code, () =>
+        orWgslError(() => compileKernel(code, entryPoint ?? undefined, overrides)),
+      );
     });
   }
 

@@ -1,5 +1,6 @@
 /** Lays a typed range out as table rows, without listing them: a buffer may have tens of millions. */
 import { SCALAR_SIZES, type DataType, type Scalar } from '../../shared/data-type.ts';
+import type { LayoutType } from '../../shared/layout.ts';
 import { endOf, type Range } from '../../shared/ranges.ts';
 
 const HEX_ROW_BYTES = 16;
@@ -24,6 +25,8 @@ interface Repeat {
   readonly element: Rows;
   /** Rows of hex have no index in their path. */
   readonly isArray: boolean;
+  /** The first element's index, when this is one stretch of a longer array. */
+  readonly first?: number;
 }
 
 interface Part {
@@ -74,7 +77,7 @@ export function hexRows(size: number): Rows {
 }
 
 /** Fills the gaps between parts, and after them up to `size`. */
-function padded(parts: readonly Part[], size: number, lastGap = 'padding'): Rows {
+function withGaps(parts: readonly Part[], size: number, lastGap: string): Part[] {
   const all: Part[] = [];
   let reached = 0;
   for (const part of parts.toSorted((a, b) => a.offset - b.offset)) {
@@ -84,7 +87,11 @@ function padded(parts: readonly Part[], size: number, lastGap = 'padding'): Rows
     reached = Math.max(reached, part.offset + part.node.size);
   }
   if (size > reached) all.push({ offset: reached, path: '', node: rawBytes(size - reached, lastGap, true) });
-  return sequence(all, size);
+  return all;
+}
+
+function padded(parts: readonly Part[], size: number, lastGap = 'padding'): Rows {
+  return sequence(withGaps(parts, size, lastGap), size);
 }
 
 /** As much of `type` as fits in `room` bytes. */
@@ -117,6 +124,36 @@ export function typedRows(type: DataType, size: number): Rows {
   return padded([{ offset: 0, path: '', node: fit(type, size) }], size, 'unused');
 }
 
+/**
+ * The declared fields that lie wholly within a range of the buffer. Fields may overlap or run past the stride, and the
+ * range may start and end within an element, so each stretch of elements with the same fields is a part of its own.
+ */
+export function declaredRows({ stride, element: { members } }: LayoutType, range: Range): Rows {
+  const declared = members.map(({ name, type, offset }) => ({ offset, path: `.${name}`, node: fit(type, Infinity) }));
+  const parts = withGaps(declared, stride, 'padding').map((part) => ({
+    ...part,
+    from: Math.max(0, Math.ceil((range.offset - part.offset) / stride)),
+    to: Math.max(0, Math.floor((endOf(range) - part.offset - part.node.size) / stride) + 1),
+  }));
+  const cuts = [...new Set(parts.flatMap(({ from, to }) => [from, to]))].sort((a, b) => a - b);
+  const stretches = cuts.slice(1).flatMap((end, i): Part[] => {
+    const first = cuts[i] ?? 0;
+    const present = parts.filter(({ from, to }) => from <= first && end <= to);
+    const start = present[0]?.offset;
+    if (start === undefined) return [];
+    const extent = Math.max(...present.map(({ offset, node }) => offset + node.size)) - start;
+    const element = sequence(
+      present.map(({ offset, path, node }) => ({ offset: offset - start, path, node })),
+      extent,
+    );
+    const size = (end - first - 1) * stride + extent;
+    const node = { ...repeat(element, end - first, stride, true), first, size };
+    return [{ offset: first * stride + start - range.offset, path: '', node }];
+  });
+  const head = { offset: 0, path: '', node: rawBytes(stretches[0]?.offset ?? 0, 'unused', true) };
+  return padded([head, ...stretches], range.size, 'unused');
+}
+
 export interface PlacedRow {
   readonly offset: number;
   readonly path: string;
@@ -130,7 +167,7 @@ export function rowAt(root: Rows, row: number): PlacedRow {
       const index = Math.floor(rest / node.element.rows);
       rest -= index * node.element.rows;
       offset += index * node.stride;
-      if (node.isArray) path += `[${index}]`;
+      if (node.isArray) path += `[${(node.first ?? 0) + index}]`;
       node = node.element;
     } else {
       const part = node.parts.find(({ node: { rows } }) => (rest -= rows) < 0);
@@ -152,7 +189,8 @@ export function forEachRow(root: Rows, range: Range, visit: (row: number, offset
       if (offset >= from && offset < to) visit(row, offset, node);
     } else if (node.shape === 'repeat') {
       const last = Math.min(node.count, Math.ceil((to - offset) / node.stride));
-      for (let i = Math.max(0, Math.floor((from - offset) / node.stride)); i < last; i++) {
+      const overrun = Math.max(0, node.element.size - node.stride);
+      for (let i = Math.max(0, Math.floor((from - offset - overrun) / node.stride)); i < last; i++) {
         walk(node.element, row + i * node.element.rows, offset + i * node.stride);
       }
     } else {
@@ -166,6 +204,18 @@ export function forEachRow(root: Rows, range: Range, visit: (row: number, offset
   walk(root, 0, 0);
 }
 
+/** The last row that starts at or before this byte. */
+export function rowOfByte(root: Rows, byte: number): number | null {
+  if (root.rows === 0 || byte < 0 || byte >= root.size) return null;
+  let low = 0;
+  for (let high = root.rows - 1; low < high;) {
+    const middle = Math.ceil((low + high) / 2);
+    if (rowAt(root, middle).offset <= byte) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
 /** Components, padding aside. */
 export function countValues(node: Rows): number {
   if (node.shape === 'leaf') return node.padding ? 0 : node.components;
@@ -173,20 +223,23 @@ export function countValues(node: Rows): number {
   return node.parts.reduce((sum, part) => sum + countValues(part.node), 0);
 }
 
-/** The array that an index refers to: the outermost, and of several in a struct the largest. */
-function mainArray(node: Rows, row: number): { readonly array: Repeat; readonly row: number } | undefined {
-  if (node.shape !== 'sequence') return node.shape === 'repeat' && node.isArray ? { array: node, row } : undefined;
+/** The outermost arrays, each with its first row. */
+function arraysOf(node: Rows, row: number): { readonly array: Repeat; readonly row: number }[] {
+  if (node.shape !== 'sequence') return node.shape === 'repeat' && node.isArray ? [{ array: node, row }] : [];
   let next = row;
-  const candidates = node.parts.flatMap((part) => {
+  return node.parts.flatMap((part) => {
     next += part.node.rows;
-    return mainArray(part.node, next - part.node.rows) ?? [];
+    return arraysOf(part.node, next - part.node.rows);
   });
-  return candidates.toSorted((a, b) => b.array.size - a.array.size)[0];
 }
 
-/** Where there is no array, the index counts rows. */
+/** Of several arrays in a struct, the index refers to the largest. Where there is none, it counts rows. */
 export function rowOfElement(root: Rows, index: number): number | null {
-  const found = mainArray(root, 0);
-  if (!found) return index < root.rows ? index : null;
-  return index < found.array.count ? found.row + index * found.array.element.rows : null;
+  const arrays = arraysOf(root, 0).sort((a, b) => b.array.size - a.array.size);
+  if (arrays.length === 0) return index < root.rows ? index : null;
+  for (const { array, row } of arrays.filter(({ array: { first } }, i) => i === 0 || first !== undefined)) {
+    const within = index - (array.first ?? 0);
+    if (within >= 0 && within < array.count) return row + within * array.element.rows;
+  }
+  return null;
 }

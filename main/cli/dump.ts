@@ -8,12 +8,13 @@ import { formatByte, formatScalar, READ_SCALAR, viewOf } from '../../shared/scal
 import type { Side } from '../analysis/buffer-diff.ts';
 import type { Catalog } from '../analysis/catalog.ts';
 import { objectNamed } from '../analysis/find-object.ts';
-import { bufferAt } from '../analysis/moments.ts';
+import { bufferAt, faithfulReplays, positionOf } from '../analysis/moments.ts';
 import { likelyScalar } from '../engine/buffers.ts';
-import { withTrace } from '../engine/open-traces.ts';
+import { rebuild, type Wanted } from '../engine/replay/rebuild.ts';
 import type { GpuBuffer } from '../trace/objects.ts';
 import { RECORDING } from '../trace/runs.ts';
 import { printable, wholeNumber, write } from './output.ts';
+import { inWorkspace } from './workspace.ts';
 
 const BLOCK_BYTES = 256 * 1024;
 const PER_LINE = 8;
@@ -82,6 +83,19 @@ function momentOf({ run, before, after }: DumpOptions): Moment {
   return after === undefined ? { run, at: 'end' } : { run, at: 'after', launch: after };
 }
 
+function warnOfUnlikeReplay({ trace }: Catalog): void {
+  const [best] = faithfulReplays(trace);
+  if (best?.replay?.matchesRecording !== false) return;
+  console.error(printable(`These values were not recorded, and come from run ${best.id}. ${best.replay.verdict}`));
+}
+
+/** The whole buffer, so that one replay serves for any part of it. */
+function wantedBy(options: DumpOptions, catalog: Catalog): Wanted {
+  const { id } = objectNamed(catalog.trace, 'buffer', options.buffer);
+  const position = positionOf(catalog.trace, momentOf(options));
+  return options.run === RECORDING ? [{ buffer: id, offset: 0, size: catalog.bufferSize(id), position }] : [];
+}
+
 async function dump(catalog: Catalog, options: DumpOptions): Promise<void> {
   const { run, start, count = Infinity, json = false } = options;
   const buffer = objectNamed<GpuBuffer['descriptor']>(catalog.trace, 'buffer', options.buffer);
@@ -97,9 +111,10 @@ async function dump(catalog: Catalog, options: DumpOptions): Promise<void> {
   }
   const range = between(start * width, Math.min(length, start + count) * width);
 
-  const when = moment.at === 'end' ? `at the end of run ${run}` : `${moment.at} launch ${moment.launch} of run ${run}`;
+  const when = 'launch' in moment ? `${moment.at} launch ${moment.launch} of run ${run}` : `at the end of run ${run}`;
   const source = side.provenance(range);
-  if (source === 'missing') throw new UserError(`The contents of ${nameOf(buffer)} ${when} were not recorded.`);
+  if (source === 'missing') throw new UserError(`The contents of ${nameOf(buffer)} ${when} are not in the trace.`);
+  if (source === 'replayed' && run === RECORDING) warnOfUnlikeReplay(catalog);
 
   const blocks = textBlocks(side, range, format, json);
   if (json)
@@ -126,5 +141,10 @@ export function registerDump(program: Command): void {
     .option('--start <index>', 'the first value', wholeNumber, 0)
     .option('--count <n>', 'how many values (default: all)', wholeNumber)
     .option('--json', 'print one JSON document')
-    .action((path: string, options: DumpOptions) => withTrace(path, (catalog) => dump(catalog, options)));
+    .action((path: string, options: DumpOptions) =>
+      inWorkspace(async (workspace) => {
+        await rebuild(workspace, path, (catalog) => wantedBy(options, catalog));
+        await workspace.traces.use(path, (catalog) => dump(catalog, options));
+      }),
+    );
 }

@@ -1,6 +1,8 @@
 import { Command, CommanderError } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { describeFailure } from '../../shared/errors.ts';
+import { registerCheck } from './check.ts';
+import { registerCompare } from './compare.ts';
 import { registerDoctor } from './doctor.ts';
 import { registerDump } from './dump.ts';
 import { registerExample } from './example.ts';
@@ -8,6 +10,9 @@ import { registerInfo } from './info.ts';
 import { registerOpen } from './open.ts';
 import { COULD_NOT, printable } from './output.ts';
 import { registerRecord } from './record.ts';
+import { registerReduce } from './reduce.ts';
+import { registerReplay } from './replay.ts';
+import { registerRuns } from './runs.ts';
 import { registerServe } from './serve.ts';
 
 // As in `kernelscope dump ... | head`.
@@ -26,6 +31,11 @@ for (const register of [
   registerRecord,
   registerInfo,
   registerDump,
+  registerCheck,
+  registerReplay,
+  registerCompare,
+  registerReduce,
+  registerRuns,
   registerServe,
   registerExample,
   registerDoctor,

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import Table from 'cli-table3';
 import { InvalidArgumentError } from 'commander';
 
+export const FOUND_SOMETHING = 1;
 export const COULD_NOT = 2;
 
 /** Labels and messages come from the trace, and must not be able to drive the terminal. */
@@ -47,4 +48,15 @@ export function table(
 export function wholeNumber(text: string): number {
   if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
   return Number(text);
+}
+
+export function positiveWholeNumber(text: string): number {
+  if (wholeNumber(text) === 0) throw new InvalidArgumentError('It must be at least 1.');
+  return Number(text);
+}
+
+export function decimalNumber(text: string): number {
+  const value = text.trim() === '' ? NaN : Number(text);
+  if (!(value >= 0 && value < Infinity)) throw new InvalidArgumentError('It must be a number, such as 0.001.');
+  return value;
 }

@@ -2,10 +2,13 @@ import type { ChildProcess } from 'node:child_process';
 import { constants } from 'node:os';
 import { isatty } from 'node:tty';
 import type { Command } from 'commander';
+import { plural } from '../../shared/format.ts';
 import { summarizeTrace, withTrace } from '../engine/open-traces.ts';
-import { DEFAULT_BUDGET_MIB, record } from '../engine/record/record.ts';
+import { DEFAULT_BUDGET_MIB } from '../engine/record/budget.ts';
+import { record, type RecordOptions } from '../engine/record/record.ts';
+import { recordUntilFailure } from '../engine/record/until-failure.ts';
 import type { ProgramExit } from '../engine/record/writer-messages.ts';
-import { printable, printJson, wholeNumber } from './output.ts';
+import { printable, printJson, positiveWholeNumber, wholeNumber } from './output.ts';
 import { describeTrace } from './summary.ts';
 
 interface Flags {
@@ -13,6 +16,7 @@ interface Flags {
   readonly force?: true;
   readonly light?: true;
   readonly budget: number;
+  readonly untilFail?: number;
   readonly json?: true;
 }
 
@@ -31,9 +35,10 @@ function statusOf({ code, signal }: ProgramExit): number {
   return signal ? 128 + constants.signals[signal] : (code ?? 0);
 }
 
-async function recordCommand(command: string[], { output, force, light, budget, json }: Flags): Promise<void> {
+async function recordCommand(command: string[], flags: Flags): Promise<void> {
+  const { output, force, light, budget, untilFail, json } = flags;
   const folder = process.cwd();
-  const recorded = await record({
+  const options: RecordOptions = {
     command,
     folder,
     output: output === undefined ? { folder } : { path: output, replace: force === true },
@@ -42,10 +47,19 @@ async function recordCommand(command: string[], { output, force, light, budget, 
     // With --json, standard output is ours alone.
     spawn: { stdio: ['inherit', json ? 2 : 'inherit', 'inherit'] },
     onStart: forwardSignals,
-  });
+  };
+  const { recorded, attempts } =
+    untilFail === undefined
+      ? { recorded: await record(options), attempts: 1 }
+      : await recordUntilFailure(options, untilFail);
+  if (!recorded) {
+    if (json) printJson({ path: null, runs: [], attempts, exitStatus: 0 });
+    return console.error(`None of ${plural(attempts, 'run')} failed, so no trace was kept.`);
+  }
+  if (untilFail !== undefined) console.error(`Run ${attempts} of the program failed.`);
   const summary = await withTrace(recorded.trace, ({ trace }) => summarizeTrace(trace));
   process.exitCode = statusOf(recorded);
-  if (json) printJson({ ...summary, exitStatus: process.exitCode });
+  if (json) printJson({ ...summary, attempts, exitStatus: process.exitCode });
   else console.error(printable(`Recorded ${describeTrace(summary)}`));
 }
 
@@ -60,6 +74,7 @@ export function registerRecord(program: Command): void {
     .option('--force', 'replace the output if it exists')
     .option('--light', 'take no timestamps and no copies of launch outputs, and sample call sites')
     .option('--budget <MiB>', 'the most launch output to copy', wholeNumber, DEFAULT_BUDGET_MIB)
+    .option('--until-fail <n>', 'run it up to n times, and keep the trace of the run that fails', positiveWholeNumber)
     .option('--json', "print one JSON document, and the program's output on standard error")
     .action(recordCommand);
 }

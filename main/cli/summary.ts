@@ -9,7 +9,10 @@ function caveats(run: RunSummary): string[] {
   const { instrumentation, withoutContents, withoutTime } = run;
   const lines = [
     !run.complete && `Incomplete: ${run.ending}.`,
-    run.devices.length === 0 && 'The recorder saw no WebGPU device. `kernelscope doctor` lists the adapters.',
+    run.complete && (run.replay?.verdict ?? false),
+    run.kind === 'recording' &&
+      run.devices.length === 0 &&
+      'The recorder saw no WebGPU device. `kernelscope doctor` lists the adapters.',
     run.errors > 0 && `WebGPU raised ${plural(run.errors, 'error')}.`,
     run.refused + run.dropped > 0 && `It refused ${launches(run.refused)} and dropped ${formatCount(run.dropped)}.`,
     run.unsubmitted > 0 && `Encoded and never submitted: ${launches(run.unsubmitted)}.`,
@@ -23,6 +26,11 @@ function caveats(run: RunSummary): string[] {
   return lines.filter((line) => line !== false);
 }
 
+function settingsOf({ replay }: RunSummary): string {
+  if (!replay) return '';
+  return ` (${[`sync ${replay.sync}`, ...replay.edits.map(({ name }) => `${name} edited`)].join(', ')})`;
+}
+
 export function describeRun(run: RunSummary): string {
   const counts = [
     launches(run.launches),
@@ -32,7 +40,7 @@ export function describeRun(run: RunSummary): string {
   ];
   const adapters = new Set(run.devices.map(({ adapter }) => `On ${describeAdapter(adapter)}.`));
   const lines = [...adapters, ...caveats(run)].map((line) => `  ${line}`);
-  return [`Run ${run.id}, ${run.kind} on ${run.backend}: ${counts.join(', ')}.`, ...lines].join('\n');
+  return [`Run ${run.id}, ${run.kind} on ${run.backend}${settingsOf(run)}: ${counts.join(', ')}.`, ...lines].join('\n');
 }
 
 export function describeTrace({ path, bytes, runs }: TraceSummary): string {

@@ -1,14 +1,16 @@
 import type { BufferView, Diff } from '../../shared/api.ts';
 import { runtimeArray, scalarType, type DataType, type Scalar } from '../../shared/data-type.ts';
 import { UserError } from '../../shared/errors.ts';
+import { layoutType } from '../../shared/layout.ts';
 import type { BufferRow } from '../../shared/model.ts';
-import { intersect } from '../../shared/ranges.ts';
+import { intersect, type Range } from '../../shared/ranges.ts';
 import { ARRAY_SCALARS } from '../../shared/scalars.ts';
 import { BUFFER_USAGE } from '../../shared/webgpu-flags.ts';
 import type { BufferDiff } from '../analysis/buffer-diff.ts';
 import { declarationAt, type Catalog } from '../analysis/catalog.ts';
-import { bufferAt } from '../analysis/moments.ts';
-import { hexRows, typedRows } from '../analysis/rows.ts';
+import { scalarsIn } from '../analysis/compare/values.ts';
+import { bufferAt, shifted } from '../analysis/moments.ts';
+import { declaredRows, hexRows, typedRows, type Rows } from '../analysis/rows.ts';
 import { firstLaunchBinding, getCommand, getLaunch } from '../trace/commands.ts';
 import { END_OF_RUN, lastWrite } from '../trace/contents.ts';
 import { findSite, getBuffer, type GpuBuffer } from '../trace/objects.ts';
@@ -19,28 +21,27 @@ export function bufferRow(trace: Trace, { id, label, descriptor: { size, usage }
   return { id, label, size, usage: flags, site: findSite(trace, site) };
 }
 
-function typeOfView(catalog: Catalog, run: number, view: BufferView): DataType | null {
-  if (view.as !== 'binding') return view.as === 'hex' ? null : runtimeArray(scalarType(view.scalar));
+function rowsOfView(catalog: Catalog, run: number, view: BufferView, range: Range): Rows {
+  if (view.as === 'layout') return declaredRows(layoutType(view.layout), range);
+  if (view.as === 'hex') return hexRows(range.size);
+  if (view.as === 'scalar') return typedRows(runtimeArray(scalarType(view.scalar)), range.size);
   const { operation } = getLaunch(catalog.trace, run, view.launch);
   const type = declarationAt(catalog.kernel(operation.kernel), view)?.type;
   if (!type)
     throw new UserError(`Launch ${view.launch} gives no type to group ${view.group}, binding ${view.binding}.`);
-  return type;
+  return typedRows(type, range.size);
 }
 
-export function openDiff(catalog: Catalog, request: Diff): BufferDiff {
+/** `other` has the right side. */
+export function openDiff(catalog: Catalog, other: Catalog, request: Diff): BufferDiff {
   const { trace } = catalog;
   const { id, descriptor } = getBuffer(trace, request.buffer);
   // A refused launch may bind more than its buffer has.
   const range = intersect(request, { offset: 0, size: descriptor.size }) ?? { offset: 0, size: 0 };
-  const type = typeOfView(catalog, request.left.run, request.view);
-  const rows = type ? typedRows(type, range.size) : hexRows(range.size);
-  return { range, rows, left: bufferAt(trace, id, request.left), right: bufferAt(trace, id, request.right) };
-}
-
-function scalarsIn(type: DataType): Scalar[] {
-  if (type.kind === 'struct') return type.members.flatMap((member) => scalarsIn(member.type));
-  return type.kind === 'scalar' ? [type.scalar] : scalarsIn(type.element);
+  const rows = rowsOfView(catalog, request.left.run, request.view, range);
+  const { buffer, offset } = request.other ?? request;
+  const right = shifted(bufferAt(other.trace, buffer, request.right), offset - request.offset);
+  return { range, rows, left: bufferAt(trace, id, request.left), right };
 }
 
 /** What a buffer's values most likely are: by the first kernel to bind it, or else by where its bytes came from. */

@@ -6,6 +6,11 @@ import { examplesFolder } from './paths.ts';
 /** The first is the one that `npm start` opens. */
 export const EXAMPLES: readonly [Example, ...Example[]] = [
   {
+    id: 'sort',
+    title: 'A sort that needs a sync',
+    description: '153 launches share one argument buffer. The keys come out sorted only with a sync after each launch.',
+  },
+  {
     id: 'prefix-sum',
     title: 'Prefix sum',
     description: 'Ten launches that pass 1,024 numbers back and forth between two buffers.',

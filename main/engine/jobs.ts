@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import type { EngineEvent, JobStarted } from '../../shared/api.ts';
-import { describeFailure } from '../../shared/errors.ts';
+import type { EngineEvent, JobMethod, JobResults, JobStarted } from '../../shared/api.ts';
+import { describeFailure, UserError } from '../../shared/errors.ts';
 
 export interface JobContext {
+  /** Its reason is an error fit to throw. */
   readonly signal: AbortSignal;
   progress(message: string, fraction?: number): void;
   output(stream: 'stdout' | 'stderr', text: string): void;
@@ -14,8 +15,7 @@ export class Jobs {
 
   constructor(private readonly emit: (event: EngineEvent) => void) {}
 
-  /** `work` resolves to the trace that it made or changed. */
-  start(work: (context: JobContext) => Promise<string>): JobStarted {
+  start(work: (context: JobContext) => Promise<JobResults[JobMethod]>): JobStarted {
     const job = randomUUID();
     const control = new AbortController();
     const ended = work({
@@ -24,7 +24,7 @@ export class Jobs {
       output: (stream, text) => this.emit({ type: 'output', job, stream, text }),
     })
       .then(
-        (trace) => this.emit({ type: 'done', job, trace }),
+        (result) => this.emit({ type: 'done', job, result }),
         (error: unknown) => this.emit({ type: 'failed', job, message: describeFailure(error) }),
       )
       .finally(() => this.running.delete(job));
@@ -33,12 +33,12 @@ export class Jobs {
   }
 
   cancel(job: string): void {
-    this.running.get(job)?.control.abort();
+    this.running.get(job)?.control.abort(new UserError('Cancelled.'));
   }
 
   async cancelAll(): Promise<void> {
-    const jobs = [...this.running.values()];
-    for (const { control } of jobs) control.abort();
-    await Promise.all(jobs.map(({ ended }) => ended));
+    const endings = [...this.running.values()].map(({ ended }) => ended);
+    for (const job of this.running.keys()) this.cancel(job);
+    await Promise.all(endings);
   }
 }

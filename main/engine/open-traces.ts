@@ -1,9 +1,13 @@
-import { existsSync, statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { constants, existsSync, rmSync, statSync } from 'node:fs';
+import { chmod, copyFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { messageOf, UserError } from '../../shared/errors.ts';
 import type { TraceSummary } from '../../shared/model.ts';
 import { Catalog } from '../analysis/catalog.ts';
 import { listRuns } from '../trace/runs.ts';
 import { explainError, Trace } from '../trace/trace.ts';
+import { makeTemporaryFolder } from './paths.ts';
 
 const MOST_OPEN = 8;
 
@@ -12,6 +16,29 @@ interface Entry {
   /** Changes when the file is replaced or written to. */
   readonly version: string;
   users: number;
+}
+
+/** Takes what is written to a read-only trace. */
+interface WorkingCopy {
+  readonly file: string;
+  /** The original's. */
+  readonly version: string;
+}
+
+async function copyToWorkOn(path: string): Promise<WorkingCopy> {
+  const copy = { file: join(makeTemporaryFolder(), 'copy.ktrace'), version: versionOf(path) };
+  try {
+    await copyFile(path, copy.file, constants.COPYFILE_FICLONE);
+    await chmod(copy.file, 0o600);
+    return copy;
+  } catch (error) {
+    discard(copy);
+    throw new UserError(`${path} is read-only, and could not be copied to ${tmpdir()} to work on: ${messageOf(error)}`);
+  }
+}
+
+function discard({ file }: WorkingCopy): void {
+  rmSync(dirname(file), { recursive: true, force: true });
 }
 
 function versionOf(path: string): string {
@@ -36,6 +63,7 @@ export async function withTrace<T>(path: string, work: (catalog: Catalog) => T |
 /** Keeps the traces in use open between requests. */
 export class OpenTraces {
   private readonly entries = new Map<string, Entry>();
+  private readonly copies = new Map<string, WorkingCopy>();
 
   async use<T>(path: string, work: (catalog: Catalog) => T | Promise<T>): Promise<T> {
     const key = resolve(path);
@@ -50,17 +78,45 @@ export class OpenTraces {
     }
   }
 
+  /** The file to write to, which is the trace itself unless that is read-only. Later uses of `path` see it. */
+  async makeWritable(path: string): Promise<string> {
+    const key = resolve(path);
+    if (await this.use(path, ({ trace }) => trace.readOnly && trace.file === key)) {
+      const copy = await copyToWorkOn(key);
+      // Another job may have made one meanwhile.
+      if (this.copies.has(key)) discard(copy);
+      else this.copies.set(key, copy);
+    }
+    return this.fileOf(key);
+  }
+
   close(): void {
     for (const key of this.entries.keys()) this.retire(key);
+    this.copies.forEach(discard);
+    this.copies.clear();
+  }
+
+  private fileOf(key: string): string {
+    const copy = this.copies.get(key);
+    if (!copy || copy.version === versionOf(key)) return copy?.file ?? key;
+    this.retire(key);
+    this.copies.delete(key);
+    discard(copy);
+    return key;
   }
 
   private entry(key: string, path: string): Entry {
+    const file = this.fileOf(key);
     const known = this.entries.get(key);
-    if (known?.version === versionOf(key)) return known;
+    if (known?.version === versionOf(file)) return known;
     this.retire(key);
     const [oldest] = this.entries.keys();
     if (oldest !== undefined && this.entries.size >= MOST_OPEN) this.retire(oldest);
-    const entry = { catalog: new Catalog(Trace.open(path)), version: versionOf(key), users: 0 };
+    const entry = {
+      catalog: new Catalog(Trace.open(path, file === key ? path : file)),
+      version: versionOf(file),
+      users: 0,
+    };
     this.entries.set(key, entry);
     return entry;
   }

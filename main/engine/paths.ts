@@ -1,7 +1,9 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import envPaths from 'env-paths';
+import { messageOf, UserError } from '../../shared/errors.ts';
 
 /** Searched for, because this code sits at one depth in the source and at others in the bundles. */
 function findPackageRoot(folder: string): string {
@@ -26,4 +28,12 @@ export function builtScript(name: string): string {
 /** Holds recordings and settings. It may not exist yet. */
 export function dataFolder(): string {
   return resolve(process.env.KERNELSCOPE_HOME || envPaths('kernelscope', { suffix: '' }).data);
+}
+
+export function makeTemporaryFolder(): string {
+  try {
+    return mkdtempSync(resolve(tmpdir(), 'kernelscope-'));
+  } catch (error) {
+    throw new UserError(`Cannot make a working folder in ${tmpdir()} (TMPDIR chooses it): ${messageOf(error)}`);
+  }
 }

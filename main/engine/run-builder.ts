@@ -119,7 +119,8 @@ export class RunBuilder {
     setCounts(this.trace, this.run, this.counts);
   }
 
-  private reach(timeNs: number): void {
+  /** Makes the run last at least until then. */
+  reach(timeNs: number): void {
     this.counts.durationNs = Math.max(this.counts.durationNs, timeNs);
   }
 

@@ -28,7 +28,7 @@ function supervise(node = process.execPath) {
 
 test('each call gets its own reply, and events reach subscribers', async () => {
   const { engine, events } = supervise();
-  const done = { type: 'done', job: '1', trace: 'a.ktrace' };
+  const done = { type: 'done', job: '1', result: 'a.ktrace' };
   void engine.call('hang', {});
   expect(await Promise.all([engine.call('echo', 1), engine.call('emit', done)])).toEqual([
     { value: 1 },

@@ -18,6 +18,7 @@ export type LaunchCommand = Command<Launch> & { readonly launch: number };
 
 type CommandRow = Omit<Command, 'operation'> & { operation: string };
 
+const PAGE_ROWS = 1024;
 const SELECT_COMMANDS = `SELECT position, operation, device, submit, call, site, status, reason, launch,
   start_ns AS startNs, duration_ns AS durationNs FROM commands`;
 
@@ -46,6 +47,34 @@ export function getCommand(trace: Trace, run: number, position: number): Command
   const row = trace.sql<CommandRow>(`${SELECT_COMMANDS} WHERE run = ? AND position = ?`).get(run, position);
   if (!row) throw new UserError(`${trace.path} is damaged: run ${run} has no command at position ${position}.`);
   return parseCommand(row);
+}
+
+/** A page at a time, so that no lock is held while the caller works. `end` is exclusive. */
+export function* commandsOf(trace: Trace, run: number, start = 0, end = Number.MAX_SAFE_INTEGER): Generator<Command> {
+  const page = trace.sql<CommandRow>(
+    `${SELECT_COMMANDS} WHERE run = ? AND position >= ? AND position < ? ORDER BY position LIMIT ${PAGE_ROWS}`,
+  );
+  for (let next: number | undefined = start; next !== undefined;) {
+    const rows = page.all(run, next, end);
+    for (const row of rows) yield parseCommand(row);
+    next = rows[PAGE_ROWS - 1]?.position;
+    if (next !== undefined) next++;
+  }
+}
+
+export function* launchesOf(trace: Trace, run: number): Generator<LaunchCommand> {
+  for (const command of commandsOf(trace, run)) if (command.launch !== null) yield command as LaunchCommand;
+}
+
+export function positionsOf(trace: Trace, run: number, kind: Operation['kind']): number[] {
+  return trace
+    .sql<number>('SELECT position FROM commands WHERE run = ? AND kind = ? ORDER BY position')
+    .pluck()
+    .all(run, kind);
+}
+
+export function countCommands(trace: Trace, run: number): number {
+  return (trace.value<number | null>('SELECT max(position) FROM commands WHERE run = ?', run) ?? -1) + 1;
 }
 
 export function listLaunches(trace: Trace, run: number, start: number, count: number): LaunchCommand[] {

@@ -1,4 +1,5 @@
 /** A buffer's bytes at any point of a run, pieced together from the last write to each of them. */
+import { createHash } from 'node:crypto';
 import { between, CHUNK_BYTES, cutAt, endOf, intersect, merge, subtract, type Range } from '../../shared/ranges.ts';
 import { loadChunk, storeChunk } from './chunks.ts';
 import type { Trace } from './trace.ts';
@@ -63,6 +64,44 @@ export function lastWrite(
        ORDER BY position DESC LIMIT 1`,
     )
     .get(run, buffer, position, endOf(range), range.offset);
+}
+
+/** A stretch of a buffer, and the write that left it as it is; null where nothing wrote. */
+export interface Written extends Range {
+  readonly write: Write | null;
+}
+
+/** The last write to each byte of a range before `position`, readbacks aside. In order and without gaps. */
+export function writesBefore(trace: Trace, run: number, buffer: number, range: Range, position: number): Written[] {
+  const found: Written[] = [];
+  const open = range.size > 0 ? [{ range, position }] : [];
+  for (let item = open.pop(); item; item = open.pop()) {
+    let write = lastWrite(trace, run, buffer, item.range, item.position);
+    while (write?.kind === 'seen') write = lastWrite(trace, run, buffer, item.range, write.position);
+    const part = (write && intersect(write, item.range)) ?? item.range;
+    found.push({ offset: part.offset, size: part.size, write: write ?? null });
+    if (write) for (const rest of subtract(item.range, part)) open.push({ range: rest, position: write.position + 1 });
+  }
+  return found.sort((a, b) => a.offset - b.offset);
+}
+
+/** The positions of the commands that may have written any of these bytes, from `position` on. */
+export function writersFrom(
+  trace: Trace,
+  run: number,
+  buffer: number,
+  range: Range,
+  position: number,
+  count: number,
+): number[] {
+  return trace
+    .sql<number>(
+      `SELECT DISTINCT position FROM writes
+       WHERE run = ? AND buffer = ? AND position >= ? AND offset < ? AND offset + size > ? AND kind != 'seen'
+       ORDER BY position LIMIT ?`,
+    )
+    .pluck()
+    .all(run, buffer, position, endOf(range), range.offset, count);
 }
 
 /** What one command stored of a range, in order and without gaps. */
@@ -140,4 +179,15 @@ export function readBefore(trace: Trace, run: number, buffer: number, range: Ran
 /** The bytes that came with one command: an upload's, or a readback's. */
 export function readStored(trace: Trace, run: number, position: number, resource: number, range: Range): Contents {
   return loadExtents(trace, storedExtents(trace, run, position, resource, range), range);
+}
+
+/** Equal for two runs of one trace exactly when their launches left the same bytes. */
+export function outputFingerprint(trace: Trace, run: number): string {
+  const hash = createHash('sha256');
+  const rows = trace.sql<string>(
+    `SELECT concat_ws(' ', launch, resource, offset, chunk, '') FROM contents JOIN commands USING (run, position)
+     WHERE run = ? AND kind IN ('launch', 'readback') ORDER BY position, resource, offset`,
+  );
+  for (const row of rows.pluck().iterate(run)) hash.update(row);
+  return hash.digest('hex');
 }

@@ -58,6 +58,17 @@ export function addObject(trace: Trace, { id, kind, parent, device, label, descr
     .run(id, kind, parent, device, label, JSON.stringify(descriptor), site, error);
 }
 
+/** Past the ids of encoders and passes too, which are in `calls` alone. */
+export function unusedObjectId(trace: Trace): number {
+  const used = 'SELECT max(id) AS id FROM objects UNION ALL SELECT max(result) FROM calls';
+  return (trace.value<number | null>(`SELECT max(id) FROM (${used})`) ?? 0) + 1;
+}
+
+export function listKernels(trace: Trace): Kernel[] {
+  const ids = trace.sql<number>('SELECT id FROM kernels ORDER BY id').pluck().all();
+  return ids.flatMap((id) => findKernel(trace, id) ?? []);
+}
+
 export function setLabel(trace: Trace, id: number, label: string): void {
   trace.sql('UPDATE objects SET label = ? WHERE id = ?').run(label, id);
 }

@@ -1,5 +1,6 @@
 import { UserError } from '../../shared/errors.ts';
 import type { DeviceInfo, RunSummary } from '../../shared/model.ts';
+import type { ReplayInfo } from '../../shared/replay.ts';
 import type { Trace } from './trace.ts';
 
 export const RECORDING = 1;
@@ -34,6 +35,7 @@ interface RunRow {
   complete: number;
   ending: string;
   counts: string;
+  replay: string | null;
 }
 
 /** What stands until the writer says otherwise, so it is what a killed writer leaves. */
@@ -83,6 +85,42 @@ export function endRun(trace: Trace, run: number, complete: boolean, ending: str
   trace.sql('UPDATE runs SET complete = ?, ending = ? WHERE id = ?').run(+complete, ending, run);
 }
 
+export function setReplayInfo(trace: Trace, run: number, info: ReplayInfo): void {
+  trace.sql('UPDATE runs SET replay = ? WHERE id = ?').run(JSON.stringify(info), run);
+}
+
+/** Removes a replay, with the kernels that were edited for it and the contents that only it had. */
+export function deleteRun(trace: Trace, run: number): void {
+  const { replay } = getRun(trace, run);
+  if (run === RECORDING) throw new UserError('Run 1 is the recording, which cannot be deleted.');
+  trace.write(() => {
+    trace
+      .sql(
+        `DELETE FROM chunks WHERE id IN (
+           SELECT chunk FROM contents WHERE run = :run EXCEPT SELECT chunk FROM contents WHERE run != :run)`,
+      )
+      .run({ run });
+    for (const table of ['devices', 'calls', 'errors', 'submits', 'commands', 'barriers', 'writes', 'contents']) {
+      trace.sql(`DELETE FROM ${table} WHERE run = ?`).run(run);
+    }
+    for (const { module, bindingSets } of replay?.edits ?? []) {
+      trace
+        .sql('DELETE FROM objects WHERE id = :module OR id IN (SELECT id FROM kernels WHERE module = :module)')
+        .run({ module });
+      trace.sql('DELETE FROM kernels WHERE module = ?').run(module);
+      for (const set of bindingSets) trace.sql('DELETE FROM bindings WHERE binding_set = ?').run(set);
+    }
+    trace.sql('DELETE FROM runs WHERE id = ?').run(run);
+  });
+  trace.shrink();
+}
+
+/** Deletes a run that no one has been told of, so that the next may have its number. */
+export function discardRun(trace: Trace, run: number): void {
+  deleteRun(trace, run);
+  trace.write(() => trace.sql("UPDATE sqlite_sequence SET seq = seq - 1 WHERE name = 'runs' AND seq = ?").run(run));
+}
+
 export function addDevice(
   trace: Trace,
   run: number,
@@ -112,6 +150,7 @@ function summarize(trace: Trace, row: RunRow): RunSummary {
     id: row.id,
     kind: row.kind,
     backend: row.backend,
+    replay: JSON.parse(row.replay ?? 'null') as ReplayInfo | null,
     ...(JSON.parse(row.counts) as RunCounts),
     complete: row.complete === 1,
     ending: row.ending,

@@ -15,7 +15,8 @@ CREATE TABLE runs (
   has_contents INTEGER NOT NULL,
   complete INTEGER NOT NULL DEFAULT 0,
   ending TEXT NOT NULL,
-  counts TEXT NOT NULL
+  counts TEXT NOT NULL,
+  replay TEXT
 );
 CREATE TABLE devices (
   run INTEGER NOT NULL,
@@ -156,6 +157,11 @@ CREATE TABLE chunks (
   id INTEGER PRIMARY KEY,
   hash BLOB NOT NULL UNIQUE,
   data BLOB NOT NULL
+);
+
+CREATE TABLE layouts (
+  buffer TEXT PRIMARY KEY,
+  layout TEXT NOT NULL
 );
 
 CREATE VIEW launches AS

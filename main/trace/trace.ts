@@ -83,6 +83,7 @@ export class Trace {
   private readonly statements = new Map<string, Database.Statement>();
 
   private constructor(
+    /** As the user knows it. `file` differs when this is a working copy of a read-only trace. */
     readonly path: string,
     private readonly db: Database.Database,
   ) {
@@ -92,8 +93,10 @@ export class Trace {
   /** `path` must be missing or empty. */
   static create(path: string): Trace {
     try {
-      const db = new Database(path, { timeout: BUSY_TIMEOUT_MS });
+      const db = new Database(resolve(path), { timeout: BUSY_TIMEOUT_MS });
       db.pragma('page_size = 16384');
+      // So that deleting a run gives its space back.
+      db.pragma('auto_vacuum = INCREMENTAL');
       db.transaction(() => {
         db.pragma(`application_id = ${APPLICATION_ID}`);
         db.pragma(`user_version = ${SCHEMA_VERSION}`);
@@ -105,16 +108,16 @@ export class Trace {
     }
   }
 
-  static open(path: string): Trace {
-    checkHeader(path);
+  static open(path: string, file = path): Trace {
+    checkHeader(file);
     let db: Database.Database | undefined;
     try {
-      db = new Database(resolve(path), { fileMustExist: true, readonly: !isWritable(path), timeout: BUSY_TIMEOUT_MS });
+      db = new Database(resolve(file), { fileMustExist: true, readonly: !isWritable(file), timeout: BUSY_TIMEOUT_MS });
       const trace = new Trace(resolve(path), db);
       // SQLite notices missing pages, but not a last page that is cut short.
       const expected =
         trace.value<number>('SELECT page_count * page_size FROM pragma_page_count, pragma_page_size') ?? 0;
-      if (trace.bytes < expected && !existsSync(`${path}-journal`)) throw new UserError(`${path} is truncated.`);
+      if (trace.bytes < expected && !existsSync(`${file}-journal`)) throw new UserError(`${path} is truncated.`);
       trace.value('SELECT count(*) FROM runs');
       return trace;
     } catch (error) {
@@ -123,12 +126,16 @@ export class Trace {
     }
   }
 
+  get file(): string {
+    return this.db.name;
+  }
+
   get readOnly(): boolean {
-    return this.db.readonly;
+    return this.db.readonly || this.file !== this.path;
   }
 
   get bytes(): number {
-    return statSync(this.path).size;
+    return statSync(this.file).size;
   }
 
   sql<Row = unknown>(text: string): Database.Statement<unknown[], Row> {
@@ -151,6 +158,11 @@ export class Trace {
     } catch (error) {
       throw explainError(error, this.path);
     }
+  }
+
+  /** Returns the pages that deleting freed to the disk. */
+  shrink(): void {
+    this.write(() => this.db.pragma('incremental_vacuum'));
   }
 
   close(): void {

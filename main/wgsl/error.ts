@@ -54,3 +54,13 @@ export function withLocatedErrors<T>(code: string, work: () => T): T {
     throw error.unsupported ? new UnsupportedError(error.message, location) : new WgslError(error.message, location);
   }
 }
+
+/** For callers to whom a shader that cannot be read is an answer, not a failure. */
+export function orWgslError<T>(work: () => T): T | WgslError {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof WgslError) return error;
+    throw error;
+  }
+}

@@ -28,6 +28,8 @@ export interface KernelInterface {
   readonly entryPoint: string;
   readonly line: number;
   readonly workgroupSize: readonly [number, number, number];
+  /** Those named by `enable` and `requires`. */
+  readonly extensions: readonly string[];
   /** Those that the entry point statically uses, by group and then binding. */
   readonly resources: readonly KernelResource[];
 }
@@ -66,6 +68,7 @@ export function reflectKernel(
       entryPoint: nameOf(entry),
       line: locate(module.source, entry.name.start).line,
       workgroupSize: checkWorkgroupSize(entry, scope),
+      extensions: module.extensions,
       resources: resources.sort((a, b) => a.group - b.group || a.binding - b.binding),
     };
   });

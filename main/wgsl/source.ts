@@ -25,7 +25,13 @@ export function indexSource(code: string): Source {
   return { code, lineStarts };
 }
 
-export function locate({ code, lineStarts }: Source, offset: number): Location {
+/** Counting from 1, and without its line break. */
+export function lineAt({ code, lineStarts }: Source, line: number): string {
+  return code.slice(lineStarts[line - 1] ?? code.length, lineStarts[line]).replace(LINE_BREAK, '');
+}
+
+export function locate(source: Source, offset: number): Location {
+  const { lineStarts } = source;
   let low = 0;
   let high = lineStarts.length - 1;
   while (low < high) {
@@ -33,9 +39,7 @@ export function locate({ code, lineStarts }: Source, offset: number): Location {
     if ((lineStarts[middle] ?? 0) <= offset) low = middle;
     else high = middle - 1;
   }
-  const start = lineStarts[low] ?? 0;
-  const text = code.slice(start, lineStarts[low + 1]).replace(LINE_BREAK, '');
-  return { line: low + 1, column: offset - start + 1, text };
+  return { line: low + 1, column: offset - (lineStarts[low] ?? 0) + 1, text: lineAt(source, low + 1) };
 }
 
 /** Copies the range alone, so that the IR does not keep syntax trees alive. */

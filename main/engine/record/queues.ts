@@ -3,7 +3,7 @@ import { idOf, type Json } from '../../../shared/json.ts';
 import type { Catalog } from '../../analysis/catalog.ts';
 import { linkError } from '../../trace/host-calls.ts';
 import type { Operation } from '../../trace/operations.ts';
-import type { CollectedResults } from '../collected-results.ts';
+import type { CollectedResults } from '../../replay/collected-results.ts';
 import type { Placed, RunBuilder } from '../run-builder.ts';
 import type { Encoders, Ingested } from './encoders.ts';
 import { judgeSubmit, type Verdict } from './refusals.ts';
@@ -25,7 +25,7 @@ export class Queues {
   constructor(
     private readonly builder: RunBuilder,
     private readonly encoders: Encoders,
-    private readonly results: CollectedResults,
+    private readonly results: CollectedResults<Placed>,
   ) {
     this.catalog = builder.catalog;
   }

@@ -1,17 +1,15 @@
 /** Runs a program with the recorder loaded into it, beside the process that writes its trace. */
 import { fork, type ChildProcess, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, rmSync, statSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import spawn from 'cross-spawn';
 import { messageOf, UserError } from '../../../shared/errors.ts';
-import { builtScript } from '../paths.ts';
+import { builtScript, makeTemporaryFolder } from '../paths.ts';
+import { DEFAULT_BUDGET_MIB } from './budget.ts';
 import { recordingEnvironment } from './environment.ts';
 import { checkReplaceable, claim, claimUnused, nameFor, replace } from './output-file.ts';
 import type { FromWriter, ProgramExit, WriterJob } from './writer-messages.ts';
-
-export const DEFAULT_BUDGET_MIB = 4096;
 
 export interface RecordOptions {
   /** The program and its arguments or, with `spawn.shell`, one command line. */
@@ -62,14 +60,6 @@ function runWriter(job: WriterJob, exited: Promise<ProgramExit>, options: Record
   return new Promise((done) => writer.on('close', () => done(failure)).on('error', (error) => done(messageOf(error))));
 }
 
-function makeSpool(): string {
-  try {
-    return mkdtempSync(resolve(tmpdir(), 'kernelscope-'));
-  } catch (error) {
-    throw new UserError(`Cannot make a working folder in ${tmpdir()} (TMPDIR chooses it): ${messageOf(error)}`);
-  }
-}
-
 export async function record(options: RecordOptions): Promise<Recorded> {
   const { command, folder, output, light, budgetMib = DEFAULT_BUDGET_MIB } = options;
   if (!command[0]?.trim()) throw new UserError('There is no command to record.');
@@ -82,7 +72,7 @@ export async function record(options: RecordOptions): Promise<Recorded> {
   let spool: string | undefined;
   let isKept = replaces;
   try {
-    spool = makeSpool();
+    spool = makeTemporaryFolder();
     const env = await recordingEnvironment({ spool, light, budget: budgetMib * 2 ** 20 });
     const startMs = performance.timeOrigin + performance.now();
     const [program, exited] = await startProgram(options, env);

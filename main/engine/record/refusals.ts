@@ -2,6 +2,7 @@
 import { idOf, type Json } from '../../../shared/json.ts';
 import type { Catalog } from '../../analysis/catalog.ts';
 import { describeCommand } from '../../analysis/describe.ts';
+import { resourcesOf } from '../../replay/survey.ts';
 import type { Command, Operation } from '../../trace/operations.ts';
 import type { CommandBuffer, Encoded, RaisedError } from './encoders.ts';
 
@@ -27,11 +28,6 @@ function earlierError(catalog: Catalog, operation: Operation): string | undefine
   // In the order in which one makes the next invalid.
   const suspects = [...resources, catalog.kernel(kernel)?.module ?? 0, ...layouts, kernel, ...groups];
   return suspects.map((id) => catalog.object(id)?.error).find(Boolean) ?? undefined;
-}
-
-function resourcesOf(catalog: Catalog, operation: Operation): number[] {
-  const bound = operation.kind === 'launch' ? catalog.bindings(operation.bindingSet) : [];
-  return [...bound, ...catalog.uses(operation)].map(({ resource }) => resource);
 }
 
 /** One verdict for each command, in order. */

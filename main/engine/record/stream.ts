@@ -4,8 +4,8 @@ import type { DecodedFrame } from '../../capture/frames.ts';
 import type { CallEvent, Note } from '../../capture/protocol.ts';
 import { addSite } from '../../trace/objects.ts';
 import { addDevice } from '../../trace/runs.ts';
-import { CollectedResults } from '../collected-results.ts';
-import type { RunBuilder } from '../run-builder.ts';
+import { CollectedResults } from '../../replay/collected-results.ts';
+import type { Placed, RunBuilder } from '../run-builder.ts';
 import { Encoders, labelOf, type Ingested, type RaisedError } from './encoders.ts';
 import { OBJECT_KINDS, type ObjectWriter } from './objects.ts';
 import { Queues } from './queues.ts';
@@ -20,7 +20,7 @@ export class StreamIngest {
   private readonly sites = new Map<number, number>();
   private readonly errors = new Map<number, RaisedError>();
   private readonly encoders: Encoders;
-  private readonly results: CollectedResults;
+  private readonly results: CollectedResults<Placed>;
   private readonly queues: Queues;
   private clockShiftNs = 0;
 

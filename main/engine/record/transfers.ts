@@ -2,13 +2,14 @@
 import { idOf, refsIn, type Json, type Ref } from '../../../shared/json.ts';
 import type { Access } from '../../../shared/model.ts';
 import { texelCopyReach, wordsCovering } from '../../../shared/texel-copy.ts';
+import { TEXTURE_USAGE } from '../../../shared/webgpu-flags.ts';
 import { boundResource, type BindGroupDescriptor } from '../../analysis/bindings.ts';
 import type { Catalog } from '../../analysis/catalog.ts';
 import type { BufferRange } from '../../capture/protocol.ts';
 import type { Operation, RecordedCall, RenderPass, TextureTransfer, Use } from '../../trace/operations.ts';
 
 const QUERY_BYTES = 8;
-const STORAGE_BINDING = 0x8;
+const { STORAGE_BINDING } = TEXTURE_USAGE;
 
 type TexelSide = GPUTexelCopyBufferLayout & { readonly buffer?: Ref; readonly texture?: Ref };
 

@@ -2,9 +2,20 @@
 import { intersect } from '../../shared/ranges.ts';
 import { viewOf } from '../../shared/scalars.ts';
 import type { CollectorNote, Piece, Reservation } from '../capture/protocol.ts';
-import type { Placed, RunBuilder } from './run-builder.ts';
+import type { BufferRange } from '../trace/operations.ts';
 
-interface Awaited {
+/** A command that has been submitted. */
+interface Submitted {
+  readonly startNs: number;
+  readonly written: readonly BufferRange[];
+}
+
+interface ResultSink<Placed> {
+  addContents(placed: Placed, buffer: number, offset: number, bytes: Uint8Array): void;
+  setTime(placed: Placed, startNs: number, durationNs: number): void;
+}
+
+interface Awaited<Placed> {
   readonly placed: Placed;
   /** In its page. */
   readonly offset: number;
@@ -12,9 +23,9 @@ interface Awaited {
   readonly piece: Piece | null;
 }
 
-interface Page {
+interface Page<Placed> {
   readonly device: number;
-  readonly awaited: Awaited[];
+  readonly awaited: Awaited<Placed>[];
 }
 
 /** Places one device's timestamps on the host's clock. */
@@ -24,12 +35,12 @@ interface Clock {
   shift: number;
 }
 
-export class CollectedResults {
-  private readonly submitted = new Map<number, Page>();
-  private readonly flushed = new Map<string, Page>();
+export class CollectedResults<Placed extends Submitted> {
+  private readonly submitted = new Map<number, Page<Placed>>();
+  private readonly flushed = new Map<string, Page<Placed>>();
   private readonly clocks = new Map<number, Clock>();
 
-  constructor(private readonly builder: RunBuilder) {}
+  constructor(private readonly sink: ResultSink<Placed>) {}
 
   expect(placed: Placed, device: number, { timer, pieces }: Reservation): void {
     if (timer) this.page(timer[0], device).push({ placed, offset: timer[1], piece: null });
@@ -59,17 +70,17 @@ export class CollectedResults {
     if (page?.awaited[0]?.piece === null) return this.storeTimes(page, viewOf(bytes), note.offset);
     for (const { placed, offset, piece } of page?.awaited ?? []) {
       const start = offset - note.offset;
-      if (piece) this.builder.addContents(placed, piece[0], piece[1], bytes.subarray(start, start + piece[2]));
+      if (piece) this.sink.addContents(placed, piece[0], piece[1], bytes.subarray(start, start + piece[2]));
     }
   }
 
-  private page(id: number, device: number): Awaited[] {
+  private page(id: number, device: number): Awaited<Placed>[] {
     let page = this.submitted.get(id);
     if (!page) this.submitted.set(id, (page = { device, awaited: [] }));
     return page.awaited;
   }
 
-  private storeTimes({ device, awaited }: Page, view: DataView, base: number): void {
+  private storeTimes({ device, awaited }: Page<Placed>, view: DataView, base: number): void {
     const stamps = awaited
       .map(({ placed, offset }) => ({
         placed,
@@ -84,7 +95,7 @@ export class CollectedResults {
     for (const { placed, begin } of stamps)
       clock.shift = Math.max(clock.shift, placed.startNs - Number(begin - clock.origin));
     for (const { placed, begin, end } of stamps) {
-      this.builder.setTime(placed, Number(begin - clock.origin) + clock.shift, Number(end - begin));
+      this.sink.setTime(placed, Number(begin - clock.origin) + clock.shift, Number(end - begin));
     }
   }
 }

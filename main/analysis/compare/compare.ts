@@ -1,0 +1,143 @@
+/** Compares two runs launch by launch. */
+import type { AlignedSpan, ComparedRun, Comparison, Divergence } from '../../../shared/comparison.ts';
+import { formatCount, plural } from '../../../shared/format.ts';
+import { launchesOf, type LaunchCommand } from '../../trace/commands.ts';
+import type { Pace } from '../pace.ts';
+import { align, alignInOrder, type Keys } from './align.ts';
+import { explainLaunch, explainLoneLaunch, explainReadback } from './explain.ts';
+import { pairLaunches, type LaunchPair } from './launch-pair.ts';
+import { compareReadbacks } from './readbacks.ts';
+import type { ComparedSide, RunPair } from './run-pair.ts';
+import { Spread } from './spread.ts';
+
+function launchKeys({ catalog, run }: ComparedSide): Keys[] {
+  const known = new Map<string, Keys>();
+  return Array.from(launchesOf(catalog.trace, run), ({ operation: { kernel: id, grid } }) => {
+    const key = `${id} ${grid}`;
+    const kernel = catalog.kernel(id);
+    // An unlabelled kernel is named after its id, which means nothing in another trace.
+    const name = kernel?.name.replace(/ #\d+$/, '') ?? '';
+    const identity = name === kernel?.name ? name : `${name} ${kernel?.code.length}`;
+    if (!known.has(key)) known.set(key, [`${identity} ${grid}`, identity, name]);
+    return known.get(key) as Keys;
+  });
+}
+
+function alignLaunches({ left, right, isOneTrace }: RunPair): AlignedSpan[] {
+  if (isOneTrace) return alignInOrder(left.summary.launches, right.summary.launches);
+  return align(launchKeys(left), launchKeys(right));
+}
+
+class LaunchComparer {
+  readonly counts = { paired: 0, differing: 0, uncompared: 0, onlyLeft: 0, onlyRight: 0 };
+  readonly spread: Spread;
+  first: Divergence | null = null;
+  later: Divergence | null = null;
+
+  constructor(private readonly pair: RunPair) {
+    this.spread = new Spread(pair.left.catalog.trace, pair.left.summary.launches);
+  }
+
+  /** Differences that the order of atomics explains must not hide a real one after them. */
+  private get isSearching(): boolean {
+    return !this.first || (this.first.cause === 'atomic-order' && !this.later);
+  }
+
+  lone(side: 'left' | 'right', launch: LaunchCommand): void {
+    this.counts[side === 'left' ? 'onlyLeft' : 'onlyRight']++;
+    if (this.isSearching) this.note(explainLoneLaunch(this.pair, side, launch));
+  }
+
+  paired(launches: LaunchPair): void {
+    const { pair, counts } = this;
+    const { before, after } = launches;
+    counts.paired++;
+    const outputs = launches.buffers
+      .filter(({ isWritable }) => isWritable)
+      .map((parts) => ({ parts, found: pair.compare(parts, after) }));
+    if (outputs.some(({ found }) => !found)) counts.uncompared++;
+    const differing = outputs.filter(({ found }) => found?.differing);
+
+    for (const { parts } of differing) {
+      if (!this.isSearching) break;
+      // A difference that the launch only passed over, such as stale bytes in a pooled buffer, is not its output.
+      const made = pair.compare(parts, after, before);
+      if (!made?.differing) continue;
+      this.note(explainLaunch(pair, launches, pair.describe(parts, after, made)));
+      break;
+    }
+    if (!this.first) return;
+    if (differing.length > 0) counts.differing++;
+    this.spread.add(launches, outputs);
+  }
+
+  private note(divergence: Divergence): void {
+    const { cause, inputs } = divergence;
+    const isInherited = cause === 'input' && inputs.every(({ leftWriter }) => (leftWriter?.launch ?? null) !== null);
+    if (!this.first) this.first = divergence;
+    else if (cause !== 'atomic-order' && !isInherited) this.later = divergence;
+  }
+}
+
+function summarize(pair: RunPair, comparison: Omit<Comparison, 'summary'>): string {
+  const { launches, readbacks, firstDivergence: first, laterDivergence, tolerance } = comparison;
+  const both = `${pair.left.name} and ${pair.right.name}`.replace(/^run/, 'Run');
+  const lacking =
+    launches.uncompared > 0
+      ? ` The outputs of ${plural(launches.uncompared, 'launch', 'launches')} are not in the trace, and were not compared.`
+      : '';
+  if (first) {
+    const where =
+      first.launch === null
+        ? first.output
+          ? 'a readback'
+          : `launch ${first.rightLaunch} of the latter`
+        : `launch ${first.launch}`;
+    const harmless = first.cause === 'atomic-order' && !laterDivergence ? ', as the order of atomics allows' : '';
+    return `${both} differ from ${where} on${harmless}.${lacking}`;
+  }
+  const compared = `${plural(launches.paired - launches.uncompared, 'launch', 'launches')} and ${plural(readbacks.compared, 'readback')}`;
+  const how =
+    pair.tolerated > 0
+      ? `, ${formatCount(pair.tolerated)} floats only within a tolerance of ${tolerance}`
+      : ', bit for bit';
+  return `${both} agree in ${compared}${how}.${lacking}`;
+}
+
+export async function compareRuns(pair: RunPair, pace: Pace): Promise<Comparison> {
+  const alignment = alignLaunches(pair);
+  const comparer = new LaunchComparer(pair);
+  const [ours, theirs] = [pair.left, pair.right].map(({ catalog, run }) => launchesOf(catalog.trace, run));
+  const next = (launches: typeof ours): LaunchCommand => launches?.next().value as LaunchCommand;
+  for (const { left, right, count } of alignment) {
+    for (let i = 0; i < count; i++) {
+      if (right === null) comparer.lone('left', next(ours));
+      else if (left === null) comparer.lone('right', next(theirs));
+      else comparer.paired(pairLaunches(pair, next(ours), next(theirs)));
+      await pace.step('Comparing', comparer.counts.paired / pair.left.summary.launches);
+    }
+  }
+
+  const { first: readback, ...readbacks } = compareReadbacks(pair);
+  const firstDivergence = comparer.first ?? (readback && explainReadback(pair, readback));
+  const address = ({ catalog, run, contents }: ComparedSide): ComparedRun => ({
+    trace: catalog.trace.path,
+    run,
+    rebuilt: contents.isRebuilt,
+  });
+  const comparison = {
+    left: address(pair.left),
+    right: address(pair.right),
+    equal: firstDivergence === null,
+    tolerance: pair.tolerance,
+    launches: comparer.counts,
+    readbacks,
+    firstDivergence,
+    laterDivergence: comparer.later,
+    alignment,
+    spread: comparer.spread.points,
+    reached: comparer.spread.reached,
+    syncCost: pair.right.summary.replay?.syncCost ?? null,
+  };
+  return { ...comparison, summary: summarize(pair, comparison) };
+}

@@ -1,0 +1,208 @@
+/** Says why two launches came out differently. */
+import type { BufferDifference, CauseKind, Divergence, InputDifference } from '../../../shared/comparison.ts';
+import { formatCount, formatFrame, nameOf } from '../../../shared/format.ts';
+import type { CommandRef } from '../../../shared/model.ts';
+import type { LaunchCommand } from '../../trace/commands.ts';
+import { findSubmit } from '../../trace/host-calls.ts';
+import type { Binding, Command } from '../../trace/operations.ts';
+import { RECORDING } from '../../trace/runs.ts';
+import { findAccesses } from '../../wgsl/accesses.ts';
+import { orWgslError, WgslError } from '../../wgsl/error.ts';
+import { dependsOnAtomicOrder } from '../atomic-order.ts';
+import type { Catalog } from '../catalog.ts';
+import { commandRef, describeCommand, kernelName } from '../describe.ts';
+import { originsOf } from '../origins.ts';
+import type { BoundCounterparts, LaunchPair } from './launch-pair.ts';
+import type { ReadbackDifference } from './readbacks.ts';
+import type { ComparedSide, RunPair } from './run-pair.ts';
+
+interface Input {
+  readonly difference: InputDifference;
+  readonly writers: readonly [left: Command | null, right: Command | null];
+  readonly isWritable: boolean;
+}
+
+export function describeValues({ left, right }: RunPair, name: string, difference: BufferDifference): string {
+  const { differingValues, totalValues, examples } = difference;
+  const [example] = examples;
+  const path = example?.path.replace(/^(?=[^[ ])/, '.') ?? '';
+  const count = `${formatCount(differingValues)} of ${formatCount(totalValues)} values`;
+  const first = `${name}${path} is ${example?.left} in ${left.name} and ${example?.right} in ${right.name}`;
+  return totalValues === 1 ? first : `${first} (${count} differ)`;
+}
+
+function mayRead(catalog: Catalog, kernel: number, { group, binding }: Binding): boolean {
+  const program = catalog.program(kernel);
+  const found = program instanceof WgslError ? program : orWgslError(() => findAccesses(program));
+  if (found instanceof WgslError) return true;
+  return found.accesses.some(
+    ({ kind, variable: { slot } }) => kind === 'load' && slot?.group === group && slot.binding === binding,
+  );
+}
+
+function differingInput(pair: RunPair, launches: LaunchPair, parts: BoundCounterparts): Input[] {
+  const found = pair.compare(parts, launches.before);
+  const offset = found?.examples[0]?.offset;
+  if (!found || offset === undefined) return [];
+  const writerIn = ({ catalog, run }: ComparedSide, side: 'left' | 'right'): Command | null => {
+    const range = { offset: offset - parts.left.offset + parts[side].offset, size: 1 };
+    return originsOf(catalog.trace, run, parts[side].buffer, range, launches[side].position)[0]?.command ?? null;
+  };
+  const writers = [writerIn(pair.left, 'left'), writerIn(pair.right, 'right')] as const;
+  const difference: InputDifference = {
+    ...pair.describe(parts, launches.before, found),
+    leftWriter: writers[0] && commandRef(pair.left.catalog, writers[0]),
+    rightWriter: writers[1] && commandRef(pair.right.catalog, writers[1]),
+  };
+  return [{ difference, writers, isWritable: parts.isWritable }];
+}
+
+function describeWriter(writer: CommandRef | null): string {
+  if (!writer) return 'nothing';
+  const what = writer.launch === null ? `the ${writer.description}` : writer.description;
+  return writer.site ? `${what} at ${formatFrame(writer.site.frame)}` : what;
+}
+
+/** Why a launch saw an upload that the program made only after encoding it, if it did. */
+function lateUpload({ catalog, name, summary }: ComparedSide, launch: LaunchCommand, writer: Command | null): string[] {
+  if (writer?.operation.kind !== 'upload' || writer.call < launch.call) return [];
+  if (summary.replay?.sync === 'batched') {
+    const submit = findSubmit(catalog.trace, summary.id, launch.submit);
+    if (submit && submit.call > launch.call) {
+      return [
+        `With the submits merged, as in ${name}, a later upload overwrites the launch's before it runs.` +
+          ' To take the syncs out, give each launch its own buffer or offset.',
+      ];
+    }
+  }
+  return [
+    `In ${name} that upload came after the launch was encoded and before it was submitted, so it overwrote the one` +
+      ' meant for the launch. Give each launch its own buffer or offset, or submit before the next upload.',
+  ];
+}
+
+function blameInput(pair: RunPair, launches: LaunchPair, { difference, writers }: Input): string {
+  const { left, right } = pair;
+  const name = difference.variable ?? nameOf(difference.buffer);
+  const [ours, theirs] = [describeWriter(difference.leftWriter), describeWriter(difference.rightWriter)];
+  const isOneCall = !pair.isOneTrace || writers[0]?.call === writers[1]?.call;
+  const written =
+    ours === theirs
+      ? `It was last written by ${ours}${isOneCall ? '' : ', but by a different call in each run'}.`
+      : `It was last written by ${ours} in ${left.name}, and by ${theirs} in ${right.name}.`;
+  const late = [...lateUpload(left, launches.left, writers[0]), ...lateUpload(right, launches.right, writers[1])];
+  const input = `Its input ${nameOf(difference.buffer)} already differed: ${describeValues(pair, name, difference)}.`;
+  return [input, written, ...(late.length === 1 ? late : [])].join(' ');
+}
+
+function kernelChange(pair: RunPair, { left, right }: LaunchPair): string | undefined {
+  const [ours, theirs] = [
+    pair.left.catalog.kernel(left.operation.kernel),
+    pair.right.catalog.kernel(right.operation.kernel),
+  ];
+  const between = (a: unknown, b: unknown): string => `${a} in ${pair.left.name} and ${b} in ${pair.right.name}`;
+  const [ourGrid, theirGrid] = [left, right].map(({ operation }) => operation.grid?.join(' × ') ?? 'indirect');
+  const [ourOverrides, theirOverrides] = [ours, theirs].map((kernel) => JSON.stringify(kernel?.overrides));
+  if (ours?.code !== theirs?.code || ours?.entryPoint !== theirs?.entryPoint) return "The kernel's code differs.";
+  if (ourGrid !== theirGrid) return `Its grid is ${between(ourGrid, theirGrid)}.`;
+  if (ourOverrides !== theirOverrides) return `Its overrides are ${between(ourOverrides, theirOverrides)}.`;
+  const [ourBytes, theirBytes] = [left, right].map(({ operation }) => JSON.stringify(operation.immediates));
+  return ourBytes === theirBytes ? undefined : 'Its immediate data differs.';
+}
+
+function causeOf(pair: RunPair, launches: LaunchPair, inputs: readonly Input[]): [CauseKind, string] {
+  const { left, right } = launches;
+  if (left.status !== right.status) {
+    const [side, { status, reason }] = left.status === 'ran' ? [pair.right, right] : [pair.left, left];
+    return ['missing-launch', `It was ${status} in ${side.name}: ${reason?.split('\n')[0]}`];
+  }
+  const change = kernelChange(pair, launches);
+  const [input] = inputs;
+  if (input) return ['input', [blameInput(pair, launches, input), ...(change ? [`Also: ${change}`] : [])].join(' ')];
+  if (change) return ['kernel', `Its inputs were the same. ${change}`];
+  const resized = launches.buffers.find((parts) => parts.left.size !== parts.right.size);
+  if (resized)
+    return ['kernel', `It binds ${resized.left.size} bytes as ${resized.variable}, against ${resized.right.size}.`];
+
+  const { catalog } = pair.left;
+  if (dependsOnAtomicOrder(catalog, left.operation.kernel)) {
+    return [
+      'atomic-order',
+      'Its inputs were the same, and what it writes depends on the order in which threads reach its atomics.' +
+        ' That order may differ in a correct program.',
+    ];
+  }
+  const hasTextures = catalog.bindings(left.operation.bindingSet).some(({ kind }) => kind.endsWith('texture'));
+  const hardware = pair.tolerance === null ? '' : ', or rounding beyond the tolerance';
+  return [
+    'unexplained',
+    `Its ${hasTextures ? 'buffers were the same; its textures are not in the trace and may have differed' : 'inputs were the same'}.` +
+      ` That points to a race, an index out of bounds or an undefined value${hardware}.`,
+  ];
+}
+
+export function explainLaunch(pair: RunPair, launches: LaunchPair, output: BufferDifference): Divergence {
+  const { left, right } = launches;
+  const { catalog } = pair.left;
+  const inputs = launches.buffers
+    .filter(({ slot }) => !slot || mayRead(catalog, left.operation.kernel, slot))
+    .flatMap((parts) => differingInput(pair, launches, parts))
+    // An output that also differed before is more often an effect than the cause.
+    .sort((a, b) => Number(a.isWritable) - Number(b.isWritable));
+  const [cause, why] = causeOf(pair, launches, inputs);
+  const kernel = kernelName(catalog, left.operation.kernel);
+  const buffer = nameOf(output.buffer);
+  const what = `The output of launch ${left.launch} (${kernel}) differs: ${describeValues(pair, output.variable ?? buffer, output)}.`;
+  return {
+    launch: left.launch,
+    rightLaunch: right.launch,
+    kernel,
+    buffer,
+    output,
+    inputs: inputs.map(({ difference }) => difference),
+    cause,
+    explanation: `${what} ${why}`,
+  };
+}
+
+export function explainLoneLaunch(
+  pair: RunPair,
+  side: 'left' | 'right',
+  { launch, operation }: LaunchCommand,
+): Divergence {
+  const { catalog, name } = pair[side];
+  const other = side === 'left' ? pair.right : pair.left;
+  const kernel = kernelName(catalog, operation.kernel);
+  const written = catalog
+    .bindings(operation.bindingSet)
+    .find(({ kernelAccess }) => kernelAccess && kernelAccess !== 'read');
+  const target = written && catalog.object(written.resource);
+  const ending = other.summary.complete ? '' : `, which is incomplete: ${other.summary.ending}`;
+  return {
+    launch: side === 'left' ? launch : null,
+    rightLaunch: side === 'right' ? launch : null,
+    kernel,
+    buffer: target ? nameOf(target) : null,
+    output: null,
+    inputs: [],
+    cause: 'missing-launch',
+    explanation: `Launch ${launch} (${kernel}) of ${name} has no counterpart in ${other.name}${ending}.`,
+  };
+}
+
+export function explainReadback(pair: RunPair, { output, sourceName, origin }: ReadbackDifference): Divergence {
+  const writer = origin
+    ? `${origin.launch === null ? 'the ' : ''}${describeCommand(pair.left.catalog, origin)}`
+    : 'nothing';
+  const reader = pair.left.run === RECORDING ? 'the program read' : 'was read';
+  return {
+    launch: null,
+    rightLaunch: null,
+    kernel: null,
+    buffer: sourceName,
+    output,
+    inputs: [],
+    cause: origin?.operation.kind === 'upload' ? 'input' : 'unexplained',
+    explanation: `What ${reader} back differs: ${describeValues(pair, sourceName, output)}. It was last written by ${writer}.`,
+  };
+}

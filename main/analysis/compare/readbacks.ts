@@ -1,0 +1,97 @@
+/** Compares what the program read back, by the types of the kernels that computed it. */
+import type { BufferDifference } from '../../../shared/comparison.ts';
+import { runtimeArray, scalarType } from '../../../shared/data-type.ts';
+import { nameOf } from '../../../shared/format.ts';
+import { intersect } from '../../../shared/ranges.ts';
+import { ARRAY_SCALARS } from '../../../shared/scalars.ts';
+import { getCommand, positionsOf } from '../../trace/commands.ts';
+import { objectRef } from '../../trace/objects.ts';
+import type { BufferRange, Command, Operation } from '../../trace/operations.ts';
+import { declarationAt } from '../catalog.ts';
+import { originsOf, type Origin } from '../origins.ts';
+import { align, alignInOrder } from './align.ts';
+import { WORDS, type ComparedSide, type Counterparts, type RunPair } from './run-pair.ts';
+import { scalarsIn } from './values.ts';
+
+type Readback = Command<Operation & BufferRange>;
+
+export interface ReadbackDifference {
+  readonly output: BufferDifference;
+  /** The buffer that the bytes were copied from, which is the one that people know. */
+  readonly sourceName: string;
+  readonly origin: Command | null;
+}
+
+export interface ReadbackComparison {
+  readonly compared: number;
+  readonly differing: number;
+  readonly first: ReadbackDifference | null;
+}
+
+function readbacksOf({ catalog: { trace }, run }: ComparedSide): Readback[] {
+  return positionsOf(trace, run, 'readback').map((position) => getCommand(trace, run, position) as Readback);
+}
+
+function typed({ catalog }: ComparedSide, origin: Origin): Pick<Counterparts, 'type' | 'base' | 'variable'> {
+  const { command, source, offset, size } = origin;
+  const operation = command?.operation;
+  if (operation?.kind === 'launch') {
+    const bound = catalog
+      .bindings(operation.bindingSet)
+      .find(({ resource, range }) => resource === source.buffer && range && intersect(range, { ...source, size }));
+    const declared = bound && declarationAt(catalog.kernel(operation.kernel), bound);
+    const base = offset - source.offset + (bound?.range?.offset ?? 0);
+    if (declared?.type) return { type: declared.type, base, variable: null };
+  }
+  const scalar = operation?.kind === 'upload' ? ARRAY_SCALARS[operation.arrayType ?? ''] : undefined;
+  const type = scalar === 'f32' || scalar === 'i32' ? runtimeArray(scalarType(scalar)) : WORDS;
+  return { type, base: offset - source.offset, variable: null };
+}
+
+function compareOne(pair: RunPair, ours: Readback, theirs: Readback): ReadbackDifference | 'equal' | 'missing' {
+  const at = [ours.position + 1, theirs.position + 1] as const;
+  const { buffer } = ours.operation;
+  const whole = { offset: ours.operation.offset, size: Math.min(ours.operation.size, theirs.operation.size) };
+  const { trace } = pair.left.catalog;
+  for (const origin of originsOf(trace, pair.left.run, buffer, whole, ours.position)) {
+    // Timestamps and the like differ in every run.
+    if (origin.command?.operation.kind === 'resolve') continue;
+    const { offset, size } = origin;
+    const typing = typed(pair.left, origin);
+    const [scalar = 'u32', ...others] = new Set(scalarsIn(typing.type));
+    const parts: Counterparts = {
+      left: { buffer, offset, size },
+      right: { buffer: theirs.operation.buffer, offset: theirs.operation.offset + offset - whole.offset, size },
+      view: { as: 'scalar', scalar: others.length === 0 ? scalar : 'u32' },
+      ...typing,
+    };
+    const found = pair.compare(parts, at);
+    if (!found) return 'missing';
+    if (found.differing === 0) continue;
+    const sourceName = nameOf(objectRef(trace, origin.source.buffer));
+    return { output: pair.describe(parts, at, found), sourceName, origin: origin.command };
+  }
+  return 'equal';
+}
+
+export function compareReadbacks(pair: RunPair): ReadbackComparison {
+  const [left, right] = [readbacksOf(pair.left), readbacksOf(pair.right)];
+  const keys = ({ catalog }: ComparedSide, readbacks: readonly Readback[]): string[][] =>
+    readbacks.map(({ operation: { buffer, size } }) => [`${size} ${catalog.object(buffer)?.label}`, String(size)]);
+  const spans = pair.isOneTrace
+    ? alignInOrder(left.length, right.length)
+    : align(keys(pair.left, left), keys(pair.right, right));
+
+  let [compared, differing] = [0, 0];
+  let first: ReadbackDifference | null = null;
+  for (const span of spans) {
+    for (let i = 0; span.left !== null && span.right !== null && i < span.count; i++) {
+      const result = compareOne(pair, left[span.left + i] as Readback, right[span.right + i] as Readback);
+      if (result !== 'missing') compared++;
+      if (typeof result === 'string') continue;
+      differing++;
+      first ??= result;
+    }
+  }
+  return { compared, differing, first };
+}

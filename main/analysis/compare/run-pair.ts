@@ -1,0 +1,119 @@
+import type { BufferView, Diff } from '../../../shared/api.ts';
+import type { BufferDifference } from '../../../shared/comparison.ts';
+import { runtimeArray, scalarType, type DataType } from '../../../shared/data-type.ts';
+import type { Moment, RunSummary } from '../../../shared/model.ts';
+import { objectRef } from '../../trace/objects.ts';
+import type { BufferRange } from '../../trace/operations.ts';
+import { getRun } from '../../trace/runs.ts';
+import type { Catalog } from '../catalog.ts';
+import { RunContents, shifted } from '../moments.ts';
+import { countValues, typedRows } from '../rows.ts';
+import { compareValues, NO_DIFFERENCES, type ValueDifferences, type ValuePair } from './values.ts';
+
+export const WORDS = runtimeArray(scalarType('u32'));
+
+export interface OpenRun {
+  readonly catalog: Catalog;
+  readonly run: number;
+}
+
+export interface ComparedSide extends OpenRun {
+  readonly summary: RunSummary;
+  readonly contents: RunContents;
+  /** Such as "run 2", or the file's name when two traces are compared. */
+  readonly name: string;
+}
+
+/** The bytes that stand for each other in the two runs. */
+export interface Counterparts {
+  readonly left: BufferRange;
+  readonly right: BufferRange;
+  readonly variable: string | null;
+  readonly type: DataType;
+  /** The offset in the left buffer at which `type` starts. */
+  readonly base: number;
+  readonly view: BufferView;
+}
+
+/** Just before these positions of the two runs. */
+export type Positions = readonly [left: number, right: number];
+
+function hardwareOf({ backend, devices }: RunSummary): string {
+  const adapters = devices.map(({ adapter: { vendor, device, description } }) => `${vendor} ${device} ${description}`);
+  return JSON.stringify([backend, ...new Set(adapters)]);
+}
+
+export class RunPair {
+  readonly left: ComparedSide;
+  readonly right: ComparedSide;
+  readonly isOneTrace: boolean;
+  /** Null when floats have to be equal bit for bit. */
+  readonly tolerance: number | null;
+  /** How many floats differed within it. */
+  tolerated = 0;
+
+  /** `tolerance` applies across backends and adapters, or everywhere if `always`. */
+  constructor(left: OpenRun, right: OpenRun, tolerance: number, always = false) {
+    this.isOneTrace = left.catalog.trace.path === right.catalog.trace.path;
+    const open = (own: OpenRun, other: OpenRun): ComparedSide => {
+      const { trace } = own.catalog;
+      const file = trace.path.split(/[\\/]/).at(-1) ?? '';
+      const isTelling = !other.catalog.trace.path.endsWith(file);
+      return {
+        ...own,
+        summary: getRun(trace, own.run),
+        contents: new RunContents(trace, own.run, this.isOneTrace ? other.run : undefined),
+        name: this.isOneTrace ? `run ${own.run}` : isTelling ? file : trace.path,
+      };
+    };
+    [this.left, this.right] = [open(left, right), open(right, left)];
+    this.tolerance = always || hardwareOf(this.left.summary) !== hardwareOf(this.right.summary) ? tolerance : null;
+  }
+
+  /** Null when a run lacks the bytes. With `since`, only values that changed after that in either run count. */
+  compare(parts: Counterparts, at: Positions, since?: Positions): ValueDifferences | null {
+    if (this.holdsSameChunks(parts, at)) return NO_DIFFERENCES;
+    const found = compareValues(this.values(parts, at), this.tolerance, since && this.values(parts, since));
+    if (!since) this.tolerated += found?.tolerated ?? 0;
+    return found;
+  }
+
+  describe(parts: Counterparts, at: Positions, { differing, examples }: ValueDifferences): BufferDifference {
+    const { left, right, variable, view } = parts;
+    const moment = ({ run }: OpenRun, position: number): Moment => ({ run, at: 'position', position });
+    const diff: Diff = {
+      trace: this.left.catalog.trace.path,
+      buffer: left.buffer,
+      offset: left.offset,
+      size: Math.min(left.size, right.size),
+      left: moment(this.left, at[0]),
+      right: moment(this.right, at[1]),
+      view,
+      other: { trace: this.right.catalog.trace.path, buffer: right.buffer, offset: right.offset },
+    };
+    const buffer = objectRef(this.left.catalog.trace, left.buffer);
+    return { buffer, variable, differingValues: differing, totalValues: valueCount(parts), examples, diff };
+  }
+
+  private values({ left, right, type, base }: Counterparts, at: Positions): ValuePair {
+    return {
+      left: this.left.contents.side(left.buffer, at[0]),
+      right: shifted(this.right.contents.side(right.buffer, at[1]), right.offset - left.offset),
+      range: { offset: left.offset, size: Math.min(left.size, right.size) },
+      type,
+      base,
+    };
+  }
+
+  /** A trace stores equal bytes once, so most of two runs can be seen to agree without loading them. */
+  private holdsSameChunks({ left, right }: Counterparts, at: Positions): boolean {
+    if (!this.isOneTrace) return false;
+    const ours = this.left.contents.locate(left.buffer, left, at[0]);
+    const theirs = this.right.contents.locate(right.buffer, right, at[1]);
+    return ours.provenance !== 'missing' && JSON.stringify(ours.extents) === JSON.stringify(theirs.extents);
+  }
+}
+
+export function valueCount({ type, left, right }: Counterparts): number {
+  return countValues(typedRows(type, Math.min(left.size, right.size)));
+}

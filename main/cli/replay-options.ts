@@ -1,0 +1,77 @@
+/** The options that `replay` and `compare` share. */
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { UserError } from '../../shared/errors.ts';
+import {
+  BACKENDS,
+  DEFAULT_TOLERANCE,
+  replaySettings,
+  type BackendName,
+  type ReplaySettings,
+  type ShaderEdit,
+  type SyncMode,
+} from '../../shared/replay.ts';
+import type { Workspace } from '../engine/handlers.ts';
+import { modulesNamed } from '../engine/replay/edits.ts';
+import { readText } from '../engine/text-file.ts';
+import { decimalNumber, positiveWholeNumber, wholeNumber } from './output.ts';
+
+export interface ReplayFlags {
+  readonly backend?: BackendName;
+  readonly sync?: SyncMode;
+  readonly seed?: number;
+  readonly shader?: readonly string[];
+  readonly light?: true;
+  readonly tolerance: number;
+  readonly timeout?: number;
+  readonly json?: true;
+}
+
+function collectShader(text: string, earlier: readonly string[] = []): string[] {
+  if (!/.=./s.test(text)) throw new InvalidArgumentError('It must be LABEL=FILE.');
+  return [...earlier, text];
+}
+
+export function withReplayOptions(command: Command): Command {
+  return command
+    .addOption(new Option('--backend <name>', 'what runs the kernels (default: webgpu)').choices(BACKENDS))
+    .option('--seed <n>', 'for a backend that chooses a schedule', wholeNumber)
+    .option('--shader <label=file>', "new code for a kernel's shader; may be repeated", collectShader)
+    .option(
+      '--tolerance <share>',
+      'how far floats from two backends or adapters may differ',
+      decimalNumber,
+      DEFAULT_TOLERANCE,
+    )
+    .option(
+      '--timeout <seconds>',
+      'when to give a kernel up as hung (default: scaled to the recording)',
+      positiveWholeNumber,
+    )
+    .option('--json', 'print one JSON document');
+}
+
+/** A label may hold `=` itself, so each place to cut is tried. */
+async function editsOf(workspace: Workspace, path: string, given: string): Promise<ShaderEdit[]> {
+  let failure: unknown;
+  for (const { index } of given.matchAll(/(?<=.)=/gs)) {
+    const modules = await workspace.traces
+      .use(path, (catalog) => modulesNamed(catalog, given.slice(0, index)))
+      .catch((error: unknown) => void (failure ??= error));
+    if (!modules) continue;
+    const code = readText(given.slice(index + 1));
+    return modules.map((module) => ({ module, code }));
+  }
+  throw failure ?? new UserError(`"${given}" must be LABEL=FILE.`);
+}
+
+export async function settingsOf(workspace: Workspace, path: string, flags: ReplayFlags): Promise<ReplaySettings> {
+  const { backend, sync, seed, light, tolerance, timeout: timeoutSeconds, shader = [] } = flags;
+  const edits = (await Promise.all(shader.map((given) => editsOf(workspace, path, given)))).flat();
+  return replaySettings.parse({ backend, sync, seed, light, tolerance, timeoutSeconds, edits });
+}
+
+/** Says so on standard error, where it does not spoil JSON. */
+export async function noteIfReadOnly({ traces }: Workspace, path: string): Promise<void> {
+  if (await traces.use(path, ({ trace }) => trace.readOnly))
+    console.error('The trace is read-only, so no new run was kept.');
+}

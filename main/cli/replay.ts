@@ -1,0 +1,82 @@
+import { Option, type Command } from 'commander';
+import type { EditResult, RepeatResult } from '../../shared/comparison.ts';
+import { formatCount, formatDuration, plural } from '../../shared/format.ts';
+import { SYNC_MODES, type KernelTimes } from '../../shared/replay.ts';
+import type { Workspace } from '../engine/handlers.ts';
+import { repeatReplay, replayEdit } from '../engine/replay/compare.ts';
+import { replay, resultOf } from '../engine/replay/replay.ts';
+import { getRun } from '../trace/runs.ts';
+import { describeComparison, timeKind } from './comparison-text.ts';
+import { positiveWholeNumber, print, printJson, table } from './output.ts';
+import { noteIfReadOnly, settingsOf, withReplayOptions, type ReplayFlags } from './replay-options.ts';
+import { describeRun } from './summary.ts';
+import { inWorkspace } from './workspace.ts';
+
+type Flags = ReplayFlags & { readonly repeat?: number };
+
+function describeRepeats({ repeats, results, comparison }: RepeatResult): string {
+  const rows = results.map(({ run, count, verdict }) => [String(run), formatCount(count), verdict]);
+  return [
+    `${plural(repeats, 'replay')} gave ${plural(results.length, 'distinct result')}.`,
+    table(['Run', 'Times', 'Against the recording'], rows, ['Run', 'Times']),
+    ...(comparison ? [describeComparison(comparison)] : []),
+  ].join('\n\n');
+}
+
+function changeIn({ originalNs, editedNs, withinNoise }: KernelTimes): string {
+  if (!originalNs || !editedNs) return '';
+  if (withinNoise) return 'within the noise';
+  return editedNs < originalNs
+    ? `${(originalNs / editedNs).toFixed(2)}x faster`
+    : `${(editedNs / originalNs).toFixed(2)}x slower`;
+}
+
+function describeEdit({ comparison, times }: EditResult, kind: string): string {
+  const time = (ns: number | null): string => (ns === null ? 'not measured' : formatDuration(ns));
+  const rows = times.map((row) => [
+    row.kernel,
+    formatCount(row.launches),
+    time(row.originalNs),
+    time(row.editedNs),
+    changeIn(row),
+  ]);
+  const head = ['Kernel', 'Launches', 'Original', 'Edited', 'Change'];
+  return `${describeComparison(comparison)}\n\nMedian launch, ${kind}:\n${table(head, rows, head.slice(1, 4))}`;
+}
+
+async function replayCommand(workspace: Workspace, path: string, flags: Flags): Promise<void> {
+  const settings = await settingsOf(workspace, path, flags);
+  if (flags.repeat !== undefined) {
+    const repeated = await repeatReplay(workspace, path, settings, flags.repeat);
+    const { results, comparison } = repeated;
+    const matches = results.map(({ matchesRecording }) => matchesRecording);
+    const matchesRecording = matches.includes(null) ? null : matches.every(Boolean);
+    const firstDivergence = comparison?.firstDivergence ?? null;
+    if (flags.json)
+      printJson({ run: results[0]?.run, matchesRecording, distinct: results.length, firstDivergence, ...repeated });
+    else print(describeRepeats(repeated));
+    return;
+  }
+  const edit = settings.edits.length > 0 && !settings.light ? await replayEdit(workspace, path, settings) : null;
+  const result = edit ?? resultOf(await replay(workspace, path, settings));
+  const run = await workspace.traces.use(path, ({ trace }) => getRun(trace, result.run));
+  if (flags.json) printJson({ ...result, durationNs: run.durationNs });
+  else print([describeRun(run), ...(edit ? [describeEdit(edit, timeKind(run))] : [])].join('\n\n'));
+}
+
+export function registerReplay(program: Command): void {
+  withReplayOptions(
+    program
+      .command('replay')
+      .description("run a trace's commands again, as a new run in it")
+      .argument('<trace>')
+      .addOption(new Option('--sync <mode>', 'how to batch and wait (default: recorded)').choices(SYNC_MODES))
+      .option('--repeat <n>', 'replay n times, and keep one run for each distinct result', positiveWholeNumber)
+      .option('--light', 'take no timestamps and keep no launch outputs'),
+  ).action((path: string, flags: Flags) =>
+    inWorkspace(async (workspace) => {
+      await replayCommand(workspace, path, flags);
+      await noteIfReadOnly(workspace, path);
+    }),
+  );
+}

@@ -1,0 +1,43 @@
+import type { JobMethod, JobResults, JobStarted, Method, ParsedRequest, Responses } from '../../shared/api.ts';
+import type { Catalog } from '../analysis/catalog.ts';
+import type { JobContext, Jobs } from './jobs.ts';
+import type { OpenTraces } from './open-traces.ts';
+
+type Handler<M extends Method> = (request: ParsedRequest<M>) => Responses[M] | Promise<Responses[M]>;
+export type Handlers<Methods extends Method = Method> = { readonly [M in Methods]: Handler<M> };
+
+/** What a job has to work with, under the engine or under a command. */
+export interface Workspace extends JobContext {
+  readonly traces: OpenTraces;
+}
+
+type Work<R, T> = (catalog: Catalog, request: R) => T | Promise<T>;
+
+/** The three shapes of handler. */
+export class HandlerKit {
+  constructor(
+    readonly traces: OpenTraces,
+    readonly jobs: Jobs,
+  ) {}
+
+  query<R extends { trace: string }, T>(work: Work<R, T>): (request: R) => Promise<T> {
+    return (request) => this.traces.use(request.trace, (catalog) => work(catalog, request));
+  }
+
+  /** A query that writes. */
+  change<R extends { trace: string }>(work: Work<R, unknown>): (request: R) => Promise<null> {
+    return async (request) => {
+      await this.traces.makeWritable(request.trace);
+      await this.query(work)(request);
+      return null;
+    };
+  }
+
+  /** The method's name ties the work to its request and its result. */
+  job<M extends JobMethod>(
+    _method: M,
+    work: (workspace: Workspace, request: ParsedRequest<M>) => Promise<JobResults[M]>,
+  ): (request: ParsedRequest<M>) => JobStarted {
+    return (request) => this.jobs.start((context) => work({ ...context, traces: this.traces }, request));
+  }
+}

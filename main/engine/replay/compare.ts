@@ -1,0 +1,145 @@
+/** The jobs that replay and then compare. */
+import { resolve } from 'node:path';
+import type { Comparison, EditResult, RepeatResult, RunAddress } from '../../../shared/comparison.ts';
+import { UserError } from '../../../shared/errors.ts';
+import type { KernelTimes, ReplayResult, ReplaySettings, SyncCost } from '../../../shared/replay.ts';
+import type { Catalog } from '../../analysis/catalog.ts';
+import { compareRuns } from '../../analysis/compare/compare.ts';
+import { RunPair } from '../../analysis/compare/run-pair.ts';
+import { kernelName } from '../../analysis/describe.ts';
+import { Pace } from '../../analysis/pace.ts';
+import { isWithinNoise, median } from '../../analysis/statistics.ts';
+import { substituteKey, type Plan } from '../../replay/schedule.ts';
+import { launchesOf } from '../../trace/commands.ts';
+import { outputFingerprint } from '../../trace/contents.ts';
+import { discardRun, getRun, RECORDING } from '../../trace/runs.ts';
+import type { Workspace } from '../handlers.ts';
+import { Interrupted, runTask } from './gpu-process.ts';
+import { rebuildAll } from './rebuild.ts';
+import { replay, resultOf, updateReplayInfo } from './replay.ts';
+import type { Sample, Variant } from './tasks.ts';
+
+/** `always` applies the tolerance on one adapter too. */
+export async function compare(
+  workspace: Workspace,
+  left: RunAddress,
+  right: RunAddress,
+  tolerance: number,
+  always = false,
+): Promise<Comparison> {
+  const { traces } = workspace;
+  const isOneTrace = resolve(left.trace) === resolve(right.trace);
+  for (const { trace: path, run } of [left, right]) await traces.use(path, ({ trace }) => getRun(trace, run));
+  for (const [own, other] of [
+    [left, right],
+    [right, left],
+  ] as const) {
+    if (own.run === RECORDING) await rebuildAll(workspace, own.trace, isOneTrace ? other.run : undefined);
+  }
+  return traces.use(left.trace, (ours) =>
+    traces.use(right.trace, (theirs) => {
+      const pair = new RunPair(
+        { catalog: ours, run: left.run },
+        { catalog: theirs, run: right.run },
+        tolerance,
+        always,
+      );
+      return compareRuns(pair, new Pace(workspace));
+    }),
+  );
+}
+
+async function measure(
+  workspace: Workspace,
+  path: string,
+  settings: ReplaySettings,
+  variants: readonly Variant[],
+): Promise<Sample[][]> {
+  const file = await workspace.traces.makeWritable(path);
+  return runTask(workspace, 'measure', { path, file, settings, variants }).catch((error: unknown) => {
+    throw error instanceof Interrupted ? new UserError(`Timing ended early: ${error.message}.`) : error;
+  });
+}
+
+export async function compareSync(workspace: Workspace, trace: string, settings: ReplaySettings): Promise<Comparison> {
+  const { run, plan } = await replay(workspace, trace, { ...settings, light: false });
+  if (plan.sync !== 'recorded') {
+    const variants = [{ ...plan, sync: 'recorded' as const }, plan].map((each) => ({ plan: each, timestamps: false }));
+    const [recorded = [], changed = []] = (await measure(workspace, trace, settings, variants)).map((samples) =>
+      samples.map(({ phaseNs }) => phaseNs),
+    );
+    const syncCost: SyncCost = {
+      recordedNs: median(recorded),
+      changedNs: median(changed),
+      repeats: recorded.length,
+      withinNoise: isWithinNoise(recorded, changed),
+    };
+    await workspace.traces.use(trace, (catalog) => updateReplayInfo(catalog.trace, run, { syncCost }));
+  }
+  return compare(workspace, { trace, run: RECORDING }, { trace, run }, settings.tolerance);
+}
+
+export async function repeatReplay(
+  workspace: Workspace,
+  trace: string,
+  settings: ReplaySettings,
+  repeats: number,
+): Promise<RepeatResult> {
+  const distinct = new Map<string, ReplayResult & { count: number }>();
+  for (let i = 0; i < repeats; i++) {
+    const progress = (): void => workspace.progress(`Replay ${i + 1} of ${repeats}`, i / repeats);
+    const result = await replay({ ...workspace, progress }, trace, { ...settings, seed: settings.seed + i });
+    await workspace.traces.use(trace, (catalog) => {
+      const fingerprint = outputFingerprint(catalog.trace, result.run);
+      const known = distinct.get(fingerprint);
+      if (known) discardRun(catalog.trace, result.run);
+      distinct.set(fingerprint, { ...resultOf(known ?? result), count: (known?.count ?? 0) + 1 });
+    });
+  }
+
+  const results = [...distinct.values()].sort((a, b) => b.count - a.count);
+  const [usual, ...others] = results;
+  const partsAt = ({ firstDivergence }: Comparison): number => firstDivergence?.launch ?? Infinity;
+  let comparison: Comparison | null = null;
+  for (const { run } of others) {
+    const next = await compare(workspace, { trace, run: usual?.run ?? run }, { trace, run }, settings.tolerance);
+    if (!comparison || partsAt(next) < partsAt(comparison)) comparison = next;
+  }
+  return { repeats, results, comparison };
+}
+
+function editedKernelTimes(catalog: Catalog, plan: Plan, [original = [], edited = []]: Sample[][]): KernelTimes[] {
+  const byKernel = new Map<string, number[]>();
+  for (const { operation, launch } of launchesOf(catalog.trace, RECORDING)) {
+    const name = kernelName(catalog, operation.kernel);
+    if (plan.substitutes.has(substituteKey(operation)) && !byKernel.get(name)?.push(launch))
+      byKernel.set(name, [launch]);
+  }
+  return Array.from(byKernel, ([kernel, launches]) => {
+    const medians = (samples: readonly Sample[]): number[] =>
+      samples.map(({ launchNs }) => median(launches.map((launch) => launchNs[launch] ?? NaN).filter(Number.isFinite)));
+    const [before, after] = [medians(original), medians(edited)];
+    const [originalNs = null, editedNs = null] = [before, after]
+      .map(median)
+      .map((ns) => (Number.isNaN(ns) ? null : ns));
+    return { kernel, launches: launches.length, originalNs, editedNs, withinNoise: isWithinNoise(before, after) };
+  });
+}
+
+export async function replayEdit(workspace: Workspace, trace: string, settings: ReplaySettings): Promise<EditResult> {
+  const { traces } = workspace;
+  const edited = await replay(workspace, trace, settings);
+  const { plan, run } = edited;
+  // The recording will do for the original if it ran here, and in the same way.
+  const isLikeRecording = await traces.use(trace, (catalog) => {
+    const { tolerance } = new RunPair({ catalog, run: RECORDING }, { catalog, run }, settings.tolerance);
+    return tolerance === null && settings.sync === 'recorded';
+  });
+  const baseline = isLikeRecording ? RECORDING : (await replay(workspace, trace, { ...settings, edits: [] })).run;
+  // Other code may round differently, even on the same adapter.
+  const comparison = await compare(workspace, { trace, run: baseline }, { trace, run }, settings.tolerance, true);
+  const variants = [{ ...plan, substitutes: new Map() }, plan].map((each) => ({ plan: each, timestamps: true }));
+  const samples = await measure(workspace, trace, settings, variants);
+  const times = await traces.use(trace, (catalog) => editedKernelTimes(catalog, plan, samples));
+  return { ...resultOf(edited), baseline, comparison, times };
+}

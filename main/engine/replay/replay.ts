@@ -1,0 +1,105 @@
+/** One replay: a new run in the trace, checked against what the program read back. */
+import { messageOf, UserError } from '../../../shared/errors.ts';
+import { plural } from '../../../shared/format.ts';
+import type { ReplayInfo, ReplayResult, ReplaySettings } from '../../../shared/replay.ts';
+import { Catalog } from '../../analysis/catalog.ts';
+import { describeValues } from '../../analysis/compare/explain.ts';
+import { compareReadbacks } from '../../analysis/compare/readbacks.ts';
+import { RunPair } from '../../analysis/compare/run-pair.ts';
+import { isShapedByAtomicOrder } from '../../analysis/atomic-order.ts';
+import type { Plan } from '../../replay/schedule.ts';
+import { listErrors } from '../../trace/host-calls.ts';
+import { addRun, discardRun, endRun, getRun, RECORDING, setReplayInfo } from '../../trace/runs.ts';
+import type { Trace } from '../../trace/trace.ts';
+import type { Workspace } from '../handlers.ts';
+import { applyEdits } from './edits.ts';
+import { Interrupted, runTask } from './gpu-process.ts';
+
+export interface Replayed extends ReplayResult {
+  readonly plan: Plan;
+}
+
+function checkSettings({ backend, sync }: ReplaySettings): void {
+  if (backend === 'webgpu' && sync === 'none') {
+    throw new UserError('WebGPU cannot run without its implied barriers, so `--sync none` needs another backend.');
+  }
+}
+
+export function updateReplayInfo(trace: Trace, run: number, changes: Partial<ReplayInfo>): void {
+  trace.write(() => setReplayInfo(trace, run, { ...(getRun(trace, run).replay as ReplayInfo), ...changes }));
+}
+
+function beginRun(trace: Trace, settings: ReplaySettings): { run: number; plan: Plan } {
+  const { backend, sync, seed, light } = settings;
+  return trace.write(() => {
+    const { command } = getRun(trace, RECORDING);
+    const { edited: edits, substitutes } = applyEdits(new Catalog(trace), settings.edits);
+    const instrumentation = { timestamps: !light, contents: !light };
+    const run = addRun(trace, {
+      kind: 'replay',
+      backend,
+      command,
+      startedAt: new Date().toISOString(),
+      instrumentation,
+    });
+    const verdict = 'It did not finish, so it was not checked.';
+    setReplayInfo(trace, run, { sync, seed, edits, matchesRecording: null, verdict, syncCost: null });
+    return { run, plan: { sync, substitutes } };
+  });
+}
+
+function judge(catalog: Catalog, run: number, tolerance: number): Omit<ReplayResult, 'run'> {
+  const pair = new RunPair({ catalog, run: RECORDING }, { catalog, run }, tolerance);
+  const { compared, differing, first } = compareReadbacks(pair);
+  const [error] = listErrors(catalog.trace, run, 0, 1);
+  const refused = error ? ` WebGPU refused part of the replay: ${error.message.split('\n')[0]}` : '';
+  if (first) {
+    const isOrder = first.origin && isShapedByAtomicOrder(catalog, RECORDING, first.origin);
+    const order = isOrder ? ' That value depends on the order of atomics, which may differ in a correct program.' : '';
+    const example = describeValues(pair, first.sourceName, first.output);
+    return {
+      matchesRecording: false,
+      verdict: `It differs from ${differing} of the program's ${plural(compared, 'readback')}: ${example}.${order}${refused}`,
+    };
+  }
+  if (compared === 0)
+    return { matchesRecording: null, verdict: `The program read nothing back to check it against.${refused}` };
+  const how = pair.tolerated > 0 ? `floats within a tolerance of ${pair.tolerance}` : 'bit for bit';
+  return {
+    matchesRecording: true,
+    verdict: `It matches the program's ${plural(compared, 'readback')}, ${how}.${refused}`,
+  };
+}
+
+/** `around` is the position whose contents matter most. A run that hangs or crashes stays in the trace, and says so. */
+export async function replay(
+  workspace: Workspace,
+  path: string,
+  settings: ReplaySettings,
+  around = 0,
+): Promise<Replayed> {
+  const { traces } = workspace;
+  checkSettings(settings);
+  const file = await traces.makeWritable(path);
+  const { run, plan } = await traces.use(path, ({ trace }) => beginRun(trace, settings));
+  try {
+    await runTask(workspace, 'replay', { path, file, settings, run, plan, around });
+  } catch (error) {
+    const isKept = error instanceof Interrupted;
+    await traces.use(path, ({ trace }) =>
+      isKept ? trace.write(() => endRun(trace, run, false, messageOf(error))) : discardRun(trace, run),
+    );
+    throw isKept ? new UserError(`Run ${run} ended early: ${error.message}.`) : error;
+  }
+  return traces.use(path, (catalog) => {
+    const { trace } = catalog;
+    const outcome = judge(catalog, run, settings.tolerance);
+    updateReplayInfo(trace, run, outcome);
+    trace.write(() => endRun(trace, run, true, 'the replay ran to its end'));
+    return { run, plan, ...outcome };
+  });
+}
+
+export function resultOf({ run, matchesRecording, verdict }: ReplayResult): ReplayResult {
+  return { run, matchesRecording, verdict };
+}

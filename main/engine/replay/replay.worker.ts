@@ -1,0 +1,32 @@
+/** The part of the engine that runs kernels. gpu-process.ts starts it for one task. */
+import { describeFailure } from '../../../shared/errors.ts';
+import { explainError } from '../../trace/trace.ts';
+import { Session } from './session.ts';
+import type { FromWorker, ToWorker } from './tasks.ts';
+import { TASKS } from './worker-tasks.ts';
+
+function send(message: FromWorker): Promise<unknown> {
+  return new Promise((resolve) => (process.connected ? process.send?.(message, resolve) : resolve(null)));
+}
+
+/** A driver that is still running a kernel would hold up or crash an ordinary exit. */
+function end(): void {
+  process.kill(process.pid, 'SIGKILL');
+}
+
+const session = new Session((message) => void send(message));
+
+// Ctrl-C reaches the whole process group, and the engine decides what it means.
+process.on('SIGINT', () => {});
+process.on('disconnect', end);
+process.on('message', async (message: ToWorker) => {
+  try {
+    if (message === 'stop') session.salvage();
+    else await send({ type: 'done', result: await TASKS[message.task](session, message.request as never) });
+  } catch (error) {
+    await send({ type: 'failed', message: describeFailure(explainError(error, session.path)) });
+    session.salvage();
+  } finally {
+    end();
+  }
+});

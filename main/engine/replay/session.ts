@@ -1,0 +1,95 @@
+/** A backend at work on a trace, inside the process that runs kernels. */
+import { UserError } from '../../../shared/errors.ts';
+import type { ReplaySettings } from '../../../shared/replay.ts';
+import { Catalog } from '../../analysis/catalog.ts';
+import { describeCommand } from '../../analysis/describe.ts';
+import type { Backend } from '../../replay/backend.ts';
+import { Execution, type Instruments, type Issued } from '../../replay/execute.ts';
+import { schedule, type Plan } from '../../replay/schedule.ts';
+import { survey, type Survey } from '../../replay/survey.ts';
+import { getRun, RECORDING } from '../../trace/runs.ts';
+import { Trace } from '../../trace/trace.ts';
+import type { FromWorker } from './tasks.ts';
+
+const STATUS_MS = 200;
+const LEAST_TIMEOUT_SECONDS = 60;
+/** How many times the recording's whole length one wait may take: on like hardware, and on the CPU in place of a GPU. */
+const SLOWDOWN = { alike: 10, onCpu: 1000 };
+
+export interface Surveyed {
+  readonly plan: Plan;
+  readonly survey: Survey;
+}
+
+export class Session {
+  path = '';
+  private opened: Catalog | undefined;
+  private current: { execution: Execution; take: (steps: readonly Issued[]) => void } | undefined;
+  private message = 'Compiling';
+  private passes = 0;
+
+  constructor(private readonly send: (message: FromWorker) => void) {
+    setInterval(() => this.report(), STATUS_MS);
+  }
+
+  get catalog(): Catalog {
+    if (!this.opened) throw new UserError('No trace is open.');
+    return this.opened;
+  }
+
+  open({ path, file }: { readonly path: string; readonly file: string }): Catalog {
+    this.path = path;
+    return (this.opened = new Catalog(Trace.open(path, file)));
+  }
+
+  /** Nothing has run when this throws. */
+  async start(backend: Backend, plans: readonly Plan[], { timeoutSeconds }: ReplaySettings): Promise<Surveyed[]> {
+    const surveyed = plans.map((plan) => ({ plan, survey: survey(this.catalog, schedule(this.catalog, plan)) }));
+    for (const { survey } of surveyed) await backend.accept(survey);
+
+    const recording = getRun(this.catalog.trace, RECORDING);
+    const isSoftware = ({ adapter }: { adapter: { software: boolean } }): boolean => adapter.software;
+    const isOnCpu = backend.devices().some(isSoftware) && !recording.devices.some(isSoftware);
+    const scaled = Math.round((SLOWDOWN[isOnCpu ? 'onCpu' : 'alike'] * recording.durationNs) / 1e9);
+    this.send({ type: 'started', timeoutSeconds: timeoutSeconds ?? Math.max(LEAST_TIMEOUT_SECONDS, scaled) });
+    return surveyed;
+  }
+
+  /** One pass over a plan. Gives its length on the run's clock. */
+  async run(
+    message: string,
+    backend: Backend,
+    { plan, survey }: Surveyed,
+    instruments: Instruments,
+    take: (steps: readonly Issued[]) => void,
+  ): Promise<number> {
+    const execution = new Execution(this.catalog, backend, survey);
+    this.message = message;
+    this.current = { execution, take };
+    this.passes++;
+    await execution.run(schedule(this.catalog, plan), instruments, (steps) => {
+      take(steps);
+      this.report();
+    });
+    return execution.elapsedNs;
+  }
+
+  /** Hands over the steps that were issued, though their results will not come. */
+  salvage(): void {
+    this.current?.take(this.current.execution.issued.splice(0));
+  }
+
+  private report(): void {
+    const execution = this.current?.execution;
+    const launches = execution?.inFlight ?? [];
+    const [first, last] = [launches[0], launches.at(-1)];
+    const one = first ? describeCommand(this.catalog, first) : '';
+    this.send({
+      type: 'status',
+      message: this.message,
+      fraction: execution?.fraction,
+      ticks: this.passes * 2 ** 32 + (execution?.ticks ?? 0),
+      running: first === last ? one : `launches ${first?.launch} to ${last?.launch}`,
+    });
+  }
+}

@@ -1,0 +1,52 @@
+/** What the engine asks of the process that runs kernels, and what it hears back. */
+import type { CompileMessage, ReplaySettings } from '../../../shared/replay.ts';
+import type { Plan } from '../../replay/schedule.ts';
+import type { TextureContents } from '../../replay/webgpu/textures.ts';
+
+interface OnTrace {
+  /** As the user knows it, and the file to open. */
+  readonly path: string;
+  readonly file: string;
+  readonly settings: ReplaySettings;
+}
+
+export interface Variant {
+  readonly plan: Plan;
+  readonly timestamps: boolean;
+}
+
+/** One pass over a plan. */
+export interface Sample {
+  readonly phaseNs: number;
+  /** By launch; NaN for one that was not timed. */
+  readonly launchNs: Float64Array;
+}
+
+export interface Tasks {
+  /** Fills in a run. `around` is the position whose contents matter most, should they not all fit the budget. */
+  replay: { request: OnTrace & { run: number; plan: Plan; around: number }; result: null };
+  /** Runs the variants in turn, keeping nothing. Gives the samples of each. */
+  measure: { request: OnTrace & { variants: readonly Variant[] }; result: Sample[][] };
+  readTextures: { request: OnTrace & { position: number; textures: readonly number[] }; result: TextureContents[] };
+  compile: { request: { code: string }; result: CompileMessage[] };
+}
+
+export type TaskName = keyof Tasks;
+
+export type ToWorker = { readonly task: TaskName; readonly request: unknown } | 'stop';
+
+export interface Status {
+  readonly message: string;
+  readonly fraction?: number;
+  /** Changes whenever work is known to have moved on. */
+  readonly ticks: number;
+  /** Such as "launch 3 (reduce)"; empty when none is running. */
+  readonly running: string;
+}
+
+export type FromWorker =
+  | ({ readonly type: 'status' } & Status)
+  /** Everything has compiled, and commands are about to run. */
+  | { readonly type: 'started'; readonly timeoutSeconds: number }
+  | { readonly type: 'done'; readonly result: unknown }
+  | { readonly type: 'failed'; readonly message: string };

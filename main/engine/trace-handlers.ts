@@ -1,0 +1,95 @@
+/** Recording a trace, and looking at one. */
+import type { Diff } from '../../shared/api.ts';
+import { diffPage, diffSummary, findChange, type BufferDiff } from '../analysis/buffer-diff.ts';
+import { historyOf } from '../analysis/history.ts';
+import { rowOfByte, rowOfElement } from '../analysis/rows.ts';
+import { listLaunches } from '../trace/commands.ts';
+import { listErrors } from '../trace/host-calls.ts';
+import { countObjects, findSite, listObjects, type GpuBuffer } from '../trace/objects.ts';
+import { getTimeline } from '../trace/timeline.ts';
+import { bufferRow, openDiff } from './buffers.ts';
+import { exampleCommand, EXAMPLES } from './examples.ts';
+import type { HandlerKit, Handlers } from './handlers.ts';
+import { launchDetails, launchRow } from './launches.ts';
+import { summarizeTrace } from './open-traces.ts';
+import { examplesFolder } from './paths.ts';
+import { listRecentTraces, rememberTrace } from './recent-traces.ts';
+import { recordJob } from './record/record-job.ts';
+
+type TraceMethod =
+  | 'openTrace'
+  | 'listRecentTraces'
+  | 'listExamples'
+  | 'getWorkingFolder'
+  | 'listLaunches'
+  | 'getLaunch'
+  | 'listBuffers'
+  | 'listErrors'
+  | 'getTimeline'
+  | 'getDiffPage'
+  | 'getDiffSummary'
+  | 'findChange'
+  | 'findElement'
+  | 'findOffset'
+  | 'getHistory'
+  | 'record'
+  | 'recordExample'
+  | 'cancelJob';
+
+export function traceHandlers(kit: HandlerKit): Handlers<TraceMethod> {
+  const { traces, jobs } = kit;
+  const onDiff = <R extends Diff, T>(
+    work: (diff: BufferDiff, request: R) => T | Promise<T>,
+  ): ((request: R) => Promise<T>) =>
+    kit.query((catalog, request: R) =>
+      traces.use((request.other ?? request).trace, (other) => work(openDiff(catalog, other, request), request)),
+    );
+
+  return {
+    openTrace: ({ path }) =>
+      traces.use(path, ({ trace }) => {
+        const summary = summarizeTrace(trace);
+        rememberTrace(trace.path);
+        return summary;
+      }),
+    listRecentTraces,
+    listExamples: () => [...EXAMPLES],
+    getWorkingFolder: () => process.cwd(),
+
+    listLaunches: kit.query((catalog, { run, start, count }) =>
+      listLaunches(catalog.trace, run, start, count).map((command) => launchRow(catalog, command)),
+    ),
+    getLaunch: kit.query((catalog, { run, launch }) => launchDetails(catalog, run, launch)),
+    listBuffers: kit.query(({ trace }, { start, count }) => ({
+      total: countObjects(trace, 'buffer'),
+      rows: listObjects<GpuBuffer['descriptor']>(trace, 'buffer', start, count).map((buffer) =>
+        bufferRow(trace, buffer),
+      ),
+    })),
+    listErrors: kit.query(({ trace }, { run, start, count }) =>
+      listErrors(trace, run, start, count).map((error) => ({ ...error, site: findSite(trace, error.site) })),
+    ),
+    getTimeline: kit.query(({ trace }, window) => getTimeline(trace, window)),
+
+    getDiffPage: onDiff((diff, { start, count }) => diffPage(diff, start, count)),
+    getDiffSummary: onDiff((diff, { bins }) => diffSummary(diff, bins)),
+    findChange: onDiff((diff, { row, direction }) => findChange(diff, row, direction)),
+    findElement: onDiff(({ rows }, { index }) => rowOfElement(rows, index)),
+    findOffset: onDiff(({ rows, range }, { byte }) => rowOfByte(rows, byte - range.offset)),
+    getHistory: kit.query(historyOf),
+
+    record: kit.job('record', (workspace, { command, folder, light, output }) =>
+      recordJob({ command: [command], folder, light, shell: true, path: output }, workspace),
+    ),
+    recordExample: ({ id }) => {
+      const command = exampleCommand(id);
+      return jobs.start((context) =>
+        recordJob({ command, folder: examplesFolder, light: false, shell: false }, context),
+      );
+    },
+    cancelJob: ({ job }) => {
+      jobs.cancel(job);
+      return null;
+    },
+  };
+}

@@ -1,0 +1,43 @@
+/** What the scheduler asks of whatever runs a replay. */
+import type { DeviceInfo } from '../../shared/model.ts';
+import type { BufferRange, Command } from '../trace/operations.ts';
+import type { Survey } from './survey.ts';
+
+export interface Output extends Omit<BufferRange, 'size'> {
+  readonly bytes: Uint8Array;
+}
+
+/** One command to run, and the place for what comes of it. */
+export interface Work {
+  readonly command: Command;
+  /** The bytes of an upload, or the recorded results of queries. */
+  readonly data: Uint8Array | null;
+  /** The ranges to put in `outputs`, as the command leaves them. */
+  readonly written: readonly BufferRange[];
+  readonly isTimed: boolean;
+  /** When the host issued it, on the run's clock. */
+  startNs: number;
+  readonly outputs: Output[];
+  time: { readonly startNs: number; readonly durationNs: number } | null;
+  /** Why the backend would not run it. */
+  refusal: string | null;
+}
+
+/** Commands take effect in the order of the calls. Results are complete only after `drain`. */
+export interface Backend {
+  /** Compiles every kernel of a plan. Throws one error that names all that is missing, and runs nothing. */
+  accept(survey: Survey): Promise<void>;
+  /** By the ids of the recording's devices. */
+  devices(): Omit<DeviceInfo, 'label'>[];
+  /** Creates what the coming commands need, off the clock. */
+  prepare(works: readonly Work[]): void;
+  /** To a buffer or a texture. */
+  upload(work: Work): void;
+  /** All on one device. */
+  submit(works: readonly Work[]): void;
+  wait(device: number): Promise<void>;
+  readBack(work: Work): void;
+  /** The next command to use it finds it zeroed. */
+  release(resource: number): void;
+  drain(): Promise<void>;
+}

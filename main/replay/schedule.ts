@@ -1,0 +1,126 @@
+/** The one scheduler: turns the recording and a sync mode into steps that any backend can run. */
+import type { SyncMode } from '../../shared/replay.ts';
+import type { Catalog } from '../analysis/catalog.ts';
+import { OverwrittenUploads } from '../analysis/overwritten-uploads.ts';
+import { commandsOf, positionsOf } from '../trace/commands.ts';
+import { END_OF_RUN } from '../trace/contents.ts';
+import type { Command, Launch } from '../trace/operations.ts';
+import { RECORDING } from '../trace/runs.ts';
+import { UploadSwapper } from './upload-swapper.ts';
+
+/** A longer submit is cut into parts, so that a plan never has to fit in memory. */
+const MOST_COMMANDS = 16_384;
+
+/** Commands keep the recording's `position`, `call` and `launch`. */
+export type Step =
+  /** An upload, a wait or a readback. */
+  | { readonly kind: 'direct'; readonly commands: readonly [Command] }
+  | {
+      readonly kind: 'submit';
+      readonly commands: readonly Command[];
+      /** It is a later part of the submit before. */
+      readonly continues: boolean;
+    };
+
+/** An edited kernel and its bindings, by `substituteKey` of the launch that it stands in for. */
+export type Substitutes = ReadonlyMap<string, Pick<Launch, 'kernel' | 'bindingSet'>>;
+
+export interface Plan {
+  readonly sync: SyncMode;
+  readonly substitutes: Substitutes;
+  /** The recording's position at which to stop. */
+  readonly end?: number;
+}
+
+export function substituteKey({ kernel, bindingSet }: Launch): string {
+  return `${kernel} ${bindingSet}`;
+}
+
+function direct(command: Command): Step {
+  return { kind: 'direct', commands: [command] };
+}
+
+function waitAfter(command: Command): Step {
+  return direct({ ...command, operation: { kind: 'wait' }, submit: null, launch: null, status: 'ran', reason: null });
+}
+
+/** Gathers commands into submits for as long as they belong together. */
+function* grouped(commands: Iterable<Command>, together: (a: Command, b: Command) => boolean): Generator<Step> {
+  let open: Command[] = [];
+  let continues = false;
+  for (const command of commands) {
+    const last = open.at(-1);
+    const belongs = last !== undefined && command.submit !== null && together(last, command);
+    if (last && (!belongs || open.length === MOST_COMMANDS)) {
+      yield { kind: 'submit', commands: open, continues };
+      [open, continues] = [[], belongs];
+    }
+    if (command.submit === null) yield direct(command);
+    else open.push(command);
+  }
+  if (open.length > 0) yield { kind: 'submit', commands: open, continues };
+}
+
+/** An edit may be the cure for a refused submit, so one that has an edited kernel gets another try. */
+function withSubstitutes(step: Step, substitutes: Substitutes): Step {
+  if (step.kind === 'direct' || substitutes.size === 0) return step;
+  const edited = step.commands.map((command) => {
+    const { operation } = command;
+    const substitute = operation.kind === 'launch' && substitutes.get(substituteKey(operation));
+    return substitute ? { ...command, operation: { ...operation, ...substitute } } : command;
+  });
+  const isRetried = edited.some((command, i) => command.status === 'refused' && command !== step.commands[i]);
+  return { ...step, commands: isRetried ? edited.map((c) => ({ ...c, status: 'ran', reason: null })) : edited };
+}
+
+function* asRecorded(catalog: Catalog, { substitutes }: Plan, start: number, end: number): Generator<Step> {
+  const commands = commandsOf(catalog.trace, RECORDING, start, end);
+  for (const step of grouped(commands, (a, b) => a.submit === b.submit)) yield withSubstitutes(step, substitutes);
+}
+
+function* syncEach(catalog: Catalog, steps: Iterable<Step>): Generator<Step> {
+  const uploads = new OverwrittenUploads();
+  const swapper = new UploadSwapper();
+  for (const step of steps) {
+    if (step.kind === 'direct' || !step.continues) yield* Array.from(swapper.restore(), direct);
+    for (const command of step.commands) {
+      const uses = catalog.uses(command.operation);
+      const missed = uploads.add(command, uses);
+      if (step.kind === 'direct') yield step;
+      else {
+        if (command.status === 'ran') yield* Array.from(swapper.before(uses, missed), direct);
+        yield { kind: 'submit', commands: [command], continues: false };
+        if (command.launch !== null && command.status === 'ran') yield waitAfter(command);
+      }
+    }
+  }
+  yield* Array.from(swapper.restore(), direct);
+}
+
+function* batched(catalog: Catalog, plan: Plan, end: number): Generator<Step> {
+  const { trace } = catalog;
+  let start = 0;
+  for (const readback of [...positionsOf(trace, RECORDING, 'readback').filter((at) => at < end), end]) {
+    const lastWaits = new Map<number, Command>();
+    for (const command of commandsOf(trace, RECORDING, start, readback)) {
+      if (command.operation.kind === 'wait') lastWaits.set(command.device, command);
+      else if (command.submit === null) yield direct(command);
+    }
+    const steps = asRecorded(catalog, plan, start, readback);
+    const submitted = function* (): Generator<Command> {
+      for (const step of steps) if (step.kind === 'submit') yield* step.commands;
+    };
+    yield* grouped(submitted(), (a, b) => a.device === b.device);
+    for (const wait of lastWaits.values()) yield direct(wait);
+    start = Math.min(end, readback + 1);
+    yield* asRecorded(catalog, plan, readback, start);
+  }
+}
+
+/** Launches come in the recording's order under every mode. `none` is the backend's to carry out. */
+export function schedule(catalog: Catalog, plan: Plan): Generator<Step> {
+  const end = plan.end ?? END_OF_RUN;
+  if (plan.sync === 'batched') return batched(catalog, plan, end);
+  const steps = asRecorded(catalog, plan, 0, end);
+  return plan.sync === 'each' ? syncEach(catalog, steps) : steps;
+}

@@ -1,0 +1,48 @@
+/** A first pass over a plan: what it needs, and when each resource can go. */
+import { totalSize } from '../../shared/ranges.ts';
+import type { Catalog } from '../analysis/catalog.ts';
+import { writtenBuffers } from '../analysis/uses.ts';
+import type { Launch, Operation } from '../trace/operations.ts';
+import { substituteKey, type Step } from './schedule.ts';
+
+export interface Survey {
+  readonly steps: number;
+  readonly devices: ReadonlySet<number>;
+  /** One launch for each kernel and binding set. */
+  readonly launches: readonly Launch[];
+  readonly largestGrid: number;
+  /** The kinds of command that run. */
+  readonly kinds: ReadonlySet<Operation['kind']>;
+  /** For each buffer and texture, the index of the last step that needs it. */
+  readonly lastUse: ReadonlyMap<number, number>;
+  /** What all launches together may write. */
+  readonly outputBytes: number;
+}
+
+/** A slot has to be filled even where the kernel does not use it. */
+export function resourcesOf(catalog: Catalog, operation: Operation): number[] {
+  const bound = operation.kind === 'launch' ? catalog.bindings(operation.bindingSet) : [];
+  return [...bound.filter(({ kind }) => kind !== 'sampler'), ...catalog.uses(operation)].map((use) => use.resource);
+}
+
+export function survey(catalog: Catalog, plan: Iterable<Step>): Survey {
+  const devices = new Set<number>();
+  const launches = new Map<string, Launch>();
+  const kinds = new Set<Operation['kind']>();
+  const lastUse = new Map<number, number>();
+  let [steps, largestGrid, outputBytes] = [0, 0, 0];
+  for (const { commands } of plan) {
+    for (const { operation, device, status } of commands) {
+      if (status !== 'ran') continue;
+      devices.add(device);
+      kinds.add(operation.kind);
+      for (const resource of resourcesOf(catalog, operation)) lastUse.set(resource, steps);
+      if (operation.kind !== 'launch') continue;
+      launches.set(substituteKey(operation), operation);
+      largestGrid = Math.max(largestGrid, ...(operation.grid ?? []));
+      outputBytes += totalSize(writtenBuffers(catalog.uses(operation)));
+    }
+    steps++;
+  }
+  return { steps, devices, launches: [...launches.values()], largestGrid, kinds, lastUse, outputBytes };
+}

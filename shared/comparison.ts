@@ -1,0 +1,151 @@
+/** What comparing two runs gives. Launch numbers are the left run's, unless they say otherwise. */
+import type { Diff } from './api.ts';
+import type { CommandRef, ObjectRef } from './model.ts';
+import type { KernelTimes, ReplayResult, SyncCost } from './replay.ts';
+
+export interface RunAddress {
+  readonly trace: string;
+  readonly run: number;
+}
+
+export interface ComparedRun extends RunAddress {
+  /** Some of its contents were not recorded, and come from a replay. */
+  readonly rebuilt: boolean;
+}
+
+export interface DifferingValue {
+  /** Such as `[3].position.x`. */
+  readonly path: string;
+  /** Bytes from the start of the left buffer. */
+  readonly offset: number;
+  readonly left: string;
+  readonly right: string;
+}
+
+export interface BufferDifference {
+  readonly buffer: ObjectRef;
+  /** The kernel's name for it; null for a readback or the arguments of an indirect launch. */
+  readonly variable: string | null;
+  readonly differingValues: number;
+  readonly totalValues: number;
+  /** The first few. */
+  readonly examples: readonly DifferingValue[];
+  /** The request that shows the two sides. */
+  readonly diff: Diff;
+}
+
+export interface InputDifference extends BufferDifference {
+  /** The upload or launch that last wrote the first differing value, in each run. Null when nothing had. */
+  readonly leftWriter: CommandRef | null;
+  readonly rightWriter: CommandRef | null;
+}
+
+export type CauseKind =
+  /** An input differed. */
+  | 'input'
+  /** The inputs were the same, and the kernel's output depends on the order of its atomics. Not a fault by itself. */
+  | 'atomic-order'
+  /** The code, the overrides or the grid differ. */
+  | 'kernel'
+  /** It ran in one run only. */
+  | 'missing-launch'
+  /** Nothing known differed: a race, an undefined value, or the driver. */
+  | 'unexplained';
+
+export interface Divergence {
+  /** Null when it is in the right run only, or when no launch differs but a readback does. */
+  readonly launch: number | null;
+  readonly rightLaunch: number | null;
+  readonly kernel: string | null;
+  /** The label of the output that differs, or `#id` if it has none. */
+  readonly buffer: string | null;
+  readonly output: BufferDifference | null;
+  readonly inputs: readonly InputDifference[];
+  readonly cause: CauseKind;
+  /** What happened, in a sentence or two. */
+  readonly explanation: string;
+}
+
+/** `count` launches in a row that correspond. A side is null for launches that only the other run has. */
+export interface AlignedSpan {
+  readonly left: number | null;
+  readonly right: number | null;
+  readonly count: number;
+}
+
+/** How far the difference had spread after a launch. */
+export interface SpreadPoint {
+  readonly launch: number;
+  readonly rightLaunch: number;
+  /** In the buffers that this launch may write. */
+  readonly differingValues: number;
+  readonly totalValues: number;
+}
+
+export interface ReachedBuffer {
+  readonly buffer: ObjectRef;
+  readonly firstLaunch: number;
+  readonly lastLaunch: number;
+  /** After the last launch that may write it; 0 when the difference went away. */
+  readonly differingValues: number;
+  readonly totalValues: number;
+}
+
+export interface Comparison {
+  readonly left: ComparedRun;
+  readonly right: ComparedRun;
+  /** No difference was found. `uncompared` counts what could not be looked at. */
+  readonly equal: boolean;
+  /** Null when floats were compared exactly. */
+  readonly tolerance: number | null;
+  readonly launches: {
+    readonly paired: number;
+    readonly differing: number;
+    /** Paired, but one run lacks their output. */
+    readonly uncompared: number;
+    readonly onlyLeft: number;
+    readonly onlyRight: number;
+  };
+  readonly readbacks: { readonly compared: number; readonly differing: number };
+  readonly firstDivergence: Divergence | null;
+  /** When the first is down to the order of atomics: the first that does not follow from that. */
+  readonly laterDivergence: Divergence | null;
+  readonly alignment: readonly AlignedSpan[];
+  /** From the first divergence on; at most 1,000 points, each the worst of the launches that it stands for. */
+  readonly spread: readonly SpreadPoint[];
+  /** In the order in which the difference reached them; at most 200. */
+  readonly reached: readonly ReachedBuffer[];
+  /** Present when the right run was made by `compare --sync`. */
+  readonly syncCost: SyncCost | null;
+  /** The verdict in a sentence. */
+  readonly summary: string;
+}
+
+export interface RepeatResult {
+  readonly repeats: number;
+  /** One run is kept for each distinct result. The most frequent is first. */
+  readonly results: readonly (ReplayResult & { readonly count: number })[];
+  /** Of the two results that part earliest; null when all agree. */
+  readonly comparison: Comparison | null;
+}
+
+export interface EditResult extends ReplayResult {
+  /** The unedited replay that it is measured against. */
+  readonly baseline: number;
+  /** Of the baseline, on the left, with the edited run. */
+  readonly comparison: Comparison;
+  /** The edited kernels' median launch. */
+  readonly times: readonly KernelTimes[];
+}
+
+export interface HistoryEntry {
+  readonly command: CommandRef;
+  /** One text for each component; null where the bytes are not in the trace. */
+  readonly value: readonly (string | null)[];
+}
+
+export interface HistoryPage {
+  readonly entries: readonly HistoryEntry[];
+  /** The position to ask from for more; null at the end of the run. */
+  readonly next: number | null;
+}

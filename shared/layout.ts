@@ -1,0 +1,30 @@
+/** The fields of packed buffers that kernels address by hand, as the user declares them. */
+import { z } from 'zod';
+import { runtimeArray, SCALAR_SIZES, scalarType, type ArrayType, type Scalar, type StructType } from './data-type.ts';
+import type { ObjectRef } from './model.ts';
+
+const field = z.strictObject({
+  name: z.string().min(1),
+  type: z.enum(Object.keys(SCALAR_SIZES) as Scalar[]),
+  offset: z.int().nonnegative(),
+});
+
+export const bufferLayout = z.strictObject({ stride: z.int().positive(), fields: z.array(field).min(1) });
+
+export type BufferLayout = z.infer<typeof bufferLayout>;
+/** By the buffer's label, or `#id`. */
+export type Layouts = Readonly<Record<string, BufferLayout>>;
+
+export type LayoutType = ArrayType & { readonly element: StructType };
+
+export function layoutType({ stride, fields }: BufferLayout): LayoutType {
+  const members = fields.map(({ name, type, offset }) => ({ name, offset, type: scalarType(type) }));
+  const element: StructType = { kind: 'struct', name: 'declared', size: stride, align: 1, members };
+  return { ...runtimeArray(element), element };
+}
+
+/** A layout for the id wins over one for the label. */
+export function layoutFor(layouts: Layouts, { id, label }: ObjectRef): BufferLayout | undefined {
+  const name = [`#${id}`, label].find((candidate) => Object.hasOwn(layouts, candidate));
+  return name === undefined ? undefined : layouts[name];
+}

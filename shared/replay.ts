@@ -1,0 +1,79 @@
+/** What a replay is asked to do, and what it reports. */
+import { z } from 'zod';
+
+export const BACKENDS = ['webgpu'] as const;
+export const SYNC_MODES = ['recorded', 'each', 'batched', 'none'] as const;
+
+export type BackendName = (typeof BACKENDS)[number];
+export type SyncMode = (typeof SYNC_MODES)[number];
+
+/** Floats from two backends or adapters agree when they differ by at most this share of their size. */
+export const DEFAULT_TOLERANCE = 1e-3;
+
+export const shaderEdit = z.object({ module: z.int().nonnegative(), code: z.string() });
+export type ShaderEdit = z.infer<typeof shaderEdit>;
+
+export const replaySettings = z.object({
+  backend: z.enum(BACKENDS).default('webgpu'),
+  sync: z.enum(SYNC_MODES).default('recorded'),
+  /** For backends that choose a schedule. */
+  seed: z.int().nonnegative().default(1),
+  /** New code for shader modules of the recording. */
+  edits: z.array(shaderEdit).default([]),
+  /** Takes no timestamps and keeps no launch outputs. */
+  light: z.boolean().default(false),
+  tolerance: z.number().nonnegative().default(DEFAULT_TOLERANCE),
+  /** How long the GPU may go without finishing anything. Null scales it to the recording. */
+  timeoutSeconds: z.number().positive().nullable().default(null),
+});
+export type ReplaySettings = z.infer<typeof replaySettings>;
+
+export interface EditedShader {
+  readonly original: number;
+  /** The module that holds the new code. */
+  readonly module: number;
+  readonly name: string;
+  /** Those made for its launches. */
+  readonly bindingSets: readonly number[];
+}
+
+/** The same work replayed without timestamps or copies, with the program's batching and with the run's. Medians. */
+export interface SyncCost {
+  readonly recordedNs: number;
+  readonly changedNs: number;
+  readonly repeats: number;
+  /** The ranges of the two sets of times overlap, so the difference may be noise. */
+  readonly withinNoise: boolean;
+}
+
+/** What is stored with a replay's run. */
+export interface ReplayInfo extends Pick<ReplaySettings, 'sync' | 'seed'> {
+  readonly edits: readonly EditedShader[];
+  /** Whether it gave what the program read back. Null when the program read nothing, or the run did not finish. */
+  readonly matchesRecording: boolean | null;
+  /** The same in a sentence, with the first difference. */
+  readonly verdict: string;
+  readonly syncCost: SyncCost | null;
+}
+
+export interface ReplayResult extends Pick<ReplayInfo, 'matchesRecording' | 'verdict'> {
+  readonly run: number;
+}
+
+export interface CompileMessage {
+  readonly severity: 'error' | 'warning' | 'info';
+  readonly message: string;
+  /** From 1; 0 for a message about the whole module. */
+  readonly line: number;
+  readonly column: number;
+  readonly length: number;
+}
+
+/** One kernel's GPU time in two runs that were instrumented alike. Null where it has no timed launch. */
+export interface KernelTimes {
+  readonly kernel: string;
+  readonly launches: number;
+  readonly originalNs: number | null;
+  readonly editedNs: number | null;
+  readonly withinNoise: boolean;
+}
