@@ -1,0 +1,58 @@
+/** Runs every source of findings over a recording, in one pass. */
+import type { CheckReport } from '../../../shared/findings.ts';
+import type { Layouts } from '../../../shared/layout.ts';
+import { commandsOf, countCommands } from '../../trace/commands.ts';
+import { getRun, RECORDING } from '../../trace/runs.ts';
+import type { Catalog } from '../catalog.ts';
+import { Pace, type Progress } from '../pace.ts';
+import { AliasedBindings } from './aliased-binding.ts';
+import { CompiledKernels } from './kernels.ts';
+import { LayoutMismatches } from './layout-mismatch.ts';
+import { DeclaredLayouts } from './layout/declared.ts';
+import { Ledger } from './ledger.ts';
+import { MissedUploads } from './overwritten-upload.ts';
+import type { CheckContext, FindingSource } from './source.ts';
+import type { Suppression } from './suppressions.ts';
+import { ValidationErrors } from './validation-error.ts';
+
+/** Validation errors come last, as they are what the others leave unexplained. */
+const SOURCES: readonly (new (context: CheckContext) => FindingSource)[] = [
+  MissedUploads,
+  AliasedBindings,
+  DeclaredLayouts,
+  LayoutMismatches,
+  ValidationErrors,
+];
+
+export interface CheckSettings {
+  readonly layouts: Layouts;
+  readonly suppressions: readonly Suppression[];
+}
+
+export async function gatherFindings(
+  catalog: Catalog,
+  { layouts, suppressions }: CheckSettings,
+  job: Progress,
+): Promise<Omit<CheckReport, 'suppressionsFile'>> {
+  const { trace } = catalog;
+  const ledger = new Ledger(catalog, suppressions);
+  const { complete, ending } = getRun(trace, RECORDING);
+  if (!complete) ledger.remark(`The recording is incomplete (${ending}), so only its start was checked.`);
+
+  const total = Math.max(1, countCommands(trace, RECORDING));
+  const pace = new Pace(job);
+  const kernels = new CompiledKernels(catalog);
+  const context: CheckContext = { catalog, kernels, layouts, ledger, explained: new Set(), pace };
+  const sources = SOURCES.map((Source) => new Source(context));
+
+  for (const command of commandsOf(trace, RECORDING)) {
+    await pace.step('Checking', command.position / total);
+    const uses = catalog.uses(command.operation);
+    for (const source of sources) {
+      const pending = source.visit(command, uses);
+      if (pending) await pending;
+    }
+  }
+  for (const source of sources) await source.finish?.();
+  return { ...ledger.report(), complete };
+}

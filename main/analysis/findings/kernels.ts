@@ -1,0 +1,71 @@
+/** Kernels as the checks read them. */
+import type { FindingLocation, Slot } from '../../../shared/findings.ts';
+import { findAccesses, type KernelAccesses } from '../../wgsl/accesses.ts';
+import { orWgslError, WgslError } from '../../wgsl/error.ts';
+import type { Kernel, Variable } from '../../wgsl/ir.ts';
+import { indexSource, lineAt, locate, type Span } from '../../wgsl/source.ts';
+import { declarationAt, type Catalog, type KernelSource } from '../catalog.ts';
+
+/** What a kernel does with one slot. */
+export interface SlotUse extends KernelAccesses {
+  readonly variable: Variable;
+}
+
+export class CompiledKernel {
+  private readonly slots = new Map<string, SlotUse>();
+
+  constructor(readonly ir: Kernel) {
+    const { accesses, consumptions } = findAccesses(ir);
+    for (const variable of ir.globals) {
+      if (!variable.slot) continue;
+      this.slots.set(slotName(variable.slot), {
+        variable,
+        accesses: accesses.filter((access) => access.variable === variable),
+        consumptions: consumptions.filter((consumption) => consumption.variable === variable),
+      });
+    }
+  }
+
+  useOf(slot: Slot): SlotUse | undefined {
+    return this.slots.get(slotName(slot));
+  }
+
+  locate(spans: readonly Span[]): FindingLocation[] {
+    return [...new Set(spans.map(({ start }) => start))].map((start) => locate(this.ir.source, start));
+  }
+}
+
+export function slotName({ group, binding }: Slot): string {
+  return `@group(${group}) @binding(${binding})`;
+}
+
+export function lineOf(code: string, line: number, column?: number): FindingLocation {
+  const text = lineAt(indexSource(code), line);
+  return { line, column: column ?? Math.max(0, text.search(/\S/)) + 1, text };
+}
+
+/** Needs only reflection, so it works on kernels that do not compile here. */
+export function declarationLine(kernel: KernelSource | null, slot: Slot): FindingLocation[] {
+  const declared = declarationAt(kernel, slot);
+  return kernel && declared ? [lineOf(kernel.code, declared.line)] : [];
+}
+
+export class CompiledKernels {
+  private readonly known = new WeakMap<Kernel, CompiledKernel | WgslError>();
+
+  constructor(private readonly catalog: Catalog) {}
+
+  /** The kernel, or why the front end cannot read it. */
+  attempt(id: number): CompiledKernel | WgslError {
+    const ir = this.catalog.program(id);
+    if (ir instanceof WgslError) return ir;
+    const kernel = this.known.get(ir) ?? orWgslError(() => new CompiledKernel(ir));
+    this.known.set(ir, kernel);
+    return kernel;
+  }
+
+  get(id: number): CompiledKernel | null {
+    const kernel = this.attempt(id);
+    return kernel instanceof CompiledKernel ? kernel : null;
+  }
+}

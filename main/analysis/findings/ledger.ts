@@ -1,0 +1,113 @@
+/** Merges what the sources report into one finding for each kind, kernel and variable. */
+import type { CheckReport, Finding, FindingLocation, FindingSite, Severity } from '../../../shared/findings.ts';
+import type { Unchecked } from '../../../shared/findings.ts';
+import { nameOf } from '../../../shared/format.ts';
+import { findSite } from '../../trace/objects.ts';
+import type { Catalog, KernelSource } from '../catalog.ts';
+import { describeSuppression, suppresses, type Suppression } from './suppressions.ts';
+
+/** What it takes to show one occurrence. */
+export interface Example extends Pick<Finding, 'message'>, Partial<Pick<Finding, 'element' | 'picture'>> {
+  readonly sites?: readonly (readonly [role: string, site: number | null])[];
+}
+
+export interface Occurrence extends Pick<Finding, 'kind' | 'severity' | 'launch' | 'variable' | 'locations'> {
+  readonly kernel: Pick<KernelSource, 'name' | 'code'> | null;
+  readonly buffer: number | null;
+  /** Keeps apart findings that have no variable to tell them apart. */
+  readonly topic?: string;
+  /** Called at once, and only if this occurrence is the first of its finding or the worst so far. */
+  example(): Example;
+}
+
+interface Entry {
+  readonly finding: Finding;
+  readonly suppression: Suppression | undefined;
+  readonly code: string | undefined;
+  readonly lines: Map<number, FindingLocation>;
+  count: number;
+}
+
+const RANKS: Readonly<Record<Severity, number>> = { error: 0, warning: 1, note: 2 };
+
+export function isWorse(a: Severity, b: Severity): boolean {
+  return RANKS[a] < RANKS[b];
+}
+
+function byImportance(a: Finding, b: Finding): number {
+  return RANKS[a.severity] - RANKS[b.severity] || (a.launch ?? -1) - (b.launch ?? -1);
+}
+
+export class Ledger {
+  private readonly entries = new Map<string, Entry>();
+  private readonly skipped = new Map<string, Unchecked>();
+  private readonly remarks: string[] = [];
+  private readonly used = new Set<Suppression>();
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly suppressions: readonly Suppression[],
+  ) {}
+
+  add(occurrence: Occurrence): void {
+    const { kind, severity, launch, variable, locations, topic } = occurrence;
+    const object = occurrence.buffer === null ? null : this.catalog.object(occurrence.buffer);
+    const subject = { kind, kernel: occurrence.kernel?.name ?? null, buffer: object && nameOf(object), variable };
+    // Judged for each occurrence, so that an entry for one buffer does not hide the same fault in another.
+    const matching = this.suppressions.filter((entry) => suppresses(entry, subject));
+    for (const entry of matching) this.used.add(entry);
+    const [suppression] = matching;
+    const key = JSON.stringify([kind, subject.kernel, variable, topic, suppression?.reason]);
+
+    const code = occurrence.kernel?.code;
+    let entry = this.entries.get(key);
+    if (!entry || isWorse(severity, entry.finding.severity)) {
+      const { message, element = null, picture = null, sites = [] } = occurrence.example();
+      const shown = { count: 0, locations: [], element, sites: this.resolve(sites), picture };
+      const finding = { ...subject, severity, message, launch, ...shown };
+      const lines = entry && entry.code === code ? entry.lines : new Map<number, FindingLocation>();
+      this.entries.set(key, (entry = { finding, suppression, code, lines, count: entry?.count ?? 0 }));
+    }
+    entry.count++;
+    // Kernels may share a name and differ in code.
+    if (entry.code !== code) return;
+    for (const location of locations) if (!entry.lines.has(location.line)) entry.lines.set(location.line, location);
+  }
+
+  skip(launch: number, kernel: string, reason: string): void {
+    const key = JSON.stringify([kernel, reason]);
+    const known = this.skipped.get(key) ?? { launch, count: 0, kernel, reason };
+    this.skipped.set(key, { ...known, count: known.count + 1 });
+  }
+
+  remark(text: string): void {
+    this.remarks.push(text);
+  }
+
+  report(): Omit<CheckReport, 'suppressionsFile'> {
+    const findings: Finding[] = [];
+    const suppressed: (Finding & { reason: string })[] = [];
+    for (const { finding, suppression, lines, count } of this.entries.values()) {
+      const whole = { ...finding, count, locations: [...lines.values()].sort((a, b) => a.line - b.line) };
+      if (suppression) suppressed.push({ ...whole, reason: suppression.reason });
+      else findings.push(whole);
+    }
+    const unused = this.suppressions.filter((entry) => !this.used.has(entry));
+    return {
+      findings: findings.sort(byImportance),
+      unchecked: [...this.skipped.values()],
+      suppressed: suppressed.sort(byImportance),
+      remarks: [
+        ...this.remarks,
+        ...unused.map((entry) => `The suppression of ${describeSuppression(entry)} matches no finding.`),
+      ],
+    };
+  }
+
+  private resolve(sites: NonNullable<Example['sites']>): FindingSite[] {
+    return sites.flatMap(([role, id]) => {
+      const site = findSite(this.catalog.trace, id);
+      return site ? [{ role, site }] : [];
+    });
+  }
+}

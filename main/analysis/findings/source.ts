@@ -1,0 +1,24 @@
+import type { Layouts } from '../../../shared/layout.ts';
+import type { Command, Use } from '../../trace/operations.ts';
+import type { Catalog } from '../catalog.ts';
+import type { Pace } from '../pace.ts';
+import type { CompiledKernels } from './kernels.ts';
+import type { Ledger } from './ledger.ts';
+
+export interface CheckContext {
+  readonly catalog: Catalog;
+  readonly kernels: CompiledKernels;
+  readonly layouts: Layouts;
+  /** Takes the findings, and the launches that could not be checked. */
+  readonly ledger: Ledger;
+  /** The calls of refused commands that a finding accounts for, which are therefore not validation errors. */
+  readonly explained: Set<number>;
+  readonly pace: Pace;
+}
+
+/** Looks for one or more kinds of finding. gather.ts lists the sources. */
+export interface FindingSource {
+  /** Gets each command of the recording in queue order, whatever its status. */
+  visit(command: Command, uses: readonly Use[]): void | Promise<void>;
+  finish?(): void | Promise<void>;
+}

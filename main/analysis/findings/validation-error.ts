@@ -1,0 +1,200 @@
+/** What WebGPU refused or threw, by its first cause, where no other finding explains it. */
+import type { FindingLocation, Severity } from '../../../shared/findings.ts';
+import { nameOf } from '../../../shared/format.ts';
+import { Lru } from '../../../shared/lru.ts';
+import { listErrors, type StoredError } from '../../trace/host-calls.ts';
+import { listObjects, objectRef, type GpuObject } from '../../trace/objects.ts';
+import type { Binding, Command, Use } from '../../trace/operations.ts';
+import { RECORDING } from '../../trace/runs.ts';
+import { listScopeCalls, type ScopeCall } from '../../trace/surveys.ts';
+import { describeCommand } from '../describe.ts';
+import { describeSlot } from './aliased-binding.ts';
+import { declarationLine, lineOf } from './kernels.ts';
+import type { Example } from './ledger.ts';
+import type { CheckContext, FindingSource } from './source.ts';
+
+const PAGE_ROWS = 20_000;
+const CASCADE = /^[^\n]*is invalid due to a previous error/;
+const COMPILE_ERROR = /:(\d+):(\d+) error: (.*)/g;
+const EARLIER_ERROR = 'The earlier error:\n';
+
+const ADVICE: Readonly<Record<StoredError['type'], string>> = {
+  validation: 'Correct the call: WebGPU ignores it, and all that depends on it.',
+  'out-of-memory': 'Allocate less, or destroy what is no longer needed.',
+  internal: 'The driver could not do it. Simplify the kernel, or try another adapter.',
+  exception: 'Correct the call.',
+  'device-lost': 'Nothing runs on it after that. Look for a kernel that takes too long or never ends.',
+};
+
+/** Dawn's message, without its source excerpts and without the calls that it was in. */
+function gistOf(message: string): string {
+  const compileErrors = [...message.matchAll(COMPILE_ERROR)].map(([, line, , text]) => `${text} (line ${line})`);
+  if (compileErrors.length > 0) return `The shader does not compile: ${compileErrors.join('; ')}.`;
+  const gist = (message.split(/\n\s*- While /)[0] ?? '').trim().replace(/\s*\n\s*/g, ' ');
+  return gist.endsWith('.') ? gist : `${gist}.`;
+}
+
+/** The same for errors that differ only in their numbers and labels. */
+function topicOf(message: string): string {
+  const gist = gistOf(message);
+  return message.search(COMPILE_ERROR) >= 0 ? gist : gist.replace(/"[^"]*"|\d+/g, '_');
+}
+
+function compileErrorLines(code: string, message: string): FindingLocation[] {
+  return [...message.matchAll(COMPILE_ERROR)].map(([, line, column]) => lineOf(code, Number(line), Number(column)));
+}
+
+/** A buffer is tracked as a whole within a launch, so it cannot be writable in one slot and read-only in another. */
+function usageConflict(bindings: readonly Binding[]): [Binding, Binding] | undefined {
+  for (const written of bindings.filter(({ access, range }) => range && access !== 'read')) {
+    const read = bindings.find(({ resource, access }) => resource === written.resource && access === 'read');
+    if (read) return [written, read];
+  }
+  return undefined;
+}
+
+/** Tells, for times in rising order, whether one of the program's error scopes would catch an error. */
+function scopeWatcher(calls: readonly ScopeCall[]): (error: StoredError) => boolean {
+  const open: string[] = [];
+  let next = 0;
+  return ({ type, timeNs }) => {
+    for (let call = calls[next]; call && call.timeNs <= timeNs; call = calls[++next]) {
+      if (call.filter === null) open.pop();
+      else open.push(call.filter);
+    }
+    return open.includes(type);
+  };
+}
+
+export class ValidationErrors implements FindingSource {
+  /** The topics of errors that a refused command stands for. */
+  private readonly covered = new Set<string>();
+  private readonly lines = new Lru<string, FindingLocation[]>(256);
+  private lastLaunchNs = -Infinity;
+  private firstAfterDestroy: Command | undefined;
+  private isAnyRefused = false;
+
+  constructor(private readonly context: CheckContext) {}
+
+  visit(command: Command, uses: readonly Use[]): void {
+    const { status, reason, launch, startNs, call } = command;
+    if (status === 'ran' && launch !== null) this.lastLaunchNs = startNs;
+    if (status === 'dropped' && reason?.includes('destroyed or lost')) this.firstAfterDestroy ??= command;
+    if (status !== 'refused') return;
+
+    const invalid = uses.map(({ resource }) => this.context.catalog.object(resource)).find((object) => object?.error);
+    const given = reason?.split(EARLIER_ERROR).at(-1) ?? '';
+    const cause = CASCADE.test(given) ? (invalid?.error ?? given) : given;
+    // Its root is among the run's errors.
+    if (CASCADE.test(cause)) return;
+    this.isAnyRefused = true;
+    this.covered.add(topicOf(cause));
+    if (!this.context.explained.delete(call)) this.reportRefusal(command, uses, cause);
+  }
+
+  async finish(): Promise<void> {
+    const { trace } = this.context.catalog;
+    let isCaught: ((error: StoredError) => boolean) | undefined;
+    let shaders: GpuObject[] | undefined;
+    let [hasRoot, isLost] = [this.isAnyRefused, false];
+    for (let start = 0; ; start += PAGE_ROWS) {
+      const errors = listErrors(trace, RECORDING, start, PAGE_ROWS);
+      for (const error of errors) {
+        isLost ||= error.type === 'device-lost';
+        if ((hasRoot && CASCADE.test(error.message)) || this.covered.has(topicOf(error.message))) continue;
+        hasRoot = true;
+        isCaught ??= scopeWatcher(listScopeCalls(trace, RECORDING));
+        shaders ??= listObjects<GpuObject['descriptor']>(trace, 'shader').filter((shader) => shader.error);
+        const shader = shaders.find((candidate) => candidate.error === error.message);
+        this.reportError(error, shader, isCaught(error));
+      }
+      if (errors.length < PAGE_ROWS) break;
+      await this.context.pace.step('Checking errors');
+    }
+    if (this.firstAfterDestroy && !isLost) this.reportAfterDestroy(this.firstAfterDestroy);
+  }
+
+  private reportRefusal(command: Command, uses: readonly Use[], cause: string): void {
+    const { catalog, ledger } = this.context;
+    const { operation, launch, site } = command;
+    const isLaunch = operation.kind === 'launch';
+    const kernel = isLaunch ? catalog.kernel(operation.kernel) : null;
+    const bindings = isLaunch ? catalog.bindings(operation.bindingSet) : [];
+    const conflict = cause.includes('synchronization scope') ? usageConflict(bindings) : undefined;
+    const gist = gistOf(cause);
+    const isNamed = ({ resource }: Binding | Use): boolean =>
+      gist.includes(`Buffer "${catalog.object(resource)?.label}"`) || catalog.object(resource)?.error === cause;
+    const slot = conflict?.[0] ?? bindings.find(isNamed);
+    const buffer = (slot ?? uses.find(isNamed))?.resource ?? null;
+    const topic = topicOf(cause);
+    const slots = conflict ?? (slot ? [slot] : []);
+    const locations = this.lines.get(`${kernel?.id} ${slots.map(({ name }) => name).join()} ${topic}`, () => [
+      ...compileErrorLines(kernel?.code ?? '', cause),
+      ...slots.flatMap((involved) => declarationLine(kernel, involved)),
+    ]);
+
+    const example = (): Example => {
+      const advice = conflict
+        ? `${nameOf(objectRef(catalog.trace, conflict[0].resource))} is bound as ${conflict.map(describeSlot).join(' and ')}. ` +
+          'WebGPU tracks a buffer as a whole, so it does not help that the ranges are apart. ' +
+          'Declare both as var<storage, read_write>, or use two buffers.'
+        : `Correct that: until then ${command.submit === null ? 'it has no effect' : 'nothing in its submit runs'}.`;
+      const groups = isLaunch ? operation.groups.map(([, group]) => group) : [];
+      const origin = [buffer ?? 0, kernel?.module ?? 0, kernel?.id ?? 0, ...groups]
+        .map((id) => catalog.object(id))
+        .find((object) => object?.error?.trim() === cause.trim());
+      return {
+        message: `WebGPU refused ${describeCommand(catalog, command)}. ${gist} ${advice}`,
+        sites: [
+          ['raised at', origin?.site ?? null],
+          [isLaunch ? 'launched at' : 'called at', site],
+        ],
+      };
+    };
+    const subject = { launch, kernel, buffer, variable: slot?.name ?? null, locations, topic };
+    ledger.add({ kind: 'validation-error', severity: 'error', ...subject, example });
+  }
+
+  private reportError(error: StoredError, shader: GpuObject | undefined, isInScope: boolean): void {
+    const { type, message, call, timeNs, site } = error;
+    const isCreation = /^(create|request)/.test(call ?? '');
+    // An exception that the program outlives was caught.
+    const isProbe = isCreation && (isInScope || type === 'exception') && this.lastLaunchNs > timeNs;
+    const severity: Severity = isProbe ? 'note' : type === 'exception' ? 'warning' : 'error';
+    const code = shader ? this.context.catalog.code(shader.id) : '';
+    const what =
+      type === 'device-lost'
+        ? 'The device was lost'
+        : `${call ?? 'A call'} ${type === 'exception' ? 'threw' : 'failed'}`;
+    const advice = isProbe ? 'The program caught this, made no use of the result and went on.' : ADVICE[type];
+    this.context.ledger.add({
+      kind: 'validation-error',
+      severity,
+      launch: null,
+      kernel: shader ? { name: nameOf(shader), code } : null,
+      buffer: null,
+      variable: null,
+      topic: topicOf(message),
+      locations: compileErrorLines(code, message),
+      example: () => ({ message: `${what}. ${gistOf(message)} ${advice}`, sites: [['raised at', site]] }),
+    });
+  }
+
+  private reportAfterDestroy(command: Command): void {
+    const { catalog, ledger } = this.context;
+    const { operation, launch, site } = command;
+    const message =
+      `WebGPU ignored ${describeCommand(catalog, command)} and all that followed, because the device had been ` +
+      'destroyed. Destroy it after its last use.';
+    ledger.add({
+      kind: 'validation-error',
+      severity: 'warning',
+      launch,
+      kernel: operation.kind === 'launch' ? catalog.kernel(operation.kernel) : null,
+      buffer: null,
+      variable: null,
+      locations: [],
+      example: () => ({ message, sites: [['called at', site]] }),
+    });
+  }
+}

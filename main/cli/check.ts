@@ -1,0 +1,92 @@
+import type { Command } from 'commander';
+import type { CheckReport, Finding, Severity } from '../../shared/findings.ts';
+import { formatCount, formatFrame, plural } from '../../shared/format.ts';
+import { checkTrace, type CheckRequest } from '../engine/check.ts';
+import { drawPicture } from './check-picture.ts';
+import { FOUND_SOMETHING, print, printJson } from './output.ts';
+import { inWorkspace } from './workspace.ts';
+
+const MOST_LINES = 8;
+/** Generated shaders can be one line long. */
+const LINE_COLUMNS = 160;
+const SEVERITIES: readonly Severity[] = ['error', 'warning', 'note'];
+
+function heading({ severity, kind, kernel, buffer, count }: Finding): string {
+  const facts = [
+    kernel && `kernel ${kernel}`,
+    buffer && `buffer ${buffer}`,
+    count > 1 && `${formatCount(count)} times`,
+  ];
+  const known = facts.filter(Boolean).join(', ');
+  return `${severity}: ${kind}${known && ` (${known})`}`;
+}
+
+function excerpt({ column, text }: Finding['locations'][number]): string {
+  if (text.length <= LINE_COLUMNS) return text;
+  const start = Math.max(0, column - LINE_COLUMNS / 2);
+  return `${start > 0 ? '…' : ''}${text.slice(start, start + LINE_COLUMNS)}…`;
+}
+
+function describeFinding(finding: Finding): string {
+  const { message, locations, sites, picture } = finding;
+  const lines = locations.slice(0, MOST_LINES).map((at) => `${String(at.line).padStart(4)} | ${excerpt(at)}`);
+  if (locations.length > MOST_LINES) lines.push(`and ${plural(locations.length - MOST_LINES, 'more line')}`);
+  const body = [
+    message,
+    ...lines,
+    ...sites.map(({ role, site }) => `${role} ${formatFrame(site.frame)}`),
+    ...(picture ? ['', ...drawPicture(picture)] : []),
+  ];
+  return [heading(finding), ...body.map((line) => line && `  ${line}`)].join('\n');
+}
+
+function summarize({ findings, unchecked, suppressed, complete }: CheckReport): string {
+  const counts = SEVERITIES.flatMap((severity) => {
+    const { length } = findings.filter((finding) => finding.severity === severity);
+    return length > 0 ? plural(length, severity) : [];
+  });
+  const skipped = unchecked.reduce((sum, { count }) => sum + count, 0);
+  const parts = [
+    counts.join(', ') || (skipped > 0 || !complete ? 'No findings in what was checked' : 'No findings'),
+    suppressed.length > 0 && `${formatCount(suppressed.length)} suppressed`,
+    skipped > 0 && `${plural(skipped, 'launch', 'launches')} unchecked`,
+  ];
+  return `${parts.filter(Boolean).join('; ')}.`;
+}
+
+function describeReport(report: CheckReport): string {
+  const list = (title: string, items: readonly string[]): string[] =>
+    items.length > 0 ? [[title, ...items].join('\n  ')] : [];
+  return [
+    ...report.findings.map(describeFinding),
+    ...list(
+      `Suppressed by ${report.suppressionsFile}:`,
+      report.suppressed.map((finding) => `${heading(finding)}: ${finding.reason}`),
+    ),
+    ...list(
+      'Unchecked:',
+      report.unchecked.map(
+        ({ kernel, launch, count, reason }) =>
+          `${kernel}, ${plural(count, 'launch', 'launches')} from ${launch}. ${reason}`,
+      ),
+    ),
+    ...report.remarks,
+    summarize(report),
+  ].join('\n\n');
+}
+
+export function registerCheck(program: Command): void {
+  program
+    .command('check')
+    .description("look for faults in a trace's recording")
+    .argument('<trace>')
+    .option('--layout <file>', 'the fields of packed buffers, by label')
+    .option('--suppressions <file>', 'accepted findings (default: the nearest kernelscope-suppressions.json)')
+    .option('--json', 'print one JSON document')
+    .action(async (trace: string, { json, ...files }: Omit<CheckRequest, 'trace'> & { json?: true }) => {
+      const report = await inWorkspace((workspace) => checkTrace(workspace, { trace, ...files }));
+      if (report.findings.some(({ severity }) => severity !== 'note')) process.exitCode = FOUND_SOMETHING;
+      if (json) printJson(report);
+      else print(describeReport(report));
+    });
+}

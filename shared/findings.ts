@@ -1,0 +1,88 @@
+/** What `check` reports. docs/findings.md explains each kind. */
+import type { Scalar } from './data-type.ts';
+import type { CallSite } from './model.ts';
+import type { Range } from './ranges.ts';
+
+export const FINDING_KINDS = ['overwritten-upload', 'aliased-binding', 'validation-error', 'layout-mismatch'] as const;
+
+export type FindingKind = (typeof FINDING_KINDS)[number];
+export type Severity = 'error' | 'warning' | 'note';
+
+/** A place in the kernel's source. */
+export interface FindingLocation {
+  readonly line: number;
+  readonly column: number;
+  /** The whole line. */
+  readonly text: string;
+}
+
+/** A call of the program's that has a part in a finding. */
+export interface FindingSite {
+  /** Such as "uploaded at" or "overwritten at". */
+  readonly role: string;
+  readonly site: CallSite;
+}
+
+export interface LaidField extends Range {
+  readonly name: string;
+  /** Null for padding. */
+  readonly scalar: Scalar | null;
+  /** It is what the finding is about. */
+  readonly faulty: boolean;
+}
+
+/** The same bytes as the host and as the kernel lay them out. Offsets count from the start of the buffer. */
+export interface LayoutPicture {
+  readonly range: Range;
+  /** The buffer's bytes in `range` at the launch; null if they are not in the trace. */
+  readonly bytes: readonly number[] | null;
+  readonly host: { readonly title: string; readonly fields: readonly LaidField[] };
+  readonly kernel: { readonly title: string; readonly fields: readonly LaidField[] };
+}
+
+export interface Finding {
+  readonly kind: FindingKind;
+  readonly severity: Severity;
+  /** What happened, with one concrete example, and what to change. */
+  readonly message: string;
+  /** The launch of the example; null when no launch is involved. */
+  readonly launch: number | null;
+  readonly kernel: string | null;
+  /** The buffer's label, or `#id` if it has none. */
+  readonly buffer: string | null;
+  /** The kernel's name for the memory. */
+  readonly variable: string | null;
+  /** How many times it happened. */
+  readonly count: number;
+  readonly locations: readonly FindingLocation[];
+  /** The bytes of the example, and the slot that binds them in `launch`. */
+  readonly element: (Range & { readonly buffer: number; readonly slot: Slot | null }) | null;
+  readonly sites: readonly FindingSite[];
+  readonly picture: LayoutPicture | null;
+}
+
+export interface Slot {
+  readonly group: number;
+  readonly binding: number;
+}
+
+export interface Unchecked {
+  /** The first launch that it applies to. */
+  readonly launch: number;
+  readonly count: number;
+  readonly kernel: string;
+  readonly reason: string;
+}
+
+export interface CheckReport {
+  /** Errors first, then by launch. */
+  readonly findings: readonly Finding[];
+  readonly unchecked: readonly Unchecked[];
+  readonly suppressed: readonly (Finding & { readonly reason: string })[];
+  /** Whether the recording is. If not, a remark says how it ended. */
+  readonly complete?: boolean;
+  /** The suppressions file that was read, or else where one would be created. */
+  readonly suppressionsFile: string;
+  /** Such as a suppression that matches nothing, or a layout for a label that no buffer has. */
+  readonly remarks: readonly string[];
+}
