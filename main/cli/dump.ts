@@ -2,6 +2,7 @@ import { Option, type Command } from 'commander';
 import { SCALAR_SIZES, type Scalar } from '../../shared/data-type.ts';
 import { UserError } from '../../shared/errors.ts';
 import { formatCount, nameOf } from '../../shared/format.ts';
+import { layoutFor, type BufferLayout } from '../../shared/layout.ts';
 import type { Moment } from '../../shared/model.ts';
 import { between, cutAt, type Range } from '../../shared/ranges.ts';
 import { formatByte, formatScalar, READ_SCALAR, viewOf } from '../../shared/scalars.ts';
@@ -10,6 +11,7 @@ import type { Catalog } from '../analysis/catalog.ts';
 import { objectNamed } from '../analysis/find-object.ts';
 import { bufferAt, faithfulReplays, positionOf } from '../analysis/moments.ts';
 import { likelyScalar } from '../engine/buffers.ts';
+import { readLayouts } from '../engine/check-layouts.ts';
 import { rebuild, type Wanted } from '../engine/replay/rebuild.ts';
 import type { GpuBuffer } from '../trace/objects.ts';
 import { RECORDING } from '../trace/runs.ts';
@@ -27,6 +29,7 @@ interface DumpOptions {
   readonly before?: number;
   readonly after?: number;
   readonly as?: Format;
+  readonly layout?: string;
   readonly start: number;
   readonly count?: number;
   readonly json?: true;
@@ -55,6 +58,32 @@ function* textBlocks(side: Side, range: Range, format: Format, json: boolean): G
   }
 }
 
+/** Where an element's last field ends, which may be before the stride or past it. */
+function extentOf({ fields }: BufferLayout): number {
+  return Math.max(...fields.map(({ offset, type }) => offset + SCALAR_SIZES[type]));
+}
+
+/** One text for each element from `start` up to `end`. */
+function* elementBlocks(
+  side: Side,
+  start: number,
+  end: number,
+  layout: BufferLayout,
+  json: boolean,
+): Generator<string[]> {
+  const { stride, fields } = layout;
+  for (const { offset: first, size: count } of cutAt(between(start, end), Math.ceil(BLOCK_BYTES / stride))) {
+    const view = viewOf(side.read({ offset: first * stride, size: (count - 1) * stride + extentOf(layout) }).bytes);
+    yield Array.from({ length: count }, (_, i) => {
+      const cells = fields.map(({ name, type, offset }) => {
+        const value = READ_SCALAR[type](view, i * stride + offset);
+        return json ? `${JSON.stringify(name)}:${jsonValue(value)}` : `${name} = ${formatScalar(value, type)}`;
+      });
+      return json ? `{${cells.join(',')}}` : printable(cells.join('  '));
+    });
+  }
+}
+
 async function printJsonValues(heading: object, blocks: Iterable<string[]>): Promise<void> {
   await write(`${JSON.stringify(heading).slice(0, -1)},"values":[`);
   let separator = '';
@@ -65,13 +94,13 @@ async function printJsonValues(heading: object, blocks: Iterable<string[]>): Pro
   await write(']}\n');
 }
 
-async function printLines(first: number, blocks: Iterable<string[]>): Promise<void> {
+async function printLines(first: number, blocks: Iterable<string[]>, perLine: number): Promise<void> {
   let index = first;
   for (const block of blocks) {
-    const width = block.reduce((widest, text) => Math.max(widest, text.length), 0);
+    const width = perLine === 1 ? 0 : block.reduce((widest, text) => Math.max(widest, text.length), 0);
     let lines = '';
-    for (let i = 0; i < block.length; i += PER_LINE, index += PER_LINE) {
-      const cells = block.slice(i, i + PER_LINE).map((text) => text.padStart(width));
+    for (let i = 0; i < block.length; i += perLine, index += perLine) {
+      const cells = block.slice(i, i + perLine).map((text) => text.padStart(width));
       lines += `${`[${index}]`.padStart(10)}  ${cells.join('  ')}\n`;
     }
     await write(lines);
@@ -96,31 +125,44 @@ function wantedBy(options: DumpOptions, catalog: Catalog): Wanted {
   return options.run === RECORDING ? [{ buffer: id, offset: 0, size: catalog.bufferSize(id), position }] : [];
 }
 
+function declaredLayout(file: string, buffer: GpuBuffer): BufferLayout {
+  const layouts = readLayouts(file);
+  const layout = layoutFor(layouts, buffer);
+  if (layout) return layout;
+  throw new UserError(
+    `${file} has no layout for ${nameOf(buffer)}. It has ${Object.keys(layouts).join(', ') || 'none'}.`,
+  );
+}
+
 async function dump(catalog: Catalog, options: DumpOptions): Promise<void> {
   const { run, start, count = Infinity, json = false } = options;
   const buffer = objectNamed<GpuBuffer['descriptor']>(catalog.trace, 'buffer', options.buffer);
+  const { size } = buffer.descriptor;
   const moment = momentOf(options);
   const side = bufferAt(catalog.trace, buffer.id, moment);
-  const format = options.as ?? likelyScalar(catalog, run, buffer.id);
-  const width = widthOf(format);
-  const length = Math.floor(buffer.descriptor.size / width);
+  const format =
+    options.layout === undefined
+      ? (options.as ?? likelyScalar(catalog, run, buffer.id))
+      : declaredLayout(options.layout, buffer);
+  const isDeclared = typeof format === 'object';
+  const as = isDeclared ? 'declared' : format;
+  const [stride, extent] = isDeclared ? [format.stride, extentOf(format)] : [widthOf(format), widthOf(format)];
+  const length = Math.max(0, Math.floor((size - extent) / stride) + 1);
   if (start > 0 && start >= length) {
-    throw new UserError(
-      `${nameOf(buffer)} holds ${formatCount(length)} ${format} values, so there is no index ${start}.`,
-    );
+    throw new UserError(`${nameOf(buffer)} holds ${formatCount(length)} ${as} values, so there is no index ${start}.`);
   }
-  const range = between(start * width, Math.min(length, start + count) * width);
+  const end = Math.min(length, start + count);
+  const range = between(start * stride, end > start ? (end - 1) * stride + extent : start * stride);
 
   const when = 'launch' in moment ? `${moment.at} launch ${moment.launch} of run ${run}` : `at the end of run ${run}`;
   const source = side.provenance(range);
   if (source === 'missing') throw new UserError(`The contents of ${nameOf(buffer)} ${when} are not in the trace.`);
   if (source === 'replayed' && run === RECORDING) warnOfUnlikeReplay(catalog);
 
-  const blocks = textBlocks(side, range, format, json);
-  if (json)
-    return printJsonValues({ buffer: buffer.label, id: buffer.id, ...moment, as: format, start, source }, blocks);
-  await write(printable(`${nameOf(buffer)} ${when}, as ${format} (${source})\n`));
-  return printLines(start, blocks);
+  const blocks = isDeclared ? elementBlocks(side, start, end, format, json) : textBlocks(side, range, format, json);
+  if (json) return printJsonValues({ buffer: buffer.label, id: buffer.id, ...moment, as, start, source }, blocks);
+  await write(printable(`${nameOf(buffer)} ${when}, as ${as} (${source})\n`));
+  return printLines(start, blocks, isDeclared ? 1 : PER_LINE);
 }
 
 export function registerDump(program: Command): void {
@@ -138,6 +180,7 @@ export function registerDump(program: Command): void {
         'hex',
       ]),
     )
+    .addOption(new Option('--layout <file>', 'print elements by the fields that this file declares').conflicts('as'))
     .option('--start <index>', 'the first value', wholeNumber, 0)
     .option('--count <n>', 'how many values (default: all)', wholeNumber)
     .option('--json', 'print one JSON document')

@@ -1,5 +1,5 @@
 import type { BufferView, Diff } from '../../shared/api.ts';
-import { runtimeArray, scalarType, type DataType, type Scalar } from '../../shared/data-type.ts';
+import { runtimeArray, scalarType, type Scalar } from '../../shared/data-type.ts';
 import { UserError } from '../../shared/errors.ts';
 import { layoutType } from '../../shared/layout.ts';
 import type { BufferRow } from '../../shared/model.ts';

@@ -5,9 +5,9 @@ import type { Finding } from '../../../shared/findings.ts';
 export const suppression = z.strictObject({
   // Any word, so that a file shared with a later version still reads. One that names no kind is remarked as unused.
   kind: z.string().min(1),
-  kernel: z.string().nullish(),
-  buffer: z.string().nullish(),
-  variable: z.string().nullish(),
+  kernel: z.string().min(1).nullish(),
+  buffer: z.string().min(1).nullish(),
+  variable: z.string().min(1).nullish(),
   reason: z.string('every entry needs a reason').trim().min(1, 'every entry needs a reason'),
 });
 
