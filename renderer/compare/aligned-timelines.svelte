@@ -32,7 +32,13 @@
   const start = $derived(clamp(centre - MOST_COLUMNS / 2, 0, total - MOST_COLUMNS));
   const columns = $derived(columnsFrom(alignment, start, MOST_COLUMNS));
   const isPart = $derived(total > columns.length);
-  const numbered = $derived(Math.ceil(columns.length / 12));
+  const numberEvery = $derived([1, 2, 5, 10].find((step) => columns.length <= 16 * step) ?? 20);
+
+  /** Leaves room for the marker, and for a long number at the edge. */
+  function isNumbered(launch: number, column: number): boolean {
+    const isClear = Math.abs(start + column - (marked ?? Infinity)) > numberEvery / 4;
+    return launch % numberEvery === 0 && isClear && column + numberEvery / 4 < columns.length;
+  }
 
   function turn(pages: number): void {
     centre = start + MOST_COLUMNS / 2 + pages * MOST_COLUMNS;
@@ -62,7 +68,7 @@
   <div class="lanes" style:--columns={columns.length}>
     <div class="axis" aria-hidden="true">
       {#each columns as { left }, column (column)}
-        <span>{left !== null && column % numbered === 0 && column + numbered / 2 < columns.length ? left : ''}</span>
+        <span>{left !== null && isNumbered(left, column) ? left : ''}</span>
       {/each}
     </div>
     {#each ['left', 'right'] as const as which (which)}
@@ -94,12 +100,12 @@
   }
 
   .lanes {
+    position: relative;
     display: grid;
     grid-auto-rows: 38px;
     grid-template-columns: 150px minmax(0, 1fr);
     grid-template-rows: 20px;
     padding-right: 10px;
-    position: relative;
   }
 
   .axis {
@@ -112,7 +118,8 @@
   }
 
   .axis span {
-    padding-left: 10px;
+    display: flex;
+    justify-content: center;
   }
 
   .title,
@@ -143,8 +150,8 @@
     bottom: 100%;
     left: 50%;
     color: var(--error);
-    font-size: 9px;
-    line-height: 1;
+    font-size: 12px;
+    line-height: 16px;
     translate: -50%;
   }
 </style>

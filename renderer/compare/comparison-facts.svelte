@@ -15,9 +15,10 @@
 <dl class="facts" aria-label="What was compared">
   {#if syncCost && sync}
     {const { recordedNs, changedNs, withinNoise, repeats } = $derived(syncCost)}
+    {const [unsyncedNs, syncedNs] = $derived(sync === 'each' ? [recordedNs, changedNs] : [changedNs, recordedNs])}
     <dt>Cost of syncs</dt>
     <dd>
-      <strong>{describeTimeChange(recordedNs, changedNs, withinNoise)}</strong>
+      <strong>{describeTimeChange(unsyncedNs, syncedNs, withinNoise)}</strong>
       {#if sides.right.run.software}<span class="tag warning" title={SOFTWARE_CAVEAT}>software times</span>{/if}
       <p class="muted" title="Replayed without timestamps or copies">
         {formatDuration(changedNs)}

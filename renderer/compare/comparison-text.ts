@@ -8,7 +8,7 @@ export function headlineOf({ equal, launches, firstDivergence, laterDivergence, 
   }
   if (!equal) return 'The outputs differ';
   if (launches.uncompared > 0) return 'No difference in what could be compared';
-  return tolerance === null ? 'The outputs are equal' : 'The outputs are equal within the tolerance';
+  return tolerance === null ? 'The outputs are equal' : 'The outputs agree';
 }
 
 export function describeTimeChange(fromNs: number, toNs: number, withinNoise: boolean): string {

@@ -1,18 +1,19 @@
 <!-- @component One buffer in two runs, opened at its first differing value. -->
 <script lang="ts">
   import type { BufferView } from '../../shared/api.ts';
-  import type { BufferDifference } from '../../shared/comparison.ts';
-  import type { Moment } from '../../shared/model.ts';
+  import type { BufferDifference, Divergence } from '../../shared/comparison.ts';
   import BufferDiff from '../diff/buffer-diff.svelte';
   import type { SelectedElement } from '../diff/selected-element.ts';
 
   interface Props {
+    divergence: Divergence;
+    /** Its output, or one of its inputs. */
     difference: BufferDifference;
     leftName: string;
     rightName: string;
   }
 
-  const { difference, leftName, rightName }: Props = $props();
+  const { divergence, difference, leftName, rightName }: Props = $props();
   const { diff, buffer, variable, examples } = $derived(difference);
   const target = $derived(examples[0] && { byte: examples[0].offset });
   let bufferDiff = $state<ReturnType<typeof BufferDiff>>();
@@ -25,8 +26,8 @@
     return view.as === 'scalar' ? `array<${view.scalar}>` : 'kernel’s type';
   }
 
-  function caption(name: string, moment: Moment): string {
-    return 'launch' in moment ? `${name} ${moment.at} launch ${moment.launch}` : name;
+  function caption(name: string, launch: number | null): string {
+    return launch === null ? name : `${name} ${difference === divergence.output ? 'after' : 'before'} launch ${launch}`;
   }
 </script>
 
@@ -38,8 +39,8 @@
     {buffer}
     name={variable}
     typed={diff.view.as === 'hex' ? null : { name: typeName(diff.view), view: diff.view }}
-    leftCaption={caption(leftName, diff.left)}
-    rightCaption={caption(rightName, diff.right)}
+    leftCaption={caption(leftName, divergence.launch)}
+    rightCaption={caption(rightName, divergence.rightLaunch)}
     {target}
   />
 {/key}

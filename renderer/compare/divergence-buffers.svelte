@@ -75,6 +75,7 @@
   {#if shown}
     <DifferenceDiff
       bind:this={differenceDiff}
+      {divergence}
       difference={shown}
       leftName={sides.left.name}
       rightName={sides.right.name}

@@ -9,7 +9,7 @@
   import { call } from '../client/bridge.ts';
   import { query } from '../client/query.svelte.ts';
   import LayoutDialog from '../layout/layout-dialog.svelte';
-  import { findLayout, fromBufferStart } from '../layout/layouts.ts';
+  import { findLayout } from '../layout/layouts.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import GoTo from '../widgets/go-to.svelte';
   import Notice from '../widgets/notice.svelte';
@@ -48,21 +48,21 @@
 
   let declaring = $state(false);
   const declared = $derived(findLayout(opened.layouts, buffer)?.layout);
-  const laidOut = $derived(declared && fromBufferStart(sides, declared));
 
   let preferred = $state<Decoding>('layout');
-  const { decoding, diff } = $derived.by<{ decoding: Decoding; diff: Diff }>(() => {
-    if (preferred === 'layout' && laidOut) return { decoding: 'layout', diff: laidOut };
+  const { decoding, view } = $derived.by<{ decoding: Decoding; view: BufferView }>(() => {
+    if (preferred === 'layout' && declared) return { decoding: 'layout', view: { as: 'layout', layout: declared } };
     if (preferred !== 'layout' && preferred !== 'typed' && preferred !== 'hex') {
-      return { decoding: preferred, diff: { ...sides, view: { as: 'scalar', scalar: preferred } } };
+      return { decoding: preferred, view: { as: 'scalar', scalar: preferred } };
     }
-    if (preferred !== 'hex' && typed) return { decoding: 'typed', diff: { ...sides, view: typed.view } };
-    return { decoding: 'hex', diff: { ...sides, view: { as: 'hex' } } };
+    if (preferred !== 'hex' && typed) return { decoding: 'typed', view: typed.view };
+    return { decoding: 'hex', view: { as: 'hex' } };
   });
+  const diff = $derived<Diff>({ ...sides, view });
   const identity = $derived(identify(diff));
 
   // While rows mean the same, the place in them is kept, so one element can be watched from launch to launch.
-  const layout = $derived(`${diff.size} ${decoding === 'typed' ? typed?.name : JSON.stringify(diff.view)}`);
+  const layout = $derived(`${diff.size} ${decoding === 'typed' ? typed?.name : JSON.stringify(view)}`);
   const rows: RowWindow = $derived.by(() => {
     void layout;
     return new RowWindow(() => page.latest?.value.totalRows ?? 0);
@@ -90,6 +90,10 @@
   export function selection(): SelectedElement | undefined {
     const row = cursorRow.latest?.value.rows[0];
     return cursor !== null && cursorRow.latest && row ? { diff: cursorRow.latest.request, row } : undefined;
+  }
+
+  export function deselect(): void {
+    cursor = null;
   }
 
   const wanted = $derived(loaded && target);
@@ -137,7 +141,7 @@
       <span class="muted">buffer</span> <code>{nameOf(buffer)}</code>
     </span>
     <select aria-label="Decode as" bind:value={() => decoding, (chosen) => (preferred = chosen)}>
-      {#if laidOut}<option value="layout">declared layout</option>{/if}
+      {#if declared}<option value="layout">declared layout</option>{/if}
       {#if typed}<option value="typed">{typed.name}</option>{/if}
       {#each SCALARS as scalar (scalar)}<option value={scalar}>as {scalar}</option>{/each}
       <option value="hex">as hex</option>

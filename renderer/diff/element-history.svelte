@@ -13,9 +13,10 @@
     side: 'left' | 'right';
     /** The launch to mark. */
     current: number | null;
+    onclose?: () => void;
   }
 
-  const { title, element, side, current }: Props = $props();
+  const { title, element, side, current, onclose }: Props = $props();
   const { path, place } = getOpenedTrace();
   const { row } = $derived(element);
   const request = $derived({ ...addressOf(element, side), scalar: row.scalar, components: row.left.length });
@@ -43,10 +44,7 @@
 <Pane {title}>
   {#snippet tools()}
     <code class="clip spacer">{row.path || `byte ${row.offset}`}</code>
-    {#if starts.length > 1 || (next !== null && !searching)}
-      <button disabled={starts.length === 1} onclick={() => (starts = starts.slice(0, -1))}>Earlier</button>
-      <button disabled={next === null} onclick={() => next !== null && (starts = [...starts, next])}>Later</button>
-    {/if}
+    {#if onclose}<button class="link" onclick={onclose}>Close</button>{/if}
   {/snippet}
   {#if !history.value || searching}
     <Placeholder loading error={history.error}>Searching…</Placeholder>
@@ -56,7 +54,11 @@
     <ol>
       {#each history.value.entries as { command, value } (command.position)}
         {const { launch, description, site } = $derived(command)}
-        <li aria-current={launch !== null && launch === current}>
+        {const isCurrent = $derived(launch !== null && launch === current)}
+        <li
+          aria-current={isCurrent}
+          {@attach isCurrent && ((entry) => void entry.scrollIntoView({ block: 'nearest' }))}
+        >
           <div class="command">
             {#if launch !== null && request.trace === path}
               <button class="link" onclick={() => show(launch)}>{description}</button>
@@ -74,11 +76,25 @@
       {/each}
     </ol>
   {/if}
+  {#if starts.length > 1 || (next !== null && !searching)}
+    <footer>
+      <button disabled={starts.length === 1} onclick={() => (starts = starts.slice(0, -1))}>Earlier</button>
+      <button disabled={next === null} onclick={() => next !== null && (starts = [...starts, next])}>Later</button>
+    </footer>
+  {/if}
 </Pane>
 
 <style>
   ol {
+    flex: 1;
     overflow: auto;
+  }
+
+  footer {
+    display: flex;
+    justify-content: space-between;
+    padding: 3px 10px;
+    border-top: 1px solid var(--line-soft);
   }
 
   li {

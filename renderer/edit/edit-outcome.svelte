@@ -38,10 +38,10 @@
           <tr>
             <th>Kernel</th>
             <th class="number">Launches</th>
-            <th class="number">Original</th>
-            <th class="number">Edited</th>
+            <th class="number">Original median</th>
+            <th class="number">Edited median</th>
             <th>
-              Median launch
+              Change
               {#if run.software}<span class="tag warning" title={SOFTWARE_CAVEAT}>software times</span>{/if}
             </th>
           </tr>
@@ -64,7 +64,7 @@
     {/if}
   </div>
   {#if divergence?.output}
-    <DifferenceDiff difference={divergence.output} leftName="Original" rightName="Edited" />
+    <DifferenceDiff {divergence} difference={divergence.output} leftName="Original" rightName="Edited" />
   {/if}
 </Pane>
 

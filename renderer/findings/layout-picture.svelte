@@ -59,7 +59,7 @@
     {#each { length: range.size }, index (index)}
       {const byte = $derived(bytes?.[index])}
       <li class="mono">
-        <span class="muted">{range.offset + index}</span>
+        <span>{range.offset + index}</span>
         {byte === undefined ? '??' : formatByte(byte)}
       </li>
     {/each}
@@ -101,6 +101,11 @@
   ol li {
     padding-top: 1px;
     text-align: right;
+  }
+
+  ol span {
+    margin-right: 4px;
+    color: var(--faint);
   }
 
   ul li {

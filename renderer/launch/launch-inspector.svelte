@@ -43,7 +43,15 @@
 {#snippet details()}
   <LaunchDetailsPane {run} {launch} {binding} onbinding={choose} onlaunch={(other) => place.showLaunch(other)} />
   {#if element}
-    <div class="history"><ElementHistory title="History" {element} side="left" current={launch.launch} /></div>
+    <div class="history">
+      <ElementHistory
+        title="History"
+        {element}
+        side="left"
+        current={launch.launch}
+        onclose={() => bufferDiff?.deselect()}
+      />
+    </div>
   {/if}
 {/snippet}
 

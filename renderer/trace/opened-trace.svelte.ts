@@ -81,7 +81,7 @@ export class OpenedTrace {
   async compareSync(sync: 'each' | 'batched'): Promise<void> {
     this.showComparison(undefined);
     const request = { trace: this.path, settings: { sync } };
-    this.comparison = await this.change(`Compare with a replay ${describeSync(sync)}`, 'compareSync', request);
+    this.comparison = await this.change(`Compare ${describeSync(sync)}`, 'compareSync', request);
   }
 
   async compare(request: Request<'compare'>): Promise<void> {
