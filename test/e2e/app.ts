@@ -1,6 +1,6 @@
 /** Starts the real window, and finds its parts by role. */
 import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -10,12 +10,20 @@ import { findElectron, sandboxArguments } from '../../main/engine/electron-insta
 const root = join(import.meta.dirname, '../..');
 export const cli = join(root, 'out/main/cli.js');
 export const programs = join(import.meta.dirname, 'programs');
+export const examples = join(root, 'resources/examples');
+
+/** Resolves to the standard output. */
+export async function runCli(args: readonly string[], cwd?: string): Promise<string> {
+  return (await promisify(execFile)(process.execPath, [cli, ...args], { cwd, maxBuffer: 2 ** 26 })).stdout;
+}
 
 interface Fixtures {
   /** A temporary folder, which is also KERNELSCOPE_HOME. */
   home: string;
   /** The test fails if a page throws or logs an error. */
   launchApp: (trace?: string) => Promise<{ app: ElectronApplication; page: Page }>;
+  /** Records a copy of one of `programs/`, for a test that changes the trace or writes beside the program. */
+  ownTraceOf: (program: string, ...options: string[]) => Promise<string>;
 }
 
 interface WorkerFixtures {
@@ -51,6 +59,15 @@ export const test = base.extend<Fixtures, WorkerFixtures>({
     expect(errors).toEqual([]);
   },
 
+  async ownTraceOf({ home }, use) {
+    cpSync(programs, home, { recursive: true });
+    await use(async (program, ...options) => {
+      const trace = join(home, `${program}.ktrace`);
+      await runCli(['record', ...options, '-o', trace, '--', process.execPath, `${program}.mjs`], home);
+      return trace;
+    });
+  },
+
   traceOf: [
     // eslint-disable-next-line no-empty-pattern -- as above
     async ({}, use) => {
@@ -60,7 +77,7 @@ export const test = base.extend<Fixtures, WorkerFixtures>({
         const trace = join(folder, `${program}.ktrace`);
         const command = [process.execPath, join(programs, `${program}.mjs`)];
         if (!recorded.has(trace)) {
-          await promisify(execFile)(process.execPath, [cli, 'record', '-o', trace, '--', ...command]);
+          await runCli(['record', '-o', trace, '--', ...command]);
           recorded.add(trace);
         }
         return trace;
@@ -104,4 +121,24 @@ export async function goTo(page: Page, what: 'launch' | 'index', number: number)
   const field = page.getByRole('spinbutton', { name: `Go to ${what}` });
   await field.fill(String(number));
   await field.press('Enter');
+}
+
+export async function showView(page: Page, name: string): Promise<Locator> {
+  await page.getByRole('tab', { name }).click();
+  return page.getByRole('tabpanel', { name });
+}
+
+/** Answers the save dialog that `action` opens, and waits for the file. */
+export async function saveAs(app: ElectronApplication, path: string, action: () => Promise<void>): Promise<void> {
+  const download = await app.evaluateHandle(({ session }, file) => {
+    const ended = new Promise<string>((resolve) =>
+      session.defaultSession.once('will-download', (_, item) => {
+        item.setSavePath(file);
+        item.once('done', (_, state) => resolve(state));
+      }),
+    );
+    return { ended };
+  }, path);
+  await action();
+  expect(await download.evaluate(({ ended }) => ended)).toBe('completed');
 }

@@ -125,6 +125,7 @@ test('keeps labels that hold HTML as text', async ({ launchApp, traceOf }) => {
 test('reports that the engine was restarted, and carries on', async ({ launchApp, traceOf }) => {
   const { app, page } = await launchApp(await traceOf('particles'));
   await expect(bufferDiff(page).getByRole('status')).toHaveText('4 of 7,000 values changed');
+  await expect(page.getByRole('list', { name: 'Jobs' }).getByRole('listitem')).toHaveCount(0);
 
   const killed = await app.evaluate(() => {
     // The only portable way to this process's children, which the app rightly keeps to itself.

@@ -1,0 +1,79 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from '@playwright/test';
+import { bufferDiff, expectCells, launchDetails, rowWith, saveAs, selectedRow, showView, test } from './app.ts';
+
+const PACKED = {
+  stride: 6,
+  fields: [
+    { name: 'b', type: 'i16', offset: 0 },
+    { name: 'i', type: 'i32', offset: 2 },
+  ],
+};
+
+test('a finding jumps to its launch, element and line, and can be suppressed', async ({ launchApp, ownTraceOf }) => {
+  const { page } = await launchApp(await ownTraceOf('overwritten'));
+  await expect(page.getByRole('tab', { name: 'Findings' })).toHaveText('Findings 1');
+  await page.getByRole('button', { name: 'Show findings' }).click();
+  const finding = page.getByRole('region', { name: 'Finding', exact: true });
+  await expect(finding).toContainText('overwritten-upload of steps in add');
+  await expect(finding).toContainText('overwritten.mjs:15');
+
+  await finding.getByRole('button', { name: 'Line 5' }).click();
+  await expect(launchDetails(page, 1).getByRole('radio', { name: 'step: Step' })).toBeChecked();
+  await expectCells(selectedRow(bufferDiff(page)), ['4', 'amount', 'u32', '10', '', '10']);
+  const source = page.getByRole('textbox', { name: 'WGSL source' });
+  await expect(source.locator('.cm-activeLine')).toHaveText('fn add() { total += step.amount; }');
+
+  const view = await showView(page, 'Findings');
+  await finding.getByRole('textbox', { name: 'Reason' }).fill('The last amount is meant');
+  await finding.getByRole('button', { name: 'Suppress' }).click();
+  await view.getByRole('list', { name: 'Suppressed' }).getByRole('button').click();
+  await expect(finding.getByRole('note')).toContainText('The last amount is meant');
+  await expect(page.getByRole('tab', { name: 'Findings' })).toHaveText('Findings');
+});
+
+test('a declared layout decodes its buffer, and is checked', async ({ launchApp, ownTraceOf, home }) => {
+  const { app, page } = await launchApp(await ownTraceOf('packed'));
+  const diff = bufferDiff(page);
+  await diff.getByRole('button', { name: 'Layout…' }).click();
+  const dialog = page.getByRole('dialog', { name: 'Layout of cells' });
+  await dialog.getByRole('spinbutton', { name: 'Stride' }).fill('6');
+  await dialog.getByLabel('Name of field 1').fill('b');
+  await dialog.getByLabel('Type of field 1').selectOption('i16');
+  await dialog.getByRole('button', { name: 'Add field' }).click();
+  await dialog.getByLabel('Name of field 2').fill('i');
+  await dialog.getByLabel('Type of field 2').selectOption('i32');
+  const file = join(home, 'saved.json');
+  await saveAs(app, file, () => dialog.getByRole('button', { name: 'Save as file…' }).click());
+  expect(JSON.parse(readFileSync(file, 'utf8'))).toEqual({ cells: PACKED });
+  await dialog.getByRole('button', { name: 'Apply' }).click();
+  await expectCells(rowWith(diff, '[1].b'), ['6', '[1].b', 'i16', '0', '≠', '-2']);
+
+  await page.getByRole('button', { name: 'Show findings' }).click();
+  const picture = page.getByRole('figure', { name: 'Host and kernel layouts' });
+  const faulty = picture.getByRole('listitem').filter({ has: page.getByRole('img', { name: 'faulty' }) });
+  await expect(faulty.first()).toHaveAttribute('title', /i: bytes 2 to 5$/);
+
+  // The layout is in the trace.
+  await page.reload();
+  await expectCells(rowWith(diff, '[1].b'), ['6', '[1].b', 'i16', '0', '≠', '-2']);
+  await diff.getByRole('button', { name: 'Layout…' }).click();
+  await dialog.getByRole('button', { name: 'Remove layout' }).click();
+  await expectCells(rowWith(diff, '[1]'), ['4', '[1]', 'u32', '0', '≠', `${0xfffe0000}`]);
+  await expect(page.getByRole('tab', { name: 'Findings' })).toHaveText('Findings');
+});
+
+test('imports a layout file, and says what is wrong with a bad one', async ({ launchApp, ownTraceOf, home }) => {
+  const { page } = await launchApp(await ownTraceOf('packed'));
+  await bufferDiff(page).getByRole('button', { name: 'Layout…' }).click();
+  const file = join(home, 'cells.layout.json');
+
+  writeFileSync(file, JSON.stringify({ cells: { ...PACKED, stride: 0 } }));
+  await page.getByLabel('Layout file').setInputFiles(file);
+  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('stride');
+
+  writeFileSync(file, JSON.stringify({ cells: PACKED }));
+  await page.getByLabel('Layout file').setInputFiles(file);
+  await expectCells(rowWith(bufferDiff(page), '[1].b'), ['6', '[1].b', 'i16', '0', '≠', '-2']);
+});
