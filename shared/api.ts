@@ -114,7 +114,8 @@ export const requests = {
   /** Runs `command` in the user's shell. Without `output`, the trace gets a new name in the user's data folder. */
   record: z.object({ command: z.string(), folder: z.string(), light: z.boolean(), output: z.string().optional() }),
   recordExample: z.object({ id: z.string() }),
-  check: z.object(inTrace),
+  /** Unless `full`, a long trace is sampled. */
+  check: z.object({ ...inTrace, full: z.boolean().default(false) }),
   replay: z.object({ ...inTrace, settings }),
   repeatReplay: z.object({ ...inTrace, settings, repeats: whole.min(1) }),
   /** Replays with `settings.edits`, and measures that against a replay without them. */

@@ -4,10 +4,25 @@ import type { AdapterInfo, DeviceInfo } from './model.ts';
 const SOFTWARE_NAMES = /swiftshader|llvmpipe|lavapipe|basic render|software/i;
 
 export function describeAdapterInfo(info: GPUAdapterInfo): AdapterInfo {
-  const { vendor, architecture, device, description, isFallbackAdapter } = info;
+  const {
+    vendor,
+    architecture,
+    device,
+    description,
+    isFallbackAdapter,
+    subgroupMinSize = 4,
+    subgroupMaxSize = 128,
+  } = info;
   const software = isFallbackAdapter || SOFTWARE_NAMES.test(`${architecture} ${device} ${description}`);
   // Dawn spells a name's punctuation as hyphens, a closing bracket too.
-  return { vendor, architecture, device: device.replace(/-+$/, ''), description, software };
+  return {
+    vendor,
+    architecture,
+    device: device.replace(/-+$/, ''),
+    description,
+    software,
+    subgroupSizes: [subgroupMinSize, subgroupMaxSize],
+  };
 }
 
 export function limitsOf({ limits }: GPUAdapter | GPUDevice): Record<string, number> {

@@ -1,9 +1,21 @@
 /** What `check` reports. docs/findings.md explains each kind. */
 import type { Scalar } from './data-type.ts';
-import type { CallSite } from './model.ts';
+import type { CallSite, Grid } from './model.ts';
 import type { Range } from './ranges.ts';
 
-export const FINDING_KINDS = ['overwritten-upload', 'aliased-binding', 'validation-error', 'layout-mismatch'] as const;
+export const FINDING_KINDS = [
+  'overwritten-upload',
+  'aliased-binding',
+  'validation-error',
+  'layout-mismatch',
+  'workgroup-race',
+  'storage-race',
+  'out-of-bounds',
+  'nan-origin',
+  'subgroup-size-dependence',
+  'unwritten-output',
+  'redundant-access',
+] as const;
 
 export type FindingKind = (typeof FINDING_KINDS)[number];
 export type Severity = 'error' | 'warning' | 'note';
@@ -40,6 +52,36 @@ export interface LayoutPicture {
   readonly kernel: { readonly title: string; readonly fields: readonly LaidField[] };
 }
 
+/** One thread of a launch, by its `workgroup_id` and `local_invocation_id`. */
+export interface ThreadRef {
+  readonly workgroup: Grid;
+  readonly local: Grid;
+}
+
+export interface RacingAccess extends ThreadRef {
+  readonly line: number;
+  readonly action: 'reads' | 'writes' | 'atomically reads' | 'atomically writes' | 'atomically updates';
+}
+
+/** Two racing threads, and the barriers around them. */
+export interface RacePicture {
+  /** Such as `slots[3]`. */
+  readonly element: string;
+  /** In the order of the code. */
+  readonly accesses: readonly [RacingAccess, RacingAccess];
+  /** All of the kernel's. One does not order this race's accesses if it is for another address space, or they are in two workgroups. */
+  readonly barriers: readonly { readonly line: number; readonly name: string; readonly ordersThis: boolean }[];
+  /** Null when no barrier can help. `wraps`: `beforeLine` is in the loop's next iteration. */
+  readonly missing: {
+    readonly name: string;
+    readonly afterLine: number;
+    readonly beforeLine: number;
+    readonly wraps: boolean;
+  } | null;
+  /** From this size on, the racing threads always share a subgroup. */
+  readonly hiddenFromSubgroupSize: number | null;
+}
+
 export interface Finding {
   readonly kind: FindingKind;
   readonly severity: Severity;
@@ -59,6 +101,9 @@ export interface Finding {
   readonly element: (Range & { readonly buffer: number; readonly slot: Slot | null }) | null;
   readonly sites: readonly FindingSite[];
   readonly picture: LayoutPicture | null;
+  /** The thread of the example, to debug. */
+  readonly thread: ThreadRef | null;
+  readonly race: RacePicture | null;
 }
 
 export interface Slot {
@@ -72,6 +117,8 @@ export interface Unchecked {
   readonly count: number;
   readonly kernel: string;
   readonly reason: string;
+  /** A full check would go further. */
+  readonly sampled: boolean;
 }
 
 export interface CheckReport {

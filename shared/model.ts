@@ -10,6 +10,8 @@ export interface AdapterInfo {
   readonly description: string;
   /** Runs on the CPU, so its times say nothing about a GPU. */
   readonly software: boolean;
+  /** The least and the most threads in one of its subgroups. */
+  readonly subgroupSizes: readonly [number, number];
 }
 
 export interface DeviceInfo {

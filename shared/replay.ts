@@ -1,7 +1,9 @@
 /** What a replay is asked to do, and what it reports. */
 import { z } from 'zod';
 
-export const BACKENDS = ['webgpu'] as const;
+export const BACKENDS = ['webgpu', 'cpu'] as const;
+export const ALIAS_RULES = ['vulkan', 'd3d11'] as const;
+export const SUBGROUP_SIZES = [4, 8, 16, 32, 64, 128] as const;
 export const SYNC_MODES = ['recorded', 'each', 'batched', 'none'] as const;
 
 export type BackendName = (typeof BACKENDS)[number];
@@ -9,6 +11,9 @@ export type SyncMode = (typeof SYNC_MODES)[number];
 
 /** Floats from two backends or adapters agree when they differ by at most this share of their size. */
 export const DEFAULT_TOLERANCE = 1e-3;
+
+/** The operations that the cpu backend runs with no workgroup finishing before it calls a loop endless: about ten seconds. */
+export const DEFAULT_WORK_LIMIT = 1e10;
 
 export const shaderEdit = z.object({ module: z.int().nonnegative(), code: z.string() });
 export type ShaderEdit = z.infer<typeof shaderEdit>;
@@ -18,6 +23,13 @@ export const replaySettings = z.object({
   sync: z.enum(SYNC_MODES).default('recorded'),
   /** For backends that choose a schedule. */
   seed: z.int().nonnegative().default(1),
+  /** Runs the launches that WebGPU refused for aliased bindings, by this API's rule. cpu only, as are the next three. */
+  alias: z.enum(ALIAS_RULES).nullable().default(null),
+  /** Which of two aliased slots the d3d11 model unbinds. */
+  nulledSlot: z.enum(['higher', 'lower']).default('higher'),
+  /** Null takes the recording's. */
+  subgroupSize: z.literal(SUBGROUP_SIZES).nullable().default(null),
+  workLimit: z.number().positive().default(DEFAULT_WORK_LIMIT),
   /** New code for shader modules of the recording. */
   edits: z.array(shaderEdit).default([]),
   /** Takes no timestamps and keeps no launch outputs. */
@@ -47,7 +59,7 @@ export interface SyncCost {
 }
 
 /** What is stored with a replay's run. */
-export interface ReplayInfo extends Pick<ReplaySettings, 'sync' | 'seed'> {
+export interface ReplayInfo extends Pick<ReplaySettings, 'sync' | 'seed' | 'alias'> {
   readonly edits: readonly EditedShader[];
   /** Whether it gave what the program read back. Null when the program read nothing, or the run did not finish. */
   readonly matchesRecording: boolean | null;

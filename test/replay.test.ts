@@ -323,7 +323,7 @@ describe('an edited shader', () => {
     const edits = [{ module: (await launch(0)).shader.module.id, code: ENDLESS }];
     const { job } = await engine.call('replay', { trace, settings: { edits } });
     const find = (type) =>
-      events.find((event) => event.job === job && event.type === type && event.message !== 'Compiling');
+      events.find((event) => event.job === job && event.type === type && !/^(Starting|Compiling)/.test(event.message));
     await expect.poll(() => find('progress'), { timeout: 60_000 }).toBeDefined();
     await engine.call('cancelJob', { job });
     await expect.poll(() => find('failed')?.message, { timeout: 60_000 }).toBe('Cancelled.');

@@ -1,5 +1,6 @@
 import type { Command } from '../trace/operations.ts';
 import { WgslError } from '../wgsl/error.ts';
+import type { Kernel } from '../wgsl/ir.ts';
 import { walk } from '../wgsl/walk.ts';
 import type { Catalog } from './catalog.ts';
 import { originsOf } from './origins.ts';
@@ -12,18 +13,21 @@ const COMMUTING = /^atomic(Add|Sub|Min|Max|And|Or|Xor)$/;
 const ORDERED = /^atomic(Exchange|CompareExchangeWeak)$/;
 
 /** Whether a correct run of this kernel can come out differently: an append, or a float sum by compare-and-swap. */
-export function dependsOnAtomicOrder(catalog: Catalog, kernel: number): boolean {
-  const program = catalog.program(kernel);
-  if (program instanceof WgslError) return false;
+export function usesAtomicOrder({ functions }: Kernel): boolean {
   let depends = false;
   walk(
-    program.functions.flatMap(({ body }) => body),
+    functions.flatMap(({ body }) => body),
     (node, parent) => {
       if (node.kind !== 'builtin') return;
       depends ||= ORDERED.test(node.name) || (COMMUTING.test(node.name) && parent?.kind !== 'evaluate');
     },
   );
   return depends;
+}
+
+export function dependsOnAtomicOrder(catalog: Catalog, kernel: number): boolean {
+  const program = catalog.program(kernel);
+  return !(program instanceof WgslError) && usesAtomicOrder(program);
 }
 
 /** Whether this command, or a launch that fed it, has such a kernel. */

@@ -15,14 +15,15 @@ export function positionOf(trace: Trace, moment: Moment): number {
 }
 
 /** It ran the recording's commands unchanged, so each has the position that it has there. */
-export function isFaithful({ replay, backend, complete, errors, instrumentation }: RunSummary): boolean {
-  const isUnchanged = replay?.sync === 'recorded' && replay.edits.length === 0 && backend === 'webgpu';
+export function isFaithful({ replay, complete, errors, instrumentation }: RunSummary): boolean {
+  const isUnchanged = replay?.sync === 'recorded' && replay.edits.length === 0 && replay.alias === null;
   return isUnchanged && complete && errors === 0 && instrumentation.contents;
 }
 
-/** Those that gave what the program read back come first. */
+/** Those that gave what the program read back come first, and then those on its own backend. */
 export function faithfulReplays(trace: Trace): RunSummary[] {
-  const differs = ({ replay }: RunSummary): number => Number(replay?.matchesRecording === false);
+  const differs = ({ replay, backend }: RunSummary): number =>
+    2 * Number(replay?.matchesRecording === false) + Number(backend !== 'webgpu');
   return listRuns(trace)
     .filter(isFaithful)
     .sort((a, b) => differs(a) - differs(b));

@@ -57,12 +57,12 @@ export class OverwrittenUploads {
       for (const segment of piles.within(operation)) segment.state = stacked(segment.state, command as UploadCommand);
       return [];
     }
-    const found: Overwrite[] = [];
+    const found = new Map<string, Overwrite[]>();
     for (const use of uses) this.use(command, use, found);
-    return found;
+    return [...found.values()].flat();
   }
 
-  private use({ call }: Command, { resource: buffer, range, access }: Use, found: Overwrite[]): void {
+  private use({ call }: Command, { resource: buffer, range, access }: Use, found: Map<string, Overwrite[]>): void {
     const piles = this.buffers.get(buffer);
     if (!piles || !range) return;
     let hasMissed = false;
@@ -86,15 +86,14 @@ export class OverwrittenUploads {
 }
 
 /** Two slots may bind the same bytes, and neighbouring bytes may share a story. */
-function join(found: Overwrite[], next: Overwrite): void {
-  const index = found.findIndex(
-    ({ meant, seen, range }) =>
-      meant === next.meant &&
-      seen === next.seen &&
-      range.offset <= next.range.offset &&
-      endOf(range) >= next.range.offset,
+function join(found: Map<string, Overwrite[]>, next: Overwrite): void {
+  const key = `${next.meant.position} ${next.seen.position}`;
+  const alike = found.get(key) ?? [];
+  found.set(key, alike);
+  const index = alike.findLastIndex(
+    ({ range }) => range.offset <= next.range.offset && endOf(range) >= next.range.offset,
   );
-  const known = found[index];
-  if (!known) found.push(next);
-  else found[index] = { ...known, range: between(known.range.offset, Math.max(endOf(known.range), endOf(next.range))) };
+  const known = alike[index];
+  if (!known) alike.push(next);
+  else alike[index] = { ...known, range: between(known.range.offset, Math.max(endOf(known.range), endOf(next.range))) };
 }

@@ -11,14 +11,22 @@ export interface Progress {
 /** Lets a long loop report its progress, be cancelled, and leave the engine free to answer. */
 export class Pace {
   private dueMs = 0;
+  private last: Parameters<Progress['progress']> = [''];
 
   constructor(private readonly job: Progress) {}
 
   async step(message: string, fraction?: number): Promise<void> {
-    if (performance.now() < this.dueMs) return;
-    this.job.progress(message, fraction);
+    this.last = [message, fraction];
+    if (!this.tick()) return;
     await yieldToOthers();
     this.job.signal.throwIfAborted();
+  }
+
+  /** For work that cannot yield: shows that it is alive. Gives whether that was due. */
+  tick(): boolean {
+    if (performance.now() < this.dueMs) return false;
+    this.job.progress(...this.last);
     this.dueMs = performance.now() + BREATH_MS;
+    return true;
   }
 }

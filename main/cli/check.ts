@@ -4,6 +4,7 @@ import { formatCount, formatFrame, plural } from '../../shared/format.ts';
 import { checkTrace, type CheckRequest } from '../engine/check.ts';
 import { drawPicture } from './check-picture.ts';
 import { FOUND_SOMETHING, print, printJson } from './output.ts';
+import { workLimitOption } from './replay-options.ts';
 import { inWorkspace } from './workspace.ts';
 
 const MOST_LINES = 8;
@@ -82,6 +83,8 @@ export function registerCheck(program: Command): void {
     .argument('<trace>')
     .option('--layout <file>', 'the fields of packed buffers, by label')
     .option('--suppressions <file>', 'accepted findings (default: the nearest kernelscope-suppressions.json)')
+    .option('--full', 'run every launch to its end, where a long trace would be sampled')
+    .addOption(workLimitOption())
     .option('--json', 'print one JSON document')
     .action(async (trace: string, { json, ...files }: Omit<CheckRequest, 'trace'> & { json?: true }) => {
       const report = await inWorkspace((workspace) => checkTrace(workspace, { trace, ...files }));

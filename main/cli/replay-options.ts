@@ -2,7 +2,9 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { UserError } from '../../shared/errors.ts';
 import {
+  ALIAS_RULES,
   BACKENDS,
+  SUBGROUP_SIZES,
   DEFAULT_TOLERANCE,
   replaySettings,
   type BackendName,
@@ -19,6 +21,10 @@ export interface ReplayFlags {
   readonly backend?: BackendName;
   readonly sync?: SyncMode;
   readonly seed?: number;
+  readonly alias?: ReplaySettings['alias'];
+  readonly nullSlot?: ReplaySettings['nulledSlot'];
+  readonly subgroupSize?: string;
+  readonly workLimit?: number;
   readonly shader?: readonly string[];
   readonly light?: true;
   readonly tolerance: number;
@@ -31,10 +37,25 @@ function collectShader(text: string, earlier: readonly string[] = []): string[] 
   return [...earlier, text];
 }
 
+export function workLimitOption(): Option {
+  const help = 'how many the CPU runs with no workgroup finishing before it calls a loop endless, such as 1e11';
+  return new Option('--work-limit <operations>', help).argParser((text) => Math.max(1, decimalNumber(text)));
+}
+
 export function withReplayOptions(command: Command): Command {
   return command
     .addOption(new Option('--backend <name>', 'what runs the kernels (default: webgpu)').choices(BACKENDS))
-    .option('--seed <n>', 'for a backend that chooses a schedule', wholeNumber)
+    .option('--seed <n>', 'cpu: orders the threads; 1 is forward, 2 backward, others random', wholeNumber)
+    .addOption(
+      new Option('--alias <api>', 'cpu: run aliased bindings by its rule; d3d11 is a model').choices(ALIAS_RULES),
+    )
+    .addOption(
+      new Option('--null-slot <which>', 'the slot that d3d11 unbinds (default: higher)').choices(['higher', 'lower']),
+    )
+    .addOption(
+      new Option('--subgroup-size <threads>', "cpu: (default: the recording's)").choices(SUBGROUP_SIZES.map(String)),
+    )
+    .addOption(workLimitOption())
     .option('--shader <label=file>', "new code for a kernel's shader; may be repeated", collectShader)
     .option(
       '--tolerance <share>',
@@ -65,9 +86,11 @@ async function editsOf(workspace: Workspace, path: string, given: string): Promi
 }
 
 export async function settingsOf(workspace: Workspace, path: string, flags: ReplayFlags): Promise<ReplaySettings> {
-  const { backend, sync, seed, light, tolerance, timeout: timeoutSeconds, shader = [] } = flags;
+  const { timeout: timeoutSeconds, nullSlot: nulledSlot, shader = [], alias } = flags;
+  const subgroupSize = flags.subgroupSize && Number(flags.subgroupSize);
+  const backend = flags.backend ?? ((alias ?? subgroupSize) ? 'cpu' : 'webgpu');
   const edits = (await Promise.all(shader.map((given) => editsOf(workspace, path, given)))).flat();
-  return replaySettings.parse({ backend, sync, seed, light, tolerance, timeoutSeconds, edits });
+  return replaySettings.parse({ ...flags, backend, subgroupSize, nulledSlot, timeoutSeconds, edits });
 }
 
 /** Says so on standard error, where it does not spoil JSON. */

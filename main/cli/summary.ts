@@ -26,9 +26,12 @@ function caveats(run: RunSummary): string[] {
   return lines.filter((line) => line !== false);
 }
 
-function settingsOf({ replay }: RunSummary): string {
+function settingsOf({ replay, backend }: RunSummary): string {
   if (!replay) return '';
-  return ` (${[`sync ${replay.sync}`, ...replay.edits.map(({ name }) => `${name} edited`)].join(', ')})`;
+  const alias = replay.alias
+    ? [`aliasing by ${replay.alias === 'd3d11' ? 'a model of Direct3D 11' : "Vulkan's rule"}`]
+    : [];
+  return ` (${[`sync ${replay.sync}`, ...(backend === 'cpu' ? [`seed ${replay.seed}`] : []), ...alias, ...replay.edits.map(({ name }) => `${name} edited`)].join(', ')})`;
 }
 
 export function describeRun(run: RunSummary): string {

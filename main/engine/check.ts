@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CheckReport } from '../../shared/findings.ts';
-import { gatherFindings } from '../analysis/findings/gather.ts';
+import type { Effort } from '../analysis/execution/sampling.ts';
 import { layoutsInForce } from './check-layouts.ts';
 import { findSuppressionsFile, readSuppressions } from './check-suppressions.ts';
 import type { Workspace } from './handlers.ts';
+import { runTask } from './replay/gpu-process.ts';
 
-export interface CheckRequest {
+export interface CheckRequest extends Partial<Effort> {
   readonly trace: string;
   /** A file whose layouts replace the stored ones of the same name. */
   readonly layout?: string;
@@ -14,12 +15,19 @@ export interface CheckRequest {
 }
 
 export function checkTrace(workspace: Workspace, request: CheckRequest): Promise<CheckReport> {
-  return workspace.traces.use(request.trace, async (catalog) => {
-    const { trace } = catalog;
+  return workspace.traces.use(request.trace, async ({ trace }) => {
+    const { full = false, workLimit } = request;
     const layouts = layoutsInForce(trace, request.layout);
     const file = request.suppressions ?? findSuppressionsFile(trace);
     const suppressions = request.suppressions !== undefined || existsSync(file) ? readSuppressions(file) : [];
-    const report = await gatherFindings(catalog, { layouts, suppressions }, workspace);
+    const report = await runTask(workspace, 'check', {
+      path: trace.path,
+      file: trace.file,
+      layouts,
+      suppressions,
+      full,
+      workLimit,
+    });
     return { ...report, suppressionsFile: resolve(file) };
   });
 }

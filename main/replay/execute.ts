@@ -36,7 +36,7 @@ export interface Issued {
   durationNs: number;
 }
 
-function dataOf({ trace }: Catalog, { operation, position }: Command): Uint8Array | null {
+export function dataOf({ trace }: Catalog, { operation, position }: Command): Uint8Array | null {
   if (operation.kind === 'upload' || operation.kind === 'resolve') {
     return readStored(trace, RECORDING, position, operation.buffer, operation).bytes;
   }

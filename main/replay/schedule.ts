@@ -28,6 +28,8 @@ export type Substitutes = ReadonlyMap<string, Pick<Launch, 'kernel' | 'bindingSe
 export interface Plan {
   readonly sync: SyncMode;
   readonly substitutes: Substitutes;
+  /** Runs the submits that WebGPU refused only because a launch binds one buffer twice. */
+  readonly runsAliased?: boolean;
   /** The recording's position at which to stop. */
   readonly end?: number;
 }
@@ -61,6 +63,10 @@ function* grouped(commands: Iterable<Command>, together: (a: Command, b: Command
   if (open.length > 0) yield { kind: 'submit', commands: open, continues };
 }
 
+function revived(command: Command): Command {
+  return { ...command, status: 'ran', reason: null };
+}
+
 /** An edit may be the cure for a refused submit, so one that has an edited kernel gets another try. */
 function withSubstitutes(step: Step, substitutes: Substitutes): Step {
   if (step.kind === 'direct' || substitutes.size === 0) return step;
@@ -70,12 +76,31 @@ function withSubstitutes(step: Step, substitutes: Substitutes): Step {
     return substitute ? { ...command, operation: { ...operation, ...substitute } } : command;
   });
   const isRetried = edited.some((command, i) => command.status === 'refused' && command !== step.commands[i]);
-  return { ...step, commands: isRetried ? edited.map((c) => ({ ...c, status: 'ran', reason: null })) : edited };
+  return { ...step, commands: isRetried ? edited.map(revived) : edited };
 }
 
-function* asRecorded(catalog: Catalog, { substitutes }: Plan, start: number, end: number): Generator<Step> {
+function isAliased(catalog: Catalog, { operation }: Command): boolean {
+  if (operation.kind !== 'launch' || catalog.object(operation.kernel)?.error !== null) return false;
+  const slots = catalog.bindings(operation.bindingSet);
+  return slots.some((a) => a.access !== 'read' && slots.some((b) => b !== a && b.resource === a.resource));
+}
+
+function withAliased(catalog: Catalog, step: Step): Step {
+  const refused = step.commands.filter(({ status }) => status === 'refused');
+  const runs = step.kind === 'submit' && refused.length > 0 && refused.every((command) => isAliased(catalog, command));
+  return runs ? { ...step, commands: step.commands.map(revived) } : step;
+}
+
+function* asRecorded(
+  catalog: Catalog,
+  { substitutes, runsAliased }: Plan,
+  start: number,
+  end: number,
+): Generator<Step> {
   const commands = commandsOf(catalog.trace, RECORDING, start, end);
-  for (const step of grouped(commands, (a, b) => a.submit === b.submit)) yield withSubstitutes(step, substitutes);
+  for (const step of grouped(commands, (a, b) => a.submit === b.submit)) {
+    yield withSubstitutes(runsAliased ? withAliased(catalog, step) : step, substitutes);
+  }
 }
 
 function* syncEach(catalog: Catalog, steps: Iterable<Step>): Generator<Step> {

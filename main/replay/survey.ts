@@ -11,8 +11,9 @@ export interface Survey {
   /** One launch for each kernel and binding set. */
   readonly launches: readonly Launch[];
   readonly largestGrid: number;
-  /** The kinds of command that run. */
-  readonly kinds: ReadonlySet<Operation['kind']>;
+  /** The buffers and textures that render passes write, and those that other commands read or compute with. */
+  readonly drawnOn: ReadonlySet<number>;
+  readonly computedOn: ReadonlySet<number>;
   /** For each buffer and texture, the index of the last step that needs it. */
   readonly lastUse: ReadonlyMap<number, number>;
   /** What all launches together may write. */
@@ -28,14 +29,17 @@ export function resourcesOf(catalog: Catalog, operation: Operation): number[] {
 export function survey(catalog: Catalog, plan: Iterable<Step>): Survey {
   const devices = new Set<number>();
   const launches = new Map<string, Launch>();
-  const kinds = new Set<Operation['kind']>();
+  const [drawnOn, computedOn] = [new Set<number>(), new Set<number>()];
   const lastUse = new Map<number, number>();
   let [steps, largestGrid, outputBytes] = [0, 0, 0];
   for (const { commands } of plan) {
     for (const { operation, device, status } of commands) {
       if (status !== 'ran') continue;
       devices.add(device);
-      kinds.add(operation.kind);
+      for (const { resource, access } of catalog.uses(operation)) {
+        if (operation.kind !== 'render') computedOn.add(resource);
+        else if (access !== 'read') drawnOn.add(resource);
+      }
       for (const resource of resourcesOf(catalog, operation)) lastUse.set(resource, steps);
       if (operation.kind !== 'launch') continue;
       launches.set(substituteKey(operation), operation);
@@ -44,5 +48,5 @@ export function survey(catalog: Catalog, plan: Iterable<Step>): Survey {
     }
     steps++;
   }
-  return { steps, devices, launches: [...launches.values()], largestGrid, kinds, lastUse, outputBytes };
+  return { steps, devices, launches: [...launches.values()], largestGrid, drawnOn, computedOn, lastUse, outputBytes };
 }

@@ -2,6 +2,8 @@
 import * as bits from './bit-functions.ts';
 import * as floats from './float-functions.ts';
 import type { Vector } from './float-functions.ts';
+import * as expand from './lowered/expansions.ts';
+import type { Combiner } from './lowered/program.ts';
 import { overMatrix } from './operators.ts';
 import {
   ANY_WIDTH,
@@ -30,6 +32,14 @@ export interface Builtin {
   readonly overloads: readonly Overload[];
   /** Pure builtins only. */
   readonly evaluation: Evaluation | null;
+  /** How every backend builds it from simpler operations. A pure builtin without one is an operation of its own. */
+  readonly expansion?: expand.Expansion;
+  /** How an atomic that reads and writes makes the new value. */
+  readonly update?: Combiner | 'exchange' | 'compare';
+}
+
+function built(expansion: expand.Expansion, builtin: Builtin): Builtin {
+  return { ...builtin, expansion };
 }
 
 function componentwise(overloads: readonly Overload[], implementations: Implementations): Builtin {
@@ -84,6 +94,10 @@ function atomic(operands: number, result: (S: ScalarType) => Type = (S) => S): B
   return impure('atomic', overPointer(describe));
 }
 
+function updating(update: Builtin['update']): Builtin {
+  return { ...atomic(1), update };
+}
+
 /** Coordinates, layers, levels and samples may each be signed or not, so they take their type from the argument. */
 function overTexture(describe: (texture: TextureType) => { widths: number[]; texel?: Type; result: Type }[]): Builtin {
   return impure('texture', ([texture, ...rest]) => {
@@ -120,9 +134,18 @@ function fromLane(...lanes: ScalarType[]): Builtin {
   return impure('subgroup', ...lanes.map((lane) => generic(NUMBERS, ANY_WIDTH, (T) => signature([T, lane], T))));
 }
 
+const FROM_GIVEN_LANE = expand.shuffled((_b, given) => given);
+
+function fromOtherLane(combine: Combiner, fixed?: number): expand.Expansion {
+  return expand.shuffled((b, given) => b.op(combine, b.lane(), fixed ?? given));
+}
+
 export const BUILTINS = {
-  all: whole(toScalar(1, [BOOL], ANY_WIDTH), { bool: (x: Value) => partsOf(x).every(Boolean) }),
-  any: whole(toScalar(1, [BOOL], ANY_WIDTH), { bool: (x: Value) => partsOf(x).some(Boolean) }),
+  all: built(
+    expand.fold('&'),
+    whole(toScalar(1, [BOOL], ANY_WIDTH), { bool: (x: Value) => partsOf(x).every(Boolean) }),
+  ),
+  any: built(expand.fold('|'), whole(toScalar(1, [BOOL], ANY_WIDTH), { bool: (x: Value) => partsOf(x).some(Boolean) })),
   select: componentwise(
     [
       generic(SCALARS, ANY_WIDTH, (T) => signature([T, T, BOOL], T)),
@@ -142,10 +165,13 @@ export const BUILTINS = {
   }),
   min: componentwise([uniform(NUMBERS, 2)], { any: floats.min, abstractInt: smaller }),
   max: componentwise([uniform(NUMBERS, 2)], { any: floats.max, abstractInt: larger }),
-  clamp: componentwise([uniform(NUMBERS, 3)], {
-    any: floats.clamp,
-    abstractInt: (x: bigint, low: bigint, high: bigint) => smaller(larger(x, low), high),
-  }),
+  clamp: built(
+    expand.clamp,
+    componentwise([uniform(NUMBERS, 3)], {
+      any: floats.clamp,
+      abstractInt: (x: bigint, low: bigint, high: bigint) => smaller(larger(x, low), high),
+    }),
+  ),
 
   acos: float(1, Math.acos),
   acosh: float(1, Math.acosh),
@@ -157,67 +183,97 @@ export const BUILTINS = {
   ceil: float(1, Math.ceil),
   cos: float(1, Math.cos),
   cosh: float(1, Math.cosh),
-  degrees: float(1, (x) => x * (180 / Math.PI)),
+  degrees: built(
+    expand.scaled(180 / Math.PI),
+    float(1, (x) => x * (180 / Math.PI)),
+  ),
   exp: float(1, Math.exp),
   exp2: float(1, (x) => 2 ** x),
   floor: float(1, Math.floor),
   fma: float(3, (a, b, c) => a * b + c),
-  fract: float(1, (x) => x - Math.floor(x)),
+  fract: built(
+    expand.fract,
+    float(1, (x) => x - Math.floor(x)),
+  ),
   inverseSqrt: float(1, (x) => 1 / Math.sqrt(x)),
   log: float(1, Math.log),
   log2: float(1, Math.log2),
   pow: float(2, floats.pow),
-  radians: float(1, (x) => x * (Math.PI / 180)),
+  radians: built(
+    expand.scaled(Math.PI / 180),
+    float(1, (x) => x * (Math.PI / 180)),
+  ),
   round: float(1, floats.round),
-  saturate: float(1, (x) => floats.clamp(x, 0, 1)),
+  saturate: built(
+    expand.saturate,
+    float(1, (x) => floats.clamp(x, 0, 1)),
+  ),
   sin: float(1, Math.sin),
   sinh: float(1, Math.sinh),
-  smoothstep: float(3, floats.smoothstep),
+  smoothstep: built(expand.smoothstep, float(3, floats.smoothstep)),
   sqrt: float(1, Math.sqrt),
-  step: float(2, (edge, x) => (edge <= x ? 1 : 0)),
+  step: built(
+    expand.step,
+    float(2, (edge, x) => (edge <= x ? 1 : 0)),
+  ),
   tan: float(1, Math.tan),
   tanh: float(1, Math.tanh),
   trunc: float(1, Math.trunc),
-  mix: componentwise([uniform(FLOATS, 3), generic(FLOATS, VECTORS, (T, S) => signature([T, T, S], T))], {
-    float: floats.mix,
-  }),
-  quantizeToF16: componentwise([uniform([F32], 1)], { float: floats.roundToF16 }),
+  mix: built(
+    expand.mix,
+    componentwise([uniform(FLOATS, 3), generic(FLOATS, VECTORS, (T, S) => signature([T, T, S], T))], {
+      float: floats.mix,
+    }),
+  ),
+  quantizeToF16: built(expand.quantizeToF16, componentwise([uniform([F32], 1)], { float: floats.roundToF16 })),
   ldexp: componentwise(
     [generic(FLOATS, ANY_WIDTH, (T, S) => signature([T, withScalar(T, S.abstract ? ABSTRACT_INT : I32)], T))],
     {
       float: (x: number, exponent: number | bigint) => floats.ldexp(x, Number(exponent)),
     },
   ),
-  frexp: splitting('frexp', floats.frexp),
-  modf: splitting('modf', floats.modf),
+  frexp: built(expand.frexp, splitting('frexp', floats.frexp)),
+  modf: built(expand.modf, splitting('modf', floats.modf)),
 
-  cross: whole(uniform(FLOATS, 2, [3]), { float: floats.cross }),
-  distance: whole(toScalar(2, FLOATS, ANY_WIDTH), { float: floats.distance }),
-  dot: whole(toScalar(2, NUMBERS, VECTORS), {
-    float: floats.dot,
-    i32: bits.dotI32,
-    u32: bits.dotU32,
-    abstractInt: (a: bigint[], b: bigint[]) =>
-      BigInt.asIntN(
-        64,
-        a.reduce((sum, x, i) => sum + x * (b[i] ?? 0n), 0n),
-      ),
-  }),
-  faceForward: whole(uniform(FLOATS, 3, VECTORS), { float: floats.faceForward }),
-  length: whole(toScalar(1, FLOATS, ANY_WIDTH), { float: floats.length }),
-  normalize: whole(uniform(FLOATS, 1, VECTORS), { float: floats.normalize }),
-  reflect: whole(uniform(FLOATS, 2, VECTORS), { float: floats.reflect }),
-  refract: whole(
-    generic(FLOATS, VECTORS, (T, S) => signature([T, T, S], T)),
-    { float: floats.refract },
+  cross: built(expand.cross, whole(uniform(FLOATS, 2, [3]), { float: floats.cross })),
+  distance: built(expand.distance, whole(toScalar(2, FLOATS, ANY_WIDTH), { float: floats.distance })),
+  dot: built(
+    expand.dot,
+    whole(toScalar(2, NUMBERS, VECTORS), {
+      float: floats.dot,
+      i32: bits.dotI32,
+      u32: bits.dotU32,
+      abstractInt: (a: bigint[], b: bigint[]) =>
+        BigInt.asIntN(
+          64,
+          a.reduce((sum, x, i) => sum + x * (b[i] ?? 0n), 0n),
+        ),
+    }),
   ),
-  determinant: whole(
-    overMatrix((M, S) => (M.count === M.element.count ? [signature([M], S)] : [])),
-    { float: floats.determinant },
+  faceForward: built(expand.faceForward, whole(uniform(FLOATS, 3, VECTORS), { float: floats.faceForward })),
+  length: built(expand.length, whole(toScalar(1, FLOATS, ANY_WIDTH), { float: floats.length })),
+  normalize: built(expand.normalize, whole(uniform(FLOATS, 1, VECTORS), { float: floats.normalize })),
+  reflect: built(expand.reflect, whole(uniform(FLOATS, 2, VECTORS), { float: floats.reflect })),
+  refract: built(
+    expand.refract,
+    whole(
+      generic(FLOATS, VECTORS, (T, S) => signature([T, T, S], T)),
+      { float: floats.refract },
+    ),
   ),
-  transpose: whole(
-    overMatrix((M, S) => [signature([M], matrixType(S, M.element.count, M.count))]),
-    { float: floats.transpose },
+  determinant: built(
+    expand.determinant,
+    whole(
+      overMatrix((M, S) => (M.count === M.element.count ? [signature([M], S)] : [])),
+      { float: floats.determinant },
+    ),
+  ),
+  transpose: built(
+    expand.transpose,
+    whole(
+      overMatrix((M, S) => [signature([M], matrixType(S, M.element.count, M.count))]),
+      { float: floats.transpose },
+    ),
   ),
 
   countLeadingZeros: integer(Math.clz32),
@@ -235,28 +291,40 @@ export const BUILTINS = {
     u32: bits.insertBitsU32,
   }),
 
-  dot4I8Packed: whole(fixed([U32, U32], I32), {
-    u32: (a: number, b: number) => bits.dotI32(bits.unpackSigned(a, 4), bits.unpackSigned(b, 4)),
-  }),
-  dot4U8Packed: whole(fixed([U32, U32], U32), {
-    u32: (a: number, b: number) => bits.dotU32(bits.unpackUnsigned(a, 4), bits.unpackUnsigned(b, 4)),
-  }),
-  pack2x16float: packing(F32, 2, bits.pack2x16float),
-  pack2x16snorm: packing(F32, 2, bits.packSnorm),
-  pack2x16unorm: packing(F32, 2, bits.packUnorm),
-  pack4x8snorm: packing(F32, 4, bits.packSnorm),
-  pack4x8unorm: packing(F32, 4, bits.packUnorm),
-  pack4xI8: packing(I32, 4, bits.pack),
-  pack4xU8: packing(U32, 4, bits.pack),
-  pack4xI8Clamp: packing(I32, 4, (vector) => bits.pack(vector.map((x) => floats.clamp(x, -128, 127)))),
-  pack4xU8Clamp: packing(U32, 4, (vector) => bits.pack(vector.map((x) => Math.min(x, 255)))),
-  unpack2x16float: unpacking(F32, 2, bits.unpack2x16float),
-  unpack2x16snorm: unpacking(F32, 2, bits.unpackSnorm),
-  unpack2x16unorm: unpacking(F32, 2, bits.unpackUnorm),
-  unpack4x8snorm: unpacking(F32, 4, bits.unpackSnorm),
-  unpack4x8unorm: unpacking(F32, 4, bits.unpackUnorm),
-  unpack4xI8: unpacking(I32, 4, bits.unpackSigned),
-  unpack4xU8: unpacking(U32, 4, bits.unpackUnsigned),
+  dot4I8Packed: built(
+    expand.dotPacked('i32'),
+    whole(fixed([U32, U32], I32), {
+      u32: (a: number, b: number) => bits.dotI32(bits.unpackSigned(a, 4), bits.unpackSigned(b, 4)),
+    }),
+  ),
+  dot4U8Packed: built(
+    expand.dotPacked('u32'),
+    whole(fixed([U32, U32], U32), {
+      u32: (a: number, b: number) => bits.dotU32(bits.unpackUnsigned(a, 4), bits.unpackUnsigned(b, 4)),
+    }),
+  ),
+  pack2x16float: built(expand.packHalves, packing(F32, 2, bits.pack2x16float)),
+  pack2x16snorm: built(expand.packNorm(true), packing(F32, 2, bits.packSnorm)),
+  pack2x16unorm: built(expand.packNorm(false), packing(F32, 2, bits.packUnorm)),
+  pack4x8snorm: built(expand.packNorm(true), packing(F32, 4, bits.packSnorm)),
+  pack4x8unorm: built(expand.packNorm(false), packing(F32, 4, bits.packUnorm)),
+  pack4xI8: built(expand.pack, packing(I32, 4, bits.pack)),
+  pack4xU8: built(expand.pack, packing(U32, 4, bits.pack)),
+  pack4xI8Clamp: built(
+    expand.packClamped(-128, 127),
+    packing(I32, 4, (vector) => bits.pack(vector.map((x) => floats.clamp(x, -128, 127)))),
+  ),
+  pack4xU8Clamp: built(
+    expand.packClamped(0, 255),
+    packing(U32, 4, (vector) => bits.pack(vector.map((x) => Math.min(x, 255)))),
+  ),
+  unpack2x16float: built(expand.unpackHalves, unpacking(F32, 2, bits.unpack2x16float)),
+  unpack2x16snorm: built(expand.unpackNorm(true, 2), unpacking(F32, 2, bits.unpackSnorm)),
+  unpack2x16unorm: built(expand.unpackNorm(false, 2), unpacking(F32, 2, bits.unpackUnorm)),
+  unpack4x8snorm: built(expand.unpackNorm(true, 4), unpacking(F32, 4, bits.unpackSnorm)),
+  unpack4x8unorm: built(expand.unpackNorm(false, 4), unpacking(F32, 4, bits.unpackUnorm)),
+  unpack4xI8: built(expand.unpack('i32', 4), unpacking(I32, 4, bits.unpackSigned)),
+  unpack4xU8: built(expand.unpack('u32', 4), unpacking(U32, 4, bits.unpackUnsigned)),
 
   arrayLength: impure(
     'array-length',
@@ -267,15 +335,15 @@ export const BUILTINS = {
 
   atomicLoad: atomic(0),
   atomicStore: atomic(1, () => VOID),
-  atomicAdd: atomic(1),
-  atomicSub: atomic(1),
-  atomicMin: atomic(1),
-  atomicMax: atomic(1),
-  atomicAnd: atomic(1),
-  atomicOr: atomic(1),
-  atomicXor: atomic(1),
-  atomicExchange: atomic(1),
-  atomicCompareExchangeWeak: atomic(2, (S) => resultStruct('atomicCompareExchangeWeak', S)),
+  atomicAdd: updating('+'),
+  atomicSub: updating('-'),
+  atomicMin: updating('min'),
+  atomicMax: updating('max'),
+  atomicAnd: updating('&'),
+  atomicOr: updating('|'),
+  atomicXor: updating('^'),
+  atomicExchange: updating('exchange'),
+  atomicCompareExchangeWeak: { ...atomic(2, (S) => resultStruct('atomicCompareExchangeWeak', S)), update: 'compare' },
 
   storageBarrier: BARRIER,
   textureBarrier: BARRIER,
@@ -288,31 +356,34 @@ export const BUILTINS = {
     }),
   ),
 
-  subgroupAdd: ACROSS_NUMBERS,
-  subgroupExclusiveAdd: ACROSS_NUMBERS,
-  subgroupInclusiveAdd: ACROSS_NUMBERS,
-  subgroupMul: ACROSS_NUMBERS,
-  subgroupExclusiveMul: ACROSS_NUMBERS,
-  subgroupInclusiveMul: ACROSS_NUMBERS,
-  subgroupMin: ACROSS_NUMBERS,
-  subgroupMax: ACROSS_NUMBERS,
-  subgroupAnd: ACROSS_INTEGERS,
-  subgroupOr: ACROSS_INTEGERS,
-  subgroupXor: ACROSS_INTEGERS,
-  subgroupAll: VOTE,
-  subgroupAny: VOTE,
-  subgroupBallot: impure('subgroup', fixed([BOOL], vectorType(U32, 4))),
-  subgroupElect: impure('subgroup', fixed([], BOOL)),
-  subgroupBroadcast: fromLane(I32, U32),
-  subgroupBroadcastFirst: ACROSS_NUMBERS,
-  subgroupShuffle: fromLane(I32, U32),
-  subgroupShuffleDown: fromLane(U32),
-  subgroupShuffleUp: fromLane(U32),
-  subgroupShuffleXor: fromLane(U32),
-  quadBroadcast: fromLane(I32, U32),
-  quadSwapDiagonal: ACROSS_NUMBERS,
-  quadSwapX: ACROSS_NUMBERS,
-  quadSwapY: ACROSS_NUMBERS,
+  subgroupAdd: built(expand.combined('reduce', '+'), ACROSS_NUMBERS),
+  subgroupExclusiveAdd: built(expand.combined('exclusive', '+'), ACROSS_NUMBERS),
+  subgroupInclusiveAdd: built(expand.combined('inclusive', '+'), ACROSS_NUMBERS),
+  subgroupMul: built(expand.combined('reduce', '*'), ACROSS_NUMBERS),
+  subgroupExclusiveMul: built(expand.combined('exclusive', '*'), ACROSS_NUMBERS),
+  subgroupInclusiveMul: built(expand.combined('inclusive', '*'), ACROSS_NUMBERS),
+  subgroupMin: built(expand.combined('reduce', 'min'), ACROSS_NUMBERS),
+  subgroupMax: built(expand.combined('reduce', 'max'), ACROSS_NUMBERS),
+  subgroupAnd: built(expand.combined('reduce', '&'), ACROSS_INTEGERS),
+  subgroupOr: built(expand.combined('reduce', '|'), ACROSS_INTEGERS),
+  subgroupXor: built(expand.combined('reduce', '^'), ACROSS_INTEGERS),
+  subgroupAll: built(expand.combined('reduce', '&'), VOTE),
+  subgroupAny: built(expand.combined('reduce', '|'), VOTE),
+  subgroupBallot: built(expand.ballot, impure('subgroup', fixed([BOOL], vectorType(U32, 4)))),
+  subgroupElect: built(expand.elect, impure('subgroup', fixed([], BOOL))),
+  subgroupBroadcast: built(FROM_GIVEN_LANE, fromLane(I32, U32)),
+  subgroupBroadcastFirst: built(expand.fromFirstLane, ACROSS_NUMBERS),
+  subgroupShuffle: built(FROM_GIVEN_LANE, fromLane(I32, U32)),
+  subgroupShuffleDown: built(fromOtherLane('+'), fromLane(U32)),
+  subgroupShuffleUp: built(fromOtherLane('-'), fromLane(U32)),
+  subgroupShuffleXor: built(fromOtherLane('^'), fromLane(U32)),
+  quadBroadcast: built(
+    expand.shuffled((b, given) => b.op('+', b.op('&', b.lane(), 0xfffffffc), given)),
+    fromLane(I32, U32),
+  ),
+  quadSwapDiagonal: built(fromOtherLane('^', 3), ACROSS_NUMBERS),
+  quadSwapX: built(fromOtherLane('^', 1), ACROSS_NUMBERS),
+  quadSwapY: built(fromOtherLane('^', 2), ACROSS_NUMBERS),
 
   textureDimensions: overTexture(({ dimension }) => {
     const result = dimension === '1d' ? U32 : vectorType(U32, AXES[dimension]);

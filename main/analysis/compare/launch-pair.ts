@@ -3,6 +3,7 @@ import type { LaunchCommand } from '../../trace/commands.ts';
 import type { Binding, BufferRange } from '../../trace/operations.ts';
 import { intersect } from '../../../shared/ranges.ts';
 import { declarationAt, type Catalog } from '../catalog.ts';
+import { kernelStoresFloatBits } from '../float-bits.ts';
 import { INDIRECT_BYTES } from '../uses.ts';
 import { WORDS, type Counterparts, type Positions, type RunPair } from './run-pair.ts';
 
@@ -49,6 +50,7 @@ export function pairLaunches(pair: RunPair, left: LaunchCommand, right: LaunchCo
         variable: name,
         type: type ?? WORDS,
         base: range.offset,
+        holdsFloatBits: pair.tolerance !== null && kernelStoresFloatBits(catalog, left.operation.kernel, slot),
         view: type ? { as: 'binding', launch: left.launch, group, binding } : { as: 'scalar', scalar: 'u32' },
         isWritable: slot.kernelAccess !== 'read' || other.kernelAccess !== 'read',
         slot,

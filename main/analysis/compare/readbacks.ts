@@ -8,6 +8,7 @@ import { getCommand, positionsOf } from '../../trace/commands.ts';
 import { objectRef } from '../../trace/objects.ts';
 import type { BufferRange, Command, Operation } from '../../trace/operations.ts';
 import { declarationAt } from '../catalog.ts';
+import { kernelStoresFloatBits } from '../float-bits.ts';
 import { originsOf, type Origin } from '../origins.ts';
 import { align, alignInOrder } from './align.ts';
 import { WORDS, type ComparedSide, type Counterparts, type RunPair } from './run-pair.ts';
@@ -32,7 +33,10 @@ function readbacksOf({ catalog: { trace }, run }: ComparedSide): Readback[] {
   return positionsOf(trace, run, 'readback').map((position) => getCommand(trace, run, position) as Readback);
 }
 
-function typed({ catalog }: ComparedSide, origin: Origin): Pick<Counterparts, 'type' | 'base' | 'variable'> {
+function typed(
+  { catalog }: ComparedSide,
+  origin: Origin,
+): Pick<Counterparts, 'type' | 'base' | 'variable' | 'holdsFloatBits'> {
   const { command, source, offset, size } = origin;
   const operation = command?.operation;
   if (operation?.kind === 'launch') {
@@ -41,7 +45,14 @@ function typed({ catalog }: ComparedSide, origin: Origin): Pick<Counterparts, 't
       .find(({ resource, range }) => resource === source.buffer && range && intersect(range, { ...source, size }));
     const declared = bound && declarationAt(catalog.kernel(operation.kernel), bound);
     const base = offset - source.offset + (bound?.range?.offset ?? 0);
-    if (declared?.type) return { type: declared.type, base, variable: null };
+    if (declared?.type) {
+      return {
+        type: declared.type,
+        base,
+        variable: null,
+        holdsFloatBits: kernelStoresFloatBits(catalog, operation.kernel, declared),
+      };
+    }
   }
   const scalar = operation?.kind === 'upload' ? ARRAY_SCALARS[operation.arrayType ?? ''] : undefined;
   const type = scalar === 'f32' || scalar === 'i32' ? runtimeArray(scalarType(scalar)) : WORDS;

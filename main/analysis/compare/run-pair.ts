@@ -32,6 +32,7 @@ export interface Counterparts {
   readonly type: DataType;
   /** The offset in the left buffer at which `type` starts. */
   readonly base: number;
+  readonly holdsFloatBits?: boolean;
   readonly view: BufferView;
 }
 
@@ -95,13 +96,14 @@ export class RunPair {
     return { buffer, variable, differingValues: differing, totalValues: valueCount(parts), examples, diff };
   }
 
-  private values({ left, right, type, base }: Counterparts, at: Positions): ValuePair {
+  private values({ left, right, type, base, holdsFloatBits }: Counterparts, at: Positions): ValuePair {
     return {
       left: this.left.contents.side(left.buffer, at[0]),
       right: shifted(this.right.contents.side(right.buffer, at[1]), right.offset - left.offset),
       range: { offset: left.offset, size: Math.min(left.size, right.size) },
       type,
       base,
+      holdsFloatBits,
     };
   }
 

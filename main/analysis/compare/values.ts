@@ -20,6 +20,8 @@ export interface ValuePair {
   readonly type: DataType;
   /** The offset at which `type` starts. */
   readonly base: number;
+  /** The kernel stores floats in these integers, so those that look like floats get the tolerance too. */
+  readonly holdsFloatBits?: boolean;
 }
 
 export interface ValueDifferences {
@@ -37,6 +39,7 @@ interface Place {
   readonly vector: Range;
   /** Of the outermost array around it; 0 outside any. */
   readonly stride: number;
+  readonly isPadding: boolean;
 }
 
 /** Padding counts as words. `path`, if given, gets the steps. */
@@ -60,11 +63,11 @@ export function placeAt(root: DataType, offset: number, path?: string[]): Place 
   }
   if ((type.kind !== 'scalar' && type.kind !== 'vector') || offset >= start + type.size) {
     path?.push(' padding');
-    return { scalar: 'u32', vector: { offset: offset - (offset % 4), size: 4 }, stride };
+    return { scalar: 'u32', vector: { offset: offset - (offset % 4), size: 4 }, stride, isPadding: true };
   }
   const { scalar } = type.kind === 'vector' ? type.element : type;
   if (type.kind === 'vector') path?.push(`.${'xyzw'[Math.floor((offset - start) / SCALAR_SIZES[scalar])]}`);
-  return { scalar, vector: { offset: start, size: type.size }, stride };
+  return { scalar, vector: { offset: start, size: type.size }, stride, isPadding: false };
 }
 
 export function scalarsIn(type: DataType): Scalar[] {
@@ -84,6 +87,13 @@ class Block {
 
   read(side: DataView, scalar: Scalar, offset: number): number {
     return Number(READ_SCALAR[scalar](side, offset - this.start));
+  }
+
+  /** Integers of ordinary size are subnormals or NaNs as floats, and stay integers. */
+  asFloat(place: Place, offset: number): Place {
+    const sizes = [this.left, this.right].map((side) => Math.abs(this.read(side, 'f32', offset)));
+    const isFloat = sizes.every((size) => size === 0 || (size > 1e-30 && size < 1e30));
+    return isFloat && place.scalar !== 'f16' ? { ...place, scalar: 'f32' } : place;
   }
 
   /** A sum that nearly cancels keeps the rounding of its terms, so small values are judged by their field's usual size. */
@@ -137,7 +147,7 @@ class Block {
  * @param earlier Both sides before a command: values that it changed on neither side are then left out.
  */
 export function compareValues(
-  { left, right, range, type, base }: ValuePair,
+  { left, right, range, type, base, holdsFloatBits }: ValuePair,
   tolerance: number | null,
   earlier?: Pick<ValuePair, 'left' | 'right'>,
 ): ValueDifferences | null {
@@ -162,7 +172,10 @@ export function compareValues(
       if (hasHalves || tolerance !== null) {
         const place = placeAt(type, offset);
         if (hasHalves && place.scalar !== 'f16') [offset, i] = [offset - (offset % 4), i | 1];
-        if (tolerance !== null && block.agrees(place, offset, tolerance)) {
+        if (
+          tolerance !== null &&
+          block.agrees(holdsFloatBits ? block.asFloat(place, offset) : place, offset, tolerance)
+        ) {
           tolerated++;
           continue;
         }

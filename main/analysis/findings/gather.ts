@@ -4,8 +4,10 @@ import type { Layouts } from '../../../shared/layout.ts';
 import { commandsOf, countCommands } from '../../trace/commands.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Catalog } from '../catalog.ts';
+import type { Effort } from '../execution/sampling.ts';
 import { Pace, type Progress } from '../pace.ts';
 import { AliasedBindings } from './aliased-binding.ts';
+import { KernelFaults } from './kernel-faults.ts';
 import { CompiledKernels } from './kernels.ts';
 import { LayoutMismatches } from './layout-mismatch.ts';
 import { DeclaredLayouts } from './layout/declared.ts';
@@ -21,17 +23,18 @@ const SOURCES: readonly (new (context: CheckContext) => FindingSource)[] = [
   AliasedBindings,
   DeclaredLayouts,
   LayoutMismatches,
+  KernelFaults,
   ValidationErrors,
 ];
 
-export interface CheckSettings {
+export interface CheckSettings extends Effort {
   readonly layouts: Layouts;
   readonly suppressions: readonly Suppression[];
 }
 
 export async function gatherFindings(
   catalog: Catalog,
-  { layouts, suppressions }: CheckSettings,
+  { layouts, suppressions, ...effort }: CheckSettings,
   job: Progress,
 ): Promise<Omit<CheckReport, 'suppressionsFile'>> {
   const { trace } = catalog;
@@ -42,7 +45,7 @@ export async function gatherFindings(
   const total = Math.max(1, countCommands(trace, RECORDING));
   const pace = new Pace(job);
   const kernels = new CompiledKernels(catalog);
-  const context: CheckContext = { catalog, kernels, layouts, ledger, explained: new Set(), pace };
+  const context: CheckContext = { catalog, kernels, layouts, effort, ledger, explained: new Set(), pace };
   const sources = SOURCES.map((Source) => new Source(context));
 
   for (const command of commandsOf(trace, RECORDING)) {

@@ -58,8 +58,10 @@ export class LayoutMismatches implements FindingSource {
     const { operation, launch } = command;
     const kernel = kernels.attempt(operation.kernel);
     if (!(kernel instanceof CompiledKernel)) {
-      const reason = `Its layouts were not checked, as Kernelscope cannot read the shader: ${kernel.message}`;
-      ledger.skip(launch, kernelName(catalog, operation.kernel), reason);
+      // A kernel that does not compile is listed once, as one that could not be run.
+      const reason = `Its layouts were not checked: ${kernel.message}.`;
+      if (catalog.program(operation.kernel) !== kernel)
+        ledger.skip(launch, kernelName(catalog, operation.kernel), reason);
       return false;
     }
     const slots = this.watched.get(`${operation.kernel} ${operation.bindingSet}`, () => this.watch(kernel, operation));

@@ -7,13 +7,16 @@ import type { Catalog, KernelSource } from '../catalog.ts';
 import { describeSuppression, suppresses, type Suppression } from './suppressions.ts';
 
 /** What it takes to show one occurrence. */
-export interface Example extends Pick<Finding, 'message'>, Partial<Pick<Finding, 'element' | 'picture'>> {
+export interface Example
+  extends Pick<Finding, 'message'>, Partial<Pick<Finding, 'element' | 'picture' | 'thread' | 'race'>> {
   readonly sites?: readonly (readonly [role: string, site: number | null])[];
 }
 
 export interface Occurrence extends Pick<Finding, 'kind' | 'severity' | 'launch' | 'variable' | 'locations'> {
   readonly kernel: Pick<KernelSource, 'name' | 'code'> | null;
   readonly buffer: number | null;
+  /** How many times it happened; once unless given. */
+  readonly count?: number;
   /** Keeps apart findings that have no variable to tell them apart. */
   readonly topic?: string;
   /** Called at once, and only if this occurrence is the first of its finding or the worst so far. */
@@ -62,21 +65,21 @@ export class Ledger {
     const code = occurrence.kernel?.code;
     let entry = this.entries.get(key);
     if (!entry || isWorse(severity, entry.finding.severity)) {
-      const { message, element = null, picture = null, sites = [] } = occurrence.example();
-      const shown = { count: 0, locations: [], element, sites: this.resolve(sites), picture };
+      const { message, element = null, picture = null, thread = null, race = null, sites = [] } = occurrence.example();
+      const shown = { count: 0, locations: [], element, sites: this.resolve(sites), picture, thread, race };
       const finding = { ...subject, severity, message, launch, ...shown };
       const lines = entry && entry.code === code ? entry.lines : new Map<number, FindingLocation>();
       this.entries.set(key, (entry = { finding, suppression, code, lines, count: entry?.count ?? 0 }));
     }
-    entry.count++;
+    entry.count += occurrence.count ?? 1;
     // Kernels may share a name and differ in code.
     if (entry.code !== code) return;
     for (const location of locations) if (!entry.lines.has(location.line)) entry.lines.set(location.line, location);
   }
 
-  skip(launch: number, kernel: string, reason: string): void {
+  skip(launch: number, kernel: string, reason: string, sampled = false): void {
     const key = JSON.stringify([kernel, reason]);
-    const known = this.skipped.get(key) ?? { launch, count: 0, kernel, reason };
+    const known = this.skipped.get(key) ?? { launch, count: 0, kernel, reason, sampled };
     this.skipped.set(key, { ...known, count: known.count + 1 });
   }
 

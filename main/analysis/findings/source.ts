@@ -1,6 +1,7 @@
 import type { Layouts } from '../../../shared/layout.ts';
 import type { Command, Use } from '../../trace/operations.ts';
 import type { Catalog } from '../catalog.ts';
+import type { Effort } from '../execution/sampling.ts';
 import type { Pace } from '../pace.ts';
 import type { CompiledKernels } from './kernels.ts';
 import type { Ledger } from './ledger.ts';
@@ -9,6 +10,7 @@ export interface CheckContext {
   readonly catalog: Catalog;
   readonly kernels: CompiledKernels;
   readonly layouts: Layouts;
+  readonly effort: Effort;
   /** Takes the findings, and the launches that could not be checked. */
   readonly ledger: Ledger;
   /** The calls of refused commands that a finding accounts for, which are therefore not validation errors. */

@@ -63,7 +63,8 @@ async function measure(
 
 export async function compareSync(workspace: Workspace, trace: string, settings: ReplaySettings): Promise<Comparison> {
   const { run, plan } = await replay(workspace, trace, { ...settings, light: false });
-  if (plan.sync !== 'recorded') {
+  // The cpu backend's times say nothing about what a sync costs.
+  if (plan.sync !== 'recorded' && settings.backend !== 'cpu') {
     const variants = [{ ...plan, sync: 'recorded' as const }, plan].map((each) => ({ plan: each, timestamps: false }));
     const [recorded = [], changed = []] = (await measure(workspace, trace, settings, variants)).map((samples) =>
       samples.map(({ phaseNs }) => phaseNs),
@@ -139,7 +140,7 @@ export async function replayEdit(workspace: Workspace, trace: string, settings: 
   // Other code may round differently, even on the same adapter.
   const comparison = await compare(workspace, { trace, run: baseline }, { trace, run }, settings.tolerance, true);
   const variants = [{ ...plan, substitutes: new Map() }, plan].map((each) => ({ plan: each, timestamps: true }));
-  const samples = await measure(workspace, trace, settings, variants);
+  const samples = settings.backend === 'cpu' ? [] : await measure(workspace, trace, settings, variants);
   const times = await traces.use(trace, (catalog) => editedKernelTimes(catalog, plan, samples));
   return { ...resultOf(edited), baseline, comparison, times };
 }

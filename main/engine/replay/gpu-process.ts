@@ -14,17 +14,24 @@ const KEPT_STDERR = 600;
 
 /** The task had begun to run commands. Its message is a clause, such as "the device was lost". */
 export class Interrupted extends UserError {}
+/** It failed before any command ran. */
+export class CannotRun extends UserError {}
+
+function needsAdapter(task: TaskName, request: Tasks[TaskName]['request']): boolean {
+  return 'settings' in request ? request.settings.backend !== 'cpu' : task === 'compile';
+}
 
 export async function runTask<Name extends TaskName>(
   job: Progress,
   task: Name,
   request: Tasks[Name]['request'],
 ): Promise<Tasks[Name]['result']> {
-  const env = { ...process.env, ...(await gpuEnvironment()) };
+  const env = { ...process.env, ...(needsAdapter(task, request) && (await gpuEnvironment())) };
   job.signal.throwIfAborted();
   const worker = fork(builtScript('replay.worker'), {
     env,
-    execArgv: [],
+    // By default V8 leaves a function of over 60 KB unoptimized, and an inlined kernel can be far larger.
+    execArgv: ['--max-optimized-bytecode-size=2000000'],
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
   });
@@ -35,7 +42,7 @@ export async function runTask<Name extends TaskName>(
   let hasStarted = false;
   let stderr = '';
   let timer: NodeJS.Timeout | undefined;
-  const fail = (message: string): Error => new (hasStarted ? Interrupted : UserError)(message);
+  const fail = (message: string): Error => new (hasStarted ? Interrupted : CannotRun)(message);
   const stop = (error: unknown): void => {
     outcome ??= { error };
     send('stop');
@@ -51,7 +58,10 @@ export async function runTask<Name extends TaskName>(
         : `the driver did not answer for ${seconds} s`;
     timer = setTimeout(() => stop(fail(hang())), Math.min(2 ** 31 - 1, 1000 * seconds));
   };
-  const cancel = (): void => stop(job.signal.reason);
+  const cancel = (): void => {
+    outcome ??= { error: job.signal.reason };
+    worker.kill('SIGKILL');
+  };
 
   worker.stderr?.setEncoding('utf8').on('data', (text: string) => (stderr = (stderr + text).slice(-KEPT_STDERR)));
   worker.on('message', (message: FromWorker) => {

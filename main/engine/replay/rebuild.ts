@@ -1,5 +1,5 @@
 /** Makes sure that contents which were not recorded can be read, by replaying if no run has them yet. */
-import { replaySettings } from '../../../shared/replay.ts';
+import { replaySettings, type BackendName } from '../../../shared/replay.ts';
 import type { Catalog } from '../../analysis/catalog.ts';
 import { faithfulReplays, RunContents } from '../../analysis/moments.ts';
 import { getLaunch } from '../../trace/commands.ts';
@@ -8,17 +8,28 @@ import { listObjects } from '../../trace/objects.ts';
 import type { BufferRange } from '../../trace/operations.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Workspace } from '../handlers.ts';
+import { CannotRun } from './gpu-process.ts';
 import { replay } from './replay.ts';
 
 /** Ranges of the recording's buffers, each just before a position. */
 export type Wanted = readonly (BufferRange & { readonly position: number })[];
+
+/** The cpu backend has no limits on workgroups or features, so it serves where the adapter will not. */
+async function replayAsRecorded(workspace: Workspace, path: string, around: number): Promise<void> {
+  const on = (backend: BackendName): Promise<unknown> =>
+    replay(workspace, path, replaySettings.parse({ backend }), around);
+  await on('webgpu').catch((error: unknown) => {
+    if (!(error instanceof CannotRun)) throw error;
+    return on('cpu').catch((second: unknown) => Promise.reject(second instanceof CannotRun ? error : second));
+  });
+}
 
 export async function rebuild(workspace: Workspace, path: string, find: (catalog: Catalog) => Wanted): Promise<void> {
   const lacking = await workspace.traces.use(path, (catalog) => {
     const contents = new RunContents(catalog.trace, RECORDING);
     return find(catalog).find((part) => contents.locate(part.buffer, part, part.position).provenance === 'missing');
   });
-  if (lacking) await replay(workspace, path, replaySettings.parse({}), lacking.position);
+  if (lacking) await replayAsRecorded(workspace, path, lacking.position);
 }
 
 /** What a launch binds, before and after it; or with null, every buffer at the end. */
@@ -41,5 +52,5 @@ export async function rebuildAll(workspace: Workspace, path: string, excluded?: 
     ({ trace }) =>
       getRun(trace, RECORDING).withoutContents > 0 && faithfulReplays(trace).every(({ id }) => id === excluded),
   );
-  if (isLacking) await replay(workspace, path, replaySettings.parse({}));
+  if (isLacking) await replayAsRecorded(workspace, path, 0);
 }

@@ -19,9 +19,12 @@ export interface Replayed extends ReplayResult {
   readonly plan: Plan;
 }
 
-function checkSettings({ backend, sync }: ReplaySettings): void {
+function checkSettings({ backend, sync, alias, subgroupSize }: ReplaySettings): void {
   if (backend === 'webgpu' && sync === 'none') {
-    throw new UserError('WebGPU cannot run without its implied barriers, so `--sync none` needs another backend.');
+    throw new UserError('WebGPU cannot run without its implied barriers. Use `--sync none` with `--backend cpu`.');
+  }
+  if (backend !== 'cpu' && (alias ?? subgroupSize) !== null) {
+    throw new UserError(`Only the cpu backend can ${alias ? 'run aliased bindings' : 'choose the subgroup size'}.`);
   }
 }
 
@@ -30,11 +33,11 @@ export function updateReplayInfo(trace: Trace, run: number, changes: Partial<Rep
 }
 
 function beginRun(trace: Trace, settings: ReplaySettings): { run: number; plan: Plan } {
-  const { backend, sync, seed, light } = settings;
+  const { backend, sync, seed, alias, light } = settings;
   return trace.write(() => {
     const { command } = getRun(trace, RECORDING);
     const { edited: edits, substitutes } = applyEdits(new Catalog(trace), settings.edits);
-    const instrumentation = { timestamps: !light, contents: !light };
+    const instrumentation = { timestamps: !light && backend !== 'cpu', contents: !light };
     const run = addRun(trace, {
       kind: 'replay',
       backend,
@@ -43,8 +46,8 @@ function beginRun(trace: Trace, settings: ReplaySettings): { run: number; plan: 
       instrumentation,
     });
     const verdict = 'It did not finish, so it was not checked.';
-    setReplayInfo(trace, run, { sync, seed, edits, matchesRecording: null, verdict, syncCost: null });
-    return { run, plan: { sync, substitutes } };
+    setReplayInfo(trace, run, { sync, seed, alias, edits, matchesRecording: null, verdict, syncCost: null });
+    return { run, plan: { sync, substitutes, runsAliased: alias !== null } };
   });
 }
 

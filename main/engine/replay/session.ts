@@ -3,13 +3,14 @@ import { UserError } from '../../../shared/errors.ts';
 import type { ReplaySettings } from '../../../shared/replay.ts';
 import { Catalog } from '../../analysis/catalog.ts';
 import { describeCommand } from '../../analysis/describe.ts';
+import type { Progress } from '../../analysis/pace.ts';
 import type { Backend } from '../../replay/backend.ts';
 import { Execution, type Instruments, type Issued } from '../../replay/execute.ts';
 import { schedule, type Plan } from '../../replay/schedule.ts';
 import { survey, type Survey } from '../../replay/survey.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import { Trace } from '../../trace/trace.ts';
-import type { FromWorker } from './tasks.ts';
+import type { FromWorker, TraceFile } from './tasks.ts';
 
 const STATUS_MS = 200;
 const LEAST_TIMEOUT_SECONDS = 60;
@@ -25,8 +26,18 @@ export class Session {
   path = '';
   private opened: Catalog | undefined;
   private current: { execution: Execution; take: (steps: readonly Issued[]) => void } | undefined;
-  private message = 'Compiling';
+  private message = 'Starting';
+  private fraction: number | undefined;
   private passes = 0;
+  private reportedMs = 0;
+  /** For an analysis. It is cancelled by ending the process. */
+  readonly job: Progress = {
+    signal: new AbortController().signal,
+    progress: (message, fraction) => {
+      [this.message, this.fraction] = [message, fraction];
+      this.tick();
+    },
+  };
 
   constructor(private readonly send: (message: FromWorker) => void) {
     setInterval(() => this.report(), STATUS_MS);
@@ -37,13 +48,14 @@ export class Session {
     return this.opened;
   }
 
-  open({ path, file }: { readonly path: string; readonly file: string }): Catalog {
+  open({ path, file }: TraceFile): Catalog {
     this.path = path;
     return (this.opened = new Catalog(Trace.open(path, file)));
   }
 
   /** Nothing has run when this throws. */
   async start(backend: Backend, plans: readonly Plan[], { timeoutSeconds }: ReplaySettings): Promise<Surveyed[]> {
+    this.message = 'Compiling';
     const surveyed = plans.map((plan) => ({ plan, survey: survey(this.catalog, schedule(this.catalog, plan)) }));
     for (const { survey } of surveyed) await backend.accept(survey);
 
@@ -74,12 +86,20 @@ export class Session {
     return execution.elapsedNs;
   }
 
+  /** Says that work has moved on, from code that keeps timers from running. */
+  tick(): void {
+    if (performance.now() < this.reportedMs + STATUS_MS) return;
+    this.passes++;
+    this.report();
+  }
+
   /** Hands over the steps that were issued, though their results will not come. */
   salvage(): void {
     this.current?.take(this.current.execution.issued.splice(0));
   }
 
   private report(): void {
+    this.reportedMs = performance.now();
     const execution = this.current?.execution;
     const launches = execution?.inFlight ?? [];
     const [first, last] = [launches[0], launches.at(-1)];
@@ -87,7 +107,7 @@ export class Session {
     this.send({
       type: 'status',
       message: this.message,
-      fraction: execution?.fraction,
+      fraction: execution?.fraction ?? this.fraction,
       ticks: this.passes * 2 ** 32 + (execution?.ticks ?? 0),
       running: first === last ? one : `launches ${first?.launch} to ${last?.launch}`,
     });

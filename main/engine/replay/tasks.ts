@@ -1,12 +1,17 @@
 /** What the engine asks of the process that runs kernels, and what it hears back. */
+import type { CheckReport } from '../../../shared/findings.ts';
 import type { CompileMessage, ReplaySettings } from '../../../shared/replay.ts';
+import type { CheckSettings } from '../../analysis/findings/gather.ts';
 import type { Plan } from '../../replay/schedule.ts';
 import type { TextureContents } from '../../replay/webgpu/textures.ts';
 
-interface OnTrace {
+export interface TraceFile {
   /** As the user knows it, and the file to open. */
   readonly path: string;
   readonly file: string;
+}
+
+interface OnTrace extends TraceFile {
   readonly settings: ReplaySettings;
 }
 
@@ -28,6 +33,7 @@ export interface Tasks {
   /** Runs the variants in turn, keeping nothing. Gives the samples of each. */
   measure: { request: OnTrace & { variants: readonly Variant[] }; result: Sample[][] };
   readTextures: { request: OnTrace & { position: number; textures: readonly number[] }; result: TextureContents[] };
+  check: { request: TraceFile & CheckSettings; result: Omit<CheckReport, 'suppressionsFile'> };
   compile: { request: { code: string }; result: CompileMessage[] };
 }
 

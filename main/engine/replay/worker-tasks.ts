@@ -1,6 +1,8 @@
 import { UserError } from '../../../shared/errors.ts';
-import type { Catalog } from '../../analysis/catalog.ts';
+import type { ReplaySettings } from '../../../shared/replay.ts';
+import { gatherFindings } from '../../analysis/findings/gather.ts';
 import type { Backend } from '../../replay/backend.ts';
+import { CpuBackend } from '../../replay/cpu/backend.ts';
 import type { Instruments } from '../../replay/execute.ts';
 import { outputsToKeep } from '../../replay/keep.ts';
 import { WebGpuBackend } from '../../replay/webgpu/backend.ts';
@@ -24,20 +26,23 @@ type Task<Name extends TaskName> = (
   request: Tasks[Name]['request'],
 ) => Promise<Tasks[Name]['result']>;
 
-function createBackend(catalog: Catalog): Backend {
-  return new WebGpuBackend(catalog);
+function createBackend(session: Session, settings: ReplaySettings): Backend {
+  const { catalog } = session;
+  return settings.backend === 'cpu'
+    ? new CpuBackend(catalog, settings, () => session.tick())
+    : new WebGpuBackend(catalog);
 }
 
 const replay: Task<'replay'> = async (session, request) => {
   const { settings, plan, run, around } = request;
   const catalog = session.open(request);
-  const backend = createBackend(catalog);
+  const backend = createBackend(session, settings);
   const [surveyed] = (await session.start(backend, [plan], settings)) as [Surveyed];
   const keeps = settings.light
     ? BARE.keeps
     : outputsToKeep(catalog, surveyed.survey, around, DEFAULT_BUDGET_MIB * 2 ** 20);
   const writer = new ReplayWriter(catalog, run, backend.devices());
-  const instruments = { timestamps: !settings.light, keeps };
+  const instruments = { timestamps: getRun(catalog.trace, run).instrumentation.timestamps, keeps };
   writer.end(await session.run('Replaying', backend, surveyed, instruments, (steps) => writer.write(steps)));
   return null;
 };
@@ -45,7 +50,7 @@ const replay: Task<'replay'> = async (session, request) => {
 const measure: Task<'measure'> = async (session, request) => {
   const { settings, variants } = request;
   const catalog = session.open(request);
-  const backend = createBackend(catalog);
+  const backend = createBackend(session, settings);
   const plans = variants.map(({ plan }) => plan);
   const surveyed = await session.start(backend, plans, settings);
   const { launches } = getRun(catalog.trace, RECORDING);
@@ -96,4 +101,6 @@ const readTextures: Task<'readTextures'> = async (session, request) => {
 
 const compile: Task<'compile'> = async (_session, { code }) => (await ReplayDevice.open([])).compile(code);
 
-export const TASKS: { readonly [Name in TaskName]: Task<Name> } = { replay, measure, readTextures, compile };
+const check: Task<'check'> = (session, request) => gatherFindings(session.open(request), request, session.job);
+
+export const TASKS: { readonly [Name in TaskName]: Task<Name> } = { replay, measure, readTextures, compile, check };

@@ -10,6 +10,7 @@ import { getRun, RECORDING } from '../../trace/runs.ts';
 import { indexSource, lineAt } from '../../wgsl/source.ts';
 import type { Backend, Work } from '../backend.ts';
 import { CollectedResults } from '../collected-results.ts';
+import { cannotRun } from '../lowered-programs.ts';
 import { resourcesOf, type Survey } from '../survey.ts';
 import { ReplayDevice } from './device.ts';
 import { readyLaunch, SubmitEncoder, type ReadyLaunch } from './encode.ts';
@@ -50,10 +51,7 @@ export class WebGpuBackend implements Backend {
     const [first] = this.devices();
     const problems = first ? shortfalls(this.catalog, survey, first) : [];
     if (problems.length === 0) problems.push(...(await this.compileAll(survey)));
-    if (first && problems.length > 0) {
-      const list = [...new Set(problems)].map((problem) => `- ${problem.replaceAll('\n', '\n  ')}`);
-      throw new UserError(`This cannot run on ${describeAdapter(first.adapter)}:\n${list.join('\n')}`);
-    }
+    if (first && problems.length > 0) throw cannotRun(describeAdapter(first.adapter), problems);
   }
 
   prepare(works: readonly Work[]): void {

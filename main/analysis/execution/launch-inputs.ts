@@ -1,0 +1,154 @@
+/**
+ * Gives each launch of the recording what it read, so that one fault does not spoil the launches after it. Textures, and
+ * buffers whose contents were not recorded, are carried forward from the launches that ran on the CPU.
+ */
+import { nameOf } from '../../../shared/format.ts';
+import { between, endOf, type Range } from '../../../shared/ranges.ts';
+import { KernelFault, type LaunchSetup } from '../../replay/cpu/launch-run.ts';
+import { bindingOf, Resources } from '../../replay/cpu/resources.ts';
+import { TextureView } from '../../replay/cpu/texture.ts';
+import { dataOf } from '../../replay/execute.ts';
+import { schedule } from '../../replay/schedule.ts';
+import { resourcesOf } from '../../replay/survey.ts';
+import type { LaunchCommand } from '../../trace/commands.ts';
+import { objectRef } from '../../trace/objects.ts';
+import type { Command, TextureTransfer } from '../../trace/operations.ts';
+import { getRun, RECORDING } from '../../trace/runs.ts';
+import type { Program } from '../../wgsl/lowered/program.ts';
+import type { Catalog } from '../catalog.ts';
+import { RunContents } from '../moments.ts';
+import { RangeMap } from '../range-map.ts';
+
+interface Computed {
+  readonly bytes: Uint8Array;
+  readonly isKnown: RangeMap<boolean>;
+}
+
+export class MissingInput extends KernelFault {}
+
+/** For each buffer and texture, the position of the last command that needs it. */
+export function lastPositions(catalog: Catalog): Map<number, number> {
+  const last = new Map<number, number>();
+  for (const { commands } of schedule(catalog, { sync: 'recorded', substitutes: new Map() })) {
+    for (const { operation, position } of commands)
+      for (const id of resourcesOf(catalog, operation)) last.set(id, position);
+  }
+  return last;
+}
+
+export class LaunchInputs {
+  private readonly contents: RunContents;
+  private readonly resources: Resources;
+  private readonly computed = new Map<number, Computed>();
+  private readonly unknownTextures = new Set<number>();
+  private readonly lacksContents: boolean;
+
+  /** `lastUse` says when what is carried forward can be let go. */
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly lastUse: ReadonlyMap<number, number> = lastPositions(catalog),
+  ) {
+    this.contents = new RunContents(catalog.trace, RECORDING);
+    this.resources = new Resources(catalog);
+    this.lacksContents = getRun(catalog.trace, RECORDING).withoutContents > 0;
+  }
+
+  /**
+   * The caller must not change it: `Trial` runs copies.
+   *
+   * @throws KernelFault
+   */
+  setUp({ operation, position }: LaunchCommand, program: Program): LaunchSetup {
+    for (const { resource } of this.catalog.uses(operation))
+      if (this.unknownTextures.has(resource)) throw this.missing(resource);
+    return this.resources.setUp(program, operation, (buffer, range) => this.read(buffer, range, position));
+  }
+
+  /** Takes every command in order. `result` is what a launch left, if it was run to its end. */
+  pass(command: Command, result: LaunchSetup | null = null): void {
+    const { operation, status, position } = command;
+    if (status !== 'ran') return;
+    if (operation.kind === 'texture') this.transfer(command, operation);
+    else if (operation.kind === 'copy') this.copy(operation);
+    else if (operation.kind === 'launch' || operation.kind === 'render') this.forget(command);
+    if (result && operation.kind === 'launch') {
+      for (const memory of result.program.memories) {
+        const [binding, left] = [bindingOf(this.catalog, operation, memory), result.bound.get(memory.id)];
+        if (!binding || !left || binding.kernelAccess === 'read') continue;
+        if (left instanceof TextureView) {
+          this.resources.textures.set(binding.resource, left.texture);
+          this.unknownTextures.delete(binding.resource);
+        } else if (this.lacksContents && binding.range) this.remember(binding.resource, binding.range.offset, left);
+      }
+    }
+    for (const id of resourcesOf(this.catalog, operation)) {
+      if (this.lastUse.get(id) !== position) continue;
+      this.computed.delete(id);
+      this.resources.textures.delete(id);
+    }
+  }
+
+  private missing(resource: number): MissingInput {
+    const name = nameOf(objectRef(this.catalog.trace, resource));
+    return new MissingInput(`the contents of ${name} are not in the trace, and what wrote them was not run on the CPU`);
+  }
+
+  private read(buffer: number, range: Range, position: number): Uint8Array {
+    const { bytes, missing } = this.contents.side(buffer, position).read(range);
+    const computed = this.computed.get(buffer);
+    for (const gap of missing) {
+      if (!computed?.isKnown.within(gap).every(({ state }) => state)) throw this.missing(buffer);
+      bytes.set(computed.bytes.subarray(gap.offset, endOf(gap)), gap.offset - range.offset);
+    }
+    return bytes;
+  }
+
+  private remember(buffer: number, offset: number, bytes: Uint8Array): void {
+    const computed = this.computed.get(buffer) ?? {
+      bytes: new Uint8Array(this.catalog.bufferSize(buffer)),
+      isKnown: new RangeMap(false),
+    };
+    this.computed.set(buffer, computed);
+    computed.bytes.set(bytes, offset);
+    computed.isKnown.set({ offset, size: bytes.length }, true);
+  }
+
+  private forget({ operation }: Command): void {
+    for (const { resource, range, access } of this.catalog.uses(operation)) {
+      if (access === 'read') continue;
+      if (range) this.computed.get(resource)?.isKnown.set(range, false);
+      else this.unknownTextures.add(resource);
+    }
+  }
+
+  private copy({ source, sourceOffset, buffer, offset, size }: Extract<Command['operation'], { kind: 'copy' }>): void {
+    const from = this.computed.get(source);
+    this.computed.get(buffer)?.isKnown.set({ offset, size }, false);
+    for (const part of from?.isKnown.within({ offset: sourceOffset, size }) ?? []) {
+      const known = between(part.offset, part.end);
+      if (from && part.state)
+        this.remember(buffer, offset + known.offset - sourceOffset, from.bytes.subarray(known.offset, endOf(known)));
+    }
+  }
+
+  private transfer(command: Command, operation: TextureTransfer): void {
+    try {
+      const buffers = new Map<number, Uint8Array>();
+      for (const { resource, range, access } of operation.uses) {
+        if (access === 'read' && this.unknownTextures.has(resource)) throw this.missing(resource);
+        if (!range) continue;
+        const bytes = new Uint8Array(endOf(range));
+        bytes.set(this.read(resource, range, command.position), range.offset);
+        buffers.set(resource, bytes);
+      }
+      this.resources.transfer(operation, dataOf(this.catalog, command), (buffer) => buffers.get(buffer) as Uint8Array);
+      for (const { resource, range, access } of this.lacksContents ? operation.uses : []) {
+        if (range && access !== 'read')
+          this.remember(resource, range.offset, (buffers.get(resource) as Uint8Array).subarray(range.offset));
+      }
+    } catch (error) {
+      if (!(error instanceof KernelFault)) throw error;
+      this.forget(command);
+    }
+  }
+}

@@ -1,0 +1,47 @@
+/** Whether two runs of a launch differ by more than float rounding and the order of atomics. */
+import type { DifferingValue } from '../../../shared/comparison.ts';
+import { DEFAULT_TOLERANCE } from '../../../shared/replay.ts';
+import type { LaunchRun } from '../../replay/cpu/launch-run.ts';
+import { toDataType } from '../../wgsl/data-type.ts';
+import type { Memory } from '../../wgsl/lowered/program.ts';
+import { isStored } from '../../wgsl/types.ts';
+import type { Side } from '../buffer-diff.ts';
+import { WORDS } from '../compare/run-pair.ts';
+import { compareValues } from '../compare/values.ts';
+import { usesAtomicOrder } from '../atomic-order.ts';
+import { storesFloatBits } from '../float-bits.ts';
+import { bytesIn, type Trial } from './trial.ts';
+
+export interface RealDifference {
+  readonly memory: Memory;
+  readonly example: DifferingValue;
+}
+
+function sideOf(bytes: Uint8Array): Side {
+  return {
+    read: ({ offset, size }) => ({ bytes: Uint8Array.from(bytes.subarray(offset, offset + size)), missing: [] }),
+    provenance: () => 'replayed',
+  };
+}
+
+function sortedWords(bytes: Uint8Array): Uint32Array {
+  return new Uint32Array(Uint8Array.from(bytes).buffer, 0, bytes.length >>> 2).sort();
+}
+
+export function realDifference(trial: Trial, a: LaunchRun, b: LaunchRun): RealDifference | undefined {
+  const { program } = trial;
+  for (const memory of trial.written) {
+    const [left, right] = [bytesIn(a, memory), bytesIn(b, memory)];
+    if (Buffer.compare(left, right) === 0) continue;
+    const type = isStored(memory.type) ? toDataType(memory.type) : WORDS;
+    const pair = { left: sideOf(left), right: sideOf(right), range: { offset: 0, size: left.length }, type, base: 0 };
+    const holdsFloatBits = !!memory.variable?.slot && storesFloatBits(program, memory.variable.slot);
+    const [example] = compareValues({ ...pair, holdsFloatBits }, DEFAULT_TOLERANCE)?.examples ?? [];
+    if (!example) continue;
+    const isReordered =
+      usesAtomicOrder(program.kernel) &&
+      Buffer.from(sortedWords(left).buffer).equals(Buffer.from(sortedWords(right).buffer));
+    if (!isReordered) return { memory, example };
+  }
+  return undefined;
+}

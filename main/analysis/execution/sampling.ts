@@ -1,0 +1,78 @@
+/** Chooses which launches a quick analysis runs. It counts operations and not time, so it chooses alike on every machine. */
+import { DEFAULT_WORK_LIMIT } from '../../../shared/replay.ts';
+import { subgroupSizeFor } from '../../replay/cpu/subgroup-size.ts';
+import { KernelFault, OutOfWork } from '../../replay/cpu/launch-run.ts';
+import { loweredProgram } from '../../replay/lowered-programs.ts';
+import type { LaunchCommand } from '../../trace/commands.ts';
+import { WgslError } from '../../wgsl/error.ts';
+import type { Program } from '../../wgsl/lowered/program.ts';
+import type { Catalog } from '../catalog.ts';
+import type { LaunchInputs } from './launch-inputs.ts';
+import { BYTE_WEIGHT, Trial } from './trial.ts';
+
+/** An operation takes about a nanosecond. */
+const QUICK = { launch: 3e9, trace: 1e10 };
+/** What reading a launch from the trace and starting it costs. */
+const LAUNCH_WEIGHT = 3e5;
+
+export interface Effort {
+  /** Runs every launch to its end, however long that takes. */
+  readonly full: boolean;
+  readonly workLimit?: number;
+}
+
+export const SAMPLED = 'Left out to keep this quick; a full check (`--full`) runs it.';
+export const CUT_SHORT = 'Only its first workgroups were run, to keep this quick; a full check (`--full`) runs all.';
+
+export class Sampler {
+  private spent = 0;
+  private readonly seen = new Map<Program, number>();
+  private readonly subgroupSize: number;
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly inputs: LaunchInputs,
+    private readonly effort: Effort,
+    private readonly tick: () => void,
+  ) {
+    this.subgroupSize = subgroupSizeFor(catalog);
+  }
+
+  /** Gives why the launch was not examined, or whatever `examine` gives for that. */
+  attempt(command: LaunchCommand, examine: (trial: Trial) => string | undefined): string | undefined {
+    if (command.status !== 'ran') return 'WebGPU did not run it.';
+    const program = loweredProgram(this.catalog, command.operation.kernel);
+    if (program instanceof WgslError) return `Kernelscope cannot run the shader: ${program.message}.`;
+    if (!this.takes(program)) return SAMPLED;
+
+    const { full, workLimit = full ? DEFAULT_WORK_LIMIT : QUICK.launch } = this.effort;
+    let trial: Trial | undefined;
+    try {
+      const setup = this.inputs.setUp(command, program);
+      for (const bytes of setup.bound.values())
+        if (bytes instanceof Uint8Array) this.spent += BYTE_WEIGHT * bytes.length;
+      trial = new Trial(setup, {
+        subgroupSize: this.subgroupSize,
+        workLimit,
+        budget: full ? Infinity : QUICK.launch,
+        tick: this.tick,
+      });
+      return examine(trial);
+    } catch (error) {
+      if (!(error instanceof KernelFault)) throw error;
+      const more =
+        error instanceof OutOfWork ? ` ${full ? '`--work-limit`' : 'A full check (`--full`)'} allows more.` : '';
+      return `It could not be run: ${error.message}.${more}`;
+    } finally {
+      this.spent += LAUNCH_WEIGHT + (trial?.spent ?? 0);
+    }
+  }
+
+  /** All, until the budget is spent; then ever fewer of each kernel's, and always its first. */
+  private takes(program: Program): boolean {
+    const nth = (this.seen.get(program) ?? 0) + 1;
+    this.seen.set(program, nth);
+    const isPowerOfTwo = (nth & (nth - 1)) === 0;
+    return this.effort.full || nth === 1 || this.spent < (isPowerOfTwo ? 1.5 : 1) * QUICK.trace;
+  }
+}

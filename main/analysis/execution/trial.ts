@@ -1,0 +1,85 @@
+/** One launch, to run on the CPU as often as an analysis needs, each time from the same inputs. */
+import type { Grid } from '../../../shared/model.ts';
+import { LaunchRun, type LaunchSetup, type RunOptions } from '../../replay/cpu/launch-run.ts';
+import { TextureView } from '../../replay/cpu/texture.ts';
+import type { Memory, Program } from '../../wgsl/lowered/program.ts';
+
+export interface TrialLimits {
+  readonly subgroupSize: number;
+  /** In operations, for one workgroup and for one whole run. */
+  readonly workLimit: number;
+  readonly budget: number;
+  /** Called between workgroups. */
+  tick(): void;
+}
+
+/** Copying a byte takes about this many operations' time. */
+export const BYTE_WEIGHT = 0.5;
+
+export function writtenMemories({ memories, sites }: Program): Memory[] {
+  const isWritten = (memory: Memory): boolean => sites.some((site) => site.memory === memory && site.kind !== 'load');
+  return memories.filter((memory) => (memory.space === 'storage' || memory.space === 'texture') && isWritten(memory));
+}
+
+/** What a run left in a buffer or a texture. */
+export function bytesIn({ setup }: LaunchRun, { id }: Memory): Uint8Array {
+  const bound = setup.bound.get(id) as Uint8Array | TextureView;
+  return bound instanceof TextureView ? Buffer.concat(bound.texture.levels) : bound;
+}
+
+export function coordinatesOf(index: number, [x, y]: Grid): Grid {
+  return [index % x, Math.floor(index / x) % y, Math.floor(index / x / y)];
+}
+
+export class Trial {
+  readonly program: Program;
+  readonly written: readonly Memory[];
+  /** The operations of all its runs. */
+  spent = 0;
+  /** Set when the first run did not fit the budget; later ones stop at the same place. */
+  private workgroups: number | undefined;
+
+  constructor(
+    readonly inputs: LaunchSetup,
+    readonly limits: TrialLimits,
+  ) {
+    this.program = inputs.program;
+    this.written = writtenMemories(inputs.program);
+  }
+
+  /** Not yet run. */
+  start(options: Partial<RunOptions> = {}): LaunchRun {
+    const bound = new Map(this.inputs.bound);
+    for (const { id } of this.written) {
+      const given = bound.get(id) as Uint8Array | TextureView;
+      bound.set(
+        id,
+        given instanceof TextureView ? new TextureView(given.texture.copy(), given.descriptor) : given.slice(),
+      );
+      if (given instanceof Uint8Array) this.spent += BYTE_WEIGHT * given.length;
+    }
+    const { subgroupSize, workLimit } = this.limits;
+    return new LaunchRun({ ...this.inputs, bound }, { subgroupSize, workLimit, ...options });
+  }
+
+  /** @throws KernelFault */
+  run(options: Partial<RunOptions> = {}): LaunchRun {
+    const { budget, tick } = this.limits;
+    const run = this.start(options);
+    try {
+      run.run(({ finished, spent }) => {
+        tick();
+        return this.workgroups === undefined ? spent < budget : finished < this.workgroups;
+      });
+      this.workgroups ??= run.finished;
+      return run;
+    } finally {
+      this.spent += run.spent;
+    }
+  }
+
+  /** The first buffer or texture that two runs left different. */
+  firstDifference(a: LaunchRun, b: LaunchRun): Memory | undefined {
+    return this.written.find((memory) => Buffer.compare(bytesIn(a, memory), bytesIn(b, memory)) !== 0);
+  }
+}

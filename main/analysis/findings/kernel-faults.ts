@@ -1,0 +1,63 @@
+/** Runs launches on the CPU, and looks for what only that can show. kernel/ has a file for each kind of finding. */
+import type { LaunchCommand } from '../../trace/commands.ts';
+import type { Command } from '../../trace/operations.ts';
+import type { Program } from '../../wgsl/lowered/program.ts';
+import { kernelName } from '../describe.ts';
+import { lastPositions, LaunchInputs } from '../execution/launch-inputs.ts';
+import { CUT_SHORT, Sampler } from '../execution/sampling.ts';
+import type { Trial } from '../execution/trial.ts';
+import { Examined } from './kernel/examined.ts';
+import { reportNanOrigins } from './kernel/nan-origin.ts';
+import { reportOutOfBounds } from './kernel/out-of-bounds.ts';
+import { reportRaces } from './kernel/races.ts';
+import { reportRedundantAccesses } from './kernel/redundant-access.ts';
+import { reportSubgroupSize } from './kernel/subgroup-size.ts';
+import { UnwrittenOutputs } from './kernel/unwritten-output.ts';
+import type { CheckContext, FindingSource } from './source.ts';
+
+export class KernelFaults implements FindingSource {
+  private readonly inputs: LaunchInputs;
+  private readonly sampler: Sampler;
+  private readonly unwritten: UnwrittenOutputs;
+  private readonly timesRun = new Map<Program, number>();
+
+  constructor(private readonly context: CheckContext) {
+    const { catalog, ledger, effort, pace } = context;
+    const lastUse = lastPositions(catalog);
+    this.inputs = new LaunchInputs(catalog, lastUse);
+    this.sampler = new Sampler(catalog, this.inputs, effort, () => pace.tick());
+    this.unwritten = new UnwrittenOutputs(catalog, ledger, lastUse);
+  }
+
+  visit(command: Command): void {
+    const { catalog, ledger } = this.context;
+    let whole = null as Examined | null;
+    if (command.launch !== null) {
+      const launch = command as LaunchCommand;
+      const reason = this.sampler.attempt(launch, (trial) => {
+        const examined = this.examine(launch, trial);
+        if (examined.run.isDone) whole = examined;
+        return whole ? undefined : CUT_SHORT;
+      });
+      if (reason)
+        ledger.skip(launch.launch, kernelName(catalog, launch.operation.kernel), reason, reason.includes('--full'));
+    }
+    if (command.status !== 'ran') return;
+    this.inputs.pass(command, whole?.run.setup);
+    this.unwritten.pass(command, whole);
+  }
+
+  private examine(command: LaunchCommand, trial: Trial): Examined {
+    const { catalog, ledger } = this.context;
+    const examined = new Examined(catalog, ledger, command, trial, trial.run({ flavour: { screens: true } }));
+    const earlier = this.timesRun.get(trial.program) ?? 0;
+    this.timesRun.set(trial.program, earlier + 1);
+    const hasRace = reportRaces(examined);
+    reportOutOfBounds(examined);
+    reportNanOrigins(examined);
+    // A race makes the result change with any schedule.
+    if (!hasRace) reportSubgroupSize(examined);
+    if (earlier === 0) reportRedundantAccesses(examined);
+    return examined;
+  }
+}

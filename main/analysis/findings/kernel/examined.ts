@@ -1,0 +1,112 @@
+/** What the findings that come from running a launch have in common. */
+import type { Finding, FindingLocation, ThreadRef } from '../../../../shared/findings.ts';
+import type { Grid } from '../../../../shared/model.ts';
+import type { ThreadId } from '../../../replay/cpu/host.ts';
+import type { LaunchRun } from '../../../replay/cpu/launch-run.ts';
+import { bindingOf } from '../../../replay/cpu/resources.ts';
+import type { LaunchCommand } from '../../../trace/commands.ts';
+import type { Memory, Program, Site } from '../../../wgsl/lowered/program.ts';
+import { locate, type Span } from '../../../wgsl/source.ts';
+import type { Type } from '../../../wgsl/types.ts';
+import type { Catalog } from '../../catalog.ts';
+import { coordinatesOf, type Trial } from '../../execution/trial.ts';
+import type { Example, Ledger, Occurrence } from '../ledger.ts';
+
+const LONGEST_QUOTE = 60;
+
+/** Such as `[3].position`, down to a scalar or a vector. */
+export function pathIn(type: Type, offset: number): string {
+  if (type.kind === 'struct') {
+    const member = type.members.findLast((candidate) => candidate.offset <= offset);
+    return member ? `.${member.name}${pathIn(member.type, offset - member.offset)}` : '';
+  }
+  if (type.kind !== 'array' && type.kind !== 'matrix') return '';
+  return `[${Math.floor(offset / type.stride)}]${pathIn(type.element, offset % type.stride)}`;
+}
+
+/** Without the axes that have one value. */
+function describeCoordinates(index: number, extent: Grid): string {
+  const shown = coordinatesOf(index, extent).slice(0, extent[2] > 1 ? 3 : extent[1] > 1 ? 2 : 1);
+  return shown.length > 1 ? `(${shown.join(', ')})` : String(shown[0]);
+}
+
+export interface KernelOccurrence extends Pick<Occurrence, 'kind' | 'severity' | 'variable' | 'count'> {
+  readonly memory: Memory | null;
+  readonly spans: readonly Span[];
+  example(): Example;
+}
+
+export class Examined {
+  readonly program: Program;
+
+  /** `run` is the trial's first, with the `screens` flavour. */
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly ledger: Ledger,
+    readonly command: LaunchCommand,
+    readonly trial: Trial,
+    readonly run: LaunchRun,
+  ) {
+    this.program = trial.program;
+  }
+
+  locate({ start }: Span): FindingLocation {
+    return locate(this.program.kernel.source, start);
+  }
+
+  quote({ start, end }: Span): string {
+    const text = this.program.kernel.source.code.slice(start, end).replace(/\s+/g, ' ');
+    return `\`${text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text}\``;
+  }
+
+  /** With the calls that lead there. */
+  spansOf(sites: readonly Site[]): Span[] {
+    return sites.flatMap(({ span, callers }) => [span, ...callers]);
+  }
+
+  threadRef({ workgroup, thread }: ThreadId): ThreadRef {
+    return {
+      workgroup: coordinatesOf(workgroup, this.trial.inputs.grid),
+      local: coordinatesOf(thread, this.program.kernel.workgroupSize),
+    };
+  }
+
+  describeThread({ workgroup, thread }: ThreadId, namesWorkgroup = this.run.workgroups > 1): string {
+    const group = namesWorkgroup ? ` of workgroup ${describeCoordinates(workgroup, this.trial.inputs.grid)}` : '';
+    return `thread ${describeCoordinates(thread, this.program.kernel.workgroupSize)}${group}`;
+  }
+
+  /** `offset` is into the binding. Null for memory that is not a buffer. */
+  element(memory: Memory | null, offset: number, size: number): Finding['element'] {
+    const bound = memory && bindingOf(this.catalog, this.command.operation, memory);
+    if (!bound?.range) return null;
+    return {
+      buffer: bound.resource,
+      offset: bound.range.offset + offset,
+      size,
+      slot: { group: bound.group, binding: bound.binding },
+    };
+  }
+
+  report({ memory, spans, example, ...occurrence }: KernelOccurrence): void {
+    const { operation, launch, site } = this.command;
+    this.ledger.add({
+      ...occurrence,
+      launch,
+      kernel: this.catalog.kernel(operation.kernel),
+      buffer: (memory && bindingOf(this.catalog, operation, memory)?.resource) ?? null,
+      locations: spans.map((span) => this.locate(span)),
+      example: () => ({ sites: [['launched at', site]], ...example() }),
+    });
+  }
+}
+
+export function groupedBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, [T, ...T[]]> {
+  const groups = new Map<Key, [T, ...T[]]>();
+  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
+  return groups;
+}
+
+export function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

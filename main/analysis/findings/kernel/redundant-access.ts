@@ -1,0 +1,110 @@
+import { formatCount } from '../../../../shared/format.ts';
+import type { Observer } from '../../../replay/cpu/flavour.ts';
+import { KernelFault } from '../../../replay/cpu/launch-run.ts';
+import type { Memory, Site } from '../../../wgsl/lowered/program.ts';
+import { groupedBy, pathIn, type Examined } from './examined.ts';
+
+/** A shorter loop has little to gain. */
+const LEAST_ITERATIONS = 8;
+/** Enough for several threads of a long kernel. */
+const WORK_SAMPLED = 2e7;
+
+/** One thread's accesses at one site, during one run of its loop. */
+interface Streak {
+  readonly visit: number;
+  readonly offset: number;
+  iteration: number;
+  length: number;
+}
+
+class Watcher implements Observer {
+  /** The sites that have never moved or missed an iteration, with their longest streak. */
+  readonly steady = new Map<Site, Streak | null>();
+  private readonly streaks = new Map<number, Streak>();
+  /** By loop and thread. */
+  private readonly visits: Int32Array;
+  private readonly iterations: Int32Array;
+
+  constructor(
+    private readonly sites: readonly Site[],
+    candidates: readonly Site[],
+    loops: number,
+    private readonly threads: number,
+  ) {
+    for (const site of candidates) this.steady.set(site, null);
+    [this.visits, this.iterations] = [new Int32Array(loops * threads), new Int32Array(loops * threads)];
+  }
+
+  loop(loop: number, thread: number, isIteration: boolean): void {
+    const at = loop * this.threads + thread;
+    this.iterations[at] = isIteration ? (this.iterations[at] as number) + 1 : 0;
+    if (!isIteration) (this.visits[at] as number)++;
+  }
+
+  access(id: number, thread: number, _cell: number, offset: number): void {
+    const site = this.sites[id] as Site;
+    const longest = this.steady.get(site);
+    if (longest === undefined) return;
+    const at = (site.loop ?? 0) * this.threads + thread;
+    const [visit, iteration] = [this.visits[at] as number, this.iterations[at] as number];
+    let streak = this.streaks.get(id * this.threads + thread);
+    if (streak?.visit !== visit)
+      this.streaks.set(id * this.threads + thread, (streak = { visit, offset, iteration: 0, length: 0 }));
+    if (streak.offset !== offset || streak.iteration !== iteration - 1) return void this.steady.delete(site);
+    streak.iteration = iteration;
+    if (++streak.length > (longest?.length ?? 0)) this.steady.set(site, streak);
+  }
+}
+
+function describe(examined: Examined, memory: Memory, sites: readonly Site[], { offset, length }: Streak): string {
+  const [site] = sites as [Site];
+  const verbs = ['load', 'store'].filter((kind) => sites.some((each) => each.kind === kind)).map((kind) => `${kind}s`);
+  const { line } = examined.locate(examined.program.loops[site.loop ?? 0] ?? site.span);
+  const advice = verbs.includes('stores')
+    ? 'Work on a local variable, and store it once after the loop.'
+    : 'Load it into a local variable before the loop.';
+  return (
+    `The loop at line ${line} ${verbs.join(' and ')} ${examined.quote(site.span)} at the same address on every iteration:` +
+    ` ${memory.variable?.name}${pathIn(memory.type, offset)}, ${formatCount(length)} times in one thread.` +
+    ` A driver that cannot rule out aliasing goes to memory each time. ${advice}`
+  );
+}
+
+/** Judged from the start of one workgroup. */
+export function reportRedundantAccesses(examined: Examined): void {
+  const { program, trial, run } = examined;
+  // Between storage barriers, other threads may be meant to change it.
+  const isFenced = program.barriers.some(({ space }) => space === 'storage');
+  const candidates = program.sites.filter(
+    ({ memory, loop, isAtomic }) =>
+      memory?.space === 'storage' && loop !== null && !isAtomic && !(isFenced && trial.written.includes(memory)),
+  );
+  if (candidates.length === 0 || run.workgroups === 0) return;
+
+  const observer = new Watcher(program.sites, candidates, program.loops.length, run.size);
+  const observed = [...new Set(candidates.map(({ memory }) => memory?.id ?? 0))];
+  try {
+    trial.start({ observer, workLimit: WORK_SAMPLED, flavour: { observed, observesLoops: true } }).step();
+  } catch (error) {
+    if (!(error instanceof KernelFault)) throw error;
+  }
+  const found = [...observer.steady].filter(
+    (entry): entry is [Site, Streak] => (entry[1]?.length ?? 0) >= LEAST_ITERATIONS,
+  );
+  for (const [memory, entries] of groupedBy(found, ([site]) => site.memory as Memory)) {
+    const sites = entries.map(([site]) => site);
+    const [[site, streak]] = entries;
+    examined.report({
+      kind: 'redundant-access',
+      severity: 'note',
+      memory,
+      variable: memory.variable?.name ?? null,
+      count: sites.length,
+      spans: examined.spansOf(sites),
+      example: () => ({
+        message: describe(examined, memory, sites, streak),
+        element: examined.element(memory, streak.offset, site.bytes),
+      }),
+    });
+  }
+}

@@ -1,0 +1,155 @@
+/** Bytes that the program reads back and nothing wrote, next to bytes that a launch did. */
+import type { DataType } from '../../../../shared/data-type.ts';
+import { formatCount } from '../../../../shared/format.ts';
+import { endOf, intersect, type Range } from '../../../../shared/ranges.ts';
+import { BUFFER_USAGE } from '../../../../shared/webgpu-flags.ts';
+import { cellShift } from '../../../replay/cpu/memory-code.ts';
+import { bindingOf } from '../../../replay/cpu/resources.ts';
+import { resourcesOf } from '../../../replay/survey.ts';
+import type { GpuBuffer } from '../../../trace/objects.ts';
+import type { Command, Copy } from '../../../trace/operations.ts';
+import { toDataType } from '../../../wgsl/data-type.ts';
+import type { Memory } from '../../../wgsl/lowered/program.ts';
+import type { StoredType } from '../../../wgsl/types.ts';
+import type { Catalog } from '../../catalog.ts';
+import { placeAt } from '../../compare/values.ts';
+import { RangeMap } from '../../range-map.ts';
+import { writtenBuffers } from '../../uses.ts';
+import type { Ledger, Occurrence } from '../ledger.ts';
+import { pathIn, type Examined } from './examined.ts';
+
+/** What is known of a word. Padding, counters and whatever an unchecked launch may have written are `ACCOUNTED`. */
+const [UNWRITTEN, BY_LAUNCH, ACCOUNTED] = [0, 1, 2];
+
+interface Coverage {
+  /** Written by something other than a launch that was followed. */
+  readonly elsewhere: RangeMap<boolean>;
+  words: Uint8Array | null;
+  /** The finding, were these bytes of the last launch's binding read back. */
+  describe: ((gap: Range, unwritten: number) => Occurrence) | null;
+}
+
+function isPlain(type: DataType): boolean {
+  return type.kind === 'array' ? isPlain(type.element) : type.kind !== 'struct';
+}
+
+export class UnwrittenOutputs {
+  private readonly buffers = new Map<number, Coverage>();
+  /** By the mappable buffer that they were copied to. */
+  private readonly pending = new Map<number, { readonly range: Range; readonly occurrence: Occurrence }[]>();
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly ledger: Ledger,
+    private readonly lastUse: ReadonlyMap<number, number>,
+  ) {}
+
+  /** Takes every command that ran. `examined` is a launch that was run to its end. */
+  pass({ operation, position }: Command, examined: Examined | null): void {
+    if (operation.kind === 'copy') this.copy(operation);
+    if (operation.kind === 'readback') {
+      for (const { range, occurrence } of this.pending.get(operation.buffer) ?? [])
+        if (intersect(range, operation)) this.ledger.add(occurrence);
+      this.pending.delete(operation.buffer);
+    }
+    if (examined) for (const memory of examined.trial.written) this.launch(examined, memory);
+    else
+      for (const range of writtenBuffers(this.catalog.uses(operation)))
+        this.coverageOf(range.buffer).elsewhere.set(range, true);
+    for (const id of resourcesOf(this.catalog, operation))
+      if (this.lastUse.get(id) === position) this.buffers.delete(id);
+  }
+
+  private coverageOf(buffer: number): Coverage {
+    const coverage = this.buffers.get(buffer) ?? { elsewhere: new RangeMap(false), words: null, describe: null };
+    this.buffers.set(buffer, coverage);
+    return coverage;
+  }
+
+  private launch(examined: Examined, memory: Memory): void {
+    const { resource: buffer = 0, range } = bindingOf(this.catalog, examined.command.operation, memory) ?? {};
+    if (!range) return;
+    const coverage = this.coverageOf(buffer);
+    const shadow = examined.run.views[memory.id]?.shadow;
+    if (coverage.elsewhere.within(range).every(({ state }) => state)) return;
+    // A counter or a bin that no thread touched is meant to be zero.
+    if (!shadow || examined.program.sites.some((site) => site.memory === memory && site.isAtomic))
+      return coverage.elsewhere.set(range, true);
+
+    coverage.words ??= new Uint8Array(Math.ceil(this.catalog.bufferSize(buffer) / 4));
+    const words = coverage.words.subarray(range.offset / 4, endOf(range) / 4);
+    const shift = cellShift(memory.type);
+    const isWritten = (offset: number): boolean => shadow[2 * (offset >>> shift)] !== 0;
+    const type = toDataType(memory.type as StoredType);
+    const hasMixedCells = !isPlain(type);
+    let isWhole = true;
+    for (let i = 0; i < words.length; i++) {
+      if (isWritten(4 * i) || isWritten(4 * i + 2)) words[i] = BY_LAUNCH;
+      else if (hasMixedCells && words[i] === UNWRITTEN) {
+        const { vector, isPadding } = placeAt(type, 4 * i);
+        words[i] = isPadding ? ACCOUNTED : isWritten(vector.offset) ? BY_LAUNCH : UNWRITTEN;
+      }
+      isWhole &&= words[i] !== UNWRITTEN;
+    }
+    if (isWhole) coverage.elsewhere.set(range, true);
+    coverage.describe = this.describer(examined, memory, range);
+  }
+
+  /** Holds on to a few numbers, and not to the launch's memory. */
+  private describer(examined: Examined, memory: Memory, bound: Range): Coverage['describe'] {
+    const { launch, operation, site } = examined.command;
+    const stores = examined.program.sites.filter((each) => each.memory === memory && each.kind === 'store');
+    const locations = examined.spansOf(stores).map((span) => examined.locate(span));
+    const threads = examined.run.workgroups * examined.run.size;
+    const element = examined.element(memory, 0, 4);
+    const variable = memory.variable?.name ?? null;
+    const kernel = this.catalog.kernel(operation.kernel);
+    return (gap, unwritten) => {
+      const isBound = gap.offset >= bound.offset && endOf(gap) <= endOf(bound);
+      const name = (offset: number): string =>
+        isBound ? `${variable}${pathIn(memory.type, offset - bound.offset)}` : `byte ${offset}`;
+      const [from, to] = [name(gap.offset), name(endOf(gap) - 1)];
+      const message =
+        `The program reads back ${formatCount(4 * unwritten)} bytes that nothing wrote, such as ${from === to ? from : `${from} to ${to}`},` +
+        ` next to what launch ${launch} wrote with ${formatCount(threads)} threads.` +
+        ' If they should have values, check that the number of workgroups is rounded up and the bounds test is not too tight.';
+      const example = {
+        message,
+        element: element && { ...element, offset: gap.offset },
+        sites: [['launched at', site]],
+      } as const;
+      return {
+        kind: 'unwritten-output',
+        severity: 'note',
+        launch,
+        kernel,
+        buffer: element?.buffer ?? null,
+        variable,
+        locations,
+        example: () => example,
+      };
+    };
+  }
+
+  private copy({ source, sourceOffset, buffer, offset, size }: Copy): void {
+    const { words, describe, elsewhere } = this.buffers.get(source) ?? {};
+    const usage = this.catalog.object<GpuBuffer['descriptor']>(buffer)?.descriptor.usage ?? 0;
+    if (!words || !describe || !elsewhere || (usage & BUFFER_USAGE.MAP_READ) === 0) return;
+    const [first, end] = [sourceOffset / 4, (sourceOffset + size) / 4];
+    let gap: Range | undefined;
+    let unwritten = 0;
+    for (const segment of elsewhere.within({ offset: sourceOffset, size })) {
+      for (let i = Math.ceil(segment.offset / 4), last = segment.state ? 0 : segment.end / 4; i < last; i++) {
+        const start = i;
+        while (i < last && words[i] === UNWRITTEN) i++;
+        unwritten += i - start;
+        const isBeside = (start > first && words[start - 1] === BY_LAUNCH) || (i < end && words[i] === BY_LAUNCH);
+        if (i > start && isBeside) gap ??= { offset: 4 * start, size: 4 * (i - start) };
+      }
+    }
+    if (!gap) return;
+    const range = { offset: offset + gap.offset - sourceOffset, size: gap.size };
+    const others = (this.pending.get(buffer) ?? []).filter((other) => !intersect(other.range, { offset, size }));
+    this.pending.set(buffer, [...others, { range, occurrence: describe(gap, unwritten) }]);
+  }
+}

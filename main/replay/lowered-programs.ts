@@ -1,0 +1,46 @@
+import { UserError } from '../../shared/errors.ts';
+import { nameOf } from '../../shared/format.ts';
+import type { Catalog } from '../analysis/catalog.ts';
+import { kernelName } from '../analysis/describe.ts';
+import { objectRef } from '../trace/objects.ts';
+import { orWgslError, WgslError } from '../wgsl/error.ts';
+import { lowerKernel } from '../wgsl/lowered/lower.ts';
+import type { Program } from '../wgsl/lowered/program.ts';
+import type { Survey } from './survey.ts';
+
+export function loweredProgram(catalog: Catalog, kernel: number): Program | WgslError {
+  const typed = catalog.program(kernel);
+  return typed instanceof WgslError ? typed : orWgslError(() => lowerKernel(typed));
+}
+
+export function cannotRun(where: string, problems: readonly string[]): UserError {
+  const list = [...new Set(problems)].map((problem) => `- ${problem.replaceAll('\n', '\n  ')}`);
+  return new UserError(`This cannot run on ${where}:\n${list.join('\n')}`);
+}
+
+/**
+ * Every kernel of a plan, for a backend that compiles them itself and cannot draw. Render passes are left out as long as
+ * nothing else uses what they draw.
+ *
+ * @throws UserError that lists whatever stands in the way, with the backend's own `problems`.
+ */
+export function loweredPrograms(
+  catalog: Catalog,
+  survey: Survey,
+  backend: string,
+  problems: readonly string[],
+): Map<number, Program> {
+  const programs = new Map<number, Program>();
+  const all = [...problems];
+  for (const { kernel } of survey.launches) {
+    const program = loweredProgram(catalog, kernel);
+    if (program instanceof WgslError) all.push(`${kernelName(catalog, kernel)}: ${program.message}`);
+    else programs.set(kernel, program);
+  }
+  for (const id of survey.drawnOn) {
+    if (survey.computedOn.has(id))
+      all.push(`a render pass draws to ${nameOf(objectRef(catalog.trace, id))}, which other commands use`);
+  }
+  if (all.length > 0) throw cannotRun(`the ${backend} backend`, all);
+  return programs;
+}

@@ -1,0 +1,146 @@
+import { unsupported } from '../error.ts';
+import type { Variable } from '../ir.ts';
+import type { Span } from '../source.ts';
+import type { Scalar, Type } from '../types.ts';
+import type { Value } from '../values.ts';
+import type {
+  Atom,
+  Barrier,
+  Input,
+  Instruction,
+  LaneOperation,
+  Literal,
+  Memory,
+  MemorySpace,
+  Primitive,
+  Register,
+  SharedSpace,
+  Site,
+} from './program.ts';
+
+/** Inlining can double the code with every function. Large real kernels come to a few tens of thousands. */
+const MOST_INSTRUCTIONS = 400_000;
+
+const COMPARISONS: ReadonlySet<Primitive> = new Set(['==', '!=', '<', '<=', '>', '>=']);
+
+export function literal(scalar: Scalar, value: number | boolean): Literal {
+  return { scalar, value };
+}
+
+/** Collects a program's instructions, and hands out its registers, memories and sites. */
+export class Builder {
+  readonly registers: Register[] = [];
+  readonly memories: Memory[] = [];
+  readonly sites: Site[] = [];
+  readonly barriers: Barrier[] = [];
+  readonly loops: Span[] = [];
+  usesSubgroups = false;
+  /** Of the expression being lowered. */
+  span: Span = { start: 0, end: 0 };
+  callers: readonly Span[] = [];
+  private body: Instruction[] = [];
+  private innermostLoop: number | null = null;
+  private labels = 0;
+  private emitted = 0;
+
+  emit(instruction: Instruction): void {
+    if (++this.emitted > MOST_INSTRUCTIONS) {
+      unsupported(
+        this.span,
+        `A kernel of over ${MOST_INSTRUCTIONS.toLocaleString('en-US')} operations, counting each call,`,
+      );
+    }
+    this.body.push(instruction);
+  }
+
+  /** The instructions that `work` emits. */
+  collect(work: () => void): Instruction[] {
+    const outer = this.body;
+    const inner = (this.body = []);
+    work();
+    this.body = outer;
+    return inner;
+  }
+
+  register(scalar: Scalar): Register {
+    const register = { id: this.registers.length, scalar };
+    this.registers.push(register);
+    return register;
+  }
+
+  memory(space: MemorySpace, type: Type, variable: Variable | null, value: Value | null = null): Memory {
+    const memory = { id: this.memories.length, space, type, variable, value };
+    this.memories.push(memory);
+    return memory;
+  }
+
+  site(described: Pick<Site, 'kind' | 'isAtomic' | 'memory' | 'name' | 'bytes'>): Site {
+    const site = {
+      ...described,
+      id: this.sites.length,
+      span: this.span,
+      callers: this.callers,
+      loop: this.innermostLoop,
+    };
+    this.sites.push(site);
+    return site;
+  }
+
+  set(target: Register, primitive: Primitive, args: readonly Atom[]): Register {
+    this.emit({ op: 'set', target, primitive, args, span: this.span });
+    return target;
+  }
+
+  /** A number stands for a literal of the first operand's type, which the result has too unless it is a comparison. */
+  op(primitive: Primitive, first: Atom, ...rest: (Atom | number)[]): Atom {
+    const args = [first, ...rest.map((arg) => (typeof arg === 'number' ? literal(first.scalar, arg) : arg))];
+    return this.set(this.register(COMPARISONS.has(primitive) ? 'bool' : first.scalar), primitive, args);
+  }
+
+  cast(primitive: 'convert' | 'bitcast' | 'frexpExponent', value: Atom, to: Scalar): Atom {
+    return value.scalar === to ? value : this.set(this.register(to), primitive, [value]);
+  }
+
+  input(input: Input, axis = 0): Atom {
+    const target = this.register('u32');
+    this.usesSubgroups ||= input === 'subgroup_size';
+    this.emit({ op: 'input', target, input, axis });
+    return target;
+  }
+
+  /** Subgroups are runs of consecutive threads. */
+  lane(): Atom {
+    return this.op('%', this.input('local_invocation_index'), this.input('subgroup_size'));
+  }
+
+  lanes(operation: LaneOperation, args: readonly Atom[], results: readonly Scalar[]): Atom[] {
+    const targets = results.map((scalar) => this.register(scalar));
+    this.usesSubgroups = true;
+    this.emit({ op: 'lanes', targets, operation, args });
+    return targets;
+  }
+
+  barrier(space: SharedSpace, isImplicit: boolean): void {
+    const barrier = { space, span: this.span, isImplicit, sitesBefore: this.sites.length };
+    this.barriers.push(barrier);
+    this.emit({ op: 'barrier', barrier });
+  }
+
+  branch(condition: Atom, accept: () => void, reject: () => void = () => {}): void {
+    this.emit({ op: 'if', condition, accept: this.collect(accept), reject: this.collect(reject) });
+  }
+
+  /** `leave` emits a jump to the block's end. */
+  block(work: (leave: () => void) => void): void {
+    const label = this.labels++;
+    const body = this.collect(() => work(() => this.emit({ op: 'break', label })));
+    this.emit({ op: 'block', label, body });
+  }
+
+  loop(span: Span, work: (leave: () => void) => void): void {
+    const outer = this.innermostLoop;
+    const id = (this.innermostLoop = this.loops.push(span) - 1);
+    this.block((leave) => this.emit({ op: 'loop', id, body: this.collect(() => work(leave)) }));
+    this.innermostLoop = outer;
+  }
+}

@@ -1,0 +1,166 @@
+/** Loads and stores of any type, in memory or in registers. */
+import { isIndexable, partType, type StoredType, type Type } from '../types.ts';
+import { literal, type Builder } from './builder.ts';
+import {
+  atomsOf,
+  isAtom,
+  type Atom,
+  type Index,
+  type Memory,
+  type MemoryPlace,
+  type Register,
+  type Site,
+  type Tree,
+} from './program.ts';
+
+export interface RegisterPlace {
+  readonly name: string;
+  readonly root: Tree;
+  /** From the root down. */
+  readonly path: readonly (number | Atom)[];
+  readonly type: StoredType;
+}
+
+export type Place = MemoryPlace | RegisterPlace;
+/** A value that holds an array is a place that no one writes to. A pointer is the place that it points to. */
+export type Lowered = Tree | Place;
+
+export function isPlace(value: Lowered): value is Place {
+  return 'type' in value;
+}
+
+export function holdsArray(type: Type): boolean {
+  return type.kind === 'array' || (type.kind === 'struct' && type.members.some((member) => holdsArray(member.type)));
+}
+
+export function wholeOf(memory: Memory): MemoryPlace {
+  return { memory, type: memory.type as StoredType, offset: 0, indices: [], vector: null };
+}
+
+export function nameOf(place: Place): string {
+  return 'root' in place ? place.name : (place.memory.variable?.name ?? place.type.name);
+}
+
+function partCount(type: StoredType): number {
+  return type.kind === 'struct' ? type.members.length : isIndexable(type) ? (type.count ?? 0) : 0;
+}
+
+function eachPart<T>(type: StoredType, work: (index: number) => T): T[] {
+  return Array.from({ length: partCount(type) }, (_, index) => work(index));
+}
+
+/** A member, an element, a column or a component. */
+export function partOf(place: Place, index: number | Atom): Place {
+  const { type: outer } = place;
+  const known = typeof index === 'number' ? index : 'value' in index ? Number(index.value) : -1;
+  const isFixed = known >= 0 && known < partCount(outer);
+  const dynamic = typeof index === 'number' ? literal('u32', index) : index;
+  const type = partType(outer, isFixed ? known : 0);
+  if ('root' in place) return { ...place, type, path: [...place.path, isFixed ? known : dynamic] };
+
+  const { offset, indices } = place;
+  if (outer.kind === 'struct') return { ...place, type, offset: offset + (outer.members[known]?.offset ?? 0) };
+  const { stride, count } = outer as Extract<StoredType, { stride: number }>;
+  const vector = outer.kind === 'vector' ? { offset, indices } : null;
+  const added: Index = { value: dynamic, stride, count };
+  return isFixed
+    ? { ...place, type, vector, offset: offset + known * stride }
+    : { ...place, type, vector, indices: [...indices, added] };
+}
+
+export function registersFor(b: Builder, type: StoredType): Tree {
+  if (type.kind === 'scalar' || type.kind === 'atomic')
+    return b.register((type.kind === 'atomic' ? type.element : type).scalar);
+  return eachPart(type, (index) => registersFor(b, partType(type, index)));
+}
+
+/** Room for a variable or a function's result. */
+export function allocate(b: Builder, type: StoredType, variable: Memory['variable']): Place {
+  if (holdsArray(type)) return wholeOf(b.memory('local', type, variable));
+  return { name: variable?.name ?? type.name, root: registersFor(b, type), path: [], type };
+}
+
+function assign(b: Builder, targets: Tree, values: Tree): void {
+  const sources = atomsOf(values);
+  atomsOf(targets).forEach((target, i) => b.set(target as Register, 'move', [sources[i] as Atom]));
+}
+
+export function zero(b: Builder, place: Place): void {
+  if (!('root' in place)) return b.emit({ op: 'zero', memory: place.memory });
+  for (const target of atomsOf(place.root))
+    b.set(target as Register, 'move', [literal(target.scalar, target.scalar === 'bool' ? false : 0)]);
+}
+
+/** Registers cannot be indexed, so each dynamic index becomes a chain of tests. */
+function inRegisters(
+  b: Builder,
+  place: RegisterPlace,
+  kind: Site['kind'],
+  loaded: Tree,
+  reach: (part: Tree) => void,
+): void {
+  const descend = (tree: Tree, [index, ...rest]: RegisterPlace['path']): void => {
+    if (index === undefined || isAtom(tree)) return reach(tree);
+    if (typeof index === 'number') return descend(tree[index] as Tree, rest);
+    const tryFrom = (i: number): void => {
+      if (i < tree.length)
+        return b.branch(
+          b.op('==', index, i),
+          () => descend(tree[i] as Tree, rest),
+          () => tryFrom(i + 1),
+        );
+      const site = b.site({ kind, isAtomic: false, memory: null, name: place.name, bytes: place.type.size });
+      b.emit({ op: 'stray', targets: atomsOf(loaded) as Register[], index, count: tree.length, site });
+    };
+    tryFrom(0);
+  };
+  descend(place.root, place.path);
+}
+
+export function siteAt(b: Builder, place: MemoryPlace, kind: Site['kind']): Site {
+  const { memory, type } = place;
+  return b.site({ kind, isAtomic: type.kind === 'atomic', memory, name: nameOf(place), bytes: type.size });
+}
+
+function isLeaf({ kind }: StoredType): boolean {
+  return kind === 'scalar' || kind === 'vector' || kind === 'atomic';
+}
+
+/** Reads a place that will not change, so a value that holds an array needs no copy. */
+export function read(b: Builder, place: Place): Lowered {
+  const { type } = place;
+  if (holdsArray(type)) return place;
+  if (!('root' in place) && !isLeaf(type)) return eachPart(type, (index) => read(b, partOf(place, index)) as Tree);
+  const loaded = registersFor(b, type);
+  if ('root' in place) inRegisters(b, place, 'load', loaded, (part) => assign(b, loaded, part));
+  else b.emit({ op: 'load', targets: atomsOf(loaded) as Register[], place, site: siteAt(b, place, 'load') });
+  return loaded;
+}
+
+export function load(b: Builder, place: Place): Lowered {
+  if (!holdsArray(place.type)) return read(b, place);
+  const copy = allocate(b, place.type, null);
+  store(b, copy, place);
+  return copy;
+}
+
+export function store(b: Builder, place: Place, value: Lowered): void {
+  const { type } = place;
+  const storePart = (index: number | Atom): void =>
+    store(
+      b,
+      partOf(place, index),
+      isPlace(value) ? read(b, partOf(value, index)) : ((value as readonly Tree[])[index as number] as Tree),
+    );
+  if ('root' in place) inRegisters(b, place, 'store', [], (part) => assign(b, part, value as Tree));
+  else if (isLeaf(type)) b.emit({ op: 'store', args: atomsOf(value as Tree), place, site: siteAt(b, place, 'store') });
+  else if (type.kind !== 'array') eachPart(type, storePart);
+  else {
+    const index = b.set(b.register('u32'), 'move', [literal('u32', 0)]);
+    b.loop(b.span, (leave) => {
+      b.branch(b.op('>=', index, type.count ?? 0), leave);
+      storePart(index);
+      b.set(index, '+', [index, literal('u32', 1)]);
+    });
+  }
+}
