@@ -1,7 +1,9 @@
 /** The one API behind the window, the browser view and the command line. */
 import { z } from 'zod';
+import type { BarrierReport } from './barriers.ts';
 import type { Comparison, EditResult, HistoryPage, RepeatResult } from './comparison.ts';
 import { SCALAR_SIZES, type Scalar } from './data-type.ts';
+import { debugRequest, writerRequest, type ElementWriters, type ThreadRun } from './debugger.ts';
 import { FINDING_KINDS, type CheckReport } from './findings.ts';
 import { bufferLayout, type Layouts } from './layout.ts';
 import type {
@@ -16,7 +18,14 @@ import type {
   Timeline,
   TraceSummary,
 } from './model.ts';
-import { DEFAULT_TOLERANCE, replaySettings, type CompileMessage, type ReplayResult } from './replay.ts';
+import {
+  DEFAULT_TOLERANCE,
+  replaySettings,
+  SUBGROUP_SIZES,
+  USUAL_SUBGROUP_SIZE,
+  type CompileMessage,
+  type ReplayResult,
+} from './replay.ts';
 
 const whole = z.int().nonnegative();
 const page = { start: whole, count: whole.max(2000) };
@@ -116,6 +125,13 @@ export const requests = {
   recordExample: z.object({ id: z.string() }),
   /** Unless `full`, a long trace is sampled. */
   check: z.object({ ...inTrace, full: z.boolean().default(false) }),
+  barriers: z.object({
+    ...inTrace,
+    full: z.boolean().default(false),
+    subgroupSize: z.literal(SUBGROUP_SIZES).default(USUAL_SUBGROUP_SIZE),
+  }),
+  debugThread: debugRequest.extend(inTrace),
+  findWriters: writerRequest.extend(inTrace),
   replay: z.object({ ...inTrace, settings }),
   repeatReplay: z.object({ ...inTrace, settings, repeats: whole.min(1) }),
   /** Replays with `settings.edits`, and measures that against a replay without them. */
@@ -146,6 +162,9 @@ export interface JobResults {
   recordExample: string;
   reduce: string;
   check: CheckReport;
+  barriers: BarrierReport;
+  debugThread: ThreadRun;
+  findWriters: ElementWriters;
   replay: ReplayResult;
   repeatReplay: RepeatResult;
   replayEdit: EditResult;

@@ -4,6 +4,8 @@ import { z } from 'zod';
 export const BACKENDS = ['webgpu', 'cpu'] as const;
 export const ALIAS_RULES = ['vulkan', 'd3d11'] as const;
 export const SUBGROUP_SIZES = [4, 8, 16, 32, 64, 128] as const;
+/** NVIDIA's and Apple's, and one of the choices on the rest. */
+export const USUAL_SUBGROUP_SIZE = 32;
 export const SYNC_MODES = ['recorded', 'each', 'batched', 'none'] as const;
 
 export type BackendName = (typeof BACKENDS)[number];

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { CheckReport, Finding, Severity } from '../../shared/findings.ts';
+import type { CheckReport, Finding, Severity, Unchecked } from '../../shared/findings.ts';
 import { formatCount, formatFrame, plural } from '../../shared/format.ts';
 import { checkTrace, type CheckRequest } from '../engine/check.ts';
 import { drawPicture } from './check-picture.ts';
@@ -55,22 +55,24 @@ function summarize({ findings, unchecked, suppressed, complete }: CheckReport): 
   return `${parts.filter(Boolean).join('; ')}.`;
 }
 
+function list(title: string, items: readonly string[]): string[] {
+  return items.length > 0 ? [[title, ...items].join('\n  ')] : [];
+}
+
+export function describeUnchecked(unchecked: readonly Unchecked[]): string[] {
+  const line = ({ kernel, launch, count, reason }: Unchecked): string =>
+    `${kernel}, ${plural(count, 'launch', 'launches')} from ${launch}. ${reason}`;
+  return list('Unchecked:', unchecked.map(line));
+}
+
 function describeReport(report: CheckReport): string {
-  const list = (title: string, items: readonly string[]): string[] =>
-    items.length > 0 ? [[title, ...items].join('\n  ')] : [];
   return [
     ...report.findings.map(describeFinding),
     ...list(
       `Suppressed by ${report.suppressionsFile}:`,
       report.suppressed.map((finding) => `${heading(finding)}: ${finding.reason}`),
     ),
-    ...list(
-      'Unchecked:',
-      report.unchecked.map(
-        ({ kernel, launch, count, reason }) =>
-          `${kernel}, ${plural(count, 'launch', 'launches')} from ${launch}. ${reason}`,
-      ),
-    ),
+    ...describeUnchecked(report.unchecked),
     ...report.remarks,
     summarize(report),
   ].join('\n\n');

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { describeFailure } from '../../shared/errors.ts';
+import { registerBarriers } from './barriers.ts';
 import { registerCheck } from './check.ts';
 import { registerCompare } from './compare.ts';
 import { registerDoctor } from './doctor.ts';
@@ -32,6 +33,7 @@ for (const register of [
   registerInfo,
   registerDump,
   registerCheck,
+  registerBarriers,
   registerReplay,
   registerCompare,
   registerReduce,

@@ -5,6 +5,7 @@ import { UserError } from '../../shared/errors.ts';
 import { checkHandlers } from './check-handlers.ts';
 import { HandlerKit, type Handlers } from './handlers.ts';
 import { Jobs } from './jobs.ts';
+import { kernelHandlers } from './kernel-handlers.ts';
 import { OpenTraces } from './open-traces.ts';
 import { replayHandlers } from './replay/handlers.ts';
 import { traceHandlers } from './trace-handlers.ts';
@@ -19,7 +20,12 @@ export function createEngine(emit: (event: EngineEvent) => void): Engine {
   const traces = new OpenTraces();
   const jobs = new Jobs(emit);
   const kit = new HandlerKit(traces, jobs);
-  const handlers: Handlers = { ...traceHandlers(kit), ...replayHandlers(kit), ...checkHandlers(kit) };
+  const handlers: Handlers = {
+    ...traceHandlers(kit),
+    ...replayHandlers(kit),
+    ...checkHandlers(kit),
+    ...kernelHandlers(kit),
+  };
   return {
     async call(method, request) {
       if (!Object.hasOwn(requests, method)) throw new UserError(`The engine has no method "${method}".`);

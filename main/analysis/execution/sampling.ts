@@ -1,4 +1,5 @@
 /** Chooses which launches a quick analysis runs. It counts operations and not time, so it chooses alike on every machine. */
+import type { Unchecked } from '../../../shared/findings.ts';
 import { DEFAULT_WORK_LIMIT } from '../../../shared/replay.ts';
 import { subgroupSizeFor } from '../../replay/cpu/subgroup-size.ts';
 import { KernelFault, OutOfWork } from '../../replay/cpu/launch-run.ts';
@@ -21,8 +22,14 @@ export interface Effort {
   readonly workLimit?: number;
 }
 
-export const SAMPLED = 'Left out to keep this quick; a full check (`--full`) runs it.';
-export const CUT_SHORT = 'Only its first workgroups were run, to keep this quick; a full check (`--full`) runs all.';
+/** Why a launch was not examined, or not to its end. */
+export type Omission = Pick<Unchecked, 'reason' | 'sampled'>;
+
+const SAMPLED: Omission = { reason: 'Left out to keep this quick; a full check (`--full`) runs it.', sampled: true };
+export const CUT_SHORT: Omission = {
+  reason: 'Only its first workgroups were run, to keep this quick; a full check (`--full`) runs all.',
+  sampled: true,
+};
 
 export class Sampler {
   private spent = 0;
@@ -38,11 +45,12 @@ export class Sampler {
     this.subgroupSize = subgroupSizeFor(catalog);
   }
 
-  /** Gives why the launch was not examined, or whatever `examine` gives for that. */
-  attempt(command: LaunchCommand, examine: (trial: Trial) => string | undefined): string | undefined {
-    if (command.status !== 'ran') return 'WebGPU did not run it.';
+  attempt(command: LaunchCommand, examine: (trial: Trial) => Omission | undefined): Omission | undefined {
+    if (command.status !== 'ran') return { reason: 'WebGPU did not run it.', sampled: false };
     const program = loweredProgram(this.catalog, command.operation.kernel);
-    if (program instanceof WgslError) return `Kernelscope cannot run the shader: ${program.message}.`;
+    if (program instanceof WgslError) {
+      return { reason: `Kernelscope cannot run the shader: ${program.message}.`, sampled: false };
+    }
     if (!this.takes(program)) return SAMPLED;
 
     const { full, workLimit = full ? DEFAULT_WORK_LIMIT : QUICK.launch } = this.effort;
@@ -62,7 +70,7 @@ export class Sampler {
       if (!(error instanceof KernelFault)) throw error;
       const more =
         error instanceof OutOfWork ? ` ${full ? '`--work-limit`' : 'A full check (`--full`)'} allows more.` : '';
-      return `It could not be run: ${error.message}.${more}`;
+      return { reason: `It could not be run: ${error.message}.${more}`, sampled: !full && error instanceof OutOfWork };
     } finally {
       this.spent += LAUNCH_WEIGHT + (trial?.spent ?? 0);
     }

@@ -34,13 +34,12 @@ export class KernelFaults implements FindingSource {
     let whole = null as Examined | null;
     if (command.launch !== null) {
       const launch = command as LaunchCommand;
-      const reason = this.sampler.attempt(launch, (trial) => {
+      const omission = this.sampler.attempt(launch, (trial) => {
         const examined = this.examine(launch, trial);
         if (examined.run.isDone) whole = examined;
         return whole ? undefined : CUT_SHORT;
       });
-      if (reason)
-        ledger.skip(launch.launch, kernelName(catalog, launch.operation.kernel), reason, reason.includes('--full'));
+      if (omission) ledger.skip(launch.launch, kernelName(catalog, launch.operation.kernel), omission);
     }
     if (command.status !== 'ran') return;
     this.inputs.pass(command, whole?.run.setup);

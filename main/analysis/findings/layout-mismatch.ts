@@ -61,7 +61,7 @@ export class LayoutMismatches implements FindingSource {
       // A kernel that does not compile is listed once, as one that could not be run.
       const reason = `Its layouts were not checked: ${kernel.message}.`;
       if (catalog.program(operation.kernel) !== kernel)
-        ledger.skip(launch, kernelName(catalog, operation.kernel), reason);
+        ledger.skip(launch, kernelName(catalog, operation.kernel), { reason, sampled: false });
       return false;
     }
     const slots = this.watched.get(`${operation.kernel} ${operation.bindingSet}`, () => this.watch(kernel, operation));

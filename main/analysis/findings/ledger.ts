@@ -4,6 +4,7 @@ import type { Unchecked } from '../../../shared/findings.ts';
 import { nameOf } from '../../../shared/format.ts';
 import { findSite } from '../../trace/objects.ts';
 import type { Catalog, KernelSource } from '../catalog.ts';
+import type { Omission } from '../execution/sampling.ts';
 import { describeSuppression, suppresses, type Suppression } from './suppressions.ts';
 
 /** What it takes to show one occurrence. */
@@ -77,7 +78,7 @@ export class Ledger {
     for (const location of locations) if (!entry.lines.has(location.line)) entry.lines.set(location.line, location);
   }
 
-  skip(launch: number, kernel: string, reason: string, sampled = false): void {
+  skip(launch: number, kernel: string, { reason, sampled }: Omission): void {
     const key = JSON.stringify([kernel, reason]);
     const known = this.skipped.get(key) ?? { launch, count: 0, kernel, reason, sampled };
     this.skipped.set(key, { ...known, count: known.count + 1 });

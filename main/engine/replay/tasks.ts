@@ -1,6 +1,9 @@
 /** What the engine asks of the process that runs kernels, and what it hears back. */
+import type { BarrierReport } from '../../../shared/barriers.ts';
+import type { DebugRequest, ElementWriters, ThreadRun, WriterRequest } from '../../../shared/debugger.ts';
 import type { CheckReport } from '../../../shared/findings.ts';
 import type { CompileMessage, ReplaySettings } from '../../../shared/replay.ts';
+import type { BarrierSettings } from '../../analysis/barriers/barriers.ts';
 import type { CheckSettings } from '../../analysis/findings/gather.ts';
 import type { Plan } from '../../replay/schedule.ts';
 import type { TextureContents } from '../../replay/webgpu/textures.ts';
@@ -34,6 +37,9 @@ export interface Tasks {
   measure: { request: OnTrace & { variants: readonly Variant[] }; result: Sample[][] };
   readTextures: { request: OnTrace & { position: number; textures: readonly number[] }; result: TextureContents[] };
   check: { request: TraceFile & CheckSettings; result: Omit<CheckReport, 'suppressionsFile'> };
+  barriers: { request: TraceFile & BarrierSettings; result: BarrierReport };
+  debugThread: { request: TraceFile & DebugRequest; result: ThreadRun };
+  findWriters: { request: TraceFile & WriterRequest; result: ElementWriters };
   compile: { request: { code: string }; result: CompileMessage[] };
 }
 

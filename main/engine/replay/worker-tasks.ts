@@ -1,5 +1,7 @@
 import { UserError } from '../../../shared/errors.ts';
 import type { ReplaySettings } from '../../../shared/replay.ts';
+import { judgeBarriers } from '../../analysis/barriers/barriers.ts';
+import { debugThread, findWriters } from '../../analysis/debugger/debugger.ts';
 import { gatherFindings } from '../../analysis/findings/gather.ts';
 import type { Backend } from '../../replay/backend.ts';
 import { CpuBackend } from '../../replay/cpu/backend.ts';
@@ -101,6 +103,13 @@ const readTextures: Task<'readTextures'> = async (session, request) => {
 
 const compile: Task<'compile'> = async (_session, { code }) => (await ReplayDevice.open([])).compile(code);
 
-const check: Task<'check'> = (session, request) => gatherFindings(session.open(request), request, session.job);
-
-export const TASKS: { readonly [Name in TaskName]: Task<Name> } = { replay, measure, readTextures, compile, check };
+export const TASKS: { readonly [Name in TaskName]: Task<Name> } = {
+  replay,
+  measure,
+  readTextures,
+  compile,
+  check: (session, request) => gatherFindings(session.open(request), request, session.job),
+  barriers: (session, request) => judgeBarriers(session.open(request), request, session.job),
+  debugThread: (session, request) => debugThread(session.open(request), request, session.job),
+  findWriters: (session, request) => findWriters(session.open(request), request, session.job),
+};

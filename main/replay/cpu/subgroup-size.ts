@@ -1,9 +1,7 @@
+import { USUAL_SUBGROUP_SIZE } from '../../../shared/replay.ts';
 import type { Catalog } from '../../analysis/catalog.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import { clamp } from '../../wgsl/float-functions.ts';
-
-/** NVIDIA's and Apple's, and one of the choices on the rest. */
-export const USUAL_SUBGROUP_SIZE = 32;
 
 /** The size that the recording most likely ran at. */
 export function subgroupSizeFor({ trace }: Catalog): number {

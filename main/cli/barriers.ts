@@ -1,0 +1,87 @@
+import { Option, type Command } from 'commander';
+import type { BarrierReport } from '../../shared/barriers.ts';
+import { formatCount } from '../../shared/format.ts';
+import { SUBGROUP_SIZES, USUAL_SUBGROUP_SIZE } from '../../shared/replay.ts';
+import { analyse } from '../engine/kernel-handlers.ts';
+import { describeUnchecked } from './check.ts';
+import { print, printJson, table } from './output.ts';
+import { workLimitOption } from './replay-options.ts';
+import { inWorkspace } from './workspace.ts';
+
+const MOST_IMPLIED = 30;
+
+interface Flags {
+  readonly full?: true;
+  readonly workLimit?: number;
+  readonly subgroupSize: string;
+  readonly json?: true;
+}
+
+const answer = (value: boolean | null): string => (value === null ? '' : value ? 'yes' : 'no');
+
+function describeInKernels({ barriers, kernels, subgroupSize }: BarrierReport): string[] {
+  if (barriers.length === 0) return ['No kernel that was run has a barrier.'];
+  const rows = barriers.map(({ kernel, line, name, needed, revealed, reason }) => [
+    kernel,
+    String(line),
+    name,
+    answer(needed),
+    answer(revealed),
+    reason,
+  ]);
+  return [
+    table(['Kernel', 'Line', 'Barrier', 'Needed', 'Revealed', 'Why'], rows, ['Line']),
+    [
+      ...kernels.map(({ summary }) => summary),
+      `This holds for the recorded inputs; "revealed" assumes subgroups of ${subgroupSize}.`,
+    ].join('\n'),
+  ];
+}
+
+function describeImplied({ implied }: BarrierReport): string[] {
+  if (implied.length === 0) return [];
+  const count = (dependency: string): string =>
+    formatCount(implied.reduce((sum, group) => sum + (group.dependency === dependency ? group.count : 0), 0));
+  const rows = implied
+    .toSorted((a, b) => Number(b.dependency === 'shared') - Number(a.dependency === 'shared'))
+    .slice(0, MOST_IMPLIED)
+    .map((group) => [
+      group.kernel,
+      group.waitsOn,
+      group.buffer,
+      formatCount(group.count),
+      group.dependency,
+      `Launch ${group.launch} after ${group.waitsOnLaunch}: ${group.reason}`,
+    ]);
+  return [
+    `Implied barriers between launches: ${count('real')} real, ${count('shared')} that only share a buffer, ${count('unchecked')} unchecked.`,
+    table(['Kernel', 'Waits on', 'Buffer', 'Times', 'Dependency', 'Example'], rows, ['Times']) +
+      (implied.length > MOST_IMPLIED ? '\nand more, which --json lists' : ''),
+  ];
+}
+
+export function registerBarriers(program: Command): void {
+  program
+    .command('barriers')
+    .description('say which barriers a trace needs, inside its kernels and between its launches')
+    .argument('<trace>')
+    .option('--full', 'run every launch to its end, where a long trace would be sampled')
+    .addOption(
+      new Option('--subgroup-size <threads>', 'for judging whether the output would show a removal')
+        .choices(SUBGROUP_SIZES.map(String))
+        .default(String(USUAL_SUBGROUP_SIZE)),
+    )
+    .addOption(workLimitOption())
+    .option('--json', 'print one JSON document')
+    .action(async (trace: string, { full, workLimit, subgroupSize, json }: Flags) => {
+      const request = { trace, full: full === true, workLimit, subgroupSize: Number(subgroupSize) };
+      const report = await inWorkspace((workspace) => analyse(workspace, 'barriers', request));
+      if (json) printJson(report);
+      else
+        print(
+          [...describeInKernels(report), ...describeImplied(report), ...describeUnchecked(report.unchecked)].join(
+            '\n\n',
+          ),
+        );
+    });
+}

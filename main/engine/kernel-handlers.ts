@@ -1,0 +1,23 @@
+/** The jobs that run kernels on the CPU to look inside them. */
+import type { HandlerKit, Handlers, Workspace } from './handlers.ts';
+import { runTask } from './replay/gpu-process.ts';
+import type { TraceFile, Tasks } from './replay/tasks.ts';
+
+type KernelMethod = 'barriers' | 'debugThread' | 'findWriters';
+
+export async function analyse<Name extends KernelMethod>(
+  workspace: Workspace,
+  task: Name,
+  { trace: path, ...request }: { trace: string } & Omit<Tasks[Name]['request'], keyof TraceFile>,
+): Promise<Tasks[Name]['result']> {
+  const file = await workspace.traces.use(path, ({ trace }) => trace.file);
+  return runTask(workspace, task, { ...request, path, file } as unknown as Tasks[Name]['request']);
+}
+
+export function kernelHandlers(kit: HandlerKit): Handlers<KernelMethod> {
+  return {
+    barriers: kit.job('barriers', (job, request) => analyse(job, 'barriers', request)),
+    debugThread: kit.job('debugThread', (job, request) => analyse(job, 'debugThread', request)),
+    findWriters: kit.job('findWriters', (job, request) => analyse(job, 'findWriters', request)),
+  };
+}
