@@ -2,6 +2,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { describeAdapter } from '../shared/format.ts';
 import { runRecorded } from './harness.ts';
+import { raceChecking } from './races/races.ts';
 import { recordingMemory, recordingOverhead } from './recording.ts';
 import { replaySpeed } from './replay.ts';
 
@@ -9,6 +10,7 @@ const SECTIONS: Readonly<Record<string, () => void | Promise<void>>> = {
   recording: recordingOverhead,
   memory: recordingMemory,
   replay: replaySpeed,
+  races: raceChecking,
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);

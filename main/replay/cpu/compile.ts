@@ -14,7 +14,7 @@ import type { Span } from '../../wgsl/source.ts';
 import type { Flavour, Step } from './flavour.ts';
 import { MemoryCode, strayCode } from './memory-code.ts';
 import { makeResumable, type Code } from './resumable.ts';
-import { atomCode, isFloat, natural, PRELUDE, REGISTER_NAME, ScalarCode } from './scalar-code.ts';
+import { atomCode, isFloat, natural, REGISTER_NAME, ScalarCode } from './scalar-code.ts';
 
 /** What a thread returns, besides the number of a pause. A loop that ran out of work gives `OUT_OF_WORK - id`. */
 export const FINISHED = -1;
@@ -39,12 +39,8 @@ export type Pause =
   /** The end of an iteration: a subgroup's threads wait for each other there, and a polling thread gives way. */
   | { readonly kind: 'join' | 'poll'; readonly loop: number };
 
-export interface Threads {
-  /** Runs one thread from a pause, or from 0, to the next. */
-  run(thread: number, pc: number): number;
-  /** The same for all, which have to end up in one place. */
-  runAll(order: Int32Array, pc: number): number;
-}
+/** Runs the threads in a stretch of `order` from a pause, or from 0, to the next. They have to end up in one place. */
+export type Threads = (order: Int32Array, from: number, to: number, pc: number) => number;
 
 export interface CompiledKernel {
   readonly source: string;
@@ -79,6 +75,8 @@ class Generator {
   readonly pauses: (Pause | null)[] = [null];
   readonly steps: Step[] = [];
   readonly floatSpans: Span[] = [];
+  /** Registers that are worked out afresh each time that a thread goes on, which is cheaper than saving them. */
+  readonly inputs = new Map<string, string>();
   readonly scalars = new ScalarCode();
   readonly memory: MemoryCode;
   private readonly pollingLoops: ReadonlySet<number>;
@@ -153,7 +151,8 @@ class Generator {
       case 'set':
         return this.set(instruction);
       case 'input':
-        return `${atomCode(instruction.target)} = ${this.input(instruction)};`;
+        this.inputs.set(atomCode(instruction.target), this.input(instruction));
+        return [];
       case 'length':
         return `${atomCode(instruction.target)} = length${instruction.memory.id};`;
       case 'load':
@@ -200,48 +199,53 @@ class Generator {
   }
 }
 
+/** The threads of a workgroup run in a loop inside one function, so that what they share is fetched once for all. */
+function sourceOf(program: Program, generator: Generator, code: string, slots: number): string {
+  const { inputs, scalars } = generator;
+  const threads = program.kernel.workgroupSize.reduce((product, length) => product * length);
+  const mentioned = new Set(code.match(/\w+/g));
+  const registers = [...new Set(code.match(REGISTER_NAME))]
+    .filter((name) => !inputs.has(name))
+    .map((name) => `let ${name} = ${name.startsWith('b') ? 'false' : 0};`);
+  const views = program.memories.flatMap(({ id }) =>
+    ['int', 'float', 'half', 'length', 'shadow']
+      .filter((view) => mentioned.has(`${view}${id}`))
+      .map((view) => `const ${view}${id} = views[${id}].${view};`),
+  );
+  const eachSpace = (line: (suffix: string, fact: number) => string): string =>
+    `${line('S', FACT.storage)} ${line('W', FACT.workgroup)}`;
+  return `'use strict';
+const { views, facts, work, exchange, flagged, host, observer, nans } = environment;
+const castI = new Int32Array(1), castF = new Float32Array(castI.buffer);
+${scalars.library.map((_, i) => `const lib${i} = library[${i}];`).join('\n')}
+return function run(order, from, to, start) {
+${views.join('\n')}
+const { savedI, savedF } = environment;
+const groupStart = facts[${FACT.groupStart}], allowed = work[1] - work[0];
+${eachSpace((s, fact) => `const phase${s} = facts[${fact}], several${s} = (phase${s} + ${threads}) | 0;`)}
+let spent = 0, reached = 0;
+for (let k = from; k < to; k++) {
+const t = order[k], saved = Math.imul(t, ${slots});
+${eachSpace((s) => `const me${s} = (phase${s} + t) | 0;`)}
+${Array.from(inputs, ([name, value]) => (mentioned.has(name) ? `const ${name} = ${value};` : '')).join(' ')}
+${registers.join(' ')}
+let pc = start, next = ${FINISHED};
+thread: {
+${code}
+}
+if (k > from && next !== reached) return ${DIVERGED};
+reached = next;
+}
+work[0] += spent;
+return reached;
+};`;
+}
+
 function generate(program: Program, flavour: Flavour): CompiledKernel {
   const generator = new Generator(program, flavour);
-  const account = program.loops.length > 0 ? 'work[0] += spent;' : '';
-  const { code, slots } = makeResumable(generator.all(program.body), account);
+  const { code, slots } = makeResumable(generator.all(program.body), generator.inputs);
   const { library } = generator.scalars;
-  const [x, y, z] = program.kernel.workgroupSize;
-  const registers = [...new Set(code.match(REGISTER_NAME))].map(
-    (name) => `var ${name} = ${name.startsWith('b') ? 'false' : 0};`,
-  );
-  const views = program.memories.map(
-    ({ id }) =>
-      `const { int: int${id}, float: float${id}, half: half${id}, length: length${id}, shadow: shadow${id} } = views[${id}];`,
-  );
-  const stamps = (['storage', 'workgroup'] as const).map((space) => {
-    const s = space === 'storage' ? 'S' : 'W';
-    return `const phase${s} = facts[${FACT[space]}], me${s} = (phase${s} + t) | 0, several${s} = (phase${s} + ${x * y * z}) | 0;`;
-  });
-  const source = `'use strict';
-${PRELUDE}
-const { views, facts, work, savedI, savedF, exchange, flagged, host, observer, nans } = environment;
-${library.map((_, i) => `const lib${i} = library[${i}];`).join('\n')}
-${views.join('\n')}
-function run(t, pc) {
-${registers.join(' ')}
-${account && 'let spent = 0; const allowed = work[1] - work[0];'}
-const saved = imul(t, ${slots});
-${flavour.screens ? `const groupStart = facts[${FACT.groupStart}]; ${stamps.join(' ')}` : ''}
-${code}
-${account}
-return ${FINISHED};
-}
-function runAll(order, pc) {
-  let reached = 0;
-  for (let k = 0; k < ${x * y * z}; k++) {
-    const next = run(order[k], pc);
-    if (next <= ${OUT_OF_WORK}) return next;
-    if (k > 0 && next !== reached) return ${DIVERGED};
-    reached = next;
-  }
-  return reached;
-}
-return { run, runAll };`;
+  const source = sourceOf(program, generator, code, slots);
   const factory = new Function('environment', 'library', source) as (
     environment: object,
     library: unknown[],

@@ -12,7 +12,7 @@ import type { NanTags } from './nan-tags.ts';
 import { ordered, seeded, strided } from './random.ts';
 import type { TextureView } from './texture.ts';
 import { constantBytes, viewsOf, type Views } from './views.ts';
-import { Workgroup } from './workgroup.ts';
+import { MOST_THREADS, Workgroup } from './workgroup.ts';
 
 /** More workgroups than any GPU keeps waiting at once. */
 const MOST_WAITING = 4096;
@@ -84,6 +84,7 @@ export class LaunchRun {
     const { seed = 1, flavour = {}, workLimit = DEFAULT_WORK_LIMIT } = options;
     const compiled = (this.compiled = compileForCpu(program, flavour));
     const size = (this.size = program.kernel.workgroupSize.reduce((product, length) => product * length));
+    if (size > MOST_THREADS) throw new KernelFault(`a workgroup has ${size} threads, and may have ${MOST_THREADS}`);
     const lanes = (this.subgroupSize = program.kernel.subgroupSize ?? options.subgroupSize);
     const random = seeded(seed);
     this.subgroups = ordered(Math.ceil(size / lanes), seed, random).map((subgroup) =>

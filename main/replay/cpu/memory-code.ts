@@ -34,7 +34,7 @@ export function canRace({ sites }: Program, memory: Memory): boolean {
 /** In units of `bytes`, each of which divides every term. */
 function offsetCode({ offset, indices }: Address, bytes: number): string {
   const terms = indices.map(({ value, stride }) =>
-    stride === bytes ? atomCode(value) : `imul(${atomCode(value)}, ${stride / bytes})`,
+    stride === bytes ? atomCode(value) : `Math.imul(${atomCode(value)}, ${stride / bytes})`,
   );
   return `(${[...terms, ...(offset > 0 || terms.length === 0 ? [offset / bytes] : [])].join(' + ')}) | 0`;
 }
@@ -72,7 +72,7 @@ export class MemoryCode {
     const words = Math.ceil(('size' in type ? type.size : 0) / 4);
     const start = this.pauses ? `t * ${words}` : '0';
     // Calling `fill` costs more than a short loop.
-    if (words <= 64) return `for (let k = ${start}, end = k + ${words}; k < end; k++) int${id}[k] = 0;`;
+    if (words <= 64) return `for (let at = ${start}, end = at + ${words}; at < end; at++) int${id}[at] = 0;`;
     return `int${id}.fill(0, ${start}, ${start} + ${words});`;
   }
 
@@ -85,7 +85,7 @@ export class MemoryCode {
     const { scalar } = (targets[0] ?? ('args' in access && access.args[0])) as Atom;
     const bytes = scalar === 'f16' ? 2 : 4;
     const size = 4 * Math.ceil(('size' in memory.type ? memory.type.size : 0) / 4);
-    const own = memory.space === 'local' && this.pauses ? `imul(t, ${size / bytes}) + ` : '';
+    const own = memory.space === 'local' && this.pauses ? `Math.imul(t, ${size / bytes}) + ` : '';
     const inside = `{ const at = ${own}${offsetCode(place, bytes)}; ${this.screen(access)} ${this.observed(access, scalar, bytes)} }`;
 
     return indices.reduceRight((inner, { value, count }) => {

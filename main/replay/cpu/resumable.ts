@@ -1,6 +1,7 @@
 /**
  * Turns code that pauses into a plain function that can be entered again. At a pause a thread saves its live registers
- * and returns the pause's number; called with that number as `pc`, it skips ahead to there. A generator for each thread
+ * and leaves the block `thread` with the pause's number in `next`; with that number as `pc`, it skips ahead to there.
+ * A generator for each thread
  * is several times slower on kernels with many barriers.
  */
 import { REGISTER_NAME } from './scalar-code.ts';
@@ -18,7 +19,7 @@ interface Stretch {
 }
 
 /** A register is live at a pause between its first and last mention, or in a loop that it was set before. */
-function liveRegisters(body: readonly Code[]): Map<number, string[]> {
+function liveRegisters(body: readonly Code[], unsaved: ReadonlyMap<string, unknown>): Map<number, string[]> {
   const mentions = new Map<string, Stretch>();
   const pauses: { pause: number; at: number; loops: readonly Stretch[] }[] = [];
   let at = 0;
@@ -38,7 +39,7 @@ function liveRegisters(body: readonly Code[]): Map<number, string[]> {
   };
   for (const code of body) visit(code, []);
 
-  const registers = [...mentions];
+  const registers = [...mentions].filter(([name]) => !unsaved.has(name));
   return new Map(
     pauses.map(({ pause, at: here, loops }) => {
       const isLive = ({ start, end }: Stretch): boolean =>
@@ -67,9 +68,9 @@ export interface Resumable {
   readonly slots: number;
 }
 
-/** `beforePause` runs each time that the function returns at a pause. */
-export function makeResumable(body: readonly Code[], beforePause: string): Resumable {
-  const live = liveRegisters(body);
+/** The registers in `unsaved` are the caller's to supply. */
+export function makeResumable(body: readonly Code[], unsaved: ReadonlyMap<string, unknown>): Resumable {
+  const live = liveRegisters(body, unsaved);
   const slots = Math.max(0, ...Array.from(live.values(), (names) => names.length));
   const lines: string[] = [];
 
@@ -81,7 +82,7 @@ export function makeResumable(body: readonly Code[], beforePause: string): Resum
         : [`${cell} = ${name};`, `${name} = ${cell};`];
     });
     const [saves, restores] = [0, 1].map((side) => moves.map((move) => move[side]).join(' '));
-    lines.push(`if (pc === 0) { ${saves} ${beforePause} return ${pause}; }`, `${restores} pc = 0;`);
+    lines.push(`if (pc === 0) { ${saves} next = ${pause}; break thread; }`, `${restores} pc = 0;`);
   };
 
   const write = (code: Code): void => {

@@ -11,10 +11,6 @@ const PREFIXES = { bool: 'b', i32: 'i', u32: 'i', f32: 'f', f16: 'f' };
 /** Finds the registers in generated code. */
 export const REGISTER_NAME = /\b[bif]\d+\b/g;
 
-/** What every generated kernel starts with. */
-export const PRELUDE = `const { fround, imul } = Math;
-const castI = new Int32Array(1), castF = new Float32Array(castI.buffer);`;
-
 export function isFloat(scalar: Scalar): boolean {
   return scalar === 'f32' || scalar === 'f16';
 }
@@ -45,7 +41,7 @@ export class ScalarCode {
   /** Brings a number into its type. */
   fit(code: string, scalar: Scalar): string {
     if (scalar === 'f16') return this.call('roundToF16', roundToF16, [code]);
-    return scalar === 'f32' ? `fround(${code})` : scalar === 'bool' ? code : `(${code}) | 0`;
+    return scalar === 'f32' ? `Math.fround(${code})` : scalar === 'bool' ? code : `(${code}) | 0`;
   }
 
   halfFromBits(code: string): string {
@@ -70,7 +66,7 @@ export class ScalarCode {
       case '-':
         return this.fit(`${a} ${primitive} ${b}`, to);
       case '*':
-        return float ? this.fit(`${a} * ${b}`, to) : `imul(${a}, ${b})`;
+        return float ? this.fit(`${a} * ${b}`, to) : `Math.imul(${a}, ${b})`;
       case '/':
       case '%':
         if (float) return this.fit(`${a} ${primitive} ${b}`, to);

@@ -6,10 +6,14 @@ import type { LaunchRun } from './launch-run.ts';
 import { runAcrossLanes } from './subgroup.ts';
 import { ownViews, type Views } from './views.ts';
 
+/** In one workgroup, on any GPU. */
+export const MOST_THREADS = 1024;
 /** How often its polling threads get a turn before another workgroup does. */
 const POLLING_ROUNDS = 64;
 /** What pausing a thread and resuming it costs, in operations. */
 const PAUSE_WEIGHT = 8;
+
+const THREAD_NUMBERS = Int32Array.from({ length: MOST_THREADS }, (_, thread) => thread);
 
 export class Workgroup {
   /** Its place in the grid, x fastest. */
@@ -64,13 +68,8 @@ export class Workgroup {
   /** Whether it has finished. If not, it is waiting for another workgroup. */
   advance(): boolean {
     if (this.launch.isLockstep) return this.advanceBySubgroups();
-    for (
-      let pc = this.threads.runAll(this.launch.order, 0);
-      pc !== FINISHED;
-      pc = this.threads.runAll(this.launch.order, pc)
-    ) {
-      this.pass(this.pauseAt(pc));
-    }
+    const { order, size } = this.launch;
+    for (let pc = 0; (pc = this.threads(order, 0, size, pc)) !== FINISHED;) this.pass(this.pauseAt(pc));
     return true;
   }
 
@@ -127,7 +126,7 @@ export class Workgroup {
         );
       }
       for (const thread of active) {
-        const next = (pcs[thread] = this.threads.run(thread, pc));
+        const next = (pcs[thread] = this.threads(THREAD_NUMBERS, thread, thread + 1, pc));
         const reached = next === FINISHED ? null : this.pauseAt(next);
         if (reached?.kind === 'barrier' && !(launch.options.runsPastRemoved && launch.isRemoved(reached.barrier)))
           atBarrier[thread] = 1;
