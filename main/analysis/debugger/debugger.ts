@@ -1,0 +1,98 @@
+/** Steps through one thread. A launch runs the same way each time, so going back is running it again. */
+import type { DebugRequest, SoughtStep, Statement, ThreadRun } from '../../../shared/debugger.ts';
+import { UserError } from '../../../shared/errors.ts';
+import type { Grid } from '../../../shared/model.ts';
+import type { Step } from '../../replay/cpu/flavour.ts';
+import type { ThreadId } from '../../replay/cpu/host.ts';
+import { KernelFault } from '../../replay/cpu/launch-run.ts';
+import type { Kernel } from '../../wgsl/ir.ts';
+import { locate } from '../../wgsl/source.ts';
+import type { Catalog } from '../catalog.ts';
+import { kernelName } from '../describe.ts';
+import type { Trial } from '../execution/trial.ts';
+import { Pace, type Progress } from '../pace.ts';
+import { follow } from './follower.ts';
+import { cannotRun, prepare, type Prepared } from './prepare.ts';
+import { WindowRecorder } from './window-recorder.ts';
+
+export { findWriters } from './writers.ts';
+
+function indexIn(extent: Grid, at: Grid, what: string): number {
+  if (at.some((coordinate, axis) => coordinate >= (extent[axis] as number)))
+    throw new UserError(`There is no ${what} (${at.join(', ')}): this launch has ${extent.join(' × ')}.`);
+  return at[0] + extent[0] * (at[1] + extent[1] * at[2]);
+}
+
+function statementOf({ source, functions }: Kernel, { span, depth }: Step): Statement {
+  const inside = functions.find((candidate) => candidate.span.start <= span.start && span.end <= candidate.span.end);
+  return { line: locate(source, span.start).line, depth, function: inside?.name ?? '' };
+}
+
+function seek(trial: Trial, thread: ThreadId, request: DebugRequest, sought: SoughtStep): number | null {
+  const { lineStarts } = trial.program.kernel.source;
+  const [lineStart = Infinity, lineEnd = Infinity] = [lineStarts[sought.line - 1], lineStarts[sought.line]];
+  let current = 0;
+  let atLine: number | null = null;
+  let exact: number | null = null;
+  follow(trial, thread, request, {
+    step(number, { span }) {
+      current = number;
+      if (span.start >= lineStart && span.start < lineEnd) atLine ??= number;
+      return exact === null ? false : 'stop';
+    },
+    effect(line, describe) {
+      if (line !== sought.line) return;
+      // The statement may have begun on an earlier line.
+      atLine ??= current;
+      const effect = describe();
+      const isSought = 'element' in effect ? isWithin(effect.element, sought.element) : sought.outOfBounds;
+      if (isSought && effect.kind !== 'barrier') exact ??= current;
+    },
+  });
+  return exact ?? atLine;
+}
+
+/** A race names a whole vector, of which an access may touch one component. */
+function isWithin(element: string, whole: string | undefined): boolean {
+  return whole !== undefined && `${element}.`.startsWith(`${whole}.`);
+}
+
+function run(catalog: Catalog, { command, trial, hasComputedInputs }: Prepared, request: DebugRequest): ThreadRun {
+  const { program, inputs } = trial;
+  const { kernel } = program;
+  const thread = {
+    workgroup: indexIn(inputs.grid, request.thread.workgroup, 'workgroup'),
+    thread: indexIn(kernel.workgroupSize, request.thread.local, 'local thread'),
+  };
+  const step = typeof request.at === 'number' ? request.at : seek(trial, thread, request, request.at);
+  const recorder = new WindowRecorder(program, thread.thread, step ?? 0, request.withPath);
+  const followed = follow(trial, thread, request, recorder);
+  const { steps, cutShort } = followed;
+  if (step !== null && step >= steps.length)
+    return run(catalog, { command, trial, hasComputedInputs }, { ...request, at: steps.length - 1 });
+
+  const path = {
+    kernel: kernelName(catalog, command.operation.kernel),
+    code: kernel.source.code,
+    grid: inputs.grid,
+    workgroupSize: kernel.workgroupSize,
+    subgroupSize: followed.run.subgroupSize,
+    hasComputedInputs,
+    statements: followed.run.compiled.steps.map((statement) => statementOf(kernel, statement)),
+    steps,
+    cutShort,
+    cells: recorder.memory.cells.map(({ name }) => name),
+  };
+  return { path: request.withPath ? path : null, step, window: recorder.window };
+}
+
+export async function debugThread(catalog: Catalog, request: DebugRequest, job: Progress): Promise<ThreadRun> {
+  const pace = new Pace(job);
+  const prepared = await prepare(catalog, request, pace);
+  await pace.step('Running the workgroup');
+  try {
+    return run(catalog, prepared, request);
+  } catch (error) {
+    throw error instanceof KernelFault ? cannotRun(request.launch, error) : error;
+  }
+}

@@ -1,0 +1,106 @@
+/** Runs a launch until one workgroup ends, and tells a listener what one of its threads does. */
+import { MOST_STEPS, type DebugRequest, type Effect } from '../../../shared/debugger.ts';
+import { formatCount } from '../../../shared/format.ts';
+import type { Observer, Step } from '../../replay/cpu/flavour.ts';
+import type { ThreadId } from '../../replay/cpu/host.ts';
+import { KernelFault, type LaunchRun } from '../../replay/cpu/launch-run.ts';
+import type { Workgroup } from '../../replay/cpu/workgroup.ts';
+import type { Memory, Site } from '../../wgsl/lowered/program.ts';
+import { locate, type Span } from '../../wgsl/source.ts';
+import type { Trial } from '../execution/trial.ts';
+import { describeAccess } from './effects.ts';
+
+export interface ThreadListener {
+  /** The thread is about to run a statement. Gives whether to call `values`, or `stop` to end the run. */
+  step(number: number, step: Step): boolean | 'stop';
+  values?(step: Step, registers: readonly (number | boolean)[], workgroup: Workgroup): void;
+  /** Describing an effect costs time, so it is left to the listener. */
+  effect(line: number, describe: () => Effect): void;
+  /** By any thread of the workgroup. */
+  workgroupWrite?(memory: number, offset: number, thread: number, line: number): void;
+}
+
+export interface Followed {
+  readonly run: LaunchRun;
+  /** For each step, its index in `run.compiled.steps`. */
+  readonly steps: number[];
+  readonly cutShort: string | null;
+}
+
+/** Unwinds the generated code. */
+class Stop extends Error {}
+
+export function follow(
+  trial: Trial,
+  followed: ThreadId,
+  { seed, inTurn }: Pick<DebugRequest, 'seed' | 'inTurn'>,
+  listener: ThreadListener,
+): Followed {
+  const { sites, memories, kernel } = trial.program;
+  const lineOf = ({ start }: Span): number => locate(kernel.source, start).line;
+  const siteLines = sites.map(({ span }) => lineOf(span));
+  const steps: number[] = [];
+  let cutShort: string | null = null;
+  let workgroup: Workgroup | null = null;
+  /** -1 while another workgroup runs. */
+  let own = -1;
+
+  const observer: Observer = {
+    enter(entered) {
+      workgroup = entered.index === followed.workgroup ? entered : null;
+      own = workgroup ? followed.thread : -1;
+    },
+    wantsValues(step, thread) {
+      if (thread !== own) return false;
+      if (steps.length === MOST_STEPS) {
+        cutShort = `Only the first ${formatCount(MOST_STEPS)} steps are shown. The thread was still running, and may be in an endless loop.`;
+        throw new Stop();
+      }
+      const answer = listener.step(steps.push(step) - 1, run.compiled.steps[step] as Step);
+      if (answer === 'stop') throw new Stop();
+      return answer;
+    },
+    step: (step, _, registers) =>
+      listener.values?.(run.compiled.steps[step] as Step, registers, workgroup as Workgroup),
+    access(id, thread, cell, offset) {
+      if (!workgroup) return;
+      const [site, line] = [sites[id] as Site, siteLines[id] as number];
+      const memory = site.memory as Memory;
+      if (site.kind !== 'load' && memory.space === 'workgroup')
+        listener.workgroupWrite?.(memory.id, cell, thread, line);
+      if (thread === own) hearAccess(site, offset, line);
+    },
+    barrier({ span, space, isImplicit }) {
+      const [line, name] = [lineOf(span), isImplicit ? 'workgroupUniformLoad' : `${space}Barrier`];
+      if (workgroup) listener.effect(line, () => ({ kind: 'barrier', line, name }));
+    },
+  };
+  // Apart from `access`, which would otherwise make a closure's scope for every thread's every access.
+  const hearAccess = (site: Site, offset: number, line: number): void =>
+    listener.effect(line, () => describeAccess(run, site, offset, line));
+
+  const observed = memories.filter(({ space }) => space !== 'local' && space !== 'constant').map(({ id }) => id);
+  const firstWorkgroup = inTurn ? undefined : followed.workgroup;
+  const run = trial.start({ seed, firstWorkgroup, observer, flavour: { observesSteps: true, observed } });
+
+  // Only the host hears the thread and the index of an access out of bounds.
+  const stray = run.host.stray.bind(run.host);
+  run.host.stray = (id, thread, index, limit) => {
+    const [{ kind, name: variable }, line] = [sites[id] as Site, siteLines[id] as number];
+    if (thread === own)
+      listener.effect(line, () => ({ kind: 'out-of-bounds', line, isRead: kind === 'load', variable, index, limit }));
+    return stray(id, thread, index, limit);
+  };
+
+  try {
+    for (let hasEnded = false; !hasEnded; trial.limits.tick()) {
+      const { finished } = run;
+      run.step();
+      hasEnded = own >= 0 && run.finished > finished;
+    }
+  } catch (error) {
+    if (error instanceof KernelFault && steps.length > 0) cutShort = `The workgroup stopped here: ${error.message}.`;
+    else if (!(error instanceof Stop)) throw error;
+  }
+  return { run, steps, cutShort };
+}

@@ -1,0 +1,56 @@
+/** The names in scope at each step, with each distinct state of one stored once. */
+import type { Local } from '../../../shared/debugger.ts';
+import type { Step } from '../../replay/cpu/flavour.ts';
+import { paddedSize, type Views } from '../../replay/cpu/views.ts';
+import type { Workgroup } from '../../replay/cpu/workgroup.ts';
+import type { MemoryPlace, Scope } from '../../wgsl/lowered/program.ts';
+import type { StoredType } from '../../wgsl/types.ts';
+import { bytesOf, formatStored, formatValue } from './values.ts';
+
+function formatPlace({ memory, type, offset, indices }: MemoryPlace, { views }: Workgroup, thread: number): string {
+  // The registers that hold those indices are not among a step's values.
+  if (indices.length > 0) return `part of ${memory.variable?.name ?? 'an array'}`;
+  const [bytes, size] = [bytesOf(views[memory.id] as Views), paddedSize(memory.type)];
+  const isPerThread = memory.space === 'local' && bytes.length > size;
+  return formatStored(type, bytes, offset + (isPerThread ? thread * size : 0));
+}
+
+export class Locals {
+  readonly all: Local[] = [];
+  private readonly indices = new Map<string, number>();
+  /** By depth, the values at that function's last step. */
+  private readonly frames: Map<Scope, string>[] = [];
+
+  /** Gives indices into `all`. */
+  describe(step: Step, registers: readonly (number | boolean)[], workgroup: Workgroup, thread: number): number[] {
+    let next = 0;
+    const texts = new Map<Scope, string>();
+    const visible = new Map<string, Scope>();
+    for (let scope = step.scope; scope; scope = scope.outer) {
+      const { name, type, value } = scope;
+      if (typeof value === 'string') texts.set(scope, `points into ${value}`);
+      else if ('memory' in value) texts.set(scope, formatPlace(value, workgroup, thread));
+      else
+        texts.set(
+          scope,
+          formatValue(type as StoredType, () => registers[next++] ?? 0),
+        );
+      if (!visible.has(name)) visible.set(name, scope);
+    }
+    const previous = this.frames[step.depth] ?? this.frames[step.depth - 1];
+    this.frames.length = step.depth;
+    this.frames.push(texts);
+    return [...visible.values()].reverse().map((scope) => {
+      const value = texts.get(scope) ?? '';
+      const changed = previous !== undefined && previous.get(scope) !== value;
+      return this.indexOf({ name: scope.name, type: scope.type.name, value, changed });
+    });
+  }
+
+  private indexOf(local: Local): number {
+    const key = JSON.stringify(local);
+    const index = this.indices.get(key) ?? this.all.push(local) - 1;
+    this.indices.set(key, index);
+    return index;
+  }
+}

@@ -1,0 +1,97 @@
+/** Readies one launch of the recording to run on the CPU. */
+import type { CpuRequest } from '../../../shared/debugger.ts';
+import { UserError } from '../../../shared/errors.ts';
+import { KernelFault, type LaunchSetup } from '../../replay/cpu/launch-run.ts';
+import { subgroupSizeFor } from '../../replay/cpu/subgroup-size.ts';
+import { loweredProgram } from '../../replay/lowered-programs.ts';
+import { commandsOf, getLaunch, type LaunchCommand } from '../../trace/commands.ts';
+import type { Command } from '../../trace/operations.ts';
+import { getRun, RECORDING } from '../../trace/runs.ts';
+import { WgslError } from '../../wgsl/error.ts';
+import type { Catalog } from '../catalog.ts';
+import { LaunchInputs, MissingInput } from '../execution/launch-inputs.ts';
+import { Trial, type TrialLimits } from '../execution/trial.ts';
+import type { Pace } from '../pace.ts';
+
+export interface Prepared {
+  readonly command: LaunchCommand;
+  readonly trial: Trial;
+  /** Earlier launches had to run on the CPU. */
+  readonly hasComputedInputs: boolean;
+}
+
+/** The earlier launches whose output this one may read, where that output is not in the trace. */
+function sourcesOf(catalog: Catalog, command: Command, earlier: readonly Command[]): Set<Command> {
+  const lacksContents = getRun(catalog.trace, RECORDING).withoutContents > 0;
+  const needed = new Set<number>();
+  const need = ({ operation }: Command): void => {
+    for (const { resource, range } of catalog.uses(operation)) if (lacksContents || !range) needed.add(resource);
+  };
+  need(command);
+  const sources = new Set<Command>();
+  for (const other of earlier.toReversed()) {
+    const uses = other.status === 'ran' ? catalog.uses(other.operation) : [];
+    if (!uses.some(({ resource, access }) => access !== 'read' && needed.has(resource))) continue;
+    need(other);
+    if (other.launch !== null) sources.add(other);
+  }
+  return sources;
+}
+
+/** Null if it cannot be run, which leaves what it writes unknown. */
+function outputOf(
+  catalog: Catalog,
+  inputs: LaunchInputs,
+  command: LaunchCommand,
+  limits: TrialLimits,
+): LaunchSetup | null {
+  const program = loweredProgram(catalog, command.operation.kernel);
+  try {
+    return program instanceof WgslError ? null : new Trial(inputs.setUp(command, program), limits).run().setup;
+  } catch (error) {
+    if (error instanceof KernelFault) return null;
+    throw error;
+  }
+}
+
+/** @throws UserError that says why the launch cannot be run. */
+export async function prepare(catalog: Catalog, request: CpuRequest, pace: Pace): Promise<Prepared> {
+  const { launch, workLimit } = request;
+  const command = getLaunch(catalog.trace, RECORDING, launch);
+  if (command.status !== 'ran')
+    throw new UserError(`WebGPU ${command.status} launch ${launch}, so no thread of it ran.`);
+  const program = loweredProgram(catalog, command.operation.kernel);
+  if (program instanceof WgslError)
+    throw new UserError(`Kernelscope cannot run the shader of launch ${launch}: ${program.message}.`);
+
+  const subgroupSize = request.subgroupSize ?? subgroupSizeFor(catalog);
+  const limits = { subgroupSize, workLimit, budget: Infinity, tick: () => void pace.tick() };
+  // Nothing is let go early, so no pass over the whole trace is needed.
+  const inputs = new LaunchInputs(catalog, new Map());
+  const attempt = (hasComputedInputs: boolean): Prepared | KernelFault => {
+    try {
+      return { command, trial: new Trial(inputs.setUp(command, program), limits), hasComputedInputs };
+    } catch (error) {
+      if (error instanceof KernelFault) return error;
+      throw error;
+    }
+  };
+
+  // A texture that nothing has passed through `inputs` would read as zeros.
+  let prepared = program.memories.some(({ space }) => space === 'texture') ? undefined : attempt(false);
+  if (!prepared || prepared instanceof MissingInput) {
+    const earlier = [...commandsOf(catalog.trace, RECORDING, 0, command.position)];
+    const sources = sourcesOf(catalog, command, earlier);
+    for (const other of earlier) {
+      await pace.step('Running the earlier launches', other.position / command.position);
+      inputs.pass(other, sources.has(other) ? outputOf(catalog, inputs, other as LaunchCommand, limits) : null);
+    }
+    prepared = attempt(sources.size > 0);
+  }
+  if (prepared instanceof KernelFault) throw cannotRun(launch, prepared);
+  return prepared;
+}
+
+export function cannotRun(launch: number, { message }: KernelFault): UserError {
+  return new UserError(`Launch ${launch} could not be run on the CPU: ${message}.`);
+}

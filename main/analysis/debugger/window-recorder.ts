@@ -1,0 +1,75 @@
+/** Keeps the full state of the steps around one. */
+import type { CellState, Effect, StepState, StepWindow } from '../../../shared/debugger.ts';
+import type { Step } from '../../replay/cpu/flavour.ts';
+import type { Workgroup } from '../../replay/cpu/workgroup.ts';
+import type { Program } from '../../wgsl/lowered/program.ts';
+import type { ThreadListener } from './follower.ts';
+import { Locals } from './locals.ts';
+import { WorkgroupMemory } from './workgroup-memory.ts';
+
+/** Steps on each side. */
+const REACH = 1000;
+/** The other threads can write thousands of cells at each barrier, so a side ends early with this many. */
+const MOST_WRITES = 30_000;
+/** Copying an array is one step. */
+const MOST_EFFECTS = 200;
+
+type OpenStep = Omit<StepState, 'effects' | 'omitted'> & { effects: Effect[]; omitted: number };
+
+export class WindowRecorder implements ThreadListener {
+  readonly memory: WorkgroupMemory;
+  private readonly locals = new Locals();
+  private steps: OpenStep[] = [];
+  private snapshot: CellState[] = [];
+  private from: number;
+  private writes = 0;
+  private number = -1;
+  private open: OpenStep | undefined;
+
+  /** With `runsOn`, the thread goes on to its end after the window. */
+  constructor(
+    program: Program,
+    private readonly thread: number,
+    private readonly wanted: number,
+    private readonly runsOn: boolean,
+  ) {
+    this.memory = new WorkgroupMemory(program);
+    this.from = Math.max(0, wanted - REACH);
+  }
+
+  get window(): StepWindow {
+    return { from: this.from, steps: this.steps, locals: this.locals.all, memory: this.snapshot };
+  }
+
+  step(number: number): boolean | 'stop' {
+    this.number = number;
+    this.open = undefined;
+    const isPast = number > this.wanted + REACH || (number > this.wanted && this.writes > 2 * MOST_WRITES);
+    if (isPast) return this.runsOn ? false : 'stop';
+    if (number < this.from) this.memory.forgetRecent();
+    // The step before the window tells which locals have changed at its first.
+    return number >= this.from - 1;
+  }
+
+  values(step: Step, registers: readonly (number | boolean)[], workgroup: Workgroup): void {
+    const { memory, number } = this;
+    const locals = this.locals.describe(step, registers, workgroup, this.thread);
+    if (number < this.from) return;
+    if (number <= this.wanted && this.writes > MOST_WRITES) [this.from, this.steps, this.writes] = [number, [], 0];
+    if (number === this.from) this.snapshot = memory.allIn(workgroup);
+    this.open = { locals, effects: [], omitted: 0, written: memory.recentIn(workgroup) };
+    this.steps.push(this.open);
+    this.writes += this.open.written.length;
+    memory.forgetRecent();
+  }
+
+  effect(_line: number, describe: () => Effect): void {
+    if (!this.open) return;
+    if (this.open.effects.length < MOST_EFFECTS) this.open.effects.push(describe());
+    else this.open.omitted++;
+  }
+
+  workgroupWrite(memory: number, offset: number, thread: number, line: number): void {
+    this.memory.noteWrite(memory, offset, thread, line);
+  }
+}
