@@ -7,7 +7,13 @@ export type Vector = readonly number[];
 /** A list of columns. */
 export type Matrix = readonly Vector[];
 
-const F16_MAX = 65504;
+const F16_LEAST_NORMAL = 2 ** -14;
+/** Halfway from the largest f16 to the next power of two. */
+const F16_OVERFLOW = 65520;
+/** Between the exponents of f32 and f16, where an f32 has its own. */
+const BIAS_GAP = (127 - 15) << 23;
+const asF32 = new Float32Array(1);
+const asBits = new Int32Array(asF32.buffer);
 
 /** Ties go to the even neighbour. */
 export function round(x: number): number {
@@ -35,29 +41,33 @@ export function modf(x: number): [fraction: number, whole: number] {
   return [x - Math.trunc(x), Math.trunc(x)];
 }
 
+/** Adding a large number and taking it away again leaves the rounding to the hardware, ties to even. */
 export function roundToF16(x: number): number {
-  if (x === 0 || !Number.isFinite(x)) return x;
-  const spacing = 2 ** Math.max(frexp(x)[1] - 11, -24);
-  const rounded = round(x / spacing) * spacing;
-  return Math.abs(rounded) > F16_MAX ? rounded * Infinity : rounded;
+  const magnitude = Math.abs(x);
+  if (magnitude < F16_LEAST_NORMAL) return Math.sign(x) * (magnitude + 2 ** 28 - 2 ** 28);
+  if (magnitude < F16_OVERFLOW) {
+    const large = x * (2 ** 42 + 1);
+    return large - (large - x);
+  }
+  return Number.isNaN(x) ? x : x * Infinity;
 }
 
 export function f16ToBits(x: number): number {
   if (Number.isNaN(x)) return 0x7e00;
-  const sign = x < 0 || Object.is(x, -0) ? 0x8000 : 0;
-  const magnitude = Math.abs(roundToF16(x));
-  if (magnitude === Infinity) return sign | 0x7c00;
-  if (magnitude < 2 ** -14) return sign | (magnitude * 2 ** 24);
-  const [fraction, exponent] = frexp(magnitude);
-  return sign | ((exponent + 14) << 10) | (fraction * 2048 - 1024);
+  const magnitude = Math.abs((asF32[0] = roundToF16(x)));
+  const bits = asBits[0] as number;
+  const sign = (bits >> 16) & 0x8000;
+  if (magnitude < F16_LEAST_NORMAL) return sign | (magnitude * 2 ** 24);
+  return sign | (magnitude === Infinity ? 0x7c00 : ((bits & 0x7fffffff) - BIAS_GAP) >> 13);
 }
 
 export function f16FromBits(bits: number): number {
   const sign = bits & 0x8000 ? -1 : 1;
-  const exponent = (bits >> 10) & 31;
-  const fraction = bits & 1023;
-  if (exponent === 31) return fraction ? NaN : sign * Infinity;
-  return sign * (exponent ? (1024 + fraction) * 2 ** (exponent - 25) : fraction * 2 ** -24);
+  const rest = bits & 0x7fff;
+  if (rest < 0x400) return sign * rest * 2 ** -24;
+  if (rest >= 0x7c00) return rest > 0x7c00 ? NaN : sign * Infinity;
+  asBits[0] = (rest << 13) + BIAS_GAP;
+  return sign * (asF32[0] as number);
 }
 
 /** Unlike `Math.min`, ignores one NaN. */
