@@ -8,13 +8,15 @@ import type { LaunchCommand } from '../../trace/commands.ts';
 import { WgslError } from '../../wgsl/error.ts';
 import type { Program } from '../../wgsl/lowered/program.ts';
 import type { Catalog } from '../catalog.ts';
-import type { LaunchInputs } from './launch-inputs.ts';
+import { MissingInput, type LaunchInputs } from './launch-inputs.ts';
 import { BYTE_WEIGHT, Trial } from './trial.ts';
 
 /** An operation takes about a nanosecond. */
 const QUICK = { launch: 3e9, trace: 1e10 };
 /** What reading a launch from the trace and starting it costs. */
 const LAUNCH_WEIGHT = 3e5;
+/** A kernel that ran out of work gets a tenth as much each time that it does so again, down to this. */
+const LEAST_WORK_LIMIT = 1e6;
 
 export interface Effort {
   /** Runs every launch to its end, however long that takes. */
@@ -33,7 +35,9 @@ export const CUT_SHORT: Omission = {
 
 export class Sampler {
   private spent = 0;
-  private readonly seen = new Map<Program, number>();
+  private hasLeftOut = false;
+  private readonly seen = new WeakMap<Program, number>();
+  private readonly stalled = new WeakMap<Program, { readonly workLimit: number; readonly omission: Omission }>();
   private readonly subgroupSize: number;
 
   constructor(
@@ -46,6 +50,12 @@ export class Sampler {
   }
 
   attempt(command: LaunchCommand, examine: (trial: Trial) => Omission | undefined): Omission | undefined {
+    const omission = this.run(command, examine);
+    this.hasLeftOut ||= omission?.sampled === true;
+    return omission;
+  }
+
+  private run(command: LaunchCommand, examine: (trial: Trial) => Omission | undefined): Omission | undefined {
     if (command.status !== 'ran') return { reason: 'WebGPU did not run it.', sampled: false };
     const program = loweredProgram(this.catalog, command.operation.kernel);
     if (program instanceof WgslError) {
@@ -53,7 +63,8 @@ export class Sampler {
     }
     if (!this.takes(program)) return SAMPLED;
 
-    const { full, workLimit = full ? DEFAULT_WORK_LIMIT : QUICK.launch } = this.effort;
+    const { full } = this.effort;
+    const { workLimit = full ? DEFAULT_WORK_LIMIT : QUICK.launch } = this.stalled.get(program) ?? this.effort;
     let trial: Trial | undefined;
     try {
       const setup = this.inputs.setUp(command, program);
@@ -68,12 +79,23 @@ export class Sampler {
       return examine(trial);
     } catch (error) {
       if (!(error instanceof KernelFault)) throw error;
-      const more =
-        error instanceof OutOfWork ? ` ${full ? '`--work-limit`' : 'A full check (`--full`)'} allows more.` : '';
-      return { reason: `It could not be run: ${error.message}.${more}`, sampled: !full && error instanceof OutOfWork };
+      if (error instanceof OutOfWork) return this.stall(program, workLimit, error);
+      const sampled = error instanceof MissingInput && this.hasLeftOut;
+      const more = sampled ? ' A full check (`--full`) may run that.' : '';
+      return { reason: `It could not be run: ${error.message}.${more}`, sampled };
     } finally {
       this.spent += LAUNCH_WEIGHT + (trial?.spent ?? 0);
     }
+  }
+
+  /** Its later launches are listed with the first, whose message has the whole limit. */
+  private stall(program: Program, workLimit: number, { message }: OutOfWork): Omission {
+    const sampled = !this.effort.full && this.effort.workLimit === undefined;
+    const more = sampled ? 'A full check (`--full`)' : 'A higher `--work-limit`';
+    const { omission = { reason: `It could not be run: ${message}. ${more} allows more.`, sampled } } =
+      this.stalled.get(program) ?? {};
+    this.stalled.set(program, { workLimit: Math.max(workLimit / 10, Math.min(workLimit, LEAST_WORK_LIMIT)), omission });
+    return omission;
   }
 
   /** All, until the budget is spent; then ever fewer of each kernel's, and always its first. */

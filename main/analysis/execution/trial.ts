@@ -1,6 +1,6 @@
 /** One launch, to run on the CPU as often as an analysis needs, each time from the same inputs. */
 import type { Grid } from '../../../shared/model.ts';
-import { LaunchRun, type LaunchSetup, type RunOptions } from '../../replay/cpu/launch-run.ts';
+import { KernelFault, LaunchRun, type LaunchSetup, type RunOptions } from '../../replay/cpu/launch-run.ts';
 import { TextureView } from '../../replay/cpu/texture.ts';
 import type { Memory, Program } from '../../wgsl/lowered/program.ts';
 
@@ -15,6 +15,10 @@ export interface TrialLimits {
 
 /** Copying a byte takes about this many operations' time. */
 export const BYTE_WEIGHT = 0.5;
+
+/** A varied run may do this many times a workgroup's work: the smallest subgroups are a 32nd of the largest. */
+const VARIED_WORK = 64;
+const LEAST_VARIED_WORK = 2e7;
 
 export function writtenMemories({ memories, sites }: Program): Memory[] {
   const isWritten = (memory: Memory): boolean => sites.some((site) => site.memory === memory && site.kind !== 'load');
@@ -75,6 +79,19 @@ export class Trial {
       return run;
     } finally {
       this.spent += run.spent;
+    }
+  }
+
+  /** Repeats a run with something changed. Null if it then cannot end, which is told without waiting for the work limit. */
+  vary(original: LaunchRun, changes: Partial<RunOptions>): LaunchRun | null {
+    const { spent, finished, options } = original;
+    const ample = Math.min((VARIED_WORK * spent) / Math.max(1, finished), this.limits.workLimit);
+    const workLimit = Math.max(ample, 4 * spent, LEAST_VARIED_WORK);
+    try {
+      return this.run({ flavour: options.flavour, subgroupSize: options.subgroupSize, workLimit, ...changes });
+    } catch (error) {
+      if (error instanceof KernelFault) return null;
+      throw error;
     }
   }
 

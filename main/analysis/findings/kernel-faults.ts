@@ -4,6 +4,7 @@ import type { Command } from '../../trace/operations.ts';
 import type { Program } from '../../wgsl/lowered/program.ts';
 import { kernelName } from '../describe.ts';
 import { lastPositions, LaunchInputs } from '../execution/launch-inputs.ts';
+import { findRaces } from '../execution/race-detector.ts';
 import { CUT_SHORT, Sampler } from '../execution/sampling.ts';
 import type { Trial } from '../execution/trial.ts';
 import { Examined } from './kernel/examined.ts';
@@ -11,7 +12,7 @@ import { reportNanOrigins } from './kernel/nan-origin.ts';
 import { reportOutOfBounds } from './kernel/out-of-bounds.ts';
 import { reportRaces } from './kernel/races.ts';
 import { reportRedundantAccesses } from './kernel/redundant-access.ts';
-import { reportSubgroupSize } from './kernel/subgroup-size.ts';
+import { raceFreeSubgroupSize, reportSubgroupSize } from './kernel/subgroup-size.ts';
 import { UnwrittenOutputs } from './kernel/unwritten-output.ts';
 import type { CheckContext, FindingSource } from './source.ts';
 
@@ -19,7 +20,8 @@ export class KernelFaults implements FindingSource {
   private readonly inputs: LaunchInputs;
   private readonly sampler: Sampler;
   private readonly unwritten: UnwrittenOutputs;
-  private readonly timesRun = new Map<Program, number>();
+  /** Launches to go until the next look at a kernel's loops, and then until the one after. Its first may be too short to tell. */
+  private readonly loopChecks = new WeakMap<Program, { wait: number; interval: number }>();
 
   constructor(private readonly context: CheckContext) {
     const { catalog, ledger, effort, pace } = context;
@@ -49,14 +51,23 @@ export class KernelFaults implements FindingSource {
   private examine(command: LaunchCommand, trial: Trial): Examined {
     const { catalog, ledger } = this.context;
     const examined = new Examined(catalog, ledger, command, trial, trial.run({ flavour: { screens: true } }));
-    const earlier = this.timesRun.get(trial.program) ?? 0;
-    this.timesRun.set(trial.program, earlier + 1);
-    const hasRace = reportRaces(examined);
+    const races = findRaces(trial, examined.run);
+    const hasRace = races.some(({ isSameValue }) => !isSameValue);
+    const raceFreeSize = hasRace ? raceFreeSubgroupSize(examined) : undefined;
+    reportRaces(examined, races, raceFreeSize);
     reportOutOfBounds(examined);
     reportNanOrigins(examined);
-    // A race makes the result change with any schedule.
-    if (!hasRace) reportSubgroupSize(examined);
-    if (earlier === 0) reportRedundantAccesses(examined);
+    // A race makes the result change with any schedule, unless the size is what causes the race.
+    if (!hasRace || raceFreeSize) reportSubgroupSize(examined);
+    this.checkLoops(examined);
     return examined;
+  }
+
+  private checkLoops(examined: Examined): void {
+    const due = this.loopChecks.get(examined.program) ?? { wait: 0, interval: 1 };
+    this.loopChecks.set(examined.program, due);
+    if (--due.wait > 0) return;
+    due.wait = reportRedundantAccesses(examined) ? Infinity : due.interval;
+    due.interval *= 2;
   }
 }

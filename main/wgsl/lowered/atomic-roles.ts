@@ -1,4 +1,5 @@
 /** What a kernel does with the values of its atomics, found by following data and control from each. */
+import { Addresses } from './addresses.ts';
 import type { Atom, Instruction, Memory, Program, Site } from './program.ts';
 
 export interface AtomicRoles {
@@ -6,9 +7,12 @@ export interface AtomicRoles {
   readonly pollingLoops: ReadonlySet<number>;
   /**
    * Atomic loads and stores that are meant to be unordered: a load that polls, or that feeds or guards an update of the
-   * same variable; and a store that such an update guards, as in releasing a lock or resetting a counter.
+   * same address; a store that such an update guards, as in releasing a lock or resetting a counter; and a load of what
+   * has just been waited for.
    */
   readonly deliberate: ReadonlySet<Site>;
+  /** Other accesses that an atomic guards or makes wait, as if it ordered them. */
+  readonly waitedFor: ReadonlySet<Site>;
 }
 
 type Sources = ReadonlySet<Site>;
@@ -23,14 +27,17 @@ function union(...sets: readonly (Sources | undefined)[]): Sources {
 class Flow {
   readonly pollingLoops = new Set<number>();
   readonly deliberate = new Set<Site>();
+  readonly waitedFor = new Set<Site>();
   private readonly held = new Map<Atom | Memory, Sources>();
   /** For each open block, what decides whether it has been left. */
   private readonly exits = new Map<number, Sources>();
   private readonly loops: { readonly id: number; readonly outerLabels: ReadonlySet<number> }[] = [];
   /** The loops around each atomic. */
   private readonly around = new Map<Site, readonly number[]>();
-  /** Updates that a loop before this point waited on. */
+  /** Atomics that a loop before this point waited on. */
   private acquired: Sources = NONE;
+
+  constructor(private readonly addresses: Addresses) {}
 
   follow(body: readonly Instruction[], control: Sources): void {
     for (const instruction of body) this.instruction(instruction, union(control, ...this.exits.values()));
@@ -52,6 +59,15 @@ class Flow {
     );
   }
 
+  private noteGuards(site: Site, control: Sources): void {
+    const guards = [...union(control, this.acquired)].filter((guard) => guard !== site);
+    const own = site.isAtomic ? guards.filter((guard) => this.addresses.mayBeSame(guard, site)) : [];
+    const isMeant = (guard: Site): boolean =>
+      site.kind === 'store' ? guard.kind === 'update' : this.acquired.has(guard);
+    if (own.some(isMeant)) this.deliberate.add(site);
+    else if (guards.length > own.length && (site.kind === 'load' || !site.isAtomic)) this.waitedFor.add(site);
+  }
+
   private leave(label: number, control: Sources): void {
     this.exits.set(label, union(this.exits.get(label), control));
     for (const { id, outerLabels } of this.loops) {
@@ -71,23 +87,22 @@ class Flow {
       case 'load': {
         const { targets, place, site } = instruction;
         this.give(targets, this.of(place.memory, ...place.indices.map(({ value }) => value)));
+        this.noteGuards(site, control);
         return site.isAtomic ? this.fromAtomic(targets, site) : undefined;
       }
       case 'store': {
         const { args, place, site } = instruction;
-        if (!site.isAtomic)
-          return place.memory.space === 'storage'
-            ? undefined
-            : this.give([place.memory], union(control, this.of(...args)));
-        const isGuarded = [...union(control, this.acquired)].some(
-          ({ kind, memory }) => kind === 'update' && memory === site.memory,
-        );
-        return void (isGuarded && this.deliberate.add(site));
+        if (!site.isAtomic && place.memory.space !== 'storage')
+          this.give([place.memory], union(control, this.of(...args)));
+        return this.noteGuards(site, control);
       }
       case 'update': {
-        const { target, args, site } = instruction;
+        const { target, update, args, place, site } = instruction;
+        // Lowering one element by another's value, as shortest paths and labelling do, converges in any order.
+        const relaxes = (update === 'min' || update === 'max') && place.indices.length > 0;
         for (const source of union(control, this.of(...args))) {
-          if (source.kind === 'load' && source.memory === site.memory) this.deliberate.add(source);
+          const isSame = relaxes ? source.memory === site.memory : this.addresses.mayBeSame(source, site);
+          if (source.kind === 'load' && isSame) this.deliberate.add(source);
         }
         return this.fromAtomic([target], site);
       }
@@ -115,8 +130,10 @@ const known = new WeakMap<Program, AtomicRoles>();
 export function atomicRoles(program: Program): AtomicRoles {
   let roles = known.get(program);
   if (roles) return roles;
-  const flow = new Flow();
-  if (program.sites.some(({ isAtomic }) => isAtomic)) flow.follow(program.body, NONE);
-  known.set(program, (roles = { pollingLoops: flow.pollingLoops, deliberate: flow.deliberate }));
+  const body = program.sites.some(({ isAtomic }) => isAtomic) ? program.body : [];
+  const flow = new Flow(new Addresses(body));
+  flow.follow(body, NONE);
+  const { pollingLoops, deliberate, waitedFor } = flow;
+  known.set(program, (roles = { pollingLoops, deliberate, waitedFor }));
   return roles;
 }

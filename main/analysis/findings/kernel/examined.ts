@@ -1,27 +1,33 @@
 /** What the findings that come from running a launch have in common. */
+import { SCALAR_SIZES } from '../../../../shared/data-type.ts';
 import type { Finding, FindingLocation, ThreadRef } from '../../../../shared/findings.ts';
 import type { Grid } from '../../../../shared/model.ts';
 import type { ThreadId } from '../../../replay/cpu/host.ts';
 import type { LaunchRun } from '../../../replay/cpu/launch-run.ts';
 import { bindingOf } from '../../../replay/cpu/resources.ts';
 import type { LaunchCommand } from '../../../trace/commands.ts';
+import { toDataType } from '../../../wgsl/data-type.ts';
 import type { Memory, Program, Site } from '../../../wgsl/lowered/program.ts';
 import { locate, type Span } from '../../../wgsl/source.ts';
-import type { Type } from '../../../wgsl/types.ts';
+import { isStored, type Type } from '../../../wgsl/types.ts';
 import type { Catalog } from '../../catalog.ts';
+import { placeAt } from '../../compare/values.ts';
 import { coordinatesOf, type Trial } from '../../execution/trial.ts';
 import type { Example, Ledger, Occurrence } from '../ledger.ts';
 
 const LONGEST_QUOTE = 60;
 
-/** Such as `[3].position`, down to a scalar or a vector. */
+/** The scalar or the whole vector at an offset, with a path such as `[3].position`. */
+export function leafAt(type: Type, offset: number): { path: string; size: number } {
+  if (!isStored(type)) return { path: '', size: 0 };
+  const steps: string[] = [];
+  const { scalar, vector, isPadding } = placeAt(toDataType(type), offset, steps);
+  if (isPadding || vector.size > SCALAR_SIZES[scalar]) steps.pop();
+  return { path: steps.join(''), size: vector.size };
+}
+
 export function pathIn(type: Type, offset: number): string {
-  if (type.kind === 'struct') {
-    const member = type.members.findLast((candidate) => candidate.offset <= offset);
-    return member ? `.${member.name}${pathIn(member.type, offset - member.offset)}` : '';
-  }
-  if (type.kind !== 'array' && type.kind !== 'matrix') return '';
-  return `[${Math.floor(offset / type.stride)}]${pathIn(type.element, offset % type.stride)}`;
+  return leafAt(type, offset).path;
 }
 
 /** Without the axes that have one value. */
@@ -71,8 +77,12 @@ export class Examined {
     };
   }
 
+  describeWorkgroup(index: number): string {
+    return `workgroup ${describeCoordinates(index, this.trial.inputs.grid)}`;
+  }
+
   describeThread({ workgroup, thread }: ThreadId, namesWorkgroup = this.run.workgroups > 1): string {
-    const group = namesWorkgroup ? ` of workgroup ${describeCoordinates(workgroup, this.trial.inputs.grid)}` : '';
+    const group = namesWorkgroup ? ` of ${this.describeWorkgroup(workgroup)}` : '';
     return `thread ${describeCoordinates(thread, this.program.kernel.workgroupSize)}${group}`;
   }
 
@@ -105,6 +115,11 @@ export function groupedBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): 
   const groups = new Map<Key, [T, ...T[]]>();
   for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
   return groups;
+}
+
+/** Such as "4, 8 and 16". */
+export function listed(items: readonly (string | number)[], and = ' and '): string {
+  return items.length > 1 ? `${items.slice(0, -1).join(', ')}${and}${items.at(-1)}` : items.join();
 }
 
 export function capitalized(text: string): string {

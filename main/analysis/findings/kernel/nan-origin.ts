@@ -1,81 +1,147 @@
 import { formatScalar } from '../../../../shared/scalars.ts';
-import type { LaunchRun } from '../../../replay/cpu/launch-run.ts';
+import { KernelFault, type LaunchRun } from '../../../replay/cpu/launch-run.ts';
 import { NanTags, type NanOrigin } from '../../../replay/cpu/nan-tags.ts';
 import type { Memory } from '../../../wgsl/lowered/program.ts';
 import type { Span } from '../../../wgsl/source.ts';
-import { groupedBy, pathIn, type Examined } from './examined.ts';
+import { walk } from '../../../wgsl/walk.ts';
+import { Trial } from '../../execution/trial.ts';
+import { groupedBy, listed, pathIn, type Examined } from './examined.ts';
 
-/** The NaN that arithmetic makes, but for its sign. */
-const FRESH_F32 = 0x7fc00000;
-const FRESH_F16 = 0x7e00;
+/** The NaN that arithmetic makes, an infinity and 1, but for their signs. */
+const F32 = { mask: 0x7fffffff, nan: 0x7fc00000, infinity: 0x7f800000, one: 0x3f800000 };
+const F16 = { mask: 0x7fff, nan: 0x7e00, infinity: 0x7c00, one: 0x3c00 };
+/** JavaScript's `log` and `acos` give a NaN with this bit set too. */
+const LIBRARY_BIT = 0x00200000;
 
+/** By builtin or operator. */
 const ADVICE: readonly (readonly [RegExp, string])[] = [
-  [/^pow\(/, 'pow is undefined for a negative base, even with a whole exponent: take abs of it, or multiply.'],
-  [/^(sqrt|inverseSqrt|log2?)\(/, 'Its argument must not be negative: bound it with max.'],
-  [/^(acos|asin|atanh)\(/, 'Its argument must be from -1 to 1: clamp it.'],
-  [/^normalize\(/, 'A vector of length zero has no direction: test the length first.'],
+  [/^pow$/, 'pow is undefined for a negative base, even with a whole exponent: take abs of it, or multiply.'],
+  [/^(sqrt|inverseSqrt|log2?)$/, 'Its argument must not be negative: bound it with max.'],
+  [/^(acos|asin|atanh)$/, 'Its argument must be from -1 to 1: clamp it.'],
+  [/^acosh$/, 'Its argument must be at least 1: bound it with max.'],
+  [/^normalize$/, 'A vector of length zero has no direction: test the length first.'],
+  [/^smoothstep$/, 'Its two edges must differ.'],
+  [/^[/%]$/, 'Test the divisor for zero first.'],
 ];
 
 interface Reached {
   readonly origin: NanOrigin;
+  readonly span: Span;
   readonly memory: Memory;
   /** Null for an f16. */
   readonly offset: number | null;
+  count: number;
 }
 
-function hasFreshNan({ views }: LaunchRun, { id, type }: Memory, hasHalves: boolean): boolean {
+const hasHalves = ({ program }: Trial): boolean => program.kernel.extensions.includes('f16');
+const isFromInfinity = ({ origin }: Reached): boolean => !origin.operands.every(Number.isFinite);
+
+function hasFreshNan({ views }: LaunchRun, { id, type }: Memory, withHalves: boolean): boolean {
   const { int = [], half = [] } = type.kind === 'texture' ? {} : (views[id] ?? {});
-  for (let i = 0; i < int.length; i++) if (((int[i] as number) & 0x7fffffff) === FRESH_F32) return true;
-  for (let i = 0; hasHalves && i < half.length; i++) if (((half[i] as number) & 0x7fff) === FRESH_F16) return true;
+  for (let i = 0; i < int.length; i++) if (((int[i] as number) & F32.mask & ~LIBRARY_BIT) === F32.nan) return true;
+  for (let i = 0; withHalves && i < half.length; i++) if (((half[i] as number) & F16.mask) === F16.nan) return true;
   return false;
 }
 
-function describe(examined: Examined, span: Span, { origin, memory, offset }: Reached): string {
-  const text = examined.quote(span);
-  const operands = origin.operands.map((operand) => formatScalar(operand, 'f32')).join(' and ');
-  const advice =
-    ADVICE.find(([pattern]) => pattern.test(text.slice(1)))?.[1] ?? 'Guard the operation against those values.';
-  const place = `${memory.variable?.name}${offset === null ? '' : pathIn(memory.type, offset)}`;
-  return `${text} makes a NaN from ${operands} in ${examined.describeThread(origin)}, and it reaches ${place}. ${advice}`;
-}
-
-export function reportNanOrigins(examined: Examined): void {
-  const { trial, run, program } = examined;
-  const hasHalves = program.kernel.extensions.includes('f16');
-  if (!trial.written.some((memory) => hasFreshNan(run, memory, hasHalves))) return;
-
+function nansReaching(trial: Trial): Reached[] {
   const nans = new NanTags();
-  const tagged = trial.run({
+  const { views, compiled } = trial.run({
     nans,
     flavour: { tagsNans: true },
     observer: { enter: ({ index }) => (nans.workgroup = index) },
   });
-  const reached = new Map<NanOrigin, Reached & { count: number }>();
-  const note = (origin: NanOrigin, memory: Memory, offset: number | null): void => {
-    const known = reached.get(origin) ?? { origin, memory, offset, count: 0 };
-    known.count++;
-    reached.set(origin, known);
-  };
-  for (const memory of trial.written) {
-    tagged.views[memory.id]?.int.forEach((word, i) => {
+  const byMemory = trial.written.map((memory) => {
+    const reached = new Map<NanOrigin, Reached>();
+    const note = (origin: NanOrigin, offset: number | null): void => {
+      const span = compiled.floatSpans[origin.operation] as Span;
+      const known = reached.get(origin) ?? { origin, span, memory, offset, count: 0 };
+      known.count++;
+      reached.set(origin, known);
+    };
+    views[memory.id]?.int.forEach((word, i) => {
       const origin = nans.originOf(word);
-      if (origin) note(origin, memory, 4 * i);
+      if (origin) note(origin, 4 * i);
     });
-  }
-  for (const [origin, site] of nans.storedHalves) note(origin, program.sites[site]?.memory as Memory, null);
+    for (const [origin, site] of nans.storedHalves)
+      if (trial.program.sites[site]?.memory === memory) note(origin, null);
+    return [...reached.values()];
+  });
+  return byMemory.flat();
+}
 
-  const spanOf = ({ origin }: Reached): Span => tagged.compiled.floatSpans[origin.operation] as Span;
-  for (const [memory, all] of groupedBy(reached.values(), (each) => each.memory)) {
-    const first = all.reduce((a, b) => (b.origin.operation < a.origin.operation ? b : a));
+/** The operations that make a NaN even with every infinity in the inputs made 1. Null if there is none to replace. */
+function originsFromFiniteInputs(trial: Trial): Set<number> | null {
+  const bound = new Map(trial.inputs.bound);
+  let replaced = 0;
+  for (const [id, given] of bound) {
+    if (!(given instanceof Uint8Array)) continue;
+    const bytes = Uint8Array.from(given);
+    const replace = (units: Uint32Array | Uint16Array, { mask, infinity, one }: typeof F32): void =>
+      units.forEach((unit, i) => {
+        if ((unit & mask) !== infinity) return;
+        units[i] = unit - infinity + one;
+        replaced++;
+      });
+    replace(new Uint32Array(bytes.buffer, 0, bytes.length >>> 2), F32);
+    if (hasHalves(trial)) replace(new Uint16Array(bytes.buffer, 0, bytes.length >>> 1), F16);
+    bound.set(id, bytes);
+  }
+  if (replaced === 0) return null;
+  const finite = new Trial({ ...trial.inputs, bound }, trial.limits);
+  try {
+    return new Set(nansReaching(finite).map(({ origin }) => origin.operation));
+  } catch (error) {
+    if (error instanceof KernelFault) return null;
+    throw error;
+  } finally {
+    trial.spent += finite.spent;
+  }
+}
+
+function adviceFor({ program }: Examined, reached: Reached): string {
+  if (isFromInfinity(reached))
+    return 'The infinity comes from an earlier overflow or division by zero in this launch: bound that value.';
+  let operation = '';
+  walk(
+    program.kernel.functions.flatMap(({ body }) => body),
+    (node) => {
+      if (node.span.start !== reached.span.start || node.span.end !== reached.span.end) return;
+      if (node.kind === 'builtin') operation = node.name;
+      else if (node.kind === 'binary') operation = node.operator;
+    },
+  );
+  return ADVICE.find(([pattern]) => pattern.test(operation))?.[1] ?? 'Guard the operation against those values.';
+}
+
+function describe(examined: Examined, reached: Reached, isOwn: boolean): string {
+  const { origin, span, memory, offset } = reached;
+  const operands = listed(origin.operands.map((operand) => formatScalar(operand, 'f32')));
+  const place = `${memory.variable?.name}${offset === null ? '' : pathIn(memory.type, offset)}`;
+  const advice = isOwn
+    ? adviceFor(examined, reached)
+    : "The infinity was already in this launch's inputs: look at what wrote it, or use a large finite value.";
+  return `${examined.quote(span)} makes a NaN from ${operands} in ${examined.describeThread(origin)}, and it reaches ${place}. ${advice}`;
+}
+
+export function reportNanOrigins(examined: Examined): void {
+  const { trial, run } = examined;
+  if (!trial.written.some((memory) => hasFreshNan(run, memory, hasHalves(trial)))) return;
+  const reached = nansReaching(trial);
+  const fromFinite = reached.some(isFromInfinity) ? originsFromFiniteInputs(trial) : null;
+  const isOwn = (each: Reached): boolean => !isFromInfinity(each) || (fromFinite?.has(each.origin.operation) ?? true);
+
+  for (const [memory, all] of groupedBy(reached, (each) => each.memory)) {
+    const worst = groupedBy(all, isOwn).get(true) ?? all;
+    const first = worst.reduce((a, b) => (b.origin.operation < a.origin.operation ? b : a));
     examined.report({
       kind: 'nan-origin',
-      severity: 'warning',
+      severity: isOwn(first) ? 'warning' : 'note',
       memory,
       variable: memory.variable?.name ?? null,
-      count: all.reduce((sum, { count }) => sum + count, 0),
-      spans: [...new Set(all.map(spanOf))],
+      count: worst.reduce((sum, { count }) => sum + count, 0),
+      spans: [...new Set(worst.map(({ span }) => span))],
       example: () => ({
-        message: describe(examined, spanOf(first), first),
+        message: describe(examined, first, isOwn(first)),
         element: first.offset === null ? null : examined.element(memory, first.offset, 4),
         thread: examined.threadRef(first.origin),
       }),

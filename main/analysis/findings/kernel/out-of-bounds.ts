@@ -1,61 +1,92 @@
 import { formatCount, plural } from '../../../../shared/format.ts';
 import type { Stray } from '../../../replay/cpu/host.ts';
-import { KernelFault } from '../../../replay/cpu/launch-run.ts';
-import type { Site } from '../../../wgsl/lowered/program.ts';
+import { runtimeArrayOf, type Site } from '../../../wgsl/lowered/program.ts';
+import type { Type } from '../../../wgsl/types.ts';
+import { areStrayReadsUsed } from '../../execution/stray-reads.ts';
 import { capitalized, groupedBy, type Examined } from './examined.ts';
 
-/** What a driver might give in place of zero. Large and of both signs, so that they get through a `min`, a `max` or a sum. */
-const OTHER_VALUES = [12_345, -23_457];
+const isRead = ({ site }: Stray): boolean => site.kind === 'load';
+const isTexel = ({ site }: Stray): boolean => site.memory?.space === 'texture';
 
-/** Whether the output changes with what these reads give. */
-function isUsed({ trial, run }: Examined, sites: ReadonlySet<Site>): boolean {
-  return OTHER_VALUES.some((value) => {
-    try {
-      const other = trial.run({ strayValue: (site) => (sites.has(site) ? value : 0), flavour: run.options.flavour });
-      return trial.firstDifference(run, other) !== undefined;
-    } catch (error) {
-      // A loop that no longer ends has used it.
-      if (error instanceof KernelFault) return true;
-      throw error;
-    }
-  });
+/** Without padding; a runtime-sized array counts as one element. */
+function packedSize(type: Type): number {
+  if (type.kind === 'struct') return type.members.reduce((sum, member) => sum + packedSize(member.type), 0);
+  if (type.kind === 'array' || type.kind === 'matrix') return (type.count ?? 1) * packedSize(type.element);
+  return 'size' in type ? type.size : 0;
+}
+
+/** For a binding that holds just the elements that were indexed, had they no padding. */
+function strideHint({ trial }: Examined, { site: { memory }, highest }: Stray): string | false {
+  const bound = memory && trial.inputs.bound.get(memory.id);
+  const array = memory?.type.kind === 'array' && runtimeArrayOf(memory.type);
+  if (!array || !(bound instanceof Uint8Array)) return false;
+  const packed = packedSize(memory.type);
+  return (
+    packed < array.stride &&
+    bound.length === (highest + 1) * packed &&
+    `The binding would hold all ${formatCount(highest + 1)} at ${packed} bytes each, but WGSL's stride is ${array.stride}: check that the host pads them.`
+  );
+}
+
+function effectOf(stray: Stray, matters: boolean): string {
+  if (matters) {
+    return isRead(stray)
+      ? 'The output depends on the value, which is zero on some drivers and another element on others.'
+      : 'Some drivers drop such a write, and others move it onto another element.';
+  }
+  return isRead(stray)
+    ? 'The value is discarded: the output stayed the same with other values in its place.'
+    : 'WGSL drops such a write.';
 }
 
 function describe(examined: Examined, stray: Stray, matters: boolean): string {
   const { site, index, limit, highest } = stray;
-  const isRead = site.kind === 'load';
-  const reach = highest > index ? `, and others go up to ${formatCount(highest)}` : '';
-  const wrapped = index >= 2 ** 31 ? ` That is ${index | 0} as an i32, so a subtraction has probably wrapped.` : '';
-  const what =
-    `${capitalized(examined.describeThread(stray))} ${isRead ? 'reads' : 'writes'} ${examined.quote(site.span)} at index ${formatCount(index)},` +
-    ` where there ${limit === 1 ? 'is' : 'are'} ${plural(limit, 'element')}${reach}.${wrapped}`;
-  if (!matters) return `${what} The value is discarded: the output is the same whatever such a read gives.`;
-  const effect = isRead
-    ? 'The value reaches the output, and is zero on some drivers and another element on others.'
-    : 'Some drivers drop such a write, and others move it onto another element.';
-  return `${what} ${effect} Test the index against the length first.`;
+  const [unit, item] = isTexel(stray) ? ['coordinate', 'texel'] : ['index', 'element'];
+  const reach = highest > index && index >= 0 ? `, and other accesses go up to ${formatCount(highest)}` : '';
+  const isBelowZero = (index | 0) < 0;
+  const sentences = [
+    `${capitalized(examined.describeThread(stray))} ${isRead(stray) ? 'reads' : 'writes'} ${examined.quote(site.span)} at ${unit} ${formatCount(index)},` +
+      ` where there ${limit === 1 ? 'is' : 'are'} ${plural(limit, item)}${reach}.`,
+    isBelowZero && index > 0 && `That is ${formatCount(index | 0)} as an i32, so a subtraction has probably wrapped.`,
+    effectOf(stray, matters),
+    matters &&
+      (strideHint(examined, stray) ||
+        (isBelowZero ? `Test that the ${unit} cannot go below zero.` : `Test the ${unit} against the length first.`)),
+  ];
+  return sentences.filter(Boolean).join(' ');
 }
 
 export function reportOutOfBounds(examined: Examined): void {
-  const all = [...examined.run.host.strays.values()];
-  const readsOf = (strays: readonly Stray[]): Set<Site> =>
-    new Set(strays.map(({ site }) => site).filter(({ kind }) => kind === 'load'));
-  const variables = groupedBy(all, ({ site }) => site.name);
+  const { trial, run } = examined;
+  const all = [...run.host.strays.values()];
+  const reads = all.filter(isRead);
+  const areUsed = (strays: readonly Stray[]): boolean =>
+    strays.length > 0 && areStrayReadsUsed(trial, run, new Set<Site>(strays.map(({ site }) => site)));
   // Most such reads are discarded, and one test clears them all.
-  const isAnyUsed = readsOf(all).size > 0 && isUsed(examined, readsOf(all));
+  const isAnyUsed = areUsed(reads);
+  const isUsed = (strays: readonly Stray[]): boolean =>
+    isAnyUsed && (strays.length === reads.length || areUsed(strays));
+  const variables = groupedBy(all, ({ site }) => site.name);
+  const used = new Set([...variables.values()].filter((strays) => isUsed(strays.filter(isRead))));
 
   for (const [variable, strays] of variables) {
-    const write = strays.find(({ site }) => site.kind !== 'load');
-    const matters = !!write || (isAnyUsed && (variables.size === 1 || isUsed(examined, readsOf(strays))));
-    const stray = write ?? strays[0];
+    const write = strays.find((stray) => !isRead(stray) && !isTexel(stray));
+    // The product of two such reads changes only when both do.
+    const isReadUsed = used.size > 0 ? used.has(strays) : isAnyUsed && strays.some(isRead);
+    const matters = !!write || isReadUsed;
+    const example = (): Stray =>
+      write ?? (isReadUsed ? strays.find((stray) => isRead(stray) && isUsed([stray])) : undefined) ?? strays[0];
     examined.report({
       kind: 'out-of-bounds',
       severity: matters ? 'error' : 'note',
-      memory: stray.site.memory,
+      memory: strays[0].site.memory,
       variable,
       count: strays.reduce((sum, { count }) => sum + count, 0),
       spans: examined.spansOf(strays.map(({ site }) => site)),
-      example: () => ({ message: describe(examined, stray, matters), thread: examined.threadRef(stray) }),
+      example: () => {
+        const stray = example();
+        return { message: describe(examined, stray, matters), thread: examined.threadRef(stray) };
+      },
     });
   }
 }

@@ -1,144 +1,96 @@
 /** `workgroup-race` and `storage-race`. */
-import type { RacePicture, Severity } from '../../../../shared/findings.ts';
+import type { RacePicture, RacingAccess, Severity } from '../../../../shared/findings.ts';
 import { SUBGROUP_SIZES } from '../../../../shared/replay.ts';
 import { TextureView } from '../../../replay/cpu/texture.ts';
 import type { Site } from '../../../wgsl/lowered/program.ts';
-import type { Span } from '../../../wgsl/source.ts';
-import { findRaces, type Race } from '../../execution/race-detector.ts';
-import { coordinatesOf } from '../../execution/trial.ts';
+import type { Race, RaceAccess } from '../../execution/race-detector.ts';
+import { coordinatesOf, type Trial } from '../../execution/trial.ts';
 import { isWorse, type Example } from '../ledger.ts';
-import { capitalized, groupedBy, pathIn, type Examined } from './examined.ts';
+import { capitalized, groupedBy, leafAt, type Examined } from './examined.ts';
+import { isBetweenComponents, remedyFor } from './race-remedy.ts';
+
+type Races = readonly [Race, ...Race[]];
 
 function severityOf({ isSameValue, accesses }: Race): Severity {
   return isSameValue ? 'note' : accesses[0].site.isAtomic ? 'warning' : 'error';
 }
 
-function actionOf({ kind, isAtomic }: Site): RacePicture['accesses'][number]['action'] {
+function actionOf({ kind, isAtomic }: Site): RacingAccess['action'] {
   if (kind === 'update') return 'atomically updates';
   return kind === 'load' ? (isAtomic ? 'atomically reads' : 'reads') : isAtomic ? 'atomically writes' : 'writes';
 }
 
-/** The two sites as seen from the innermost function that leads to both, which is where a barrier can go. */
-function partingSpans(a: Site, b: Site): [Span, Span] {
-  const [left, right] = [
-    [...a.callers, a.span],
-    [...b.callers, b.span],
-  ];
-  const parted = left.findIndex((span, i) => span.start !== right[i]?.start);
-  return [left[parted] ?? a.span, right[parted] ?? b.span];
-}
-
-function elementName({ trial }: Examined, { memory, cell }: Race): string {
+export function racedElement(trial: Trial, { memory, cell }: Race): string {
   const bound = trial.inputs.bound.get(memory.id);
   const name = memory.variable?.name ?? '';
-  if (!(bound instanceof TextureView)) return name + pathIn(memory.type, cell);
+  if (!(bound instanceof TextureView)) return name + leafAt(memory.type, cell).path;
   const [width, height, depth] = bound.size(0);
-  return `${name} at (${coordinatesOf(cell, [width, height, depth])
-    .slice(0, depth > 1 ? 3 : 2)
-    .join(', ')})`;
+  const texel = coordinatesOf(cell, [width, height, depth]).slice(0, depth > 1 ? 3 : 2);
+  return `${name} at (${texel.join(', ')})`;
 }
 
-function missingBarrier(
-  examined: Examined,
-  { memory, accesses: [first, second] }: Race,
-): NonNullable<RacePicture['missing']> {
-  const [early, late] = partingSpans(first.site, second.site).map((span) => examined.locate(span).line) as [
-    number,
-    number,
-  ];
-  const isFenced = examined.program.barriers.some(
-    ({ space, sitesBefore }) => space === memory.space && first.site.id < sitesBefore && sitesBefore <= second.site.id,
-  );
-  // With a barrier on the way there, the two can only meet going round a loop.
-  const wraps = isFenced && first.site.loop !== null && second.site.loop !== null;
-  return { name: `${memory.space}Barrier`, afterLine: wraps ? late : early, beforeLine: wraps ? early : late, wraps };
+function barriersAround(examined: Examined, { memory, crossesWorkgroups }: Race): RacePicture['barriers'] {
+  const calls = groupedBy(examined.program.barriers, ({ span }) => span.start);
+  return Array.from(calls.values(), ([{ span, space, isImplicit }]) => ({
+    line: examined.locate(span).line,
+    name: isImplicit ? 'workgroupUniformLoad' : `${space}Barrier`,
+    ordersThis: space === memory.space && !crossesWorkgroups,
+  }));
 }
 
-function remedy(examined: Examined, race: Race, missing: RacePicture['missing']): string {
-  const [{ site: first }, { site: second }] = race.accesses;
-  if (first.kind === 'store' && first.id === second.id)
-    return 'Let one thread write it, give each thread its own element, or combine the values with an atomic.';
-  if (!missing)
-    return 'No barrier orders different workgroups: split the kernel into two launches, or use an atomic update.';
-  const { name, afterLine, beforeLine, wraps } = missing;
-  const other = examined.program.barriers.find(
-    ({ space, sitesBefore }) => space !== race.memory.space && first.id < sitesBefore && sitesBefore <= second.id,
-  );
-  const wrongSpace =
-    other && !wraps
-      ? `The barrier at line ${examined.locate(other.span).line} orders ${other.space} memory only. `
-      : '';
-  if (wraps) return `Add ${name}() after line ${afterLine}, before the next iteration reaches line ${beforeLine}.`;
-  if (afterLine !== beforeLine) return `${wrongSpace}Add ${name}() between lines ${afterLine} and ${beforeLine}.`;
-  return `Split line ${afterLine} so that every thread reads, calls ${name}(), and then writes; or use an atomic update.`;
-}
-
-function describe(examined: Examined, race: Race, all: readonly Race[]): Example {
+function describe(examined: Examined, worst: Races, all: Races, raceFreeSize: number | undefined): Example {
+  const { race, advice, missing } = worst[0].isSameValue
+    ? { race: worst[0], advice: 'The result is the same either way.', missing: null }
+    : remedyFor(examined, worst, all);
   const { accesses, crossesWorkgroups, memory, cell, isSameValue } = race;
   const [first, second] = accesses;
-  const element = elementName(examined, race);
-  const line = (site: Site): number => examined.locate(site.span).line;
-  const who = (access: typeof first): string => examined.describeThread(access, crossesWorkgroups);
+  const element = racedElement(examined.trial, race);
+  const line = ({ site }: RaceAccess): number => examined.locate(site.span).line;
+  const who = (access: RaceAccess): string => examined.describeThread(access, crossesWorkgroups);
   const where =
-    !crossesWorkgroups && examined.run.workgroups > 1
-      ? `In ${examined.describeThread(first).replace(/^.* of /, '')}, `
-      : '';
-
-  const spread = Math.max(...all.map((each) => (each.crossesWorkgroups ? Infinity : each.spread)));
+    !crossesWorkgroups && examined.run.workgroups > 1 ? `In ${examined.describeWorkgroup(first.workgroup)}, ` : '';
+  const spread = Math.max(...worst.map((each) => (each.crossesWorkgroups ? Infinity : each.spread)));
   const hiddenFrom = SUBGROUP_SIZES.find((size) => spread < size) ?? null;
-  const missing = crossesWorkgroups || isSameValue ? null : missingBarrier(examined, race);
-  const { type } = memory;
-  const touchesVector = accesses.some(({ site }) => site.kind === 'store' && site.bytes < leafSize(type, cell));
+  // A subgroup moves in step, which hides a missing barrier but not two stores that collide.
+  const hides = hiddenFrom !== null && missing !== null;
+  const gpus =
+    hiddenFrom === SUBGROUP_SIZES[0] ? 'every GPU' : `GPUs whose subgroups have ${hiddenFrom} threads or more`;
 
-  const sentences = isSameValue
-    ? [
-        `${where}${who(first)} at line ${line(first.site)} and ${who(second)} at line ${line(second.site)} write the same value to ${element}, in no set order. The result is the same either way.`,
-      ]
-    : [
-        `${where}${who(first)} ${actionOf(first.site)} ${element} at line ${line(first.site)}, and ${who(second)} ${actionOf(second.site)} it at line ${line(second.site)}, with no barrier that orders them.`,
-        first.site.isAtomic && 'Both are atomic, but the result depends on which comes first.',
-        touchesVector && 'A write to one component may rewrite the whole vector.',
-        remedy(examined, race, missing),
-        hiddenFrom !== null &&
-          `The racing threads share a subgroup on ${hiddenFrom === SUBGROUP_SIZES[0] ? 'every GPU' : `GPUs whose subgroups have ${hiddenFrom} threads or more`}, so the race tends to stay hidden there.`,
-      ];
-  const shown = (access: typeof first): RacePicture['accesses'][number] => ({
+  const sentences = [
+    isSameValue
+      ? `${where}${who(first)} at line ${line(first)} and ${who(second)} at line ${line(second)} write the same value to ${element}, in no set order.`
+      : `${where}${who(first)} ${actionOf(first.site)} ${element} at line ${line(first)}, and ${who(second)} ${actionOf(second.site)} it at line ${line(second)}, ${crossesWorkgroups ? 'in no set order' : 'with no barrier that orders them'}.`,
+    !isSameValue && first.site.isAtomic && 'Both are atomic, but the result depends on which comes first.',
+    isBetweenComponents(race) && 'They touch different components, but a write to one may rewrite the whole vector.',
+    isSameValue || raceFreeSize === undefined
+      ? advice
+      : `This happens with subgroups of ${examined.run.subgroupSize}, and not with subgroups of ${raceFreeSize}: use subgroup_size in place of a fixed width.`,
+    hides && `The racing threads share a subgroup on ${gpus}, so the race tends to stay hidden there.`,
+  ];
+  const shown = (access: RaceAccess): RacingAccess => ({
     ...examined.threadRef(access),
-    line: line(access.site),
+    line: line(access),
     action: actionOf(access.site),
   });
-  const barriers = [...groupedBy(examined.program.barriers, ({ span }) => span.start).values()].map(
-    ([{ span, space, isImplicit }]) => ({
-      line: examined.locate(span).line,
-      name: isImplicit ? 'workgroupUniformLoad' : `${space}Barrier`,
-      ordersThis: space === memory.space && !crossesWorkgroups,
-    }),
-  );
   return {
     message: capitalized(sentences.filter(Boolean).join(' ')),
-    element: examined.element(memory, cell, leafSize(type, cell)),
+    element: examined.element(memory, cell, leafAt(memory.type, cell).size),
     thread: examined.threadRef(second),
-    race: { element, accesses: [shown(first), shown(second)], barriers, missing, hiddenFromSubgroupSize: hiddenFrom },
+    race: {
+      element,
+      accesses: [shown(first), shown(second)],
+      barriers: barriersAround(examined, race),
+      missing,
+      hiddenFromSubgroupSize: hides ? hiddenFrom : null,
+    },
   };
 }
 
-function leafSize(type: Race['memory']['type'], offset: number): number {
-  if (type.kind === 'struct') {
-    const member = type.members.findLast((candidate) => candidate.offset <= offset);
-    return member ? leafSize(member.type, offset - member.offset) : 0;
-  }
-  if (type.kind === 'array' || type.kind === 'matrix') return leafSize(type.element, offset % type.stride);
-  return 'size' in type ? type.size : 0;
-}
-
-/** Gives whether any is more than a note. */
-export function reportRaces(examined: Examined): boolean {
-  const found = findRaces(examined.trial, examined.run);
+/** `raceFreeSize` is a subgroup size at which the launch has none of them. */
+export function reportRaces(examined: Examined, found: readonly Race[], raceFreeSize: number | undefined): void {
   for (const [memory, races] of groupedBy(found, (race) => race.memory)) {
     const severity = races.map(severityOf).reduce((a, b) => (isWorse(b, a) ? b : a));
-    const worst = races.filter((race) => severityOf(race) === severity);
-    // A barrier cannot mend a race between workgroups, so that is the one to tell of.
-    const example = worst.find(({ crossesWorkgroups }) => crossesWorkgroups) ?? (worst[0] as Race);
+    const worst = groupedBy(races, severityOf).get(severity) ?? races;
     examined.report({
       kind: memory.space === 'workgroup' ? 'workgroup-race' : 'storage-race',
       severity,
@@ -146,8 +98,7 @@ export function reportRaces(examined: Examined): boolean {
       variable: memory.variable?.name ?? null,
       count: worst.reduce((sum, { count }) => sum + count, 0),
       spans: examined.spansOf(worst.flatMap(({ accesses }) => accesses.map(({ site }) => site))),
-      example: () => describe(examined, example, worst),
+      example: () => describe(examined, worst, races, raceFreeSize),
     });
   }
-  return found.some(({ isSameValue }) => !isSameValue);
 }

@@ -6,6 +6,8 @@ import { groupedBy, pathIn, type Examined } from './examined.ts';
 
 /** A shorter loop has little to gain. */
 const LEAST_ITERATIONS = 8;
+/** Of the iterations, so that `if (j != i)` does not hide it. */
+const LEAST_SHARE = 0.75;
 /** Enough for several threads of a long kernel. */
 const WORK_SAMPLED = 2e7;
 
@@ -13,12 +15,11 @@ const WORK_SAMPLED = 2e7;
 interface Streak {
   readonly visit: number;
   readonly offset: number;
-  iteration: number;
   length: number;
 }
 
 class Watcher implements Observer {
-  /** The sites that have never moved or missed an iteration, with their longest streak. */
+  /** The sites that have never moved, with their longest streak. */
   readonly steady = new Map<Site, Streak | null>();
   private readonly streaks = new Map<number, Streak>();
   /** By loop and thread. */
@@ -48,11 +49,10 @@ class Watcher implements Observer {
     const at = (site.loop ?? 0) * this.threads + thread;
     const [visit, iteration] = [this.visits[at] as number, this.iterations[at] as number];
     let streak = this.streaks.get(id * this.threads + thread);
-    if (streak?.visit !== visit)
-      this.streaks.set(id * this.threads + thread, (streak = { visit, offset, iteration: 0, length: 0 }));
-    if (streak.offset !== offset || streak.iteration !== iteration - 1) return void this.steady.delete(site);
-    streak.iteration = iteration;
-    if (++streak.length > (longest?.length ?? 0)) this.steady.set(site, streak);
+    if (streak?.visit !== visit) this.streaks.set(id * this.threads + thread, (streak = { visit, offset, length: 0 }));
+    if (streak.offset !== offset) return void this.steady.delete(site);
+    if (++streak.length > (longest?.length ?? 0) && streak.length >= LEAST_SHARE * iteration)
+      this.steady.set(site, streak);
   }
 }
 
@@ -64,14 +64,14 @@ function describe(examined: Examined, memory: Memory, sites: readonly Site[], { 
     ? 'Work on a local variable, and store it once after the loop.'
     : 'Load it into a local variable before the loop.';
   return (
-    `The loop at line ${line} ${verbs.join(' and ')} ${examined.quote(site.span)} at the same address on every iteration:` +
+    `The loop at line ${line} ${verbs.join(' and ')} ${examined.quote(site.span)} at the same address again and again:` +
     ` ${memory.variable?.name}${pathIn(memory.type, offset)}, ${formatCount(length)} times in one thread.` +
     ` A driver that cannot rule out aliasing goes to memory each time. ${advice}`
   );
 }
 
-/** Judged from the start of one workgroup. */
-export function reportRedundantAccesses(examined: Examined): void {
+/** Judged from the start of one workgroup. Gives whether it found any. */
+export function reportRedundantAccesses(examined: Examined): boolean {
   const { program, trial, run } = examined;
   // Between storage barriers, other threads may be meant to change it.
   const isFenced = program.barriers.some(({ space }) => space === 'storage');
@@ -79,7 +79,7 @@ export function reportRedundantAccesses(examined: Examined): void {
     ({ memory, loop, isAtomic }) =>
       memory?.space === 'storage' && loop !== null && !isAtomic && !(isFenced && trial.written.includes(memory)),
   );
-  if (candidates.length === 0 || run.workgroups === 0) return;
+  if (candidates.length === 0 || run.workgroups === 0) return false;
 
   const observer = new Watcher(program.sites, candidates, program.loops.length, run.size);
   const observed = [...new Set(candidates.map(({ memory }) => memory?.id ?? 0))];
@@ -107,4 +107,5 @@ export function reportRedundantAccesses(examined: Examined): void {
       }),
     });
   }
+  return found.length > 0;
 }

@@ -1,11 +1,11 @@
-import { SUBGROUP_SIZES } from '../../../../shared/replay.ts';
-import { KernelFault } from '../../../replay/cpu/launch-run.ts';
+import { SUBGROUP_SIZES, USUAL_SUBGROUP_SIZE } from '../../../../shared/replay.ts';
 import { BUILTINS } from '../../../wgsl/builtins.ts';
 import type { Span } from '../../../wgsl/source.ts';
 import { walk } from '../../../wgsl/walk.ts';
 import { usesAtomicOrder } from '../../atomic-order.ts';
+import { racesIn } from '../../execution/race-detector.ts';
 import { realDifference, type RealDifference } from '../../execution/rounding.ts';
-import type { Examined } from './examined.ts';
+import { listed, type Examined } from './examined.ts';
 
 /** At another size. Without an example, the kernel did not end. */
 type Outcome = { readonly size: number } & (RealDifference | { readonly memory: null; readonly example: null });
@@ -22,29 +22,43 @@ function subgroupSpans({ program: { kernel } }: Examined): Span[] {
   return spans;
 }
 
+/** The usual size first. */
+function otherSizes({ program, run }: Examined): number[] {
+  if (!program.usesSubgroups || program.kernel.subgroupSize !== null || !run.isDone) return [];
+  const isUsual = (size: number): number => Number(size === USUAL_SUBGROUP_SIZE);
+  return SUBGROUP_SIZES.filter((size) => size !== run.subgroupSize).sort((a, b) => isUsual(b) - isUsual(a));
+}
+
+/** For a launch that races: a size at which it does not, though the workgroup is still several subgroups. */
+export function raceFreeSubgroupSize(examined: Examined): number | undefined {
+  const { trial, run } = examined;
+  return otherSizes(examined).find(
+    (subgroupSize) =>
+      subgroupSize < run.size &&
+      trial.vary(run, { subgroupSize }) &&
+      racesIn(trial, { subgroupSize }).every(({ isSameValue }) => isSameValue),
+  );
+}
+
 export function reportSubgroupSize(examined: Examined): void {
   const { trial, run, program } = examined;
-  if (!program.usesSubgroups || program.kernel.subgroupSize !== null || !run.isDone) return;
-  const { flavour } = run.options;
-  const outcomes = SUBGROUP_SIZES.filter((size) => size !== run.subgroupSize).flatMap((size): Outcome[] => {
-    try {
-      const difference = realDifference(trial, run, trial.run({ subgroupSize: size, flavour }));
-      return difference ? [{ size, ...difference }] : [];
-    } catch (error) {
-      if (!(error instanceof KernelFault)) throw error;
-      return [{ size, memory: null, example: null }];
-    }
+  const outcomes = otherSizes(examined).flatMap((size): Outcome[] => {
+    const other = trial.vary(run, { subgroupSize: size });
+    const difference = other ? realDifference(trial, run, other) : { memory: null, example: null };
+    return difference ? [{ size, ...difference }] : [];
   });
-  const [first] = outcomes.toSorted((a, b) => Number(b.size === 32) - Number(a.size === 32));
+  const [first] = outcomes;
   if (!first) return;
   // If another order of the same subgroups changes it too, the size is not the cause.
-  if (usesAtomicOrder(program.kernel) && realDifference(trial, run, trial.run({ seed: 2, flavour }))) return;
+  const reordered = usesAtomicOrder(program.kernel) && trial.vary(run, { seed: 2 });
+  if (reordered && realDifference(trial, run, reordered)) return;
 
   const { size, memory, example } = first;
   const variable = memory?.variable?.name ?? null;
   const change = example
     ? `${variable}${example.path.replace(/^(?=[^[ ])/, '.')} is ${example.left} with subgroups of ${run.subgroupSize}, and ${example.right} with subgroups of ${size}`
     : `The kernel ends with subgroups of ${run.subgroupSize}, and not with subgroups of ${size}`;
+  const sizes = outcomes.map((outcome) => outcome.size).sort((a, b) => a - b);
   const stores = program.sites.filter((site) => site.memory === memory && site.kind !== 'load');
   examined.report({
     kind: 'subgroup-size-dependence',
@@ -54,7 +68,7 @@ export function reportSubgroupSize(examined: Examined): void {
     spans: [...subgroupSpans(examined), ...examined.spansOf(stores)],
     example: () => ({
       message:
-        `${change}. The result differs at sizes ${outcomes.map((outcome) => outcome.size).join(', ')}.` +
+        `${change}.${sizes.length > 1 ? ` It differs at sizes ${listed(sizes)}.` : ''}` +
         ' GPUs have subgroups of 4 to 128 threads: use subgroup_size, subgroup_invocation_id or subgroupElect() in place of a fixed width.',
       element: example && examined.element(memory, example.offset, 4),
     }),

@@ -1,6 +1,6 @@
 /** Bytes that the program reads back and nothing wrote, next to bytes that a launch did. */
 import type { DataType } from '../../../../shared/data-type.ts';
-import { formatCount } from '../../../../shared/format.ts';
+import { formatCount, plural } from '../../../../shared/format.ts';
 import { endOf, intersect, type Range } from '../../../../shared/ranges.ts';
 import { BUFFER_USAGE } from '../../../../shared/webgpu-flags.ts';
 import { cellShift } from '../../../replay/cpu/memory-code.ts';
@@ -111,7 +111,7 @@ export class UnwrittenOutputs {
       const [from, to] = [name(gap.offset), name(endOf(gap) - 1)];
       const message =
         `The program reads back ${formatCount(4 * unwritten)} bytes that nothing wrote, such as ${from === to ? from : `${from} to ${to}`},` +
-        ` next to what launch ${launch} wrote with ${formatCount(threads)} threads.` +
+        ` next to what launch ${launch} wrote with ${plural(threads, 'thread')}.` +
         ' If they should have values, check that the number of workgroups is rounded up and the bounds test is not too tight.';
       const example = {
         message,

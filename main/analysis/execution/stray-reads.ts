@@ -1,0 +1,42 @@
+/** Whether what a read out of bounds gives makes a difference, found by giving it other values. */
+import type { LaunchRun } from '../../replay/cpu/launch-run.ts';
+import type { Workgroup } from '../../replay/cpu/workgroup.ts';
+import { f16FromBits } from '../../wgsl/float-functions.ts';
+import { everyInstruction, type Instruction, type Site } from '../../wgsl/lowered/program.ts';
+import type { Trial } from './trial.ts';
+
+type Load = Extract<Instruction, { op: 'load' }>;
+type Substitute = (load: Load | undefined, group: Workgroup | undefined) => number;
+
+/** What a driver that clamps the index gives. */
+function clamped(toEnd: boolean): Substitute {
+  return (load, group) => {
+    const views = load && group?.views[load.place.memory.id];
+    if (!load || !views) return Number(toEnd);
+    const { offset, indices } = load.place;
+    const reach = indices.reduce((sum, { stride, count }) => sum + stride * ((count ?? views.length) - 1), 0);
+    const at = offset + (toEnd ? reach : 0);
+    const scalar = load.targets[0]?.scalar;
+    if (scalar === 'f16') return f16FromBits(views.half[at / 2] ?? 0);
+    return (scalar === 'f32' ? views.float : views.int)[at / 4] ?? 0;
+  };
+}
+
+/** Large values of both signs get through a `min`, a `max` or a sum, and real elements through a test for equality. */
+const SUBSTITUTES: readonly Substitute[] = [() => 12_345, () => -23_457, clamped(true), clamped(false)];
+
+/** `run` is the trial's first, where they gave zero. */
+export function areStrayReadsUsed(trial: Trial, run: LaunchRun, sites: ReadonlySet<Site>): boolean {
+  const loads = new Map<Site, Load>();
+  for (const instruction of everyInstruction(trial.program.body))
+    if (instruction.op === 'load' && sites.has(instruction.site)) loads.set(instruction.site, instruction);
+  return SUBSTITUTES.some((substitute) => {
+    let group: Workgroup | undefined;
+    const other = trial.vary(run, {
+      observer: { enter: (entered) => (group = entered) },
+      strayValue: (site) => (sites.has(site) ? substitute(loads.get(site), group) : 0),
+    });
+    // A loop that no longer ends has used it.
+    return !other || trial.firstDifference(run, other) !== undefined;
+  });
+}

@@ -1,0 +1,125 @@
+/** What to change about a race. */
+import type { RacePicture } from '../../../../shared/findings.ts';
+import { atomicRoles } from '../../../wgsl/lowered/atomic-roles.ts';
+import type { Site } from '../../../wgsl/lowered/program.ts';
+import type { Span } from '../../../wgsl/source.ts';
+import { planBarriers, type BarrierPlace } from '../../execution/barrier-places.ts';
+import type { Race } from '../../execution/race-detector.ts';
+import { listed, type Examined } from './examined.ts';
+
+/** Each is watched at every access of a workgroup. */
+const MOST_PLANNED = 32;
+
+export interface Remedy {
+  /** The race to tell of, which the advice is for. */
+  readonly race: Race;
+  readonly advice: string;
+  readonly missing: RacePicture['missing'];
+}
+
+/** The two sites as seen from the innermost function that leads to both, which is where a barrier can go. */
+function partingSpans(a: Site, b: Site): [Span, Span] {
+  const [left, right] = [
+    [...a.callers, a.span],
+    [...b.callers, b.span],
+  ];
+  const parted = left.findIndex((span, i) => span.start !== right[i]?.start);
+  return [left[parted] ?? a.span, right[parted] ?? b.span];
+}
+
+export function isBetweenComponents({ accesses: [a, b] }: Race): boolean {
+  return a.site.bytes > 0 && (a.offset + a.site.bytes <= b.offset || b.offset + b.site.bytes <= a.offset);
+}
+
+const isOneStore = ({ accesses: [a, b] }: Race): boolean => a.site === b.site;
+
+/** For threads that run one store on one element, where no barrier can come between. */
+function collision(races: readonly Race[]): Remedy | undefined {
+  const stores = races.find(isOneStore);
+  if (!stores) return undefined;
+  const { site } = stores.accesses[0];
+  const lostUpdate = races.find(({ accesses: [a, b] }) => a.site.kind === 'load' && b.site === site);
+  if (stores.isSameValue && !lostUpdate) return undefined;
+  if (isBetweenComponents(stores)) {
+    const advice = 'Let one thread write the whole vector, or declare it as an array of scalars.';
+    return { race: stores, advice, missing: null };
+  }
+  if (!lostUpdate) {
+    const advice = 'Let one thread write it, give each thread its own element, or combine the values with an atomic.';
+    return { race: stores, advice, missing: null };
+  }
+  const advice = site.isAtomic
+    ? 'An update between the load and the store is lost: do both in one call, such as atomicAdd or atomicMax.'
+    : 'Threads that update it together lose updates: declare it atomic and use atomicAdd or the like, or for a float a loop of atomicCompareExchangeWeak.';
+  return { race: lostUpdate, advice, missing: null };
+}
+
+function acrossWorkgroups(race: Race): Remedy {
+  const [first, second] = race.accesses;
+  const fix =
+    first.site.kind === 'load' && second.site.kind === 'store' && !first.site.isAtomic
+      ? 'read from one buffer and write to another'
+      : 'move one of the two into a launch of its own';
+  return { race, advice: `No barrier orders different workgroups: ${fix}.`, missing: null };
+}
+
+function wrongSpace(examined: Examined, { memory, accesses: [first, second] }: Race): string {
+  const between = examined.program.barriers.filter(
+    ({ sitesBefore }) => first.site.id < sitesBefore && sitesBefore <= second.site.id,
+  );
+  const [other] = between;
+  if (!other || between.some(({ space }) => space === memory.space)) return '';
+  return `The barrier at line ${examined.locate(other.span).line} orders ${other.space} memory only. `;
+}
+
+function withinWorkgroup(examined: Examined, example: Race, all: readonly Race[]): Remedy {
+  const line = (span: Span): number => examined.locate(span).line;
+  const name = `${example.memory.space}Barrier`;
+  const others = all.filter((race) => race !== example && race.accesses[0].workgroup === example.accesses[0].workgroup);
+  const { places, inseparable } = planBarriers(examined.trial, [example, ...others.slice(0, MOST_PLANNED)]);
+  const collided = collision(inseparable);
+  if (collided) return collided;
+
+  const stuck = inseparable.find(({ isSameValue }) => !isSameValue);
+  const place = stuck ? undefined : places.find(({ race }) => !race.isSameValue);
+  const race = stuck ?? place?.race ?? example;
+  const [first, second] = race.accesses;
+  const [early, late] = partingSpans(first.site, second.site).map(line) as [number, number];
+  if (!place) {
+    const advice =
+      early === late
+        ? `Split line ${early} so that every thread reads into a local, calls ${name}(), and then writes.`
+        : `Add ${name}() between lines ${early} and ${late}, outside any branch, so that every thread reaches it.`;
+    const missing = { name, afterLine: early, beforeLine: late, wraps: false };
+    return { race, advice: wrongSpace(examined, race) + advice, missing };
+  }
+  const where = ({ before, wraps }: BarrierPlace): string =>
+    `before line ${line(before)}${wraps ? ', so that each iteration waits for the one before' : ''}`;
+  const afterLine = place.after === first.site ? early : late;
+  return {
+    race,
+    advice: `${wrongSpace(examined, race)}Add ${name}() ${listed([...new Set(places.map(where))], ', and ')}.`,
+    missing: { name, afterLine, beforeLine: line(place.before), wraps: place.wraps },
+  };
+}
+
+/** `all` are one variable's races, and `worst` those of the finding's severity. */
+export function remedyFor(examined: Examined, worst: readonly [Race, ...Race[]], all: readonly Race[]): Remedy {
+  // A barrier cannot mend a race between workgroups, so that is the one to tell of.
+  const crossing = worst.find(({ crossesWorkgroups }) => crossesWorkgroups);
+  const isLoaded = ({ accesses: [{ site }] }: Race): boolean =>
+    worst.some(({ accesses: [a, b] }) => a.site.kind === 'load' && b.site === site);
+  // Threads that add the same amount to the same old value store the same value.
+  const relevant = all.filter((race) => !race.isSameValue || (isOneStore(race) && isLoaded(race)));
+  const remedy = crossing
+    ? (collision(relevant.filter(({ crossesWorkgroups }) => crossesWorkgroups)) ?? acrossWorkgroups(crossing))
+    : withinWorkgroup(
+        examined,
+        worst[0],
+        relevant.filter(({ crossesWorkgroups }) => !crossesWorkgroups),
+      );
+  const { waitedFor } = atomicRoles(examined.program);
+  if (!remedy.race.accesses.some(({ site }) => waitedFor.has(site))) return remedy;
+  const why = 'Atomics are relaxed in WGSL, so a lock, a flag or a counter orders no other memory.';
+  return { ...remedy, advice: `${why} ${remedy.advice}` };
+}
