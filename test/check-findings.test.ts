@@ -10,7 +10,7 @@ const reader = (name, type, body, space = 'uniform') => kernel(name, \`@group(0)
 @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) {
 \${body} }
 struct Args { a: u32, b: f32 }\`);
-const out = buffer('out', 64);
+const out = buffer('out', new Uint32Array(16));
 const upload = (to, data, offset = 0) => device.queue.writeBuffer(to, offset, data);`;
 
 async function check(source, flags = []) {
@@ -50,7 +50,8 @@ submit((encoder) => { for (const i of [0, 1]) { upload(staging, Float32Array.of(
   beforeAll(async () => (report = await check(SOURCE)));
 
   test('only uploads whose loss can matter are reported', () => {
-    expect(report.findings.map(({ buffer, severity }) => `${buffer} ${severity}`)).toEqual([
+    const uploads = report.findings.filter(({ kind }) => kind === 'overwritten-upload');
+    expect(uploads.map(({ buffer, severity }) => `${buffer} ${severity}`)).toEqual([
       'staging error',
       'shared error',
       'pointer error',
@@ -137,7 +138,10 @@ for (const size of [16, 32]) submit((encoder) => encoder.copyBufferToBuffer(out,
 upload(device.createBuffer({ label: 'bad', size: 4, usage: MAP_READ | STORAGE }), Uint32Array.of(1));
 device.createShaderModule({ label: 'unused', code: '\\nfn (' });
 try { device.pushErrorScope('nonsense'); } catch {}`);
-    expect(unchecked).toEqual([]);
+    expect(unchecked).toMatchObject([
+      { kernel: 'broken', count: 2, reason: 'WebGPU did not run it.' },
+      { kernel: 'wide', count: 1 },
+    ]);
     expect(findings.map((f) => [f.severity, f.kernel, f.buffer, f.launch, f.count, lines(f)])).toEqual([
       ['error', null, 'small', null, 2, []],
       ['error', null, 'bad', null, 1, []],

@@ -130,14 +130,14 @@ const runAll = (cases) =>
   );
 
 let trace, findings;
-const of = (name) => findings.find(({ kernel }) => kernel === name);
+const of = (name) => findings.find(({ kernel, kind }) => kernel === name && kind === 'layout-mismatch');
 beforeAll(async () => {
   ({ trace } = await runAll(Object.entries(FAULTY).map(([name, [options]]) => [name, options])));
   ({ findings } = await json('check', trace));
 });
 
 test.each(Object.entries(FAULTY))('%s is a mismatch', (name, [, text]) => {
-  expect(findings.filter(({ kernel }) => kernel === name)).toEqual([
+  expect(findings.filter(({ kernel, kind }) => kernel === name && kind === 'layout-mismatch')).toEqual([
     expect.objectContaining({
       kind: 'layout-mismatch',
       severity: expect.stringMatching(/error|warning/),
@@ -148,10 +148,15 @@ test.each(Object.entries(FAULTY))('%s is a mismatch', (name, [, text]) => {
   ]);
 });
 
-test('correct look-alikes get nothing', async () => {
+test('correct look-alikes get no mismatch', async () => {
   const correct = await runAll(Object.entries(CORRECT));
   expect((await correct.run()).launches).toBe(Object.keys(CORRECT).length + 1);
-  expect(await json('check', correct.trace)).toMatchObject({ findings: [], unchecked: [] });
+  const report = await json('check', correct.trace);
+  expect(report.findings.map(({ kernel, kind, severity }) => `${kernel} ${kind} ${severity}`)).toEqual([
+    'selected out-of-bounds note',
+    'radix storage-race note',
+  ]);
+  expect(report.unchecked).toEqual([]);
 });
 
 test('the element and the picture count from the start of the buffer', () => {

@@ -1,0 +1,92 @@
+// Which launches `check` runs, and from which inputs.
+import { expect, test } from 'vitest';
+import { brief, recordKernels, wgsl } from './kernel-cases.ts';
+import { example, json, program, record } from './support.ts';
+
+const HELPERS = `
+const run = (name, body, ...buffers) => compute((pass) => kernel(name, \`@group(0) @binding(0) var<storage, read_write> a: array<u32>;
+@compute @workgroup_size(4) fn main(@builtin(local_invocation_index) i: u32) { \${body} }\`)(pass, ...buffers).dispatchWorkgroups(1));`;
+
+test('a light trace gets the same findings, from contents carried through launches, copies and uploads', async () => {
+  const file = program(`${HELPERS}
+const [first, second] = [buffer('first', 32), buffer('second', 32)];
+run('fill', 'a[i] = 3u + i;', first);
+submit((encoder) => encoder.copyBufferToBuffer(first, 0, second, 0, 32));
+device.queue.writeBuffer(second, 0, Uint32Array.of(7));
+run('double', 'a[i] = select(a[i], 4u + i * i, i > 0u) + a[i] / 6u;', second);
+run('scatter', 'if (i != 1u) { a[a[i]] = 1u; }', second);
+await show(second);`);
+  const [whole, light] = await Promise.all(
+    [[], ['--light']].map(async (flags) => json('check', (await record(file, flags)).trace)),
+  );
+  expect(whole.findings.map(({ message }) => message)).toEqual([
+    expect.stringContaining(
+      'Thread 0 writes `a[a[i]]` at index 8, where there are 8 elements, and other accesses go up to 14.',
+    ),
+  ]);
+  expect(light).toMatchObject({ findings: whole.findings, unchecked: [] });
+});
+
+test('a launch starts from what was recorded, so a fault does not spoil the next', async () => {
+  const { trace } = await record(
+    program(`${HELPERS}
+const data = buffer('data', Uint32Array.of(9, 9, 9, 9));
+// The GPU clamps this read, and leaves zeros. The CPU reads zero, and would leave indices past the end.
+run('faulty', 'var nines = array(9u, 9u); a[i] -= nines[2u + i];', data);
+run('next', 'a[i + a[i]] = 1u;', data);
+await show(data);`),
+  );
+  const { findings, unchecked } = await json('check', trace);
+  expect([findings.map(({ kernel, kind }) => `${kernel} ${kind}`), unchecked]).toEqual([['faulty out-of-bounds'], []]);
+});
+
+test('a long trace is sampled, what is left out is listed, and --full runs it', async () => {
+  const { trace } = await record(
+    program(`
+const data = buffer('data', 4);
+const step = kernel('step', \`@group(0) @binding(0) var<storage, read_write> a: array<u32>;
+@compute @workgroup_size(1) fn main() { a[0]++; if (a[0] == 35000u) { a[a[0]] = 1u; } }\`);
+compute((pass) => { step(pass, data); for (let i = 0; i < 36000; i++) pass.dispatchWorkgroups(1); });
+await show(data);`),
+    ['--light'],
+  );
+  const [quick, full] = await Promise.all([json('check', trace), json('check', trace, '--full')]);
+  const [{ launch, count }] = quick.unchecked;
+  expect(quick).toMatchObject({ findings: [], unchecked: [{ kernel: 'step', sampled: true }] });
+  expect(launch + count).toBe(36000);
+  expect(full).toMatchObject({ findings: [{ kind: 'out-of-bounds', launch: 34999 }], unchecked: [] });
+});
+
+test('a kernel that passes the work limit gets less each time, and others are still checked', async () => {
+  const spin =
+    'let n = select(300000u, 3000000u, a[0] == 1u); var x = 0u; for (var k = 0u; k < n; k++) { x = x * 3u + k; } b[0] = x; a[0]++;';
+  const { trace } = await recordKernels({ spins: wgsl(spin, { threads: 1, launches: 3 }), later: wgsl('b[0] = i;') });
+  const { findings, unchecked } = await json('check', trace, '--work-limit', 1.5e7);
+  expect(findings.filter(({ kernel }) => kernel === 'later').map(brief)).toEqual(['error storage-race b 1']);
+  // The later launches are shorter, and the whole limit would have been enough for them.
+  expect(unchecked).toEqual([
+    {
+      kernel: 'spins',
+      launch: 0,
+      count: 3,
+      sampled: false,
+      reason: expect.stringMatching(
+        /the loop at line 1 was still running .* after 15,000,000 operations.*--work-limit/,
+      ),
+    },
+  ]);
+  expect((await json('check', trace)).unchecked).toEqual([]);
+});
+
+test('the packed-fields example has the fault that its layout shows, and its twin has none', async () => {
+  const layout = (name) => example(name).replace(/\.mjs$/, '.layout.json');
+  const [faulty, fixed] = await Promise.all(
+    [[], ['--fixed']].map((args) => record(example('packed-fields'), [], args)),
+  );
+  expect(faulty.stdout).toBe('Setting the kinds changed 4 of 8 counts.\n');
+  expect((await json('check', faulty.trace, '--layout', layout('packed-fields'))).findings).toMatchObject([
+    { kind: 'layout-mismatch', buffer: 'cells', message: expect.stringContaining('count (i32 at byte 2)') },
+  ]);
+  expect(fixed.stdout).toBe('Setting the kinds left the counts alone.\n');
+  expect((await json('check', fixed.trace, '--layout', layout('packed-fields.fixed'))).findings).toEqual([]);
+});
