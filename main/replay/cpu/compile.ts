@@ -11,6 +11,7 @@ import {
   type Scope,
 } from '../../wgsl/lowered/program.ts';
 import type { Span } from '../../wgsl/source.ts';
+import { CarriedBits } from './carried-bits.ts';
 import type { Flavour, Step } from './flavour.ts';
 import { MemoryCode, strayCode } from './memory-code.ts';
 import { makeResumable, type Code } from './resumable.ts';
@@ -32,6 +33,8 @@ export const FACT = {
 } as const;
 /** The values that one thread hands to a subgroup operation, or gets from a texture. */
 export const EXCHANGE_SLOTS = 8;
+/** Each takes room on the stack, which holds about 120,000. Further registers go in an array. */
+const MOST_LOCALS = 20_000;
 
 export type Pause =
   | { readonly kind: 'barrier'; readonly barrier: Barrier }
@@ -77,7 +80,7 @@ class Generator {
   readonly floatSpans: Span[] = [];
   /** Registers that are worked out afresh each time that a thread goes on, which is cheaper than saving them. */
   readonly inputs = new Map<string, string>();
-  readonly scalars = new ScalarCode();
+  readonly scalars: ScalarCode;
   readonly memory: MemoryCode;
   private readonly pollingLoops: ReadonlySet<number>;
 
@@ -85,6 +88,7 @@ class Generator {
     private readonly program: Program,
     private readonly flavour: Flavour,
   ) {
+    this.scalars = new ScalarCode(new CarriedBits(program));
     this.pollingLoops = atomicRoles(program).pollingLoops;
     const pauses =
       this.pollingLoops.size > 0 ||
@@ -110,9 +114,11 @@ class Generator {
     return args.map((arg, i) => `exchange[${base} + ${i}] = +${natural(atomCode(arg), arg.scalar)};`).join(' ');
   }
 
-  private set({ target, primitive, args, span }: Extract<Instruction, { op: 'set' }>): string {
+  private set(instruction: Extract<Instruction, { op: 'set' }>): string {
+    const { target, primitive, args, span } = instruction;
+    const bits = this.scalars.bits.follow(instruction, args.map(atomCode));
     const name = atomCode(target);
-    const code = `${name} = ${this.scalars.operation(primitive, args, target.scalar)};`;
+    const code = `${name} = ${this.scalars.operation(primitive, args, target.scalar)};${bits}`;
     const passesOn = ['move', 'select', 'bitcast', 'min', 'max'].includes(primitive);
     if (!this.flavour.tagsNans || !isFloat(target.scalar) || passesOn) return code;
     return `${code} if (${name} !== ${name}) ${name} = nans.made(${this.floatSpans.push(span) - 1}, t, ${args.map(atomCode).join(', ')});`;
@@ -204,9 +210,9 @@ function sourceOf(program: Program, generator: Generator, code: string, slots: n
   const { inputs, scalars } = generator;
   const threads = program.kernel.workgroupSize.reduce((product, length) => product * length);
   const mentioned = new Set(code.match(/\w+/g));
-  const registers = [...new Set(code.match(REGISTER_NAME))]
-    .filter((name) => !inputs.has(name))
-    .map((name) => `let ${name} = ${name.startsWith('b') ? 'false' : 0};`);
+  const names = [...new Set(code.match(REGISTER_NAME))].filter((name) => !inputs.has(name));
+  const registers = names.slice(0, MOST_LOCALS).map((name) => `let ${name} = ${name.startsWith('b') ? 'false' : 0};`);
+  const spilled = new Map(names.slice(MOST_LOCALS).map((name, i) => [name, `spilled[${i}]`]));
   const views = program.memories.flatMap(({ id }) =>
     ['int', 'float', 'half', 'length', 'shadow']
       .filter((view) => mentioned.has(`${view}${id}`))
@@ -217,6 +223,7 @@ function sourceOf(program: Program, generator: Generator, code: string, slots: n
   return `'use strict';
 const { views, facts, work, exchange, flagged, host, observer, nans } = environment;
 const castI = new Int32Array(1), castF = new Float32Array(castI.buffer);
+const spilled = new Array(${spilled.size}).fill(0);
 ${scalars.library.map((_, i) => `const lib${i} = library[${i}];`).join('\n')}
 return function run(order, from, to, start) {
 ${views.join('\n')}
@@ -231,7 +238,7 @@ ${Array.from(inputs, ([name, value]) => (mentioned.has(name) ? `const ${name} = 
 ${registers.join(' ')}
 let pc = start, next = ${FINISHED};
 thread: {
-${code}
+${spilled.size > 0 ? code.replace(REGISTER_NAME, (name) => spilled.get(name) ?? name) : code}
 }
 if (k > from && next !== reached) return ${DIVERGED};
 reached = next;

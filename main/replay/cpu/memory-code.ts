@@ -49,7 +49,8 @@ export function strayCode(
   const fill = targets.map(
     (target) => `${atomCode(target)} = ${target.scalar === 'bool' ? 'x !== 0' : scalars.fit('x', target.scalar)};`,
   );
-  return `{ const x = host.stray(${site.id}, t, ${index}, ${count}); ${fill.join(' ')} }`;
+  const bits = targets.map((target) => scalars.bits.give(target, '(castF[0] = x, castI[0])'));
+  return `{ const x = host.stray(${site.id}, t, ${index}, ${count}); ${fill.join(' ')}${bits.join('')} }`;
 }
 
 export class MemoryCode {
@@ -80,7 +81,8 @@ export class MemoryCode {
     const { place, site } = access;
     const { memory, indices } = place;
     const targets = access.op === 'load' ? access.targets : access.op === 'update' ? [access.target] : [];
-    if (this.flavour.nulled?.includes(memory.id)) return targets.map((target) => `${atomCode(target)} = 0;`).join(' ');
+    if (this.flavour.nulled?.includes(memory.id))
+      return targets.map((target) => `${atomCode(target)} = 0;${this.scalars.bits.give(target, '0')}`).join(' ');
 
     const { scalar } = (targets[0] ?? ('args' in access && access.args[0])) as Atom;
     const bytes = scalar === 'f16' ? 2 : 4;
@@ -110,20 +112,25 @@ export class MemoryCode {
   private move(access: Access, scalar: Scalar): string {
     const { scalars } = this;
     const view = `${scalar === 'f16' ? 'half' : scalar === 'f32' ? 'float' : 'int'}${access.place.memory.id}`;
-    const cell = (i: number): string => `${view}[at${i > 0 ? ` + ${i}` : ''}]`;
+    const cell = (i: number, array = view): string => `${array}[at${i > 0 ? ` + ${i}` : ''}]`;
+    const word = (i: number): string => cell(i, `int${access.place.memory.id}`);
     if (access.op === 'load') {
       const decode = (code: string): string =>
         scalar === 'f16' ? scalars.halfFromBits(code) : scalar === 'bool' ? `${code} !== 0` : code;
-      return access.targets.map((target, i) => `${atomCode(target)} = ${decode(cell(i))};`).join(' ');
+      return access.targets
+        .map((target, i) => `${atomCode(target)} = ${decode(cell(i))};${scalars.bits.give(target, word(i))}`)
+        .join(' ');
     }
     if (access.op === 'store') {
       const encode = (code: string): string =>
         scalar === 'f16' ? scalars.halfToBits(code) : scalar === 'bool' ? `${code} ? 1 : 0` : code;
       const marks = this.flavour.tagsNans && scalar === 'f16' && access.place.memory.space === 'storage';
-      return access.args
-        .map(atomCode)
-        .map((code, i) => `${cell(i)} = ${encode(code)};${marks ? ` nans.stored(${code}, ${access.site.id});` : ''}`)
-        .join(' ');
+      const write = (arg: Atom, i: number): string => {
+        const [code, bits] = [atomCode(arg), scalars.bits.of(arg)];
+        if (bits) return `${word(i)} = ${bits};`;
+        return `${cell(i)} = ${encode(code)};${marks ? ` nans.stored(${code}, ${access.site.id});` : ''}`;
+      };
+      return access.args.map(write).join(' ');
     }
     const { target, update, args } = access;
     const [old, first, second] = [target, ...args].map(atomCode);

@@ -1,8 +1,7 @@
 /**
  * Turns code that pauses into a plain function that can be entered again. At a pause a thread saves its live registers
  * and leaves the block `thread` with the pause's number in `next`; with that number as `pc`, it skips ahead to there.
- * A generator for each thread
- * is several times slower on kernels with many barriers.
+ * A generator for each thread is several times slower on kernels with many barriers.
  */
 import { REGISTER_NAME } from './scalar-code.ts';
 

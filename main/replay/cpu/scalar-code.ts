@@ -5,6 +5,7 @@ import type { Atom, Primitive } from '../../wgsl/lowered/program.ts';
 import { implementationFor, type Evaluation } from '../../wgsl/overloads.ts';
 import { BOOL, F16, F32, I32, U32, type Scalar } from '../../wgsl/types.ts';
 import { floatToInteger, roundTo } from '../../wgsl/values.ts';
+import type { CarriedBits } from './carried-bits.ts';
 
 const TYPES = { bool: BOOL, i32: I32, u32: U32, f32: F32, f16: F16 };
 const PREFIXES = { bool: 'b', i32: 'i', u32: 'i', f32: 'f', f16: 'f' };
@@ -31,6 +32,8 @@ export class ScalarCode {
   /** The functions that the code calls, as `lib0` and so on. */
   readonly library: unknown[] = [];
   private readonly names = new Map<string, string>();
+
+  constructor(readonly bits: CarriedBits) {}
 
   /** `key` tells functions apart, and stays out of the code. */
   call(key: string, implementation: unknown, args: readonly string[]): string {
@@ -98,7 +101,7 @@ export class ScalarCode {
       case 'convert':
         return this.convert(x, from, to);
       case 'bitcast':
-        return this.bitcast(a, from, to);
+        return this.bits.of(args[0]) ?? this.bitcast(a, from, to);
       case 'frexpFraction':
       case 'frexpExponent':
         return `${this.call('frexp', frexp, [a])}[${primitive === 'frexpFraction' ? 0 : 1}]`;

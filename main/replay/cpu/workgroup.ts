@@ -106,16 +106,23 @@ export class Workgroup {
     return false;
   }
 
-  /** The threads that are furthest back go first, so that those which parted meet again. Gives whether some are polling. */
+  /**
+   * The threads that are furthest back go first, so that those which parted meet again. Once some have polled, only those
+   * in later polling loops go on, since they may hold what the others wait for. Gives whether some are polling.
+   */
   private runSubgroup(lanes: readonly number[]): boolean {
     const { launch, pcs, atBarrier } = this;
-    for (;;) {
+    const { pauses } = launch.compiled;
+    for (let polled = 0; ;) {
       let pc = Infinity;
-      for (const thread of lanes)
-        if (pcs[thread] !== FINISHED && !atBarrier[thread]) pc = Math.min(pc, pcs[thread] as number);
-      if (pc === Infinity) return false;
+      for (const thread of lanes) {
+        const own = pcs[thread] as number;
+        const isReady = polled ? own > polled && pauses[own]?.kind === 'poll' : own !== FINISHED && !atBarrier[thread];
+        if (isReady) pc = Math.min(pc, own);
+      }
+      if (pc === Infinity) return polled > 0;
       const active = lanes.filter((thread) => pcs[thread] === pc && !atBarrier[thread]);
-      const pause = launch.compiled.pauses[pc];
+      const pause = pauses[pc];
       if (pause?.kind === 'lanes') {
         const first = (lanes[0] as number) & -launch.subgroupSize;
         runAcrossLanes(
@@ -132,7 +139,7 @@ export class Workgroup {
           atBarrier[thread] = 1;
       }
       launch.spend(lanes.length * 4 * PAUSE_WEIGHT);
-      if (pause?.kind === 'poll') return true;
+      if (pause?.kind === 'poll') polled = pc;
     }
   }
 }
