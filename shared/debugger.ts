@@ -21,8 +21,8 @@ const onCpu = z.object({
   workLimit: z.number().positive().default(2e9),
 });
 
-/** The first step that does what is named at this line, or else the first at the line. */
-const sought = z.object({ line: whole, element: z.string().optional(), outOfBounds: z.boolean().optional() });
+/** The first step that touches `element` at this line or leaves the variable `outOfBounds`; else the first at the line. */
+const sought = z.object({ line: whole, element: z.string().optional(), outOfBounds: z.string().optional() });
 
 export const debugRequest = onCpu.extend({
   thread: z.object({ workgroup: coordinates, local: coordinates }),
@@ -45,6 +45,9 @@ export type WriterRequest = z.infer<typeof writerRequest>;
 /** A statement, once for each chain of calls that leads to it. */
 export interface Statement {
   readonly line: number;
+  /** From 1. The length may reach past the line's end. */
+  readonly column: number;
+  readonly length: number;
   /** The calls around it. */
   readonly depth: number;
   readonly function: string;

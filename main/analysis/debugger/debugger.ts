@@ -25,7 +25,8 @@ function indexIn(extent: Grid, at: Grid, what: string): number {
 
 function statementOf({ source, functions }: Kernel, { span, depth }: Step): Statement {
   const inside = functions.find((candidate) => candidate.span.start <= span.start && span.end <= candidate.span.end);
-  return { line: locate(source, span.start).line, depth, function: inside?.name ?? '' };
+  const { line, column } = locate(source, span.start);
+  return { line, column, length: span.end - span.start, depth, function: inside?.name ?? '' };
 }
 
 function seek(trial: Trial, thread: ThreadId, request: DebugRequest, sought: SoughtStep): number | null {
@@ -41,12 +42,13 @@ function seek(trial: Trial, thread: ThreadId, request: DebugRequest, sought: Sou
       return exact === null ? false : 'stop';
     },
     effect(line, describe) {
-      if (line !== sought.line) return;
+      const isAtLine = line === sought.line;
       // The statement may have begun on an earlier line.
-      atLine ??= current;
+      if (isAtLine) atLine ??= current;
+      else if (sought.outOfBounds === undefined) return;
       const effect = describe();
-      const isSought = 'element' in effect ? isWithin(effect.element, sought.element) : sought.outOfBounds;
-      if (isSought && effect.kind !== 'barrier') exact ??= current;
+      if (effect.kind === 'out-of-bounds' && effect.variable === sought.outOfBounds) exact ??= current;
+      if (isAtLine && 'element' in effect && isWithin(effect.element, sought.element)) exact ??= current;
     },
   });
   return exact ?? atLine;
