@@ -8,12 +8,13 @@
   import Placeholder from '../widgets/placeholder.svelte';
   import type { ComparedSide } from './compared-side.ts';
   import ComparisonResult from './comparison-result.svelte';
+  import CpuChooser from './cpu-chooser.svelte';
   import RunChooser from './run-chooser.svelte';
   import SyncButton from './sync-button.svelte';
 
   const opened = getOpenedTrace();
   const { comparison } = $derived(opened);
-  let choosing = $state(false);
+  let choosing = $state<'cpu' | 'runs'>();
 
   const other = query('openTrace', () =>
     comparison && comparison.right.trace !== opened.path ? { path: comparison.right.trace } : null,
@@ -32,20 +33,36 @@
   }
 </script>
 
+{#snippet chooser(which: typeof choosing, text: string)}
+  <button aria-expanded={choosing === which} onclick={() => (choosing = choosing === which ? undefined : which)}>
+    {text}
+  </button>
+{/snippet}
+
 <div class="tools">
   <SyncButton />
   <button title={SYNC_TEXTS.batched.asks} disabled={opened.isComparing} onclick={() => opened.compareSync('batched')}>
     Take the syncs out
   </button>
-  <button aria-expanded={choosing} onclick={() => (choosing = !choosing)}>Choose two runs…</button>
+  <button
+    title="Replays on the CPU without the implied barriers"
+    disabled={opened.isComparing}
+    onclick={() => opened.compareSync('none', { backend: 'cpu' })}
+  >
+    {SYNC_TEXTS.none.asks}
+  </button>
+  {@render chooser('cpu', 'On the CPU…')}
+  {@render chooser('runs', 'Choose two runs…')}
   {#if left && right}
-    <span class="muted clip spacer number">
-      {describeRun(left.run.summary)} · against · {right.showLaunch ? '' : `${fileName(right.run.address.trace)}, `}
-      {describeRun(right.run.summary)}
-    </span>
+    {const elsewhere = $derived(right.showLaunch ? '' : `${fileName(right.run.address.trace)}, `)}
+    {const text = $derived(
+      `${describeRun(left.run.summary)} · against · ${elsewhere}${describeRun(right.run.summary)}`,
+    )}
+    <span class="muted clip spacer number" title={text}>{text}</span>
   {/if}
 </div>
-{#if choosing}<RunChooser onclose={() => (choosing = false)} />{/if}
+{#if choosing === 'runs'}<RunChooser onclose={() => (choosing = undefined)} />{/if}
+{#if choosing === 'cpu'}<CpuChooser />{/if}
 
 {#if comparison && left && right}
   {#key comparison}<ComparisonResult {comparison} sides={{ left, right }} />{/key}

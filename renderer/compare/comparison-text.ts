@@ -1,5 +1,6 @@
-import type { Comparison } from '../../shared/comparison.ts';
+import type { Comparison, Divergence } from '../../shared/comparison.ts';
 import { formatDuration } from '../../shared/format.ts';
+import { fileName } from '../widgets/paths.ts';
 
 /** Never says "equal" of launches that were not compared. */
 export function headlineOf({ equal, launches, firstDivergence, laterDivergence, tolerance }: Comparison): string {
@@ -9,6 +10,13 @@ export function headlineOf({ equal, launches, firstDivergence, laterDivergence, 
   if (!equal) return 'The outputs differ';
   if (launches.uncompared > 0) return 'No difference in what could be compared';
   return tolerance === null ? 'The outputs are equal' : 'The outputs agree';
+}
+
+/** With its call sites by file name alone, as the window shows them elsewhere. */
+export function explanationOf({ explanation, inputs }: Divergence): string {
+  const sites = inputs.flatMap(({ leftWriter, rightWriter }) => [leftWriter?.site, rightWriter?.site]);
+  const files = sites.flatMap((site) => (site ? [site.frame.file] : []));
+  return files.reduce((text, file) => text.replaceAll(file, () => fileName(file)), explanation);
 }
 
 export function describeTimeChange(fromNs: number, toNs: number, withinNoise: boolean): string {

@@ -6,6 +6,7 @@
   import CallSite from '../widgets/call-site.svelte';
   import type { Side } from './alignment.ts';
   import type { ComparedSide } from './compared-side.ts';
+  import { explanationOf } from './comparison-text.ts';
 
   const { divergence, sides }: { divergence: Divergence; sides: Readonly<Record<Side, ComparedSide>> } = $props();
 </script>
@@ -27,7 +28,7 @@
   </li>
 {/snippet}
 
-<p>{divergence.explanation}</p>
+<p>{explanationOf(divergence)}</p>
 {#each divergence.inputs as input (input)}
   <div class="writers">
     <span class="muted">Last write to <code>{nameOf(input.buffer)}</code></span>

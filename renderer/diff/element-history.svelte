@@ -1,5 +1,6 @@
 <!-- @component Every command that changed one row of a diff, in one run. -->
 <script lang="ts">
+  import type { Snippet } from 'svelte';
   import { query } from '../client/query.svelte.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import CallSite from '../widgets/call-site.svelte';
@@ -14,9 +15,11 @@
     /** The launch to mark. */
     current: number | null;
     onclose?: () => void;
+    /** Shown above the history. */
+    children?: Snippet;
   }
 
-  const { title, element, side, current, onclose }: Props = $props();
+  const { title, element, side, current, onclose, children }: Props = $props();
   const { path, place } = getOpenedTrace();
   const { row } = $derived(element);
   const request = $derived({ ...addressOf(element, side), scalar: row.scalar, components: row.left.length });
@@ -46,6 +49,7 @@
     <code class="clip spacer">{row.path || `byte ${row.offset}`}</code>
     {#if onclose}<button class="link" onclick={onclose}>Close</button>{/if}
   {/snippet}
+  {@render children?.()}
   {#if !history.value || searching}
     <Placeholder loading error={history.error}>Searching…</Placeholder>
   {:else if history.value.entries.length === 0}

@@ -1,5 +1,6 @@
 import type { Diff } from '../../shared/api.ts';
 import type { RunAddress } from '../../shared/comparison.ts';
+import { SCALAR_SIZES } from '../../shared/data-type.ts';
 import type { DiffRow } from '../../shared/model.ts';
 
 export interface SelectedElement {
@@ -10,6 +11,10 @@ export interface SelectedElement {
 export interface ElementAddress extends RunAddress {
   readonly buffer: number;
   readonly offset: number;
+}
+
+export function sizeOf({ row }: SelectedElement): number {
+  return row.left.length * (row.scalar === 'hex' ? 1 : SCALAR_SIZES[row.scalar]);
 }
 
 /** Where the element lies on one side of its diff. */

@@ -7,8 +7,10 @@
   import CallSite from '../widgets/call-site.svelte';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
+  import DebugButton from './debug-button.svelte';
   import { isHiddenBySync, subjectOf } from './finding-text.ts';
   import LayoutPicture from './layout-picture.svelte';
+  import RacePicture from './race-picture.svelte';
   import SuppressForm from './suppress-form.svelte';
 
   interface Props {
@@ -20,7 +22,7 @@
 
   const { finding, reason, suppressionsFile }: Props = $props();
   const { place } = getOpenedTrace();
-  const { launch, kernel, element, locations, sites, picture } = $derived(finding);
+  const { launch, kernel, element, locations, sites, picture, thread, race } = $derived(finding);
 
   /** Every link shows the launch, the element and a line together. */
   function show(line: number | undefined = locations[0]?.line): void {
@@ -68,9 +70,11 @@
         {/each}
       </dl>
       {#if isHiddenBySync(finding)}<p><SyncButton /></p>{/if}
+      {#if thread && !race}<p><DebugButton {finding} {thread} /></p>{/if}
       {#if reason === undefined}<SuppressForm {finding} {suppressionsFile} />{/if}
     </div>
     {#if picture}<LayoutPicture {picture} />{/if}
+    {#if race}<RacePicture {finding} {race} />{/if}
   </div>
 </Pane>
 

@@ -1,18 +1,22 @@
 <script lang="ts">
   import type { Finding } from '../../shared/findings.ts';
-  import { formatCount, plural } from '../../shared/format.ts';
-  import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
+  import { formatCount } from '../../shared/format.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import Split from '../widgets/split.svelte';
   import FindingDetails from './finding-details.svelte';
   import { subjectOf } from './finding-text.ts';
+  import UncheckedList from './unchecked-list.svelte';
 
   const opened = getOpenedTrace();
   const { report } = $derived(opened);
-  const isChecking = $derived(opened.jobs.isRunning('check'));
-  let selected = $derived<Finding | undefined>(report?.findings[0]);
+  const running = $derived(opened.jobs.all.find(({ method, active }) => method === 'check' && active));
+  const isChecking = $derived(running !== undefined);
+  const { place } = opened;
+  const listed = $derived<readonly Finding[]>(report ? [...report.findings, ...report.suppressed] : []);
+  const selected = $derived(listed.find((finding) => finding === place.finding) ?? report?.findings[0]);
   const suppression = $derived(report?.suppressed.find((finding) => finding === selected));
 </script>
 
@@ -20,7 +24,7 @@
   <ul aria-label={label}>
     {#each findings as finding (finding)}
       <li>
-        <button class="entry" aria-current={finding === selected} onclick={() => (selected = finding)}>
+        <button class="entry" aria-current={finding === selected} onclick={() => place.showFinding(finding)}>
           <span class={['tag', label === 'Findings' && finding.severity]}>{finding.severity}</span>
           <code><strong>{finding.kind}</strong></code>
           <span class="muted">{finding.count > 1 ? `${formatCount(finding.count)}×` : ''}</span>
@@ -35,7 +39,16 @@
   <Pane title="Findings">
     {#snippet tools()}
       <span class="muted clip spacer">in the recording</span>
-      <button disabled={isChecking} onclick={() => opened.check()}>Check again</button>
+      {#if running}
+        {#if running.progress?.fraction}
+          <progress aria-label="Progress" value={running.progress.fraction}></progress>
+        {:else}
+          <progress aria-label="Progress"></progress>
+        {/if}
+        <button disabled={running.state.phase === 'stopping'} onclick={() => running.stop()}>Cancel</button>
+      {:else}
+        <button onclick={() => opened.check()}>Check again</button>
+      {/if}
     {/snippet}
     {#if report}
       <div class="list" aria-busy={isChecking}>
@@ -46,19 +59,19 @@
         {/if}
         {#if report.unchecked.length > 0}
           <h3>Not checked</h3>
-          <ul aria-label="Not checked">
-            {#each report.unchecked as { launch, count, kernel, reason }, index (index)}
-              <li>
-                <p>
-                  <button class="link" onclick={() => opened.place.showLaunch(launch, RECORDING_RUN)}>
-                    Launch {launch} ({kernel})
-                  </button>
-                  {#if count > 1}and {plural(count - 1, 'other')}{/if}
-                  <br /><span class="muted">{reason}</span>
-                </p>
-              </li>
-            {/each}
-          </ul>
+          {#if report.unchecked.some(({ sampled }) => sampled)}
+            <p>
+              <button
+                class="primary"
+                title="Runs every launch to its end, however long that takes"
+                disabled={isChecking}
+                onclick={() => opened.check(true)}
+              >
+                Run a full check
+              </button>
+            </p>
+          {/if}
+          <UncheckedList unchecked={report.unchecked} />
         {/if}
         {#if report.suppressed.length > 0}
           <h3>Suppressed</h3>
@@ -89,6 +102,11 @@
   .list {
     overflow: auto;
     overflow-wrap: anywhere;
+  }
+
+  progress {
+    width: 64px;
+    accent-color: var(--accent);
   }
 
   .entry {

@@ -1,8 +1,10 @@
 <!-- @component One launch's details, source and buffer diff, joined by the chosen binding. -->
 <script lang="ts">
   import type { BindingDetails, LaunchDetails } from '../../shared/model.ts';
+  import ElementWriters from '../debug/element-writers.svelte';
   import BufferDiff from '../diff/buffer-diff.svelte';
   import ElementHistory from '../diff/element-history.svelte';
+  import { sizeOf } from '../diff/selected-element.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import type { ShownRun } from '../trace/shown-run.ts';
   import Pane from '../widgets/pane.svelte';
@@ -50,7 +52,17 @@
         side="left"
         current={launch.launch}
         onclose={() => bufferDiff?.deselect()}
-      />
+      >
+        {#if !run.summary.replay && launch.status === 'ran'}
+          {const asked = $derived({
+            launch: launch.launch,
+            buffer: element.diff.buffer,
+            offset: element.row.offset,
+            size: sizeOf(element),
+          })}
+          {#key JSON.stringify(asked)}<ElementWriters {...asked} />{/key}
+        {/if}
+      </ElementHistory>
     </div>
   {/if}
 {/snippet}

@@ -16,7 +16,7 @@ const colors = HighlightStyle.define([
 const theme = EditorView.theme({
   '&': { height: '100%', fontSize: '11.5px' },
   '&.cm-focused': { outline: 'none' },
-  '.cm-scroller': { fontFamily: 'var(--mono)', lineHeight: '18px' },
+  '.cm-scroller': { fontFamily: 'var(--mono)', lineHeight: '18px', outline: 'none' },
   '.cm-content': { caretColor: 'var(--text)' },
   '.cm-gutters': { border: 'none', backgroundColor: 'var(--surface)', color: 'var(--faint)' },
   '.cm-lineNumbers .cm-gutterElement': { minWidth: '36px', paddingRight: '8px' },
@@ -24,9 +24,12 @@ const theme = EditorView.theme({
   '&.cm-focused .cm-matchingBracket': { backgroundColor: 'var(--selected)' },
 });
 
-const READ_ONLY = [EditorState.readOnly.of(true), EditorView.contentAttributes.of({ 'aria-label': 'WGSL source' })];
+export const READ_ONLY = [
+  EditorState.readOnly.of(true),
+  EditorView.contentAttributes.of({ 'aria-label': 'WGSL source' }),
+];
 
-export function shaderState(code: string, behaviour: Extension = READ_ONLY): EditorState {
+export function shaderState(code: string, behaviour: Extension): EditorState {
   return EditorState.create({
     doc: code,
     extensions: [
@@ -43,9 +46,9 @@ export function shaderState(code: string, behaviour: Extension = READ_ONLY): Edi
   });
 }
 
-/** Puts the cursor on a line and that line near the top, since what follows it is what matters. */
-export function showLine(view: EditorView, line: number): void {
+/** Puts the cursor on a line and, by default, that line near the top, since what follows it is what matters. */
+export function showLine(view: EditorView, line: number, y: 'start' | 'nearest' = 'start'): void {
   const { doc } = view.state;
   const { from } = doc.line(Math.min(Math.max(1, line), doc.lines));
-  view.dispatch({ selection: { anchor: from }, effects: EditorView.scrollIntoView(from, { y: 'start', yMargin: 38 }) });
+  view.dispatch({ selection: { anchor: from }, effects: EditorView.scrollIntoView(from, { y, yMargin: 38 }) });
 }

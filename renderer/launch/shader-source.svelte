@@ -1,7 +1,8 @@
 <script lang="ts">
+  import { Compartment, type Extension, type Text } from '@codemirror/state';
   import { EditorView } from '@codemirror/view';
   import type { Attachment } from 'svelte/attachments';
-  import { shaderState, showLine } from './shader-editor.ts';
+  import { READ_ONLY, shaderState, showLine } from './shader-editor.ts';
 
   interface Props {
     code: string;
@@ -9,6 +10,9 @@
     line: number | null;
     /** A new value scrolls to the line again. */
     visit: unknown;
+    scroll?: 'start' | 'nearest';
+    /** Gutters and decorations. It is called again when what it reads changes. */
+    marks: (doc: Text) => Extension;
   }
 
   const props: Props = $props();
@@ -18,10 +22,12 @@
   const visit = $derived(props.visit);
 
   const editor: Attachment<HTMLElement> = (parent) => {
-    const view = new EditorView({ parent, state: shaderState(code) });
+    const marks = new Compartment();
+    const view = new EditorView({ parent, state: shaderState(code, [READ_ONLY, marks.of([])]) });
+    $effect(() => view.dispatch({ effects: marks.reconfigure(props.marks(view.state.doc)) }));
     $effect(() => {
       void visit;
-      if (line !== null) showLine(view, line);
+      if (line !== null) showLine(view, line, props.scroll);
     });
     return () => view.destroy();
   };

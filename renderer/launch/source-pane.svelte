@@ -1,8 +1,12 @@
 <!-- @component The code that a launch ran. Edits are made in their own view, so that this never shows other code. -->
 <script lang="ts">
+  import type { Finding } from '../../shared/findings.ts';
   import { nameOf } from '../../shared/format.ts';
   import type { LaunchDetails } from '../../shared/model.ts';
   import { query } from '../client/query.svelte.ts';
+  import { FIRST_THREAD } from '../debug/debug-target.ts';
+  import DebugButton from '../findings/debug-button.svelte';
+  import { findingGutter } from '../findings/finding-gutter.ts';
   import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
@@ -19,7 +23,8 @@
   }
 
   const { launch, edited, line, visit }: Props = $props();
-  const { path, place, drafts } = getOpenedTrace();
+  const opened = getOpenedTrace();
+  const { path, place, drafts } = opened;
   const { shader } = $derived(launch);
 
   const recorded = query('getLaunch', () =>
@@ -27,6 +32,24 @@
   );
   const original = $derived(edited ? recorded.value?.shader : shader);
   const hasDraft = $derived(drafts.changed.some(({ module }) => module.id === original?.module.id));
+
+  const kernel = $derived(launch.kernel);
+  /** They are the recording's, and say nothing of edited code. */
+  const findings = $derived(
+    original?.code === shader?.code
+      ? (opened.report?.findings.filter((finding) => finding.kernel === kernel) ?? [])
+      : [],
+  );
+  let clicked = $state.raw<readonly Finding[]>([]);
+  /** The message takes room from the source, so its line is brought into view, until the next jump. */
+  let clickedLine = $derived.by<{ readonly line: number } | undefined>(() => {
+    void [kernel, line, visit];
+    return undefined;
+  });
+
+  function choose(at: number, chosen: readonly Finding[]): void {
+    [clickedLine, clicked] = [{ line: at }, chosen];
+  }
 
   function edit(): void {
     if (!original || !shader) return;
@@ -41,6 +64,12 @@
       <span class="muted clip">module {nameOf(shader.module)}</span>
       {#if original && original.code !== shader.code}<span class="tag warning">edited for this run</span>{/if}
       <span class="spacer"></span>
+      <button
+        title="Step through a thread of this launch of the recording, on the CPU"
+        onclick={() => place.debug({ launch: launch.launch, thread: FIRST_THREAD })}
+      >
+        Debug a thread
+      </button>
       <button disabled={!original} onclick={edit}>{hasDraft ? 'Continue editing' : 'Edit and replay'}</button>
     {/if}
   {/snippet}
@@ -48,8 +77,39 @@
     {#if shader.problem !== null}
       <Notice level="warning">Names and types could not be read from this code: {shader.problem}</Notice>
     {/if}
-    <ShaderSource code={shader.code} {line} {visit} />
+    <ShaderSource
+      code={shader.code}
+      line={clickedLine?.line ?? line}
+      visit={clickedLine ?? visit}
+      marks={(doc) => findingGutter(doc, findings, choose)}
+    />
+    <div class="findings">
+      {#each clicked.filter((finding) => findings.includes(finding)) as finding (finding)}
+        <Notice level={finding.severity} ondismiss={() => (clicked = clicked.filter((other) => other !== finding))}>
+          <code><strong>{finding.kind}</strong></code>{finding.launch === launch.launch
+            ? ''
+            : ` in launch ${finding.launch}`}:
+          {finding.message}
+          <p>
+            <button onclick={() => place.showFinding(finding)}>Show the finding</button>
+            {#if finding.thread}<DebugButton {finding} thread={finding.thread} />{/if}
+          </p>
+        </Notice>
+      {/each}
+    </div>
   {:else}
     <Placeholder>This launch has no shader in the trace.</Placeholder>
   {/if}
 </Pane>
+
+<style>
+  .findings {
+    flex: none;
+    max-height: 55%;
+    overflow: auto;
+  }
+
+  p {
+    margin: 4px 0 2px;
+  }
+</style>

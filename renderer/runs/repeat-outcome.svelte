@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { RepeatResult } from '../../shared/comparison.ts';
   import { plural } from '../../shared/format.ts';
+  import { explanationOf } from '../compare/comparison-text.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import Notice from '../widgets/notice.svelte';
 
@@ -14,7 +15,7 @@
   {results.map(({ run, count }) => `run ${run} (${plural(count, 'time')})`).join(', ')}.
   {#if comparison}
     <p>
-      {comparison.firstDivergence?.explanation ?? comparison.summary}
+      {comparison.firstDivergence ? explanationOf(comparison.firstDivergence) : comparison.summary}
       <button class="link" onclick={() => opened.showComparison(comparison)}>Show where they part</button>
     </p>
   {/if}

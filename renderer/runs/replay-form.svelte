@@ -2,17 +2,21 @@
   import { BACKENDS, SYNC_MODES, type BackendName, type SyncMode } from '../../shared/replay.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import { describeSync, SYNC_TEXTS } from '../trace/run-text.ts';
+  import CpuFields from './cpu-fields.svelte';
+  import { USUAL_CPU_SETTINGS } from './cpu-settings.ts';
 
   const opened = getOpenedTrace();
   const id = $props.id();
-  let backend = $state<BackendName>(BACKENDS[0]);
+  let chosenBackend = $state<BackendName>(BACKENDS[0]);
   let sync = $state<SyncMode>('recorded');
   let light = $state(false);
   let repeats = $state(1);
+  let cpu = $state({ ...USUAL_CPU_SETTINGS });
+  const backend = $derived(sync === 'none' && chosenBackend === 'webgpu' ? 'cpu' : chosenBackend);
 
   async function onsubmit(event: SubmitEvent): Promise<void> {
     event.preventDefault();
-    const request = { trace: opened.path, settings: { backend, sync, light } };
+    const request = { trace: opened.path, settings: { backend, sync, light, ...(backend === 'cpu' && cpu) } };
     const title = `Replay ${describeSync(sync)}`;
     opened.repeated = undefined;
     if (repeats > 1) {
@@ -38,8 +42,8 @@
   <div class="options">
     <label>
       Backend
-      <select bind:value={backend}>
-        {#each BACKENDS as name (name)}<option>{name}</option>{/each}
+      <select bind:value={() => backend, (name) => (chosenBackend = name)}>
+        {#each BACKENDS as name (name)}<option disabled={sync === 'none' && name === 'webgpu'}>{name}</option>{/each}
       </select>
     </label>
     <label title="More than one finds flaky launches, and keeps one run for each distinct result">
@@ -49,6 +53,7 @@
     <span class="spacer"></span>
     <button class="primary" disabled={opened.jobs.isRunning('replay', 'repeatReplay')}>Replay</button>
   </div>
+  {#if backend === 'cpu'}<div class="options"><CpuFields bind:settings={cpu} /></div>{/if}
 </form>
 
 <style>
@@ -78,7 +83,8 @@
   }
 
   .options {
-    gap: 16px;
+    flex-wrap: wrap;
+    gap: 6px 16px;
   }
 
   input {

@@ -1,9 +1,17 @@
 <script lang="ts">
   import { describeAdapter, formatBytes, formatCount, formatDuration, nameOf } from '../../shared/format.ts';
   import type { RunSummary, TraceSummary } from '../../shared/model.ts';
-  import { describeInstrumentation, describeRun, describeSync, SOFTWARE_CAVEAT } from '../trace/run-text.ts';
+  import {
+    ALIAS_TEXTS,
+    describeInstrumentation,
+    describeRun,
+    describeSchedule,
+    describeSync,
+    SOFTWARE_CAVEAT,
+  } from '../trace/run-text.ts';
 
   const { trace, run }: { trace: TraceSummary; run: RunSummary } = $props();
+  const schedule = $derived(describeSchedule(run));
 </script>
 
 <div class="page">
@@ -17,6 +25,14 @@
       {#if run.replay}
         <dt>Sync</dt>
         <dd><code>{run.replay.sync}</code>: replayed {describeSync(run.replay.sync)}</dd>
+        {#if schedule !== null}
+          <dt>Schedule</dt>
+          <dd>{schedule}</dd>
+        {/if}
+        {#if run.replay.alias}
+          <dt>Aliased bindings</dt>
+          <dd><code>{run.replay.alias}</code>. {ALIAS_TEXTS[run.replay.alias].does}</dd>
+        {/if}
         {#if run.replay.edits.length > 0}
           <dt>Edited</dt>
           <dd><code>{run.replay.edits.map(({ name }) => name).join(', ')}</code></dd>
@@ -53,7 +69,7 @@
           <ul>
             {#each Object.entries(device.limits) as [name, limit] (name)}
               <li class="mono"><span class="muted">{name}</span> {formatCount(limit)}</li>
-            {/each}
+            {:else}<li>not reported</li>{/each}
           </ul>
         </dd>
       </dl>

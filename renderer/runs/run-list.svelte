@@ -1,7 +1,7 @@
 <script lang="ts">
   import { messageOf } from '../../shared/errors.ts';
   import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
-  import { describeInstrumentation, describeRun } from '../trace/run-text.ts';
+  import { describeInstrumentation, describeRun, describeSchedule } from '../trace/run-text.ts';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
 
@@ -24,6 +24,7 @@
   <ul aria-label="Runs">
     {#each opened.summary.runs as run (run.id)}
       {const { id, replay } = $derived(run)}
+      {const schedule = $derived(describeSchedule(run))}
       <li aria-label="Run {id}" aria-current={id === shown}>
         <div class="title">
           <button class="link" onclick={() => (opened.place.run = id)}><strong>{describeRun(run)}</strong></button>
@@ -42,7 +43,11 @@
           {/if}
         </div>
         {#if replay}<p>{replay.verdict}</p>{/if}
-        <p class="muted">Ending: {run.ending}. Instrumentation: {describeInstrumentation(run.instrumentation)}.</p>
+        <p class="muted">
+          {#if schedule !== null}Schedule: {schedule}.{/if} Ending: {run.ending}. Instrumentation: {describeInstrumentation(
+            run.instrumentation,
+          )}.
+        </p>
       </li>
     {/each}
   </ul>

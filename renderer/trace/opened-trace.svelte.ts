@@ -4,7 +4,7 @@ import type { Comparison, EditResult, RepeatResult } from '../../shared/comparis
 import type { CheckReport } from '../../shared/findings.ts';
 import type { BufferLayout, Layouts } from '../../shared/layout.ts';
 import type { TraceSummary } from '../../shared/model.ts';
-import type { ShaderEdit } from '../../shared/replay.ts';
+import type { ReplaySettings, ShaderEdit, SyncMode } from '../../shared/replay.ts';
 import { call } from '../client/bridge.ts';
 import { JobList } from '../client/job-list.svelte.ts';
 import { query, reloadQueries, type Query } from '../client/query.svelte.ts';
@@ -24,7 +24,7 @@ export class OpenedTrace {
   readonly drafts: Drafts;
   readonly openAnother: (path: string) => void;
 
-  /** Undefined until a check has finished, and after one has not. */
+  /** Undefined until a check has finished, and after a quick one has not. */
   report = $state.raw<CheckReport>();
   comparison = $state.raw<Comparison>();
   repeated = $state.raw<RepeatResult>();
@@ -72,15 +72,16 @@ export class OpenedTrace {
     return result;
   }
 
-  async check(): Promise<void> {
+  /** A full check that does not finish leaves the report that it was to extend. */
+  async check(full = false): Promise<void> {
     this.jobs.withdraw('check');
-    const report = await this.jobs.run('Check', 'check', { trace: this.path });
-    if (!this.jobs.isRunning('check')) this.report = report;
+    const report = await this.jobs.run(full ? 'Full check' : 'Check', 'check', { trace: this.path, full });
+    if (!this.jobs.isRunning('check') && (report || !full)) this.report = report;
   }
 
-  async compareSync(sync: 'each' | 'batched'): Promise<void> {
+  async compareSync(sync: SyncMode, settings: Partial<ReplaySettings> = {}): Promise<void> {
     this.showComparison(undefined);
-    const request = { trace: this.path, settings: { sync } };
+    const request = { trace: this.path, settings: { ...settings, sync } };
     this.comparison = await this.change(`Compare ${describeSync(sync)}`, 'compareSync', request);
   }
 

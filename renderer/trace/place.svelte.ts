@@ -1,6 +1,7 @@
-import type { Slot } from '../../shared/findings.ts';
+import type { Finding, Slot } from '../../shared/findings.ts';
+import type { DebugTarget } from '../debug/debug-target.ts';
 
-export type View = 'timeline' | 'findings' | 'compare' | 'edit' | 'runs' | 'errors' | 'output';
+export type View = 'timeline' | 'findings' | 'barriers' | 'debug' | 'compare' | 'edit' | 'runs' | 'errors' | 'output';
 
 /** What a jump points at within its launch. */
 export interface Focus {
@@ -18,12 +19,24 @@ export class Place {
   focus = $state.raw<Focus>();
   /** Holds for every launch of its kernel, so that stepping through them follows one variable. */
   binding = $state.raw<{ readonly kernel: string; readonly slot: string }>();
+  finding = $state.raw<Finding>();
+  debugged = $state.raw<DebugTarget>();
 
   showLaunch(launch: number, run: number | undefined = this.run, focus?: Focus): void {
     this.view = 'timeline';
     this.run = run;
     this.launch = launch;
     this.focus = focus;
+  }
+
+  showFinding(finding: Finding): void {
+    this.view = 'findings';
+    this.finding = finding;
+  }
+
+  debug(target: DebugTarget): void {
+    this.view = 'debug';
+    this.debugged = target;
   }
 
   chooseBinding(kernel: string, slot: string): void {

@@ -1,5 +1,5 @@
 import type { Instrumentation, RunSummary } from '../../shared/model.ts';
-import type { SyncMode } from '../../shared/replay.ts';
+import type { ALIAS_RULES, SyncMode } from '../../shared/replay.ts';
 
 export const SOFTWARE_CAVEAT = 'This adapter runs on the CPU, so its times say nothing about a GPU.';
 export const READ_ONLY_CAVEAT = 'This trace is read-only, so new runs and layouts last only until Kernelscope closes.';
@@ -23,6 +23,14 @@ export const SYNC_TEXTS: Record<SyncMode, { readonly phrase: string; readonly as
   },
 };
 
+export const ALIAS_TEXTS: Record<(typeof ALIAS_RULES)[number], { readonly name: string; readonly does: string }> = {
+  vulkan: { name: 'vulkan', does: 'Aliased slots share their bytes.' },
+  d3d11: {
+    name: 'd3d11 (model)',
+    does: 'A model, not Direct3D itself: one of two aliased slots reads zero and drops writes.',
+  },
+};
+
 export function describeSync(sync: SyncMode): string {
   return SYNC_TEXTS[sync].phrase;
 }
@@ -35,7 +43,15 @@ export function nicknameOf({ replay }: RunSummary): string {
 
 export function describeRun({ id, kind, backend, replay }: RunSummary): string {
   const sync = replay && replay.sync !== 'recorded' ? `, sync ${replay.sync}` : '';
-  return `Run ${id}: ${kind} on ${backend}${sync}${replay?.edits.length ? ', edited' : ''}`;
+  const alias = replay?.alias ? `, alias ${ALIAS_TEXTS[replay.alias].name}` : '';
+  return `Run ${id}: ${kind} on ${backend}${sync}${alias}${replay?.edits.length ? ', edited' : ''}`;
+}
+
+/** Null for a run whose schedule was the driver's. */
+export function describeSchedule({ backend, replay, devices }: RunSummary): string | null {
+  if (backend !== 'cpu' || !replay) return null;
+  const size = devices[0]?.adapter.subgroupSizes[0];
+  return `seed ${replay.seed}${size === undefined ? '' : `, subgroups of ${size}`}`;
 }
 
 export function describeInstrumentation({ timestamps, contents }: Instrumentation): string {

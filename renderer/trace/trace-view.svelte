@@ -2,8 +2,10 @@
   import { onMount, untrack, type Snippet } from 'svelte';
   import { formatCount } from '../../shared/format.ts';
   import type { TraceSummary } from '../../shared/model.ts';
+  import BarriersView from '../barriers/barriers-view.svelte';
   import type { Recording } from '../client/job.svelte.ts';
   import CompareView from '../compare/compare-view.svelte';
+  import DebugView from '../debug/debug-view.svelte';
   import EditView from '../edit/edit-view.svelte';
   import FindingsNotice from '../findings/findings-notice.svelte';
   import FindingsView from '../findings/findings-view.svelte';
@@ -51,9 +53,13 @@
       {
         id: 'findings',
         title: 'Findings',
-        badge: worst && { text: formatCount(findings.length), level: worst },
+        badge: jobs.isRunning('check')
+          ? { text: '…', level: 'note' }
+          : worst && { text: formatCount(findings.length), level: worst },
         content: findingsView,
       },
+      { id: 'barriers', title: 'Barriers', content: barriersView },
+      selected !== null && { id: 'debug', title: 'Debug', content: debugView },
       { id: 'compare', title: 'Compare', content: compareView },
       drafts.shown !== undefined && { id: 'edit', title: 'Edit', content: editView },
       { id: 'runs', title: 'Runs', content: runsView },
@@ -85,6 +91,10 @@
 {/snippet}
 
 {#snippet findingsView()}<FindingsView />{/snippet}
+
+{#snippet barriersView()}<BarriersView />{/snippet}
+
+{#snippet debugView()}<DebugView />{/snippet}
 
 {#snippet compareView()}<CompareView />{/snippet}
 

@@ -4,10 +4,12 @@
   import Notice from './notice.svelte';
 
   const { jobs }: { jobs: JobList } = $props();
+  // A check starts unasked and can be long, so the Findings view shows it while it runs.
+  const shown = $derived(jobs.all.filter(({ method, active }) => method !== 'check' || !active));
 </script>
 
 <ul aria-label="Jobs">
-  {#each jobs.all as job (job)}
+  {#each shown as job (job)}
     {const { title, state, progress } = $derived(job)}
     <li aria-label={title}>
       {#if state.phase === 'failed'}

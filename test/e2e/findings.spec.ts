@@ -77,3 +77,15 @@ test('imports a layout file, and says what is wrong with a bad one', async ({ la
   await page.getByLabel('Layout file').setInputFiles(file);
   await expectCells(rowWith(bufferDiff(page), '[1].b'), ['6', '[1].b', 'i16', '0', '≠', '-2']);
 });
+
+test('a full check finds what a quick one had no time for', async ({ launchApp, traceOf }) => {
+  const { page } = await launchApp(await traceOf('heavy'));
+  const view = await showView(page, 'Findings');
+  await expect(view.getByRole('list', { name: 'Not checked' })).toContainText('Launch 0 (churn)');
+  await view.getByRole('button', { name: 'Run a full check' }).click();
+  await view.getByRole('button', { name: 'Cancel' }).click();
+  await expect(page.getByRole('listitem', { name: 'Full check' })).toBeVisible();
+  await view.getByRole('button', { name: 'Run a full check' }).click();
+  await expect(view.getByRole('list', { name: 'Findings' })).toContainText('out-of-bounds');
+  await expect(view.getByRole('list', { name: 'Not checked' })).toBeHidden();
+});

@@ -51,12 +51,13 @@ test('cancels a job, then repeats a replay that has nothing to check', async ({ 
   await expect(job).toHaveCount(0);
 });
 
-test('says why a job failed', async ({ launchApp, traceOf }) => {
-  const { page } = await launchApp(await traceOf('particles'));
+test('says why a job failed', async ({ launchApp, ownTraceOf }) => {
+  const { page } = await launchApp(await ownTraceOf('sampling'));
   const view = await showView(page, 'Runs');
   await view.getByRole('radio', { name: 'Which barriers matter?' }).check();
+  await expect(view.getByRole('combobox', { name: 'Backend' })).toHaveValue('cpu');
   await view.getByRole('button', { name: 'Replay', exact: true }).click();
-  await expect(page.getByRole('alert')).toContainText(/Replay without barriers.*WebGPU cannot/is);
+  await expect(page.getByRole('alert')).toContainText(/Replay without barriers.*cannot run on the cpu backend/is);
 });
 
 test('rebuilds the contents of a light recording, and labels them', async ({ launchApp, ownTraceOf }) => {

@@ -1,0 +1,15 @@
+import type { SoughtStep } from '../../shared/debugger.ts';
+import type { ThreadRef } from '../../shared/findings.ts';
+import type { SubgroupSize } from '../runs/cpu-settings.ts';
+
+/** A thread of the recording, the schedule to run it in, and where to stop. */
+export interface DebugTarget {
+  readonly launch: number;
+  readonly thread: ThreadRef;
+  readonly at?: number | SoughtStep;
+  readonly seed?: number;
+  readonly subgroupSize?: SubgroupSize | null;
+  readonly inTurn?: boolean;
+}
+
+export const FIRST_THREAD: ThreadRef = { workgroup: [0, 0, 0], local: [0, 0, 0] };

@@ -1,0 +1,61 @@
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import { SvelteSet } from 'svelte/reactivity';
+  import { query } from '../client/query.svelte.ts';
+  import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
+  import JobPlaceholder from '../widgets/job-placeholder.svelte';
+  import Placeholder from '../widgets/placeholder.svelte';
+  import { DebugSession } from './debug-session.svelte.ts';
+  import { FIRST_THREAD, type DebugTarget } from './debug-target.ts';
+  import { statementAt } from './stepping.ts';
+  import ThreadChooser from './thread-chooser.svelte';
+  import ThreadView from './thread-view.svelte';
+
+  const { path: trace, place } = getOpenedTrace();
+  const session = $derived(place.debugged && new DebugSession(trace, place.debugged));
+  const launch = query('getLaunch', () =>
+    place.debugged ? { trace, run: RECORDING_RUN, launch: place.debugged.launch } : null,
+  );
+
+  /** By code, so that they hold for every thread and launch of a kernel. */
+  // eslint-disable-next-line svelte/prefer-svelte-reactivity -- filled while rendering; its sets are what is watched
+  const breakpoints = new Map<string, SvelteSet<number>>();
+
+  function breakpointsIn(code: string): SvelteSet<number> {
+    const lines = breakpoints.get(code) ?? new SvelteSet();
+    breakpoints.set(code, lines);
+    return lines;
+  }
+
+  $effect(() => {
+    const opened = session;
+    untrack(() => void opened?.open());
+    return () => opened?.close();
+  });
+
+  /** Another thread opens at the line that was shown. */
+  function choose(target: DebugTarget): void {
+    const line = session?.path && session.step > 0 ? statementAt(session.path, session.step).line : undefined;
+    place.debug({ ...target, at: line === undefined ? 0 : { line } });
+  }
+</script>
+
+{#if session}
+  {#key session}
+    <ThreadChooser target={session.target} launch={launch.value} path={session.path} onchoose={choose} />
+    {#if session.path}
+      <ThreadView {session} path={session.path} breakpoints={breakpointsIn(session.path.code)} />
+    {:else}
+      <JobPlaceholder job={session.job} onretry={() => session.retry()} />
+    {/if}
+  {/key}
+{:else}
+  <Placeholder>
+    <strong>Step through one thread, forward and back</strong><br />
+    Its launch runs again on the CPU from the recorded inputs, with the rest of its workgroup. Start from a launch, a finding,
+    or an element of the buffer diff.<br /><br />
+    <button class="primary" onclick={() => place.debug({ launch: place.launch, thread: FIRST_THREAD })}>
+      Debug launch {place.launch}
+    </button>
+  </Placeholder>
+{/if}

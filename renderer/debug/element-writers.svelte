@@ -1,0 +1,83 @@
+<!-- @component "Who wrote this?": the threads of one launch that stored to an element. -->
+<script lang="ts">
+  import { onDestroy } from 'svelte';
+  import { formatCount, plural } from '../../shared/format.ts';
+  import { Job } from '../client/job.svelte.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import JobPlaceholder from '../widgets/job-placeholder.svelte';
+  import Notice from '../widgets/notice.svelte';
+  import { describeThread } from './thread-text.ts';
+
+  const { launch, buffer, offset, size }: { launch: number; buffer: number; offset: number; size: number } = $props();
+  const { path: trace, place } = getOpenedTrace();
+  let job = $state.raw<Job<'findWriters'>>();
+
+  function ask(): void {
+    job = new Job('Who wrote this?', 'findWriters', { trace, launch, buffer, offset, size });
+  }
+
+  onDestroy(() => void job?.stop());
+</script>
+
+<section aria-label="Writers">
+  {#if !job}
+    <p>
+      <button title="Runs the launch on the CPU, to find the threads that wrote it" onclick={ask}>
+        Who wrote this?
+      </button>
+      <span class="muted">in launch {launch}</span>
+    </p>
+  {:else if job.state.phase === 'done'}
+    {const { writes, total, inTurn, matchesRecording } = $derived(job.state.result)}
+    {#if matchesRecording === false}
+      <Notice level="warning">The GPU left another value here: its order of threads, or its rounding, differed.</Notice>
+    {/if}
+    <p class="muted">
+      {#if total === 0}
+        No thread of launch {launch} wrote it, when run on the CPU.
+      {:else}
+        {plural(total, 'write')} on the CPU{total > writes.length
+          ? `; the last ${formatCount(writes.length)}`
+          : ''}{total > 1 ? ', last first' : ''}:
+      {/if}
+    </p>
+    <ol>
+      {#each writes as { thread, step, line, element, value }, index (index)}
+        <li>
+          <button
+            class="link"
+            title="Debug this write"
+            onclick={() => place.debug({ launch, thread, at: step, inTurn })}
+          >
+            {describeThread(thread)}, line {line}
+          </button>
+          <code class="number" title={element}>{value}</code>
+        </li>
+      {/each}
+    </ol>
+  {:else}
+    <JobPlaceholder {job} onretry={ask} />
+  {/if}
+</section>
+
+<style>
+  section {
+    flex: none;
+    max-height: 55%;
+    overflow: auto;
+    border-bottom: 1px solid var(--line-soft);
+  }
+
+  p {
+    padding: 4px 10px;
+  }
+
+  li {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: baseline;
+    justify-content: space-between;
+    column-gap: 10px;
+    padding: 0 10px 4px;
+  }
+</style>

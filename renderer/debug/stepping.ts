@@ -1,0 +1,47 @@
+/** Where each of the debugger's commands goes. */
+import type { CellState, Statement, StepWindow, ThreadPath } from '../../shared/debugger.ts';
+
+export type Steps = Pick<ThreadPath, 'statements' | 'steps'>;
+export type Move = 'into' | 'over' | 'out' | 'continue';
+export type Direction = 1 | -1;
+
+export function statementAt({ statements, steps }: Steps, step: number): Statement {
+  return statements[steps[step] as number] as Statement;
+}
+
+/** Any move stops at a breakpoint, and at the thread's first or last step. */
+export function destination(
+  path: Steps,
+  from: number,
+  move: Move,
+  direction: Direction,
+  breakpoints: ReadonlySet<number>,
+): number {
+  const { depth } = statementAt(path, from);
+  const deepest = { into: Infinity, over: depth, out: depth - 1, continue: -1 }[move];
+  const end = direction > 0 ? path.steps.length - 1 : 0;
+  let step = from;
+  while (step !== end) {
+    const statement = statementAt(path, (step += direction));
+    if (statement.depth <= deepest || breakpoints.has(statement.line)) break;
+  }
+  return step;
+}
+
+/** Outermost first, and last the step's own statement. */
+export function callStack(path: Steps, step: number): Statement[] {
+  const stack = [statementAt(path, step)];
+  for (let earlier = step, { depth } = statementAt(path, step); depth > 0 && earlier > 0;) {
+    const caller = statementAt(path, --earlier);
+    if (caller.depth >= depth) continue;
+    stack.unshift(caller);
+    depth = caller.depth;
+  }
+  return stack;
+}
+
+export function memoryAt({ from, steps, memory }: StepWindow, step: number): CellState[] {
+  const cells = [...memory];
+  for (const { written } of steps.slice(0, step - from + 1)) for (const state of written) cells[state.cell] = state;
+  return cells;
+}

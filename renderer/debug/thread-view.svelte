@@ -1,0 +1,108 @@
+<!-- @component A thread at one step: its source, locals, accesses and workgroup memory. -->
+<script lang="ts">
+  import type { SvelteSet } from 'svelte/reactivity';
+  import type { ThreadPath } from '../../shared/debugger.ts';
+  import ShaderSource from '../launch/shader-source.svelte';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import JobPlaceholder from '../widgets/job-placeholder.svelte';
+  import Notice from '../widgets/notice.svelte';
+  import Pane from '../widgets/pane.svelte';
+  import Split from '../widgets/split.svelte';
+  import { debugMarks } from './debug-marks.ts';
+  import type { DebugSession } from './debug-session.svelte.ts';
+  import EffectList from './effect-list.svelte';
+  import LocalList from './local-list.svelte';
+  import StepControls from './step-controls.svelte';
+  import { callStack, destination, statementAt } from './stepping.ts';
+  import WorkgroupMemory from './workgroup-memory.svelte';
+
+  interface Props {
+    session: DebugSession;
+    path: ThreadPath;
+    breakpoints: SvelteSet<number>;
+  }
+
+  const { session, path, breakpoints }: Props = $props();
+  const { place } = getOpenedTrace();
+  const { step, window: loaded } = $derived(session);
+  const statement = $derived(statementAt(path, step));
+  const { line } = $derived(statement);
+  const current = $derived(loaded?.steps[step - loaded.from]);
+  const lines = $derived(path.statements.map((each) => each.line).sort((a, b) => a - b));
+
+  /** A line without a statement passes its breakpoint to the next that has one. */
+  function toggle(clicked: number): void {
+    const at = lines.find((other) => other >= clicked);
+    if (at !== undefined && !breakpoints.delete(at)) breakpoints.add(at);
+  }
+</script>
+
+{#snippet source()}
+  <Pane title="Source">
+    {#snippet tools()}
+      <span class="mono clip spacer" role="group" aria-label="Call stack">
+        {callStack(path, step)
+          .map((frame) => `${frame.function}:${frame.line}`)
+          .join(' › ')}
+      </span>
+      {#if breakpoints.size > 0}
+        <button class="link" onclick={() => breakpoints.clear()}>Clear breakpoints</button>
+      {:else}
+        <span class="muted clip">Click the gutter for a breakpoint</span>
+      {/if}
+    {/snippet}
+    <ShaderSource
+      code={path.code}
+      {line}
+      visit={step}
+      scroll="nearest"
+      marks={(doc) => debugMarks(doc, statement, [...breakpoints], toggle)}
+    />
+  </Pane>
+{/snippet}
+
+{#snippet locals()}
+  {#if loaded && current}<LocalList locals={current.locals.flatMap((index) => loaded.locals[index] ?? [])} />{/if}
+{/snippet}
+
+{#snippet effects()}
+  {#if current}<EffectList state={current} {line} />{/if}
+{/snippet}
+
+{#snippet own()}
+  {#if current}
+    <Split label="Height of the locals" direction="column" initial="66%" first={locals} second={effects} />
+  {:else}
+    <JobPlaceholder job={session.job} onretry={() => session.retry()} />
+  {/if}
+{/snippet}
+
+{#snippet shared()}
+  <WorkgroupMemory {path} window={loaded} {step} local={session.target.thread.local} />
+{/snippet}
+
+{#snippet values()}
+  {#if path.cells.length > 0}
+    <Split label="Width of the locals" direction="row" initial="50%" first={own} second={shared} />
+  {:else}
+    {@render own()}
+  {/if}
+{/snippet}
+
+<StepControls
+  {step}
+  total={path.steps.length}
+  listens={place.view === 'debug'}
+  onmove={(move, direction) => session.goTo(destination(path, step, move, direction, breakpoints))}
+  onstep={(to) => session.goTo(to)}
+/>
+{#if path.cutShort !== null}<Notice level="warning">{path.cutShort}</Notice>{/if}
+{#if session.missedLine !== undefined}
+  <Notice level="note" ondismiss={() => (session.missedLine = undefined)}>
+    This thread does not reach line {session.missedLine} in these steps.
+  </Notice>
+{/if}
+{#if path.hasComputedInputs}
+  <Notice level="note">Some inputs are not in the trace, and come from running earlier launches on the CPU.</Notice>
+{/if}
+<Split label="Width of the debugged source" direction="row" initial="46%" first={source} second={values} />

@@ -1,0 +1,24 @@
+<script lang="ts">
+  import type { Unchecked } from '../../shared/findings.ts';
+  import { plural } from '../../shared/format.ts';
+  import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
+
+  const { unchecked }: { unchecked: readonly Unchecked[] } = $props();
+  const { place } = getOpenedTrace();
+</script>
+
+<ul aria-label="Not checked">
+  {#each unchecked as { launch, count, kernel, reason }, index (index)}
+    <li>
+      <button class="link" onclick={() => place.showLaunch(launch, RECORDING_RUN)}>Launch {launch} ({kernel})</button>
+      {#if count > 1}and {plural(count - 1, 'other')}{/if}
+      <p class="muted">{reason.replace(' (`--full`)', '')}</p>
+    </li>
+  {/each}
+</ul>
+
+<style>
+  li {
+    padding: 6px 10px;
+  }
+</style>
