@@ -15,7 +15,6 @@ process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 
 const exitsFile = join(scratch, 'exits.jsonl');
 const environment = {
-  ...process.env,
   ...(await gpuEnvironment()),
   BENCH_EXITS: exitsFile,
   NODE_OPTIONS: `--import ${pathToFileURL(join(packageRoot, 'bench/report-exit.mjs')).href}`,
@@ -44,10 +43,14 @@ export interface MeasuredRecording extends Measured {
 /** A file of bench/programs, and its arguments. */
 export type Program = readonly [file: string, ...args: (string | number)[]];
 
-function node(args: readonly (string | number)[]): { stdout: string; stderr: string; exitOf(script: string): Exit } {
+export function node(args: readonly (string | number)[]): {
+  stdout: string;
+  stderr: string;
+  exitOf(script: string): Exit;
+} {
   writeFileSync(exitsFile, '');
   const { status, stdout, stderr } = spawnSync(process.execPath, args.map(String), {
-    env: environment,
+    env: { ...process.env, ...environment },
     encoding: 'utf8',
     maxBuffer: 2 ** 28,
   });
@@ -75,7 +78,8 @@ function phaseIn(output: string): number {
 }
 
 export function kernelscope<T>(...args: (string | number)[]): T {
-  return JSON.parse(node([builtScript('cli'), ...args, '--json']).stdout) as T;
+  const [command = '', ...rest] = args;
+  return JSON.parse(node([builtScript('cli'), command, '--json', ...rest]).stdout) as T;
 }
 
 export function runPlain(program: Program): Measured {

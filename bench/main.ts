@@ -1,6 +1,7 @@
 /** `npm run bench [SECTION...]`. Every figure that has a target is a ratio of two measurements from this run. */
 import { availableParallelism, cpus } from 'node:os';
 import { describeAdapter } from '../shared/format.ts';
+import { cudaAgainstVulkan } from './cuda/cuda.ts';
 import { runRecorded } from './harness.ts';
 import { raceChecking } from './races/races.ts';
 import { recordingMemory, recordingOverhead } from './recording.ts';
@@ -11,6 +12,7 @@ const SECTIONS: Readonly<Record<string, () => void | Promise<void>>> = {
   memory: recordingMemory,
   replay: replaySpeed,
   races: raceChecking,
+  cuda: cudaAgainstVulkan,
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);

@@ -18,6 +18,7 @@ import type {
   Timeline,
   TraceSummary,
 } from './model.ts';
+import { profileSettings, type Profile } from './profile.ts';
 import {
   DEFAULT_TOLERANCE,
   replaySettings,
@@ -117,6 +118,11 @@ export const requests = {
   }),
 
   deleteRun: z.object(inRun),
+  /** The newest first. */
+  listProfiles: z.object(inTrace),
+  deleteProfile: z.object({ ...inTrace, id: whole }),
+  /** Needs no GPU. */
+  getCudaSource: z.object({ ...inRun, launch: whole }),
   /** What the adapter's compiler says of new code for a module. */
   compileShader: z.object({ code: z.string() }),
 
@@ -130,6 +136,8 @@ export const requests = {
     full: z.boolean().default(false),
     subgroupSize: z.literal(SUBGROUP_SIZES).default(USUAL_SUBGROUP_SIZE),
   }),
+  /** Stores its result in the trace. */
+  profile: z.object({ ...inTrace, settings: profileSettings.prefault({}) }),
   debugThread: debugRequest.extend(inTrace),
   findWriters: writerRequest.extend(inTrace),
   replay: z.object({ ...inTrace, settings }),
@@ -163,6 +171,7 @@ export interface JobResults {
   reduce: string;
   check: CheckReport;
   barriers: BarrierReport;
+  profile: Profile;
   debugThread: ThreadRun;
   findWriters: ElementWriters;
   replay: ReplayResult;
@@ -197,6 +206,9 @@ export interface Responses extends Record<JobMethod, JobStarted> {
   /** The file's path. */
   suppressFinding: string;
   deleteRun: null;
+  listProfiles: Profile[];
+  deleteProfile: null;
+  getCudaSource: string;
   compileShader: CompileMessage[];
   cancelJob: null;
 }

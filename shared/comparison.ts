@@ -130,7 +130,7 @@ export interface RepeatResult {
 }
 
 export interface EditResult extends ReplayResult {
-  /** The unedited replay that it is measured against. */
+  /** The run that its output is compared with: the recording, or else an unedited replay like it. */
   readonly baseline: number;
   /** Of the baseline, on the left, with the edited run. */
   readonly comparison: Comparison;

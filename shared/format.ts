@@ -34,3 +34,9 @@ export function formatFrame({ file, line }: Frame): string {
 export function describeAdapter({ device, description, software }: AdapterInfo): string {
   return `${[device, description].filter(Boolean).join(', ') || 'unnamed adapter'}${software ? ' (software)' : ''}`;
 }
+
+/** Dawn spells `NVIDIA H100 80GB` as `nvidia-h100-80gb`. */
+export function isSameGpuName(a: string, b: string): boolean {
+  const [left, right] = [a, b].map((name) => name.toLowerCase().replace(/[^a-z\d]/g, ''));
+  return left === right;
+}

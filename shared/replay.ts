@@ -1,7 +1,8 @@
 /** What a replay is asked to do, and what it reports. */
 import { z } from 'zod';
 
-export const BACKENDS = ['webgpu', 'cpu'] as const;
+export const BACKENDS = ['webgpu', 'cpu', 'cuda'] as const;
+export const MATH_MODES = ['fast', 'precise'] as const;
 export const ALIAS_RULES = ['vulkan', 'd3d11'] as const;
 export const SUBGROUP_SIZES = [4, 8, 16, 32, 64, 128] as const;
 /** NVIDIA's and Apple's, and one of the choices on the rest. */
@@ -9,6 +10,7 @@ export const USUAL_SUBGROUP_SIZE = 32;
 export const SYNC_MODES = ['recorded', 'each', 'batched', 'none'] as const;
 
 export type BackendName = (typeof BACKENDS)[number];
+export type MathMode = (typeof MATH_MODES)[number];
 export type SyncMode = (typeof SYNC_MODES)[number];
 
 /** Floats from two backends or adapters agree when they differ by at most this share of their size. */
@@ -32,6 +34,10 @@ export const replaySettings = z.object({
   /** Null takes the recording's. */
   subgroupSize: z.literal(SUBGROUP_SIZES).nullable().default(null),
   workLimit: z.number().positive().default(DEFAULT_WORK_LIMIT),
+  /** cuda only. `fast` is the closer to what Vulkan's drivers do. */
+  math: z.enum(MATH_MODES).default('fast'),
+  /** Of several GPUs, cuda takes the one with this name, and by default the recording's. */
+  gpuName: z.string().nullable().default(null),
   /** New code for shader modules of the recording. */
   edits: z.array(shaderEdit).default([]),
   /** Takes no timestamps and keeps no launch outputs. */

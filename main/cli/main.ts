@@ -10,6 +10,7 @@ import { registerExample } from './example.ts';
 import { registerInfo } from './info.ts';
 import { registerOpen } from './open.ts';
 import { COULD_NOT, printable } from './output.ts';
+import { registerProfile } from './profile.ts';
 import { registerRecord } from './record.ts';
 import { registerReduce } from './reduce.ts';
 import { registerReplay } from './replay.ts';
@@ -36,6 +37,7 @@ for (const register of [
   registerBarriers,
   registerReplay,
   registerCompare,
+  registerProfile,
   registerReduce,
   registerRuns,
   registerServe,

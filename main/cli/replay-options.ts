@@ -4,6 +4,7 @@ import { UserError } from '../../shared/errors.ts';
 import {
   ALIAS_RULES,
   BACKENDS,
+  MATH_MODES,
   SUBGROUP_SIZES,
   DEFAULT_TOLERANCE,
   replaySettings,
@@ -20,6 +21,7 @@ import { decimalNumber, positiveWholeNumber, wholeNumber } from './output.ts';
 export interface ReplayFlags {
   readonly backend?: BackendName;
   readonly sync?: SyncMode;
+  readonly math?: ReplaySettings['math'];
   readonly seed?: number;
   readonly alias?: ReplaySettings['alias'];
   readonly nullSlot?: ReplaySettings['nulledSlot'];
@@ -43,7 +45,7 @@ export function workLimitOption(): Option {
 }
 
 export function withReplayOptions(command: Command): Command {
-  return command
+  command
     .addOption(new Option('--backend <name>', 'what runs the kernels (default: webgpu)').choices(BACKENDS))
     .option('--seed <n>', 'cpu: orders the threads; 1 is forward, 2 backward, others random', wholeNumber)
     .addOption(
@@ -55,7 +57,14 @@ export function withReplayOptions(command: Command): Command {
     .addOption(
       new Option('--subgroup-size <threads>', "cpu: (default: the recording's)").choices(SUBGROUP_SIZES.map(String)),
     )
-    .addOption(workLimitOption())
+    .addOption(workLimitOption());
+  return withCommonOptions(command);
+}
+
+/** Those that `profile` has too. */
+export function withCommonOptions(command: Command): Command {
+  return command
+    .addOption(new Option('--math <mode>', "cuda: fast, the default, is the closer to Vulkan's").choices(MATH_MODES))
     .option('--shader <label=file>', "new code for a kernel's shader; may be repeated", collectShader)
     .option(
       '--tolerance <share>',

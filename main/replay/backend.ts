@@ -25,8 +25,11 @@ export interface Work {
 
 /** Commands take effect in the order of the calls. Results are complete only after `drain`. */
 export interface Backend {
-  /** Compiles every kernel of a plan. Throws one error that names all that is missing, and runs nothing. */
-  accept(survey: Survey): Promise<void>;
+  /**
+   * Compiles every kernel of a plan, and gives the nanoseconds that compiling took. Throws one error that names all that
+   * is missing, and runs nothing.
+   */
+  accept(survey: Survey): Promise<number>;
   /** By the ids of the recording's devices. */
   devices(): Omit<DeviceInfo, 'label'>[];
   /** Creates what the coming commands need, off the clock. */

@@ -9,7 +9,7 @@ import { readStored } from '../trace/contents.ts';
 import type { Command } from '../trace/operations.ts';
 import { RECORDING } from '../trace/runs.ts';
 import type { Backend, Work } from './backend.ts';
-import type { Step } from './schedule.ts';
+import type { Step } from './steps.ts';
 import { resourcesOf, type Survey } from './survey.ts';
 
 const WINDOW_BYTES = 128 * 1024 * 1024;

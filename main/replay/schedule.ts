@@ -6,21 +6,9 @@ import { commandsOf, positionsOf } from '../trace/commands.ts';
 import { END_OF_RUN } from '../trace/contents.ts';
 import type { Command, Launch } from '../trace/operations.ts';
 import { RECORDING } from '../trace/runs.ts';
+import { restyled, type Style } from './launch-styles.ts';
+import { direct, MOST_COMMANDS, waitAfter, type Step } from './steps.ts';
 import { UploadSwapper } from './upload-swapper.ts';
-
-/** A longer submit is cut into parts, so that a plan never has to fit in memory. */
-const MOST_COMMANDS = 16_384;
-
-/** Commands keep the recording's `position`, `call` and `launch`. */
-export type Step =
-  /** An upload, a wait or a readback. */
-  | { readonly kind: 'direct'; readonly commands: readonly [Command] }
-  | {
-      readonly kind: 'submit';
-      readonly commands: readonly Command[];
-      /** It is a later part of the submit before. */
-      readonly continues: boolean;
-    };
 
 /** An edited kernel and its bindings, by `substituteKey` of the launch that it stands in for. */
 export type Substitutes = ReadonlyMap<string, Pick<Launch, 'kernel' | 'bindingSet'>>;
@@ -30,20 +18,14 @@ export interface Plan {
   readonly substitutes: Substitutes;
   /** Runs the submits that WebGPU refused only because a launch binds one buffer twice. */
   readonly runsAliased?: boolean;
+  /** For timing, in place of the sync mode's own batching. */
+  readonly style?: Style;
   /** The recording's position at which to stop. */
   readonly end?: number;
 }
 
 export function substituteKey({ kernel, bindingSet }: Launch): string {
   return `${kernel} ${bindingSet}`;
-}
-
-function direct(command: Command): Step {
-  return { kind: 'direct', commands: [command] };
-}
-
-function waitAfter(command: Command): Step {
-  return direct({ ...command, operation: { kind: 'wait' }, submit: null, launch: null, status: 'ran', reason: null });
 }
 
 /** Gathers commands into submits for as long as they belong together. */
@@ -145,6 +127,7 @@ function* batched(catalog: Catalog, plan: Plan, end: number): Generator<Step> {
 /** Launches come in the recording's order under every mode. `none` is the backend's to carry out. */
 export function schedule(catalog: Catalog, plan: Plan): Generator<Step> {
   const end = plan.end ?? END_OF_RUN;
+  if (plan.style) return restyled(catalog, schedule(catalog, { ...plan, style: undefined }), plan.style);
   if (plan.sync === 'batched') return batched(catalog, plan, end);
   const steps = asRecorded(catalog, plan, 0, end);
   return plan.sync === 'each' ? syncEach(catalog, steps) : steps;

@@ -3,7 +3,8 @@ import { totalSize } from '../../shared/ranges.ts';
 import type { Catalog } from '../analysis/catalog.ts';
 import { writtenBuffers } from '../analysis/uses.ts';
 import type { Launch, Operation } from '../trace/operations.ts';
-import { substituteKey, type Step } from './schedule.ts';
+import { substituteKey } from './schedule.ts';
+import type { Step } from './steps.ts';
 
 export interface Survey {
   readonly steps: number;

@@ -66,6 +66,16 @@ export function* launchesOf(trace: Trace, run: number): Generator<LaunchCommand>
   for (const command of commandsOf(trace, run)) if (command.launch !== null) yield command as LaunchCommand;
 }
 
+/** Of the launches that ran, one for each kernel and binding set. */
+export function distinctLaunches(trace: Trace, run: number): LaunchCommand[] {
+  return trace
+    .sql<CommandRow>(
+      `${SELECT_COMMANDS} WHERE run = ? AND kind = 'launch' AND status = 'ran' GROUP BY kernel, binding_set`,
+    )
+    .all(run)
+    .map((row) => parseCommand(row) as LaunchCommand);
+}
+
 export function positionsOf(trace: Trace, run: number, kind: Operation['kind']): number[] {
   return trace
     .sql<number>('SELECT position FROM commands WHERE run = ? AND kind = ? ORDER BY position')

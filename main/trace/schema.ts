@@ -163,6 +163,10 @@ CREATE TABLE layouts (
   buffer TEXT PRIMARY KEY,
   layout TEXT NOT NULL
 );
+CREATE TABLE profiles (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  profile TEXT NOT NULL
+);
 
 CREATE VIEW launches AS
   SELECT run, launch, position, kernels.name AS kernel, status, reason, start_ns, duration_ns, submit, binding_set, site,

@@ -1,23 +1,22 @@
 /** The jobs that replay and then compare. */
 import { resolve } from 'node:path';
 import type { Comparison, EditResult, RepeatResult, RunAddress } from '../../../shared/comparison.ts';
-import { UserError } from '../../../shared/errors.ts';
 import type { KernelTimes, ReplayResult, ReplaySettings, SyncCost } from '../../../shared/replay.ts';
 import type { Catalog } from '../../analysis/catalog.ts';
 import { compareRuns } from '../../analysis/compare/compare.ts';
 import { RunPair } from '../../analysis/compare/run-pair.ts';
 import { kernelName } from '../../analysis/describe.ts';
 import { Pace } from '../../analysis/pace.ts';
+import { kernelTimes, launchesByKernel } from '../../analysis/profile/kernel-times.ts';
 import { isWithinNoise, median } from '../../analysis/statistics.ts';
-import { substituteKey, type Plan } from '../../replay/schedule.ts';
-import { launchesOf } from '../../trace/commands.ts';
+import type { Plan } from '../../replay/schedule.ts';
 import { outputFingerprint } from '../../trace/contents.ts';
 import { discardRun, getRun, RECORDING } from '../../trace/runs.ts';
 import type { Workspace } from '../handlers.ts';
-import { Interrupted, runTask } from './gpu-process.ts';
+import { measure } from './measure.ts';
 import { rebuildAll } from './rebuild.ts';
 import { replay, resultOf, updateReplayInfo } from './replay.ts';
-import type { Sample, Variant } from './tasks.ts';
+import type { Sample } from './tasks.ts';
 
 /** `always` applies the tolerance on one adapter too. */
 export async function compare(
@@ -49,24 +48,12 @@ export async function compare(
   );
 }
 
-async function measure(
-  workspace: Workspace,
-  path: string,
-  settings: ReplaySettings,
-  variants: readonly Variant[],
-): Promise<Sample[][]> {
-  const file = await workspace.traces.makeWritable(path);
-  return runTask(workspace, 'measure', { path, file, settings, variants }).catch((error: unknown) => {
-    throw error instanceof Interrupted ? new UserError(`Timing ended early: ${error.message}.`) : error;
-  });
-}
-
 export async function compareSync(workspace: Workspace, trace: string, settings: ReplaySettings): Promise<Comparison> {
   const { run, plan } = await replay(workspace, trace, { ...settings, light: false });
-  // The cpu backend's times say nothing about what a sync costs.
-  if (plan.sync !== 'recorded' && settings.backend !== 'cpu') {
+  // The cpu backend's times say nothing about what a sync costs, and `none` holds launches back to make them overlap.
+  if ((plan.sync === 'each' || plan.sync === 'batched') && settings.backend !== 'cpu') {
     const variants = [{ ...plan, sync: 'recorded' as const }, plan].map((each) => ({ plan: each, timestamps: false }));
-    const [recorded = [], changed = []] = (await measure(workspace, trace, settings, variants)).map((samples) =>
+    const [recorded = [], changed = []] = (await measure(workspace, trace, settings, variants)).samples.map((samples) =>
       samples.map(({ phaseNs }) => phaseNs),
     );
     const syncCost: SyncCost = {
@@ -109,21 +96,25 @@ export async function repeatReplay(
   return { repeats, results, comparison };
 }
 
-function editedKernelTimes(catalog: Catalog, plan: Plan, [original = [], edited = []]: Sample[][]): KernelTimes[] {
-  const byKernel = new Map<string, number[]>();
-  for (const { operation, launch } of launchesOf(catalog.trace, RECORDING)) {
-    const name = kernelName(catalog, operation.kernel);
-    if (plan.substitutes.has(substituteKey(operation)) && !byKernel.get(name)?.push(launch))
-      byKernel.set(name, [launch]);
-  }
-  return Array.from(byKernel, ([kernel, launches]) => {
-    const medians = (samples: readonly Sample[]): number[] =>
-      samples.map(({ launchNs }) => median(launches.map((launch) => launchNs[launch] ?? NaN).filter(Number.isFinite)));
-    const [before, after] = [medians(original), medians(edited)];
-    const [originalNs = null, editedNs = null] = [before, after]
-      .map(median)
-      .map((ns) => (Number.isNaN(ns) ? null : ns));
-    return { kernel, launches: launches.length, originalNs, editedNs, withinNoise: isWithinNoise(before, after) };
+function editedKernelTimes(catalog: Catalog, plan: Plan, samples: readonly Sample[][]): KernelTimes[] {
+  const edited = new Set(Array.from(plan.substitutes.values(), ({ kernel }) => kernelName(catalog, kernel)));
+  const byKernel = new Map([...launchesByKernel(catalog)].filter(([name]) => edited.has(name)));
+  const sides = samples.map((passes) =>
+    kernelTimes(
+      byKernel,
+      passes.map(({ launchNs }) => launchNs),
+    ),
+  );
+  return Array.from(byKernel, ([kernel, { length: launches }]) => {
+    const [before, after] = sides.map((side) => side.find(({ figures }) => figures.name === kernel));
+    const withinNoise = !!before && !!after && isWithinNoise(before.totals, after.totals);
+    return {
+      kernel,
+      launches,
+      originalNs: before?.figures.medianNs ?? null,
+      editedNs: after?.figures.medianNs ?? null,
+      withinNoise,
+    };
   });
 }
 
@@ -140,7 +131,7 @@ export async function replayEdit(workspace: Workspace, trace: string, settings: 
   // Other code may round differently, even on the same adapter.
   const comparison = await compare(workspace, { trace, run: baseline }, { trace, run }, settings.tolerance, true);
   const variants = [{ ...plan, substitutes: new Map() }, plan].map((each) => ({ plan: each, timestamps: true }));
-  const samples = settings.backend === 'cpu' ? [] : await measure(workspace, trace, settings, variants);
+  const samples = settings.backend === 'cpu' ? [] : (await measure(workspace, trace, settings, variants)).samples;
   const times = await traces.use(trace, (catalog) => editedKernelTimes(catalog, plan, samples));
   return { ...resultOf(edited), baseline, comparison, times };
 }

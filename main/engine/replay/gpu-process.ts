@@ -18,7 +18,7 @@ export class Interrupted extends UserError {}
 export class CannotRun extends UserError {}
 
 function needsAdapter(task: TaskName, request: Tasks[TaskName]['request']): boolean {
-  return 'settings' in request ? request.settings.backend !== 'cpu' : task === 'compile';
+  return 'settings' in request ? request.settings.backend === 'webgpu' : task === 'compile';
 }
 
 export async function runTask<Name extends TaskName>(

@@ -21,7 +21,9 @@ export interface Replayed extends ReplayResult {
 
 function checkSettings({ backend, sync, alias, subgroupSize }: ReplaySettings): void {
   if (backend === 'webgpu' && sync === 'none') {
-    throw new UserError('WebGPU cannot run without its implied barriers. Use `--sync none` with `--backend cpu`.');
+    throw new UserError(
+      'WebGPU cannot run without its implied barriers. Use `--sync none` with `--backend cpu` or `cuda`.',
+    );
   }
   if (backend !== 'cpu' && (alias ?? subgroupSize) !== null) {
     throw new UserError(`Only the cpu backend can ${alias ? 'run aliased bindings' : 'choose the subgroup size'}.`);

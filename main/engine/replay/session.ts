@@ -20,6 +20,7 @@ const SLOWDOWN = { alike: 10, onCpu: 1000 };
 export interface Surveyed {
   readonly plan: Plan;
   readonly survey: Survey;
+  readonly compileNs: number;
 }
 
 export class Session {
@@ -56,8 +57,11 @@ export class Session {
   /** Nothing has run when this throws. */
   async start(backend: Backend, plans: readonly Plan[], { timeoutSeconds }: ReplaySettings): Promise<Surveyed[]> {
     this.message = 'Compiling';
-    const surveyed = plans.map((plan) => ({ plan, survey: survey(this.catalog, schedule(this.catalog, plan)) }));
-    for (const { survey } of surveyed) await backend.accept(survey);
+    const surveyed: Surveyed[] = [];
+    for (const plan of plans) {
+      const needs = survey(this.catalog, schedule(this.catalog, plan));
+      surveyed.push({ plan, survey: needs, compileNs: await backend.accept(needs) });
+    }
 
     const recording = getRun(this.catalog.trace, RECORDING);
     const isSoftware = ({ adapter }: { adapter: { software: boolean } }): boolean => adapter.software;
@@ -71,7 +75,7 @@ export class Session {
   async run(
     message: string,
     backend: Backend,
-    { plan, survey }: Surveyed,
+    { plan, survey }: Omit<Surveyed, 'compileNs'>,
     instruments: Instruments,
     take: (steps: readonly Issued[]) => void,
   ): Promise<number> {

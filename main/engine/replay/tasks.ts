@@ -2,6 +2,7 @@
 import type { BarrierReport } from '../../../shared/barriers.ts';
 import type { DebugRequest, ElementWriters, ThreadRun, WriterRequest } from '../../../shared/debugger.ts';
 import type { CheckReport } from '../../../shared/findings.ts';
+import type { Profile } from '../../../shared/profile.ts';
 import type { CompileMessage, ReplaySettings } from '../../../shared/replay.ts';
 import type { BarrierSettings } from '../../analysis/barriers/barriers.ts';
 import type { CheckSettings } from '../../analysis/findings/gather.ts';
@@ -21,6 +22,8 @@ interface OnTrace extends TraceFile {
 export interface Variant {
   readonly plan: Plan;
   readonly timestamps: boolean;
+  /** Left out when passes are slow. */
+  readonly isOptional?: boolean;
 }
 
 /** One pass over a plan. */
@@ -28,13 +31,24 @@ export interface Sample {
   readonly phaseNs: number;
   /** By launch; NaN for one that was not timed. */
   readonly launchNs: Float64Array;
+  /** The host's time in submits, and waiting. */
+  readonly encodingNs: number;
+  readonly waitsNs: number;
+}
+
+export interface Measured {
+  /** By variant, as is `compileNs`. */
+  readonly samples: readonly Sample[][];
+  readonly compileNs: readonly number[];
+  readonly warmedUp: boolean;
 }
 
 export interface Tasks {
   /** Fills in a run. `around` is the position whose contents matter most, should they not all fit the budget. */
   replay: { request: OnTrace & { run: number; plan: Plan; around: number }; result: null };
-  /** Runs the variants in turn, keeping nothing. Gives the samples of each. */
-  measure: { request: OnTrace & { variants: readonly Variant[] }; result: Sample[][] };
+  /** Runs the variants in turn, keeping nothing. */
+  measure: { request: OnTrace & { variants: readonly Variant[]; repeats: number | null }; result: Measured };
+  countKernels: { request: TraceFile & { launches: readonly number[] }; result: Pick<Profile, 'counts' | 'findings'> };
   readTextures: { request: OnTrace & { position: number; textures: readonly number[] }; result: TextureContents[] };
   check: { request: TraceFile & CheckSettings; result: Omit<CheckReport, 'suppressionsFile'> };
   barriers: { request: TraceFile & BarrierSettings; result: BarrierReport };

@@ -3,6 +3,7 @@ import type { ReplaySettings } from '../../../shared/replay.ts';
 import { judgeBarriers } from '../../analysis/barriers/barriers.ts';
 import { debugThread, findWriters } from '../../analysis/debugger/debugger.ts';
 import { gatherFindings } from '../../analysis/findings/gather.ts';
+import { countKernels } from '../../analysis/profile/count-kernels.ts';
 import type { Backend } from '../../replay/backend.ts';
 import { CpuBackend } from '../../replay/cpu/backend.ts';
 import type { Instruments } from '../../replay/execute.ts';
@@ -10,16 +11,12 @@ import { outputsToKeep } from '../../replay/keep.ts';
 import { WebGpuBackend } from '../../replay/webgpu/backend.ts';
 import { ReplayDevice } from '../../replay/webgpu/device.ts';
 import { readTexture } from '../../replay/webgpu/textures.ts';
-import { getRun, RECORDING } from '../../trace/runs.ts';
+import { getRun } from '../../trace/runs.ts';
 import { DEFAULT_BUDGET_MIB } from '../record/budget.ts';
+import { repeatPasses } from './repeat-passes.ts';
 import { ReplayWriter } from './replay-writer.ts';
 import type { Session, Surveyed } from './session.ts';
-import type { Sample, TaskName, Tasks } from './tasks.ts';
-
-/** Repeats stop at whichever of these comes first, but not before there are enough for a spread. */
-const REPEATS = { least: 3, most: 15, forMs: 3000 };
-/** A pass this long has no warm-up to speak of, and is too slow to repeat. */
-const LONG_PASS_NS = 3e9;
+import type { TaskName, Tasks } from './tasks.ts';
 
 const BARE: Instruments = { timestamps: false, keeps: () => false };
 
@@ -28,17 +25,19 @@ type Task<Name extends TaskName> = (
   request: Tasks[Name]['request'],
 ) => Promise<Tasks[Name]['result']>;
 
-function createBackend(session: Session, settings: ReplaySettings): Backend {
+async function createBackend(session: Session, settings: ReplaySettings): Promise<Backend> {
   const { catalog } = session;
-  return settings.backend === 'cpu'
-    ? new CpuBackend(catalog, settings, () => session.tick())
-    : new WebGpuBackend(catalog);
+  if (settings.backend === 'cpu') return new CpuBackend(catalog, settings, () => session.tick());
+  if (settings.backend === 'webgpu') return new WebGpuBackend(catalog);
+  // Only now, since it loads a native module that nothing else needs.
+  const { CudaBackend } = await import('../../replay/cuda/backend.ts');
+  return new CudaBackend(catalog, settings);
 }
 
 const replay: Task<'replay'> = async (session, request) => {
   const { settings, plan, run, around } = request;
   const catalog = session.open(request);
-  const backend = createBackend(session, settings);
+  const backend = await createBackend(session, settings);
   const [surveyed] = (await session.start(backend, [plan], settings)) as [Surveyed];
   const keeps = settings.light
     ? BARE.keeps
@@ -50,36 +49,8 @@ const replay: Task<'replay'> = async (session, request) => {
 };
 
 const measure: Task<'measure'> = async (session, request) => {
-  const { settings, variants } = request;
-  const catalog = session.open(request);
-  const backend = createBackend(session, settings);
-  const plans = variants.map(({ plan }) => plan);
-  const surveyed = await session.start(backend, plans, settings);
-  const { launches } = getRun(catalog.trace, RECORDING);
-
-  const round = async (message: string): Promise<Sample[]> => {
-    const samples: Sample[] = [];
-    for (const [i, { timestamps }] of variants.entries()) {
-      const launchNs = new Float64Array(timestamps ? launches : 0).fill(NaN);
-      const phaseNs = await session.run(message, backend, surveyed[i] as Surveyed, { ...BARE, timestamps }, (steps) => {
-        for (const { command, time } of steps.flatMap(({ works }) => works)) {
-          if (time && command.launch !== null) launchNs[command.launch] = time.durationNs;
-        }
-      });
-      samples.push({ phaseNs, launchNs });
-    }
-    return samples;
-  };
-
-  // In turn, so that a change in the machine's load or clocks falls on every variant.
-  const first = await round('Warming up');
-  const isSlow = first.some(({ phaseNs }) => phaseNs > LONG_PASS_NS);
-  const rounds = isSlow ? [first] : [];
-  const deadline = performance.now() + REPEATS.forMs;
-  while (!isSlow && rounds.length < (performance.now() < deadline ? REPEATS.most : REPEATS.least)) {
-    rounds.push(await round(`Timing, repeat ${rounds.length + 1}`));
-  }
-  return variants.map((_, i) => rounds.map((samples) => samples[i] as Sample));
+  session.open(request);
+  return repeatPasses(session, await createBackend(session, request.settings), request);
 };
 
 const readTextures: Task<'readTextures'> = async (session, request) => {
@@ -109,6 +80,7 @@ export const TASKS: { readonly [Name in TaskName]: Task<Name> } = {
   readTextures,
   compile,
   check: (session, request) => gatherFindings(session.open(request), request, session.job),
+  countKernels: (session, request) => countKernels(session.open(request), request.launches, session.job),
   barriers: (session, request) => judgeBarriers(session.open(request), request, session.job),
   debugThread: (session, request) => debugThread(session.open(request), request, session.job),
   findWriters: (session, request) => findWriters(session.open(request), request, session.job),

@@ -44,14 +44,16 @@ export class WebGpuBackend implements Backend {
     return Array.from(this.queues, ([id, { device }]) => ({ id, ...device.info }));
   }
 
-  async accept(survey: Survey): Promise<void> {
+  async accept(survey: Survey): Promise<number> {
     for (const { id, features } of getRun(this.catalog.trace, RECORDING).devices) {
       if (survey.devices.has(id) && !this.queues.has(id)) await this.open(id, features);
     }
     const [first] = this.devices();
     const problems = first ? shortfalls(this.catalog, survey, first) : [];
+    const start = process.hrtime.bigint();
     if (problems.length === 0) problems.push(...(await this.compileAll(survey)));
     if (first && problems.length > 0) throw cannotRun(describeAdapter(first.adapter), problems);
+    return Number(process.hrtime.bigint() - start);
   }
 
   prepare(works: readonly Work[]): void {

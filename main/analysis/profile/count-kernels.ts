@@ -1,0 +1,67 @@
+/** For the first launch of each kernel: its accesses line by line, and the findings that bear on its speed. */
+import type { KernelCounts, Profile } from '../../../shared/profile.ts';
+import { KernelFault } from '../../replay/cpu/launch-run.ts';
+import { subgroupSizeFor } from '../../replay/cpu/subgroup-size.ts';
+import { loweredProgram } from '../../replay/lowered-programs.ts';
+import { getLaunch } from '../../trace/commands.ts';
+import { RECORDING } from '../../trace/runs.ts';
+import { WgslError } from '../../wgsl/error.ts';
+import type { Catalog } from '../catalog.ts';
+import { kernelName } from '../describe.ts';
+import { LaunchInputs } from '../execution/launch-inputs.ts';
+import { Trial } from '../execution/trial.ts';
+import { Examined } from '../findings/kernel/examined.ts';
+import { reportRedundantAccesses } from '../findings/kernel/redundant-access.ts';
+import { Ledger } from '../findings/ledger.ts';
+import { Pace, type Progress } from '../pace.ts';
+import { LineCounter } from './line-counts.ts';
+
+/** In operations: no further workgroup starts after the first, and one stops at the second. */
+const WORK = { budget: 5e7, workLimit: 1e9 };
+
+export async function countKernels(
+  catalog: Catalog,
+  launches: readonly number[],
+  job: Progress,
+): Promise<Pick<Profile, 'counts' | 'findings'>> {
+  const pace = new Pace(job);
+  const inputs = new LaunchInputs(catalog, new Map());
+  const ledger = new Ledger(catalog, []);
+  const limits = { ...WORK, subgroupSize: subgroupSizeFor(catalog), tick: () => void pace.tick() };
+
+  const count = (launch: number): KernelCounts => {
+    const command = getLaunch(catalog.trace, RECORDING, launch);
+    const none = {
+      kernel: kernelName(catalog, command.operation.kernel),
+      launch,
+      workgroups: 0,
+      workgroupsCounted: 0,
+      lines: [],
+    };
+    const program = loweredProgram(catalog, command.operation.kernel);
+    if (program instanceof WgslError)
+      return { ...none, problem: `Kernelscope cannot run the shader: ${program.message}.` };
+    const observer = new LineCounter(
+      program,
+      program.kernel.workgroupSize.reduce((product, length) => product * length),
+    );
+    try {
+      const trial = new Trial(inputs.setUp(command, program), limits);
+      const run = trial.start({ observer, flavour: { observed: observer.observed } });
+      none.workgroups = run.workgroups;
+      reportRedundantAccesses(new Examined(catalog, ledger, command, trial, run));
+      run.run(({ spent }) => spent < WORK.budget);
+      return { ...none, workgroupsCounted: run.finished, lines: observer.lines(), problem: null };
+    } catch (error) {
+      if (!(error instanceof KernelFault)) throw error;
+      return { ...none, lines: observer.lines(), problem: `Counting stopped: ${error.message}.` };
+    }
+  };
+
+  const counts: KernelCounts[] = [];
+  for (const launch of launches) {
+    await pace.step('Counting accesses', counts.length / launches.length);
+    counts.push(count(launch));
+  }
+  return { counts, findings: ledger.report().findings };
+}

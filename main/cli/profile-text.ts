@@ -1,0 +1,117 @@
+import { describeAdapter, formatBytes, formatCount, formatDuration, plural } from '../../shared/format.ts';
+import {
+  STYLE_TITLES,
+  type BackendProfile,
+  type KernelCounts,
+  type Profile,
+  type Ratio,
+} from '../../shared/profile.ts';
+import { table } from './output.ts';
+
+const MOST_KERNELS = 20;
+const MOST_COUNTED = 3;
+const MOST_LINES = 6;
+const LINE_COLUMNS = 70;
+
+const nameOf = ({ backend, edited }: Ratio['of']): string => `${backend}${edited ? ', edited' : ''}`;
+const time = (ns: number | null, otherwise = 'not measured'): string => (ns === null ? otherwise : formatDuration(ns));
+
+function describeBackend({ kernels }: Profile, profile: BackendProfile): string {
+  const { backend, edited, adapter, verified, verdict, repeats, warmedUp, breakdown, styles } = profile;
+  const own = kernels.filter((kernel) => kernel.backend === backend && kernel.edited === edited);
+  const head = [
+    'Kernel',
+    'Launches',
+    adapter.software ? 'Median (software)' : 'Median',
+    'Middle half',
+    'Total',
+    'Share',
+  ];
+  const rows = own
+    .slice(0, MOST_KERNELS)
+    .map((kernel) => [
+      kernel.name,
+      formatCount(kernel.launches),
+      time(kernel.medianNs),
+      `${time(kernel.lowerQuartileNs)} to ${time(kernel.upperQuartileNs)}`,
+      time(kernel.totalNs),
+      `${(100 * kernel.share).toFixed(1)}%`,
+    ]);
+  const parts = [
+    `kernels ${time(breakdown.kernelsNs)}`,
+    `transfers ${time(breakdown.transfersNs)}`,
+    `launch overhead ${time(breakdown.launchOverheadNs, breakdown.transfersNs === null ? undefined : 'within the noise')}`,
+  ];
+  const styleHead = [`Launch style, on ${backend}`, 'One pass', 'Overhead a launch (derived)'];
+  const styleRows = styles.map((row) => [
+    STYLE_TITLES[row.style],
+    time(row.totalNs),
+    time(row.overheadPerLaunchNs, 'within the noise'),
+  ]);
+  return [
+    [
+      `${nameOf(profile)} on ${describeAdapter(adapter)}; ${warmedUp ? `${plural(repeats, 'repeat')} after a warm-up` : 'one pass, too slow to repeat'}.`,
+      ...(backend === 'cuda' ? ["These are the times of Kernelscope's translation of the WGSL."] : []),
+      `${verified ? 'Outputs verified.' : 'OUTPUTS NOT VERIFIED, so no ratio is given.'} ${verdict}`,
+    ].join('\n'),
+    table(head, rows, head.slice(1)) +
+      (own.length > MOST_KERNELS ? `\nand ${own.length - MOST_KERNELS} more, which --json lists` : ''),
+    `One pass takes ${time(breakdown.totalNs)}: ${parts.join(', ')}.\n` +
+      `The host encodes for ${time(breakdown.encodingNs)} and waits for ${time(breakdown.waitsNs)}. Compiling took ${time(breakdown.compileNs)} beforehand.`,
+    ...(styles.length > 0 ? [table(styleHead, styleRows, styleHead.slice(1))] : []),
+  ].join('\n\n');
+}
+
+export function describeRatio({ of, to, ratio, withinNoise }: Ratio): string {
+  if (withinNoise) return 'no measurable difference';
+  const winner = ratio > 1 ? to : of;
+  const name = of.backend === to.backend ? (winner.edited ? 'the edit' : 'the original') : winner.backend;
+  return `${name} is ${Math.max(ratio, 1 / ratio).toFixed(2)}x faster`;
+}
+
+function describeRatios({ ratios, hardware }: Profile): string[] {
+  const titleOf = ({ of, to }: Ratio): string =>
+    of.backend === to.backend
+      ? `The edit, on ${of.backend}`
+      : `${of.backend} against ${to.backend}${of.edited ? ', edited' : ''}`;
+  const titles = [...new Set(ratios.map(titleOf))];
+  const kernels = [...[...new Set(ratios.flatMap(({ kernel }) => kernel ?? []))].slice(0, MOST_KERNELS), null];
+  const cell = (kernel: string | null, title: string): string => {
+    const found = ratios.find((ratio) => ratio.kernel === kernel && titleOf(ratio) === title);
+    return found ? describeRatio(found) : '';
+  };
+  const rows = kernels.map((kernel) => [kernel ?? 'All kernels', ...titles.map((title) => cell(kernel, title))]);
+  return [...(titles.length > 0 ? [table(['Kernel', ...titles], rows)] : []), ...(hardware ? [hardware.note] : [])];
+}
+
+function describeCounts({ kernel, launch, workgroups, workgroupsCounted, lines, problem }: KernelCounts): string {
+  const title = `${kernel}: counted on the CPU, not timed, in ${formatCount(workgroupsCounted)} of launch ${launch}'s ${plural(workgroups, 'workgroup')}.`;
+  const head = ['Line', 'Loads', 'Stores', 'Atomics', 'Bytes', 'Workgroup', 'Coalescing', 'Source'];
+  const rows = lines
+    .toSorted((a, b) => b.bytes + b.workgroupAccesses - a.bytes - a.workgroupAccesses)
+    .slice(0, MOST_LINES)
+    .sort((a, b) => a.line - b.line)
+    .map((line) => [
+      ...[line.line, line.loads, line.stores, line.atomics].map(formatCount),
+      formatBytes(line.bytes),
+      formatCount(line.workgroupAccesses),
+      line.coalescing === null ? '' : `${Math.round(100 * line.coalescing)}%`,
+      line.text.trim().slice(0, LINE_COLUMNS),
+    ]);
+  return [
+    title,
+    ...(problem ? [problem] : []),
+    ...(rows.length > 0 ? [table(head, rows, head.slice(0, -1))] : []),
+  ].join('\n');
+}
+
+export function describeProfile(profile: Profile): string {
+  const findings = profile.findings.map(({ kernel, kind, message }) => `${kind} in ${kernel}: ${message}`);
+  return [
+    ...profile.backends.map((backend) => describeBackend(profile, backend)),
+    ...describeRatios(profile),
+    ...profile.counts.slice(0, MOST_COUNTED).map(describeCounts),
+    ...(findings.length > 0 ? [findings.join('\n')] : []),
+    ...profile.remarks,
+  ].join('\n\n');
+}

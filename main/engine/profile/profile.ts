@@ -1,0 +1,118 @@
+/** Times a trace's kernels on each backend, compares them, and stores the result in the trace. */
+import { UserError } from '../../../shared/errors.ts';
+import { isSameGpuName } from '../../../shared/format.ts';
+import { TIMED_BACKENDS, type Profile, type ProfileSettings, type Ratio } from '../../../shared/profile.ts';
+import { launchesByKernel, totalsOf } from '../../analysis/profile/kernel-times.ts';
+import { isWithinNoise, median } from '../../analysis/statistics.ts';
+import { addProfile } from '../../trace/profiles.ts';
+import { gpuEnvironment, probeAdapters } from '../adapters.ts';
+import type { Workspace } from '../handlers.ts';
+import { CannotRun, runTask } from '../replay/gpu-process.ts';
+import { profileBackend, type Timed } from './backend-profile.ts';
+
+/** The kernels whose lines are counted: those that take the most time. */
+const MOST_COUNTED = 24;
+
+function ratiosBetween(of: Timed, to: Timed): Ratio[] {
+  if (!of.profile.verified || !to.profile.verified) return [];
+  const variant = ({ profile: { backend, edited } }: Timed): Ratio['of'] => ({ backend, edited });
+  const ratio = (kernel: string | null, ours: readonly number[], theirs: readonly number[] = []): Ratio[] =>
+    median(ours) > 0 && median(theirs) > 0
+      ? [
+          {
+            kernel,
+            of: variant(of),
+            to: variant(to),
+            ratio: median(ours) / median(theirs),
+            withinNoise: isWithinNoise(ours, theirs),
+          },
+        ]
+      : [];
+  return [
+    ...of.kernels.flatMap(({ figures: { name }, totals }) =>
+      ratio(name, totals, to.kernels.find(({ figures }) => figures.name === name)?.totals),
+    ),
+    ...ratio(null, totalsOf(of.kernels), totalsOf(to.kernels)),
+  ];
+}
+
+/** Of webgpu to cuda with the same code, and of the original to the edited on one backend. */
+function allRatios(timed: readonly Timed[]): Ratio[] {
+  return timed.flatMap((of, i) =>
+    timed
+      .slice(i + 1)
+      .flatMap((to) =>
+        (of.profile.backend === to.profile.backend) !== (of.profile.edited === to.profile.edited)
+          ? ratiosBetween(of, to)
+          : [],
+      ),
+  );
+}
+
+/** WebGPU does not say which card an adapter is, so only a machine's one card of that name is certain. */
+async function compareHardware(timed: readonly Timed[]): Promise<Profile['hardware']> {
+  const [webgpu, cuda] = TIMED_BACKENDS.map(
+    (backend) => timed.find(({ profile }) => profile.backend === backend)?.profile.adapter,
+  );
+  if (!webgpu || !cuda) return null;
+  if (!isSameGpuName(webgpu.device, cuda.device)) {
+    return {
+      sameGpu: false,
+      note: `The backends ran on different hardware: webgpu on ${webgpu.device}, and cuda on ${cuda.device}.`,
+    };
+  }
+  const { adapters } = await probeAdapters(await gpuEnvironment());
+  const alike = adapters.filter(({ name }) => isSameGpuName(name, cuda.device));
+  const cards = alike.filter(({ backend }) => backend === alike[0]?.backend).length;
+  if (cards === 1) return { sameGpu: true, note: `Both backends ran on the same GPU, ${cuda.device}.` };
+  return { sameGpu: null, note: `Both backends ran on an ${cuda.device}, but not for certain on the same one.` };
+}
+
+export async function profile(workspace: Workspace, path: string, settings: ProfileSettings): Promise<Profile> {
+  const { traces } = workspace;
+  const file = await traces.makeWritable(path);
+  const byKernel = await traces.use(path, launchesByKernel);
+  if (byKernel.size === 0) throw new UserError('The trace has no launches to profile.');
+
+  const timed: Timed[] = [];
+  const remarks: string[] = [];
+  for (const backend of TIMED_BACKENDS.filter((name) => settings.backends.includes(name))) {
+    const progress = (message: string, fraction?: number): void =>
+      workspace.progress(`${backend}: ${message}`, fraction);
+    try {
+      timed.push(
+        ...(await profileBackend(
+          { ...workspace, progress },
+          path,
+          backend,
+          settings,
+          byKernel,
+          timed[0]?.profile.adapter.device ?? null,
+        )),
+      );
+    } catch (error) {
+      // The other backend's figures are still worth having.
+      if (!(error instanceof CannotRun)) throw error;
+      remarks.push(error.message);
+    }
+  }
+  if (timed.length === 0) throw new UserError(remarks.join('\n'));
+  for (const { profile: each, kernels } of timed) {
+    if (kernels.length === 0)
+      remarks.push(`No kernel was timed on ${each.backend}: no launch ran, or the adapter has no timestamps.`);
+  }
+
+  const launches = (timed[0]?.kernels ?? []).slice(0, MOST_COUNTED).map(({ figures }) => figures.launch);
+  const made = {
+    madeAt: new Date().toISOString(),
+    backends: timed.map((each) => each.profile),
+    kernels: timed.flatMap(({ profile: { backend, edited }, kernels }) =>
+      kernels.map(({ figures }) => ({ ...figures, backend, edited })),
+    ),
+    ratios: allRatios(timed),
+    hardware: await compareHardware(timed),
+    ...(await runTask(workspace, 'countKernels', { path, file, launches })),
+    remarks,
+  };
+  return traces.use(path, ({ trace }) => ({ id: trace.write(() => addProfile(trace, made)), ...made }));
+}

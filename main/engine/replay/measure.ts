@@ -1,0 +1,19 @@
+import { UserError } from '../../../shared/errors.ts';
+import type { ReplaySettings } from '../../../shared/replay.ts';
+import type { Workspace } from '../handlers.ts';
+import { Interrupted, runTask } from './gpu-process.ts';
+import type { Measured, Variant } from './tasks.ts';
+
+/** Without `repeats`, it repeats for about three seconds. */
+export async function measure(
+  workspace: Workspace,
+  path: string,
+  settings: ReplaySettings,
+  variants: readonly Variant[],
+  repeats: number | null = null,
+): Promise<Measured> {
+  const file = await workspace.traces.makeWritable(path);
+  return runTask(workspace, 'measure', { path, file, settings, variants, repeats }).catch((error: unknown) => {
+    throw error instanceof Interrupted ? new UserError(`Timing ended early: ${error.message}.`) : error;
+  });
+}

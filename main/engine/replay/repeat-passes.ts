@@ -1,0 +1,70 @@
+/** Times plans by running them again and again, each time on fresh buffers. */
+import type { Backend } from '../../replay/backend.ts';
+import { getRun, RECORDING } from '../../trace/runs.ts';
+import type { Session, Surveyed } from './session.ts';
+import type { Measured, Sample, Tasks } from './tasks.ts';
+
+/** Repeats stop at whichever of these comes first, but not before there are enough for a spread. */
+const REPEATS = { least: 3, most: 15, forMs: 3000 };
+/** An idle GPU takes about this long to raise its clocks. */
+const WARM_UP_MS = 250;
+/** A pass this long has no warm-up to speak of, and is too slow to repeat. */
+const LONG_PASS_NS = 3e9;
+
+export async function repeatPasses(
+  session: Session,
+  backend: Backend,
+  { settings, variants, repeats }: Tasks['measure']['request'],
+): Promise<Measured> {
+  const surveyed = await session.start(
+    backend,
+    variants.map(({ plan }) => plan),
+    settings,
+  );
+  const { launches } = getRun(session.catalog.trace, RECORDING);
+  let isSlow = false;
+
+  const pass = async (message: string, index: number, timestamps: boolean): Promise<Sample> => {
+    const launchNs = new Float64Array(timestamps ? launches : 0).fill(NaN);
+    let [encodingNs, issuingNs] = [0, 0];
+    const phaseNs = await session.run(
+      message,
+      backend,
+      surveyed[index] as Surveyed,
+      { timestamps, keeps: () => false },
+      (steps) => {
+        for (const { kind, works, durationNs } of steps) {
+          if (kind === 'submit') encodingNs += durationNs;
+          if (works[0]?.command.operation.kind !== 'wait') issuingNs += durationNs;
+          for (const { command, time } of works)
+            if (time && command.launch !== null) launchNs[command.launch] = time.durationNs;
+        }
+      },
+    );
+    return { phaseNs, launchNs, encodingNs, waitsNs: phaseNs - issuingNs };
+  };
+
+  // In turn, so that a change in the machine's load or clocks falls on every variant.
+  const round = async (message: string, isFirst = false): Promise<(Sample | null)[]> => {
+    const samples: (Sample | null)[] = [];
+    for (const [i, { timestamps, isOptional }] of variants.entries()) {
+      const sample = isSlow && isOptional ? null : await pass(message, i, timestamps);
+      isSlow ||= isFirst && !isOptional && (sample?.phaseNs ?? 0) > LONG_PASS_NS;
+      samples.push(sample);
+    }
+    return samples;
+  };
+
+  const warmUntil = performance.now() + WARM_UP_MS;
+  const first = await round('Warming up', true);
+  while (performance.now() < warmUntil) await round('Warming up');
+  const warmedUp = !isSlow || repeats !== null;
+  const rounds = warmedUp ? [] : [first];
+  const deadline = performance.now() + REPEATS.forMs;
+  const wanted = (): number => repeats ?? (isSlow ? 1 : performance.now() < deadline ? REPEATS.most : REPEATS.least);
+  while (rounds.length < wanted()) rounds.push(await round(`Timing, repeat ${rounds.length + 1}`));
+  const samples = variants.map(({ isOptional }, i) =>
+    isSlow && isOptional ? [] : rounds.flatMap((each) => each[i] ?? []),
+  );
+  return { samples, warmedUp, compileNs: surveyed.map(({ compileNs }) => compileNs) };
+}

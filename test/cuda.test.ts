@@ -1,0 +1,104 @@
+import { execFile, spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { promisify } from 'node:util';
+import { describe, expect, test } from 'vitest';
+import { listCudaDevices } from '../main/replay/cuda/driver.ts';
+import { cudaProblem, generateCuda } from '../main/replay/cuda/generate.ts';
+import { compileKernel } from '../main/wgsl/compile.ts';
+import { lowerKernel } from '../main/wgsl/lowered/lower.ts';
+import { runtimeArrayOf } from '../main/wgsl/lowered/program.ts';
+import { compareProgram, recordProgram } from './corpus/compare.mjs';
+import { CORPUS } from './corpus/index.mjs';
+import { example, json, kernelscope, program, record, recordCommand, scratchFile, write } from './support.ts';
+
+const hasNvcc = spawnSync('nvcc', ['--version']).status === 0;
+const hasGpu = (() => {
+  try {
+    return listCudaDevices().length > 0;
+  } catch {
+    return false;
+  }
+})();
+const WITHOUT_TEXTURES = CORPUS.filter(({ name }) => name !== 'textures');
+
+function cudaFor({ code, constants = {} }) {
+  const lowered = lowerKernel(compileKernel(code, 'main', constants));
+  const buffers = lowered.memories.filter(({ space }) => ['storage', 'uniform', 'immediate'].includes(space));
+  const lengths = buffers.filter(({ type }) => runtimeArrayOf(type)).map((memory) => [memory]);
+  expect(cudaProblem(lowered)).toBeUndefined();
+  return generateCuda(lowered, { buffers, lengths, restricted: new Set(buffers) });
+}
+
+test.skipIf(!hasNvcc).for(WITHOUT_TEXTURES)('the CUDA for $name compiles', async ({ cases }) => {
+  const units = cases().map(
+    (one, i) => `namespace case${i} {\n#define kernel kernel${i}\n${cudaFor(one)}\n#undef kernel\n}`,
+  );
+  const ptx = scratchFile('.ptx');
+  await promisify(execFile)('nvcc', [
+    '--ptx',
+    '-arch=sm_80',
+    '-w',
+    '-Xcicc',
+    '-O0',
+    '-o',
+    ptx,
+    write('.cu', units.join('\n')),
+  ]);
+  expect(readFileSync(ptx, 'utf8').match(/\.entry kernel\d+/g)).toHaveLength(units.length);
+});
+
+test('a pointer is restricted unless threads talk through it, and no name reaches the code', async () => {
+  const { trace } = await record(
+    program(`
+const [input, output, counter, mailbox] = ['input', 'output', 'counter', 'mailbox'].map((name) => buffer(name, 256));
+const run = kernel('*/ #include "label"', \`
+@group(0) @binding(0) var<storage> system_input: array<u32>;
+@group(0) @binding(1) var<storage, read_write> system_output: array<u32>;
+@group(0) @binding(2) var<storage, read_write> system_counter: atomic<u32>;
+@group(0) @binding(3) var<storage, read_write> system_mailbox: array<vec2u>;
+@compute @workgroup_size(32) fn system_main(@builtin(local_invocation_index) system_i: u32) { // system \\\\
+  system_mailbox[system_i].x = system_input[system_i] + atomicAdd(&system_counter, 1u);
+  storageBarrier();
+  system_output[system_i] = system_mailbox[31u - system_i].x;
+}\`);
+compute((pass) => run(pass, input, output, counter, mailbox).dispatchWorkgroups(1));
+await show(output);`),
+  );
+  const { stdout } = await kernelscope(['cuda', trace, '--launch', 0]);
+  expect(stdout.match(/@binding\(\d\).*/g).map((line) => line.includes('__restrict__'))).toEqual([
+    true,
+    true,
+    false,
+    false,
+  ]);
+  expect(stdout.match(/const unsigned length\d/g)).toHaveLength(2);
+  expect(stdout).not.toMatch(/system|label/);
+});
+
+test.skipIf(hasGpu)('without a driver, a message says what is missing and the rest still works', async () => {
+  const { trace, query } = await record(example('prefix-sum'));
+  const message = expect.stringMatching(/needs an NVIDIA GPU and its driver|cuInit/);
+  expect(await kernelscope(['replay', trace, '--backend', 'cuda'])).toMatchObject({ status: 2, stderr: message });
+  expect(query('SELECT id FROM runs')).toEqual([{ id: 1 }]);
+  const { status, stdout } = await kernelscope(['profile', trace, '--backend', 'webgpu,cuda', '--repeat', 1, '--json']);
+  expect([status, JSON.parse(stdout)]).toMatchObject([
+    2,
+    { backends: [{ backend: 'webgpu' }], ratios: [], remarks: [message] },
+  ]);
+});
+
+describe.skipIf(!hasGpu)('on an NVIDIA GPU', () => {
+  test.for(WITHOUT_TEXTURES)('$name agrees with Dawn', async (each, { skip }) => {
+    const trace = scratchFile('.ktrace');
+    skip(!(await recordProgram(each, trace)), `the adapter lacks ${each.features.join(' or ')}`);
+    expect(await compareProgram(each, trace, 'cuda')).toEqual([]);
+  });
+
+  test('the sort needs its barriers', async () => {
+    const { trace } = await recordCommand([process.execPath, example('sort'), '--fixed']);
+    expect(await json('replay', trace, '--backend', 'cuda')).toMatchObject({ matchesRecording: true });
+    expect(await json('replay', trace, '--backend', 'cuda', '--sync', 'none', '--light')).toMatchObject({
+      matchesRecording: false,
+    });
+  });
+});
