@@ -80,7 +80,7 @@ describe('resources', () => {
       }
       fn sample() -> vec4f { return textureSampleLevel(image, smooth_sampler, vec2(0), 0); }`;
     const { resources, ...kernel } = reflectKernel(code, undefined, {});
-    expect(kernel).toEqual({ entryPoint: 'main', line: 11, workgroupSize: [8, 4, 1] });
+    expect(kernel).toEqual({ entryPoint: 'main', line: 11, extensions: [], workgroupSize: [8, 4, 1] });
     expect(
       resources.map((r) => [r.group, r.binding, r.name, r.kind, r.access, r.typeName, r.type?.kind, r.line]),
     ).toEqual([
