@@ -49,6 +49,8 @@ export type CauseKind =
   | 'kernel'
   /** It ran in one run only. */
   | 'missing-launch'
+  /** It overlapped other launches, under `--sync none`. */
+  | 'barriers'
   /** Nothing known differed: a race, an undefined value, or the driver. */
   | 'unexplained';
 

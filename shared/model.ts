@@ -254,4 +254,8 @@ export interface Example {
   readonly id: string;
   readonly title: string;
   readonly description: string;
+  /** The bug report that it restates in WebGPU. */
+  readonly report: string | null;
+  /** The view that shows what is wrong. */
+  readonly explainedIn: 'timeline' | 'findings' | 'compare' | 'profile';
 }

@@ -67,7 +67,7 @@ export interface SyncCost {
 }
 
 /** What is stored with a replay's run. */
-export interface ReplayInfo extends Pick<ReplaySettings, 'sync' | 'seed' | 'alias'> {
+export interface ReplayInfo extends Pick<ReplaySettings, 'sync' | 'seed' | 'alias' | 'nulledSlot'> {
   readonly edits: readonly EditedShader[];
   /** Whether it gave what the program read back. Null when the program read nothing, or the run did not finish. */
   readonly matchesRecording: boolean | null;

@@ -1,14 +1,26 @@
 import type { Command } from 'commander';
 import { UserError } from '../../shared/errors.ts';
-import { exampleCommand, EXAMPLES } from '../engine/examples.ts';
+import { EXAMPLES, traceExample } from '../engine/examples.ts';
 import { summarizeTrace, withTrace } from '../engine/open-traces.ts';
-import { examplesFolder } from '../engine/paths.ts';
-import { recordingsFolder } from '../engine/record/record-job.ts';
+import { examplesFolder, recordingsFolder } from '../engine/paths.ts';
 import { record } from '../engine/record/record.ts';
 import { openTrace } from './open.ts';
 import { print } from './output.ts';
 import { forwardSignals } from './record.ts';
 import { describeTrace } from './summary.ts';
+
+async function recordExample(command: string[]): Promise<string> {
+  const { trace, code } = await record({
+    command,
+    folder: examplesFolder,
+    output: { folder: recordingsFolder() },
+    light: false,
+    spawn: { stdio: 'inherit' },
+    onStart: forwardSignals,
+  });
+  if (code !== 0) throw new UserError('The example failed. `kernelscope doctor` says what this machine lacks.');
+  return trace;
+}
 
 export function registerExample(program: Command): void {
   program
@@ -16,16 +28,8 @@ export function registerExample(program: Command): void {
     .description('record a bundled example and open it')
     .argument('[name]', EXAMPLES.map(({ id }) => id).join(', '), EXAMPLES[0].id)
     .action(async (id: string) => {
-      const { trace, code } = await record({
-        command: exampleCommand(id),
-        folder: examplesFolder,
-        output: { folder: recordingsFolder() },
-        light: false,
-        spawn: { stdio: 'inherit' },
-        onStart: forwardSignals,
-      });
-      if (code !== 0) throw new UserError('The example failed. `kernelscope doctor` says what this machine lacks.');
-      print(`Recorded ${describeTrace(await withTrace(trace, (catalog) => summarizeTrace(catalog.trace)))}`);
+      const trace = await traceExample(id, recordExample);
+      print(describeTrace(await withTrace(trace, (catalog) => summarizeTrace(catalog.trace))));
       await openTrace(trace);
     });
 }

@@ -9,6 +9,7 @@ import { suppression, type Suppression } from '../analysis/findings/suppressions
 import { findSite, listObjects } from '../trace/objects.ts';
 import type { Trace } from '../trace/trace.ts';
 import { parseJson, parseJsonTree } from './check-json.ts';
+import { examplesFolder } from './paths.ts';
 import { readText } from './text-file.ts';
 
 const FILE_NAME = 'kernelscope-suppressions.json';
@@ -29,7 +30,8 @@ function sourceFolder(trace: Trace): string | undefined {
     .map((frame) => frame.file)
     // Looking for a network share would send it the user's credentials, and the trace may be a stranger's.
     .find((path) => isAbsolute(path) && !/^[\\/]{2}|[\\/]node_modules[\\/]/.test(path) && existsSync(path));
-  return file && dirname(file);
+  // The bundled examples are not the user's code.
+  return file && !file.startsWith(examplesFolder) ? dirname(file) : undefined;
 }
 
 /** The file in force, or else where to create one. */

@@ -30,6 +30,10 @@ export function dataFolder(): string {
   return resolve(process.env.KERNELSCOPE_HOME || envPaths('kernelscope', { suffix: '' }).data);
 }
 
+export function recordingsFolder(): string {
+  return join(dataFolder(), 'traces');
+}
+
 export function makeTemporaryFolder(): string {
   try {
     return mkdtempSync(resolve(tmpdir(), 'kernelscope-'));

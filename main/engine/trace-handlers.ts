@@ -8,7 +8,7 @@ import { listErrors } from '../trace/host-calls.ts';
 import { countObjects, findSite, listObjects, type GpuBuffer } from '../trace/objects.ts';
 import { getTimeline } from '../trace/timeline.ts';
 import { bufferRow, openDiff } from './buffers.ts';
-import { exampleCommand, EXAMPLES } from './examples.ts';
+import { EXAMPLES, traceExample } from './examples.ts';
 import type { HandlerKit, Handlers } from './handlers.ts';
 import { launchDetails, launchRow } from './launches.ts';
 import { summarizeTrace } from './open-traces.ts';
@@ -81,12 +81,11 @@ export function traceHandlers(kit: HandlerKit): Handlers<TraceMethod> {
     record: kit.job('record', (workspace, { command, folder, light, output }) =>
       recordJob({ command: [command], folder, light, shell: true, path: output }, workspace),
     ),
-    recordExample: ({ id }) => {
-      const command = exampleCommand(id);
-      return jobs.start((context) =>
-        recordJob({ command, folder: examplesFolder, light: false, shell: false }, context),
-      );
-    },
+    recordExample: kit.job('recordExample', (workspace, { id }) =>
+      traceExample(id, (command) =>
+        recordJob({ command, folder: examplesFolder, light: false, shell: false }, workspace),
+      ),
+    ),
     cancelJob: ({ job }) => {
       jobs.cancel(job);
       return null;

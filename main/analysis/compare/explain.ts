@@ -124,6 +124,10 @@ function causeOf(pair: RunPair, launches: LaunchPair, inputs: readonly Input[]):
   if (resized)
     return ['kernel', `It binds ${resized.left.size} bytes as ${resized.variable}, against ${resized.right.size}.`];
 
+  const unordered = [pair.left, pair.right].find(({ summary }) => summary.replay?.sync === 'none');
+  if (unordered)
+    return ['barriers', `It overlapped other launches in ${unordered.name}, so it needs its implied barriers.`];
+
   const { catalog } = pair.left;
   if (dependsOnAtomicOrder(catalog, left.operation.kernel)) {
     return [

@@ -1,18 +1,13 @@
 /** A recording started from the window: its output goes to the page, and it can be stopped. */
 import { execFile, type ChildProcess } from 'node:child_process';
-import { join } from 'node:path';
 import { plural } from '../../../shared/format.ts';
 import type { JobContext } from '../jobs.ts';
-import { dataFolder } from '../paths.ts';
+import { recordingsFolder } from '../paths.ts';
 import { record, type RecordOptions } from './record.ts';
 
 /** How long a program gets to act on SIGTERM. */
 const GRACE_MS = 2000;
 const HAS_GROUPS = process.platform !== 'win32';
-
-export function recordingsFolder(): string {
-  return join(dataFolder(), 'traces');
-}
 
 /** A shell or `npm run` has children of its own, so the whole group is stopped. */
 function stopAll({ pid }: ChildProcess): void {

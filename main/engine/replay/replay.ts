@@ -35,7 +35,7 @@ export function updateReplayInfo(trace: Trace, run: number, changes: Partial<Rep
 }
 
 function beginRun(trace: Trace, settings: ReplaySettings): { run: number; plan: Plan } {
-  const { backend, sync, seed, alias, light } = settings;
+  const { backend, sync, seed, alias, nulledSlot, light } = settings;
   return trace.write(() => {
     const { command } = getRun(trace, RECORDING);
     const { edited: edits, substitutes } = applyEdits(new Catalog(trace), settings.edits);
@@ -48,7 +48,16 @@ function beginRun(trace: Trace, settings: ReplaySettings): { run: number; plan: 
       instrumentation,
     });
     const verdict = 'It did not finish, so it was not checked.';
-    setReplayInfo(trace, run, { sync, seed, alias, edits, matchesRecording: null, verdict, syncCost: null });
+    setReplayInfo(trace, run, {
+      sync,
+      seed,
+      alias,
+      nulledSlot,
+      edits,
+      matchesRecording: null,
+      verdict,
+      syncCost: null,
+    });
     return { run, plan: { sync, substitutes, runsAliased: alias !== null } };
   });
 }

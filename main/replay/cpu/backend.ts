@@ -42,12 +42,14 @@ export class CpuBackend implements Backend {
     this.random = seeded(settings.seed);
   }
 
-  async accept(survey: Survey): Promise<void> {
+  async accept(survey: Survey): Promise<number> {
     for (const id of survey.devices) this.deviceIds.add(id);
     const problems = [...survey.lastUse.keys()].flatMap((id) =>
       survey.computedOn.has(id) ? this.textureProblem(id) : [],
     );
     for (const [id, program] of loweredPrograms(this.catalog, survey, 'cpu', problems)) this.programs.set(id, program);
+    // Its kernels are compiled as they are first launched.
+    return 0;
   }
 
   devices(): Omit<DeviceInfo, 'label'>[] {

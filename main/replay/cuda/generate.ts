@@ -24,6 +24,11 @@ import type { Signature } from './signature.ts';
 export const ENTRY_POINT = 'kernel';
 export const WARP_SIZE = 32;
 
+/**
+ * A block up to this size fits whatever registers its threads use. Declaring a bound makes the compiler save registers
+ * by putting off loads, which cost the SPH kernel 20%.
+ */
+const ROOMY_BLOCK = 256;
 const REGISTERS_A_LINE = 16;
 const INPUTS: Readonly<Record<Input, (axis: string) => string>> = {
   local_invocation_id: (axis) => `threadIdx.${axis}`,
@@ -207,7 +212,7 @@ export function generateCuda(program: Program, signature: Signature): string {
   );
   const entry = [
     `// Launch in blocks of ${x} x ${y} x ${z} threads. A length counts the elements of a runtime-sized array.`,
-    `extern "C" __global__ void __launch_bounds__(${threads}) ${ENTRY_POINT}(`,
+    `extern "C" __global__ void ${threads > ROOMY_BLOCK ? `__launch_bounds__(${threads}, 1) ` : ''}${ENTRY_POINT}(`,
     `${parameters.map((parameter) => `    ${parameter}`).join(',\n')}) {`,
     ...indented(body),
     '}',
