@@ -2,6 +2,7 @@
 <script lang="ts">
   import { nameOf } from '../../shared/format.ts';
   import { query } from '../client/query.svelte.ts';
+  import ProfileForm from '../profile/profile-form.svelte';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
@@ -94,11 +95,25 @@
       </Placeholder>
     </Pane>
   {/if}
+  <footer>
+    <span class="muted clip spacer">Time it repeatedly, with the original</span>
+    <ProfileForm action="Profile the edit" edits={drafts.edits} disabled={drafts.changed.length === 0 || isBroken} />
+  </footer>
 {/snippet}
 
 <Split label="Width of the editor" direction="row" initial="50%" first={editor} second={outcome} />
 
 <style>
+  footer {
+    display: flex;
+    flex: none;
+    align-items: center;
+    gap: 8px;
+    padding: 4px 10px;
+    border-top: 1px solid var(--line);
+    background: var(--chrome);
+  }
+
   ul {
     flex: none;
     max-height: 30%;

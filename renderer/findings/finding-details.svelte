@@ -8,6 +8,7 @@
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
   import DebugButton from './debug-button.svelte';
+  import EditButton from './edit-button.svelte';
   import { isHiddenBySync, subjectOf } from './finding-text.ts';
   import LayoutPicture from './layout-picture.svelte';
   import RacePicture from './race-picture.svelte';
@@ -70,6 +71,7 @@
         {/each}
       </dl>
       {#if isHiddenBySync(finding)}<p><SyncButton /></p>{/if}
+      {#if finding.kind === 'redundant-access'}<p><EditButton {finding} /></p>{/if}
       {#if thread && !race}<p><DebugButton {finding} {thread} /></p>{/if}
       {#if reason === undefined}<SuppressForm {finding} {suppressionsFile} />{/if}
     </div>

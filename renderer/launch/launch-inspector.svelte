@@ -69,6 +69,7 @@
 
 {#snippet source()}
   <SourcePane
+    run={run.summary.id}
     {launch}
     edited={Boolean(run.summary.replay?.edits.length)}
     line={focus?.line ?? chosen?.line ?? launch.shader?.entryLine ?? null}

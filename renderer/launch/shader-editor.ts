@@ -13,7 +13,7 @@ const colors = HighlightStyle.define([
   { tag: tags.comment, color: 'var(--code-comment)' },
 ]);
 
-const theme = EditorView.theme({
+export const EDITOR_THEME = EditorView.theme({
   '&': { height: '100%', fontSize: '11.5px' },
   '&.cm-focused': { outline: 'none' },
   '.cm-scroller': { fontFamily: 'var(--mono)', lineHeight: '18px', outline: 'none' },
@@ -41,13 +41,15 @@ export function shaderState(code: string, behaviour: Extension): EditorState {
       bracketMatching(),
       wgsl,
       syntaxHighlighting(colors),
-      theme,
+      EDITOR_THEME,
     ],
   });
 }
 
+export type LineScroll = 'start' | 'center' | 'nearest';
+
 /** Puts the cursor on a line and, by default, that line near the top, since what follows it is what matters. */
-export function showLine(view: EditorView, line: number, y: 'start' | 'nearest' = 'start'): void {
+export function showLine(view: EditorView, line: number, y: LineScroll = 'start'): void {
   const { doc } = view.state;
   const { from } = doc.line(Math.min(Math.max(1, line), doc.lines));
   view.dispatch({ selection: { anchor: from }, effects: EditorView.scrollIntoView(from, { y, yMargin: 38 }) });

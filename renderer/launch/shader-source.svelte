@@ -2,7 +2,7 @@
   import { Compartment, type Extension, type Text } from '@codemirror/state';
   import { EditorView } from '@codemirror/view';
   import type { Attachment } from 'svelte/attachments';
-  import { READ_ONLY, shaderState, showLine } from './shader-editor.ts';
+  import { READ_ONLY, shaderState, showLine, type LineScroll } from './shader-editor.ts';
 
   interface Props {
     code: string;
@@ -10,7 +10,7 @@
     line: number | null;
     /** A new value scrolls to the line again. */
     visit: unknown;
-    scroll?: 'start' | 'nearest';
+    scroll?: LineScroll;
     /** Gutters and decorations. It is called again when what it reads changes. */
     marks: (doc: Text) => Extension;
   }

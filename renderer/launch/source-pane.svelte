@@ -11,9 +11,11 @@
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
+  import CudaButton from './cuda-button.svelte';
   import ShaderSource from './shader-source.svelte';
 
   interface Props {
+    run: number;
     launch: LaunchDetails;
     /** The launch's run was replayed with edited code. */
     edited: boolean;
@@ -22,7 +24,7 @@
     visit: unknown;
   }
 
-  const { launch, edited, line, visit }: Props = $props();
+  const { run, launch, edited, line, visit }: Props = $props();
   const opened = getOpenedTrace();
   const { path, place, drafts } = opened;
   const { shader } = $derived(launch);
@@ -64,6 +66,7 @@
       <span class="muted clip">module {nameOf(shader.module)}</span>
       {#if original && original.code !== shader.code}<span class="tag warning">edited for this run</span>{/if}
       <span class="spacer"></span>
+      <CudaButton {run} launch={launch.launch} {kernel} />
       <button
         title="Step through a thread of this launch of the recording, on the CPU"
         onclick={() => place.debug({ launch: launch.launch, thread: FIRST_THREAD })}

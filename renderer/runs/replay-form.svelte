@@ -1,9 +1,10 @@
 <script lang="ts">
-  import { BACKENDS, SYNC_MODES, type BackendName, type SyncMode } from '../../shared/replay.ts';
+  import { BACKENDS, SYNC_MODES, type BackendName, type MathMode, type SyncMode } from '../../shared/replay.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
-  import { describeSync, SYNC_TEXTS } from '../trace/run-text.ts';
+  import { describeSync, SYNC_TEXTS, TRANSLATION_CAVEAT } from '../trace/run-text.ts';
   import CpuFields from './cpu-fields.svelte';
   import { USUAL_CPU_SETTINGS } from './cpu-settings.ts';
+  import MathField from './math-field.svelte';
 
   const opened = getOpenedTrace();
   const id = $props.id();
@@ -12,11 +13,12 @@
   let light = $state(false);
   let repeats = $state(1);
   let cpu = $state({ ...USUAL_CPU_SETTINGS });
+  let math = $state<MathMode>('fast');
   const backend = $derived(sync === 'none' && chosenBackend === 'webgpu' ? 'cpu' : chosenBackend);
 
   async function onsubmit(event: SubmitEvent): Promise<void> {
     event.preventDefault();
-    const request = { trace: opened.path, settings: { backend, sync, light, ...(backend === 'cpu' && cpu) } };
+    const request = { trace: opened.path, settings: { backend, sync, light, math, ...(backend === 'cpu' && cpu) } };
     const title = `Replay ${describeSync(sync)}`;
     opened.repeated = undefined;
     if (repeats > 1) {
@@ -54,6 +56,9 @@
     <button class="primary" disabled={opened.jobs.isRunning('replay', 'repeatReplay')}>Replay</button>
   </div>
   {#if backend === 'cpu'}<div class="options"><CpuFields bind:settings={cpu} /></div>{/if}
+  {#if backend === 'cuda'}
+    <div class="options"><MathField bind:math /><span class="muted">{TRANSLATION_CAVEAT}</span></div>
+  {/if}
 </form>
 
 <style>

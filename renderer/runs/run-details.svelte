@@ -33,6 +33,10 @@
           <dt>Aliased bindings</dt>
           <dd><code>{run.replay.alias}</code>. {ALIAS_TEXTS[run.replay.alias].does}</dd>
         {/if}
+        {#if run.replay.alias === 'd3d11'}
+          <dt>Nulled slot</dt>
+          <dd>{run.replay.nulledSlot}</dd>
+        {/if}
         {#if run.replay.edits.length > 0}
           <dt>Edited</dt>
           <dd><code>{run.replay.edits.map(({ name }) => name).join(', ')}</code></dd>

@@ -9,6 +9,7 @@ import { call } from '../client/bridge.ts';
 import { JobList } from '../client/job-list.svelte.ts';
 import { query, reloadQueries, type Query } from '../client/query.svelte.ts';
 import { draftsOf, type Drafts } from '../edit/drafts.svelte.ts';
+import { Profiles } from '../profile/profiles.svelte.ts';
 import { Place } from './place.svelte.ts';
 import { describeSync } from './run-text.ts';
 import { kernelPalette, showRun, type ShownRun } from './shown-run.ts';
@@ -22,6 +23,7 @@ export class OpenedTrace {
   readonly jobs = new JobList();
   readonly colorOf = kernelPalette();
   readonly drafts: Drafts;
+  readonly profiles: Profiles;
   readonly openAnother: (path: string) => void;
 
   /** Undefined until a check has finished, and after a quick one has not. */
@@ -37,6 +39,7 @@ export class OpenedTrace {
   constructor(summary: TraceSummary, openAnother: (path: string) => void) {
     this.path = summary.path;
     this.drafts = draftsOf(summary);
+    this.profiles = new Profiles(summary.path);
     this.openAnother = openAnother;
     this.#first = summary;
     this.#summary = query('openTrace', () => ({ path: summary.path }));
@@ -77,6 +80,19 @@ export class OpenedTrace {
     this.jobs.withdraw('check');
     const report = await this.jobs.run(full ? 'Full check' : 'Check', 'check', { trace: this.path, full });
     if (!this.jobs.isRunning('check') && (report || !full)) this.report = report;
+  }
+
+  /** With edits, each backend is timed with and without them. */
+  async profile(edits: readonly ShaderEdit[]): Promise<void> {
+    const { place, profiles } = this;
+    const startedIn = place.view;
+    const settings = { ...$state.snapshot(profiles.settings), edits: [...edits] };
+    const title = edits.length > 0 ? 'Profile the edit' : 'Profile';
+    const made = await this.change(title, 'profile', { trace: this.path, settings });
+    if (!made) return;
+    profiles.chosenId = made.id;
+    // Someone who has gone on to another view is reading it.
+    if (place.view === startedIn) place.view = 'profile';
   }
 
   async compareSync(sync: SyncMode, settings: Partial<ReplaySettings> = {}): Promise<void> {

@@ -1,7 +1,8 @@
 import type { Finding, Slot } from '../../shared/findings.ts';
 import type { DebugTarget } from '../debug/debug-target.ts';
 
-export type View = 'timeline' | 'findings' | 'barriers' | 'debug' | 'compare' | 'edit' | 'runs' | 'errors' | 'output';
+export type View =
+  'timeline' | 'findings' | 'profile' | 'barriers' | 'debug' | 'compare' | 'edit' | 'runs' | 'errors' | 'output';
 
 /** What a jump points at within its launch. */
 export interface Focus {

@@ -3,6 +3,7 @@
   import { plural } from '../../shared/format.ts';
   import type { RunSummary } from '../../shared/model.ts';
   import Notice from '../widgets/notice.svelte';
+  import { TRANSLATION_CAVEAT } from './run-text.ts';
 
   interface Props {
     run: RunSummary;
@@ -20,7 +21,11 @@
 
 <div class="notices">
   {@render children()}
-  {#if run.replay}<Notice level="note"><strong>This run is a replay.</strong> {run.replay.verdict}</Notice>{/if}
+  {#if run.replay}<Notice level="note">
+      <strong>This run is a replay.</strong>
+      {run.replay.verdict}
+      {#if run.backend === 'cuda'}{TRANSLATION_CAVEAT}{/if}
+    </Notice>{/if}
   {#if !run.complete}
     <Notice level="warning"><strong>This run is incomplete:</strong> {run.ending}.</Notice>
   {/if}
@@ -38,7 +43,11 @@
   {#if run.withoutContents + run.withoutTime > 0}
     <Notice level="note">
       {#if run.withoutContents > 0}Buffer contents were not recorded for {launches(run.withoutContents)}.{/if}
-      {#if run.withoutTime > 0}GPU time was not measured for {launches(run.withoutTime)}.{/if}
+      {#if run.withoutTime > 0 && run.backend === 'cpu'}
+        The cpu backend measures no times, so launches sit at their submits and may overlap: choose them in the list.
+      {:else if run.withoutTime > 0}
+        GPU time was not measured for {launches(run.withoutTime)}.
+      {/if}
     </Notice>
   {/if}
 </div>

@@ -2,6 +2,7 @@ import type { Instrumentation, RunSummary } from '../../shared/model.ts';
 import type { ALIAS_RULES, SyncMode } from '../../shared/replay.ts';
 
 export const SOFTWARE_CAVEAT = 'This adapter runs on the CPU, so its times say nothing about a GPU.';
+export const TRANSLATION_CAVEAT = 'CUDA times are those of Kernelscope’s translation of the WGSL.';
 export const READ_ONLY_CAVEAT = 'This trace is read-only, so new runs and layouts last only until Kernelscope closes.';
 
 export const SYNC_TEXTS: Record<SyncMode, { readonly phrase: string; readonly asks: string; readonly does: string }> = {
@@ -19,7 +20,7 @@ export const SYNC_TEXTS: Record<SyncMode, { readonly phrase: string; readonly as
   none: {
     phrase: 'without barriers',
     asks: 'Which barriers matter?',
-    does: 'Drops the implied barriers, which WebGPU cannot.',
+    does: 'Drops the implied barriers, on cpu or cuda.',
   },
 };
 

@@ -9,6 +9,7 @@
   import EditView from '../edit/edit-view.svelte';
   import FindingsNotice from '../findings/findings-notice.svelte';
   import FindingsView from '../findings/findings-view.svelte';
+  import ProfileView from '../profile/profile-view.svelte';
   import RunsView from '../runs/runs-view.svelte';
   import { clamp } from '../widgets/clamp.ts';
   import JobTray from '../widgets/job-tray.svelte';
@@ -39,7 +40,7 @@
 
   const { summary, recording, onopen, onclose }: Props = $props();
   const opened = setOpenedTrace(new OpenedTrace(...untrack(() => [summary, onopen] as const)));
-  const { place, jobs, drafts } = opened;
+  const { place, jobs, drafts, profiles } = opened;
 
   const run = $derived(opened.findRun(place.run ?? RECORDING_RUN) ?? opened.findRun(RECORDING_RUN));
   const selected = $derived(run?.summary.launches ? clamp(place.launch, 0, run.summary.launches - 1) : null);
@@ -58,6 +59,7 @@
           : worst && { text: formatCount(findings.length), level: worst },
         content: findingsView,
       },
+      selected !== null && { id: 'profile', title: 'Profile', content: profileView },
       { id: 'barriers', title: 'Barriers', content: barriersView },
       selected !== null && { id: 'debug', title: 'Debug', content: debugView },
       { id: 'compare', title: 'Compare', content: compareView },
@@ -69,12 +71,20 @@
         badge: { text: formatCount(errors), level: 'error' },
         content: errorsView,
       },
-      recording !== undefined && { id: 'output', title: 'Output', content: outputView },
+      // An example that ships as a trace runs no program.
+      (recording?.method === 'record' || Boolean(recording?.output)) && {
+        id: 'output',
+        title: 'Output',
+        content: outputView,
+      },
     ];
     return all.filter((tab) => tab !== false);
   });
-  // When a command launched nothing, what it printed usually says why.
-  const firstView = $derived(recording?.output && selected === null ? 'output' : 'timeline');
+  const firstView = $derived.by((): View => {
+    // When a command launched nothing, what it printed usually says why.
+    if (selected === null) return recording?.output ? 'output' : 'timeline';
+    return profiles.shown ? 'profile' : 'timeline';
+  });
   const view = $derived(tabs.find(({ id }) => id === place.view)?.id ?? firstView);
 
   onMount(() => {
@@ -91,6 +101,8 @@
 {/snippet}
 
 {#snippet findingsView()}<FindingsView />{/snippet}
+
+{#snippet profileView()}<ProfileView />{/snippet}
 
 {#snippet barriersView()}<BarriersView />{/snippet}
 

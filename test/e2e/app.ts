@@ -13,8 +13,9 @@ export const programs = join(import.meta.dirname, 'programs');
 export const examples = join(root, 'resources/examples');
 
 /** Resolves to the standard output. */
-export async function runCli(args: readonly string[], cwd?: string): Promise<string> {
-  return (await promisify(execFile)(process.execPath, [cli, ...args], { cwd, maxBuffer: 2 ** 26 })).stdout;
+export async function runCli(args: readonly string[], cwd?: string, variables?: NodeJS.ProcessEnv): Promise<string> {
+  const env = { ...process.env, ...variables };
+  return (await promisify(execFile)(process.execPath, [cli, ...args], { cwd, env, maxBuffer: 2 ** 26 })).stdout;
 }
 
 interface Fixtures {

@@ -161,7 +161,8 @@ test('replays an aliased launch on the CPU by each rule', async ({ launchApp, ow
     await expect(listed).toContainText(`Run ${run}: replay on cpu, alias ${rule}`);
     await expect(listed).toContainText('seed 5, subgroups of 64');
     await expect(listed).toHaveAttribute('aria-current', 'true');
-    await showView(page, 'Timeline');
+    await expect(view.getByRole('definition').filter({ hasText: /^higher$/ })).toHaveCount(rule === 'vulkan' ? 0 : 1);
+    await expect(await showView(page, 'Timeline')).toContainText('The cpu backend measures no times');
     await expect(launchRow(page, 0)).toContainText('not measured');
     await expectCells(rowWith(bufferDiff(page), '7'), ['0', /.*/, 'u32', '7', '≠', result]);
   }

@@ -1,0 +1,80 @@
+<!-- @component What the cuda backend compiles for one launch's kernel. -->
+<script lang="ts">
+  import { standardKeymap } from '@codemirror/commands';
+  import { EditorState } from '@codemirror/state';
+  import { EditorView, highlightSpecialChars, keymap, lineNumbers } from '@codemirror/view';
+  import type { Attachment } from 'svelte/attachments';
+  import { query } from '../client/query.svelte.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import Pane from '../widgets/pane.svelte';
+  import Placeholder from '../widgets/placeholder.svelte';
+  import { saveText } from '../widgets/save-text.ts';
+  import { EDITOR_THEME } from './shader-editor.ts';
+
+  interface Props {
+    run: number;
+    launch: number;
+    kernel: string;
+    onclose: () => void;
+  }
+
+  const { run, launch, kernel, onclose }: Props = $props();
+  const { path } = getOpenedTrace();
+  const source = query('getCudaSource', () => ({ trace: path, run, launch }));
+  const code = $derived(source.value);
+  let dialog: HTMLDialogElement;
+
+  const viewer: Attachment<HTMLElement> = (parent) => {
+    const extensions = [
+      EditorState.readOnly.of(true),
+      EditorView.contentAttributes.of({ 'aria-label': 'CUDA source' }),
+      keymap.of(standardKeymap),
+      lineNumbers(),
+      highlightSpecialChars(),
+      EDITOR_THEME,
+    ];
+    const view = new EditorView({ parent, doc: code, extensions });
+    return () => view.destroy();
+  };
+</script>
+
+<dialog aria-label="Generated CUDA" bind:this={dialog} {onclose} {@attach (element) => element.showModal()}>
+  <Pane title="Generated CUDA">
+    {#snippet tools()}
+      <span class="muted clip spacer">Kernelscope’s translation of the WGSL of {kernel}</span>
+      <button disabled={code === undefined} onclick={() => saveText(`${kernel}.cu`, code ?? '')}>Save as file…</button>
+      <button onclick={() => dialog.close()}>Close</button>
+    {/snippet}
+    {#if code === undefined}
+      <Placeholder loading error={source.error}>Translating…</Placeholder>
+    {:else}
+      <div {@attach viewer}></div>
+    {/if}
+  </Pane>
+</dialog>
+
+<style>
+  dialog {
+    width: min(1100px, 90vw);
+    height: 84vh;
+    padding: 0;
+    border: 1px solid var(--line);
+    border-radius: 8px;
+    background: var(--surface);
+    color: inherit;
+    box-shadow: 0 8px 30px var(--shadow);
+  }
+
+  dialog[open] {
+    display: flex;
+  }
+
+  dialog::backdrop {
+    background: var(--shadow);
+  }
+
+  div {
+    flex: 1 1 0;
+    min-height: 0;
+  }
+</style>

@@ -1,0 +1,79 @@
+<!-- @component A kernel's recorded source with the heat of its lines, and the findings that bear on its speed. -->
+<script lang="ts">
+  import { formatCount, plural } from '../../shared/format.ts';
+  import type { KernelProfile, Profile } from '../../shared/profile.ts';
+  import { query } from '../client/query.svelte.ts';
+  import CudaButton from '../launch/cuda-button.svelte';
+  import ShaderSource from '../launch/shader-source.svelte';
+  import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
+  import Notice from '../widgets/notice.svelte';
+  import Pane from '../widgets/pane.svelte';
+  import Placeholder from '../widgets/placeholder.svelte';
+  import { heatMarks } from './heat-marks.ts';
+  import { heatOf, MEASURE_TITLES, MEASURES, type Measure } from './measures.ts';
+  import SpeedFindings from './speed-findings.svelte';
+
+  const { profile, kernel }: { profile: Profile; kernel: KernelProfile } = $props();
+  const { path, place, drafts } = getOpenedTrace();
+  let measure = $state<Measure>('bytes');
+
+  const name = $derived(kernel.name);
+  const counts = $derived(profile.counts.find((each) => each.kernel === name));
+  const launch = $derived(counts?.launch ?? kernel.launch);
+  const details = query('getLaunch', () => ({ trace: path, run: RECORDING_RUN, launch }));
+  const shader = $derived(details.value?.shader);
+  const heated = $derived(heatOf(counts?.lines ?? [], measure));
+  const hottest = $derived(heated.toSorted((a, b) => b.heat - a.heat)[0]?.line);
+  /** A finding's link moves it, until the kernel or its hottest line changes. */
+  let visit = $derived<{ readonly name: string; readonly line: number | undefined }>({ name, line: hottest });
+  const line = $derived(visit.line ?? shader?.entryLine ?? null);
+
+  function edit(): void {
+    if (!shader) return;
+    drafts.open(shader.module, shader.code, shader.code, line);
+    place.view = 'edit';
+  }
+</script>
+
+<Pane title="Lines">
+  {#snippet tools()}
+    <span class="muted clip spacer">of {name}, as recorded</span>
+    <label class="field">
+      <span class="muted">Heat</span>
+      <select bind:value={measure}>
+        {#each MEASURES as each (each)}<option value={each}>{MEASURE_TITLES[each]}</option>{/each}
+      </select>
+    </label>
+    <CudaButton run={RECORDING_RUN} {launch} kernel={name} />
+    <button disabled={!shader} onclick={edit}>Edit</button>
+  {/snippet}
+  {#if counts}
+    <Notice level={counts.problem === null ? 'note' : 'warning'}>
+      {#if counts.workgroups > 0}
+        Counted on the CPU, not timed, in {formatCount(counts.workgroupsCounted)} of
+        <button class="link" onclick={() => place.showLaunch(launch, RECORDING_RUN)}>launch {launch}</button>’s
+        {plural(counts.workgroups, 'workgroup')}.
+      {/if}
+      {#if counts.problem !== null}
+        {counts.problem}
+      {:else if heated.length === 0}
+        No line has any {measure === 'coalescing' ? 'storage accesses' : MEASURE_TITLES[measure]}.
+      {:else if measure === 'coalescing'}
+        100% is best.
+      {/if}
+    </Notice>
+  {:else}
+    <Notice level="note">Not counted or checked: a profile examines only the kernels that take the most time.</Notice>
+  {/if}
+  {#if shader}
+    <ShaderSource code={shader.code} {line} {visit} scroll="center" marks={(doc) => heatMarks(doc, heated)} />
+  {:else if details.value}
+    <Placeholder>This kernel has no shader in the trace.</Placeholder>
+  {:else}
+    <Placeholder loading error={details.error}>Loading…</Placeholder>
+  {/if}
+  <SpeedFindings
+    findings={profile.findings.filter((finding) => finding.kernel === name)}
+    online={(at) => (visit = { name, line: at })}
+  />
+</Pane>

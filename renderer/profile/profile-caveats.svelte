@@ -1,0 +1,34 @@
+<!-- @component What a reader must know before any of a profile's times. -->
+<script lang="ts">
+  import { describeAdapter } from '../../shared/format.ts';
+  import type { Profile } from '../../shared/profile.ts';
+  import { SOFTWARE_CAVEAT, TRANSLATION_CAVEAT } from '../trace/run-text.ts';
+  import Notice from '../widgets/notice.svelte';
+  import { nameOfVariant } from './profile-text.ts';
+
+  const { profile }: { profile: Profile } = $props();
+  const { backends, hardware } = $derived(profile);
+  const unverified = $derived(backends.filter(({ verified }) => !verified));
+  const software = $derived(backends.find(({ adapter }) => adapter.software));
+  const cuda = $derived(backends.find(({ backend }) => backend === 'cuda'));
+</script>
+
+{#each unverified as variant (variant)}
+  <Notice level="error">
+    <strong>{nameOfVariant(variant)}: outputs not verified, so no ratio is given.</strong>
+    {variant.verdict}
+  </Notice>
+{/each}
+{#if software}
+  <Notice level="warning"><strong>{software.backend} ran on a software adapter.</strong> {SOFTWARE_CAVEAT}</Notice>
+{/if}
+{#if hardware && !hardware.sameGpu}<Notice level="warning">{hardware.note}</Notice>{/if}
+<Notice level="note">
+  {#if hardware?.sameGpu}
+    {hardware.note}
+  {:else if !hardware && backends[0]}
+    Measured on {describeAdapter(backends[0].adapter)}.
+  {/if}
+  {#if unverified.length === 0}Outputs verified against the recording.{/if}
+  {#if cuda}{TRANSLATION_CAVEAT} It used {cuda.math} math.{/if}
+</Notice>

@@ -1,0 +1,25 @@
+<!-- @component Stands beside every time of a profile, so that none is shown without its caveats. -->
+<script lang="ts">
+  import type { BackendProfile } from '../../shared/profile.ts';
+  import { SOFTWARE_CAVEAT, TRANSLATION_CAVEAT } from '../trace/run-text.ts';
+  import { nameOfVariant } from './profile-text.ts';
+
+  const { variant }: { variant: BackendProfile } = $props();
+</script>
+
+<span class="variant">
+  <span class="name" title={variant.backend === 'cuda' ? TRANSLATION_CAVEAT : null}>{nameOfVariant(variant)}</span>
+  {#if variant.adapter.software}<span class="tag warning" title={SOFTWARE_CAVEAT}>software</span>{/if}
+  {#if !variant.verified}<span class="tag error" title={variant.verdict}>not verified</span>{/if}
+</span>
+
+<style>
+  /* In a narrow table, the tags go under the name. */
+  .variant {
+    white-space: normal;
+  }
+
+  .name {
+    white-space: nowrap;
+  }
+</style>

@@ -1,0 +1,188 @@
+import { copyFileSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, type Locator, type Page } from '@playwright/test';
+import { examples, launchDetails, runCli, saveAs, showView, test } from './app.ts';
+
+function copyExample(home: string): string {
+  const trace = join(home, 'sph.ktrace');
+  copyFileSync(join(examples, 'sph-h200.ktrace'), trace);
+  return trace;
+}
+
+function table(page: Page, name: string): Locator {
+  return page.getByRole('table', { name, exact: true });
+}
+
+/** Row 0 is the heading. */
+function cells(page: Page, name: string, row: number): Locator {
+  return table(page, name).getByRole('row').nth(row).getByRole('cell');
+}
+
+async function setLine(page: Page, line: number, code: string): Promise<void> {
+  const lines = page.getByRole('textbox', { name: 'Edited WGSL' }).locator('.cm-line');
+  await lines.nth(line - 1).click({ position: { x: 8, y: 8 } });
+  await page.keyboard.press('End');
+  await page.keyboard.press('Shift+Home');
+  await page.keyboard.insertText(code);
+}
+
+test('opens the H200 example on its profile, in full without a GPU', async ({ launchApp }) => {
+  const { page } = await launchApp();
+  await page.getByRole('button', { name: /Slow on Vulkan, fast on CUDA/ }).click();
+  await expect(page.getByRole('tab', { name: 'Profile' })).toHaveAttribute('aria-selected', 'true');
+  await expect(page.getByRole('tab', { name: 'Output' })).toHaveCount(0);
+  const view = page.getByRole('tabpanel', { name: 'Profile' });
+  const caveats = view.getByRole('note').first();
+  await expect(caveats).toContainText('Both backends ran on the same GPU, NVIDIA H200. Outputs verified');
+  await expect(caveats).toContainText('Kernelscope’s translation of the WGSL. It used fast math.');
+  await expect(view).not.toContainText('software');
+
+  await expect(table(page, 'Ratios').getByRole('row')).toHaveText(
+    [
+      'Kernel webgpu against cuda The edit, on webgpu The edit, on cuda Edited: webgpu against cuda',
+      'All kernels cuda 2.33× faster 1.35× faster 1.12× slower cuda 1.54× faster',
+      'update_force cuda 2.19× faster 1.45× faster 1.14× slower cuda 1.32× faster',
+      'update_density cuda 2.91× faster 1.11× faster no difference cuda 2.58× faster',
+    ],
+    { useInnerText: true },
+  );
+  await expect(cells(page, 'Kernels', 1)).toHaveText([
+    'update_force',
+    'webgpu',
+    '5',
+    '4.37 ms',
+    '6.02 µs',
+    '21.8 ms',
+    '76.0%',
+  ]);
+  await expect(cells(page, 'Kernels', 3)).toHaveText(['cuda', '5', '1.99 ms', '1.44 µs', '9.97 ms', '80.8%']);
+  await expect(cells(page, 'Launch times', 1)).toHaveText([
+    'webgpu',
+    '4.37 ms',
+    '',
+    '4.34 ms',
+    /middle half/,
+    '+34 µs',
+  ]);
+  await expect(cells(page, 'Breakdown', 2)).toHaveText([/^Kernels/, '28.7 ms', '21.3 ms', '12.3 ms', '13.8 ms']);
+  await expect(cells(page, 'Breakdown', 4)).toHaveText([
+    /^Launch overhead derived/,
+    ...Array<string>(4).fill('within noise'),
+  ]);
+  await expect(cells(page, 'Launch styles', 7)).toHaveText(/^Sync each/);
+  await expect(cells(page, 'Launch styles', 9)).toHaveText([
+    /derived/,
+    '208 µs',
+    '267 µs',
+    'within noise',
+    'within noise',
+  ]);
+
+  await view.getByRole('button', { name: 'Show run 5' }).click();
+  await expect(launchDetails(page, 1)).toContainText('update_force');
+  await expect(page.getByRole('tabpanel', { name: 'Timeline' })).toContainText('Kernelscope’s translation');
+});
+
+test('sorts kernels, heats their lines, saves their CUDA and deletes the profile', async ({ launchApp, home }) => {
+  const { app, page } = await launchApp(copyExample(home));
+  const lines = page.getByRole('region', { name: 'Lines' });
+  const heat = lines.locator('.cm-heat');
+  await expect(lines.getByRole('note')).toContainText(
+    'Counted on the CPU, not timed, in 1 of launch 1’s 73 workgroups.',
+  );
+  await expect(heat).toHaveText(['1.5 KiB', '27.1 MiB', '54.3 MiB', '58.8 MiB', '27.1 MiB']);
+  await expect(lines.getByRole('listitem')).toHaveCount(5);
+
+  const kernels = table(page, 'Kernels').getByRole('button', { name: /^update_/ });
+  await table(page, 'Kernels').getByRole('button', { name: 'Median' }).click();
+  await expect(kernels).toHaveText(['update_force', 'update_density']);
+  await table(page, 'Kernels').getByRole('button', { name: 'Median' }).click();
+  await expect(kernels).toHaveText(['update_density', 'update_force']);
+  await kernels.first().click();
+  await expect(lines.locator('.cm-activeLine')).toHaveText('den[i] += MASS * poly6(pos[i] - pos[j]);');
+  await expect(lines.getByRole('listitem')).toHaveText([/stores `den\[i\]`/, /loads `pos\[i\]`/]);
+  for (const [measure, figures] of [
+    ['stores', ['256', '2,370,816', '256']],
+    ['coalescing', ['100%', '100%', '100%']],
+    ['atomics', []],
+  ] as const) {
+    await lines.getByRole('combobox', { name: 'Heat' }).selectOption(measure);
+    await expect(heat).toHaveText(figures);
+  }
+  await expect(lines.getByRole('note')).toContainText('No line has any atomics.');
+
+  await lines.getByRole('button', { name: 'CUDA…' }).click();
+  const dialog = page.getByRole('dialog', { name: 'Generated CUDA' });
+  await expect(dialog.getByRole('textbox')).toContainText('extern "C" __global__ void');
+  const file = join(home, 'saved.cu');
+  await saveAs(app, file, () => dialog.getByRole('button', { name: 'Save as file…' }).click());
+  expect(readFileSync(file, 'utf8')).toMatch(/__restrict__[^]*WGSL line 22/);
+  await dialog.getByRole('button', { name: 'Close' }).click();
+
+  await lines.getByRole('button', { name: 'Edit line 22' }).first().click();
+  await expect(page.getByRole('textbox', { name: 'Edited WGSL' }).locator('.cm-activeLine')).toContainText('den[i] +=');
+
+  const view = await showView(page, 'Profile');
+  await view.getByRole('button', { name: 'Delete' }).click();
+  await expect(view).toContainText('This trace holds no profile.');
+});
+
+test('profiles on the software adapter, then a right and a wrong edit from a finding', async ({ launchApp, home }) => {
+  const trace = join(home, 'sph.ktrace');
+  await runCli(['record', '-o', trace, '--', process.execPath, join(examples, 'sph.mjs')], home, { SIDE: '6' });
+  const { page } = await launchApp(trace);
+  const view = await showView(page, 'Profile');
+  await view.getByRole('button', { name: 'Profile', exact: true }).click();
+  await expect(table(page, 'Kernels').getByRole('cell', { name: /^webgpu/ })).toHaveText(
+    Array<string>(2).fill('webgpu software'),
+  );
+  await expect(view.getByRole('note').first()).toContainText('its times say nothing about a GPU');
+  await expect(table(page, 'Ratios')).toHaveCount(0);
+
+  const findings = await showView(page, 'Findings');
+  await findings.getByRole('button', { name: /redundant-access.*of den in update_density/ }).click();
+  await findings.getByRole('button', { name: 'Edit line 22' }).click();
+  await setLine(page, 20, 'var sum = 0.0;');
+  await setLine(page, 22, 'sum += MASS * poly6(pos[i] - pos[j]);');
+  await setLine(page, 24, 'den[i] = sum;');
+  await page.getByRole('button', { name: 'Replay', exact: true }).click();
+  const outcome = page.getByRole('region', { name: 'Against the original' });
+  await expect(outcome.getByRole('heading', { level: 3 })).toHaveText('The outputs agree');
+
+  await page.getByRole('button', { name: 'Profile the edit' }).click();
+  await expect(table(page, 'Ratios').getByRole('columnheader')).toHaveText(['Kernel', 'The edit, on webgpu software']);
+  await expect(cells(page, 'Ratios', 1)).toHaveText(['All kernels', /^(no difference|\d+\.\d\d× (faster|slower))$/]);
+
+  await showView(page, 'Edit');
+  await setLine(page, 24, 'den[i] = 2 * sum;');
+  await page.getByRole('button', { name: 'Profile the edit' }).click();
+  await expect(view.getByRole('alert')).toContainText('webgpu, edited: outputs not verified, so no ratio is given.');
+  await expect(cells(page, 'Kernels', 2).first()).toHaveText('webgpu, edited software not verified');
+  await expect(table(page, 'Ratios')).toHaveCount(0);
+
+  const stored = view.getByRole('combobox', { name: 'Stored profile' });
+  await expect(stored.getByRole('option')).toHaveText([/^3: webgpu, with edits/, /^2: /, /^1: webgpu, (?!with)/]);
+  await stored.selectOption({ index: 1 });
+  await expect(table(page, 'Ratios')).toBeVisible();
+});
+
+test('says what cuda lacks, and still profiles webgpu', async ({ launchApp, ownTraceOf }) => {
+  const trace = await ownTraceOf('doubling');
+  const hasCuda = await runCli(['replay', trace, '--backend', 'cuda']).then(Boolean, () => false);
+  test.skip(hasCuda, 'This machine runs CUDA.');
+  const { page } = await launchApp(trace);
+
+  const runs = await showView(page, 'Runs');
+  await runs.getByRole('radio', { name: 'Which barriers matter?' }).check();
+  await runs.getByRole('combobox', { name: 'Backend' }).selectOption('cuda');
+  await runs.getByRole('combobox', { name: 'Math' }).selectOption('precise');
+  await runs.getByRole('button', { name: 'Replay', exact: true }).click();
+  await expect(page.getByRole('alert')).toContainText('The cuda backend needs');
+
+  const view = await showView(page, 'Profile');
+  await view.getByRole('checkbox', { name: 'cuda' }).check();
+  await expect(view.getByRole('combobox', { name: 'Math' })).toHaveValue('fast');
+  await view.getByRole('button', { name: 'Profile', exact: true }).click();
+  await expect(view.getByRole('note').first()).toContainText('The cuda backend needs');
+  await expect(cells(page, 'Kernels', 1)).toContainText(['double', 'webgpu', '3']);
+});
