@@ -127,6 +127,8 @@ test('reports that the engine was restarted, and carries on', async ({ launchApp
   await expect(bufferDiff(page).getByRole('status')).toHaveText('4 of 7,000 values changed');
   await expect(page.getByRole('list', { name: 'Jobs' }).getByRole('listitem')).toHaveCount(0);
 
+  // A check that died with the engine would raise an alert of its own.
+  await expect(page.getByRole('tab', { name: 'Findings' })).not.toContainText('…');
   const killed = await app.evaluate(() => {
     // The only portable way to this process's children, which the app rightly keeps to itself.
     const handles = (process as unknown as { _getActiveHandles(): Partial<ChildProcess>[] })._getActiveHandles();
