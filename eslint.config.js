@@ -14,7 +14,7 @@ function forbidImports(files, folders, more = []) {
 
 const ABOVE_ENGINE = ['app', 'cli', 'renderer'];
 const ABOVE_ANALYSIS = [...ABOVE_ENGINE, 'engine'];
-const ABOVE_TRACE = [...ABOVE_ANALYSIS, 'analysis', 'replay'];
+const ABOVE_TRACE = [...ABOVE_ANALYSIS, 'analysis', 'replay', 'formats'];
 const NO_NODE = [{ regex: '^node:', message: 'This code also runs in a page.' }];
 
 export default defineConfig(
@@ -43,8 +43,8 @@ export default defineConfig(
   },
   { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   forbidImports(['main/engine/**'], ABOVE_ENGINE),
-  forbidImports(['main/{analysis,replay}/**'], ABOVE_ANALYSIS),
+  forbidImports(['main/{analysis,replay,formats}/**'], ABOVE_ANALYSIS),
   forbidImports(['main/{trace,wgsl}/**'], ABOVE_TRACE),
-  forbidImports(['main/capture/*.ts'], [...ABOVE_TRACE, 'trace', 'wgsl'], NO_NODE),
+  forbidImports(['main/capture/{,page/}*.ts'], [...ABOVE_TRACE, 'trace', 'wgsl'], NO_NODE),
   forbidImports(['shared/**', 'renderer/**'], ['main'], NO_NODE),
 );

@@ -18,6 +18,7 @@ import type {
   Timeline,
   TraceSummary,
 } from './model.ts';
+import type { TestReport } from './pipeline.ts';
 import { profileSettings, type Profile } from './profile.ts';
 import {
   DEFAULT_TOLERANCE,
@@ -79,6 +80,8 @@ export const requests = {
   listLaunches: z.object({ ...inRun, ...page }),
   getLaunch: z.object({ ...inRun, launch: whole }),
   listBuffers: z.object({ ...inTrace, ...page }),
+  /** Null unless the trace is of a pipeline test. */
+  getTest: z.object(inTrace),
   listErrors: z.object({ ...inRun, ...page }),
   /** A lane with more events in the range than `buckets` comes back merged into that many. */
   getTimeline: z.object({ ...inRun, fromNs: z.number(), toNs: z.number(), buckets: whole.min(1).max(4000) }),
@@ -128,6 +131,29 @@ export const requests = {
 
   /** Runs `command` in the user's shell. Without `output`, the trace gets a new name in the user's data folder. */
   record: z.object({ command: z.string(), folder: z.string(), light: z.boolean(), output: z.string().optional() }),
+  /** Opens the user's browser. It stops when that is closed or the job is cancelled, or at either limit. */
+  recordPage: z.object({
+    url: z.string(),
+    headless: z.boolean(),
+    light: z.boolean(),
+    durationSeconds: z.number().positive().optional(),
+    launches: whole.min(1).optional(),
+  }),
+  export: z.object({
+    ...inTrace,
+    output: z.string(),
+    replace: z.boolean().default(false),
+    subject: z.discriminatedUnion('format', [
+      z.object({ format: z.literal('perfetto'), run: whole }),
+      z.object({ format: z.literal('sarif') }),
+      /** By default the newest. */
+      z.object({ format: z.literal('profile-csv'), profile: whole.optional() }),
+      /** Without `scalar`, by its declared layout or its kernel's type. */
+      z.object({ format: z.enum(['npy', 'csv', 'raw']), buffer: whole, moment, scalar: scalar.optional() }),
+    ]),
+  }),
+  /** Runs a pipeline test. A relative `path` starts from `folder`, or else from the engine's. */
+  recordTest: z.object({ path: z.string(), folder: z.string().default('') }),
   recordExample: z.object({ id: z.string() }),
   /** Unless `full`, a long trace is sampled. */
   check: z.object({ ...inTrace, full: z.boolean().default(false) }),
@@ -167,8 +193,12 @@ export interface JobStarted {
 export interface JobResults {
   /** The new trace's path. */
   record: string;
+  recordPage: string;
+  recordTest: string;
   recordExample: string;
   reduce: string;
+  /** The file's. */
+  export: string;
   check: CheckReport;
   barriers: BarrierReport;
   profile: Profile;
@@ -192,6 +222,7 @@ export interface Responses extends Record<JobMethod, JobStarted> {
   listLaunches: LaunchRow[];
   getLaunch: LaunchDetails;
   listBuffers: { total: number; rows: BufferRow[] };
+  getTest: TestReport | null;
   listErrors: ErrorRow[];
   getTimeline: Timeline;
   getDiffPage: DiffPage;

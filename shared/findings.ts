@@ -20,12 +20,29 @@ export const FINDING_KINDS = [
 export type FindingKind = (typeof FINDING_KINDS)[number];
 export type Severity = 'error' | 'warning' | 'note';
 
-/** A place in the kernel's source. */
-export interface FindingLocation {
+export interface SourceLine {
   readonly line: number;
   readonly column: number;
   /** The whole line. */
   readonly text: string;
+}
+
+/** A place in the kernel's source. */
+export interface FindingLocation extends SourceLine {
+  /** Only for a pipeline test. `hlsl` and `test` are lines of its file, and `generated` of the WGSL compiled from it. */
+  readonly source?: 'hlsl' | 'test' | 'generated';
+  /** For a line of HLSL. */
+  readonly generated?: SourceLine;
+}
+
+/** The place in the code that ran, if it has one there. */
+export function inKernel(location: FindingLocation): SourceLine | undefined {
+  return location.source === 'test' ? undefined : (location.generated ?? location);
+}
+
+/** Says which text a line number counts in, where there are two. */
+export function describeLine({ line, source }: FindingLocation): string {
+  return `${source === 'hlsl' ? 'HLSL ' : source === 'generated' ? 'generated WGSL ' : ''}line ${line}`;
 }
 
 /** A call of the program's that has a part in a finding. */

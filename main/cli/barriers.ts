@@ -21,9 +21,9 @@ const answer = (value: boolean | null): string => (value === null ? '' : value ?
 
 function describeInKernels({ barriers, kernels, subgroupSize }: BarrierReport): string[] {
   if (barriers.length === 0) return ['No kernel that was run has a barrier.'];
-  const rows = barriers.map(({ kernel, line, name, needed, revealed, reason }) => [
+  const rows = barriers.map(({ kernel, line, source, name, needed, revealed, reason }) => [
     kernel,
-    String(line),
+    source ? `${source === 'hlsl' ? 'HLSL' : 'generated WGSL'} ${line}` : String(line),
     name,
     answer(needed),
     answer(revealed),

@@ -10,6 +10,7 @@ import { inWorkspace } from './workspace.ts';
 const MOST_LINES = 8;
 /** Generated shaders can be one line long. */
 const LINE_COLUMNS = 160;
+const LINE_SOURCES = { hlsl: 'HLSL', test: 'test', generated: 'generated WGSL' };
 const SEVERITIES: readonly Severity[] = ['error', 'warning', 'note'];
 
 function heading({ severity, kind, kernel, buffer, count }: Finding): string {
@@ -28,9 +29,13 @@ function excerpt({ column, text }: Finding['locations'][number]): string {
   return `${start > 0 ? '…' : ''}${text.slice(start, start + LINE_COLUMNS)}…`;
 }
 
+function lineLabel({ line, source }: Finding['locations'][number]): string {
+  return `${source ? LINE_SOURCES[source] : ''}${String(line).padStart(4)}`;
+}
+
 function describeFinding(finding: Finding): string {
   const { message, locations, sites, picture } = finding;
-  const lines = locations.slice(0, MOST_LINES).map((at) => `${String(at.line).padStart(4)} | ${excerpt(at)}`);
+  const lines = locations.slice(0, MOST_LINES).map((at) => `${lineLabel(at)} | ${excerpt(at)}`);
   if (locations.length > MOST_LINES) lines.push(`and ${plural(locations.length - MOST_LINES, 'more line')}`);
   const body = [
     message,

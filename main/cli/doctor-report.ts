@@ -12,10 +12,11 @@ import {
   sqliteFailure,
   WINDOW_LIBRARIES,
 } from '../engine/system.ts';
+import { findSlang } from '../formats/pipeline/hlsl/slang.ts';
 
 export interface Problem {
   /** Without the window there is still `serve`. */
-  readonly prevents: 'recording' | 'window';
+  readonly prevents: 'recording' | 'window' | 'HLSL tests';
   readonly message: string;
   readonly fix: string;
 }
@@ -49,7 +50,7 @@ export async function examineMachine(): Promise<DoctorReport> {
       : null,
     display: hasDisplay(),
     dataFolder: dataFolder(),
-    problems: [...recordingProblems(probe), ...windowProblems(electron)],
+    problems: [...recordingProblems(probe), ...windowProblems(electron), ...compilerProblems()],
   };
 }
 
@@ -66,6 +67,11 @@ function* recordingProblems({ chosen, failure }: AdapterReport): Generator<Probl
     message: `There is no WebGPU adapter${where}${failure ? `: ${failure}` : ''}.`,
     fix: variable ? `unset ${variable}` : fixWithoutVariable,
   };
+}
+
+function* compilerProblems(): Generator<Problem> {
+  const fix = `npm install --include=optional --prefix "${packageRoot}"`;
+  if (!findSlang()) yield { prevents: 'HLSL tests', message: 'The HLSL compiler is not installed.', fix };
 }
 
 function* windowProblems(electron: ElectronInstall | undefined): Generator<Problem> {

@@ -7,6 +7,7 @@ import { HandlerKit, type Handlers } from './handlers.ts';
 import { Jobs } from './jobs.ts';
 import { kernelHandlers } from './kernel-handlers.ts';
 import { OpenTraces } from './open-traces.ts';
+import { pipelineHandlers } from './pipeline/handlers.ts';
 import { profileHandlers } from './profile/handlers.ts';
 import { replayHandlers } from './replay/handlers.ts';
 import { traceHandlers } from './trace-handlers.ts';
@@ -27,6 +28,7 @@ export function createEngine(emit: (event: EngineEvent) => void): Engine {
     ...checkHandlers(kit),
     ...kernelHandlers(kit),
     ...profileHandlers(kit),
+    ...pipelineHandlers(kit),
   };
   return {
     async call(method, request) {

@@ -4,7 +4,8 @@ import { plural } from '../../../shared/format.ts';
 import { SUBGROUP_SIZES } from '../../../shared/replay.ts';
 import type { LaunchRun } from '../../replay/cpu/launch-run.ts';
 import type { Barrier, Program } from '../../wgsl/lowered/program.ts';
-import { locate, type Span } from '../../wgsl/source.ts';
+import { locateOrigin } from '../../wgsl/origins.ts';
+import type { Span } from '../../wgsl/source.ts';
 import { racesIn, type Race } from '../execution/race-detector.ts';
 import { realDifference } from '../execution/rounding.ts';
 import type { Trial } from '../execution/trial.ts';
@@ -45,7 +46,9 @@ function changesOutput(trial: Trial, original: LaunchRun, calls: readonly Call[]
 }
 
 function describeRace(trial: Trial, race: Race): string {
-  const [first, second] = race.accesses.map(({ site }) => locate(trial.program.kernel.source, site.span.start).line);
+  const [first, second] = race.accesses.map(
+    ({ site }) => locateOrigin(trial.program.kernel.source, site.span.start).line,
+  );
   const lines = first === second ? `line ${first} races with itself` : `lines ${first} and ${second} race`;
   return `${lines} on ${racedElement(trial, race)}`;
 }
@@ -106,7 +109,7 @@ export class KernelBarriers {
   report(): { barriers: KernelBarrier[]; kernel: BarrierKernel } {
     const barriers = this.calls.map((call): KernelBarrier => ({
       kernel: this.name,
-      ...locate(this.program.kernel.source, call.span.start),
+      ...locateOrigin(this.program.kernel.source, call.span.start),
       launch: call.need?.launch ?? this.firstLaunch,
       name: `${call.space}Barrier`,
       needed: call.isReached ? call.need !== null : null,

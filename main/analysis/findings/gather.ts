@@ -11,6 +11,7 @@ import { KernelFaults } from './kernel-faults.ts';
 import { CompiledKernels } from './kernels.ts';
 import { LayoutMismatches } from './layout-mismatch.ts';
 import { DeclaredLayouts } from './layout/declared.ts';
+import { TestBuffers } from './layout/test-buffers.ts';
 import { Ledger } from './ledger.ts';
 import { MissedUploads } from './overwritten-upload.ts';
 import type { CheckContext, FindingSource } from './source.ts';
@@ -22,6 +23,7 @@ const SOURCES: readonly (new (context: CheckContext) => FindingSource)[] = [
   MissedUploads,
   AliasedBindings,
   DeclaredLayouts,
+  TestBuffers,
   LayoutMismatches,
   KernelFaults,
   ValidationErrors,

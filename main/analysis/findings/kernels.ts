@@ -3,7 +3,8 @@ import type { FindingLocation, Slot } from '../../../shared/findings.ts';
 import { findAccesses, type KernelAccesses } from '../../wgsl/accesses.ts';
 import { orWgslError, WgslError } from '../../wgsl/error.ts';
 import type { Kernel, Variable } from '../../wgsl/ir.ts';
-import { indexSource, lineAt, locate, type Span } from '../../wgsl/source.ts';
+import { locateOrigin, originOf } from '../../wgsl/origins.ts';
+import { indexSource, lineAt, type Span } from '../../wgsl/source.ts';
 import { declarationAt, type Catalog, type KernelSource } from '../catalog.ts';
 
 /** What a kernel does with one slot. */
@@ -31,7 +32,7 @@ export class CompiledKernel {
   }
 
   locate(spans: readonly Span[]): FindingLocation[] {
-    return [...new Set(spans.map(({ start }) => start))].map((start) => locate(this.ir.source, start));
+    return [...new Set(spans.map(({ start }) => start))].map((start) => locateOrigin(this.ir.source, start));
   }
 }
 
@@ -41,7 +42,7 @@ export function slotName({ group, binding }: Slot): string {
 
 export function lineOf(code: string, line: number, column?: number): FindingLocation {
   const text = lineAt(indexSource(code), line);
-  return { line, column: column ?? Math.max(0, text.search(/\S/)) + 1, text };
+  return originOf({ code }, { line, column: column ?? Math.max(0, text.search(/\S/)) + 1, text });
 }
 
 /** Needs only reflection, so it works on kernels that do not compile here. */

@@ -2,12 +2,15 @@
 import type { BarrierReport } from '../../../shared/barriers.ts';
 import type { DebugRequest, ElementWriters, ThreadRun, WriterRequest } from '../../../shared/debugger.ts';
 import type { CheckReport } from '../../../shared/findings.ts';
+import type { TestReport } from '../../../shared/pipeline.ts';
 import type { Profile } from '../../../shared/profile.ts';
 import type { CompileMessage, ReplaySettings } from '../../../shared/replay.ts';
 import type { BarrierSettings } from '../../analysis/barriers/barriers.ts';
 import type { CheckSettings } from '../../analysis/findings/gather.ts';
+import type { CompiledHlsl } from '../../formats/pipeline/hlsl/compile.ts';
 import type { Plan } from '../../replay/schedule.ts';
 import type { TextureContents } from '../../replay/webgpu/textures.ts';
+import type { TestFile, TestRun } from '../pipeline/run-test.ts';
 
 export interface TraceFile {
   /** As the user knows it, and the file to open. */
@@ -54,6 +57,8 @@ export interface Tasks {
   barriers: { request: TraceFile & BarrierSettings; result: BarrierReport };
   debugThread: { request: TraceFile & DebugRequest; result: ThreadRun };
   findWriters: { request: TraceFile & WriterRequest; result: ElementWriters };
+  compileTest: { request: TestFile; result: CompiledHlsl | null };
+  runTest: { request: TestRun; result: TestReport };
   compile: { request: { code: string }; result: CompileMessage[] };
 }
 

@@ -79,6 +79,9 @@ export const TASKS: { readonly [Name in TaskName]: Task<Name> } = {
   measure,
   readTextures,
   compile,
+  // Imported late, so that other tasks start without the YAML reader.
+  compileTest: async (_session, request) => (await import('../pipeline/run-test.ts')).compileTest(request),
+  runTest: async (session, request) => (await import('../pipeline/run-test.ts')).runTest(session, request),
   check: (session, request) => gatherFindings(session.open(request), request, session.job),
   countKernels: (session, request) => countKernels(session.open(request), request.launches, session.job),
   barriers: (session, request) => judgeBarriers(session.open(request), request, session.job),

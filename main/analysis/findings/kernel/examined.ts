@@ -8,7 +8,8 @@ import { bindingOf } from '../../../replay/cpu/resources.ts';
 import type { LaunchCommand } from '../../../trace/commands.ts';
 import { toDataType } from '../../../wgsl/data-type.ts';
 import type { Memory, Program, Site } from '../../../wgsl/lowered/program.ts';
-import { locate, type Span } from '../../../wgsl/source.ts';
+import { locateOrigin } from '../../../wgsl/origins.ts';
+import type { Span } from '../../../wgsl/source.ts';
 import { isStored, type Type } from '../../../wgsl/types.ts';
 import type { Catalog } from '../../catalog.ts';
 import { placeAt } from '../../compare/values.ts';
@@ -57,7 +58,7 @@ export class Examined {
   }
 
   locate({ start }: Span): FindingLocation {
-    return locate(this.program.kernel.source, start);
+    return locateOrigin(this.program.kernel.source, start);
   }
 
   quote({ start, end }: Span): string {

@@ -1,0 +1,42 @@
+import { describeExpectation, describeVerdict, type Expectation, type TestReport } from '../../shared/pipeline.ts';
+import { summarizeTrace, withTrace } from '../engine/open-traces.ts';
+import { recordPipelineTest } from '../engine/pipeline/record-test.ts';
+import { FOUND_SOMETHING, print, printable, printJson, table } from './output.ts';
+import { describeTrace } from './summary.ts';
+import { inWorkspace } from './workspace.ts';
+
+interface Flags {
+  readonly output?: string;
+  readonly force?: true;
+  readonly json?: true;
+}
+
+function showExpectation(file: string, expectation: Expectation): string {
+  const { name, line, passed, examples } = expectation;
+  if (passed) return `passed ${name}: ${describeExpectation(expectation)}`;
+  const heading = `FAILED ${name} (${file}:${line}): ${describeExpectation(expectation)}`;
+  const head = ['Value', 'Actual', 'Expected'];
+  const rows = examples.map(({ index, actual, expected }) => [`[${index}]`, actual, expected]);
+  return rows.length > 0 ? `${heading}\n${table(head, rows, head).replace(/^/gm, '  ')}` : heading;
+}
+
+function showReport(report: TestReport): string {
+  const { file, remarks, mismatches, expectations } = report;
+  return [
+    ...remarks,
+    ...mismatches.map(({ line, message }) => `warning (${file}:${line}): ${message}`),
+    ...expectations.map((expectation) => showExpectation(file, expectation)),
+    describeVerdict(report),
+  ].join('\n');
+}
+
+export async function recordTest(file: string, { output, force, json }: Flags): Promise<void> {
+  const where = output === undefined ? { folder: process.cwd() } : { path: output, replace: force === true };
+  const { trace: path, report } = await inWorkspace((workspace) => recordPipelineTest(workspace, file, where));
+  const summary = await withTrace(path, ({ trace }) => summarizeTrace(trace));
+  const exitStatus = report.passed === false ? FOUND_SOMETHING : 0;
+  process.exitCode = exitStatus;
+  if (json) return printJson({ ...summary, exitStatus, test: { ...report, text: undefined } });
+  print(showReport(report));
+  console.error(printable(`Recorded ${describeTrace(summary)}`));
+}
