@@ -9,6 +9,7 @@ const { config } = await resolveConfig({ root: packageRoot, logLevel: 'warn' }, 
 const parts: Record<string, InlineConfig | undefined> = {
   main: config?.main,
   capture: { configFile: join(packageRoot, 'vite.capture.config.ts'), logLevel: 'warn' },
+  page: { configFile: join(packageRoot, 'vite.page.config.ts'), logLevel: 'warn' },
   preload: config?.preload,
   renderer: config?.renderer,
 };

@@ -37,7 +37,7 @@ function isPlain(text: string): boolean {
   return /Stage:\s*Compute/.test(text) && /^Results:/m.test(text) && !other.test(text);
 }
 
-function resultOf({ passed, expectations, text, backend }: TestReport, notes: readonly string[]): Result {
+function resultOf({ passed, expectations, text, backend, remarks }: TestReport, notes: readonly string[]): Result {
   const failed = expectations.find((expectation) => !expectation.passed);
   if (passed === null) return { verdict: 'unchecked', reason: 'It has no Results.', notes };
   // The suite's tests of its own runner.
@@ -47,7 +47,11 @@ function resultOf({ passed, expectations, text, backend }: TestReport, notes: re
     return { verdict: 'passed', reason: `on ${backend}${failed ? ', failing as it is meant to' : ''}`, notes };
   const [first] = failed.examples;
   const example = first ? ` [${first.index}] is ${first.actual}, not ${first.expected}.` : '';
-  return { verdict: 'failed', reason: `on ${backend}: ${describeExpectation(failed)}${example}`, notes };
+  return {
+    verdict: 'failed',
+    reason: `on ${backend}: ${describeExpectation(failed)}${example}`,
+    notes: [...remarks, ...notes],
+  };
 }
 
 async function runOne(session: Session, file: string, folder: string): Promise<Result> {

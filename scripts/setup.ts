@@ -1,6 +1,14 @@
 /** Makes a checkout ready to run, skipping each step that is already done. With `--tests`, ready to test. */
 import { UserError } from '../shared/errors.ts';
-import { hasDisplay, hasProgram, missingLibraries, VIRTUAL_DISPLAY, WINDOW_LIBRARIES } from '../main/engine/system.ts';
+import { findBrowser } from '../main/engine/page/browser.ts';
+import {
+  BROWSER,
+  hasDisplay,
+  hasProgram,
+  missingLibraries,
+  VIRTUAL_DISPLAY,
+  WINDOW_LIBRARIES,
+} from '../main/engine/system.ts';
 import { ensureElectron } from './setup/electron.ts';
 import { ensureFreshBuild } from './setup/fresh-build.ts';
 import { ensureNativeModules } from './setup/native-modules.ts';
@@ -15,6 +23,7 @@ function ensureWindow(): void {
   installSystemPackages([
     ...(missingLibraries(executable).length > 0 ? [WINDOW_LIBRARIES] : []),
     ...(hasDisplay() || ['xvfb-run', 'xauth'].every(hasProgram) ? [] : [VIRTUAL_DISPLAY]),
+    ...(forTests && !findBrowser() ? [BROWSER] : []),
   ]);
 }
 

@@ -48,6 +48,8 @@ export interface RunSummary {
   readonly devices: readonly DeviceInfo[];
   readonly submits: number;
   readonly waits: number;
+  /** The times that a page drew to a canvas. */
+  readonly frames: number;
   readonly errors: number;
   readonly refused: number;
   readonly dropped: number;

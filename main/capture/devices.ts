@@ -54,16 +54,16 @@ function watchErrors(recorder: Recorder, device: GPUDevice, scopes: ErrorScopes)
     const { error } = event;
     const filter = FILTERS[error.constructor.name] ?? 'internal';
     const isOurs = recorder.swallows(error.message);
-    if (!isOurs) recorder.reportError(filter, error.message);
+    if (!isOurs && !recorder.reported.has(error)) recorder.reportError(filter, error.message);
     if (isOurs || scopes.capture(filter, error)) {
       event.preventDefault();
       event.stopImmediatePropagation();
     }
   });
   void device.lost.then(({ reason, message }) => {
-    if (reason === 'destroyed') return;
+    // A browser may destroy it unasked.
     recorder.emit({ type: 'lost', device: trackedOf(device)?.id ?? 0 });
-    recorder.reportError('device-lost', message);
+    if (reason !== 'destroyed') recorder.reportError('device-lost', message);
   });
 }
 

@@ -5,7 +5,14 @@ import { asCopySource, isCopyable } from './buffers.ts';
 import type { Collector, Ticket } from './collector.ts';
 import { overriding } from './devices.ts';
 import { detailsOf, type Call, type Handler, type Handlers, type Native, type Recorder } from './recorder.ts';
-import { trackedOf, type Encoding, type Owned, type TrackedBuffer, type TrackedEncoder } from './tracked.ts';
+import {
+  trackedOf,
+  type DeviceState,
+  type Encoding,
+  type Owned,
+  type TrackedBuffer,
+  type TrackedEncoder,
+} from './tracked.ts';
 
 /** Bounds the memory of one huge encoder. A fault further in is still reported, but not pinned to a command. */
 const MOST_JOURNALED = 4096;
@@ -36,17 +43,20 @@ export function stopWatching(encoding: Encoding): void {
   encoding.isWatched = false;
 }
 
+/** Raises the error of one command of the journal, if it has one. */
+export function tryAlone(device: DeviceState, { real }: Encoding, encode: Encoding['journal'][number][1]): void {
+  const alone = device.real.createCommandEncoder({ label: real.label });
+  encode(alone);
+  alone.finish();
+}
+
 const finish: Handler<TrackedEncoder, unknown[]> = (recorder, call, { device, encoding }, self, args, native) => {
   const commandBuffer = native.apply(self, args);
   recorder.created<TrackedEncoder>(call, commandBuffer, { id: recorder.nextObjectId(), device, encoding });
   if (call.details?.error !== undefined) {
     // WebGPU reports an encoder's first fault only now, and not by number.
     detailsOf(call).culprits = encoding.journal.flatMap(([id, encode]): [number, string][] => {
-      const message = recorder.quietly(() => {
-        const alone = device.real.createCommandEncoder({ label: encoding.real.label });
-        encode(alone);
-        alone.finish();
-      });
+      const message = recorder.quietly(() => tryAlone(device, encoding, encode));
       return message === undefined ? [] : [[id, message]];
     });
   }

@@ -46,6 +46,7 @@ export interface LoggedCall {
 const utf8 = new TextEncoder();
 
 export class FrameWriter<Note> {
+  isClosedToCalls = false;
   private readonly words = new Float64Array(FRAME_WORDS + SPARE_WORDS);
   private wordCount = 0;
   private json: unknown[] = [];
@@ -66,6 +67,7 @@ export class FrameWriter<Note> {
   }
 
   addCall(call: LoggedCall, target: number, args: readonly unknown[]): void {
+    if (this.isClosedToCalls) return;
     const { words } = this;
     const name = this.names.get(call.name);
     if (name === undefined) {

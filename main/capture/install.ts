@@ -7,7 +7,7 @@ import { encoderHandlers } from './encoders.ts';
 import { queueHandlers } from './queues.ts';
 import { passThrough, type Handler, type Handlers, type Native, type Recorder } from './recorder.ts';
 import { renderPassHandlers } from './render-passes.ts';
-import { track, trackedOf, type Tracked, type TrackedBuffer } from './tracked.ts';
+import { track, trackedOf, type Owned, type Tracked, type TrackedBuffer } from './tracked.ts';
 
 /** The interfaces by name, as a page's global object or the `webgpu` package's `globals` has them. */
 export type Interfaces = Readonly<Record<string, { readonly prototype?: object } | undefined>>;
@@ -31,7 +31,7 @@ const NOT_WEBGPU = new Set(['constructor', 'addEventListener', 'removeEventListe
 
 const CREATES = /^(create|import|getBindGroupLayout)/;
 
-const createOther: Handler<Tracked, unknown[]> = (recorder, call, { device }, self, args, native) => {
+export const createOther: Handler<Tracked, unknown[]> = (recorder, call, { device }, self, args, native) => {
   const object = native.apply(self, args);
   recorder.created(call, object, { id: recorder.nextObjectId(), device });
   return object;
@@ -49,7 +49,14 @@ function maskBufferAttributes(prototype: object): void {
   }
 }
 
-export function install(recorder: Recorder, interfaces: Interfaces): void {
+/** `method` is such as `GPUQueue.submit`. */
+type Decorate = (method: string, handler: Handler<Owned, unknown[]>) => Handler<Owned, unknown[]>;
+
+export function install(
+  recorder: Recorder,
+  interfaces: Interfaces,
+  decorate: Decorate = (_, handler) => handler,
+): void {
   for (const type of WRAPPED) {
     const prototype = interfaces[type]?.prototype;
     if (!prototype) continue;
@@ -60,7 +67,11 @@ export function install(recorder: Recorder, interfaces: Interfaces): void {
         });
       } else if (typeof value === 'function' && !NOT_WEBGPU.has(name)) {
         const handler = HANDLERS[`${type}.${name}`] ?? (CREATES.test(name) ? createOther : passThrough);
-        const wrapper = recorder.wrap(name, value as Native, handler);
+        const wrapper = recorder.wrap(
+          name,
+          value as Native,
+          decorate(`${type}.${name}`, handler as Handler<Owned, unknown[]>),
+        );
         Object.defineProperty(prototype, name, { value: wrapper });
       }
     }

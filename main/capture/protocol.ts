@@ -10,6 +10,8 @@ export interface CaptureOptions {
   readonly light: boolean;
   /** The most launch output to copy in all, in bytes. */
   readonly budget: number;
+  /** A further limit, on average and at once. */
+  readonly copyRate?: { readonly bytesPerSecond: number; readonly burst: number };
 }
 
 export type BufferRange = readonly [buffer: number, offset: number, size: number];
@@ -84,6 +86,15 @@ export type Note =
       readonly timeUs: number;
       readonly site: number;
     }
+  /** A validation error that was reported late. It is sent ahead of its call. */
+  | {
+      readonly type: 'blame';
+      readonly call: number;
+      readonly message: string;
+      readonly culprits: CallDetails['culprits'];
+    }
+  /** A page has drawn. */
+  | { readonly type: 'frame'; readonly timeUs: number }
   | { readonly type: 'lost'; readonly device: number }
   | { readonly type: 'waited'; readonly call: number; readonly timeUs: number; readonly failure?: string }
   /** What the program left in a range that it had mapped for writing; the `unmap` call follows. */

@@ -57,6 +57,11 @@ export class Recorder implements CollectorHost {
   private lastWait: Promise<unknown> = Promise.resolve();
   /** Collectors with submitted work that no flush has asked for. */
   readonly unflushed = new Set<Collector>();
+  /** Errors that are in the log already, on their way to the program. */
+  readonly reported = new WeakSet<GPUError>();
+  /** When all copies so far will have been paid for at the allowed rate. */
+  private copiesPaidUs = 0;
+  private collecting: Promise<unknown> = Promise.resolve();
 
   constructor(
     readonly log: FrameWriter<Note>,
@@ -183,21 +188,41 @@ export class Recorder implements CollectorHost {
     let bytes = 0;
     for (const { size } of ranges) bytes += size;
     if (bytes === 0 || !(essential || bytes <= this.budget) || !device.collector.hasRoomFor(bytes)) return [];
+    if (!essential && !this.keepsToRate(bytes)) return [];
     this.budget -= bytes;
     const snapshots = ranges.map(({ buffer, offset, size }) => device.collector.snapshot(ticket, buffer, offset, size));
     call.pieces = snapshots.length === 1 ? snapshots[0]?.pieces : snapshots.flatMap(({ pieces }) => pieces);
     return snapshots;
   }
 
+  private keepsToRate(bytes: number): boolean {
+    const { copyRate } = this.options;
+    if (!copyRate) return true;
+    const [now, usEach] = [nowUs(), 1e6 / copyRate.bytesPerSecond];
+    const paid = Math.max(now, this.copiesPaidUs) + bytes * usEach;
+    if (paid - now > copyRate.burst * usEach) return false;
+    this.copiesPaidUs = paid;
+    return true;
+  }
+
   /** Settles when everything that this collector has seen submitted is in the log. */
   collect(collector: Collector): Promise<unknown> {
     this.unflushed.delete(collector);
-    return collector.flush();
+    const collected = collector.flush();
+    this.collecting = this.collecting.then(() => collected);
+    return collected;
   }
 
   /** For a program that ends without waiting for its last launches. */
   collectAll(): void {
     for (const collector of this.unflushed) void this.collect(collector);
+  }
+
+  /** Logs no more calls. Settles once what it had submitted is in the log. */
+  stop(): Promise<unknown> {
+    this.collectAll();
+    this.log.isClosedToCalls = true;
+    return this.collecting;
   }
 
   /** The program's wait ends only when the trace holds what it waited for, since it may exit on the next line. */

@@ -3,7 +3,6 @@ import { SCALAR_SIZES, type Scalar } from '../../shared/data-type.ts';
 import { UserError } from '../../shared/errors.ts';
 import { formatCount, nameOf } from '../../shared/format.ts';
 import { layoutFor, type BufferLayout } from '../../shared/layout.ts';
-import type { Moment } from '../../shared/model.ts';
 import { between, cutAt, type Range } from '../../shared/ranges.ts';
 import { formatByte, formatScalar, READ_SCALAR, viewOf } from '../../shared/scalars.ts';
 import type { Side } from '../analysis/buffer-diff.ts';
@@ -15,6 +14,7 @@ import { readLayouts } from '../engine/check-layouts.ts';
 import { rebuild, type Wanted } from '../engine/replay/rebuild.ts';
 import type { GpuBuffer } from '../trace/objects.ts';
 import { RECORDING } from '../trace/runs.ts';
+import { momentOf, withMomentOptions, type MomentFlags } from './moment-options.ts';
 import { printable, wholeNumber, write } from './output.ts';
 import { inWorkspace } from './workspace.ts';
 
@@ -23,11 +23,8 @@ const PER_LINE = 8;
 
 type Format = Scalar | 'hex';
 
-interface DumpOptions {
+interface DumpOptions extends MomentFlags {
   readonly buffer: string;
-  readonly run: number;
-  readonly before?: number;
-  readonly after?: number;
   readonly as?: Format;
   readonly layout?: string;
   readonly start: number;
@@ -107,11 +104,6 @@ async function printLines(first: number, blocks: Iterable<string[]>, perLine: nu
   }
 }
 
-function momentOf({ run, before, after }: DumpOptions): Moment {
-  if (before !== undefined) return { run, at: 'before', launch: before };
-  return after === undefined ? { run, at: 'end' } : { run, at: 'after', launch: after };
-}
-
 function warnOfUnlikeReplay({ trace }: Catalog): void {
   const [best] = faithfulReplays(trace);
   if (best?.replay?.matchesRecording !== false) return;
@@ -166,14 +158,12 @@ async function dump(catalog: Catalog, options: DumpOptions): Promise<void> {
 }
 
 export function registerDump(program: Command): void {
-  program
+  const command = program
     .command('dump')
     .description("print a buffer's values")
     .argument('<trace>')
-    .requiredOption('--buffer <label>', "the buffer's label or id")
-    .option('--run <id>', 'the run', wholeNumber, RECORDING)
-    .addOption(new Option('--before <launch>', 'just before this launch').argParser(wholeNumber).conflicts('after'))
-    .option('--after <launch>', "just after this launch (default: the run's end)", wholeNumber)
+    .requiredOption('--buffer <label>', "the buffer's label or id");
+  withMomentOptions(command)
     .addOption(
       new Option('--as <type>', "the values' type (default: the kernel's)").choices([
         ...Object.keys(SCALAR_SIZES),

@@ -7,6 +7,7 @@ import { registerCompare } from './compare.ts';
 import { registerDoctor } from './doctor.ts';
 import { registerDump } from './dump.ts';
 import { registerExample } from './example.ts';
+import { registerExport } from './export.ts';
 import { registerInfo } from './info.ts';
 import { registerOpen } from './open.ts';
 import { COULD_NOT, printable } from './output.ts';
@@ -39,6 +40,7 @@ for (const register of [
   registerCompare,
   registerProfile,
   registerReduce,
+  registerExport,
   registerRuns,
   registerServe,
   registerExample,

@@ -2,13 +2,17 @@ import type { ChildProcess } from 'node:child_process';
 import { constants } from 'node:os';
 import { isatty } from 'node:tty';
 import type { Command } from 'commander';
+import { UserError } from '../../shared/errors.ts';
 import { plural } from '../../shared/format.ts';
 import { summarizeTrace, withTrace } from '../engine/open-traces.ts';
 import { DEFAULT_BUDGET_MIB } from '../engine/record/budget.ts';
 import { record, type RecordOptions } from '../engine/record/record.ts';
+import type { Recording } from '../engine/record/record-subject.ts';
 import { recordUntilFailure } from '../engine/record/until-failure.ts';
 import type { ProgramExit } from '../engine/record/writer-messages.ts';
-import { printable, printJson, positiveWholeNumber, wholeNumber } from './output.ts';
+import { decimalNumber, printable, printJson, positiveWholeNumber, wholeNumber } from './output.ts';
+import { recordUrl } from './record-page.ts';
+import { recordTest } from './record-test.ts';
 import { describeTrace } from './summary.ts';
 
 interface Flags {
@@ -17,6 +21,10 @@ interface Flags {
   readonly light?: true;
   readonly budget: number;
   readonly untilFail?: number;
+  readonly url?: string;
+  readonly headless?: true;
+  readonly duration?: number;
+  readonly launches?: number;
   readonly json?: true;
 }
 
@@ -35,15 +43,23 @@ function statusOf({ code, signal }: ProgramExit): number {
   return signal ? 128 + constants.signals[signal] : (code ?? 0);
 }
 
-async function recordCommand(command: string[], flags: Flags): Promise<void> {
-  const { output, force, light, budget, untilFail, json } = flags;
+function recordingOf({ output, force, light, budget }: Flags): Omit<Recording, 'command' | 'name'> {
   const folder = process.cwd();
+  const where = output === undefined ? { folder } : { path: output, replace: force === true };
+  return { folder, output: where, light: light === true, budgetMib: budget };
+}
+
+async function report(path: string, { json }: Flags, attempts = 1): Promise<void> {
+  const summary = await withTrace(path, ({ trace }) => summarizeTrace(trace));
+  if (json) printJson({ ...summary, attempts, exitStatus: process.exitCode ?? 0 });
+  else console.error(printable(`Recorded ${describeTrace(summary)}`));
+}
+
+async function recordProgram(command: string[], flags: Flags): Promise<void> {
+  const { untilFail, json } = flags;
   const options: RecordOptions = {
     command,
-    folder,
-    output: output === undefined ? { folder } : { path: output, replace: force === true },
-    light: light === true,
-    budgetMib: budget,
+    ...recordingOf(flags),
     // With --json, standard output is ours alone.
     spawn: { stdio: ['inherit', json ? 2 : 'inherit', 'inherit'] },
     onStart: forwardSignals,
@@ -57,24 +73,54 @@ async function recordCommand(command: string[], flags: Flags): Promise<void> {
     return console.error(`None of ${plural(attempts, 'run')} failed, so no trace was kept.`);
   }
   if (untilFail !== undefined) console.error(`Run ${attempts} of the program failed.`);
-  const summary = await withTrace(recorded.trace, ({ trace }) => summarizeTrace(trace));
   process.exitCode = statusOf(recorded);
-  if (json) printJson({ ...summary, attempts, exitStatus: process.exitCode });
-  else console.error(printable(`Recorded ${describeTrace(summary)}`));
+  return report(recorded.trace, flags, attempts);
+}
+
+async function recordCommand(words: string[], _flags: Flags, parser: Command): Promise<void> {
+  const [first = '', ...rest] = words;
+  // What follows a program is its own, but a pipeline test takes no arguments.
+  if (first.endsWith('.test') && !process.argv.includes('--')) {
+    const { operands, unknown } = parser.parseOptions(rest);
+    if (operands.length + unknown.length > 0)
+      throw new UserError(`A pipeline test takes no "${operands[0] ?? unknown[0]}".`);
+    return recordTest(first, parser.opts<Flags>());
+  }
+  const flags = parser.opts<Flags>();
+  const { url, headless, duration: durationSeconds, launches, untilFail, json } = flags;
+  if (url === undefined) {
+    if (headless ?? durationSeconds ?? launches)
+      throw new UserError('--headless, --duration and --launches go with --url.');
+    return recordProgram(words, flags);
+  }
+  if (words.length > 0 || untilFail) throw new UserError('--url takes neither a command nor --until-fail.');
+  return report(
+    await recordUrl(
+      { ...recordingOf(flags), url, headless: headless === true, durationSeconds, launches },
+      json === true,
+    ),
+    flags,
+  );
 }
 
 export function registerRecord(program: Command): void {
   program
     .command('record')
-    .description('run a program and record its WebGPU calls')
-    .usage('[options] -- node app.mjs [args...]')
-    .argument('<command...>')
+    .description('record the WebGPU calls of a program or a page, or run a pipeline test')
+    .usage('[options] -- node app.mjs [args...] | --url URL | FILE.test')
+    .argument('[command...]')
     .passThroughOptions()
     .option('-o, --output <trace>', "where to write (default: an unused name after the program's, in this folder)")
     .option('--force', 'replace the output if it exists')
     .option('--light', 'take no timestamps and no copies of launch outputs, and sample call sites')
     .option('--budget <MiB>', 'the most launch output to copy', wholeNumber, DEFAULT_BUDGET_MIB)
     .option('--until-fail <n>', 'run it up to n times, and keep the trace of the run that fails', positiveWholeNumber)
+    .option('--url <url>', 'record this page in Chrome, Chromium or Edge, with a fresh profile')
+    .option('--headless', "do not show the page's window")
+    .option('--duration <seconds>', 'stop recording the page after this long', (text) =>
+      Math.max(0.001, decimalNumber(text)),
+    )
+    .option('--launches <n>', 'stop recording the page once it has made this many', positiveWholeNumber)
     .option('--json', "print one JSON document, and the program's output on standard error")
     .action(recordCommand);
 }

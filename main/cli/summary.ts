@@ -40,6 +40,7 @@ export function describeRun(run: RunSummary): string {
     plural(run.barriers, 'implied barrier'),
     plural(run.submits, 'submit'),
     plural(run.waits, 'wait'),
+    ...(run.frames > 0 ? [plural(run.frames, 'frame')] : []),
   ];
   const adapters = new Set(run.devices.map(({ adapter }) => `On ${describeAdapter(adapter)}.`));
   const lines = [...adapters, ...caveats(run)].map((line) => `  ${line}`);

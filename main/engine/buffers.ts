@@ -1,5 +1,5 @@
 import type { BufferView, Diff } from '../../shared/api.ts';
-import { runtimeArray, scalarType, type Scalar } from '../../shared/data-type.ts';
+import { runtimeArray, scalarType, type DataType, type Scalar } from '../../shared/data-type.ts';
 import { UserError } from '../../shared/errors.ts';
 import { layoutType } from '../../shared/layout.ts';
 import type { BufferRow } from '../../shared/model.ts';
@@ -13,6 +13,7 @@ import { bufferAt, shifted } from '../analysis/moments.ts';
 import { declaredRows, hexRows, typedRows, type Rows } from '../analysis/rows.ts';
 import { firstLaunchBinding, getCommand, getLaunch } from '../trace/commands.ts';
 import { END_OF_RUN, lastWrite } from '../trace/contents.ts';
+import { getLayouts } from '../trace/layouts.ts';
 import { findSite, getBuffer, type GpuBuffer } from '../trace/objects.ts';
 import type { Trace } from '../trace/trace.ts';
 
@@ -58,4 +59,16 @@ export function likelyScalar(catalog: Catalog, run: number, buffer: number, posi
   if (write?.source) return likelyScalar(catalog, run, write.source, write.position);
   const operation = write && getCommand(trace, run, write.position).operation;
   return (operation?.kind === 'upload' && ARRAY_SCALARS[operation.arrayType ?? '']) || 'u32';
+}
+
+/** Its declared layout; or the type of the first kernel to bind it, if that is from its start; or its likely scalar. */
+export function likelyType(catalog: Catalog, run: number, buffer: number): DataType {
+  const layouts = getLayouts(catalog.trace);
+  const name = [`#${buffer}`, catalog.object(buffer)?.label ?? ''].find((key) => Object.hasOwn(layouts, key));
+  const layout = name === undefined ? undefined : layouts[name];
+  const bound = firstLaunchBinding(catalog.trace, run, buffer);
+  const type = layout
+    ? layoutType(layout)
+    : bound?.offset === 0 && declarationAt(catalog.kernel(bound.kernel), bound)?.type;
+  return type || runtimeArray(scalarType(likelyScalar(catalog, run, buffer)));
 }

@@ -14,6 +14,7 @@ function findPackageRoot(folder: string): string {
 
 export const packageRoot = findPackageRoot(dirname(fileURLToPath(import.meta.url)));
 export const capturePreload = join(packageRoot, 'out', 'capture', 'preload.cjs');
+export const pageCapture = join(packageRoot, 'out', 'page', 'capture.js');
 export const windowPreload = join(packageRoot, 'out', 'preload', 'preload.cjs');
 export const rendererFolder = join(packageRoot, 'out', 'renderer');
 export const examplesFolder = join(packageRoot, 'resources', 'examples');

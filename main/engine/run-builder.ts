@@ -63,6 +63,21 @@ export class RunBuilder {
     return seq;
   }
 
+  /** From a page's first call after it last drew, until it has drawn again. */
+  addFrame(timeNs: number, endNs: number): void {
+    const args = [this.counts.frames++];
+    this.addCall({
+      name: 'frame',
+      timeNs,
+      durationNs: endNs - timeNs,
+      target: 0,
+      result: null,
+      args,
+      site: null,
+      error: null,
+    });
+  }
+
   endWait(seq: number, timeNs: number): void {
     endCall(this.trace, this.run, seq, timeNs);
     this.reach(timeNs);

@@ -17,6 +17,7 @@ export const WINDOW_LIBRARIES: SystemPackages = {
   apt: 'libgtk-3-0t64 | libgtk-3-0, libasound2t64 | libasound2, libnss3, libgbm1, libudev1',
 };
 export const VIRTUAL_DISPLAY: SystemPackages = { description: 'Xvfb and xauth', apt: 'xvfb, xauth' };
+export const BROWSER: SystemPackages = { description: 'Chromium', apt: 'chromium' };
 export const COMPILER: SystemPackages = { description: 'g++, make and Python 3', apt: 'g++, make, python3' };
 
 export function isRoot(): boolean {

@@ -1,5 +1,6 @@
 /** Recording a trace, and looking at one. */
 import type { Diff } from '../../shared/api.ts';
+import { plural } from '../../shared/format.ts';
 import { diffPage, diffSummary, findChange, type BufferDiff } from '../analysis/buffer-diff.ts';
 import { historyOf } from '../analysis/history.ts';
 import { rowOfByte, rowOfElement } from '../analysis/rows.ts';
@@ -9,10 +10,12 @@ import { countObjects, findSite, listObjects, type GpuBuffer } from '../trace/ob
 import { getTimeline } from '../trace/timeline.ts';
 import { bufferRow, openDiff } from './buffers.ts';
 import { EXAMPLES, traceExample } from './examples.ts';
+import { exportTrace } from './export.ts';
 import type { HandlerKit, Handlers } from './handlers.ts';
 import { launchDetails, launchRow } from './launches.ts';
 import { summarizeTrace } from './open-traces.ts';
-import { examplesFolder } from './paths.ts';
+import { recordPage } from './page/record-page.ts';
+import { examplesFolder, recordingsFolder } from './paths.ts';
 import { listRecentTraces, rememberTrace } from './recent-traces.ts';
 import { recordJob } from './record/record-job.ts';
 
@@ -33,7 +36,9 @@ type TraceMethod =
   | 'findOffset'
   | 'getHistory'
   | 'record'
+  | 'recordPage'
   | 'recordExample'
+  | 'export'
   | 'cancelJob';
 
 export function traceHandlers(kit: HandlerKit): Handlers<TraceMethod> {
@@ -81,6 +86,18 @@ export function traceHandlers(kit: HandlerKit): Handlers<TraceMethod> {
     record: kit.job('record', (workspace, { command, folder, light, output }) =>
       recordJob({ command: [command], folder, light, shell: true, path: output }, workspace),
     ),
+    recordPage: kit.job('recordPage', ({ signal, output: print, progress }, request) => {
+      const onProgress = (launches: number): void => progress(`${plural(launches, 'launch', 'launches')} recorded`);
+      return recordPage({
+        ...request,
+        folder: process.cwd(),
+        output: { folder: recordingsFolder() },
+        signal,
+        print,
+        onProgress,
+      });
+    }),
+    export: kit.job('export', exportTrace),
     recordExample: kit.job('recordExample', (workspace, { id }) =>
       traceExample(id, (command) =>
         recordJob({ command, folder: examplesFolder, light: false, shell: false }, workspace),

@@ -10,6 +10,8 @@ export interface Output extends Omit<BufferRange, 'size'> {
 /** One command to run, and the place for what comes of it. */
 export interface Work {
   readonly command: Command;
+  /** False for one that WebGPU refused, and for drawing that nothing depends on. A backend gets only those that run. */
+  readonly runs: boolean;
   /** The bytes of an upload, or the recorded results of queries. */
   readonly data: Uint8Array | null;
   /** The ranges to put in `outputs`, as the command leaves them. */

@@ -3,6 +3,7 @@
  * writing the trace are in none of its times.
  */
 import { totalSize } from '../../shared/ranges.ts';
+import { extentOf, LARGEST_TEXEL_BYTES } from '../../shared/texel-copy.ts';
 import type { Catalog } from '../analysis/catalog.ts';
 import { writtenBuffers } from '../analysis/uses.ts';
 import { readStored } from '../trace/contents.ts';
@@ -10,7 +11,7 @@ import type { Command } from '../trace/operations.ts';
 import { RECORDING } from '../trace/runs.ts';
 import type { Backend, Work } from './backend.ts';
 import type { Step } from './steps.ts';
-import { resourcesOf, type Survey } from './survey.ts';
+import { isImageCopy, needsDrawing, resourcesOf, type Survey } from './survey.ts';
 
 const WINDOW_BYTES = 128 * 1024 * 1024;
 /** A backend can have about twice this many timestamps in flight. */
@@ -45,13 +46,14 @@ export function dataOf({ trace }: Catalog, { operation, position }: Command): Ui
   return readStored(trace, RECORDING, position, texture, { offset: 0, size: operation.bytes }).bytes;
 }
 
-function workFor(catalog: Catalog, command: Command, { timestamps, keeps }: Instruments): Work {
+function workFor(catalog: Catalog, command: Command, { timestamps, keeps }: Instruments, draws: boolean): Work {
   const { operation } = command;
-  const runs = command.status === 'ran';
+  const runs = command.status === 'ran' && !isImageCopy(operation) && (draws || operation.kind !== 'render');
   const isComputed = operation.kind === 'launch' || operation.kind === 'render' || operation.kind === 'texture';
   const computed = runs && isComputed && keeps(command) ? writtenBuffers(catalog.uses(operation)) : [];
   return {
     command,
+    runs,
     data: runs ? dataOf(catalog, command) : null,
     written: runs && operation.kind === 'readback' ? [operation] : computed,
     isTimed: runs && timestamps && operation.kind === 'launch',
@@ -60,6 +62,14 @@ function workFor(catalog: Catalog, command: Command, { timestamps, keeps }: Inst
     time: null,
     refusal: null,
   };
+}
+
+/** For a texture, a bound. */
+function sizeOf(catalog: Catalog, resource: number): number {
+  const { size = 0 } = catalog.object<{ size?: number | GPUExtent3D }>(resource)?.descriptor ?? {};
+  return typeof size === 'object'
+    ? extentOf(size).reduce((bytes, length) => bytes * length, LARGEST_TEXEL_BYTES)
+    : size;
 }
 
 function* windows(
@@ -73,6 +83,7 @@ function* windows(
     if (!releases.get(step)?.push(resource)) releases.set(step, [resource]);
   }
   const created = new Set<number>();
+  const draws = needsDrawing(survey);
   let window: Issued[] = [];
   let [index, bytes, timed, commands] = [0, 0, 0, 0];
 
@@ -89,13 +100,13 @@ function* windows(
         yield window;
         [window, bytes, timed, commands] = [[], 0, 0, 0];
       }
-      const work = workFor(catalog, command, instruments);
+      const work = workFor(catalog, command, instruments, draws);
       works.push(work);
       commands++;
       if (work.isTimed) timed++;
       bytes += totalSize(work.written) + (work.data?.length ?? 0);
-      for (const resource of resourcesOf(catalog, command.operation)) {
-        if (!created.has(resource)) bytes += catalog.bufferSize(resource) || 0;
+      for (const resource of work.runs ? resourcesOf(catalog, command.operation) : []) {
+        if (!created.has(resource)) bytes += sizeOf(catalog, resource);
         created.add(resource);
       }
     }
@@ -145,7 +156,7 @@ export class Execution {
       this.startedMs = performance.now();
     };
     for (const window of windows(this.catalog, plan, this.survey, instruments)) {
-      this.backend.prepare(window.flatMap(({ works }) => works).filter(({ command }) => command.status === 'ran'));
+      this.backend.prepare(window.flatMap(({ works }) => works).filter(({ runs }) => runs));
       this.startedMs = performance.now();
       for (const step of window) {
         const waiting = this.issue(step);
@@ -171,7 +182,7 @@ export class Execution {
     this.stepsIssued++;
     step.startNs = this.nowNs();
     for (const work of step.works) work.startNs = step.startNs;
-    const running = step.works.filter(({ command }) => command.status === 'ran');
+    const running = step.works.filter(({ runs }) => runs);
     const [first] = running;
     if (first?.command.operation.kind === 'wait') return backend.wait(first.command.device);
     if (first && step.kind === 'submit') backend.submit(running);

@@ -6,11 +6,18 @@ import { objectRef } from '../trace/objects.ts';
 import { orWgslError, WgslError } from '../wgsl/error.ts';
 import { lowerKernel } from '../wgsl/lowered/lower.ts';
 import type { Program } from '../wgsl/lowered/program.ts';
-import type { Survey } from './survey.ts';
+import { needsDrawing, type Survey } from './survey.ts';
 
 export function loweredProgram(catalog: Catalog, kernel: number): Program | WgslError {
   const typed = catalog.program(kernel);
   return typed instanceof WgslError ? typed : orWgslError(() => lowerKernel(typed));
+}
+
+/** What an image gave a texture is not in the trace, which matters unless it is only drawn. */
+export function missingImages(catalog: Catalog, survey: Survey): string[] {
+  return [...survey.imported]
+    .filter((id) => survey.computedOn.has(id) || needsDrawing(survey))
+    .map((id) => `texture ${nameOf(objectRef(catalog.trace, id))} was filled from an image, which is not in the trace`);
 }
 
 export function cannotRun(where: string, problems: readonly string[]): UserError {
@@ -31,7 +38,7 @@ export function loweredPrograms(
   problems: readonly string[],
 ): Map<number, Program> {
   const programs = new Map<number, Program>();
-  const all = [...problems];
+  const all = [...problems, ...missingImages(catalog, survey)];
   for (const { kernel } of survey.launches) {
     const program = loweredProgram(catalog, kernel);
     if (program instanceof WgslError) all.push(`${kernelName(catalog, kernel)}: ${program.message}`);

@@ -15,10 +15,16 @@ export interface Survey {
   /** The buffers and textures that render passes write, and those that other commands read or compute with. */
   readonly drawnOn: ReadonlySet<number>;
   readonly computedOn: ReadonlySet<number>;
+  /** The textures that a page filled from an image or a video, whose contents are not in the trace. */
+  readonly imported: ReadonlySet<number>;
   /** For each buffer and texture, the index of the last step that needs it. */
   readonly lastUse: ReadonlyMap<number, number>;
   /** What all launches together may write. */
   readonly outputBytes: number;
+}
+
+export function isImageCopy(operation: Operation): boolean {
+  return operation.kind === 'texture' && operation.call[0] === 'copyExternalImageToTexture';
 }
 
 /** A slot has to be filled even where the kernel does not use it. */
@@ -27,10 +33,15 @@ export function resourcesOf(catalog: Catalog, operation: Operation): number[] {
   return [...bound.filter(({ kind }) => kind !== 'sampler'), ...catalog.uses(operation)].map((use) => use.resource);
 }
 
+/** Whether any command needs what a render pass draws. If not, render passes need not run. */
+export function needsDrawing({ drawnOn, computedOn }: Survey): boolean {
+  return [...drawnOn].some((id) => computedOn.has(id));
+}
+
 export function survey(catalog: Catalog, plan: Iterable<Step>): Survey {
   const devices = new Set<number>();
   const launches = new Map<string, Launch>();
-  const [drawnOn, computedOn] = [new Set<number>(), new Set<number>()];
+  const [drawnOn, computedOn, imported] = [new Set<number>(), new Set<number>(), new Set<number>()];
   const lastUse = new Map<number, number>();
   let [steps, largestGrid, outputBytes] = [0, 0, 0];
   for (const { commands } of plan) {
@@ -38,7 +49,8 @@ export function survey(catalog: Catalog, plan: Iterable<Step>): Survey {
       if (status !== 'ran') continue;
       devices.add(device);
       for (const { resource, access } of catalog.uses(operation)) {
-        if (operation.kind !== 'render') computedOn.add(resource);
+        if (isImageCopy(operation)) imported.add(resource);
+        else if (operation.kind !== 'render') computedOn.add(resource);
         else if (access !== 'read') drawnOn.add(resource);
       }
       for (const resource of resourcesOf(catalog, operation)) lastUse.set(resource, steps);
@@ -49,5 +61,15 @@ export function survey(catalog: Catalog, plan: Iterable<Step>): Survey {
     }
     steps++;
   }
-  return { steps, devices, launches: [...launches.values()], largestGrid, drawnOn, computedOn, lastUse, outputBytes };
+  return {
+    steps,
+    devices,
+    launches: [...launches.values()],
+    largestGrid,
+    drawnOn,
+    computedOn,
+    imported,
+    lastUse,
+    outputBytes,
+  };
 }

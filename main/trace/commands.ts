@@ -127,10 +127,10 @@ export function firstLaunchBinding(
   trace: Trace,
   run: number,
   resource: number,
-): { kernel: number; group: number; binding: number } | undefined {
+): { kernel: number; group: number; binding: number; offset: number | null } | undefined {
   return trace
-    .sql<{ kernel: number; group: number; binding: number }>(
-      `SELECT kernel, group_index AS "group", binding FROM commands CROSS JOIN bindings USING (binding_set)
+    .sql<{ kernel: number; group: number; binding: number; offset: number | null }>(
+      `SELECT kernel, group_index AS "group", binding, offset FROM commands CROSS JOIN bindings USING (binding_set)
        WHERE run = ? AND resource = ? AND name IS NOT NULL ORDER BY position LIMIT 1`,
     )
     .get(run, resource);

@@ -40,6 +40,17 @@ export function endCall(trace: Trace, run: number, seq: number, timeNs: number):
   trace.sql('UPDATE calls SET duration_ns = ? - time_ns WHERE run = ? AND seq = ?').run(timeNs, run, seq);
 }
 
+/** A page at a time, so that no lock is held while the caller works. */
+export function* callsOf(
+  trace: Trace,
+  run: number,
+): Generator<Pick<HostCall, 'seq' | 'name' | 'timeNs' | 'durationNs' | 'site'>> {
+  const page = trace.sql<HostCall>(
+    'SELECT seq, name, time_ns AS timeNs, duration_ns AS durationNs, site FROM calls WHERE run = ? AND seq > ? ORDER BY seq LIMIT 4096',
+  );
+  for (let rows = page.all(run, -1); rows.length > 0; rows = page.all(run, rows.at(-1)?.seq)) yield* rows;
+}
+
 export function callTime(trace: Trace, run: number, seq: number): number | undefined {
   return trace.value<number>('SELECT time_ns FROM calls WHERE run = ? AND seq = ?', run, seq);
 }

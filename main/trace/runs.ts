@@ -12,6 +12,7 @@ export type RunCounts = {
       | 'barriers'
       | 'submits'
       | 'waits'
+      | 'frames'
       | 'errors'
       | 'refused'
       | 'dropped'
@@ -47,6 +48,7 @@ export function noCounts(): RunCounts {
     barriers: 0,
     submits: 0,
     waits: 0,
+    frames: 0,
     errors: 0,
     refused: 0,
     dropped: 0,
@@ -151,6 +153,7 @@ function summarize(trace: Trace, row: RunRow): RunSummary {
     kind: row.kind,
     backend: row.backend,
     replay: JSON.parse(row.replay ?? 'null') as ReplayInfo | null,
+    ...noCounts(),
     ...(JSON.parse(row.counts) as RunCounts),
     complete: row.complete === 1,
     ending: row.ending,

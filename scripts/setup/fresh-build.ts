@@ -1,7 +1,14 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { builtScript, capturePreload, packageRoot, rendererFolder, windowPreload } from '../../main/engine/paths.ts';
+import {
+  builtScript,
+  capturePreload,
+  packageRoot,
+  pageCapture,
+  rendererFolder,
+  windowPreload,
+} from '../../main/engine/paths.ts';
 import { runInShell } from './run.ts';
 
 const SOURCE_FOLDERS = ['main', 'renderer', 'shared'];
@@ -11,6 +18,7 @@ const BUILD_FILES = [
   'tsconfig.json',
   'electron.vite.config.ts',
   'vite.capture.config.ts',
+  'vite.page.config.ts',
   'scripts/build.ts',
 ];
 const STAMP = join(packageRoot, 'out', 'sources.sha256');
@@ -29,7 +37,7 @@ function fingerprintSources(): string {
 
 export function ensureFreshBuild(): void {
   const fingerprint = fingerprintSources();
-  const outputs = [STAMP, builtScript('cli'), capturePreload, windowPreload, rendererFolder];
+  const outputs = [STAMP, builtScript('cli'), capturePreload, pageCapture, windowPreload, rendererFolder];
   if (outputs.every((path) => existsSync(path)) && readFileSync(STAMP, 'utf8') === fingerprint) return;
   console.log('Building…');
   runInShell('npm run --silent build');

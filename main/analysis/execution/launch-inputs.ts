@@ -9,7 +9,7 @@ import { bindingOf, Resources } from '../../replay/cpu/resources.ts';
 import { TextureView } from '../../replay/cpu/texture.ts';
 import { dataOf } from '../../replay/execute.ts';
 import { schedule } from '../../replay/schedule.ts';
-import { resourcesOf } from '../../replay/survey.ts';
+import { isImageCopy, resourcesOf } from '../../replay/survey.ts';
 import type { LaunchCommand } from '../../trace/commands.ts';
 import { objectRef } from '../../trace/objects.ts';
 import type { Command, TextureTransfer } from '../../trace/operations.ts';
@@ -68,7 +68,8 @@ export class LaunchInputs {
   pass(command: Command, result: LaunchSetup | null = null): void {
     const { operation, status, position } = command;
     if (status !== 'ran') return;
-    if (operation.kind === 'texture') this.transfer(command, operation);
+    if (isImageCopy(operation)) this.forget(command);
+    else if (operation.kind === 'texture') this.transfer(command, operation);
     else if (operation.kind === 'copy') this.copy(operation);
     else if (operation.kind === 'launch' || operation.kind === 'render') this.forget(command);
     if (result && operation.kind === 'launch') {

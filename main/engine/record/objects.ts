@@ -12,6 +12,7 @@ export const OBJECT_KINDS: Readonly<Record<string, ObjectKind>> = {
   'requestDevice.resolved': 'device',
   createBuffer: 'buffer',
   createTexture: 'texture',
+  getCurrentTexture: 'texture',
   createView: 'texture-view',
   importExternalTexture: 'external-texture',
   createSampler: 'sampler',

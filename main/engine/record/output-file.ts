@@ -1,5 +1,5 @@
 /** Where a new trace goes. Nothing here replaces a file unless told to. */
-import { accessSync, constants, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, extname, join, sep } from 'node:path';
 import { messageOf, UserError } from '../../../shared/errors.ts';
 
@@ -12,6 +12,7 @@ const PROBLEMS: Readonly<Record<string, string>> = {
   EACCES: 'permission denied',
   EROFS: 'the disk is read-only',
   ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk is over its quota',
 };
 
 function cannotWrite(path: string, error: unknown): UserError {
@@ -54,6 +55,25 @@ export function checkReplaceable(path: string): void {
 export function replace(path: string): void {
   rmSync(path, { force: true });
   claim(path);
+}
+
+/** Has `write` fill a file, and leaves none if that fails. What is to be replaced stays until its replacement is whole. */
+export async function writeNewFile(
+  path: string,
+  replaces: boolean,
+  write: (file: string) => Promise<void>,
+): Promise<string> {
+  const file = replaces ? `${path}.${process.pid}.tmp` : path;
+  if (replaces) checkReplaceable(path);
+  claim(file);
+  try {
+    await write(file);
+    renameSync(file, path);
+    return path;
+  } catch (error) {
+    rmSync(file, { force: true });
+    throw (error as NodeJS.ErrnoException).syscall ? cannotWrite(path, error) : error;
+  }
 }
 
 /** After the script that a command runs. */

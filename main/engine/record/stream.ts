@@ -22,7 +22,10 @@ export class StreamIngest {
   private readonly encoders: Encoders;
   private readonly results: CollectedResults<Placed>;
   private readonly queues: Queues;
+  private readonly blames = new Map<number, Extract<Note, { type: 'blame' }>>();
   private clockShiftNs = 0;
+  /** The first call since a page last drew. */
+  private frameStartNs: number | undefined;
 
   constructor(
     private readonly builder: RunBuilder,
@@ -68,12 +71,15 @@ export class StreamIngest {
   }
 
   private onCall(event: CallEvent, take: Take): void {
-    const { name, id, timeUs, durationUs, target, result, args, timer, pieces, details } = event;
+    const { name, id, timeUs, durationUs, target, result, args, timer, pieces } = event;
     const durationNs = durationUs === null ? null : Math.round(durationUs * 1000);
-    const error = details.error === undefined ? undefined : this.errors.get(details.error);
-    if (details.error !== undefined) this.errors.delete(details.error);
     const timeNs = this.timeNs(timeUs);
     const site = this.sites.get(event.site) ?? null;
+    const blame = this.blames.get(id);
+    const details = blame ? { ...event.details, culprits: blame.culprits } : event.details;
+    const error = blame ? this.lateError(blame, name, timeNs, site) : this.errors.get(details.error ?? 0);
+    this.errors.delete(details.error ?? 0);
+    this.frameStartNs ??= timeNs;
     const kind = OBJECT_KINDS[name];
     const seq = this.builder.addCall({
       timeNs,
@@ -121,6 +127,16 @@ export class StreamIngest {
     else this.queues.accept(call, details.bytes === undefined ? undefined : take(details.bytes));
   }
 
+  private lateError(
+    { call: id, message }: Extract<Note, { type: 'blame' }>,
+    call: string,
+    timeNs: number,
+    site: number | null,
+  ): RaisedError {
+    this.blames.delete(id);
+    return { id: this.builder.addError({ type: 'validation', message, call, site, timeNs }), message };
+  }
+
   private onNote(note: Note, take: Take): void {
     const { trace } = this.objects.catalog;
     switch (note.type) {
@@ -138,6 +154,11 @@ export class StreamIngest {
         const id = this.builder.addError({ type, message, call, site, timeNs: this.timeNs(note.timeUs) });
         return void this.errors.set(note.id, { id, message });
       }
+      case 'blame':
+        return void this.blames.set(note.call, note);
+      case 'frame':
+        if (this.frameStartNs !== undefined) this.builder.addFrame(this.frameStartNs, this.timeNs(note.timeUs));
+        return void (this.frameStartNs = undefined);
       case 'lost':
         return this.queues.destroy(note.device + this.base);
       case 'waited':

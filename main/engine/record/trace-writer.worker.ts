@@ -6,7 +6,7 @@ import { once } from 'node:events';
 import { constants, getPriority, setPriority } from 'node:os';
 import { describeFailure } from '../../../shared/errors.ts';
 import { writeRecording, type Outcome } from './write-recording.ts';
-import type { FromWriter, ProgramExit, WriterJob } from './writer-messages.ts';
+import type { FromWriter, WriterJob } from './writer-messages.ts';
 
 function send(message: FromWriter): Promise<unknown> {
   return new Promise((resolve) => (process.connected ? process.send?.(message, resolve) : resolve(null)));
@@ -18,8 +18,11 @@ setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
 
 const job = JSON.parse(process.argv[2] ?? '') as WriterJob;
 const ended = Promise.race([
-  once(process, 'message').then(([exit]) => exit as ProgramExit),
-  (process.connected ? once(process, 'disconnect') : Promise.resolve()).then((): Outcome => 'abandoned'),
+  once(process, 'message').then(([exit]) => exit as Outcome),
+  (process.connected ? once(process, 'disconnect') : Promise.resolve()).then((): Outcome => ({
+    complete: false,
+    text: 'Kernelscope was stopped before the program ended',
+  })),
 ]);
 try {
   await writeRecording(job, ended, (launches) => void send({ type: 'progress', launches }));

@@ -10,7 +10,7 @@ import { RunBuilder } from '../run-builder.ts';
 import { ObjectWriter } from './objects.ts';
 import { SpoolReader, type SpoolStream } from './spool-reader.ts';
 import { StreamIngest } from './stream.ts';
-import type { ProgramExit, WriterJob } from './writer-messages.ts';
+import type { Ending, ProgramExit, WriterJob } from './writer-messages.ts';
 
 const POLL_MS = 100;
 /** Writing beside the program doubles its time on two cores, even at low priority. A short one is left to finish. */
@@ -20,11 +20,10 @@ const HEAD_START_FILES = 4;
 const BATCH_MS = 250;
 const BATCH_BYTES = 16 * 1024 * 1024;
 
-/** `abandoned`: whoever started the program is gone, so its exit will never be seen. */
-export type Outcome = ProgramExit | 'abandoned';
+export type Outcome = ProgramExit | Ending;
 
 function ending(outcome: Outcome, spool: SpoolReader): [complete: boolean, text: string] {
-  if (outcome === 'abandoned') return [false, 'Kernelscope was stopped before the program ended'];
+  if ('text' in outcome) return [outcome.complete, outcome.text];
   if (outcome.signal) return [false, `the program was killed by ${outcome.signal}`];
   const streams = spool.streams();
   if (streams.length === 0)
@@ -47,7 +46,7 @@ class RecordingWriter {
 
   constructor(
     private readonly trace: Trace,
-    private readonly job: WriterJob,
+    readonly job: WriterJob,
   ) {
     const catalog = new Catalog(trace);
     this.builder = new RunBuilder(
@@ -110,7 +109,7 @@ async function follow(
 ): Promise<Outcome> {
   let outcome: Outcome | undefined;
   void ended.then((value) => (outcome = value));
-  const deadline = performance.now() + HEAD_START_MS;
+  const deadline = performance.now() + (writer.job.isPrompt ? 0 : HEAD_START_MS);
   while (!outcome && performance.now() < deadline && spool.fileCount() <= HEAD_START_FILES) {
     await Promise.race([ended, sleep(POLL_MS)]);
   }

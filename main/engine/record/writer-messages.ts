@@ -5,12 +5,18 @@ export interface ProgramExit {
   readonly signal: NodeJS.Signals | null;
 }
 
+export interface Ending {
+  readonly complete: boolean;
+  readonly text: string;
+}
+
 export interface WriterJob {
   readonly output: string;
   readonly spool: string;
   readonly run: NewRun;
   /** Epoch milliseconds, from which the run's times count. */
   readonly startMs: number;
+  readonly isPrompt: boolean;
 }
 
 export type FromWriter =

@@ -1,5 +1,4 @@
 /** Writes a small trace that holds one launch and its exact inputs. */
-import { renameSync, rmSync } from 'node:fs';
 import { basename, dirname, extname, resolve } from 'node:path';
 import { UserError } from '../../../shared/errors.ts';
 import { nameOf } from '../../../shared/format.ts';
@@ -17,7 +16,7 @@ import type { Operation } from '../../trace/operations.ts';
 import { addDevice, addRun, endRun, getRun, RECORDING } from '../../trace/runs.ts';
 import { Trace } from '../../trace/trace.ts';
 import type { Workspace } from '../handlers.ts';
-import { checkReplaceable, claim, claimUnused } from '../record/output-file.ts';
+import { claimUnused, writeNewFile } from '../record/output-file.ts';
 import { textureTransfer } from '../record/transfers.ts';
 import { RunBuilder, type Placed } from '../run-builder.ts';
 import { runTask } from './gpu-process.ts';
@@ -177,30 +176,20 @@ export async function reduce(
   replaces: boolean,
 ): Promise<string> {
   const { position } = await workspace.traces.use(path, ({ trace }) => getLaunch(trace, RECORDING, launch));
-  const name = `${basename(path, extname(path))}-launch-${launch}`;
-  const wanted = output === undefined ? undefined : resolve(output);
-  if (wanted === resolve(path)) throw new UserError('The small trace cannot replace the one that it comes from.');
-  if (wanted && replaces) checkReplaceable(wanted);
-  else if (wanted) claim(wanted);
-  // What is to be replaced stays until its replacement is whole.
-  const file = wanted && !replaces ? wanted : claimUnused(dirname(wanted ?? resolve(path)), name);
-  try {
-    await rebuild(workspace, path, (catalog) =>
-      wantedFor(catalog, launch).filter((part) => part.position === position),
-    );
-    const textures = await inputTextures(workspace, path, launch);
-    await workspace.traces.use(path, (source) => {
+  const unused = (): string => claimUnused(dirname(resolve(path)), `${basename(path, extname(path))}-launch-${launch}`);
+  if (output !== undefined && resolve(output) === resolve(path)) {
+    throw new UserError('The small trace cannot replace the one that it comes from.');
+  }
+  await rebuild(workspace, path, (catalog) => wantedFor(catalog, launch).filter((part) => part.position === position));
+  const textures = await inputTextures(workspace, path, launch);
+  return writeNewFile(resolve(output ?? unused()), replaces || output === undefined, (file) =>
+    workspace.traces.use(path, (source) => {
       const trace = Trace.create(file);
       try {
         trace.write(() => new Reducer(source, getLaunch(source.trace, RECORDING, launch), trace).write(textures));
       } finally {
         trace.close();
       }
-    });
-    renameSync(file, wanted ?? file);
-    return wanted ?? file;
-  } catch (error) {
-    rmSync(file, { force: true });
-    throw error;
-  }
+    }),
+  );
 }

@@ -126,7 +126,6 @@ export class CpuBackend implements Backend {
   private transfer(work: Work): void {
     const { bytesOf } = this;
     const { operation } = work.command;
-    if (operation.kind === 'render') return;
     if (operation.kind === 'texture') this.resources.transfer(operation, work.data, bytesOf);
     else if (operation.kind === 'clear') bytesOf(operation.buffer, operation).fill(0);
     else if (operation.kind === 'copy') {

@@ -105,7 +105,6 @@ export class CudaBackend implements Backend {
     const alike = new Map<string, Arguments>();
     for (const work of works) {
       const { operation } = work.command;
-      if (operation.kind === 'render') continue;
       for (const id of resourcesOf(catalog, operation)) this.addressOf(id);
       if (operation.kind !== 'launch') continue;
       const key = `${substituteKey(operation)} ${operation.immediates}`;

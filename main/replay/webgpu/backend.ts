@@ -10,7 +10,7 @@ import { getRun, RECORDING } from '../../trace/runs.ts';
 import { indexSource, lineAt } from '../../wgsl/source.ts';
 import type { Backend, Work } from '../backend.ts';
 import { CollectedResults } from '../collected-results.ts';
-import { cannotRun } from '../lowered-programs.ts';
+import { cannotRun, missingImages } from '../lowered-programs.ts';
 import { resourcesOf, type Survey } from '../survey.ts';
 import { ReplayDevice } from './device.ts';
 import { readyLaunch, SubmitEncoder, type ReadyLaunch } from './encode.ts';
@@ -49,7 +49,7 @@ export class WebGpuBackend implements Backend {
       if (survey.devices.has(id) && !this.queues.has(id)) await this.open(id, features);
     }
     const [first] = this.devices();
-    const problems = first ? shortfalls(this.catalog, survey, first) : [];
+    const problems = first ? [...shortfalls(this.catalog, survey, first), ...missingImages(this.catalog, survey)] : [];
     const start = process.hrtime.bigint();
     if (problems.length === 0) problems.push(...(await this.compileAll(survey)));
     if (first && problems.length > 0) throw cannotRun(describeAdapter(first.adapter), problems);
@@ -152,9 +152,9 @@ export class WebGpuBackend implements Backend {
   }
 
   /** Dawn's own messages name whatever else the adapter lacks. */
-  private async compileAll({ launches, lastUse }: Survey): Promise<string[]> {
+  private async compileAll({ launches, computedOn }: Survey): Promise<string[]> {
     const { catalog, objects } = this;
-    const textures = [...lastUse.keys()].filter((id) => catalog.object(id)?.kind === 'texture');
+    const textures = [...computedOn].filter((id) => catalog.object(id)?.kind === 'texture');
     const problems: string[] = [];
     for (const id of [...new Set(launches.map(({ kernel }) => kernel)), ...textures]) {
       const device = this.device(catalog.object(id)?.device ?? 0);

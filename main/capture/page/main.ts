@@ -1,0 +1,82 @@
+/** Runs in each page, iframe and worker before its own scripts. It can send frames to the engine, and ask it nothing. */
+import { FrameWriter } from '../frames.ts';
+import { follow, install, type Interfaces } from '../install.ts';
+import type { Note } from '../protocol.ts';
+import { Recorder } from '../recorder.ts';
+import { followCanvases } from './canvases.ts';
+import { LateErrors } from './late-errors.ts';
+import { SCRIPT_NAME, type PageSettings } from './settings.ts';
+
+const FLUSH_MS = 50;
+/** Sending takes the page's own time, so copies beyond this rate are left to replay. */
+const COPY_RATE = { bytesPerSecond: 16 * 2 ** 20, burst: 128 * 2 ** 20 };
+/** A message to the engine holds at most this much, and a frame may take several. */
+const MESSAGE_BYTES = 8 * 2 ** 20;
+
+/** The engine puts this around the script. */
+declare const settings: PageSettings;
+
+type Encodable = Uint8Array & { toBase64(): string };
+
+function encode(parts: readonly Uint8Array[]): string[] {
+  const whole = new Uint8Array(parts.reduce((sum, { length }) => sum + length, 0));
+  parts.reduce((at, part) => (whole.set(part, at), at + part.length), 0);
+  return Array.from({ length: Math.ceil(whole.length / MESSAGE_BYTES) }, (_, i) =>
+    (whole.subarray(i * MESSAGE_BYTES, (i + 1) * MESSAGE_BYTES) as Encodable).toBase64(),
+  );
+}
+
+function start(send: (message: string) => void): void {
+  // A page's fake timers would stop the recorder's.
+  const later = setTimeout.bind(globalThis);
+  const held: string[][] = [];
+  const ahead = new FrameWriter<Note>((parts) => encode(parts).forEach((message) => send(message)));
+  const errors = new LateErrors((note) => ahead.add(note));
+  const release = (): void => {
+    ahead.flush();
+    held.shift()?.forEach((message) => send(message));
+  };
+  ahead.add({ type: 'start', epochMs: performance.timeOrigin });
+
+  let isTimerSet = false;
+  const log: FrameWriter<Note> = new FrameWriter(
+    (parts) => {
+      held.push(encode(parts));
+      // The call that filled the frame has yet to ask for its verdict.
+      queueMicrotask(() => (errors.settled = errors.settled.then(release)));
+    },
+    () => {
+      if (isTimerSet) return;
+      isTimerSet = true;
+      later(() => {
+        isTimerSet = false;
+        // A page that only draws never waits, so nothing else would ask for its results.
+        recorder.collectAll();
+        log.flush();
+      }, FLUSH_MS);
+    },
+  );
+  const recorder = new Recorder(log, { ...settings, copyRate: COPY_RATE }, (frame) =>
+    frame.file === SCRIPT_NAME ? null : frame,
+  );
+  install(recorder, globalThis as unknown as Interfaces, errors.decorate);
+  followCanvases(recorder, GPUCanvasContext.prototype);
+  follow(recorder, navigator.gpu);
+
+  const sendAll = (): void => {
+    log.flush();
+    while (held.length > 0) release();
+  };
+  addEventListener('pagehide', sendAll);
+  Object.defineProperty(globalThis, settings.finisher, {
+    async value() {
+      await recorder.stop();
+      await errors.settled;
+      sendAll();
+    },
+  });
+}
+
+const send = Reflect.get(globalThis, settings.binding) as ((message: string) => void) | undefined;
+Reflect.deleteProperty(globalThis, settings.binding);
+if (send && 'GPUDevice' in globalThis && !(settings.finisher in globalThis)) start(send);

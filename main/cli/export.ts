@@ -1,0 +1,73 @@
+import { Option, type Command } from 'commander';
+import type { ParsedRequest } from '../../shared/api.ts';
+import { SCALAR_SIZES, type Scalar } from '../../shared/data-type.ts';
+import { UserError } from '../../shared/errors.ts';
+import type { Catalog } from '../analysis/catalog.ts';
+import { objectNamed } from '../analysis/find-object.ts';
+import { exportTrace } from '../engine/export.ts';
+import { momentOf, withMomentOptions, type MomentFlags } from './moment-options.ts';
+import { print, printJson } from './output.ts';
+import { inWorkspace } from './workspace.ts';
+
+const FORMATS = ['perfetto', 'npy', 'csv', 'raw', 'sarif'] as const;
+
+interface Flags extends MomentFlags {
+  readonly format: (typeof FORMATS)[number];
+  readonly output: string;
+  readonly force?: true;
+  readonly buffer?: string;
+  readonly as?: Scalar;
+  readonly layout?: string;
+  readonly suppressions?: string;
+  readonly full?: true;
+  readonly json?: true;
+}
+
+function subjectOf({ trace }: Catalog, flags: Flags): ParsedRequest<'export'>['subject'] {
+  const { format, buffer, run, as: scalar } = flags;
+  if (format === 'perfetto') return { format, run };
+  if (format === 'sarif') return { format };
+  if (buffer !== undefined)
+    return { format, buffer: objectNamed(trace, 'buffer', buffer).id, moment: momentOf(flags), scalar };
+  if (format === 'csv') return { format: 'profile-csv' };
+  throw new UserError(`Name the buffer to write as ${format}, with --buffer.`);
+}
+
+export function registerExport(program: Command): void {
+  withMomentOptions(
+    program
+      .command('export')
+      .description('write a timeline, a buffer, a profile or the findings for another tool')
+      .argument('<trace>')
+      .addOption(
+        new Option('--format <format>', 'csv is a buffer with --buffer, and otherwise the last profile')
+          .choices(FORMATS)
+          .makeOptionMandatory(),
+      )
+      .requiredOption('-o, --output <file>', 'where to write')
+      .option('--force', 'replace the output if it exists')
+      .option('--buffer <label>', "the buffer's label or id"),
+  )
+    .addOption(
+      new Option('--as <type>', "the buffer's values (default: its declared layout, or its kernel's type)").choices(
+        Object.keys(SCALAR_SIZES),
+      ),
+    )
+    .option('--layout <file>', 'for sarif, as for check')
+    .option('--suppressions <file>', 'for sarif, as for check')
+    .option('--full', 'for sarif, as for check')
+    .option('--json', 'print one JSON document')
+    .action(async (trace: string, flags: Flags) => {
+      const { output, force, layout, suppressions, full, json } = flags;
+      const path = await inWorkspace(async (workspace) => {
+        const subject = await workspace.traces.use(trace, (catalog) => subjectOf(catalog, flags));
+        return exportTrace(
+          workspace,
+          { trace, subject, output, replace: force === true },
+          { layout, suppressions, full },
+        );
+      });
+      if (json) printJson({ path });
+      else print(`Wrote ${path}`);
+    });
+}

@@ -1,0 +1,74 @@
+/** A run's timeline as trace-event JSON, which Perfetto and chrome://tracing open. */
+import { describeAdapter, formatFrame, nameOf } from '../../shared/format.ts';
+import type { Catalog } from '../analysis/catalog.ts';
+import { kernelName } from '../analysis/describe.ts';
+import { barriersBefore, commandsOf } from '../trace/commands.ts';
+import { callsOf } from '../trace/host-calls.ts';
+import { findSite, objectRef } from '../trace/objects.ts';
+import { getRun } from '../trace/runs.ts';
+
+const [HOST, GPU] = [1, 2];
+const WAITS = new Set(['mapAsync', 'onSubmittedWorkDone']);
+
+/** Slices on one track must nest, so those that overlap go on further tracks. */
+class Tracks {
+  private readonly ends = new Map<string, number[]>();
+  private readonly ids = new Map<string, number>();
+
+  *place(pid: number, name: string, startNs: number, durationNs: number | null, event: object): Generator<object> {
+    const ends = this.ends.get(name) ?? [];
+    const free = ends.findIndex((end) => end <= startNs);
+    const row = free >= 0 ? free : durationNs === null ? 0 : ends.length;
+    if (durationNs !== null) ends[row] = startNs + durationNs;
+    this.ends.set(name, ends);
+    const title = row === 0 ? name : `${name} ${row + 1}`;
+    if (!this.ids.has(title)) {
+      this.ids.set(title, this.ids.size + 10);
+      yield { ph: 'M', name: 'thread_name', pid, tid: this.ids.get(title), args: { name: title } };
+    }
+    const shape = durationNs === null ? { ph: 'i', s: 't' } : { ph: 'X', dur: durationNs / 1000 };
+    yield { ...shape, ts: startNs / 1000, pid, tid: this.ids.get(title), ...event };
+  }
+}
+
+function* eventsOf(catalog: Catalog, run: number): Generator<object> {
+  const { trace } = catalog;
+  const { backend, devices } = getRun(trace, run);
+  const tracks = new Tracks();
+  const at = (site: number | null): string | undefined => {
+    const frame = findSite(trace, site)?.frame;
+    return frame && formatFrame(frame);
+  };
+  const adapters = new Set(devices.map(({ adapter }) => describeAdapter(adapter)));
+  yield { ph: 'M', name: 'process_name', pid: HOST, args: { name: 'Host' } };
+  yield { ph: 'M', name: 'process_name', pid: GPU, args: { name: `${backend} on ${[...adapters].join('; ')}` } };
+
+  for (const { name, timeNs, durationNs, site } of callsOf(trace, run)) {
+    const track = name === 'frame' ? 'Frames' : name === 'submit' ? 'Submits' : WAITS.has(name) ? 'Waits' : 'Calls';
+    yield* tracks.place(HOST, track, timeNs, durationNs, { name, cat: 'host', args: { site: at(site) } });
+  }
+  for (const { operation, launch, status, startNs, durationNs, site, position } of commandsOf(trace, run)) {
+    if (operation.kind === 'render')
+      yield* tracks.place(GPU, 'Launches', startNs, null, { name: 'render pass', cat: 'render' });
+    if (operation.kind !== 'launch') continue;
+    const args = { launch, status, grid: operation.grid?.join(' × ') ?? 'indirect', site: at(site) };
+    yield* tracks.place(GPU, 'Launches', startNs, durationNs, {
+      name: kernelName(catalog, operation.kernel),
+      cat: 'launch',
+      args,
+    });
+    for (const { hazard, resource } of barriersBefore(trace, run, position)) {
+      const details = { launch, resource: nameOf(objectRef(trace, resource)) };
+      yield* tracks.place(GPU, 'Implied barriers', startNs, null, { name: hazard, cat: 'barrier', args: details });
+    }
+  }
+}
+
+export function* perfettoText(catalog: Catalog, run: number): Generator<string> {
+  let lead = '{"displayTimeUnit":"ns","traceEvents":[\n';
+  for (const event of eventsOf(catalog, run)) {
+    yield lead + JSON.stringify(event);
+    lead = ',\n';
+  }
+  yield '\n]}\n';
+}

@@ -1,0 +1,64 @@
+/** Findings as SARIF 2.1.0, for a CI system to show beside the code. */
+import { isAbsolute, relative, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { FINDING_KINDS, type CheckReport, type Finding, type FindingSite } from '../../shared/findings.ts';
+
+/** In SARIF's text, brackets make links and braces make placeholders. */
+function message(text: string): { text: string } {
+  return { text: text.replace(/[\\[\]]/g, '\\$&').replace(/[{}]/g, '$&$&') };
+}
+
+/** Relative where it can be, since CI matches paths against its checkout. */
+function uriOf(file: string, root: string): string {
+  if (!isAbsolute(file) && URL.canParse(file)) return file;
+  const inside = isAbsolute(file) ? relative(root, file) : file;
+  return inside.startsWith('..') || isAbsolute(inside)
+    ? pathToFileURL(file).href
+    : inside.split(sep).map(encodeURIComponent).join('/');
+}
+
+function locationOf({ role, site: { frame } }: FindingSite, root: string): object {
+  const region = { startLine: Math.max(1, frame.line), startColumn: Math.max(1, frame.column) };
+  return { message: message(role), physicalLocation: { artifactLocation: { uri: uriOf(frame.file, root) }, region } };
+}
+
+/** A shader is usually a string in the program, so a result stands at the program's call and quotes the shader's lines. */
+function resultOf(finding: Finding & { readonly reason?: string }, root: string): object {
+  const { kind, severity, kernel, buffer, variable, launch, count, locations, sites, reason } = finding;
+  const [first, ...others] = sites.map((site) => locationOf(site, root));
+  const lines = locations.map(({ line, text }) => `\n${kernel}:${line}: ${text.trim()}`);
+  return {
+    ruleId: kind,
+    level: severity,
+    message: message(finding.message + lines.join('')),
+    locations: [{ ...first, logicalLocations: kernel === null ? undefined : [{ name: kernel, kind: 'function' }] }],
+    relatedLocations: others.map((location, id) => ({ id, ...location })),
+    occurrenceCount: Math.max(1, count),
+    suppressions: reason === undefined ? [] : [{ kind: 'external', justification: reason }],
+    properties: { kernel, buffer, variable, launch },
+  };
+}
+
+export function sarifText(
+  { findings, suppressed, unchecked, remarks }: CheckReport,
+  version: string,
+  root: string,
+): string {
+  const notes = [
+    ...unchecked.map(
+      ({ kernel, count, launch, reason }) => `Unchecked: ${count} of ${kernel}'s launches, from ${launch}. ${reason}`,
+    ),
+    ...remarks,
+  ];
+  const run = {
+    tool: { driver: { name: 'Kernelscope', version, rules: FINDING_KINDS.map((id) => ({ id })) } },
+    invocations: [
+      {
+        executionSuccessful: true,
+        toolExecutionNotifications: notes.map((text) => ({ level: 'warning', message: message(text) })),
+      },
+    ],
+    results: [...findings, ...suppressed].map((finding) => resultOf(finding, root)),
+  };
+  return `${JSON.stringify({ $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] }, null, 2)}\n`;
+}
