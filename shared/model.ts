@@ -183,7 +183,7 @@ export interface ErrorRow {
   readonly launch: number | null;
 }
 
-export type Lane = 'host' | 'submits' | 'launches' | 'barriers';
+export type Lane = 'frames' | 'host' | 'submits' | 'launches' | 'barriers';
 
 /** One event or, when `count` is over 1, all the events that start in one bucket. */
 export interface TimelineItem {
@@ -193,7 +193,8 @@ export interface TimelineItem {
   readonly count: number;
   /** A call's, kernel's or hazard's name; empty for a bucket of different names. */
   readonly label: string;
-  readonly kind: 'call' | 'upload' | 'wait' | 'error' | 'submit' | 'launch' | 'refused' | 'render' | 'barrier';
+  readonly kind:
+    'call' | 'upload' | 'wait' | 'error' | 'submit' | 'launch' | 'refused' | 'render' | 'barrier' | 'frame';
   /** The launch that a click selects: the launch itself, or the first one of the item. */
   readonly launch: number | null;
 }

@@ -102,7 +102,17 @@ export function deleteRun(trace: Trace, run: number): void {
            SELECT chunk FROM contents WHERE run = :run EXCEPT SELECT chunk FROM contents WHERE run != :run)`,
       )
       .run({ run });
-    for (const table of ['devices', 'calls', 'errors', 'submits', 'commands', 'barriers', 'writes', 'contents']) {
+    for (const table of [
+      'devices',
+      'calls',
+      'errors',
+      'submits',
+      'commands',
+      'barriers',
+      'writes',
+      'contents',
+      'timeline',
+    ]) {
       trace.sql(`DELETE FROM ${table} WHERE run = ?`).run(run);
     }
     for (const { module, bindingSets } of replay?.edits ?? []) {

@@ -78,6 +78,7 @@ CREATE TABLE calls (
   PRIMARY KEY (run, seq)
 );
 CREATE INDEX calls_by_time ON calls (run, time_ns);
+CREATE INDEX frames_by_time ON calls (run, time_ns) WHERE name = 'frame';
 CREATE TABLE errors (
   id INTEGER PRIMARY KEY,
   run INTEGER NOT NULL,
@@ -158,6 +159,20 @@ CREATE TABLE chunks (
   hash BLOB NOT NULL UNIQUE,
   data BLOB NOT NULL
 );
+
+CREATE TABLE timeline (
+  run INTEGER NOT NULL,
+  lane TEXT NOT NULL,
+  level INTEGER NOT NULL,
+  cell INTEGER NOT NULL,
+  start_ns INTEGER NOT NULL,
+  end_ns INTEGER NOT NULL,
+  events INTEGER NOT NULL,
+  label TEXT NOT NULL,
+  rank INTEGER NOT NULL,
+  launch INTEGER,
+  PRIMARY KEY (run, lane, level, cell)
+) WITHOUT ROWID;
 
 CREATE TABLE layouts (
   buffer TEXT PRIMARY KEY,

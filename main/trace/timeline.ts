@@ -1,5 +1,5 @@
 import type { Lane, Timeline, TimelineItem } from '../../shared/model.ts';
-import { RECORDING } from './runs.ts';
+import { getRun, RECORDING } from './runs.ts';
 import type { Trace } from './trace.ts';
 
 /** How many events before the window are looked at, for those that reach into it. */
@@ -16,11 +16,16 @@ const KINDS: readonly TimelineItem['kind'][] = [
   'wait',
   'refused',
   'error',
+  'frame',
 ];
 const rank = (kind: TimelineItem['kind']): number => KINDS.indexOf(kind);
 
 /** Each gives `time`, by which it is indexed, and the columns of an event. */
-const EVENTS: Readonly<Record<Lane, string>> = {
+export const EVENTS: Readonly<Record<Lane, string>> = {
+  frames: `
+    SELECT time_ns AS time, time_ns AS start, duration_ns AS duration, 'frame ' || (args ->> '$[0]') AS label,
+      ${rank('frame')} AS rank, NULL AS launch
+    FROM calls WHERE run = :run AND name = 'frame'`,
   host: `
     SELECT time_ns AS time, time_ns AS start, coalesce(duration_ns, 0) AS duration, name AS label,
       CASE WHEN error IS NOT NULL THEN ${rank('error')}
@@ -28,7 +33,7 @@ const EVENTS: Readonly<Record<Lane, string>> = {
         WHEN name IN ('writeBuffer', 'writeTexture') THEN ${rank('upload')} ELSE ${rank('call')} END AS rank,
       CASE WHEN run = ${RECORDING} AND name LIKE 'dispatch%' THEN
         (SELECT launch FROM commands WHERE run = calls.run AND call = seq AND launch IS NOT NULL) END AS launch
-    FROM calls WHERE run = :run`,
+    FROM calls WHERE run = :run AND name != 'frame'`,
   submits: `
     SELECT time_ns AS time, time_ns AS start, duration_ns AS duration, 'submit ' || number AS label,
       ${rank('submit')} AS rank, first_launch AS launch
@@ -49,6 +54,9 @@ const EVENTS: Readonly<Record<Lane, string>> = {
     WHERE later.run = :run`,
 };
 
+/** Of the events in a group, or of cells that stand for them. */
+export const MERGED = `iif(min(label) = max(label), min(label), '') AS label, max(rank) AS rank, min(launch) AS launch`;
+
 export interface Window {
   readonly run: number;
   readonly fromNs: number;
@@ -58,29 +66,46 @@ export interface Window {
 
 type Row = Omit<TimelineItem, 'kind'> & { rank: number };
 
-function laneItems(trace: Trace, events: string, window: Window): TimelineItem[] {
+/** From the coarsest level whose cells are no wider than a bucket; undefined if there is none. */
+function summarized(trace: Trace, lane: Lane, window: Window): Row[] | undefined {
+  const { run, fromNs, toNs, buckets } = window;
+  const level = trace.value<number | null>(
+    'SELECT max(level) FROM timeline WHERE run = ? AND lane = ? AND level <= ?',
+    run,
+    lane,
+    Math.floor(Math.log2(Math.max(1, (toNs - fromNs) / buckets))),
+  );
+  if (level === null || level === undefined) return undefined;
+  const [first, last] = [fromNs, toNs].map((ns) => Math.floor(ns / 2 ** level));
+  return trace
+    .sql<Row>(
+      `SELECT min(start_ns) AS startNs, max(end_ns) - min(start_ns) AS durationNs, sum(events) AS count, ${MERGED}
+       FROM timeline WHERE run = :run AND lane = :lane AND level = :level AND cell BETWEEN :first AND :last
+       GROUP BY CAST((cell - :first) * :buckets / (:last - :first + 1) AS INTEGER)`,
+    )
+    .all({ run, lane, level, first, last, buckets });
+}
+
+function laneItems(trace: Trace, lane: Lane, window: Window): TimelineItem[] {
+  const events = EVENTS[lane];
   const single = 'start AS startNs, duration AS durationNs, 1 AS count, label, rank, launch';
   const inWindow = `FROM (${events}) WHERE time BETWEEN :fromNs AND :toNs`;
-  const reachingIn = trace
-    .sql<Row>(
-      `SELECT ${single} FROM (SELECT * FROM (${events}) WHERE time < :fromNs ORDER BY time DESC LIMIT ${LOOK_BACK})
-       WHERE start + duration >= :fromNs ORDER BY time`,
-    )
-    .all(window);
+  const reachingIn = trace.sql<Row>(
+    `SELECT ${single} FROM (SELECT * FROM (${events}) WHERE time < :fromNs ORDER BY time DESC LIMIT ${LOOK_BACK})
+     WHERE start + duration >= :fromNs ORDER BY time`,
+  );
+  const merged = trace.sql<Row>(
+    `SELECT min(start) AS startNs, max(start + duration) - min(start) AS durationNs, count(*) AS count, ${MERGED} ${inWindow}
+     GROUP BY min(:buckets - 1, CAST((time - :fromNs) * :buckets / max(1, :toNs - :fromNs) AS INTEGER))`,
+  );
   let rows = trace.sql<Row>(`SELECT ${single} ${inWindow} ORDER BY time LIMIT :buckets + 1`).all(window);
-  if (rows.length > window.buckets) {
-    rows = trace
-      .sql<Row>(
-        `SELECT min(start) AS startNs, max(start + duration) - min(start) AS durationNs, count(*) AS count,
-           iif(min(label) = max(label), min(label), '') AS label, max(rank) AS rank, min(launch) AS launch ${inWindow}
-         GROUP BY min(:buckets - 1, CAST((time - :fromNs) * :buckets / max(1, :toNs - :fromNs) AS INTEGER))`,
-      )
-      .all(window);
-  }
-  return [...reachingIn, ...rows].map(({ rank, ...item }) => ({ ...item, kind: KINDS[rank] ?? 'call' }));
+  if (rows.length > window.buckets) rows = summarized(trace, lane, window) ?? merged.all(window);
+  return [...reachingIn.all(window), ...rows].map(({ rank, ...item }) => ({ ...item, kind: KINDS[rank] ?? 'call' }));
 }
 
 export function getTimeline(trace: Trace, { run, fromNs, toNs, buckets }: Window): Timeline {
-  const lane = (name: Lane): TimelineItem[] => laneItems(trace, EVENTS[name], { run, fromNs, toNs, buckets });
-  return { host: lane('host'), submits: lane('submits'), launches: lane('launches'), barriers: lane('barriers') };
+  const lane = (name: Lane): TimelineItem[] => laneItems(trace, name, { run, fromNs, toNs, buckets });
+  // Barriers are found through their commands, all of which would be read to find none.
+  const barriers = getRun(trace, run).barriers > 0 ? lane('barriers') : [];
+  return { frames: lane('frames'), host: lane('host'), submits: lane('submits'), launches: lane('launches'), barriers };
 }

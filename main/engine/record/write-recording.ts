@@ -5,6 +5,7 @@ import { Catalog } from '../../analysis/catalog.ts';
 import { decodeFrame, type DecodedFrame } from '../../capture/frames.ts';
 import type { Note } from '../../capture/protocol.ts';
 import { addRun, endRun } from '../../trace/runs.ts';
+import { summarizeTimeline } from '../../trace/timeline-summary.ts';
 import { Trace } from '../../trace/trace.ts';
 import { RunBuilder } from '../run-builder.ts';
 import { ObjectWriter } from './objects.ts';
@@ -142,6 +143,7 @@ export async function writeRecording(
         `The recorder could not write to ${dirname(job.spool)}: ${cause}. TMPDIR chooses that folder.`,
       );
     }
+    summarizeTimeline(trace, writer.builder.run);
     writer.end(...ending(outcome, spool));
   } catch (error) {
     // First, since it may be what fills the disk.

@@ -6,6 +6,7 @@ import type { Issued } from '../../replay/execute.ts';
 import { findSubmit, linkError } from '../../trace/host-calls.ts';
 import type { Command } from '../../trace/operations.ts';
 import { addDevice, RECORDING } from '../../trace/runs.ts';
+import { summarizeTimeline } from '../../trace/timeline-summary.ts';
 import { RunBuilder } from '../run-builder.ts';
 
 /** How long readers of the trace wait. */
@@ -45,6 +46,7 @@ export class ReplayWriter {
   end(durationNs: number): void {
     this.builder.reach(durationNs);
     this.catalog.trace.write(() => this.builder.save());
+    summarizeTimeline(this.catalog.trace, this.builder.run);
   }
 
   private addStep({ kind, works, continues, startNs: timeNs, durationNs }: Issued): void {
