@@ -3,6 +3,7 @@
   import type { Request } from '../shared/api.ts';
   import { messageOf } from '../shared/errors.ts';
   import type { TraceSummary } from '../shared/model.ts';
+  import { isTestFile } from '../shared/pipeline.ts';
   import { bridge, call } from './client/bridge.ts';
   import { reloadQueries } from './client/query.svelte.ts';
   import { Job, type Recording, type RecordMethod } from './client/job.svelte.ts';
@@ -24,6 +25,11 @@
   );
 
   async function open(path: string): Promise<void> {
+    if (isTestFile(path)) {
+      // The start page shows its progress, and why it cannot run.
+      [trace, starting] = [undefined, false];
+      return record(path, 'recordTest', { path });
+    }
     opening = path;
     openError = undefined;
     try {

@@ -42,7 +42,7 @@ export function inKernel(location: FindingLocation): SourceLine | undefined {
 
 /** Says which text a line number counts in, where there are two. */
 export function describeLine({ line, source }: FindingLocation): string {
-  return `${source === 'hlsl' ? 'HLSL ' : source === 'generated' ? 'generated WGSL ' : ''}line ${line}`;
+  return `${source === 'hlsl' ? 'HLSL line' : source === 'generated' ? 'WGSL line' : 'Line'} ${line}`;
 }
 
 /** A call of the program's that has a part in a finding. */

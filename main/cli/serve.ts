@@ -3,8 +3,10 @@ import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
 import { UserError } from '../../shared/errors.ts';
+import { isTestFile } from '../../shared/pipeline.ts';
 import { rendererFolder } from '../engine/paths.ts';
 import { EngineSupervisor } from '../engine/supervisor.ts';
+import { readText } from '../engine/text-file.ts';
 import { Trace } from '../trace/trace.ts';
 import { startServer } from './server/server.ts';
 
@@ -19,7 +21,8 @@ export function registerServe(program: Command): void {
 
 /** Fails in the terminal, where the user is looking, rather than in a window. Returns the trace's absolute path. */
 export function checkViewable(path: string | undefined): string | null {
-  if (path !== undefined) Trace.open(path).close();
+  if (path !== undefined && isTestFile(path)) readText(path);
+  else if (path !== undefined) Trace.open(path).close();
   if (!existsSync(join(rendererFolder, 'index.html'))) {
     throw new UserError('The user interface has not been built. Run `npm run build`.');
   }

@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { BarrierReport } from '../../shared/barriers.ts';
+  import { describeLine } from '../../shared/findings.ts';
   import { plural } from '../../shared/format.ts';
   import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
 
@@ -16,7 +17,7 @@
   <table class="plain" aria-label="Barriers inside kernels">
     <thead>
       <tr>
-        <th style:width="76px">Line</th>
+        <th style:width="110px">Line</th>
         <th style:width="150px">Barrier</th>
         <th style:width="104px" title="A race appears without it alone">Needed</th>
         <th style:width="84px" title="The output changes without it, with subgroups of {report.subgroupSize}">
@@ -43,8 +44,14 @@
           {const { line, launch, name, needed, revealed, removable, reason } = $derived(barrier)}
           <tr>
             <td>
-              <button class="link" onclick={() => place.showLaunch(launch, RECORDING_RUN, { line })}>
-                Line {line}
+              <button
+                class="link"
+                onclick={() =>
+                  barrier.source === 'hlsl'
+                    ? place.showTestLine(line)
+                    : place.showLaunch(launch, RECORDING_RUN, { line })}
+              >
+                {describeLine(barrier)}
               </button>
             </td>
             <td><code>{name}</code></td>

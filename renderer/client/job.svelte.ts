@@ -11,7 +11,7 @@ export type JobState<Result> =
   /** `cancelled`: the user had asked it to stop. */
   | { readonly phase: 'failed'; readonly message: string; readonly cancelled: boolean };
 
-export type RecordMethod = 'record' | 'recordExample';
+export type RecordMethod = 'record' | 'recordTest' | 'recordExample';
 export type Recording = Job<RecordMethod>;
 
 /** One job of the engine's, from its request to its result. */

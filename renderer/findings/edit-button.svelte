@@ -20,6 +20,6 @@
 </script>
 
 {#if locations[0]}
-  {const { line } = $derived(locations[0])}
+  {const { line } = $derived(locations[0].generated ?? locations[0])}
   <button title={details.error} disabled={!shader} onclick={() => edit(line)}>Edit line {line}</button>
 {/if}

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Finding } from '../../shared/findings.ts';
+  import { describeLine, inKernel, type Finding } from '../../shared/findings.ts';
   import { plural } from '../../shared/format.ts';
   import SyncButton from '../compare/sync-button.svelte';
   import { formatByteRange } from '../launch/launch-text.ts';
@@ -26,7 +26,7 @@
   const { launch, kernel, element, locations, sites, picture, thread, race } = $derived(finding);
 
   /** Every link shows the launch, the element and a line together. */
-  function show(line: number | undefined = locations[0]?.line): void {
+  function show(line: number | undefined = locations[0] && inKernel(locations[0])?.line): void {
     if (launch === null) return;
     place.showLaunch(launch, RECORDING_RUN, {
       element: element ? { buffer: element.buffer, byte: element.offset, slot: element.slot } : undefined,
@@ -65,8 +65,15 @@
           <dt class="role">{role}</dt>
           <dd><CallSite {site} /></dd>
         {/each}
-        {#each locations as { line, text }, index (index)}
-          <dt>{@render link(`Line ${line}`, line)}</dt>
+        {#each locations as location, index (index)}
+          {const { line, text, source } = $derived(location)}
+          <dt>
+            {#if source === 'hlsl' || source === 'test'}
+              <button class="link" onclick={() => place.showTestLine(line)}>{describeLine(location)}</button>
+            {:else}
+              {@render link(describeLine(location), line)}
+            {/if}
+          </dt>
           <dd><pre>{text.trim()}</pre></dd>
         {/each}
       </dl>

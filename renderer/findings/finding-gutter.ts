@@ -1,7 +1,7 @@
 /** Findings beside the lines that they name. */
 import { RangeSet, type Extension, type Text } from '@codemirror/state';
 import { EditorView, gutter, GutterMarker } from '@codemirror/view';
-import type { Finding } from '../../shared/findings.ts';
+import { inKernel, type Finding, type SourceLine } from '../../shared/findings.ts';
 
 const theme = EditorView.theme({
   '.cm-findings .cm-gutterElement': { width: '20px', padding: '2px 0 0 6px' },
@@ -46,9 +46,13 @@ class FindingMarker extends GutterMarker {
   }
 }
 
+function linesOf({ locations }: Finding): SourceLine[] {
+  return locations.flatMap((location) => inKernel(location) ?? []);
+}
+
 /** Two kernels may share a name, so a finding's line also has to read the same. */
 function findingsAt(findings: readonly Finding[], line: number, text: string): Finding[] {
-  return findings.filter(({ locations }) => locations.some((at) => at.line === line && at.text === text));
+  return findings.filter((finding) => linesOf(finding).some((at) => at.line === line && at.text === text));
 }
 
 /** `findings` has the worst first. */
@@ -57,7 +61,7 @@ export function findingGutter(
   findings: readonly Finding[],
   onchoose: (line: number, findings: readonly Finding[]) => void,
 ): Extension {
-  const lines = new Set(findings.flatMap(({ locations }) => locations.map(({ line }) => line)));
+  const lines = new Set(findings.flatMap(linesOf).map(({ line }) => line));
   const markers = [...lines].flatMap((number) => {
     if (number < 1 || number > doc.lines) return [];
     const { from, text } = doc.line(number);

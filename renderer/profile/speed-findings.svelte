@@ -17,7 +17,7 @@
               <code><strong>{finding.kind}</strong></code>
               <code class="clip">{finding.variable}</code>
               <span class="lines spacer">
-                {#each new Set(finding.locations.map(({ line }) => line)) as line (line)}
+                {#each new Set(finding.locations.map((at) => (at.generated ?? at).line)) as line (line)}
                   <button class="link" onclick={() => online(line)}>Line {line}</button>
                 {/each}
               </span>

@@ -2,7 +2,17 @@ import type { Finding, Slot } from '../../shared/findings.ts';
 import type { DebugTarget } from '../debug/debug-target.ts';
 
 export type View =
-  'timeline' | 'findings' | 'profile' | 'barriers' | 'debug' | 'compare' | 'edit' | 'runs' | 'errors' | 'output';
+  | 'test'
+  | 'timeline'
+  | 'findings'
+  | 'profile'
+  | 'barriers'
+  | 'debug'
+  | 'compare'
+  | 'edit'
+  | 'runs'
+  | 'errors'
+  | 'output';
 
 /** What a jump points at within its launch. */
 export interface Focus {
@@ -22,12 +32,18 @@ export class Place {
   binding = $state.raw<{ readonly kernel: string; readonly slot: string }>();
   finding = $state.raw<Finding>();
   debugged = $state.raw<DebugTarget>();
+  testLine = $state.raw<{ readonly line: number }>();
 
   showLaunch(launch: number, run: number | undefined = this.run, focus?: Focus): void {
     this.view = 'timeline';
     this.run = run;
     this.launch = launch;
     this.focus = focus;
+  }
+
+  showTestLine(line: number): void {
+    this.view = 'test';
+    this.testLine = { line };
   }
 
   showFinding(finding: Finding): void {

@@ -4,6 +4,7 @@
   import type { TraceSummary } from '../../shared/model.ts';
   import BarriersView from '../barriers/barriers-view.svelte';
   import type { Recording } from '../client/job.svelte.ts';
+  import { query } from '../client/query.svelte.ts';
   import CompareView from '../compare/compare-view.svelte';
   import DebugView from '../debug/debug-view.svelte';
   import EditView from '../edit/edit-view.svelte';
@@ -11,6 +12,7 @@
   import FindingsView from '../findings/findings-view.svelte';
   import ProfileView from '../profile/profile-view.svelte';
   import RunsView from '../runs/runs-view.svelte';
+  import TestView from '../test/test-view.svelte';
   import { clamp } from '../widgets/clamp.ts';
   import JobTray from '../widgets/job-tray.svelte';
   import Notice from '../widgets/notice.svelte';
@@ -42,6 +44,7 @@
   const opened = setOpenedTrace(new OpenedTrace(...untrack(() => [summary, onopen] as const)));
   const { place, jobs, drafts, profiles } = opened;
 
+  const test = query('getTest', () => ({ trace: opened.path }));
   const run = $derived(opened.findRun(place.run ?? RECORDING_RUN) ?? opened.findRun(RECORDING_RUN));
   const selected = $derived(run?.summary.launches ? clamp(place.launch, 0, run.summary.launches - 1) : null);
 
@@ -50,6 +53,12 @@
     const worst = (['error', 'warning', 'note'] as const).find((level) => findings.some((f) => f.severity === level));
     const errors = run?.summary.errors ?? 0;
     const all: (ViewTab | false)[] = [
+      Boolean(test.value) && {
+        id: 'test',
+        title: 'Test',
+        badge: test.value?.passed === false ? { text: 'failed', level: 'error' } : undefined,
+        content: testView,
+      },
       { id: 'timeline', title: 'Timeline', content: timelineView },
       {
         id: 'findings',
@@ -72,7 +81,7 @@
         content: errorsView,
       },
       // An example that ships as a trace runs no program.
-      (recording?.method === 'record' || Boolean(recording?.output)) && {
+      ((recording?.method === 'record' && !test.value) || Boolean(recording?.output)) && {
         id: 'output',
         title: 'Output',
         content: outputView,
@@ -81,6 +90,7 @@
     return all.filter((tab) => tab !== false);
   });
   const firstView = $derived.by((): View => {
+    if (test.value) return 'test';
     // When a command launched nothing, what it printed usually says why.
     if (selected === null) return recording?.output ? 'output' : 'timeline';
     return profiles.shown ? 'profile' : 'timeline';
@@ -98,6 +108,10 @@
     {#if !run.summary.replay}<FindingsNotice />{/if}
   </RunNotices>
   {#key run.summary.id}<TimelineView {run} {selected} onselect={(launch) => place.showLaunch(launch)} />{/key}
+{/snippet}
+
+{#snippet testView()}
+  {#if test.value}<TestView test={test.value} />{/if}
 {/snippet}
 
 {#snippet findingsView()}<FindingsView />{/snippet}

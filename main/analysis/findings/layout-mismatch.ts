@@ -7,6 +7,7 @@ import type { Binding, Command, Launch, Use } from '../../trace/operations.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import { listBufferBindings, type BufferBinding } from '../../trace/surveys.ts';
 import { toDataType } from '../../wgsl/data-type.ts';
+import { GENERATED_HEADER } from '../../wgsl/origins.ts';
 import { isStored } from '../../wgsl/types.ts';
 import { declarationAt } from '../catalog.ts';
 import { kernelName } from '../describe.ts';
@@ -79,6 +80,8 @@ export class LayoutMismatches implements FindingSource {
   private watch(kernel: CompiledKernel, { bindingSet }: Launch): Watched[] {
     const { host } = this;
     const { catalog } = this.context;
+    // Such data was written for HLSL's types, which test-buffers.ts judges. Tests put junk in padding on purpose.
+    const isFromHlsl = kernel.ir.source.code.startsWith(GENERATED_HEADER);
     return catalog.bindings(bindingSet).flatMap((binding): Watched[] => {
       const { resource, range } = binding;
       const use = kernel.useOf(binding);
@@ -92,7 +95,9 @@ export class LayoutMismatches implements FindingSource {
         buffer: nameOf(catalog.object(resource) ?? { id: resource, label: '' }),
         size: range.size,
         binding: { ...binding, range },
-        isSuspect: shape.gaps.length > 0 || hasFragileStride(shape.array) || use.consumptions.some(isIntegerUse),
+        isSuspect:
+          !isFromHlsl &&
+          (shape.gaps.length > 0 || hasFragileStride(shape.array) || use.consumptions.some(isIntegerUse)),
         get data() {
           return host.dataIn(resource, range);
         },

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../../shared/errors.ts';
 import type { TestReport } from '../../../shared/pipeline.ts';
-import { replaySettings, SUBGROUP_SIZES, type ReplaySettings } from '../../../shared/replay.ts';
+import { SUBGROUP_SIZES, USUAL_SUBGROUP_SIZE, type ReplaySettings } from '../../../shared/replay.ts';
 import { bindTest } from '../../formats/pipeline/bind.ts';
 import { inFile, unsupported } from '../../formats/pipeline/errors.ts';
 import { compileHlsl, type CompiledHlsl } from '../../formats/pipeline/hlsl/compile.ts';
@@ -11,10 +11,11 @@ import { loadSlang } from '../../formats/pipeline/hlsl/slang.ts';
 import { parseTest } from '../../formats/pipeline/test-file.ts';
 import type { Backend, Work } from '../../replay/backend.ts';
 import { CpuBackend } from '../../replay/cpu/backend.ts';
+import type { Plan } from '../../replay/schedule.ts';
 import { WebGpuBackend } from '../../replay/webgpu/backend.ts';
 import type { Session, Surveyed } from '../replay/session.ts';
 import { reportOn } from './test-report.ts';
-import { DEVICE, planTest, writeTestTrace, type TestPlan } from './test-trace.ts';
+import { DEVICE, planTest, writeTestTrace, type Outcome, type TestPlan } from './test-trace.ts';
 
 export interface TestFile {
   /** As the user named it. */
@@ -31,7 +32,15 @@ export interface TestRun extends TestFile {
   readonly settings: ReplaySettings;
 }
 
-const AS_WRITTEN = { sync: 'recorded', substitutes: new Map<number, never>() } as const;
+const AS_WRITTEN: Plan = { sync: 'recorded', substitutes: new Map() };
+
+const ONLY_THE_ADAPTER =
+  "It passes on the cpu backend, so it relies on what WGSL leaves to the adapter: precision, NaNs and infinities, the wave's size, a race, or an index out of bounds. `check` looks for the last three.";
+
+function explanationOf(error: unknown): string {
+  if (error instanceof UserError) return error.message;
+  throw error;
+}
 
 /** Null for a test in WGSL. */
 export function compileTest({ file, text }: TestFile): Promise<CompiledHlsl | null> {
@@ -41,36 +50,56 @@ export function compileTest({ file, text }: TestFile): Promise<CompiledHlsl | nu
   });
 }
 
-interface Started {
-  readonly backend: Backend;
-  readonly surveyed: Surveyed;
-  /** Null when it runs on the adapter. */
-  readonly whyCpu: string | null;
-}
+class TestRunner {
+  constructor(
+    private readonly session: Session,
+    private readonly plan: TestPlan,
+    private readonly settings: ReplaySettings,
+  ) {}
 
-async function start(session: Session, { subgroupSize: wanted }: TestPlan, settings: ReplaySettings): Promise<Started> {
-  const subgroupSize = SUBGROUP_SIZES.find((size) => size === wanted) ?? null;
-  if (wanted !== subgroupSize) throw unsupported(null, `a WaveSize of ${wanted}`);
-  const on = async (backend: Backend, whyCpu: string | null): Promise<Started> => {
-    const [surveyed] = (await session.start(backend, [AS_WRITTEN], settings)) as [Surveyed];
-    return { backend, surveyed, whyCpu };
-  };
-  const onCpu = (why: string): Promise<Started> =>
-    on(
-      new CpuBackend(session.catalog, replaySettings.parse({ backend: 'cpu', subgroupSize }), () => session.tick()),
-      why,
-    );
+  async run(): Promise<Outcome> {
+    const backend = new WebGpuBackend(this.session.catalog);
+    const accepted = await this.accept(backend).catch(explanationOf);
+    if (typeof accepted === 'string') return this.runOnCpu(accepted);
+    const wanted = this.plan.subgroupSize;
+    const sizes = [...new Set(backend.devices()[0]?.adapter.subgroupSizes)];
+    if (wanted !== null && sizes.some((size) => size !== wanted))
+      return this.runOnCpu(`It needs waves of ${wanted} threads, and the adapter's have ${sizes.join(' to ')}.`);
 
-  let started: Started;
-  try {
-    started = await on(new WebGpuBackend(session.catalog), null);
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return onCpu(error.message);
+    const outcome = await this.execute(backend, accepted, null);
+    const { report } = outcome;
+    if (report.passed !== false) return outcome;
+    const second = await this.runOnCpu('').catch(explanationOf);
+    if (typeof second === 'string') return outcome;
+    const remark = second.report.passed ? ONLY_THE_ADAPTER : 'It fails on the cpu backend too.';
+    return { ...outcome, report: { ...report, remarks: [...report.remarks, remark] } };
   }
-  const sizes = [...new Set(started.backend.devices()[0]?.adapter.subgroupSizes)];
-  if (wanted === null || sizes.every((size) => size === wanted)) return started;
-  return onCpu(`It needs waves of ${wanted} threads, and the adapter's have ${sizes.join(' to ')}.`);
+
+  private async accept(backend: Backend): Promise<Surveyed> {
+    const [surveyed] = await this.session.start(backend, [AS_WRITTEN], this.settings);
+    return surveyed as Surveyed;
+  }
+
+  private async runOnCpu(why: string): Promise<Outcome> {
+    const { session, plan } = this;
+    const subgroupSize = SUBGROUP_SIZES.find((size) => size === (plan.subgroupSize ?? USUAL_SUBGROUP_SIZE));
+    if (!subgroupSize) throw unsupported(null, `a WaveSize of ${plan.subgroupSize}`);
+    const backend = new CpuBackend(session.catalog, { ...this.settings, subgroupSize }, () => session.tick());
+    return this.execute(backend, await this.accept(backend), why);
+  }
+
+  private async execute(backend: Backend, surveyed: Surveyed, whyCpu: string | null): Promise<Outcome> {
+    const works: Work[] = [];
+    const instruments = { timestamps: whyCpu === null, keeps: () => true };
+    const durationNs = await this.session.run('Running the test', backend, surveyed, instruments, (steps) =>
+      works.push(...steps.flatMap((step) => step.works)),
+    );
+    const refusal = works.find((work) => work.refusal !== null)?.refusal;
+    if (refusal) throw new UserError(`WebGPU refused it: ${refusal}`);
+    const launch = works.find(({ command }) => command.launch !== null) as Work;
+    const device = backend.devices().find(({ id }) => id === DEVICE) as Outcome['device'];
+    return { report: reportOn(this.plan, launch.outputs, whyCpu), device, launch, durationNs };
+  }
 }
 
 export function runTest(session: Session, request: TestRun): Promise<TestReport> {
@@ -81,22 +110,8 @@ export function runTest(session: Session, request: TestRun): Promise<TestReport>
     writeFileSync(planned, '');
     writeTestTrace(planned, plan, null);
     const { trace } = session.open({ path: output, file: planned });
-    try {
-      const { backend, surveyed, whyCpu } = await start(session, plan, settings);
-      const works: Work[] = [];
-      const instruments = { timestamps: whyCpu === null, keeps: () => true };
-      const durationNs = await session.run('Running the test', backend, surveyed, instruments, (steps) =>
-        works.push(...steps.flatMap((step) => step.works)),
-      );
-      const refusal = works.find((work) => work.refusal !== null)?.refusal;
-      if (refusal) throw new UserError(`WebGPU refused the test: ${refusal}`);
-      const launch = works.find(({ command }) => command.launch !== null) as Work;
-      const report = reportOn(plan, launch.outputs, whyCpu);
-      const device = backend.devices().find(({ id }) => id === DEVICE) as ReturnType<Backend['devices']>[number];
-      writeTestTrace(output, plan, { report, device, launch, durationNs });
-      return report;
-    } finally {
-      trace.close();
-    }
+    const outcome = await new TestRunner(session, plan, settings).run().finally(() => trace.close());
+    writeTestTrace(output, plan, outcome);
+    return outcome.report;
   });
 }

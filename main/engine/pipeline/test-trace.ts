@@ -1,5 +1,5 @@
 /** A pipeline test as the run of a program that uploads its buffers, launches its kernel and reads the results back. */
-import { basename } from 'node:path';
+import { basename, extname } from 'node:path';
 import type { Json } from '../../../shared/json.ts';
 import type { DeviceInfo } from '../../../shared/model.ts';
 import type { TestReport } from '../../../shared/pipeline.ts';
@@ -99,7 +99,7 @@ class TestWriter {
     addDevice(trace, RECORDING, outcome?.device ?? NO_DEVICE);
     this.addObject(DEVICE, 'device', '', {});
     const test = (outcome?.report ?? null) as Json;
-    this.addObject(SHADER, 'shader', basename(plan.file), { code: plan.code, test });
+    this.addObject(SHADER, 'shader', basename(plan.file, extname(plan.file)), { code: plan.code, test });
     this.addObject(KERNEL, 'compute-pipeline', '', {
       layout: 'auto',
       compute: { module: { $: SHADER }, entryPoint: plan.entry },

@@ -12,11 +12,13 @@ function expandTabs(line: string): string {
   return line.split('\t').reduce((done, part) => done + ' '.repeat(TAB_COLUMNS - (done.length % TAB_COLUMNS)) + part);
 }
 
-/** LLVM lets a `[…]` continue at any indentation and a comment touch a comma. YAML allows neither, nor tabs. */
+/** LLVM lets a `[…]` continue at any indentation, repeat a comma, or touch a comment. YAML allows none of that, nor tabs. */
 function tighten(text: string): string {
   const opened: { line: number; indent: number }[] = [];
   const lines = text.split('\n').map((given, index) => {
-    const line = expandTabs(given).replace(/([,[\]])#/, '$1 #');
+    const line = expandTabs(given)
+      .replace(/([,[\]])#/, '$1 #')
+      .replace(/,(\s*,)+/g, ',');
     const [outer] = opened;
     const code = line.replace(/"[^"]*"|'[^']*'|(^|\s)#.*/g, '');
     if (outer && /:(\s|$)/.test(code) && !/[{},]/.test(code))

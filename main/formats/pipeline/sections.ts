@@ -22,10 +22,14 @@ export function splitSections(text: string): Section[] {
   return sections.map(({ lines, ...section }) => ({ ...section, text: lines.join('\n') }));
 }
 
-export function onlySection(sections: readonly Section[], name: RegExp, example: string): Section {
-  const [first, second] = sections.filter((section) => name.test(section.name));
+export function onlySection(
+  sections: readonly Section[],
+  isWanted: (section: Section) => boolean,
+  example: string,
+): Section {
+  const [first, second] = sections.filter(isWanted);
   if (!first) throw new TestError(null, `It has no section such as \`#--- ${example}\`.`);
-  if (second) throw unsupported(second.line - 1, `a second section of the kind of ${first.name}`);
+  if (second) throw unsupported(second.line - 1, `more than one ${example}`);
   return first;
 }
 

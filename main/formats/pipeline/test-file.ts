@@ -7,7 +7,7 @@ import { viewOf } from '../../../shared/scalars.ts';
 import { TestError, unsupported } from './errors.ts';
 import { LocatedYaml, type LineOf } from './located-yaml.ts';
 import { findUnsupported, pipelineSchema, type BufferEntry, type ResourceEntry, type ResultEntry } from './schema.ts';
-import { inPlace, onlySection, splitSections } from './sections.ts';
+import { inPlace, onlySection, splitSections, type Section } from './sections.ts';
 import { FORMATS, writeValue } from './values.ts';
 
 const LARGEST_FILL = 256 * 2 ** 20;
@@ -43,6 +43,11 @@ export interface PipelineTest {
   readonly results: readonly TestResult[];
 }
 
+/** Other YAML sections hold rules for comparing images. */
+function isPipeline({ name, text }: Section): boolean {
+  return /\.ya?ml$/i.test(name) && (/^pipeline/i.test(name) || /^\s*Shaders:/m.test(text));
+}
+
 function bytesOf(entry: BufferEntry, lineOf: LineOf): Uint8Array {
   const { Name, Format, Data, FillValue } = entry;
   const size = SCALAR_SIZES[FORMATS[Format]];
@@ -76,11 +81,11 @@ function checkResult({ Rule, ULPT, Epsilon, actual, expected, line }: TestResult
 export function parseTest(given: string): PipelineTest {
   const text = given.replace(/\r\n?/g, '\n');
   const sections = splitSections(text);
-  const yaml = new LocatedYaml(inPlace(onlySection(sections, /\.ya?ml$/i, 'pipeline.yaml')));
+  const yaml = new LocatedYaml(inPlace(onlySection(sections, isPipeline, 'pipeline.yaml')));
   const { lineOf } = yaml;
   const beyond = findUnsupported(yaml.read(z.unknown()));
   if (beyond) throw unsupported(lineOf(...beyond.path), beyond.feature);
-  const shader = onlySection(sections, /\.(hlsl|wgsl)$/i, 'source.hlsl');
+  const shader = onlySection(sections, ({ name }) => /\.(hlsl|wgsl)$/i.test(name), 'source.hlsl');
   const { Shaders, DispatchParameters, Buffers, DescriptorSets, Results } = yaml.read(pipelineSchema);
   const [{ Entry, DispatchSize }] = Shaders;
   const grid = DispatchParameters?.DispatchGroupCount;

@@ -4,7 +4,7 @@ import { unsupported } from '../errors.ts';
 /** Slang passes a part of a variable through a copy. */
 const THROUGH_COPY = /^ *var (\w+) : \w+ = (.+);\n((?:.*\n)??.*\batomic\w+\(&\()\1(\).*\n) *\2 = \1;\n/gm;
 const UPDATED = /\batomic\w+\(&\((\w+)/g;
-const SWAP = /^( *)var (\w+) : (\w+) = atomicCompareExchangeWeak\((.*)\);$/gm;
+const SWAP = /^( *)var (\w+) : (\w+) = \(atomicCompareExchangeWeak\((.*)\)\);$/gm;
 
 /** Past the subscripts that start at `offset`. */
 function endOfSubscripts(text: string, offset: number): number {
@@ -31,9 +31,19 @@ function strongSwap(_: string, indent: string, result: string, type: string, ope
     depth += Number(char === '(') - Number(char === ')');
     return char === ',' && depth === 0;
   });
-  const compared = operands.slice((commas[0]?.index ?? 0) + 2, commas[1]?.index);
-  const attempt = `let ks_try = atomicCompareExchangeWeak(${operands}); ${result} = ks_try.old_value;`;
-  return `${indent}var ${result} : ${type}; loop { ${attempt} if (ks_try.exchanged || ${result} != ${compared}) { break; } }`;
+  const [first = 0, second = 0] = commas.map(({ index }) => index);
+  return [
+    `var ${result} : ${type};`,
+    `let ${result}_compared = ${operands.slice(first + 2, second)};`,
+    `let ${result}_value = ${operands.slice(second + 2)};`,
+    'loop {',
+    `    let attempt = atomicCompareExchangeWeak(${operands.slice(0, first)}, ${result}_compared, ${result}_value);`,
+    `    ${result} = attempt.old_value;`,
+    `    if (attempt.exchanged || ${result} != ${result}_compared) { break; }`,
+    '}',
+  ]
+    .map((line) => indent + line)
+    .join('\n');
 }
 
 export function finishAtomics(given: string): string {

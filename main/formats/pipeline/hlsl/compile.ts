@@ -5,6 +5,7 @@ import type { PipelineTest } from '../test-file.ts';
 import { finishAtomics } from './atomics.ts';
 import { adapt, lineAtOffset, withoutComments } from './dialect.ts';
 import { addMarkers, MARKER_DEFINITION, resolveMarkers } from './line-markers.ts';
+import { restoreLostNames } from './lost-names.ts';
 import type { Slang, SlangParameter } from './slang.ts';
 
 export type HlslRequest = Pick<PipelineTest, 'text' | 'source' | 'entry' | 'entryLine'>;
@@ -31,8 +32,9 @@ function refusal(diagnostics: string, { entry, entryLine }: HlslRequest): TestEr
   const [, useLine, used] = /^test\((\d+)\): note: see using of '(\w+)'/m.exec(diagnostics) ?? [];
   if (code === '36107')
     return unsupported(Number(useLine ?? line), `${used ?? 'something here'}, which Slang cannot write as WGSL`);
-  if (code === '38000') return new TestError(entryLine, `The shader has no function named ${entry}.`);
-  const reason = message ?? diagnostics.trim().split('\n')[0];
+  if (file !== 'test' && message?.includes(`'${entry}'`))
+    return new TestError(entryLine, `The shader has no function named ${entry}.`);
+  const reason = message ?? /error.*/.exec(diagnostics)?.[0] ?? diagnostics.trim();
   return new TestError(file === 'test' ? Number(line) : null, `Slang, the HLSL compiler, says: ${reason}`);
 }
 
@@ -75,7 +77,11 @@ export function compileHlsl(slang: Slang, request: HlslRequest): CompiledHlsl {
     .replace(/^(?:enable .*\n)*/, (enables) =>
       /subgroup|quad[SB]/.test(code) ? `${enables}enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n` : enables,
     );
-  code = resolveMarkers(withHlslNames(finishAtomics(code)), text, (name) => lineOf(name) ?? lineOf(hlslName(name)));
+  code = resolveMarkers(
+    withHlslNames(finishAtomics(restoreLostNames(code))),
+    text,
+    (name) => lineOf(name) ?? lineOf(hlslName(name)),
+  );
   return {
     code: GENERATED_HEADER + code,
     entry: /^@workgroup_size.*\nfn (\w+)/m.exec(code)?.[1] ?? entry,

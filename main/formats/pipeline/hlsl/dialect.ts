@@ -16,8 +16,8 @@ function interlocked(type: string): string {
     return `
 ${type} ks_${name}(${parameters}) { __intrinsic_asm "${atomic}(&$0, ${names.map((_, i) => `$${i + 1}`).join(', ')})"; }
 [ForceInline] void ks_Interlocked${bare}(${parameters}) { ${call}; }
-[ForceInline] void ks_Interlocked${withOld}(${parameters}, out int old) { old = int(${call}); }
-[ForceInline] void ks_Interlocked${withOld}(${parameters}, out uint old) { old = uint(${call}); }`;
+[ForceInline] void ks_Interlocked${withOld}(${parameters}, out int old) { ${type} was = ${call}; old = int(was); }
+[ForceInline] void ks_Interlocked${withOld}(${parameters}, out uint old) { ${type} was = ${call}; old = uint(was); }`;
   };
   return [
     ...UPDATES.map((name) => define(name, `atomic${name}`, ['value'], [name, name])),
@@ -75,6 +75,16 @@ export function lineAtOffset(text: string, offset: number): number {
   return text.slice(0, offset).split('\n').length;
 }
 
+/** Slang ends every case with a break, and says nothing. */
+function refuseFallThrough(source: string): void {
+  for (const { 1: last = '', 0: whole, index } of source.matchAll(
+    /(?<=[;{}])([^;{}]*);[\s}]*\b(?:case\b|default\s*:)/g,
+  )) {
+    if (!/^(\s*(case\b[^:]*|default\s*):)*\s*(break|return|continue)\b/.test(last))
+      throw unsupported(lineAtOffset(source, index + whole.length), 'a case that falls through to this one');
+  }
+}
+
 export interface Adapted {
   readonly prelude: string;
   readonly source: string;
@@ -88,6 +98,7 @@ export function adapt(given: string, hasHalves: boolean): Adapted {
     const found = pattern.exec(given);
     if (found) throw unsupported(lineAtOffset(given, found.index), feature);
   }
+  refuseFallThrough(given);
   const waveSize = /\[\s*WaveSize\s*\(\s*(\d+)[\s\d,]*\)\s*\]/i;
   let source = given
     .replace(waveSize, blank)
@@ -95,7 +106,9 @@ export function adapt(given: string, hasHalves: boolean): Adapted {
     .replace(/\[\[\s*vk::binding\s*\([^)]*\)\s*\]\]/g, blank)
     // WGSL has no typed buffers, and Slang reads raw ones only if they are writable.
     .replace(/\b(RW)?Buffer(?=\s*<)/g, '$1StructuredBuffer')
+    .replace(/(\bByteAddressBuffer\s+\w+\s*:\s*register\s*\(\s*)t/g, '$1u')
     .replace(/\bByteAddressBuffer\b/g, 'RWByteAddressBuffer')
+    .replace(/\[(?:branch|flatten|forcecase|call)\](?=\s*switch)/g, blank)
     .replace(/\bunsigned[ \t]+int/g, 'uint')
     // Slang's default is the opposite of HLSL's, so all matrices are made opposite, and packing.ts transposes them.
     .replace(/\b(row|column)_major\b/g, (_, order) => (order === 'row' ? 'column_major' : 'row_major'));

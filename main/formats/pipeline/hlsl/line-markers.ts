@@ -22,6 +22,8 @@ export function addMarkers(source: string): string {
   let owner = { word: '', line: 0 };
   let expects: 'statement' | 'body' | null = null;
   let [previous, line, counted] = ['', 1, 0];
+  /** The word before the last pair of parentheses. */
+  let called = '';
   let isWrapped = false;
   let followsDo = false;
 
@@ -38,12 +40,13 @@ export function addMarkers(source: string): string {
     else if (starts && !COMPOUND.has(token)) [text, isWrapped] = [`{ ks_line(${line}); ${token}`, true];
     if (position !== null && token !== '{') owner = { word: token, line };
 
+    if (token === ')') called = parentheses.pop() ?? '';
     if (token === '(') parentheses.push(before);
-    else if (token === ')' && CONTROL.has(parentheses.pop() ?? '') && inCode) expects = 'body';
+    else if (token === ')' && CONTROL.has(called) && inCode) expects = 'body';
     else if (parentheses.length > 0) return text;
     else if (token === 'else' || token === 'do') expects = 'body';
     else if (token === '{') {
-      const holdsStatements = position !== null || before === ')';
+      const holdsStatements = position !== null || (before === ')' && called !== 'register');
       scopes.push({ holdsStatements, owner: position === 'body' ? owner : { word: '', line } });
       if (holdsStatements) expects = 'statement';
     } else if (token === '}') {
@@ -75,5 +78,6 @@ export function resolveMarkers(code: string, file: string, declared: (name: stri
       const line = global ? declared(global) : current;
       return line !== undefined && /\w/.test(text) ? withOrigin(text, line, lines[line - 1] ?? '') : text;
     })
-    .join('\n');
+    .join('\n')
+    .replace(/\n{3,}/g, '\n\n');
 }

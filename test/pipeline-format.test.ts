@@ -1,0 +1,76 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { judge } from '../main/formats/pipeline/rules.ts';
+import { parseTest } from '../main/formats/pipeline/test-file.ts';
+
+const HALVE = readFileSync(join(import.meta.dirname, 'fixtures/halve.test'), 'utf8');
+const hexOf = (bytes) => Buffer.from(bytes).toString('hex');
+
+function withBuffers(...buffers) {
+  const entries = buffers.map((keys, index) => `  - { Name: ${['data', 'halves'][index]}, ${keys} }\n`);
+  return HALVE.replace(/(?<=Buffers:\n)[^]*(?=Results:)/, entries.join(''));
+}
+
+describe('reading', () => {
+  it.each([
+    ['as it is', HALVE],
+    ['with CRLF', HALVE.replaceAll('\n', '\r\n')],
+    ['with tabs', HALVE.replace(/^ {2}/gm, '\t')],
+    ['with a list at the margin', HALVE.replace('    -5e0, 8,\n    ]', '-5e0,, 8,# last\n]')],
+    ['with RUN lines and no end', HALVE.replace('#--- end', '// RUN: exit 1')],
+    ['with the newer grid', HALVE.replace('    DispatchSize:', 'DispatchParameters:\n  DispatchGroupCount:')],
+  ])('gives the same %s', (_, text) => {
+    const { grid, buffers } = parseTest(text);
+    expect([grid, [...new Float32Array(buffers[0].bytes.buffer)]]).toEqual([
+      [2, 1, 1],
+      [1, 3, -5, 8],
+    ]);
+  });
+
+  it.each([
+    ['Format: Float32, Data: [NaN, -nan, -Inf, -0]', '0000c07f0000c0ff000080ff00000080'],
+    ['Format: Int16, Data: [-2, 0x10, 010]', 'feff10000800'],
+    ['Format: UInt64, Data: [18446744073709551615]', 'ffffffffffffffff'],
+    ['Format: Float16, FillSize: 6, FillValue: 0x3c00', '003c003c003c'],
+  ])('encodes %s', (keys, hex) => {
+    const text = withBuffers(keys, keys).replace('BufferFloatULP', 'BufferExact');
+    expect(hexOf(parseTest(text).buffers[0].bytes)).toBe(hex);
+  });
+
+  it.each([
+    ['-5e0', 'five', 20, '"five" is not a number'],
+    ['Format: Float32', 'Format: UInt32', 19, '"0x1.8p1" is not a whole number'],
+    ['Format: Float32', 'Format: Float', 17, 'must be one of Hex8'],
+    ['Format: Float32', 'Fromat: Float32', 17, 'Unknown key Fromat'],
+    ['    ]\n', '\n', 18, 'never closed'],
+    ['[2, 1, 1]', '[2, 1]', 14, 'three numbers'],
+    ['Expected: halves', 'Expected: half', 26, 'No buffer is named half'],
+    ['ULPT: 1, ', '', 26, 'needs ULPT'],
+    ['Kind: RWStructuredBuffer', 'Kind: RWTexture2D', 30, 'Not supported: resources of the kind RWTexture2D'],
+    ['Stage: Compute', 'Stage: Pixel', 12, 'Not supported: the Pixel stage'],
+  ])('gives the line where %s is %s', (right, wrong, line, cause) => {
+    expect(() => parseTest(HALVE.replace(right, wrong))).toThrow(
+      expect.objectContaining({ line, message: expect.stringContaining(cause) }),
+    );
+  });
+});
+
+it.each([
+  ['BufferExact', '0', '-0', false],
+  ['BufferExact', '1', '1, 2', false],
+  ['BufferFloatULP, ULPT: 0', '0, nan', '-0, -nan', true],
+  ['BufferFloatULP, ULPT: 1', '1', '0x1.000002p0', true],
+  ['BufferFloatULP, ULPT: 1', '1', '0x1.000004p0', false],
+  ['BufferFloatULP, ULPT: 1', '0', '1e-40', true],
+  ['BufferFloatULP, ULPT: 1', '0', '-1e-40', false],
+  ['BufferFloatULP, ULPT: 1, DenormMode: Preserve', '0', '1e-40', false],
+  ['BufferFloatULP, ULPT: 1, ZeroTolerance: 1e-6', '0', '1e-7', true],
+  ['BufferFloatEpsilon, Epsilon: 0.5', '1', '1.25', true],
+  ['BufferFloatEpsilon, Epsilon: 0.5', '1', '1.5', false],
+  ['BufferFloatEpsilon, Epsilon: 0.5', 'nan', '1', false],
+])('%s takes %s for %s: %s', (rule, actual, expected, passed) => {
+  const text = withBuffers(...[actual, expected].map((data) => `Format: Float32, Data: [${data}]`));
+  const [result] = parseTest(text.replace('BufferFloatULP, ULPT: 1', rule)).results;
+  expect(judge(result, result.actual.bytes, result.expected.bytes).passed).toBe(passed);
+});
