@@ -18,7 +18,7 @@ const ABOVE_TRACE = [...ABOVE_ANALYSIS, 'analysis', 'replay', 'formats'];
 const NO_NODE = [{ regex: '^node:', message: 'This code also runs in a page.' }];
 
 export default defineConfig(
-  { ignores: ['out', '.runtime', '.gpu', 'test-results'] },
+  { ignores: ['out', 'dist', '.runtime', '.gpu', 'test-results'] },
   js.configs.recommended,
   ts.configs.strict,
   svelte.configs.recommended,

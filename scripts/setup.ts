@@ -1,30 +1,18 @@
 /** Makes a checkout ready to run, skipping each step that is already done. With `--tests`, ready to test. */
 import { UserError } from '../shared/errors.ts';
 import { findBrowser } from '../main/engine/page/browser.ts';
-import {
-  BROWSER,
-  hasDisplay,
-  hasProgram,
-  missingLibraries,
-  VIRTUAL_DISPLAY,
-  WINDOW_LIBRARIES,
-} from '../main/engine/system.ts';
-import { ensureElectron } from './setup/electron.ts';
-import { ensureFreshBuild } from './setup/fresh-build.ts';
-import { ensureNativeModules } from './setup/native-modules.ts';
-import { installSystemPackages } from './setup/system-packages.ts';
+import { ensureNativeModules } from '../main/engine/setup/native-modules.ts';
+import { ensureWindow } from '../main/engine/setup/window.ts';
+import { BROWSER, hasDisplay, hasProgram, VIRTUAL_DISPLAY, type SystemPackages } from '../main/engine/system.ts';
+import { ensureFreshBuild } from './fresh-build.ts';
 
 const forTests = process.argv.includes('--tests');
 
-function ensureWindow(): void {
-  // Also without a display, for its software adapter.
-  const { executable } = ensureElectron();
-  if (!forTests && !hasDisplay()) return;
-  installSystemPackages([
-    ...(missingLibraries(executable).length > 0 ? [WINDOW_LIBRARIES] : []),
+function testPackages(): SystemPackages[] {
+  return [
     ...(hasDisplay() || ['xvfb-run', 'xauth'].every(hasProgram) ? [] : [VIRTUAL_DISPLAY]),
-    ...(forTests && !findBrowser() ? [BROWSER] : []),
-  ]);
+    ...(findBrowser() ? [] : [BROWSER]),
+  ];
 }
 
 function attempt(step: () => void, { required }: { required: boolean }): void {
@@ -38,6 +26,6 @@ function attempt(step: () => void, { required }: { required: boolean }): void {
 }
 
 // A user who has no window still has the browser view.
-attempt(ensureWindow, { required: forTests });
+attempt(() => ensureWindow(forTests ? testPackages() : undefined), { required: forTests });
 attempt(ensureNativeModules, { required: true });
 attempt(ensureFreshBuild, { required: true });

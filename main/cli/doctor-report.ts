@@ -3,7 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { driverVariable, gpuEnvironment, probeAdapters, type AdapterReport } from '../engine/adapters.ts';
 import { findElectron, type ElectronInstall } from '../engine/electron-install.ts';
-import { dataFolder, packageRoot } from '../engine/paths.ts';
+import { dataFolder, packageRoot, setupCommand } from '../engine/paths.ts';
 import {
   hasDisplay,
   installAdvice,
@@ -34,8 +34,6 @@ export interface DoctorReport {
   readonly problems: readonly Problem[];
 }
 
-const RUN_SETUP = `npm run setup --prefix "${packageRoot}"`;
-
 export async function examineMachine(): Promise<DoctorReport> {
   const environment = await gpuEnvironment();
   const probe = await probeAdapters(environment);
@@ -46,7 +44,7 @@ export async function examineMachine(): Promise<DoctorReport> {
     adapter: probe.chosen,
     environment,
     electron: electron
-      ? { version: readFileSync(join(electron.folder, 'version'), 'utf8').trim(), path: electron.executable }
+      ? { version: readFileSync(electron.versionFile, 'utf8').trim(), path: electron.executable }
       : null,
     display: hasDisplay(),
     dataFolder: dataFolder(),
@@ -56,12 +54,12 @@ export async function examineMachine(): Promise<DoctorReport> {
 
 function* recordingProblems({ chosen, failure }: AdapterReport): Generator<Problem> {
   const sqlite = sqliteFailure();
-  if (sqlite) yield { prevents: 'recording', message: `SQLite does not load: ${sqlite}.`, fix: RUN_SETUP };
+  if (sqlite) yield { prevents: 'recording', message: `SQLite does not load: ${sqlite}.`, fix: setupCommand };
   if (chosen) return;
 
   const variable = driverVariable();
   const where = variable ? ` with the driver that ${variable} names` : '';
-  const fixWithoutVariable = process.platform === 'linux' ? RUN_SETUP : 'update the graphics driver';
+  const fixWithoutVariable = process.platform === 'linux' ? setupCommand : 'update the graphics driver';
   yield {
     prevents: 'recording',
     message: `There is no WebGPU adapter${where}${failure ? `: ${failure}` : ''}.`,
@@ -81,7 +79,7 @@ function* windowProblems(electron: ElectronInstall | undefined): Generator<Probl
     const overridden = process.env.ELECTRON_OVERRIDE_DIST_PATH;
     yield overridden
       ? { prevents, message: `There is no Electron in ${overridden}.`, fix: 'unset ELECTRON_OVERRIDE_DIST_PATH' }
-      : { prevents, message: 'Electron is not installed.', fix: RUN_SETUP };
+      : { prevents, message: 'Electron is not installed.', fix: setupCommand };
     return;
   }
 

@@ -17,6 +17,7 @@ import { registerReduce } from './reduce.ts';
 import { registerReplay } from './replay.ts';
 import { registerRuns } from './runs.ts';
 import { registerServe } from './serve.ts';
+import { registerSetup } from './setup.ts';
 
 // As in `kernelscope dump ... | head`.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -44,6 +45,7 @@ for (const register of [
   registerRuns,
   registerServe,
   registerExample,
+  registerSetup,
   registerDoctor,
 ]) {
   register(program);

@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { UserError } from '../../shared/errors.ts';
 import { READY_LINE } from '../app/ready-line.ts';
 import { findElectron, sandboxArguments } from '../engine/electron-install.ts';
-import { packageRoot } from '../engine/paths.ts';
+import { setupCommand } from '../engine/paths.ts';
 import { hasDisplay } from '../engine/system.ts';
 import { checkViewable, serve } from './serve.ts';
 
@@ -32,13 +32,17 @@ export async function openTrace(path?: string): Promise<void> {
 async function showWindow(trace: string | null): Promise<string | undefined> {
   if (!hasDisplay()) return 'there is no display';
   const electron = findElectron();
-  if (!electron) return 'Electron is not installed (`npm run setup` fetches it)';
+  if (!electron) return `Electron is not installed (\`${setupCommand}\` fetches it)`;
 
-  const child = spawn(electron.executable, [packageRoot, ...sandboxArguments(), ...(trace ? [trace] : [])], {
-    // Editors built on Electron leave ELECTRON_RUN_AS_NODE set for what they start.
-    env: { ...process.env, KERNELSCOPE_NODE: process.execPath, ELECTRON_RUN_AS_NODE: undefined },
-    stdio: ['ignore', 'pipe', 'pipe'],
-  });
+  const child = spawn(
+    electron.executable,
+    [...electron.appArguments, ...sandboxArguments(), ...(trace ? [trace] : [])],
+    {
+      // Editors built on Electron leave ELECTRON_RUN_AS_NODE set for what they start.
+      env: { ...process.env, KERNELSCOPE_NODE: process.execPath, ELECTRON_RUN_AS_NODE: undefined },
+      stdio: ['ignore', 'pipe', 'pipe'],
+    },
+  );
 
   let opened = false;
   const complaints: string[] = [];

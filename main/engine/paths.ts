@@ -19,8 +19,26 @@ export const windowPreload = join(packageRoot, 'out', 'preload', 'preload.cjs');
 export const rendererFolder = join(packageRoot, 'out', 'renderer');
 export const examplesFolder = join(packageRoot, 'resources', 'examples');
 export const iconFile = join(packageRoot, 'resources', 'icon.png');
-/** What `npm run setup` fetches or derives. */
-export const runtimeFolder = join(packageRoot, '.runtime');
+
+const desktopRuntime = join(packageRoot, '..', 'runtime');
+/** The Node that the desktop app carries for its engine. */
+export const desktopNode = join(desktopRuntime, process.platform === 'win32' ? 'node.exe' : 'node');
+
+function findInstallation(): 'checkout' | 'package' | 'desktop' {
+  if (existsSync(join(packageRoot, 'scripts', 'setup.ts'))) return 'checkout';
+  return existsSync(desktopNode) ? 'desktop' : 'package';
+}
+
+export const installation = findInstallation();
+/** What the set-up fetches or derives. An installed package's own folder may be read-only. */
+export const runtimeFolder = {
+  checkout: join(packageRoot, '.runtime'),
+  package: join(dataFolder(), 'runtime'),
+  desktop: desktopRuntime,
+}[installation];
+/** The command that fetches what is missing. */
+export const setupCommand =
+  installation === 'checkout' ? `npm run setup --prefix "${packageRoot}"` : 'kernelscope setup';
 
 export function builtScript(name: string): string {
   return join(packageRoot, 'out', 'main', `${name}.js`);

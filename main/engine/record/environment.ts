@@ -1,7 +1,7 @@
 /** What a command's environment needs so that each Node process under it loads the recorder. */
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { delimiter, join, resolve } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { SETTINGS_VARIABLE, type CaptureSettings } from '../../capture/node/spool.ts';
 import { gpuEnvironment } from '../adapters.ts';
 import { capturePreload } from '../paths.ts';
@@ -14,11 +14,12 @@ function shellQuoted(text: string): string {
 
 /** Scripts often set NODE_OPTIONS themselves, which would drop the recorder. A `node` first on the PATH puts it back. */
 function pathWithShim(spool: string): Record<string, string> {
-  const { PATH = '' } = process.env;
+  // Ours comes last, for a machine whose only Node is the desktop app's.
+  const PATH = [process.env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter);
   const node = PATH.split(delimiter)
     .map((folder) => resolve(folder, 'node'))
     .find((file) => existsSync(file));
-  if (!node || process.platform === 'win32') return {};
+  if (!node || process.platform === 'win32') return { PATH };
   const folder = join(spool, 'bin');
   const script = `#!/bin/sh
 option=${shellQuoted(PRELOAD_OPTION)}

@@ -1,6 +1,6 @@
 import { spawnSync, type SpawnSyncReturns } from 'node:child_process';
-import { UserError } from '../../shared/errors.ts';
-import { packageRoot } from '../../main/engine/paths.ts';
+import { UserError } from '../../../shared/errors.ts';
+import { packageRoot } from '../paths.ts';
 
 const OPTIONS = { cwd: packageRoot, encoding: 'utf8', maxBuffer: 1 << 28 } as const;
 
@@ -10,8 +10,8 @@ export function run(program: string, args: readonly string[], variables: NodeJS.
 }
 
 /** On Windows, npm can be started only through a shell. */
-export function runInShell(command: string, variables: NodeJS.ProcessEnv = {}): string {
-  return outputOf(command, spawnSync(command, { ...OPTIONS, shell: true, env: { ...process.env, ...variables } }));
+export function runInShell(command: string, variables: NodeJS.ProcessEnv = {}, cwd = packageRoot): string {
+  return outputOf(command, spawnSync(command, { ...OPTIONS, cwd, shell: true, env: { ...process.env, ...variables } }));
 }
 
 function outputOf(name: string, { status, signal, error, stdout, stderr }: SpawnSyncReturns<string>): string {

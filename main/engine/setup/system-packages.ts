@@ -1,5 +1,5 @@
-import { UserError } from '../../shared/errors.ts';
-import { installAdvice, installCommand, isRoot, type SystemPackages } from '../../main/engine/system.ts';
+import { UserError } from '../../../shared/errors.ts';
+import { installAdvice, installCommand, isRoot, type SystemPackages } from '../system.ts';
 import { runInShell } from './run.ts';
 
 /** Installs them when root. Otherwise fails with the one command that does. */

@@ -8,8 +8,8 @@ import {
   pageCapture,
   rendererFolder,
   windowPreload,
-} from '../../main/engine/paths.ts';
-import { runInShell } from './run.ts';
+} from '../main/engine/paths.ts';
+import { runInShell } from '../main/engine/setup/run.ts';
 
 const SOURCE_FOLDERS = ['main', 'renderer', 'shared'];
 const BUILD_FILES = [
@@ -39,7 +39,8 @@ export function ensureFreshBuild(): void {
   const fingerprint = fingerprintSources();
   const outputs = [STAMP, builtScript('cli'), capturePreload, pageCapture, windowPreload, rendererFolder];
   if (outputs.every((path) => existsSync(path)) && readFileSync(STAMP, 'utf8') === fingerprint) return;
-  console.log('Building…');
+  // Standard output is `npm pack`'s, for the name of the tarball.
+  console.error('Building…');
   runInShell('npm run --silent build');
   writeFileSync(STAMP, fingerprint);
 }
