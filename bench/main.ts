@@ -3,6 +3,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { describeAdapter } from '../shared/format.ts';
 import { cudaAgainstVulkan } from './cuda/cuda.ts';
 import { runRecorded } from './harness.ts';
+import { largeBuffer } from './large-buffer.ts';
 import { raceChecking } from './races/races.ts';
 import { recordingMemory, recordingOverhead } from './recording.ts';
 import { replaySpeed } from './replay.ts';
@@ -11,6 +12,7 @@ const SECTIONS: Readonly<Record<string, () => void | Promise<void>>> = {
   recording: recordingOverhead,
   memory: recordingMemory,
   replay: replaySpeed,
+  buffer: largeBuffer,
   races: raceChecking,
   cuda: cudaAgainstVulkan,
 };

@@ -1,6 +1,7 @@
 /** The one API behind the window, the browser view and the command line. */
 import { z } from 'zod';
 import type { BarrierReport } from './barriers.ts';
+import type { CommandId, MenuState } from './commands.ts';
 import type { Comparison, EditResult, HistoryPage, RepeatResult } from './comparison.ts';
 import { SCALAR_SIZES, type Scalar } from './data-type.ts';
 import { debugRequest, writerRequest, type ElementWriters, type ThreadRun } from './debugger.ts';
@@ -19,6 +20,15 @@ import type {
   TraceSummary,
 } from './model.ts';
 import type { TestReport } from './pipeline.ts';
+import {
+  SERIES,
+  type Channel,
+  type DependencyGraph,
+  type HeatMap,
+  type Histogram,
+  type LinePlot,
+  type PointCloud,
+} from './plots.ts';
 import { profileSettings, type Profile } from './profile.ts';
 import {
   DEFAULT_TOLERANCE,
@@ -35,6 +45,8 @@ const page = { start: whole, count: whole.max(2000) };
 const inTrace = { trace: z.string() };
 const inRun = { ...inTrace, run: whole };
 
+/** In the language of filter.ts. */
+const filter = z.string().max(200).default('');
 const scalar = z.enum(Object.keys(SCALAR_SIZES) as Scalar[]);
 const settings = replaySettings.prefault({});
 
@@ -65,6 +77,9 @@ const diff = z.object({
   other: z.object({ ...inTrace, buffer: whole, offset: whole }).optional(),
 });
 
+/** Answered with one picture for each series. */
+const plot = diff.extend({ series: z.array(z.enum(SERIES)).min(1).max(SERIES.length) });
+
 export type BufferView = z.infer<typeof view>;
 /** A range of one buffer at two moments, decoded one way. */
 export type Diff = z.infer<typeof diff>;
@@ -74,12 +89,15 @@ export const requests = {
   openTrace: z.object({ path: z.string() }),
   listRecentTraces: z.object({}),
   listExamples: z.object({}),
+  /** The example that `kernelscope example` made the initial trace from. */
+  getInitialExample: z.object({}),
   /** Where the record form starts. */
   getWorkingFolder: z.object({}),
 
   listLaunches: z.object({ ...inRun, ...page }),
   getLaunch: z.object({ ...inRun, launch: whole }),
-  listBuffers: z.object({ ...inTrace, ...page }),
+  searchLaunches: z.object({ ...inRun, filter, ...page }),
+  listBuffers: z.object({ ...inTrace, filter, ...page }),
   /** Null unless the trace is of a pipeline test. */
   getTest: z.object(inTrace),
   listErrors: z.object({ ...inRun, ...page }),
@@ -103,6 +121,14 @@ export const requests = {
     components: whole.min(1).max(16),
     from: whole,
   }),
+
+  listChannels: diff,
+  getLinePlots: plot.extend({ channel: z.string(), start: whole, count: whole, columns: whole.min(1).max(4000) }),
+  getHistograms: plot.extend({ channel: z.string(), bins: whole.min(1).max(1000) }),
+  /** `width` values to a row, merged into at most `cells` along each side. */
+  getHeatMaps: plot.extend({ channel: z.string(), width: whole.min(1), cells: whole.min(1).max(256) }),
+  getPointClouds: plot.extend({ axes: z.array(z.string()).min(2).max(3), points: whole.min(1).max(20_000) }),
+  getDependencyGraph: z.object({ ...inRun, launch: whole, depth: whole.min(1), expanded: z.array(whole) }),
 
   /** The layouts that are stored in the trace. */
   getLayouts: z.object(inTrace),
@@ -152,8 +178,8 @@ export const requests = {
       z.object({ format: z.enum(['npy', 'csv', 'raw']), buffer: whole, moment, scalar: scalar.optional() }),
     ]),
   }),
-  /** Runs a pipeline test. A relative `path` starts from `folder`, or else from the engine's. */
-  recordTest: z.object({ path: z.string(), folder: z.string().default('') }),
+  /** Runs a pipeline test. So does `record`, when its command is the path of one. */
+  recordTest: z.object({ path: z.string() }),
   recordExample: z.object({ id: z.string() }),
   /** Unless `full`, a long trace is sampled. */
   check: z.object({ ...inTrace, full: z.boolean().default(false) }),
@@ -218,9 +244,11 @@ export interface Responses extends Record<JobMethod, JobStarted> {
   openTrace: TraceSummary;
   listRecentTraces: RecentTrace[];
   listExamples: Example[];
+  getInitialExample: Example | null;
   getWorkingFolder: string;
   listLaunches: LaunchRow[];
   getLaunch: LaunchDetails;
+  searchLaunches: { total: number; rows: LaunchRow[] };
   listBuffers: { total: number; rows: BufferRow[] };
   getTest: TestReport | null;
   listErrors: ErrorRow[];
@@ -231,6 +259,12 @@ export interface Responses extends Record<JobMethod, JobStarted> {
   findElement: number | null;
   findOffset: number | null;
   getHistory: HistoryPage;
+  listChannels: Channel[];
+  getLinePlots: LinePlot[];
+  getHistograms: Histogram[];
+  getHeatMaps: HeatMap[];
+  getPointClouds: PointCloud[];
+  getDependencyGraph: DependencyGraph;
   getLayouts: Layouts;
   setLayout: null;
   importLayouts: null;
@@ -259,6 +293,10 @@ export type EngineEvent =
 export type HostEvent =
   /** From the command line, the File menu or the desktop. */
   | { readonly type: 'open'; readonly path: string }
+  /** From the window's menus. */
+  | { readonly type: 'command'; readonly id: CommandId }
+  /** The browser view has lost its server. `engine-restarted` follows when that is back. */
+  | { readonly type: 'disconnected' }
   /** The engine died, its jobs with it, and a new one has been started. */
   | { readonly type: 'engine-restarted'; readonly message: string };
 
@@ -276,5 +314,12 @@ export interface Bridge {
   readonly dialogs?: {
     pickTrace(): Promise<string | null>;
     pickFolder(): Promise<string | null>;
+    pickOutput(suggested: string): Promise<string | null>;
+  };
+  /** Absent in a browser too. */
+  readonly desktop?: {
+    setMenus(state: MenuState): Promise<void>;
+    /** Of a dropped file; empty if it is not on disk. */
+    pathOf(file: File): string;
   };
 }

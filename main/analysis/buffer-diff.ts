@@ -3,15 +3,21 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { DiffPage, DiffRow, DiffSummary, Provenance } from '../../shared/model.ts';
 import { between, cutAt, endOf, intersect, merge, totalSize, type Range } from '../../shared/ranges.ts';
 import { formatByte, formatScalar, READ_SCALAR, viewOf } from '../../shared/scalars.ts';
-import type { Contents } from '../trace/contents.ts';
+import type { Contents, Extent } from '../trace/contents.ts';
+import type { Trace } from '../trace/trace.ts';
 import { countValues, forEachRow, rowAt, type Leaf, type Rows } from './rows.ts';
+import { SharedChunks } from './shared-chunks.ts';
 
-const BLOCK_BYTES = 1024 * 1024;
+/** The engine answers others after comparing this much, or after looking up where that much is stored. */
+const BLOCK_BYTES = 256 * 1024;
+const LOOKUP_BYTES = 4 * 1024 * 1024;
 /** A row that starts in a block may end this far into the next. */
 const LONGEST_ROW = 32;
 
 /** A buffer at one moment. */
 export interface Side {
+  readonly trace: Trace;
+  locate(range: Range): Extent[];
   read(range: Range): Contents;
   provenance(range: Range): Provenance;
 }
@@ -33,7 +39,7 @@ class Block {
 
   constructor(
     diff: BufferDiff,
-    private readonly part: Range,
+    readonly part: Range,
   ) {
     this.base = diff.range.offset;
     const range = between(this.base + part.offset, Math.min(this.base + endOf(part) + LONGEST_ROW, endOf(diff.range)));
@@ -103,15 +109,32 @@ export function diffPage(diff: BufferDiff, start: number, count: number): DiffPa
   return { totalRows, rows };
 }
 
+/** The blocks of `searched` in which a row that is changed or missing may start. */
+async function* unsharedBlocks(diff: BufferDiff, searched: Range, isForward: boolean): AsyncGenerator<Block> {
+  const inOrder = (parts: Range[]): Range[] => (isForward ? parts : parts.reverse());
+  const chunks = new SharedChunks(diff.left, diff.right);
+  const base = diff.range.offset;
+  for (const stretch of inOrder([...cutAt(searched, LOOKUP_BYTES)])) {
+    const reach = between(base + stretch.offset, Math.min(base + endOf(stretch) + LONGEST_ROW, endOf(diff.range)));
+    const starts = chunks
+      .unsharedIn(reach)
+      .flatMap((part) => intersect(between(part.offset - base - LONGEST_ROW, endOf(part) - base), stretch) ?? []);
+    for (const part of inOrder(merge(starts).flatMap((range) => [...cutAt(range, BLOCK_BYTES)]))) {
+      yield new Block(diff, part);
+      await yieldToOthers();
+    }
+    await yieldToOthers();
+  }
+}
+
 export async function diffSummary(diff: BufferDiff, binCount: number): Promise<DiffSummary> {
   const totalRows = diff.rows.rows;
   const bins = new Array<number>(Math.min(binCount, totalRows)).fill(0);
   let [changedValues, changedPaddingBytes, missingBytes] = [0, 0, 0];
-  for (const part of cutAt({ offset: 0, size: diff.range.size }, BLOCK_BYTES)) {
-    const block = new Block(diff, part);
+  for await (const block of unsharedBlocks(diff, between(0, diff.range.size), true)) {
     missingBytes += block.missingBytes;
     if (!block.isUnchanged) {
-      forEachRow(diff.rows, part, (row, offset, leaf) => {
+      forEachRow(diff.rows, block.part, (row, offset, leaf) => {
         const changed = block.changedComponents(offset, leaf);
         if (changed === 0) return;
         if (leaf.padding) changedPaddingBytes += changed;
@@ -120,7 +143,6 @@ export async function diffSummary(diff: BufferDiff, binCount: number): Promise<D
         bins[bin] = (bins[bin] ?? 0) + 1;
       });
     }
-    await yieldToOthers();
   }
   return {
     totalRows,
@@ -143,19 +165,17 @@ export async function findChange(
   const first = isNext ? from + 1 : Math.min(from, diff.rows.rows) - 1;
   if (first < 0 || first >= diff.rows.rows) return null;
   const { offset } = rowAt(diff.rows, first);
-  const parts = [...cutAt(isNext ? between(offset, diff.range.size) : between(0, offset + 1), BLOCK_BYTES)];
+  const searched = isNext ? between(offset, diff.range.size) : between(0, offset + 1);
 
-  for (const part of isNext ? parts : parts.reverse()) {
-    const block = new Block(diff, part);
+  for await (const block of unsharedBlocks(diff, searched, isNext)) {
     let found: number | null = null;
     if (!block.isUnchanged) {
-      forEachRow(diff.rows, part, (row, at, leaf) => {
+      forEachRow(diff.rows, block.part, (row, at, leaf) => {
         const isCandidate = isNext ? found === null && row >= first : row <= first;
         if (isCandidate && block.changedComponents(at, leaf) > 0) found = row;
       });
     }
     if (found !== null) return found;
-    await yieldToOthers();
   }
   return null;
 }

@@ -62,6 +62,8 @@ export class RunContents {
   /** Just before the command at `position`. */
   side(buffer: number, position: number): Side {
     return {
+      trace: this.trace,
+      locate: (range) => this.locate(buffer, range, position).extents,
       read: (range) => loadExtents(this.trace, this.locate(buffer, range, position).extents, range),
       provenance: (range) => this.locate(buffer, range, position).provenance,
     };
@@ -76,6 +78,8 @@ export function bufferAt(trace: Trace, buffer: number, moment: Moment): Side {
 export function shifted(side: Side, delta: number): Side {
   const moved = ({ offset, size }: Range, by: number): Range => ({ offset: offset + by, size });
   return {
+    trace: side.trace,
+    locate: (range) => side.locate(moved(range, delta)).map((extent) => ({ ...extent, ...moved(extent, -delta) })),
     read(range) {
       const { bytes, missing } = side.read(moved(range, delta));
       return { bytes, missing: missing.map((gap) => moved(gap, -delta)) };

@@ -8,8 +8,10 @@ import { Jobs } from './jobs.ts';
 import { kernelHandlers } from './kernel-handlers.ts';
 import { OpenTraces } from './open-traces.ts';
 import { pipelineHandlers } from './pipeline/handlers.ts';
+import { plotHandlers } from './plot-handlers.ts';
 import { profileHandlers } from './profile/handlers.ts';
 import { replayHandlers } from './replay/handlers.ts';
+import { searchHandlers } from './search-handlers.ts';
 import { traceHandlers } from './trace-handlers.ts';
 
 export interface Engine {
@@ -24,9 +26,11 @@ export function createEngine(emit: (event: EngineEvent) => void): Engine {
   const kit = new HandlerKit(traces, jobs);
   const handlers: Handlers = {
     ...traceHandlers(kit),
+    ...searchHandlers(kit),
     ...replayHandlers(kit),
     ...checkHandlers(kit),
     ...kernelHandlers(kit),
+    ...plotHandlers(kit),
     ...profileHandlers(kit),
     ...pipelineHandlers(kit),
   };

@@ -10,6 +10,8 @@
   import { query } from '../client/query.svelte.ts';
   import LayoutDialog from '../layout/layout-dialog.svelte';
   import { findLayout } from '../layout/layouts.ts';
+  import BufferPlot from '../plots/buffer-plot.svelte';
+  import { PLOT_KINDS, type PlotKind } from '../plots/plot-props.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import GoTo from '../widgets/go-to.svelte';
   import Notice from '../widgets/notice.svelte';
@@ -46,6 +48,8 @@
   const opened = getOpenedTrace();
   const words = $derived(DIFF_WORDS[between]);
 
+  /** Null for the table. */
+  let plot = $state<PlotKind | null>(null);
   let declaring = $state(false);
   const declared = $derived(findLayout(opened.layouts, buffer)?.layout);
 
@@ -83,6 +87,8 @@
     loaded ? { ...diff, bins: Math.max(1, Math.min(MAX_BINS, loaded.value.totalRows)) } : null,
   );
   const unchanged = $derived(summary.value?.changedValues === 0 && summary.value.changedPaddingBytes === 0);
+  const leftTitle = $derived(summary.value ? `${leftCaption} (${summary.value.left})` : leftCaption);
+  const rightTitle = $derived(summary.value ? `${rightCaption} (${summary.value.right})` : rightCaption);
 
   // Asked for apart from the page, since the selected row may be scrolled far out of it.
   const cursorRow = query('getDiffPage', () => (cursor === null ? null : { ...diff, start: cursor, count: 1 }));
@@ -100,7 +106,7 @@
   $effect(() => {
     const byte = wanted?.byte;
     if (byte === undefined) return;
-    untrack(() => follow(call('findOffset', { ...diff, byte }), `Byte ${formatCount(byte)} is outside this range`));
+    untrack(() => findByte(byte));
   });
 
   function identify({ trace, buffer, offset, size, left, right, view, other }: Diff): string {
@@ -118,6 +124,7 @@
   async function follow(search: Promise<number | null>, notFound: string): Promise<void> {
     const [number, searched] = [++searches, identity];
     remark = 'Searching…';
+    plot = null;
     const result = await search.then((row) => row ?? notFound, messageOf);
     if (number !== searches || searched !== identity) return;
     if (typeof result === 'number') moveTo(result);
@@ -127,6 +134,10 @@
   function findChange(direction: 'next' | 'previous', row = cursor ?? (direction === 'next' ? -1 : rows.total)): void {
     const notFound = `No ${direction === 'next' ? 'later' : 'earlier'} ${words.noun} found`;
     void follow(call('findChange', { ...diff, row, direction }), notFound);
+  }
+
+  function findByte(byte: number): void {
+    void follow(call('findOffset', { ...diff, byte }), `Byte ${formatCount(byte)} is outside this range`);
   }
 
   function findElement(index: number): void {
@@ -140,6 +151,10 @@
       {#if name !== null}<code>{name}</code> <span class="muted">in</span>{/if}
       <span class="muted">buffer</span> <code>{nameOf(buffer)}</code>
     </span>
+    <select aria-label="Show as" bind:value={plot}>
+      <option value={null}>Table</option>
+      {#each Object.entries(PLOT_KINDS) as [kind, title] (kind)}<option value={kind}>{title}</option>{/each}
+    </select>
     <select aria-label="Decode as" bind:value={() => decoding, (chosen) => (preferred = chosen)}>
       {#if declared}<option value="layout">declared layout</option>{/if}
       {#if typed}<option value="typed">{typed.name}</option>{/if}
@@ -150,6 +165,11 @@
     <GoTo label="Go to index" ongo={findElement} />
   {/snippet}
 
+  <BufferPlot kind={plot} {diff} {leftTitle} {rightTitle} onbyte={findByte} />
+  {#if plot === null}{@render table()}{/if}
+</Pane>
+
+{#snippet table()}
   {#if page.error !== undefined}
     <Placeholder error={page.error} />
   {:else if loaded?.value.totalRows === 0}
@@ -184,15 +204,15 @@
         page={loaded?.value.rows}
         sample={page.latest?.value.rows ?? []}
         hex={decoding === 'hex'}
-        leftTitle={summary.value ? `${leftCaption} (${summary.value.left})` : leftCaption}
-        rightTitle={summary.value ? `${rightCaption} (${summary.value.right})` : rightCaption}
+        {leftTitle}
+        {rightTitle}
         {cursor}
         oncursor={moveTo}
         shortcuts={{ n: () => findChange('next'), p: () => findChange('previous') }}
       />
     {/key}
   {/if}
-</Pane>
+{/snippet}
 
 {#if declaring}
   <LayoutDialog {buffer} onchange={() => (preferred = 'layout')} onclose={() => (declaring = false)} />

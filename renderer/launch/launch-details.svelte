@@ -1,6 +1,7 @@
 <script lang="ts">
   import { formatDuration, nameOf, plural } from '../../shared/format.ts';
   import type { BindingDetails, LaunchDetails } from '../../shared/model.ts';
+  import GraphButton from '../graph/graph-button.svelte';
   import { SOFTWARE_CAVEAT } from '../trace/run-text.ts';
   import type { ShownRun } from '../trace/shown-run.ts';
   import CallSite from '../widgets/call-site.svelte';
@@ -28,6 +29,8 @@
 <Pane title="Launch {launch.launch}">
   {#snippet tools()}
     <KernelName {run} kernel={launch.kernel} />
+    <span class="spacer"></span>
+    <GraphButton run={run.address} launch={launch.launch} {onlaunch} />
   {/snippet}
   <div class="details">
     {#if launch.status !== 'ran'}

@@ -1,0 +1,61 @@
+<script lang="ts">
+  import { query } from '../client/query.svelte.ts';
+  import { clamp } from '../widgets/clamp.ts';
+  import Placeholder from '../widgets/placeholder.svelte';
+  import { linePicture } from './line-picture.ts';
+  import { enclosing, MARGIN } from './painter.ts';
+  import PlotCanvas from './plot-canvas.svelte';
+  import type { PlotProps } from './plot-props.ts';
+
+  const MIN_SPAN = 4;
+
+  const { request, channel, titles, onpick, pixels }: PlotProps & { pixels: number } = $props();
+  const total = $derived(channel.count);
+  // Not rounded, so that small steps add up.
+  let span = $derived({ start: 0, count: total });
+  const count = $derived(Math.round(span.count));
+  const start = $derived(Math.min(Math.round(span.start), total - count));
+
+  const plots = query('getLinePlots', () => {
+    const columns = clamp(Math.round(inside(pixels)), 1, 4000);
+    return pixels > 0 ? { ...request, channel: channel.name, start, count, columns } : null;
+  });
+  const values = $derived(enclosing(plots.latest?.value.map(({ tally }) => tally.finite) ?? []));
+
+  export function isZoomed(): boolean {
+    return count < total;
+  }
+
+  export function showAll(): void {
+    span = { start: 0, count: total };
+  }
+
+  function inside(width: number): number {
+    return width - MARGIN.left - MARGIN.right;
+  }
+
+  function show(from: number, length: number): void {
+    span = { start: clamp(from, 0, total - length), count: length };
+  }
+
+  function zoom(factor: number, x: number, width: number): void {
+    const length = clamp(span.count * factor, Math.min(MIN_SPAN, total), total);
+    show(span.start + (span.count - length) * clamp((x - MARGIN.left) / inside(width), 0, 1), length);
+  }
+</script>
+
+{#if plots.latest && plots.error === undefined}
+  {#each plots.latest.value as plot, i (i)}
+    <PlotCanvas
+      title={titles[plots.latest.request.series[i] ?? 'right']}
+      tally={plot.tally}
+      picture={linePicture(plot, channel, { min: start, max: start + count - 1 }, values)}
+      busy={!plots.value}
+      {onpick}
+      onzoom={zoom}
+      ondrag={(dx, _, width) => show(span.start - (dx * span.count) / inside(width), span.count)}
+    />
+  {/each}
+{:else}
+  <Placeholder loading error={plots.error}>Reading the buffer…</Placeholder>
+{/if}
