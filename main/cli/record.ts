@@ -31,8 +31,9 @@ interface Flags {
 /** Signals are for the program, whose end then ends us. Once it is gone they mean what they usually do. */
 export function forwardSignals(program: ChildProcess): void {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    // A terminal has already sent its Ctrl-C to the program.
-    const forward = (): void => void (signal === 'SIGINT' && isatty(0) ? null : program.kill(signal));
+    // A terminal has already sent its Ctrl-C to the program. So has a Windows console, where `kill` gives no warning.
+    const isDelivered = process.platform === 'win32' || (signal === 'SIGINT' && isatty(0));
+    const forward = (): void => void (isDelivered ? null : program.kill(signal));
     process.on(signal, forward);
     program.on('exit', () => process.off(signal, forward));
   }

@@ -38,7 +38,7 @@ async function copyToWorkOn(path: string): Promise<WorkingCopy> {
 }
 
 function discard({ file }: WorkingCopy): void {
-  rmSync(dirname(file), { recursive: true, force: true });
+  rmSync(dirname(file), { recursive: true, force: true, maxRetries: 3 });
 }
 
 function versionOf(path: string): string {

@@ -31,6 +31,8 @@ function runWriter(
   const writer = fork(builtScript('trace-writer.worker'), [JSON.stringify(job)], {
     stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     execArgv: [],
+    // Windows would end it along with a killed parent, before it has closed the trace.
+    detached: process.platform === 'win32',
   });
   void ended.then((ending) => writer.send(ending, () => {}));
   let failure: string | undefined = 'The process that writes the trace died. The trace keeps what was written before.';
@@ -77,7 +79,7 @@ export async function recordSubject<End extends ProgramExit | Ending>(
     if (failure !== undefined) throw new UserError(failure);
     return { trace, end };
   } finally {
-    if (spool) rmSync(spool, { recursive: true, force: true });
+    if (spool) rmSync(spool, { recursive: true, force: true, maxRetries: 3 });
     if (!isKept) rmSync(trace, { force: true });
   }
 }
