@@ -1,6 +1,7 @@
 /// <reference types="vite/client" />
 import { mount } from 'svelte';
 import App from './app.svelte';
+import './shell/theme.svelte.ts';
 import './theme.css';
 import './base.css';
 

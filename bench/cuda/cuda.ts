@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, delimiter, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { describeRatio } from '../../main/cli/profile-text.ts';
+import { describeRatio } from '../../shared/ratio-text.ts';
 import { cudaSourceOf } from '../../main/engine/profile/cuda-source.ts';
 import { withTrace } from '../../main/engine/open-traces.ts';
 import { examplesFolder, packageRoot } from '../../main/engine/paths.ts';

@@ -5,4 +5,6 @@ export const CHANNELS = {
   initialTrace: 'kernelscope:initial-trace',
   pickTrace: 'kernelscope:pick-trace',
   pickFolder: 'kernelscope:pick-folder',
+  pickOutput: 'kernelscope:pick-output',
+  setMenus: 'kernelscope:set-menus',
 } as const;

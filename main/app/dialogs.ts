@@ -10,7 +10,7 @@ export function pickTrace(window: BrowserWindow): Promise<string | null> {
     title: 'Open a trace',
     properties: ['openFile'],
     filters: [
-      { name: 'Kernelscope traces', extensions: ['ktrace'] },
+      { name: 'Traces and pipeline tests', extensions: ['ktrace', 'test'] },
       { name: 'All files', extensions: ['*'] },
     ],
   });
@@ -18,4 +18,14 @@ export function pickTrace(window: BrowserWindow): Promise<string | null> {
 
 export function pickFolder(window: BrowserWindow): Promise<string | null> {
   return pick(window, { title: 'Choose the working folder', properties: ['openDirectory'] });
+}
+
+/** The dialog asks before it gives a file that exists. */
+export async function pickOutput(window: BrowserWindow, defaultPath: string): Promise<string | null> {
+  const { canceled, filePath } = await dialog.showSaveDialog(window, {
+    title: 'Export',
+    defaultPath,
+    properties: ['createDirectory', 'showOverwriteConfirmation'],
+  });
+  return canceled ? null : filePath;
 }

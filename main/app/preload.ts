@@ -1,4 +1,4 @@
-import { contextBridge, ipcRenderer, type IpcRendererEvent } from 'electron';
+import { contextBridge, ipcRenderer, webUtils, type IpcRendererEvent } from 'electron';
 import type { Bridge, EngineEvent, HostEvent } from '../../shared/api.ts';
 import { CHANNELS } from './channels.ts';
 
@@ -14,6 +14,11 @@ const bridge: Bridge = {
   dialogs: {
     pickTrace: () => ipcRenderer.invoke(CHANNELS.pickTrace),
     pickFolder: () => ipcRenderer.invoke(CHANNELS.pickFolder),
+    pickOutput: (suggested) => ipcRenderer.invoke(CHANNELS.pickOutput, suggested),
+  },
+  desktop: {
+    setMenus: (state) => ipcRenderer.invoke(CHANNELS.setMenus, state),
+    pathOf: (file) => webUtils.getPathForFile(file),
   },
 };
 

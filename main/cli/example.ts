@@ -30,6 +30,8 @@ export function registerExample(program: Command): void {
     .action(async (id: string) => {
       const trace = await traceExample(id, recordExample);
       print(describeTrace(await withTrace(trace, (catalog) => summarizeTrace(catalog.trace))));
+      // The app's engine inherits it, and the app then opens on the explanation.
+      process.env.KERNELSCOPE_EXAMPLE = id;
       await openTrace(trace);
     });
 }

@@ -1,11 +1,6 @@
 import { describeAdapter, formatBytes, formatCount, formatDuration, plural } from '../../shared/format.ts';
-import {
-  STYLE_TITLES,
-  type BackendProfile,
-  type KernelCounts,
-  type Profile,
-  type Ratio,
-} from '../../shared/profile.ts';
+import { STYLE_TITLES, type BackendProfile, type KernelCounts, type Profile } from '../../shared/profile.ts';
+import { describeRatio, nameOfVariant, titleOfRatio } from '../../shared/ratio-text.ts';
 import { table } from './output.ts';
 
 const MOST_KERNELS = 20;
@@ -13,7 +8,6 @@ const MOST_COUNTED = 3;
 const MOST_LINES = 6;
 const LINE_COLUMNS = 70;
 
-const nameOf = ({ backend, edited }: Ratio['of']): string => `${backend}${edited ? ', edited' : ''}`;
 const time = (ns: number | null, otherwise = 'not measured'): string => (ns === null ? otherwise : formatDuration(ns));
 
 function describeBackend({ kernels }: Profile, profile: BackendProfile): string {
@@ -50,7 +44,7 @@ function describeBackend({ kernels }: Profile, profile: BackendProfile): string 
   ]);
   return [
     [
-      `${nameOf(profile)} on ${describeAdapter(adapter)}; ${warmedUp ? `${plural(repeats, 'repeat')} after a warm-up` : 'one pass, too slow to repeat'}.`,
+      `${nameOfVariant(profile)} on ${describeAdapter(adapter)}; ${warmedUp ? `${plural(repeats, 'repeat')} after a warm-up` : 'one pass, too slow to repeat'}.`,
       ...(backend === 'cuda' ? ["These are the times of Kernelscope's translation of the WGSL."] : []),
       `${verified ? 'Outputs verified.' : 'OUTPUTS NOT VERIFIED, so no ratio is given.'} ${verdict}`,
     ].join('\n'),
@@ -62,22 +56,11 @@ function describeBackend({ kernels }: Profile, profile: BackendProfile): string 
   ].join('\n\n');
 }
 
-export function describeRatio({ of, to, ratio, withinNoise }: Ratio): string {
-  if (withinNoise) return 'no measurable difference';
-  const winner = ratio > 1 ? to : of;
-  const name = of.backend === to.backend ? (winner.edited ? 'the edit' : 'the original') : winner.backend;
-  return `${name} is ${Math.max(ratio, 1 / ratio).toFixed(2)}x faster`;
-}
-
 function describeRatios({ ratios, hardware }: Profile): string[] {
-  const titleOf = ({ of, to }: Ratio): string =>
-    of.backend === to.backend
-      ? `The edit, on ${of.backend}`
-      : `${of.backend} against ${to.backend}${of.edited ? ', edited' : ''}`;
-  const titles = [...new Set(ratios.map(titleOf))];
+  const titles = [...new Set(ratios.map(titleOfRatio))];
   const kernels = [...[...new Set(ratios.flatMap(({ kernel }) => kernel ?? []))].slice(0, MOST_KERNELS), null];
   const cell = (kernel: string | null, title: string): string => {
-    const found = ratios.find((ratio) => ratio.kernel === kernel && titleOf(ratio) === title);
+    const found = ratios.find((ratio) => ratio.kernel === kernel && titleOfRatio(ratio) === title);
     return found ? describeRatio(found) : '';
   };
   const rows = kernels.map((kernel) => [kernel ?? 'All kernels', ...titles.map((title) => cell(kernel, title))]);

@@ -1,4 +1,5 @@
 /** Recording a trace, and looking at one. */
+import { resolve } from 'node:path';
 import type { Diff } from '../../shared/api.ts';
 import { plural } from '../../shared/format.ts';
 import { diffPage, diffSummary, findChange, type BufferDiff } from '../analysis/buffer-diff.ts';
@@ -6,9 +7,9 @@ import { historyOf } from '../analysis/history.ts';
 import { rowOfByte, rowOfElement } from '../analysis/rows.ts';
 import { listLaunches } from '../trace/commands.ts';
 import { listErrors } from '../trace/host-calls.ts';
-import { countObjects, findSite, listObjects, type GpuBuffer } from '../trace/objects.ts';
+import { findSite } from '../trace/objects.ts';
 import { getTimeline } from '../trace/timeline.ts';
-import { bufferRow, openDiff } from './buffers.ts';
+import { openDiff } from './buffers.ts';
 import { EXAMPLES, traceExample } from './examples.ts';
 import { exportTrace } from './export.ts';
 import type { HandlerKit, Handlers } from './handlers.ts';
@@ -16,6 +17,7 @@ import { launchDetails, launchRow } from './launches.ts';
 import { summarizeTrace } from './open-traces.ts';
 import { recordPage } from './page/record-page.ts';
 import { examplesFolder, recordingsFolder } from './paths.ts';
+import { recordTestJob, testNamedBy } from './pipeline/handlers.ts';
 import { listRecentTraces, rememberTrace } from './recent-traces.ts';
 import { recordJob } from './record/record-job.ts';
 
@@ -23,10 +25,10 @@ type TraceMethod =
   | 'openTrace'
   | 'listRecentTraces'
   | 'listExamples'
+  | 'getInitialExample'
   | 'getWorkingFolder'
   | 'listLaunches'
   | 'getLaunch'
-  | 'listBuffers'
   | 'listErrors'
   | 'getTimeline'
   | 'getDiffPage'
@@ -59,18 +61,13 @@ export function traceHandlers(kit: HandlerKit): Handlers<TraceMethod> {
       }),
     listRecentTraces,
     listExamples: () => [...EXAMPLES],
+    getInitialExample: () => EXAMPLES.find(({ id }) => id === process.env.KERNELSCOPE_EXAMPLE) ?? null,
     getWorkingFolder: () => process.cwd(),
 
     listLaunches: kit.query((catalog, { run, start, count }) =>
       listLaunches(catalog.trace, run, start, count).map((command) => launchRow(catalog, command)),
     ),
     getLaunch: kit.query((catalog, { run, launch }) => launchDetails(catalog, run, launch)),
-    listBuffers: kit.query(({ trace }, { start, count }) => ({
-      total: countObjects(trace, 'buffer'),
-      rows: listObjects<GpuBuffer['descriptor']>(trace, 'buffer', start, count).map((buffer) =>
-        bufferRow(trace, buffer),
-      ),
-    })),
     listErrors: kit.query(({ trace }, { run, start, count }) =>
       listErrors(trace, run, start, count).map((error) => ({ ...error, site: findSite(trace, error.site) })),
     ),
@@ -83,9 +80,11 @@ export function traceHandlers(kit: HandlerKit): Handlers<TraceMethod> {
     findOffset: onDiff(({ rows, range }, { byte }) => rowOfByte(rows, byte - range.offset)),
     getHistory: kit.query(historyOf),
 
-    record: kit.job('record', (workspace, { command, folder, light, output }) =>
-      recordJob({ command: [command], folder, light, shell: true, path: output }, workspace),
-    ),
+    record: kit.job('record', (workspace, { command, folder, light, output }) => {
+      const test = testNamedBy(command, folder);
+      if (test) return recordTestJob(workspace, test, output && resolve(folder, output));
+      return recordJob({ command: [command], folder, light, shell: true, path: output }, workspace);
+    }),
     recordPage: kit.job('recordPage', ({ signal, output: print, progress }, request) => {
       const onProgress = (launches: number): void => progress(`${plural(launches, 'launch', 'launches')} recorded`);
       return recordPage({

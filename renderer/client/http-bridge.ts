@@ -41,8 +41,10 @@ export function httpBridge(token: string): Bridge {
 
   async function relayEvents(firstConnection: Promise<Response>): Promise<never> {
     for (let connection = firstConnection; ; connection = send('events')) {
+      let wasConnected = false;
       try {
         const { body } = await connection;
+        wasConnected = true;
         // Events were missed meanwhile, so running jobs are as lost to this page as after a restart.
         if (connection !== firstConnection) {
           emit({ type: 'engine-restarted', message: 'The connection to the server was lost, and is back.' });
@@ -51,6 +53,7 @@ export function httpBridge(token: string): Bridge {
       } catch {
         // An SSH tunnel drops and returns. Calls made meanwhile report it.
       }
+      if (wasConnected) emit({ type: 'disconnected' });
       await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
     }
   }

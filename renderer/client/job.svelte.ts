@@ -11,7 +11,7 @@ export type JobState<Result> =
   /** `cancelled`: the user had asked it to stop. */
   | { readonly phase: 'failed'; readonly message: string; readonly cancelled: boolean };
 
-export type RecordMethod = 'record' | 'recordTest' | 'recordExample';
+export type RecordMethod = 'record' | 'recordPage' | 'recordTest' | 'recordExample';
 export type Recording = Job<RecordMethod>;
 
 /** One job of the engine's, from its request to its result. */
@@ -38,7 +38,7 @@ export class Job<M extends JobMethod = JobMethod> {
     });
     this.#unsubscribe = bridge.subscribe((event) => {
       if (event.type === 'engine-restarted') this.#fail(event.message);
-      else if (event.type !== 'open') {
+      else if ('job' in event) {
         // Events can arrive before the job's name does; the promise holds them, in order.
         this.#started.then(
           ({ job }) => job === event.job && this.#apply(event),

@@ -1,13 +1,18 @@
 <script lang="ts">
+  import { FINDING_FIELDS } from '../../shared/filter.ts';
   import type { Finding } from '../../shared/findings.ts';
   import { formatCount } from '../../shared/format.ts';
+  import { copyable } from '../copy/copy-source.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import FilterField from '../widgets/filter-field.svelte';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import Split from '../widgets/split.svelte';
   import FindingDetails from './finding-details.svelte';
+  import { filterFindings } from './finding-filter.ts';
   import { subjectOf } from './finding-text.ts';
+  import { findingsSource } from './findings-source.ts';
   import UncheckedList from './unchecked-list.svelte';
 
   const opened = getOpenedTrace();
@@ -15,13 +20,15 @@
   const running = $derived(opened.jobs.all.find(({ method, active }) => method === 'check' && active));
   const isChecking = $derived(running !== undefined);
   const { place } = opened;
+  let filter = $state('');
+  const matching = $derived(filterFindings(report?.findings ?? [], filter));
   const listed = $derived<readonly Finding[]>(report ? [...report.findings, ...report.suppressed] : []);
-  const selected = $derived(listed.find((finding) => finding === place.finding) ?? report?.findings[0]);
+  const selected = $derived(listed.find((finding) => finding === place.finding) ?? matching[0]);
   const suppression = $derived(report?.suppressed.find((finding) => finding === selected));
 </script>
 
 {#snippet entries(label: string, findings: readonly Finding[])}
-  <ul aria-label={label}>
+  <ul aria-label={label} {@attach copyable(findingsSource(findings))}>
     {#each findings as finding (finding)}
       <li>
         <button class="entry" aria-current={finding === selected} onclick={() => place.showFinding(finding)}>
@@ -51,11 +58,14 @@
       {/if}
     {/snippet}
     {#if report}
+      {#if listed.length > 0}<FilterField label="Filter findings" fields={FINDING_FIELDS} bind:value={filter} />{/if}
       <div class="list" aria-busy={isChecking}>
         {#each report.remarks as remark, index (index)}<Notice level="note">{remark}</Notice>{/each}
-        {@render entries('Findings', report.findings)}
+        {@render entries('Findings', matching)}
         {#if report.findings.length === 0}
           <p class="muted">None{report.unchecked.length > 0 ? ' in what could be checked' : ''}.</p>
+        {:else if matching.length < report.findings.length}
+          <p class="muted">The filter hides {formatCount(report.findings.length - matching.length)}.</p>
         {/if}
         {#if report.unchecked.length > 0}
           <h3>Not checked</h3>
@@ -75,7 +85,7 @@
         {/if}
         {#if report.suppressed.length > 0}
           <h3>Suppressed</h3>
-          {@render entries('Suppressed', report.suppressed)}
+          {@render entries('Suppressed', filterFindings(report.suppressed, filter))}
         {/if}
       </div>
     {:else}
@@ -89,10 +99,14 @@
     {#key selected}
       <FindingDetails finding={selected} reason={suppression?.reason} suppressionsFile={report.suppressionsFile} />
     {/key}
+  {:else if report?.findings.length}
+    <Placeholder>No finding matches this filter.</Placeholder>
   {:else if report}
     <Placeholder>
       The check found nothing to report{report.unchecked.length > 0 ? ', but could not check every launch' : ''}.
     </Placeholder>
+  {:else if isChecking}
+    <Placeholder loading>{running?.progress?.message ?? 'Checking'}…</Placeholder>
   {/if}
 {/snippet}
 

@@ -2,9 +2,9 @@
 <script lang="ts">
   import { describeAdapter } from '../../shared/format.ts';
   import type { Profile } from '../../shared/profile.ts';
+  import { nameOfVariant } from '../../shared/ratio-text.ts';
   import { SOFTWARE_CAVEAT, TRANSLATION_CAVEAT } from '../trace/run-text.ts';
   import Notice from '../widgets/notice.svelte';
-  import { nameOfVariant } from './profile-text.ts';
 
   const { profile }: { profile: Profile } = $props();
   const { backends, hardware } = $derived(profile);

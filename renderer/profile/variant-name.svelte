@@ -1,8 +1,8 @@
 <!-- @component Stands beside every time of a profile, so that none is shown without its caveats. -->
 <script lang="ts">
   import type { BackendProfile } from '../../shared/profile.ts';
+  import { nameOfVariant } from '../../shared/ratio-text.ts';
   import { SOFTWARE_CAVEAT, TRANSLATION_CAVEAT } from '../trace/run-text.ts';
-  import { nameOfVariant } from './profile-text.ts';
 
   const { variant }: { variant: BackendProfile } = $props();
 </script>

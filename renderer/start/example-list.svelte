@@ -1,28 +1,23 @@
 <script lang="ts">
   import type { Example } from '../../shared/model.ts';
-  import { query } from '../client/query.svelte.ts';
-  import Placeholder from '../widgets/placeholder.svelte';
 
   interface Props {
+    examples: readonly Example[];
     disabled: boolean;
     onchoose: (example: Example) => void;
   }
 
-  const { disabled, onchoose }: Props = $props();
-  const examples = query('listExamples', () => ({}));
+  const { examples, disabled, onchoose }: Props = $props();
 </script>
 
-{#if examples.value}
-  <ul class="choices">
-    {#each examples.value as example (example.id)}
-      <li>
-        <button {disabled} onclick={() => onchoose(example)}>
-          <strong>{example.title}</strong>
-          <span class="detail">{example.description}</span>
-        </button>
-      </li>
-    {/each}
-  </ul>
-{:else}
-  <Placeholder loading error={examples.error}>Loading…</Placeholder>
-{/if}
+<ul class="choices">
+  {#each examples as example (example.id)}
+    <li>
+      <button {disabled} onclick={() => onchoose(example)}>
+        <strong>{example.title}</strong>
+        {#if example.report !== null}<span class="tag">{example.report}</span>{/if}
+        <span class="detail">{example.description}</span>
+      </button>
+    </li>
+  {/each}
+</ul>

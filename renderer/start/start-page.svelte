@@ -1,9 +1,26 @@
+<script lang="ts" module>
+  const SUBJECTS = [
+    { id: 'program', title: 'A program' },
+    { id: 'page', title: 'A page' },
+  ] as const;
+
+  // Outlives the page, as the forms' fields do.
+  let subject = $state<(typeof SUBJECTS)[number]['id']>('program');
+</script>
+
 <script lang="ts">
   import type { Request } from '../../shared/api.ts';
+  import type { Example } from '../../shared/model.ts';
+  import { bridge } from '../client/bridge.ts';
   import type { Recording, RecordMethod } from '../client/job.svelte.ts';
+  import { query } from '../client/query.svelte.ts';
+  import PageMenu from '../shell/page-menu.svelte';
   import Logo from '../widgets/logo.svelte';
   import OpenForm from '../widgets/open-form.svelte';
+  import Placeholder from '../widgets/placeholder.svelte';
+  import Tabs from '../widgets/tabs.svelte';
   import ExampleList from './example-list.svelte';
+  import PageForm from './page-form.svelte';
   import RecentTraces from './recent-traces.svelte';
   import RecordForm from './record-form.svelte';
   import RecordingPanel from './recording-panel.svelte';
@@ -13,48 +30,83 @@
     /** The path of a trace that is being opened. */
     opening: string | undefined;
     onopen: (path: string) => void;
-    onrecord: <M extends RecordMethod>(title: string, method: M, request: Request<M>) => void;
+    onrecord: <M extends RecordMethod>(title: string, method: M, request: Request<M>, from?: Example) => void;
   }
 
   const { recording, opening, onopen, onrecord }: Props = $props();
   const busy = $derived(recording?.active ?? false);
+  const examples = query('listExamples', () => ({}));
 </script>
 
 <main>
   <div class="page">
     <header>
-      <h1><Logo size={34} /> Kernelscope</h1>
-      <p class="muted">
-        Kernelscope records WebGPU programs. It cannot yet record programs on native APIs (CUDA, Vulkan, Taichi's
-        Python).
-      </p>
+      <div class="spacer">
+        <h1><Logo size={34} /> Kernelscope</h1>
+        <p class="muted">
+          Kernelscope records WebGPU programs and pages. It cannot yet record programs on native APIs (CUDA, Vulkan,
+          Taichi's Python).
+        </p>
+      </div>
+      <PageMenu />
     </header>
 
     <div class="column">
       <section aria-labelledby="record-title">
-        <h2 id="record-title">Record a program</h2>
-        <RecordForm disabled={busy} onsubmit={(request) => onrecord(request.command, 'record', request)} />
+        <div class="title">
+          <h2 id="record-title">Record</h2>
+          <Tabs label="What to record" tabs={SUBJECTS} selected={subject} onselect={(id) => (subject = id)} />
+        </div>
+        {#if subject === 'program'}
+          <RecordForm disabled={busy} onsubmit={(request) => onrecord(request.command, 'record', request)} />
+        {:else}
+          <PageForm disabled={busy} onsubmit={(request) => onrecord(request.url, 'recordPage', request)} />
+        {/if}
         {#if recording}<RecordingPanel {recording} />{/if}
       </section>
-      <section aria-labelledby="examples-title">
-        <h2 id="examples-title">Record an example</h2>
-        <ExampleList disabled={busy} onchoose={({ id, title }) => onrecord(title, 'recordExample', { id })} />
-      </section>
-    </div>
-
-    <div class="column">
       <section aria-labelledby="open-title">
         <h2 id="open-title">Open a trace</h2>
         <OpenForm {onopen} />
-        {#if opening !== undefined}<p class="muted clip" role="status">Opening {opening}…</p>{/if}
+        {#if opening !== undefined}
+          <p class="muted clip" role="status">Opening {opening}…</p>
+        {:else if bridge.desktop}
+          <p class="muted">Or drop a trace, or a pipeline test, on this window.</p>
+        {/if}
       </section>
       <section aria-labelledby="recent-title">
         <h2 id="recent-title">Recent traces</h2>
         <RecentTraces {onopen} />
       </section>
     </div>
+
+    <div class="column">
+      <section aria-labelledby="reports-title">
+        <h2 id="reports-title">Five real bug reports, explained</h2>
+        <p class="muted">
+          The first four were Python programs on native APIs, which Kernelscope cannot record. All five are restated in
+          WebGPU.
+        </p>
+        {@render exampleList(true)}
+      </section>
+      <section aria-labelledby="examples-title">
+        <h2 id="examples-title">More examples</h2>
+        {@render exampleList(false)}
+      </section>
+    </div>
   </div>
 </main>
+
+{#snippet exampleList(reported: boolean)}
+  {#if examples.value}
+    <ExampleList
+      examples={examples.value.filter(({ report }) => (report !== null) === reported)}
+      disabled={busy}
+      onchoose={(example) => onrecord(example.title, 'recordExample', { id: example.id }, example)}
+    />
+  {:else}
+    <Placeholder loading error={examples.error}>Loading…</Placeholder>
+  {/if}
+{/snippet}
 
 <style>
   main {
@@ -66,14 +118,15 @@
 
   .page {
     display: grid;
-    grid-template-columns: minmax(0, 3fr) minmax(0, 2fr);
-    gap: 20px;
-    max-width: 1120px;
+    grid-template-columns: repeat(2, minmax(0, 1fr));
+    gap: 16px;
+    max-width: 1240px;
     margin: 0 auto;
-    padding: 6vh 32px 32px;
+    padding: clamp(16px, 12vh - 76px, 64px) 32px 16px;
   }
 
   header {
+    display: flex;
     grid-column: 1 / -1;
   }
 
@@ -90,15 +143,23 @@
   section {
     display: flex;
     flex-direction: column;
-    gap: 20px;
+    gap: 16px;
   }
 
   section {
-    gap: 12px;
-    padding: 16px;
+    gap: 10px;
+    padding: 14px 16px;
     border: 1px solid var(--line);
     border-radius: 8px;
     background: var(--surface);
+  }
+
+  .title {
+    display: flex;
+    align-items: center;
+    gap: 14px;
+    height: 28px;
+    margin-top: -4px;
   }
 
   h2 {

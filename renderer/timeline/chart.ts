@@ -22,6 +22,7 @@ const MIN_LABEL_WIDTH = 44;
 const TICK_SPACING = 150;
 
 const FILLS: Record<Exclude<TimelineItem['kind'], 'launch'>, string> = {
+  frame: '--event-call',
   call: '--event-call',
   upload: '--event-upload',
   wait: '--event-wait',

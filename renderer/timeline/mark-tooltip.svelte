@@ -15,6 +15,7 @@
   }
 
   const MERGED: Record<Lane, string> = {
+    frames: 'frames',
     host: 'host calls',
     submits: 'submits',
     launches: 'launches',

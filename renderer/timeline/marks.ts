@@ -1,14 +1,27 @@
 /** Where the timeline's items lie, in pixels: one geometry for both drawing and pointing. */
-import type { Lane, LaunchRow, Timeline, TimelineItem } from '../../shared/model.ts';
+import type { Lane, LaunchRow, RunSummary, Timeline, TimelineItem } from '../../shared/model.ts';
 import { clamp } from '../widgets/clamp.ts';
 import { spanOf, type TimeRange } from './time-range.ts';
 
-export const LANES: readonly { readonly id: Lane; readonly title: string; readonly share: number }[] = [
+export interface LaneShape {
+  readonly id: Lane;
+  readonly title: string;
+  /** Of the height, against the other lanes' shares. */
+  readonly share: number;
+}
+
+const LANES: readonly LaneShape[] = [
+  { id: 'frames', title: 'Frames', share: 0.2 },
   { id: 'host', title: 'Host calls', share: 0.26 },
   { id: 'submits', title: 'Submits', share: 0.2 },
   { id: 'launches', title: 'Launches', share: 0.34 },
   { id: 'barriers', title: 'Implied barriers', share: 0.2 },
 ];
+
+/** Only a page draws frames. */
+export function lanesOf({ frames }: RunSummary): readonly LaneShape[] {
+  return LANES.filter(({ id }) => id !== 'frames' || frames > 0);
+}
 
 export const AXIS_HEIGHT = 22;
 const MIN_WIDTH = 2;
@@ -19,6 +32,7 @@ const REACH = 5;
 const OVERHANG = 10;
 
 export interface Viewport {
+  readonly lanes: readonly LaneShape[];
   readonly range: TimeRange;
   readonly width: number;
   readonly height: number;
@@ -37,14 +51,14 @@ export interface Mark extends Box {
 }
 
 /** Cut to just outside the viewport, since a canvas loses rectangles that are billions of pixels wide. */
-function boxOf(lane: Lane, startNs: number, durationNs: number, { range, width, height }: Viewport): Box {
+function boxOf(lane: Lane, startNs: number, durationNs: number, { lanes, range, width, height }: Viewport): Box {
   const pixelAt = (ns: number): number =>
     clamp(((ns - range.fromNs) / spanOf(range)) * width, -OVERHANG, width + OVERHANG);
   const x = pixelAt(startNs);
-  const lanesHeight = height - AXIS_HEIGHT;
+  const lanesHeight = (height - AXIS_HEIGHT) / lanes.reduce((sum, { share }) => sum + share, 0);
   let y = AXIS_HEIGHT;
   let laneHeight = 0;
-  for (const { id, share } of LANES) {
+  for (const { id, share } of lanes) {
     y += laneHeight;
     laneHeight = share * lanesHeight;
     if (id === lane) break;
@@ -67,9 +81,10 @@ export function selectionBox({ startNs, durationNs }: LaunchRow, viewport: Viewp
 /** In drawing order: waits under the calls made during them, errors over everything. */
 export function layOut(timeline: Timeline, viewport: Viewport): Mark[] {
   const layerOf = ({ item }: Mark): number => (item.kind === 'wait' ? 0 : item.kind === 'error' ? 2 : 1);
-  return LANES.flatMap(({ id: lane }) =>
-    timeline[lane].map((item) => ({ lane, item, ...boxOf(lane, item.startNs, item.durationNs, viewport) })),
-  )
+  return viewport.lanes
+    .flatMap(({ id: lane }) =>
+      timeline[lane].map((item) => ({ lane, item, ...boxOf(lane, item.startNs, item.durationNs, viewport) })),
+    )
     .filter(({ x, width }) => x + width > 0 && x < viewport.width)
     .sort((a, b) => layerOf(a) - layerOf(b));
 }

@@ -1,15 +1,15 @@
 <!-- @component The lanes of one run over a range of time. Its owner holds the range, so two charts can share one. -->
 <script lang="ts">
   import type { Attachment } from 'svelte/attachments';
-  import { MediaQuery } from 'svelte/reactivity';
   import type { LaunchRow } from '../../shared/model.ts';
   import { query } from '../client/query.svelte.ts';
+  import { theme } from '../shell/theme.svelte.ts';
   import type { ShownRun } from '../trace/shown-run.ts';
   import { clamp } from '../widgets/clamp.ts';
   import Placeholder from '../widgets/placeholder.svelte';
   import { chartOption, createChart, type ChartStyle } from './chart.ts';
   import MarkTooltip from './mark-tooltip.svelte';
-  import { AXIS_HEIGHT, LANES, layOut, markAt, selectionBox } from './marks.ts';
+  import { AXIS_HEIGHT, lanesOf, layOut, markAt, selectionBox } from './marks.ts';
   import { panned, spanOf, zoomed, type TimeRange } from './time-range.ts';
 
   interface Props {
@@ -36,15 +36,15 @@
   const timeline = query('getTimeline', () =>
     width === 0 ? null : { ...run.address, ...range, buckets: clamp(Math.round(width / BUCKET_PIXELS), 1, 4000) },
   );
-  const viewport = $derived({ range, width, height });
+  const lanes = $derived(lanesOf(run.summary));
+  const viewport = $derived({ lanes, range, width, height });
   // The last answer moves with the range at once, and is replaced when the engine catches up.
   const marks = $derived(timeline.latest ? layOut(timeline.latest.value, viewport) : []);
   const hovered = $derived(pointer && !press?.dragged ? markAt(marks, pointer.x, pointer.y) : undefined);
   const selection = $derived(selected && selectionBox(selected, viewport));
 
-  const dark = new MediaQuery('prefers-color-scheme: dark');
   const style = $derived.by<ChartStyle>(() => {
-    void dark.current;
+    void theme.shown;
     const computed = getComputedStyle(document.documentElement);
     const values: Record<string, string> = {};
     return { resolve: (variable) => (values[variable] ??= computed.getPropertyValue(variable)), colorOf: run.colorOf };
@@ -53,8 +53,14 @@
   const drawChart: Attachment<HTMLElement> = (element) => {
     const chart = createChart(element, null, { width: 1, height: 1 });
     $effect(() => chart.resize({ width, height }));
-    // Not merged, since a mark's shape differs by kind and a reused element would keep the old one's style.
-    $effect(() => chart.setOption(chartOption(marks, viewport, style), { notMerge: true, lazyUpdate: true }));
+    // Once a frame, however many wheel events and answers it brings.
+    $effect(() => {
+      void [timeline.latest, viewport, style];
+      // Not merged, since a mark's shape differs by kind and a reused element would keep the old one's style.
+      const draw = (): void => chart.setOption(chartOption(marks, viewport, style), { notMerge: true });
+      const frame = requestAnimationFrame(draw);
+      return () => cancelAnimationFrame(frame);
+    });
     return () => chart.dispose();
   };
 
@@ -97,7 +103,7 @@
 
 <div class="chart" style:--axis-height="{AXIS_HEIGHT}px">
   <ul aria-label="Lanes">
-    {#each LANES as { id, title, share } (id)}
+    {#each lanes as { id, title, share } (id)}
       <li style:flex-grow={share}>{title}</li>
     {/each}
   </ul>

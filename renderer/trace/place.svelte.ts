@@ -1,9 +1,11 @@
 import type { Finding, Slot } from '../../shared/findings.ts';
+import type { ObjectRef } from '../../shared/model.ts';
 import type { DebugTarget } from '../debug/debug-target.ts';
 
 export type View =
   | 'test'
   | 'timeline'
+  | 'buffers'
   | 'findings'
   | 'profile'
   | 'barriers'
@@ -27,6 +29,9 @@ export class Place {
   run = $state<number>();
   /** Launches have the same numbers in every run, so the selection carries over. */
   launch = $state(0);
+  launchFilter = $state('');
+  /** The one chosen in the Buffers view. */
+  buffer = $state.raw<ObjectRef>();
   focus = $state.raw<Focus>();
   /** Holds for every launch of its kernel, so that stepping through them follows one variable. */
   binding = $state.raw<{ readonly kernel: string; readonly slot: string }>();

@@ -2,6 +2,7 @@
   import type { Snippet } from 'svelte';
   import { describeAdapter, formatDuration, plural } from '../../shared/format.ts';
   import type { TraceSummary } from '../../shared/model.ts';
+  import PageMenu from '../shell/page-menu.svelte';
   import Logo from '../widgets/logo.svelte';
   import { fileName } from '../widgets/paths.ts';
   import { describeInstrumentation, describeRun, READ_ONLY_CAVEAT, SOFTWARE_CAVEAT } from './run-text.ts';
@@ -11,12 +12,13 @@
     trace: TraceSummary;
     run: ShownRun | undefined;
     onrun: (id: number) => void;
+    onexport: () => void;
     onclose: () => void;
     /** The choice of view. */
     children: Snippet;
   }
 
-  const { trace, run, onrun, onclose, children }: Props = $props();
+  const { trace, run, onrun, onexport, onclose, children }: Props = $props();
   const adapters = $derived(
     [...new Set(run?.summary.devices.map(({ adapter }) => describeAdapter({ ...adapter, software: false })))].join(
       '; ',
@@ -38,11 +40,13 @@
           {/each}
         </select>
       {:else}
-        <span class="muted run">{describeRun(run.summary)}</span>
+        <span class="muted clip run">{describeRun(run.summary)}</span>
       {/if}
       <span class="spacer"></span>
       {@render children()}
+      <button onclick={onexport}>Export…</button>
     {/if}
+    <PageMenu />
   </div>
   {#if run}
     {const { launches, barriers, submits, waits, durationNs, instrumentation } = $derived(run.summary)}
@@ -103,6 +107,7 @@
 
   .run,
   select {
+    flex-shrink: 4;
     max-width: 300px;
     margin-left: 8px;
   }

@@ -1,17 +1,20 @@
 <script lang="ts">
   import { onMount, untrack, type Snippet } from 'svelte';
   import { formatCount } from '../../shared/format.ts';
-  import type { TraceSummary } from '../../shared/model.ts';
+  import type { Example, TraceSummary } from '../../shared/model.ts';
   import BarriersView from '../barriers/barriers-view.svelte';
+  import BuffersView from '../buffers/buffers-view.svelte';
   import type { Recording } from '../client/job.svelte.ts';
   import { query } from '../client/query.svelte.ts';
   import CompareView from '../compare/compare-view.svelte';
   import DebugView from '../debug/debug-view.svelte';
   import EditView from '../edit/edit-view.svelte';
+  import ExportDialog from '../export/export-dialog.svelte';
   import FindingsNotice from '../findings/findings-notice.svelte';
   import FindingsView from '../findings/findings-view.svelte';
   import ProfileView from '../profile/profile-view.svelte';
   import RunsView from '../runs/runs-view.svelte';
+  import { offerCommands } from '../shell/commands.svelte.ts';
   import TestView from '../test/test-view.svelte';
   import { clamp } from '../widgets/clamp.ts';
   import JobTray from '../widgets/job-tray.svelte';
@@ -32,6 +35,8 @@
     summary: TraceSummary;
     /** The job that made this trace, if this window ran it. */
     recording: Recording | undefined;
+    /** The example that it has just been made from, whose explanation it opens on. */
+    example: Example | undefined;
     onopen: (path: string) => void;
     onclose: () => void;
   }
@@ -40,9 +45,13 @@
     readonly content: Snippet<[ShownRun]>;
   }
 
-  const { summary, recording, onopen, onclose }: Props = $props();
+  const { summary, recording, example, onopen, onclose }: Props = $props();
   const opened = setOpenedTrace(new OpenedTrace(...untrack(() => [summary, onopen] as const)));
   const { place, jobs, drafts, profiles } = opened;
+
+  let exporting = $state(false);
+  let introduction = $derived(example?.report ? example : undefined);
+  let panels = $state<HTMLElement>();
 
   const test = query('getTest', () => ({ trace: opened.path }));
   const run = $derived(opened.findRun(place.run ?? RECORDING_RUN) ?? opened.findRun(RECORDING_RUN));
@@ -60,6 +69,7 @@
         content: testView,
       },
       { id: 'timeline', title: 'Timeline', content: timelineView },
+      { id: 'buffers', title: 'Buffers', content: buffersView },
       {
         id: 'findings',
         title: 'Findings',
@@ -81,7 +91,9 @@
         content: errorsView,
       },
       // An example that ships as a trace runs no program.
-      ((recording?.method === 'record' && !test.value) || Boolean(recording?.output)) && {
+      ((recording?.method === 'record' && !test.value) ||
+        recording?.method === 'recordPage' ||
+        Boolean(recording?.output)) && {
         id: 'output',
         title: 'Output',
         content: outputView,
@@ -97,8 +109,39 @@
   });
   const view = $derived(tabs.find(({ id }) => id === place.view)?.id ?? firstView);
 
+  // Showing a buffer compares all of it, which waits until someone looks.
+  let hasShownBuffers = $state(false);
+  $effect(() => {
+    if (view === 'buffers') hasShownBuffers = true;
+  });
+
+  function focusFilter(): void {
+    const fields = [...(panels?.querySelectorAll<HTMLInputElement>('input[type=search]') ?? [])];
+    fields.find((field) => field.checkVisibility({ visibilityProperty: true }))?.select();
+  }
+
+  function profile(): void {
+    place.view = 'profile';
+    void opened.profile([]);
+  }
+
+  offerCommands(() => ({
+    ...Object.fromEntries(tabs.map(({ id }) => [`view-${id}`, () => (place.view = id)])),
+    export: run !== undefined && (() => (exporting = true)),
+    find: ['timeline', 'buffers', 'findings'].includes(view) && focusFilter,
+    check: run !== undefined && (() => opened.check()),
+    'compare-sync': selected !== null && !opened.isComparing && (() => opened.compareSync('each')),
+    profile: selected !== null && !jobs.isRunning('profile') && profile,
+    cancel: jobs.all.some(({ active }) => active) && (() => jobs.all.forEach((job) => void job.stop())),
+  }));
+
   onMount(() => {
     if (run) void opened.check();
+    // Without launches the example has failed, and its output says why.
+    if (example && selected !== null) {
+      place.view = example.explainedIn;
+      if (example.explainedIn === 'compare') void opened.compareSync('each');
+    }
     return () => jobs.withdraw();
   });
 </script>
@@ -112,6 +155,10 @@
 
 {#snippet testView()}
   {#if test.value}<TestView test={test.value} />{/if}
+{/snippet}
+
+{#snippet buffersView(run: ShownRun)}
+  {#if hasShownBuffers}<BuffersView {run} />{/if}
 {/snippet}
 
 {#snippet findingsView()}<FindingsView />{/snippet}
@@ -138,14 +185,27 @@
   {#if recording}<ProgramOutput {recording} />{/if}
 {/snippet}
 
-<TraceHeader trace={opened.summary} {run} {onclose} onrun={(id) => (place.run = id)}>
+<TraceHeader
+  trace={opened.summary}
+  {run}
+  {onclose}
+  onexport={() => (exporting = true)}
+  onrun={(id) => (place.run = id)}
+>
   <Tabs label="Views" {tabs} selected={view} onselect={(id) => (place.view = id)} />
 </TraceHeader>
 
 {#if opened.error !== undefined}<Notice level="error">{opened.error}</Notice>{/if}
 
+{#if introduction}
+  <Notice level="note" ondismiss={() => (introduction = undefined)}>
+    <strong>{introduction.report}, restated in WebGPU.</strong>
+    {introduction.description}
+  </Notice>
+{/if}
+
 {#if run}
-  <main>
+  <main bind:this={panels}>
     {#each tabs as { id, title, content } (id)}
       <!-- Stays laid out under the other views, so that it keeps its selection, zoom and scroll positions. -->
       <div role="tabpanel" aria-label={title} style:visibility={id === view ? null : 'hidden'}>
@@ -153,6 +213,7 @@
       </div>
     {/each}
   </main>
+  {#if exporting}<ExportDialog {run} {view} {selected} onclose={() => (exporting = false)} />{/if}
 {:else}
   <Placeholder>This trace holds no run.</Placeholder>
 {/if}

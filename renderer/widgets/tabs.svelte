@@ -54,7 +54,7 @@
     align-items: center;
     gap: 6px;
     height: auto;
-    padding: 0 12px;
+    padding: 0 clamp(4px, 0.75vw, 12px);
     border: 0;
     border-radius: 0;
     background: none;

@@ -2,6 +2,8 @@
 
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import { copyable } from '../copy/copy-source.ts';
+  import { virtualSource } from '../copy/virtual-source.ts';
   import { clamp } from './clamp.ts';
   import type { Column } from './column.ts';
   import { ROW_HEIGHT, type RowWindow } from './row-window.svelte.ts';
@@ -89,6 +91,7 @@
   {onwheel}
   {onkeydown}
   {onclick}
+  {@attach copyable(virtualSource(() => ({ element: scroller, rows, selected })))}
 >
   <div class="view">
     <div class="row head" role="row" aria-rowindex={1}>

@@ -1,0 +1,57 @@
+/** Finds the launches and the buffers that a filter names. Text matches in part, whatever its case. */
+import { parseFilter, type BUFFER_FIELDS, type LAUNCH_FIELDS } from '../../shared/filter.ts';
+import { BUFFER_USAGE } from '../../shared/webgpu-flags.ts';
+import type { Trace } from './trace.ts';
+
+/** SQL that is true of a row, given the parameter that holds a term's text. */
+type Condition = (text: string) => string;
+
+const holds = (column: string, text: string): string => `instr(lower(${column}), lower(${text}))`;
+const isNamed: Condition = (text) => `(${holds('label', text)} OR '#' || id = ${text})`;
+
+const LAUNCH_CONDITIONS: Record<(typeof LAUNCH_FIELDS)[number], Condition> = {
+  kernel: (text) => `kernel IN (SELECT id FROM kernels WHERE ${holds('name', text)})`,
+  buffer: (text) => `binding_set IN (SELECT binding_set FROM bindings JOIN objects ON id = resource
+    WHERE ${isNamed(text)} OR ${holds('name', text)})`,
+  status: (text) => `status = lower(${text})`,
+  // Most launches have no group, and looking for the word is far quicker than parsing their JSON.
+  group: (text) => `(instr(operation, 'debugGroups')
+    AND EXISTS (SELECT 1 FROM json_each(operation, '$.debugGroups') WHERE ${holds('value', text)}))`,
+};
+
+const BUFFER_CONDITIONS: Record<(typeof BUFFER_FIELDS)[number], Condition> = {
+  label: isNamed,
+  usage: (text) =>
+    Object.entries(BUFFER_USAGE)
+      .map(([name, flag]) => `(${holds(`'${name}'`, text)} AND (descriptor ->> 'usage') & ${flag})`)
+      .join(' OR '),
+};
+
+function compile<Field extends string>(
+  filter: string,
+  conditions: Record<Field, Condition>,
+): { where: string; texts: Record<string, string> } {
+  const terms = parseFilter(filter, Object.keys(conditions) as Field[]);
+  const clauses = terms.map(({ fields }, n) => fields.map((field) => conditions[field](`@text${n}`)).join(' OR '));
+  return {
+    where: clauses.map((clause) => `AND (${clause})`).join(' '),
+    texts: Object.fromEntries(terms.map(({ text }, n) => [`text${n}`, text])),
+  };
+}
+
+/** Among the launches from `start` up to `end`. */
+export function matchLaunches(trace: Trace, run: number, filter: string, start: number, end: number): number[] {
+  const { where, texts } = compile(filter, LAUNCH_CONDITIONS);
+  return trace
+    .sql<number>(
+      `SELECT launch FROM commands WHERE run = @run AND launch >= @start AND launch < @end ${where} ORDER BY launch`,
+    )
+    .pluck()
+    .all({ run, start, end, ...texts });
+}
+
+/** Their ids. */
+export function matchBuffers(trace: Trace, filter: string): number[] {
+  const { where, texts } = compile(filter, BUFFER_CONDITIONS);
+  return trace.sql<number>(`SELECT id FROM objects WHERE kind = 'buffer' ${where} ORDER BY id`).pluck().all(texts);
+}

@@ -1,0 +1,120 @@
+<!-- @component One buffer: how it was created, the launches that bind it, and what the run did to it. -->
+<script lang="ts">
+  import { formatCount, nameOf, plural } from '../../shared/format.ts';
+  import type { BufferRow, Moment } from '../../shared/model.ts';
+  import { query } from '../client/query.svelte.ts';
+  import BufferDiff from '../diff/buffer-diff.svelte';
+  import { boundBuffers } from '../launch/bound-buffers.svelte.ts';
+  import LaunchTable from '../launch/launch-table.svelte';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import type { ShownRun } from '../trace/shown-run.ts';
+  import CallSite from '../widgets/call-site.svelte';
+  import Pane from '../widgets/pane.svelte';
+  import Placeholder from '../widgets/placeholder.svelte';
+  import Split from '../widgets/split.svelte';
+
+  const { run, buffer }: { run: ShownRun; buffer: BufferRow } = $props();
+  const opened = getOpenedTrace();
+  const filter = $derived(`buffer:#${buffer.id}`);
+  const binders = query('searchLaunches', () => ({ ...run.address, filter, start: 0, count: 1 }));
+  const first = $derived(binders.value?.rows[0]?.launch);
+  const launch = query('getLaunch', () => (first === undefined ? null : { ...run.address, launch: first }));
+
+  // A kernel's type says nothing of the bytes before its binding.
+  const bound = $derived(
+    launch.value &&
+      boundBuffers(launch.value).find(
+        ({ resource, range, type }) => resource.id === buffer.id && !range.offset && type,
+      ),
+  );
+  const start = $derived<Moment>(
+    first === undefined
+      ? { run: run.summary.id, at: 'position', position: 0 }
+      : { run: run.summary.id, at: 'before', launch: first },
+  );
+
+  function showLaunch(number: number): void {
+    opened.place.showLaunch(number, run.summary.id, { element: { buffer: buffer.id, byte: bound?.range.offset ?? 0 } });
+  }
+
+  function rebuild(): void {
+    void opened.change('Rebuild contents', 'rebuildContents', { trace: opened.path, launch: null });
+  }
+</script>
+
+{#snippet details()}
+  <Pane title="Buffer">
+    {#snippet tools()}<code class="clip">{nameOf(buffer)}</code>{/snippet}
+    <dl class="facts">
+      <dt>Size</dt>
+      <dd>{plural(buffer.size, 'byte')}</dd>
+      <dt>Usage</dt>
+      <dd>{buffer.usage.join(', ')}</dd>
+      <dt>Created at</dt>
+      <dd>
+        {#if buffer.site}<CallSite site={buffer.site} />{:else}<span class="muted">not recorded</span>{/if}
+      </dd>
+    </dl>
+    <h3>Launches that bind it <span class="muted">{binders.value ? formatCount(binders.value.total) : ''}</span></h3>
+    <LaunchTable
+      label="Launches that bind it"
+      empty="No launch binds this buffer."
+      {run}
+      {filter}
+      selected={opened.place.launch}
+      onselect={showLaunch}
+    />
+  </Pane>
+{/snippet}
+
+{#snippet contents()}
+  {#if binders.value && (first === undefined || launch.value)}
+    <BufferDiff
+      sides={{
+        trace: opened.path,
+        buffer: buffer.id,
+        offset: 0,
+        size: buffer.size,
+        left: start,
+        right: { run: run.summary.id, at: 'end' },
+      }}
+      between="moments"
+      {buffer}
+      name={bound?.name ?? null}
+      typed={bound?.type && first !== undefined
+        ? { name: bound.type.name, view: { as: 'binding', launch: first, group: bound.group, binding: bound.binding } }
+        : null}
+      leftCaption={first === undefined ? 'At the start' : `Before launch ${first}`}
+      rightCaption="At the end"
+      onrebuild={run.summary.replay ? undefined : rebuild}
+    />
+  {:else}
+    <Placeholder loading error={binders.error ?? launch.error}>Loading the contents…</Placeholder>
+  {/if}
+{/snippet}
+
+<Split
+  label="Width of the buffer's details"
+  direction="row"
+  initial="clamp(240px, 30%, 420px)"
+  first={details}
+  second={contents}
+/>
+
+<style>
+  dl {
+    flex: none;
+    max-height: 50%;
+    padding: 8px 10px;
+    overflow: auto;
+  }
+
+  h3 {
+    padding: 6px 10px;
+    border-block: 1px solid var(--line-soft);
+  }
+
+  h3 span {
+    font-weight: 400;
+  }
+</style>

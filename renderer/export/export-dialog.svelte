@@ -1,0 +1,112 @@
+<script lang="ts">
+  import { onDestroy, untrack } from 'svelte';
+  import { nameOf } from '../../shared/format.ts';
+  import { bridge } from '../client/bridge.ts';
+  import { Job } from '../client/job.svelte.ts';
+  import { query, reloadQueries } from '../client/query.svelte.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import type { View } from '../trace/place.svelte.ts';
+  import type { ShownRun } from '../trace/shown-run.ts';
+  import Modal from '../widgets/modal.svelte';
+  import Notice from '../widgets/notice.svelte';
+  import BufferChoice from './buffer-choice.svelte';
+  import { FORMATS, isBufferFormat, suggestPath, type BufferAtMoment, type Format, type Subject } from './formats.ts';
+
+  interface Props {
+    run: ShownRun;
+    view: View;
+    /** Null when the run has no launches. */
+    selected: number | null;
+    onclose: () => void;
+  }
+
+  const FIRST_FORMATS: Partial<Record<View, Format>> = { findings: 'sarif', profile: 'profile-csv', buffers: 'npy' };
+
+  const { run, view, selected, onclose }: Props = $props();
+  const { path, place, profiles } = getOpenedTrace();
+  let format = $state(untrack(() => FIRST_FORMATS[view]) ?? 'perfetto');
+  let replace = $state(false);
+  let job = $state.raw<Job<'export'>>();
+
+  const launch = query('getLaunch', () =>
+    selected === null || view === 'buffers' ? null : { ...run.address, launch: selected },
+  );
+  let choice = $state<ReturnType<typeof BufferChoice>>();
+  const shown = $derived<BufferAtMoment | undefined>(
+    view === 'buffers'
+      ? place.buffer && { buffer: place.buffer, moment: { run: run.summary.id, at: 'end' } }
+      : choice?.chosen(),
+  );
+  let typedPath = $derived(suggestPath(path, format, shown?.buffer));
+
+  const subject = $derived.by((): Subject | undefined => {
+    if (isBufferFormat(format)) return shown && { format, buffer: shown.buffer.id, moment: shown.moment };
+    if (format === 'profile-csv') return profiles.shown && { format, profile: profiles.shown.id };
+    return format === 'sarif' ? { format } : { format, run: run.summary.id };
+  });
+
+  async function onsubmit(event: SubmitEvent): Promise<void> {
+    event.preventDefault();
+    const output = bridge.dialogs ? await bridge.dialogs.pickOutput(typedPath) : typedPath.trim();
+    if (!output || !subject) return;
+    job = new Job('Export', 'export', { trace: path, output, subject, replace: replace || Boolean(bridge.dialogs) });
+    await job.result;
+    // Contents that the recording lacks were rebuilt by a replay.
+    if (isBufferFormat(format)) reloadQueries();
+  }
+
+  onDestroy(() => void job?.stop());
+</script>
+
+<Modal title="Export" width={520} {onclose}>
+  <form {onsubmit}>
+    <div role="radiogroup" aria-label="Format">
+      {#each Object.entries(FORMATS) as [id, { title, detail }] (id)}
+        <label class="field">
+          <input type="radio" name="format" value={id} bind:group={format} />
+          {title} <span class="muted">{detail}</span>
+        </label>
+      {/each}
+    </div>
+    {#if isBufferFormat(format)}
+      <div class="field">
+        {#if launch.value}
+          <BufferChoice bind:this={choice} {run} launch={launch.value} />
+        {:else if shown}
+          <code class="clip">{nameOf(shown.buffer)}</code> <span class="muted">at the end of the run</span>
+        {:else}
+          <span class="muted">{launch.error ?? 'Choose a buffer in the Buffers view.'}</span>
+        {/if}
+      </div>
+    {:else if !subject}
+      <p class="muted">This trace holds no profile. Make one in the Profile view.</p>
+    {/if}
+    {#if !bridge.dialogs}
+      <label class="field">Path on the server <input class="mono spacer" required bind:value={typedPath} /></label>
+      <label class="field"><input type="checkbox" bind:checked={replace} /> Replace it if it exists</label>
+    {/if}
+    {#if job?.state.phase === 'done'}
+      <Notice level="note">Saved {job.state.result}</Notice>
+    {:else if job?.state.phase === 'failed'}
+      <Notice level={job.state.cancelled ? 'note' : 'error'}>{job.state.message}</Notice>
+    {/if}
+    <div class="field">
+      <span class="muted clip spacer">{job?.active ? `${job.progress?.message ?? 'Starting'}…` : ''}</span>
+      {#if job?.active}<button type="button" onclick={() => job?.stop()}>Cancel</button>{/if}
+      <button class="primary" disabled={!subject || job?.active}>{bridge.dialogs ? 'Save…' : 'Save'}</button>
+    </div>
+  </form>
+</Modal>
+
+<style>
+  form,
+  [role='radiogroup'] {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 10px;
+  }
+
+  [role='radiogroup'] {
+    gap: 5px;
+  }
+</style>

@@ -1,0 +1,29 @@
+import { MediaQuery } from 'svelte/reactivity';
+import { THEMES, type Theme } from '../../shared/commands.ts';
+
+const STORAGE_KEY = 'theme';
+const systemIsDark = new MediaQuery('prefers-color-scheme: dark');
+let chosen = $state<Theme>(THEMES.find((name) => name === localStorage.getItem(STORAGE_KEY)) ?? 'system');
+let shown = $state<'light' | 'dark'>();
+
+export const theme = {
+  get chosen(): Theme {
+    return chosen;
+  },
+  /** Changes after the page's variables have, so a canvas that depends on it reads the new colours. */
+  get shown(): 'light' | 'dark' | undefined {
+    return shown;
+  },
+  choose(name: Theme): void {
+    chosen = name;
+    localStorage.setItem(STORAGE_KEY, name);
+  },
+};
+
+$effect.root(() => {
+  $effect.pre(() => {
+    const name = chosen === 'system' ? (systemIsDark.current ? 'dark' : 'light') : chosen;
+    document.documentElement.dataset.theme = name;
+    shown = name;
+  });
+});
