@@ -22,6 +22,12 @@ export interface Channel {
   readonly arrays: readonly { readonly count: number; readonly stride: number }[];
 }
 
+/** Indices of a channel's values. */
+export interface Span {
+  readonly start: number;
+  readonly count: number;
+}
+
 export function offsetOfValue({ offset, arrays }: Channel, index: number): number {
   let [byte, rest] = [offset, index];
   for (const { count, stride } of arrays) {

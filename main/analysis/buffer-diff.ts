@@ -16,18 +16,22 @@ const LONGEST_ROW = 32;
 
 /** A buffer at one moment. */
 export interface Side {
-  readonly trace: Trace;
-  locate(range: Range): Extent[];
   read(range: Range): Contents;
   provenance(range: Range): Provenance;
+}
+
+/** One that can say where a trace keeps its bytes. */
+export interface StoredSide extends Side {
+  readonly trace: Trace;
+  locate(range: Range): Extent[];
 }
 
 export interface BufferDiff {
   /** What `rows` lays out. */
   readonly range: Range;
   readonly rows: Rows;
-  readonly left: Side;
-  readonly right: Side;
+  readonly left: StoredSide;
+  readonly right: StoredSide;
 }
 
 /** Both sides of part of a diff. Offsets count from the start of the diff's range. */

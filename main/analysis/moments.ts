@@ -5,7 +5,7 @@ import { getLaunch } from '../trace/commands.ts';
 import { END_OF_RUN, extentsBefore, loadExtents, type Extent } from '../trace/contents.ts';
 import { getRun, listRuns, RECORDING } from '../trace/runs.ts';
 import type { Trace } from '../trace/trace.ts';
-import type { Side } from './buffer-diff.ts';
+import type { StoredSide } from './buffer-diff.ts';
 
 /** The first command that has not yet run at that moment. */
 export function positionOf(trace: Trace, moment: Moment): number {
@@ -60,7 +60,7 @@ export class RunContents {
   }
 
   /** Just before the command at `position`. */
-  side(buffer: number, position: number): Side {
+  side(buffer: number, position: number): StoredSide {
     return {
       trace: this.trace,
       locate: (range) => this.locate(buffer, range, position).extents,
@@ -70,12 +70,12 @@ export class RunContents {
   }
 }
 
-export function bufferAt(trace: Trace, buffer: number, moment: Moment): Side {
+export function bufferAt(trace: Trace, buffer: number, moment: Moment): StoredSide {
   return new RunContents(trace, getRun(trace, moment.run).id).side(buffer, positionOf(trace, moment));
 }
 
 /** The same side, read at offsets that are `delta` lower than its own. */
-export function shifted(side: Side, delta: number): Side {
+export function shifted(side: StoredSide, delta: number): StoredSide {
   const moved = ({ offset, size }: Range, by: number): Range => ({ offset: offset + by, size });
   return {
     trace: side.trace,

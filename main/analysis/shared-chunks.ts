@@ -1,7 +1,7 @@
 /** Finds what two sides have in common from where their bytes are stored, which costs far less than reading them. */
 import { endOf, intersect, type Range } from '../../shared/ranges.ts';
 import type { Extent } from '../trace/contents.ts';
-import type { Side } from './buffer-diff.ts';
+import type { StoredSide } from './buffer-diff.ts';
 
 function addressAt({ from, offset }: Extent, byte: number): string {
   return typeof from === 'string' ? from : `${from.chunk}+${from.skip + byte - offset}`;
@@ -12,8 +12,8 @@ export class SharedChunks {
   private readonly equalToZero = new Map<string, boolean>();
 
   constructor(
-    private readonly left: Side,
-    private readonly right: Side,
+    private readonly left: StoredSide,
+    private readonly right: StoredSide,
   ) {}
 
   /** The parts of a range that may differ, or that a side lacks. */

@@ -1,5 +1,7 @@
-import type { JobMethod, JobResults, JobStarted, Method, ParsedRequest, Responses } from '../../shared/api.ts';
+import type { Diff, JobMethod, JobResults, JobStarted, Method, ParsedRequest, Responses } from '../../shared/api.ts';
+import type { BufferDiff } from '../analysis/buffer-diff.ts';
 import type { Catalog } from '../analysis/catalog.ts';
+import { openDiff } from './buffers.ts';
 import type { JobContext, Jobs } from './jobs.ts';
 import type { OpenTraces } from './open-traces.ts';
 
@@ -13,7 +15,7 @@ export interface Workspace extends JobContext {
 
 type Work<R, T> = (catalog: Catalog, request: R) => T | Promise<T>;
 
-/** The three shapes of handler. */
+/** The shapes of handler. */
 export class HandlerKit {
   constructor(
     readonly traces: OpenTraces,
@@ -22,6 +24,13 @@ export class HandlerKit {
 
   query<R extends { trace: string }, T>(work: Work<R, T>): (request: R) => Promise<T> {
     return (request) => this.traces.use(request.trace, (catalog) => work(catalog, request));
+  }
+
+  /** A query about a diff, whose right side may be in another trace. */
+  diffQuery<R extends Diff, T>(work: (diff: BufferDiff, request: R) => T | Promise<T>): (request: R) => Promise<T> {
+    return this.query((catalog, request: R) =>
+      this.traces.use((request.other ?? request).trace, (other) => work(openDiff(catalog, other, request), request)),
+    );
   }
 
   /** A query that writes. */

@@ -1,5 +1,4 @@
 /** Pictures of a buffer, and of what feeds a launch. */
-import type { Diff } from '../../shared/api.ts';
 import { UserError } from '../../shared/errors.ts';
 import type { Series } from '../../shared/plots.ts';
 import type { BufferDiff } from '../analysis/buffer-diff.ts';
@@ -10,7 +9,6 @@ import { histograms } from '../analysis/plots/histogram.ts';
 import { linePlot } from '../analysis/plots/line.ts';
 import { pointCloud } from '../analysis/plots/point-cloud.ts';
 import type { Source } from '../analysis/plots/values.ts';
-import { openDiff } from './buffers.ts';
 import type { HandlerKit, Handlers } from './handlers.ts';
 
 type PlotMethod =
@@ -23,31 +21,24 @@ function sourceOf(diff: BufferDiff, name: string, series: Series): Source {
 }
 
 export function plotHandlers(kit: HandlerKit): Handlers<PlotMethod> {
-  const onDiff = <R extends Diff, T>(
-    work: (diff: BufferDiff, request: R) => T | Promise<T>,
-  ): ((request: R) => Promise<T>) =>
-    kit.query((catalog, request: R) =>
-      kit.traces.use((request.other ?? request).trace, (other) => work(openDiff(catalog, other, request), request)),
-    );
-
   return {
-    listChannels: onDiff(({ rows }) => channelsOf(rows)),
-    getLinePlots: onDiff((diff, { channel, series, start, count, columns }) =>
+    listChannels: kit.diffQuery(({ rows }) => channelsOf(rows)),
+    getLinePlots: kit.diffQuery((diff, { channel, series, start, count, columns }) =>
       Promise.all(series.map((one) => linePlot(sourceOf(diff, channel, one), { start, count }, columns))),
     ),
-    getHistograms: onDiff((diff, { channel, series, bins }) =>
+    getHistograms: kit.diffQuery((diff, { channel, series, bins }) =>
       histograms(
         series.map((one) => sourceOf(diff, channel, one)),
         bins,
       ),
     ),
-    getHeatMaps: onDiff((diff, { channel, series, width, cells }) =>
+    getHeatMaps: kit.diffQuery((diff, { channel, series, width, cells }) =>
       Promise.all(series.map((one) => heatMap(sourceOf(diff, channel, one), width, cells))),
     ),
-    getPointClouds: onDiff((diff, { axes, series, points }) => {
+    getPointClouds: kit.diffQuery((diff, { axes, series, points }) => {
       const sources = series.map((one) => axes.map((axis) => sourceOf(diff, axis, one)));
       return Promise.all(sources.map((ofAxes) => pointCloud(ofAxes, points)));
     }),
-    getDependencyGraph: kit.query(dependencyGraph),
+    getDependencyGraph: kit.query((catalog, request) => dependencyGraph(catalog, request)),
   };
 }

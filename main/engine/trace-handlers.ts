@@ -1,15 +1,13 @@
 /** Recording a trace, and looking at one. */
 import { resolve } from 'node:path';
-import type { Diff } from '../../shared/api.ts';
 import { plural } from '../../shared/format.ts';
-import { diffPage, diffSummary, findChange, type BufferDiff } from '../analysis/buffer-diff.ts';
+import { diffPage, diffSummary, findChange } from '../analysis/buffer-diff.ts';
 import { historyOf } from '../analysis/history.ts';
 import { rowOfByte, rowOfElement } from '../analysis/rows.ts';
 import { listLaunches } from '../trace/commands.ts';
 import { listErrors } from '../trace/host-calls.ts';
 import { findSite } from '../trace/objects.ts';
 import { getTimeline } from '../trace/timeline.ts';
-import { openDiff } from './buffers.ts';
 import { EXAMPLES, traceExample } from './examples.ts';
 import { exportTrace } from './export.ts';
 import type { HandlerKit, Handlers } from './handlers.ts';
@@ -45,13 +43,6 @@ type TraceMethod =
 
 export function traceHandlers(kit: HandlerKit): Handlers<TraceMethod> {
   const { traces, jobs } = kit;
-  const onDiff = <R extends Diff, T>(
-    work: (diff: BufferDiff, request: R) => T | Promise<T>,
-  ): ((request: R) => Promise<T>) =>
-    kit.query((catalog, request: R) =>
-      traces.use((request.other ?? request).trace, (other) => work(openDiff(catalog, other, request), request)),
-    );
-
   return {
     openTrace: ({ path }) =>
       traces.use(path, ({ trace }) => {
@@ -73,11 +64,11 @@ export function traceHandlers(kit: HandlerKit): Handlers<TraceMethod> {
     ),
     getTimeline: kit.query(({ trace }, window) => getTimeline(trace, window)),
 
-    getDiffPage: onDiff((diff, { start, count }) => diffPage(diff, start, count)),
-    getDiffSummary: onDiff((diff, { bins }) => diffSummary(diff, bins)),
-    findChange: onDiff((diff, { row, direction }) => findChange(diff, row, direction)),
-    findElement: onDiff(({ rows }, { index }) => rowOfElement(rows, index)),
-    findOffset: onDiff(({ rows, range }, { byte }) => rowOfByte(rows, byte - range.offset)),
+    getDiffPage: kit.diffQuery((diff, { start, count }) => diffPage(diff, start, count)),
+    getDiffSummary: kit.diffQuery((diff, { bins }) => diffSummary(diff, bins)),
+    findChange: kit.diffQuery((diff, { row, direction }) => findChange(diff, row, direction)),
+    findElement: kit.diffQuery(({ rows }, { index }) => rowOfElement(rows, index)),
+    findOffset: kit.diffQuery(({ rows, range }, { byte }) => rowOfByte(rows, byte - range.offset)),
     getHistory: kit.query(historyOf),
 
     record: kit.job('record', (workspace, { command, folder, light, output }) => {

@@ -6,7 +6,7 @@
   let isOpen = $state(false);
 </script>
 
-<button title="The graph of what feeds this launch, and what reads its output" onclick={() => (isOpen = true)}>
-  Dependencies…
+<button class="link" title="What feeds this launch, and what reads its output" onclick={() => (isOpen = true)}>
+  Show graph…
 </button>
 {#if isOpen}<GraphDialog {run} {launch} {onlaunch} onclose={() => (isOpen = false)} />{/if}

@@ -1,10 +1,10 @@
 /** Puts each command in a column to the left of all that read it. An edge ends at the row that names its input. */
 import type { DependencyGraph, GraphNode } from '../../shared/plots.ts';
 
-export const NODE_WIDTH = 232;
+export const NODE_WIDTH = 200;
 export const HEAD_HEIGHT = 40;
 export const ROW_HEIGHT = 19;
-const [COLUMN_GAP, NODE_GAP, PADDING] = [56, 14, 16];
+const [COLUMN_GAP, NODE_GAP, PADDING] = [46, 14, 16];
 
 export interface PlacedNode {
   readonly node: GraphNode;

@@ -29,8 +29,6 @@
 <Pane title="Launch {launch.launch}">
   {#snippet tools()}
     <KernelName {run} kernel={launch.kernel} />
-    <span class="spacer"></span>
-    <GraphButton run={run.address} launch={launch.launch} {onlaunch} />
   {/snippet}
   <div class="details">
     {#if launch.status !== 'ran'}
@@ -95,6 +93,8 @@
         {#if launch.submit.site}<CallSite site={launch.submit.site} />{/if}
         <p class="muted">{formatDuration(launch.submit.timeNs - launch.encodedNs)} after encoding</p>
       </dd>
+      <dt>Dependencies</dt>
+      <dd><GraphButton run={run.address} launch={launch.launch} {onlaunch} /></dd>
     </dl>
 
     <h3>Bindings</h3>

@@ -1,7 +1,7 @@
 <!-- @component A diff as a picture: the choice of field and side, and the plot of that. -->
 <script lang="ts">
   import type { Diff } from '../../shared/api.ts';
-  import { offsetOfValue, type Channel, type Series } from '../../shared/plots.ts';
+  import { offsetOfValue, type Channel, type Series, type Span } from '../../shared/plots.ts';
   import { query } from '../client/query.svelte.ts';
   import { clamp } from '../widgets/clamp.ts';
   import Placeholder from '../widgets/placeholder.svelte';
@@ -36,7 +36,6 @@
   /** An empty name leaves an axis out. */
   const chosenAxes = $state<(string | undefined)[]>([]);
   let pixels = $state(0);
-  let line = $state<ReturnType<typeof LineView>>();
 
   const series = $derived<Series[]>(shown === 'both' ? ['left', 'right'] : [shown]);
   const axes = $derived.by(() => {
@@ -45,7 +44,9 @@
     return AXES.flatMap((_, i) => (chosenAxes[i] === '' ? [] : (named(chosenAxes[i]) ?? likely[i] ?? [])));
   });
   const channel = $derived(kind === 'cloud' ? axes[0] : (named(chosenName) ?? channels[0]));
-  const usualWidth = $derived(defaultWidth(channel?.count ?? 1));
+  const total = $derived(channel?.count ?? 1);
+  const usualWidth = $derived(defaultWidth(total));
+  let span = $derived<Span>({ start: 0, count: total });
 
   const plot = $derived<PlotProps | undefined>(
     channel &&
@@ -93,8 +94,8 @@
       <label class="field muted">
         Width <input type="number" min="1" placeholder={String(usualWidth)} bind:value={chosenWidth} />
       </label>
-    {:else if line?.isZoomed()}
-      <button onclick={() => line?.showAll()}>Show all</button>
+    {:else if kind === 'line' && span.count < total}
+      <button onclick={() => (span = { start: 0, count: total })}>Show all</button>
     {/if}
     <span class="muted clip hint">
       {#if kind === 'line'}Scroll to zoom{:else if kind === 'cloud'}Drag to rotate{/if}
@@ -106,11 +107,11 @@
     {:else if !plot}
       <Placeholder>This range holds no value of this type.</Placeholder>
     {:else if kind === 'line'}
-      <LineView bind:this={line} {...plot} pixels={pixels / series.length} />
+      <LineView {...plot} {span} onspan={(zoomed) => (span = zoomed)} pixels={pixels / series.length} />
     {:else if kind === 'histogram'}
       <HistogramView {...plot} />
     {:else if kind === 'heat'}
-      <HeatView {...plot} width={clamp(Math.round(chosenWidth ?? usualWidth), 1, plot.channel.count)} />
+      <HeatView {...plot} width={clamp(Math.round(chosenWidth ?? usualWidth), 1, total)} />
     {:else if axes.length > 1}
       <CloudView {...plot} {axes} />
     {:else}

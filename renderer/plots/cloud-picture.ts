@@ -28,6 +28,7 @@ export function cloudPicture(
 ): Picture {
   return (painter) => {
     const { context, width, height } = painter;
+    if (points.length === 0) return painter.nothing('No points in the trace');
     const turn = (at: readonly (number | null)[]): { x: number; y: number } => {
       const [x = 0, y = 0, z = 0] = bounds.map(({ min, max }, axis) => (at[axis] ?? min) - (min + max) / 2);
       const depth = z * Math.cos(yaw) - x * Math.sin(yaw);
@@ -55,7 +56,7 @@ export function cloudPicture(
       }
     }
     const placed = points.map((point) => ({ ...point, ...project(point.at) }));
-    const size = placed.length > 1000 ? 2 : 3;
+    const size = placed.length > 1000 ? 2 : placed.length > 100 ? 3 : 5;
     painter.color('--accent');
     context.globalAlpha = 0.7;
     for (const { x, y, at } of placed) if (!at.includes(null)) context.fillRect(x - size / 2, y - size / 2, size, size);

@@ -8,7 +8,7 @@
   import PlotCanvas from './plot-canvas.svelte';
   import type { PlotProps } from './plot-props.ts';
 
-  const MAX_POINTS = 8192;
+  const MAX_POINTS = 16_384;
   const RADIANS_PER_PIXEL = 0.01;
 
   const { request, channel, titles, onpick, axes }: PlotProps & { axes: readonly Channel[] } = $props();

@@ -34,7 +34,9 @@ export function heatPicture(map: HeatMap, channel: Channel, style: HeatStyle): P
   const { columns, rows, cellWidth, cellHeight, means, oddCells } = map;
   return (painter) => {
     const { context } = painter;
-    const area = { x: 40, y: 6, width: painter.width - 40 - KEY_PIXELS, height: painter.height - 22 };
+    const lastRow = formatCount(Math.ceil(channel.count / style.width) - 1);
+    const left = Math.max(40, Math.ceil(context.measureText(lastRow).width) + 8);
+    const area = { x: left, y: 6, width: painter.width - left - KEY_PIXELS, height: painter.height - 22 };
     const boxOf = (cell: number): Box => {
       const [column, row] = [cell % columns, Math.floor(cell / columns)];
       const xAt = (edge: number): number => area.x + Math.round((edge * area.width) / columns);
@@ -54,7 +56,7 @@ export function heatPicture(map: HeatMap, channel: Channel, style: HeatStyle): P
     }
     const bottom = area.y + area.height;
     painter.text('0', area.x - 4, area.y + 5, 'right');
-    painter.text(formatCount(Math.ceil(channel.count / style.width) - 1), area.x - 4, bottom - 5, 'right');
+    painter.text(lastRow, area.x - 4, bottom - 5, 'right');
     painter.text('0', area.x, bottom + 9, 'left');
     painter.text(formatCount(style.width - 1), area.x + area.width, bottom + 9, 'right');
     drawKey(painter, area, style);

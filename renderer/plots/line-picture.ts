@@ -41,7 +41,6 @@ export function linePicture({ columns }: LinePlot, channel: Channel, indices: In
       }
       isJoined = finite !== null;
     }
-    context.lineJoin = 'round';
     context.stroke(line);
     const odd = placed.filter(({ column }) => column.firstNonFinite !== null);
     for (const { column, middle } of odd) painter.mark(column, middle, area.y / 2);

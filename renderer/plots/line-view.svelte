@@ -1,4 +1,5 @@
 <script lang="ts">
+  import type { Span } from '../../shared/plots.ts';
   import { query } from '../client/query.svelte.ts';
   import { clamp } from '../widgets/clamp.ts';
   import Placeholder from '../widgets/placeholder.svelte';
@@ -7,12 +8,18 @@
   import PlotCanvas from './plot-canvas.svelte';
   import type { PlotProps } from './plot-props.ts';
 
+  interface Props extends PlotProps {
+    /** The width of one plot. */
+    pixels: number;
+    /** Not rounded, so that small steps add up. */
+    span: Span;
+    onspan: (span: Span) => void;
+  }
+
   const MIN_SPAN = 4;
 
-  const { request, channel, titles, onpick, pixels }: PlotProps & { pixels: number } = $props();
+  const { request, channel, titles, onpick, pixels, span, onspan }: Props = $props();
   const total = $derived(channel.count);
-  // Not rounded, so that small steps add up.
-  let span = $derived({ start: 0, count: total });
   const count = $derived(Math.round(span.count));
   const start = $derived(Math.min(Math.round(span.start), total - count));
 
@@ -22,20 +29,12 @@
   });
   const values = $derived(enclosing(plots.latest?.value.map(({ tally }) => tally.finite) ?? []));
 
-  export function isZoomed(): boolean {
-    return count < total;
-  }
-
-  export function showAll(): void {
-    span = { start: 0, count: total };
-  }
-
   function inside(width: number): number {
     return width - MARGIN.left - MARGIN.right;
   }
 
   function show(from: number, length: number): void {
-    span = { start: clamp(from, 0, total - length), count: length };
+    onspan({ start: clamp(from, 0, total - length), count: length });
   }
 
   function zoom(factor: number, x: number, width: number): void {

@@ -25,6 +25,9 @@ export interface Hit {
 /** Draws a plot, and gives the way to find what is at a point of it. */
 export type Picture = (painter: Painter) => (x: number, y: number) => Hit | undefined;
 
+/** Marks any closer would merge into a blot. */
+const MARK_SPACING = 9;
+
 export const MARGIN = { left: 54, right: 10, top: 16, bottom: 18 } as const;
 
 /** The least interval that holds them all, widened if that is one point. */
@@ -52,6 +55,7 @@ function ticksOf({ min, max }: Interval, most: number, isWhole: boolean): { valu
 export class Painter {
   /** Inside the axes. */
   readonly area: Box;
+  private readonly marked = new Set<string>();
   private readonly style = getComputedStyle(document.documentElement);
 
   constructor(
@@ -62,6 +66,7 @@ export class Painter {
     const { left, right, top, bottom } = MARGIN;
     this.area = { x: left, y: top, width: width - left - right, height: height - top - bottom };
     context.font = `10.5px ${this.style.getPropertyValue('--sans')}`;
+    context.lineJoin = 'round';
     context.textBaseline = 'middle';
   }
 
@@ -76,6 +81,12 @@ export class Painter {
     const left = x - width * { left: 0, center: 0.5, right: 1 }[align];
     this.color('--muted');
     this.context.fillText(text, Math.max(1, Math.min(left, this.width - width - 1)), y);
+  }
+
+  /** Stands for a picture with nothing to draw. */
+  nothing(reason: string): ReturnType<Picture> {
+    this.text(reason, this.width / 2, this.height / 2, 'center');
+    return () => undefined;
   }
 
   /** Each axis gives where it puts a value. */
@@ -106,6 +117,9 @@ export class Painter {
 
   /** A cross for NaN and a triangle for an infinity, with a rim that shows on any background. */
   mark({ nan }: Pick<Oddities, 'nan'>, x: number, y: number): void {
+    const spot = [nan > 0, Math.round(x / MARK_SPACING), Math.round(y / MARK_SPACING)].join();
+    if (this.marked.has(spot)) return;
+    this.marked.add(spot);
     const path = new Path2D(nan > 0 ? `M${x - 3} ${y - 3}l6 6m0 -6l-6 6` : `M${x} ${y - 3}l3.5 6h-7z`);
     this.color('--surface');
     this.context.lineWidth = 4.5;

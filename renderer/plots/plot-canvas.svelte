@@ -4,7 +4,7 @@
   import { formatCount } from '../../shared/format.ts';
   import type { Oddities } from '../../shared/plots.ts';
   import { theme } from '../shell/theme.svelte.ts';
-  import { Painter, type Picture } from './painter.ts';
+  import { MARGIN, Painter, type Picture } from './painter.ts';
 
   interface Props {
     title: string;
@@ -76,7 +76,7 @@
   function onkeydown({ key }: KeyboardEvent): void {
     const [drag, factor] = [KEY_DRAGS[key], KEY_ZOOMS[key]];
     if (drag) ondrag?.(...drag, width);
-    if (factor) onzoom?.(factor, width / 2, width);
+    if (factor) onzoom?.(factor, (MARGIN.left + width - MARGIN.right) / 2, width);
   }
 </script>
 

@@ -15,7 +15,7 @@ function* channelsIn(node: Rows, place: Place): Generator<Channel> {
   } else if (node.scalar !== 'hex') {
     const { scalar, components } = node;
     for (let component = 0; component < components; component++) {
-      const name = place.name.replace(/^\./, '') + (components > 1 ? `.${'xyzw'.charAt(component)}` : '');
+      const name = (place.name + (components > 1 ? `.${'xyzw'.charAt(component)}` : '')).replace(/^\./, '');
       const offset = place.offset + component * SCALAR_SIZES[scalar];
       yield { ...place, name: name === '' || name === '[]' ? 'value' : name, offset, scalar, component, components };
     }

@@ -1,6 +1,6 @@
-import type { LinePlot } from '../../../shared/plots.ts';
+import type { LinePlot, Span } from '../../../shared/plots.ts';
 import { Counter } from './counter.ts';
-import { blocksOf, readValues, type Source, type Span } from './values.ts';
+import { blocksOf, readValues, type Source } from './values.ts';
 
 /** Each column keeps its extremes, so one spike among millions of values is still drawn. */
 export async function linePlot(source: Source, asked: Span, maxColumns: number): Promise<LinePlot> {

@@ -1,7 +1,7 @@
 /** Reads one channel of a diff as numbers, a block at a time. */
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { SCALAR_SIZES } from '../../../shared/data-type.ts';
-import { offsetOfValue, type Channel, type Series } from '../../../shared/plots.ts';
+import { offsetOfValue, type Channel, type Series, type Span } from '../../../shared/plots.ts';
 import { between, endOf } from '../../../shared/ranges.ts';
 import { READ_SCALAR, viewOf } from '../../../shared/scalars.ts';
 import type { BufferDiff } from '../buffer-diff.ts';
@@ -12,12 +12,6 @@ export interface Source {
   readonly diff: BufferDiff;
   readonly channel: Channel;
   readonly series: Series;
-}
-
-/** Indices of a channel's values. */
-export interface Span {
-  readonly start: number;
-  readonly count: number;
 }
 
 export interface Values {
