@@ -55,6 +55,10 @@ export function cloudPicture(
         painter.text(name, to.x + (7 * (to.x - from.x)) / length, to.y + (7 * (to.y - from.y)) / length, 'center');
       }
     }
+    if (!Number.isFinite(fitted)) {
+      const place = bounds.slice(0, points[0]?.at.length).map(({ min }) => formatValue(min));
+      painter.text(`All at ${place.join(', ')}`, width / 2, height / 2 + 16, 'center');
+    }
     const placed = points.map((point) => ({ ...point, ...project(point.at) }));
     const size = placed.length > 1000 ? 2 : placed.length > 100 ? 3 : 5;
     painter.color('--accent');

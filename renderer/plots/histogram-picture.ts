@@ -7,10 +7,14 @@ import { formatValue } from './plot-text.ts';
 const MIN_BAR_PIXELS = 2;
 const LONE_BAR_PIXELS = 12;
 
-export function histogramPicture({ from, binWidth, bins }: Histogram, isWhole: boolean, tallest: number): Picture {
+export function histogramPicture(
+  { from, binWidth, bins, tally }: Histogram,
+  isWhole: boolean,
+  tallest: number,
+): Picture {
   return (painter) => {
     const { context, area } = painter;
-    if (bins.length === 0) return painter.nothing('No finite values');
+    if (!tally.finite) return painter.nothing('No finite values');
     // An integer stands in the middle of its bar.
     const start = isWhole ? from - 0.5 : from;
     const yOf = painter.yAxis({ min: 0, max: tallest }, true);

@@ -177,6 +177,7 @@
 
   .hit {
     outline: 1px solid var(--text);
+    box-shadow: 0 0 0 2px var(--surface);
     opacity: 0.6;
   }
 
