@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { app } from 'electron';
 import { dataFolder, desktopNode, iconFile, installation } from '../engine/paths.ts';
 import { EngineSupervisor } from '../engine/supervisor.ts';
-import { connectBridge, sendEvent } from './bridge.ts';
+import { connectBridge } from './bridge.ts';
 import { OpenRequests } from './open-requests.ts';
 import { PAGE_URL, registerPageScheme, servePage } from './page.ts';
 import { READY_LINE } from './ready-line.ts';

@@ -22,6 +22,8 @@ const UNUSED_FILES = [
   /^better-sqlite3\/build\/(?!Release(\/better_sqlite3\.node)?$)/,
   new RegExp(`^better-sqlite3/prebuilds/(?!${PLATFORM})`),
   /^koffi\/(doc|vendor)$/,
+  // Electron needs glibc.
+  /^@koromix\/.*\/musl_\w+$/,
 ];
 
 /** electron-builder refuses a manifest that depends on `electron`, so it gets one without dependencies. */
