@@ -66,7 +66,8 @@
         {#snippet row(index)}
           {const listed = $derived(page.latest?.value.rows[index - page.latest.request.start])}
           {#if listed}
-            {const usage = $derived(listed.usage.join(', ').toLowerCase())}
+            <!-- STORAGE and UNIFORM say the most, and come late among the flags. -->
+            {const usage = $derived(listed.usage.toReversed().join(', ').toLowerCase())}
             <div class="number muted" role="gridcell">{listed.id}</div>
             <div class={['clip', { muted: !listed.label }]} role="gridcell" title={listed.label}>
               {listed.label || 'no label'}

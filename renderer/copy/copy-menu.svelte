@@ -25,7 +25,7 @@
     try {
       const { head = [], rows = [], total = rows.length } = (await sourceAround(target)?.[extent](target)) ?? {};
       if (rows.length > 0) await navigator.clipboard.writeText(tabSeparated([...head, ...rows]));
-      const rest = total > rows.length ? ` of ${formatCount(total)}. Export has no limit` : '';
+      const rest = total > rows.length ? ` of ${formatCount(total)}` : '';
       outcome = rows.length > 0 ? `Copied ${plural(rows.length, 'row')}${rest}.` : 'There is no row to copy.';
     } catch (error) {
       outcome = `Could not copy: ${messageOf(error)}`;

@@ -26,12 +26,12 @@ export function copyable(source: CopySource): Attachment {
 /** Leaves an empty cell wherever another spans, so that columns stay aligned. */
 function cellsOf(table: HTMLTableElement): Cells[] {
   const grid = [...table.rows].map((): (string | undefined)[] => []);
-  [...table.rows].forEach((row, top) => {
+  grid.forEach((own, top) => {
     let left = 0;
-    for (const { innerText, rowSpan, colSpan } of row.cells) {
-      while (grid[top][left] !== undefined) left++;
+    for (const { innerText, rowSpan, colSpan } of table.rows[top]?.cells ?? []) {
+      while (own[left] !== undefined) left++;
       for (const cells of grid.slice(top, top + rowSpan)) for (let n = 0; n < colSpan; n++) cells[left + n] = '';
-      grid[top][left] = innerText;
+      own[left] = innerText;
     }
   });
   return grid.map((cells) => Array.from(cells, (cell) => cell ?? ''));

@@ -64,7 +64,7 @@
       {#each Object.entries(FORMATS) as [id, { title, detail }] (id)}
         <label class="field">
           <input type="radio" name="format" value={id} bind:group={format} />
-          {title} <span class="muted">{detail}</span>
+          <span class="title">{title}</span> <span class="muted">{detail}</span>
         </label>
       {/each}
     </div>
@@ -108,5 +108,9 @@
 
   [role='radiogroup'] {
     gap: 5px;
+  }
+
+  .title {
+    width: 130px;
   }
 </style>

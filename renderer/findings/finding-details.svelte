@@ -1,6 +1,7 @@
 <script lang="ts">
   import { describeLine, inKernel, type Finding } from '../../shared/findings.ts';
   import { plural } from '../../shared/format.ts';
+  import AliasButton from '../compare/alias-button.svelte';
   import SyncButton from '../compare/sync-button.svelte';
   import { formatByteRange } from '../launch/launch-text.ts';
   import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
@@ -78,6 +79,7 @@
         {/each}
       </dl>
       {#if isHiddenBySync(finding)}<p><SyncButton /></p>{/if}
+      {#if finding.kind === 'aliased-binding'}<p><AliasButton /></p>{/if}
       {#if finding.kind === 'redundant-access'}<p><EditButton {finding} /></p>{/if}
       {#if thread && !race}<p><DebugButton {finding} {thread} /></p>{/if}
       {#if reason === undefined}<SuppressForm {finding} {suppressionsFile} />{/if}

@@ -54,7 +54,6 @@
 
   td {
     font-variant-numeric: tabular-nums;
-    white-space: nowrap;
   }
 
   .all {

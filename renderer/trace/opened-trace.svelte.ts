@@ -4,7 +4,7 @@ import type { Comparison, EditResult, RepeatResult } from '../../shared/comparis
 import type { CheckReport } from '../../shared/findings.ts';
 import type { BufferLayout, Layouts } from '../../shared/layout.ts';
 import type { TraceSummary } from '../../shared/model.ts';
-import type { ReplaySettings, ShaderEdit, SyncMode } from '../../shared/replay.ts';
+import type { ReplayResult, ReplaySettings, ShaderEdit, SyncMode } from '../../shared/replay.ts';
 import { call } from '../client/bridge.ts';
 import { JobList } from '../client/job-list.svelte.ts';
 import { query, reloadQueries, type Query } from '../client/query.svelte.ts';
@@ -99,6 +99,16 @@ export class OpenedTrace {
     this.showComparison(undefined);
     const request = { trace: this.path, settings: { ...settings, sync } };
     this.comparison = await this.change(`Compare ${describeSync(sync)}`, 'compareSync', request);
+  }
+
+  /** Runs the launches that WebGPU refused for aliased bindings, under each API's rule. */
+  async compareAliasRules(): Promise<void> {
+    const trace = this.path;
+    const replay = (alias: ReplaySettings['alias']): Promise<ReplayResult | undefined> =>
+      this.change(`Replay under the ${alias} rule`, 'replay', { trace, settings: { backend: 'cpu', alias } });
+    const vulkan = await replay('vulkan');
+    const d3d11 = vulkan && (await replay('d3d11'));
+    if (vulkan && d3d11) await this.compare({ left: { trace, run: vulkan.run }, right: { trace, run: d3d11.run } });
   }
 
   async compare(request: Request<'compare'>): Promise<void> {
