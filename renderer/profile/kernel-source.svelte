@@ -38,7 +38,7 @@
 <Pane title="Lines">
   {#snippet tools()}
     <span class="muted clip spacer">of {name}, as recorded</span>
-    <label class="field">
+    <label class="field clip">
       <span class="muted">Heat</span>
       <select bind:value={measure}>
         {#each MEASURES as each (each)}<option value={each}>{MEASURE_TITLES[each]}</option>{/each}

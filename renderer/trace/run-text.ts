@@ -39,6 +39,7 @@ export function describeSync(sync: SyncMode): string {
 /** A word or two that tell a run from the others. */
 export function nicknameOf({ replay }: RunSummary): string {
   if (!replay) return 'recording';
+  if (replay.alias) return ALIAS_TEXTS[replay.alias].name;
   return replay.edits.length > 0 ? 'edited' : replay.sync === 'recorded' ? 'replay' : `sync ${replay.sync}`;
 }
 

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { _electron, test as base, expect, type ElectronApplication, type Locator, type Page } from '@playwright/test';
 import { findElectron, sandboxArguments } from '../../main/engine/electron-install.ts';
+import type { CommandId } from '../../shared/commands.ts';
 
 const root = join(import.meta.dirname, '../..');
 export const cli = join(root, 'out/main/cli.js');
@@ -53,7 +54,11 @@ export const test = base.extend<Fixtures, WorkerFixtures>({
       });
       apps.push(app);
       app.context().on('weberror', (error) => errors.push(String(error.error().stack)));
-      app.context().on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+      app.context().on('console', (message) => {
+        // Chromium logs each request to a server that a test has stopped.
+        const isUnreachable = /net::ERR_(CONNECTION_|INCOMPLETE_CHUNKED)/.test(message.text());
+        if (message.type() === 'error' && !isUnreachable) errors.push(message.text());
+      });
       return { app, page: await app.firstWindow() };
     });
     for (const app of apps) await app.close();
@@ -122,6 +127,19 @@ export async function goTo(page: Page, what: 'launch' | 'index', number: number)
   const field = page.getByRole('spinbutton', { name: `Go to ${what}` });
   await field.fill(String(number));
   await field.press('Enter');
+}
+
+export async function clickMenu(app: ElectronApplication, id: CommandId): Promise<void> {
+  const isEnabled = (): Promise<boolean | undefined> =>
+    app.evaluate(({ Menu }, item) => Menu.getApplicationMenu()?.getMenuItemById(item)?.enabled, id);
+  await expect.poll(isEnabled).toBe(true);
+  await app.evaluate(({ Menu }, item) => Menu.getApplicationMenu()?.getMenuItemById(item)?.click(), id);
+}
+
+export async function recordProgram(page: Page, program: string): Promise<void> {
+  await page.getByRole('textbox', { name: 'Command' }).fill(`"${process.execPath}" ${program}`);
+  await page.getByRole('textbox', { name: 'Working folder' }).fill(programs);
+  await page.getByRole('button', { name: 'Record', exact: true }).click();
 }
 
 export async function showView(page: Page, name: string): Promise<Locator> {

@@ -1,24 +1,26 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect } from '@playwright/test';
 import { bufferDiff, cli, expectCells, launchRow, rowWith, test as base } from './app.ts';
 
-const test = base.extend<{ address: string }>({
-  async address({ home, traceOf }, use) {
+const test = base.extend<{ served: { address: string; server: ChildProcess } }>({
+  async served({ home, traceOf }, use) {
     const server = spawn(process.execPath, [cli, 'serve', await traceOf('particles')], {
       env: { ...process.env, KERNELSCOPE_HOME: home },
       stdio: ['ignore', 'pipe', 'inherit'],
     });
     const exited = once(server, 'exit');
     const [line] = await once(createInterface(server.stdout), 'line');
-    await use(String(/http:\S+/.exec(line)));
+    await use({ address: String(/http:\S+/.exec(line)), server });
     server.kill();
     await exited;
   },
 });
 
-test('works in a browser, against `kernelscope serve`', async ({ address, launchApp }) => {
+test('works in a browser, against `kernelscope serve`', async ({ served: { address, server }, launchApp, home }) => {
   // A window without the preload is a plain Chromium, so the test needs no second browser.
   const { app } = await launchApp();
   const [page] = await Promise.all([
@@ -38,4 +40,21 @@ test('works in a browser, against `kernelscope serve`', async ({ address, launch
   await page.getByRole('button', { name: /prefix sum/i }).click();
   await launchRow(page, 3).click();
   await expectCells(rowWith(bufferDiff(page), '[5]'), ['20', '[5]', 'u32', '4', '≠', '6']);
+
+  await page.getByRole('button', { name: 'Menu' }).click();
+  await page.getByRole('button', { name: 'Dark theme' }).click();
+  await expect(page.locator('html')).toHaveCSS('color-scheme', 'dark');
+
+  await page.keyboard.press('ControlOrMeta+e');
+  const output = join(home, 'timeline.json');
+  await page.getByRole('textbox', { name: 'Path on the server' }).fill(output);
+  await page.getByRole('button', { name: 'Save', exact: true }).click();
+  await expect(page.getByRole('dialog')).toContainText(`Saved ${output}`);
+  expect(readFileSync(output, 'utf8')).toContain('traceEvents');
+  await page.getByRole('button', { name: 'Save', exact: true }).click();
+  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('already exists');
+  await page.keyboard.press('Escape');
+
+  server.kill();
+  await expect(page.getByRole('alert')).toContainText('The connection to the server is lost');
 });

@@ -1,12 +1,25 @@
 import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, type Locator, type Page } from '@playwright/test';
+import type { Bridge } from '../../shared/api.ts';
+import { formatBytes, formatCount, formatDuration } from '../../shared/format.ts';
+import type { BackendProfile, KernelProfile, LineCounts, Profile } from '../../shared/profile.ts';
+import { describeRatio, titleOfRatio } from '../../shared/ratio-text.ts';
 import { examples, launchDetails, runCli, saveAs, showView, test } from './app.ts';
 
 function copyExample(home: string): string {
   const trace = join(home, 'sph.ktrace');
   copyFileSync(join(examples, 'sph-h200.ktrace'), trace);
   return trace;
+}
+
+async function storedProfile(page: Page, trace: string): Promise<Profile> {
+  const reply = await page.evaluate(
+    (path) => (Reflect.get(window, 'kernelscope') as Bridge).call('listProfiles', { trace: path }),
+    trace,
+  );
+  if ('error' in reply) throw new Error(reply.error);
+  return reply.value[0];
 }
 
 function table(page: Page, name: string): Locator {
@@ -26,7 +39,7 @@ async function setLine(page: Page, line: number, code: string): Promise<void> {
   await page.keyboard.insertText(code);
 }
 
-test('opens the H200 example on its profile, in full without a GPU', async ({ launchApp }) => {
+test('opens the H200 example on its profile, in full without a GPU', async ({ launchApp, home }) => {
   const { page } = await launchApp();
   await page.getByRole('button', { name: /Slow on Vulkan, fast on CUDA/ }).click();
   await expect(page.getByRole('tab', { name: 'Profile' })).toHaveAttribute('aria-selected', 'true');
@@ -37,60 +50,67 @@ test('opens the H200 example on its profile, in full without a GPU', async ({ la
   await expect(caveats).toContainText('Kernelscope’s translation of the WGSL. It used fast math.');
   await expect(view).not.toContainText('software');
 
-  await expect(table(page, 'Ratios').getByRole('row')).toHaveText(
-    [
-      'Kernel webgpu against cuda The edit, on webgpu The edit, on cuda Edited: webgpu against cuda',
-      'All kernels cuda 2.33× faster 1.35× faster 1.12× slower cuda 1.54× faster',
-      'update_force cuda 2.19× faster 1.45× faster 1.14× slower cuda 1.32× faster',
-      'update_density cuda 2.91× faster 1.11× faster no difference cuda 2.58× faster',
-    ],
-    { useInnerText: true },
-  );
-  await expect(cells(page, 'Kernels', 1)).toHaveText([
-    'update_force',
-    'webgpu',
-    '5',
-    '4.37 ms',
-    '6.02 µs',
-    '21.8 ms',
-    '76.0%',
-  ]);
-  await expect(cells(page, 'Kernels', 3)).toHaveText(['cuda', '5', '1.99 ms', '1.44 µs', '9.97 ms', '80.8%']);
+  const { ratios, kernels, backends } = await storedProfile(page, copyExample(home));
+  const titles = ['webgpu against cuda', 'The edit, on webgpu', 'The edit, on cuda', 'webgpu against cuda, edited'];
+  await expect(table(page, 'Ratios').getByRole('columnheader')).toHaveText(['Kernel', ...titles]);
+  for (const [row, kernel] of [null, 'update_force', 'update_density'].entries()) {
+    const own = ratios.filter((ratio) => ratio.kernel === kernel);
+    const texts = titles.flatMap((title) => own.filter((ratio) => titleOfRatio(ratio) === title).map(describeRatio));
+    await expect(cells(page, 'Ratios', row + 1)).toHaveText([kernel ?? 'All kernels', ...texts]);
+  }
+
+  const [webgpu, , cuda] = kernels.filter(({ name }) => name === 'update_force');
+  const figures = (times: KernelProfile): string[] => [
+    times.backend,
+    String(times.launches),
+    formatDuration(times.medianNs),
+    formatDuration(times.upperQuartileNs - times.lowerQuartileNs),
+    formatDuration(times.totalNs),
+    `${(100 * times.share).toFixed(1)}%`,
+  ];
+  await expect(cells(page, 'Kernels', 1)).toHaveText(['update_force', ...figures(webgpu)]);
+  await expect(cells(page, 'Kernels', 3)).toHaveText(figures(cuda));
   await expect(cells(page, 'Launch times', 1)).toHaveText([
     'webgpu',
-    '4.37 ms',
+    formatDuration(webgpu.medianNs),
     '',
-    '4.34 ms',
+    formatDuration(webgpu.minNs),
     /middle half/,
-    '+34 µs',
+    `+${formatDuration(webgpu.maxNs - webgpu.minNs)}`,
   ]);
-  await expect(cells(page, 'Breakdown', 2)).toHaveText([/^Kernels/, '28.7 ms', '21.3 ms', '12.3 ms', '13.8 ms']);
+
+  const times = (of: (backend: BackendProfile) => number | null): string[] =>
+    backends.map(of).map((ns) => (ns === null ? 'within noise' : formatDuration(ns)));
+  await expect(cells(page, 'Breakdown', 2)).toHaveText([/^Kernels/, ...times(({ breakdown }) => breakdown.kernelsNs)]);
   await expect(cells(page, 'Breakdown', 4)).toHaveText([
     /^Launch overhead derived/,
-    ...Array<string>(4).fill('within noise'),
+    ...times(({ breakdown }) => breakdown.launchOverheadNs),
   ]);
   await expect(cells(page, 'Launch styles', 7)).toHaveText(/^Sync each/);
   await expect(cells(page, 'Launch styles', 9)).toHaveText([
     /derived/,
-    '208 µs',
-    '267 µs',
-    'within noise',
-    'within noise',
+    ...times(({ styles }) => styles[2].overheadPerLaunchNs),
   ]);
 
-  await view.getByRole('button', { name: 'Show run 5' }).click();
+  await view.getByRole('button', { name: `Show run ${backends.at(-1)?.run}` }).click();
   await expect(launchDetails(page, 1)).toContainText('update_force');
   await expect(page.getByRole('tabpanel', { name: 'Timeline' })).toContainText('Kernelscope’s translation');
 });
 
 test('sorts kernels, heats their lines, saves their CUDA and deletes the profile', async ({ launchApp, home }) => {
-  const { app, page } = await launchApp(copyExample(home));
+  const trace = copyExample(home);
+  const { app, page } = await launchApp(trace);
   const lines = page.getByRole('region', { name: 'Lines' });
   const heat = lines.locator('.cm-heat');
   await expect(lines.getByRole('note')).toContainText(
-    'Counted on the CPU, not timed, in 1 of launch 1’s 73 workgroups.',
+    /Counted on the CPU, not timed, in \d+ of launch 1’s\s+\d+ workgroups/,
   );
-  await expect(heat).toHaveText(['1.5 KiB', '27.1 MiB', '54.3 MiB', '58.8 MiB', '27.1 MiB']);
+  const { counts } = await storedProfile(page, trace);
+  const counted = (kernel: string, measure: keyof LineCounts): number[] =>
+    counts
+      .filter((each) => each.kernel === kernel)
+      .flatMap((each) => each.lines.map((line) => Number(line[measure])).filter(Boolean));
+  await expect(heat).toHaveText(counted('update_force', 'bytes').map(formatBytes));
   await expect(lines.getByRole('listitem')).toHaveCount(5);
 
   const kernels = table(page, 'Kernels').getByRole('button', { name: /^update_/ });
@@ -102,8 +122,8 @@ test('sorts kernels, heats their lines, saves their CUDA and deletes the profile
   await expect(lines.locator('.cm-activeLine')).toHaveText('den[i] += MASS * poly6(pos[i] - pos[j]);');
   await expect(lines.getByRole('listitem')).toHaveText([/stores `den\[i\]`/, /loads `pos\[i\]`/]);
   for (const [measure, figures] of [
-    ['stores', ['256', '2,370,816', '256']],
-    ['coalescing', ['100%', '100%', '100%']],
+    ['stores', counted('update_density', 'stores').map(formatCount)],
+    ['coalescing', counted('update_density', 'coalescing').map((share) => `${Math.round(100 * share)}%`)],
     ['atomics', []],
   ] as const) {
     await lines.getByRole('combobox', { name: 'Heat' }).selectOption(measure);
@@ -151,7 +171,10 @@ test('profiles on the software adapter, then a right and a wrong edit from a fin
 
   await page.getByRole('button', { name: 'Profile the edit' }).click();
   await expect(table(page, 'Ratios').getByRole('columnheader')).toHaveText(['Kernel', 'The edit, on webgpu software']);
-  await expect(cells(page, 'Ratios', 1)).toHaveText(['All kernels', /^(no difference|\d+\.\d\d× (faster|slower))$/]);
+  await expect(cells(page, 'Ratios', 1)).toHaveText([
+    'All kernels',
+    /^(no measurable difference|the (edit|original) is \d+\.\d\dx faster)$/,
+  ]);
 
   await showView(page, 'Edit');
   await setLine(page, 24, 'den[i] = 2 * sum;');

@@ -1,13 +1,21 @@
-import { writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { expect, type Page } from '@playwright/test';
-import { bufferDiff, expectCells, goTo, launchDetails, launchRow, programs, rowWith, test } from './app.ts';
-
-async function record(page: Page, program: string): Promise<void> {
-  await page.getByRole('textbox', { name: 'Command' }).fill(`"${process.execPath}" ${program}`);
-  await page.getByRole('textbox', { name: 'Working folder' }).fill(programs);
-  await page.getByRole('button', { name: 'Record', exact: true }).click();
-}
+import { expect } from '@playwright/test';
+import { findBrowser } from '../../main/engine/page/browser.ts';
+import {
+  bufferDiff,
+  examples,
+  expectCells,
+  goTo,
+  launchDetails,
+  launchRow,
+  recordProgram,
+  rowWith,
+  test,
+} from './app.ts';
 
 test('records an example, and shows a launch’s exact values before and after', async ({ launchApp }) => {
   const { page } = await launchApp();
@@ -37,7 +45,7 @@ test('records an example, and shows a launch’s exact values before and after',
 
 test('shows a command’s output as it runs, and opens what it had recorded when stopped', async ({ launchApp }) => {
   const { page } = await launchApp();
-  await record(page, 'endless.mjs');
+  await recordProgram(page, 'endless.mjs');
   const output = page.getByRole('log', { name: 'Program output' });
   await expect(output).toContainText('launched once');
   await expect(output).toContainText('now waiting for ever');
@@ -52,7 +60,7 @@ test('shows a command’s output as it runs, and opens what it had recorded when
 
 test('opens on the output of a command that launched nothing', async ({ launchApp }) => {
   const { page } = await launchApp();
-  await record(page, 'absent.mjs');
+  await recordProgram(page, 'absent.mjs');
   await expect(page.getByRole('tabpanel', { name: 'Output' })).toContainText('Cannot find module');
   await page.getByRole('tab', { name: 'Timeline' }).click();
   await expect(page.getByRole('tabpanel', { name: 'Timeline' })).toContainText('This run has no launches');
@@ -61,7 +69,7 @@ test('opens on the output of a command that launched nothing', async ({ launchAp
 test('never shows contents that a light recording lacks as unchanged', async ({ launchApp }) => {
   const { page } = await launchApp();
   await page.getByRole('checkbox', { name: 'Light' }).check();
-  await record(page, 'particles.mjs');
+  await recordProgram(page, 'particles.mjs');
 
   await expect(page.getByRole('note').filter({ hasText: 'contents were not recorded for 2 launches' })).toBeVisible();
   const diff = bufferDiff(page);
@@ -90,4 +98,73 @@ test('gives the reason why a file does not open, then opens a good one', async (
   await expect(recent).toHaveText([/particles\.ktrace/]);
   await recent.click();
   await expect(launchDetails(page, 0)).toContainText('advance');
+});
+
+test('opens each report on its explanation', async ({ launchApp }) => {
+  const { page } = await launchApp();
+  const reports = page.getByRole('region', { name: 'Five real bug reports' });
+  await expect(reports).toContainText('Python programs on native APIs, which Kernelscope cannot record');
+  for (const [report, view, answer] of [
+    ['Taichi 3791', 'Compare', /launch 0/i],
+    ['Taichi PR 5151', 'Findings', /aliased-binding/],
+    ['Taichi 8133', 'Findings', /layout-mismatch/],
+    ['Taichi SPH gap', 'Profile', /cuda is [\d.]+x faster/],
+    ['offload-test-suite PR 442', 'Findings', /workgroup-race/],
+  ] as const) {
+    await reports.getByRole('button', { name: report }).click();
+    await expect(page.getByRole('tabpanel', { name: view })).toContainText(answer);
+    await expect(page.getByText(`${report}, restated in WebGPU`)).toBeVisible();
+    await page.keyboard.press('Alt+w');
+  }
+});
+
+test('opens on the explanation that `kernelscope example` asks for', async ({ launchApp, traceOf }) => {
+  const trace = await traceOf('racing');
+  process.env.KERNELSCOPE_EXAMPLE = 'barrier-test';
+  const { page } = await launchApp(trace).finally(() => delete process.env.KERNELSCOPE_EXAMPLE);
+  await expect(page.getByRole('tabpanel', { name: 'Findings' })).toContainText('workgroup-race');
+});
+
+test('shows what aliased slots give under each API’s rule', async ({ launchApp }) => {
+  const { page } = await launchApp();
+  await page.getByRole('button', { name: 'Taichi PR 5151' }).click();
+  await page.getByRole('button', { name: 'Compare Vulkan against' }).click();
+  const view = page.getByRole('tabpanel', { name: 'Compare' });
+  await expect(view).toContainText(/alias vulkan · against · .*alias d3d11 \(model\)/);
+  await expect(view).toContainText('It binds one buffer in two slots, and the rule for that is vulkan in run 2');
+  await expect(view.getByRole('region', { name: 'History in Run 3' })).toContainText('3495');
+});
+
+test('records a page until it is stopped, with its console and its frames', async ({ launchApp }) => {
+  test.skip(!findBrowser(), 'No browser is installed.');
+  const html = `<canvas></canvas><script type="module">
+    import { buffer, compute, device, kernel, read } from '/gpu.mjs';
+    const context = document.querySelector('canvas').getContext('webgpu');
+    context.configure({ device, format: 'rgba8unorm' });
+    const out = buffer('out', 4);
+    const mark = kernel('mark', '@group(0) @binding(0) var<storage, read_write> out: u32; @compute @workgroup_size(1) fn mark() { out = 7; }');
+    context.getCurrentTexture();
+    compute((pass) => mark(pass, out).dispatchWorkgroups(1));
+    console.log('read', (await read(out, Uint32Array)).join());
+  </script>`;
+  const server = createServer(({ url }, response) => {
+    const isScript = url === '/gpu.mjs';
+    response.setHeader('Content-Type', isScript ? 'text/javascript' : 'text/html');
+    response.end(isScript ? readFileSync(join(examples, 'gpu.mjs')) : html);
+  }).listen(0, '127.0.0.1');
+  await once(server.unref(), 'listening');
+
+  const { page } = await launchApp();
+  await page.getByRole('tab', { name: 'A page' }).click();
+  await page
+    .getByRole('textbox', { name: 'Address' })
+    .fill(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
+  await page.getByRole('checkbox', { name: 'Headless' }).check();
+  await page.getByRole('button', { name: 'Record', exact: true }).click();
+  await expect(page.getByRole('log', { name: 'Program output' })).toContainText('read 7');
+  await page.getByRole('button', { name: 'Stop', exact: true }).click();
+
+  await expect(launchDetails(page, 0)).toContainText('mark');
+  await expect(page.getByRole('list', { name: 'Lanes' }).getByRole('listitem').first()).toHaveText('Frames');
+  server.close();
 });

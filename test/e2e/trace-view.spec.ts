@@ -9,6 +9,7 @@ import {
   launchRow,
   rowWith,
   selectedRow,
+  showView,
   test,
 } from './app.ts';
 
@@ -119,7 +120,21 @@ test('keeps labels that hold HTML as text', async ({ launchApp, traceOf }) => {
   await expect(launchDetails(page, 0).getByRole('radio', { name: markup })).toBeChecked();
   await expect(bufferDiff(page)).toContainText(markup);
   await pointAtLaunch(page, `Launch 0: ${markup}`);
-  await expect(page.getByRole('img', { name: 'injected' })).toHaveCount(0);
+
+  await page.getByRole('button', { name: 'Export…' }).click();
+  await page.getByRole('radio', { name: '.npy' }).check();
+  await expect(page.getByRole('combobox', { name: 'Buffer' })).toContainText(markup);
+  await page.keyboard.press('Escape');
+  await page.getByRole('button', { name: 'Debug a thread' }).click();
+  await expect(page.getByRole('tabpanel', { name: 'Debug' })).toContainText(markup);
+  await page.keyboard.press('Alt+p');
+  await expect(page.getByRole('table', { name: 'Kernels' })).toContainText(markup);
+  for (const view of ['Buffers', 'Findings', 'Barriers'])
+    await expect(await showView(page, view)).toContainText(markup);
+  await page.keyboard.press('Alt+s');
+  await expect(page.getByRole('tabpanel', { name: 'Compare' })).toContainText('Run 1: recording');
+  // Hidden views stay in the page, so this covers them all.
+  await expect(page.locator('img[alt=injected]')).toHaveCount(0);
 });
 
 test('reports that the engine was restarted, and carries on', async ({ launchApp, traceOf }) => {

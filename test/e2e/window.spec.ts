@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { expect } from '@playwright/test';
 import { windowPreload } from '../../main/engine/paths.ts';
 import { CONTENT_SECURITY_POLICY } from '../../shared/content-security-policy.ts';
-import { launchList, test } from './app.ts';
+import { clickMenu, launchList, test } from './app.ts';
 
 test('gives the page the bridge, and nothing else of the machine', async ({ launchApp }) => {
   const { app, page } = await launchApp();
@@ -14,7 +14,7 @@ test('gives the page the bridge, and nothing else of the machine', async ({ laun
   expect(await page.evaluate('[typeof require, typeof process, Object.keys(kernelscope).sort()]')).toEqual([
     'undefined',
     'undefined',
-    ['call', 'dialogs', 'initialTrace', 'subscribe'],
+    ['call', 'desktop', 'dialogs', 'initialTrace', 'subscribe'],
   ]);
   expect(await page.evaluate(() => Notification.requestPermission())).toBe('denied');
   const response = await page.reload();
@@ -60,9 +60,9 @@ test('opens the trace chosen in the File menu', async ({ launchApp, traceOf }) =
   const { app, page } = await launchApp();
   await expect(page.getByRole('heading', { name: 'Kernelscope' })).toBeVisible();
 
-  await app.evaluate(({ dialog, Menu }, path) => {
+  await app.evaluate(({ dialog }, path) => {
     dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [path] });
-    Menu.getApplicationMenu()?.getMenuItemById('open')?.click();
   }, trace);
+  await clickMenu(app, 'open');
   await expect(launchList(page)).toBeVisible();
 });

@@ -129,6 +129,12 @@ function causeOf(pair: RunPair, launches: LaunchPair, inputs: readonly Input[]):
     return ['barriers', `It overlapped other launches in ${unordered.name}, so it needs its implied barriers.`];
 
   const { catalog } = pair.left;
+  const [ourRule, theirRule] = [pair.left, pair.right].map(({ summary }) => summary.replay?.alias);
+  const resources = catalog.bindings(left.operation.bindingSet).map(({ resource }) => resource);
+  if (ourRule && theirRule && ourRule !== theirRule && new Set(resources).size < resources.length) {
+    const rules = `${ourRule} in ${pair.left.name} and ${theirRule} in ${pair.right.name}`;
+    return ['kernel', `It binds one buffer in two slots, and the rule for that is ${rules}.`];
+  }
   if (dependsOnAtomicOrder(catalog, left.operation.kernel)) {
     return [
       'atomic-order',

@@ -1,4 +1,4 @@
-// Every label is HTML.
+// Every label is HTML. The second launch races, so that findings and barriers name them too.
 import { buffer, INCREMENT, kernel, run } from './gpu.mjs';
 
 const markup = '<img src=x alt=injected>';
@@ -6,5 +6,6 @@ const increment = kernel(markup, `// ${markup}${INCREMENT}`, [buffer(markup, Uin
 await run((pass) => {
   pass.pushDebugGroup(markup);
   increment(pass).dispatchWorkgroups(1);
+  pass.dispatchWorkgroups(2);
   pass.popDebugGroup();
 });
