@@ -20,9 +20,10 @@ const sort = join(examples, 'sort.mjs');
 test('one click names the launch and the upload that break the sort', async ({ launchApp }) => {
   const { page } = await launchApp();
   await page.getByRole('button', { name: 'A sort that needs a sync' }).click();
-  const notice = page.getByRole('note').filter({ hasText: '1 finding' });
+  const notice = (await showView(page, 'Timeline')).getByRole('note').filter({ hasText: '1 finding' });
   await expect(notice).toContainText('overwritten-upload of args in sort_stage');
-  await notice.getByRole('button', SYNC_BUTTON).click();
+  await expect(notice.getByRole('button', SYNC_BUTTON)).toBeVisible();
+  await showView(page, 'Compare');
 
   const verdict = page.getByRole('region', { name: 'Verdict' });
   await expect(verdict.getByRole('heading')).toHaveText('The outputs differ, first at launch 0 (sort_stage)');

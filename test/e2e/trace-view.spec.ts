@@ -119,6 +119,9 @@ test('keeps labels that hold HTML as text', async ({ launchApp, traceOf }) => {
   await expect(launchRow(page, 0)).toContainText(markup);
   await expect(launchDetails(page, 0).getByRole('radio', { name: markup })).toBeChecked();
   await expect(bufferDiff(page)).toContainText(markup);
+  // This notice moves the chart when it arrives.
+  await expect(page.getByRole('note').filter({ hasText: 'storage-race' })).toContainText(markup);
+  await page.getByRole('button', { name: 'Fit selected' }).click();
   await pointAtLaunch(page, `Launch 0: ${markup}`);
 
   await page.getByRole('button', { name: 'Export…' }).click();
