@@ -7,11 +7,13 @@ import { largeBuffer } from './large-buffer.ts';
 import { raceChecking } from './races/races.ts';
 import { recordingMemory, recordingOverhead } from './recording.ts';
 import { replaySpeed } from './replay.ts';
+import { longTraces } from './scale/scale.ts';
 
 const SECTIONS: Readonly<Record<string, () => void | Promise<void>>> = {
   recording: recordingOverhead,
   memory: recordingMemory,
   replay: replaySpeed,
+  scale: longTraces,
   buffer: largeBuffer,
   races: raceChecking,
   cuda: cudaAgainstVulkan,

@@ -133,6 +133,11 @@ const FAULTY = {
     'warning nan-origin b 2',
     'an earlier overflow',
   ],
+  infinity_outside_a_domain: [
+    wgsl('b[i] = log(a[0]);', { ...FLOATS, input: 'Float32Array.of(-Infinity)' }),
+    'warning nan-origin b 1',
+    'must not be negative',
+  ],
   infinity_came_in: [
     wgsl('b[i] = a[i] - a[0];', { ...FLOATS, input: 'Float32Array.of(-Infinity)' }),
     'note nan-origin b 1',

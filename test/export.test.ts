@@ -1,6 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { json, kernelscope, program, record, scratchFile } from './support.ts';
+import { examplesFolder } from '../main/engine/paths.ts';
+import { json, kernelscope, program, record, scratchFile, write } from './support.ts';
 
 const LABEL = '=HYPERLINK("x"),{0} [a](b)\n"';
 let recorded;
@@ -80,6 +82,15 @@ test('a label stays text in a profile and in SARIF', async () => {
     },
   ]);
   expect(results[0].message.text).toContain('{{0}} \\[a\\](b)');
+});
+
+test('SARIF puts a race in a pipeline test at its HLSL line', async () => {
+  const text = readFileSync(join(examplesFolder, 'rotate.test'), 'utf8');
+  const [trace, sarif] = [scratchFile('.ktrace'), scratchFile('.sarif')];
+  await json('record', write('.TEST', text.replaceAll('GroupMemoryBarrierWithGroupSync();', '')), '-o', trace);
+  await kernelscope(['export', trace, '--format', 'sarif', '-o', sarif]);
+  const [{ locations }] = JSON.parse(readFileSync(sarif, 'utf8')).runs[0].results;
+  expect(text.split('\n')[locations[0].physicalLocation.region.startLine - 1]).toContain('Slots[Thread.x] = In');
 });
 
 test('no file is replaced unasked, and a failure leaves none', async () => {

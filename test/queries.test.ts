@@ -69,7 +69,7 @@ test('the timeline merges a crowded lane and loses nothing', async () => {
   const timeline = (buckets) => engine.call('getTimeline', { trace, run: 1, fromNs: 0, toNs: durationNs, buckets });
   const counts = (lanes) => Object.values(lanes).map((items) => items.reduce((sum, { count }) => sum + count, 0));
   const [whole, merged] = [await timeline(4000), await timeline(3)];
-  expect(counts(whole).slice(1)).toEqual([2, 10, barriers]);
+  expect(counts(whole).slice(2)).toEqual([2, 10, barriers]);
   expect(counts(merged)).toEqual(counts(whole));
   expect(merged.host.length).toBeLessThanOrEqual(3);
   expect(whole.host.filter(({ launch }) => launch !== null).map(({ launch }) => launch)).toEqual([
@@ -85,6 +85,33 @@ test('the timeline merges a crowded lane and loses nothing', async () => {
     buckets: 100,
   });
   expect(inside.launches).toMatchObject([{ launch: 0, label: 'scan_step' }]);
+});
+
+test('a long timeline is drawn from its summary, which loses nothing at any zoom', async () => {
+  const { trace, run, query } = await record(
+    program(`
+const data = buffer('data', 16);
+const add = kernel('add_one', ADD_ONE);
+for (let i = 0; i < 20; i++) compute((pass) => {
+  add(pass, data);
+  for (let j = 0; j < 500; j++) pass.dispatchWorkgroups(1);
+});
+await show(data);`),
+  );
+  const { durationNs, launches, barriers } = await run();
+  expect(query('SELECT DISTINCT lane FROM timeline').map(({ lane }) => lane)).toEqual(['barriers', 'host', 'launches']);
+  const total = (items) => items.reduce((sum, { count }) => sum + count, 0);
+  for (const buckets of [1, 7, 300, 4000]) {
+    const whole = await engine.call('getTimeline', { trace, run: 1, fromNs: 0, toNs: durationNs, buckets });
+    expect([total(whole.launches), total(whole.barriers)]).toEqual([launches, barriers]);
+    expect(whole.launches.length).toBeLessThanOrEqual(buckets);
+  }
+  const [from, to] = query('SELECT start_ns FROM launches WHERE launch IN (2000, 7000)').map((row) => row.start_ns);
+  const part = await engine.call('getTimeline', { trace, run: 1, fromNs: from, toNs: to, buckets: 100 });
+  expect(part.launches.every(({ label }) => label === 'add_one')).toBe(true);
+  expect(Math.min(...part.launches.map(({ launch }) => launch))).toBeLessThanOrEqual(2000);
+  expect(total(part.launches)).toBeGreaterThan(5000);
+  expect(total(part.launches)).toBeLessThan(6000);
 });
 
 test('a request that does not fit the API is refused by name', async () => {

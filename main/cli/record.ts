@@ -4,6 +4,7 @@ import { isatty } from 'node:tty';
 import type { Command } from 'commander';
 import { UserError } from '../../shared/errors.ts';
 import { plural } from '../../shared/format.ts';
+import { isTestFile } from '../../shared/pipeline.ts';
 import { summarizeTrace, withTrace } from '../engine/open-traces.ts';
 import { DEFAULT_BUDGET_MIB } from '../engine/record/budget.ts';
 import { record, type RecordOptions } from '../engine/record/record.ts';
@@ -81,7 +82,7 @@ async function recordProgram(command: string[], flags: Flags): Promise<void> {
 async function recordCommand(words: string[], _flags: Flags, parser: Command): Promise<void> {
   const [first = '', ...rest] = words;
   // What follows a program is its own, but a pipeline test takes no arguments.
-  if (first.endsWith('.test') && !process.argv.includes('--')) {
+  if (isTestFile(first) && !process.argv.includes('--')) {
     const { operands, unknown } = parser.parseOptions(rest);
     if (operands.length + unknown.length > 0)
       throw new UserError(`A pipeline test takes no "${operands[0] ?? unknown[0]}".`);

@@ -6,7 +6,8 @@ import { messageOf, UserError } from '../../shared/errors.ts';
 import type { TraceSummary } from '../../shared/model.ts';
 import { Catalog } from '../analysis/catalog.ts';
 import { listRuns } from '../trace/runs.ts';
-import { explainError, Trace } from '../trace/trace.ts';
+import { explainFailure } from '../trace/seal.ts';
+import { Trace } from '../trace/trace.ts';
 import { makeTemporaryFolder } from './paths.ts';
 
 const MOST_OPEN = 8;
@@ -72,7 +73,7 @@ export class OpenTraces {
     try {
       return await work(entry.catalog);
     } catch (error) {
-      throw explainError(error, path);
+      throw explainFailure(error, entry.catalog.trace, path);
     } finally {
       if (--entry.users === 0 && this.entries.get(key) !== entry) entry.catalog.trace.close();
     }

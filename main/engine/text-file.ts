@@ -1,5 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { messageOf, UserError } from '../../shared/errors.ts';
+import { formatBytes } from '../../shared/format.ts';
+import { LIMITS } from '../../shared/limits.ts';
 
 const PROBLEMS: Readonly<Record<string, string>> = {
   ENOENT: 'it does not exist',
@@ -11,6 +13,7 @@ const PROBLEMS: Readonly<Record<string, string>> = {
 /** A file that the user wrote, without its byte order mark. */
 export function readText(path: string): string {
   try {
+    if (statSync(path).size > LIMITS.textFileBytes) throw new Error(`it is over ${formatBytes(LIMITS.textFileBytes)}`);
     return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
   } catch (error) {
     const problem = PROBLEMS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);

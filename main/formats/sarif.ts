@@ -1,7 +1,8 @@
 /** Findings as SARIF 2.1.0, for a CI system to show beside the code. */
 import { isAbsolute, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { FINDING_KINDS, type CheckReport, type Finding, type FindingSite } from '../../shared/findings.ts';
+import { FINDING_KINDS, type CheckReport, type Finding } from '../../shared/findings.ts';
+import type { Frame } from '../../shared/model.ts';
 
 /** In SARIF's text, brackets make links and braces make placeholders. */
 function message(text: string): { text: string } {
@@ -17,15 +18,22 @@ function uriOf(file: string, root: string): string {
     : inside.split(sep).map(encodeURIComponent).join('/');
 }
 
-function locationOf({ role, site: { frame } }: FindingSite, root: string): object {
+function locationOf(role: string, frame: Pick<Frame, 'file' | 'line' | 'column'>, root: string): object {
   const region = { startLine: Math.max(1, frame.line), startColumn: Math.max(1, frame.column) };
   return { message: message(role), physicalLocation: { artifactLocation: { uri: uriOf(frame.file, root) }, region } };
 }
 
-/** A shader is usually a string in the program, so a result stands at the program's call and quotes the shader's lines. */
+/**
+ * A shader is usually a string in the program, so a result stands at the program's call and quotes the shader's lines.
+ * A pipeline test's lines are those of its file, and come first.
+ */
 function resultOf(finding: Finding & { readonly reason?: string }, root: string): object {
   const { kind, severity, kernel, buffer, variable, launch, count, locations, sites, reason } = finding;
-  const [first, ...others] = sites.map((site) => locationOf(site, root));
+  const file = sites[0]?.site.frame.file;
+  const inTest = locations.flatMap(({ source, line, text }) =>
+    file && (source === 'hlsl' || source === 'test') ? [locationOf(text.trim(), { file, line, column: 1 }, root)] : [],
+  );
+  const [first, ...others] = [...inTest, ...sites.map(({ role, site }) => locationOf(role, site.frame, root))];
   const lines = locations.map(({ line, text }) => `\n${kernel}:${line}: ${text.trim()}`);
   return {
     ruleId: kind,

@@ -4,6 +4,7 @@ import type { Hazard } from '../../shared/model.ts';
 import type { Range } from '../../shared/ranges.ts';
 import type { Command, Launch, Operation } from './operations.ts';
 import { getRun } from './runs.ts';
+import { parseStored } from './stored-json.ts';
 import type { Trace } from './trace.ts';
 
 export interface Barrier {
@@ -23,7 +24,7 @@ const SELECT_COMMANDS = `SELECT position, operation, device, submit, call, site,
   start_ns AS startNs, duration_ns AS durationNs FROM commands`;
 
 function parseCommand(row: CommandRow): Command {
-  return { ...row, operation: JSON.parse(row.operation) as Operation };
+  return { ...row, operation: parseStored(row.operation) as Operation };
 }
 
 export function addCommand(trace: Trace, run: number, command: Command): void {

@@ -1,6 +1,7 @@
 /** The layouts that the user declared for packed buffers. */
 import { UserError } from '../../shared/errors.ts';
 import { bufferLayout, type BufferLayout, type Layouts } from '../../shared/layout.ts';
+import { parseStored } from './stored-json.ts';
 import type { Trace } from './trace.ts';
 
 export function getLayouts(trace: Trace): Layouts {
@@ -11,7 +12,7 @@ export function getLayouts(trace: Trace): Layouts {
     .all();
   return Object.fromEntries(
     rows.map(({ buffer, layout }) => {
-      const parsed = bufferLayout.safeParse(JSON.parse(layout ?? 'null'));
+      const parsed = bufferLayout.safeParse(parseStored(layout ?? 'null'));
       if (!parsed.success) throw new UserError(`${trace.path} is damaged: the layout of "${buffer}" is not valid.`);
       return [buffer, parsed.data];
     }),

@@ -3,7 +3,10 @@ import { UserError } from '../../shared/errors.ts';
 import type { Json } from '../../shared/json.ts';
 import type { CallSite, Frame, ObjectRef } from '../../shared/model.ts';
 import type { Binding } from './operations.ts';
+import { parseStored } from './stored-json.ts';
 import type { Trace } from './trace.ts';
+
+const PAST_ANY_RECORDING = 1e12;
 
 export type ObjectKind =
   | 'adapter'
@@ -49,7 +52,7 @@ export interface Kernel {
 type Stored<T, JsonColumn extends keyof T> = Omit<T, JsonColumn> & Record<JsonColumn, string>;
 
 function parseObject<Descriptor>(row: Stored<GpuObject, 'descriptor'>): GpuObject<Descriptor> {
-  return { ...row, descriptor: JSON.parse(row.descriptor) as Descriptor };
+  return { ...row, descriptor: parseStored(row.descriptor) as Descriptor };
 }
 
 export function addObject(trace: Trace, { id, kind, parent, device, label, descriptor, site, error }: GpuObject): void {
@@ -61,7 +64,9 @@ export function addObject(trace: Trace, { id, kind, parent, device, label, descr
 /** Past the ids of encoders and passes too, which are in `calls` alone. */
 export function unusedObjectId(trace: Trace): number {
   const used = 'SELECT max(id) AS id FROM objects UNION ALL SELECT max(result) FROM calls';
-  return (trace.value<number | null>(`SELECT max(id) FROM (${used})`) ?? 0) + 1;
+  const next = (trace.value<number | null>(`SELECT max(id) FROM (${used})`) ?? 0) + 1;
+  // A recording that is not sealed may still be making objects.
+  return trace.value('SELECT 1 FROM seals') ? next : Math.max(next, PAST_ANY_RECORDING);
 }
 
 export function listKernels(trace: Trace): Kernel[] {
@@ -123,7 +128,7 @@ export function findKernel(trace: Trace, id: number): Kernel | undefined {
       'SELECT id, name, module, entry_point AS entryPoint, overrides FROM kernels WHERE id = ?',
     )
     .get(id);
-  return row && { ...row, overrides: JSON.parse(row.overrides) as Kernel['overrides'] };
+  return row && { ...row, overrides: parseStored(row.overrides) as Kernel['overrides'] };
 }
 
 /** The id of the new set; 0 for the empty one. */
@@ -154,7 +159,7 @@ export function addSite(trace: Trace, stack: readonly Frame[]): number {
 }
 
 export function findSite(trace: Trace, id: number | null): CallSite | null {
-  const stack = JSON.parse(trace.value<string>('SELECT stack FROM sites WHERE id = ?', id) ?? '[]') as Frame[];
+  const stack = parseStored(trace.value<string>('SELECT stack FROM sites WHERE id = ?', id) ?? '[]') as Frame[];
   const frame = stack.find(({ file }) => !/[\\/]node_modules[\\/]/.test(file)) ?? stack[0];
   return frame ? { frame, stack } : null;
 }

@@ -1,4 +1,5 @@
 import type { Profile } from '../../shared/profile.ts';
+import { parseStored } from './stored-json.ts';
 import type { Trace } from './trace.ts';
 
 export function addProfile(trace: Trace, profile: Omit<Profile, 'id'>): number {
@@ -10,7 +11,7 @@ export function listProfiles(trace: Trace): Profile[] {
   return trace
     .sql<{ id: number; profile: string }>('SELECT id, profile FROM profiles ORDER BY id DESC')
     .all()
-    .map(({ id, profile }) => ({ id, ...(JSON.parse(profile) as Omit<Profile, 'id'>) }));
+    .map(({ id, profile }) => ({ id, ...(parseStored(profile) as Omit<Profile, 'id'>) }));
 }
 
 export function deleteProfile(trace: Trace, id: number): void {

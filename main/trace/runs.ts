@@ -1,6 +1,7 @@
 import { UserError } from '../../shared/errors.ts';
 import type { DeviceInfo, RunSummary } from '../../shared/model.ts';
 import type { ReplayInfo } from '../../shared/replay.ts';
+import { parseStored } from './stored-json.ts';
 import type { Trace } from './trace.ts';
 
 export const RECORDING = 1;
@@ -151,9 +152,9 @@ function listDevices(trace: Trace, run: number): DeviceInfo[] {
     .map(({ id, label, adapter, features, limits }) => ({
       id,
       label: label ?? '',
-      adapter: JSON.parse(adapter) as DeviceInfo['adapter'],
-      features: JSON.parse(features) as DeviceInfo['features'],
-      limits: JSON.parse(limits) as DeviceInfo['limits'],
+      adapter: parseStored(adapter) as DeviceInfo['adapter'],
+      features: parseStored(features) as DeviceInfo['features'],
+      limits: parseStored(limits) as DeviceInfo['limits'],
     }));
 }
 
@@ -162,12 +163,12 @@ function summarize(trace: Trace, row: RunRow): RunSummary {
     id: row.id,
     kind: row.kind,
     backend: row.backend,
-    replay: JSON.parse(row.replay ?? 'null') as ReplayInfo | null,
+    replay: parseStored(row.replay ?? 'null') as ReplayInfo | null,
     ...noCounts(),
-    ...(JSON.parse(row.counts) as RunCounts),
+    ...(parseStored(row.counts) as RunCounts),
     complete: row.complete === 1,
     ending: row.ending,
-    command: JSON.parse(row.command) as string[],
+    command: parseStored(row.command) as string[],
     startedAt: row.started_at,
     instrumentation: { timestamps: row.has_timestamps === 1, contents: row.has_contents === 1 },
     devices: listDevices(trace, row.id),

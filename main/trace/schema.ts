@@ -174,6 +174,12 @@ CREATE TABLE timeline (
   PRIMARY KEY (run, lane, level, cell)
 ) WITHOUT ROWID;
 
+CREATE TABLE seals (
+  name TEXT PRIMARY KEY,
+  rows INTEGER NOT NULL,
+  hash TEXT NOT NULL
+) WITHOUT ROWID;
+
 CREATE TABLE layouts (
   buffer TEXT PRIMARY KEY,
   layout TEXT NOT NULL

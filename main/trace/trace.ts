@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import Database from 'better-sqlite3';
 import { messageOf, UserError } from '../../shared/errors.ts';
 import { APPLICATION_ID, SCHEMA, SCHEMA_VERSION } from './schema.ts';
+import { DamagedValue } from './stored-json.ts';
 
 const HEADER_BYTES = 100;
 const MAGIC = 'SQLite format 3\0';
@@ -28,6 +29,7 @@ const SQLITE_PROBLEMS: Readonly<Record<string, string>> = {
 
 /** Gives SQLite's complaints about the file or the disk in the user's terms, and leaves other errors as they are. */
 export function explainError(error: unknown, path: string): unknown {
+  if (error instanceof DamagedValue) return new UserError(`${path} is damaged: ${error.message}.`, { cause: error });
   if (!(error instanceof Database.SqliteError)) return error;
   const problem = SQLITE_PROBLEMS[error.code.split('_', 2).join('_')] ?? `is damaged (${error.message})`;
   return new UserError(`${path} ${problem}.`, { cause: error });

@@ -1,4 +1,5 @@
 import type { ComponentMemberExpression, ExpressionElem, UnaryExpression } from 'wesl/core';
+import { LIMITS } from '../../shared/limits.ts';
 import * as build from './build.ts';
 import { checkCall } from './check-call.ts';
 import { specifierOf, type Specifier } from './check-type.ts';
@@ -51,12 +52,10 @@ export function checkInteger(node: ExpressionElem, scope: Scope, minimum: number
   return Number(value);
 }
 
-/** Dawn's limit, 512, with room for counting differently. It also keeps every walk over the IR within the stack. */
-const MAX_DEPTH = 600;
 let depth = 0;
 
 export function checkOperand(node: ExpressionElem | Operation, scope: Scope): Operand {
-  if (depth >= MAX_DEPTH) fail(node, 'This expression is nested too deeply');
+  if (depth >= LIMITS.expressionDepth) fail(node, 'This expression is nested too deeply');
   depth++;
   try {
     return checkNode(node, scope);
@@ -81,6 +80,8 @@ function checkNode(node: ExpressionElem | Operation, scope: Scope): Operand {
       return checkNode(regroup(node, scope.code), scope);
     case 'operation': {
       const { operator } = node;
+      // wesl looks operators up in a plain object, and so takes `toString` for one.
+      if (/\w/.test(operator)) fail(node.right, `Expected an operator, not '${operator}'`);
       const left = valueOf(checkOperand(node.left, scope));
       const checkRight = (): Expression => valueOf(checkOperand(node.right, scope));
       if (operator === '&&' || operator === '||') return build.logical(operator, left, checkRight, span);

@@ -9,6 +9,7 @@ import type {
   Statement as Syntax,
   SwitchElem,
 } from 'wesl/core';
+import { LIMITS } from '../../shared/limits.ts';
 import * as build from './build.ts';
 import { checkAssignment, discardResult } from './check-assignment.ts';
 import { checkCall } from './check-call.ts';
@@ -29,9 +30,6 @@ interface Context {
   readonly canContinue: boolean;
   readonly depth: number;
 }
-
-/** Dawn allows 127 nested statements, each with a chain of 127 `else if`; no real shader has both. */
-const MAX_DEPTH = 400;
 
 export function checkFunction(node: FnElem, module: Scope): KernelFunction {
   const scope = new LocalScope(module);
@@ -102,7 +100,7 @@ function declareValue(node: Pick<FnParamElem, 'name'>, type: Type, scope: LocalS
 }
 
 function nested(context: Context, span: Span, changes: Partial<Context> = {}): Context {
-  if (context.depth >= MAX_DEPTH) fail(span, 'This statement is nested too deeply');
+  if (context.depth >= LIMITS.statementDepth) fail(span, 'This statement is nested too deeply');
   return { ...context, ...changes, scope: new LocalScope(context.scope), depth: context.depth + 1 };
 }
 

@@ -1,6 +1,7 @@
 import { checkAssertion, checkWorkgroupSize, integerAttribute } from './check-declaration.ts';
 import { checkFunction } from './check-function.ts';
 import { fail, withLocatedErrors } from './error.ts';
+import { checkInlinedDepth } from './inlined-depth.ts';
 import type { Kernel } from './ir.ts';
 import { ModuleScope } from './module-scope.ts';
 import { findEntryPoint, nameOf, parseModule } from './parse.ts';
@@ -29,10 +30,12 @@ export function compileKernel(
     const reached = inDependencyOrder(module, entry)
       .filter(({ kind }) => kind === 'fn' || kind === 'gvar')
       .map((declaration) => scope.lookup(nameOf(declaration)));
+    const functions = reached.flatMap((meaning) => (meaning?.kind === 'function' ? [meaning.callee] : []));
+    checkInlinedDepth(functions);
     return {
       source: module.source,
       entryPoint: checked.callee,
-      functions: reached.flatMap((meaning) => (meaning?.kind === 'function' ? [meaning.callee] : [])),
+      functions,
       globals: reached
         .flatMap((meaning) => (meaning?.kind === 'variable' ? [meaning.variable] : []))
         .sort((a, b) => a.span.start - b.span.start),

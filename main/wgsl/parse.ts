@@ -15,7 +15,9 @@ import {
   type StructElem,
   type TypedDeclElem,
 } from 'wesl/core';
-import { fail } from './error.ts';
+import { formatBytes } from '../../shared/format.ts';
+import { LIMITS } from '../../shared/limits.ts';
+import { fail, unsupported } from './error.ts';
 import { indexSource, type Source } from './source.ts';
 import { maskForWesl } from './wesl-fixes.ts';
 
@@ -45,6 +47,8 @@ export function parseModule(code: string): ParsedModule {
 }
 
 function parseSyntax(code: string): ModuleElem {
+  if (code.length > LIMITS.shaderCharacters)
+    unsupported({ start: 0, end: 0 }, `A shader of over ${formatBytes(LIMITS.shaderCharacters)}`);
   try {
     const module = { modulePath: 'package::shader', debugFilePath: 'shader.wgsl', src: maskForWesl(code) };
     const { moduleElem, diagnostics } = parseSrcModule(module, { keepComments: false });

@@ -1,5 +1,5 @@
 /** Kills each of the app's processes in the middle of a job. */
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, type ElectronApplication, type Page } from '@playwright/test';
@@ -58,18 +58,15 @@ test('survives the engine’s death during a recording, which still opens', asyn
   await recordBusy(page);
   const program = findProcess(app, 'busy.mjs');
   kill(app, 'engine.js');
-  try {
-    await expect(page.getByRole('region', { name: 'Recording' }).getByRole('alert')).toContainText(
-      'has been restarted',
-    );
-    await page.getByRole('textbox', { name: 'Trace path' }).fill(recordedTrace(home));
-    await page.keyboard.press('Enter');
-    await expect(page.getByRole('note').filter({ hasText: 'This run is incomplete' })).toBeVisible();
-    expectIntact(recordedTrace(home));
-  } finally {
-    // A killed engine cannot stop its program.
-    if (program !== undefined) execFileSync('sh', ['-c', `kill -9 ${program} || true`], { stdio: 'ignore' });
-  }
+  await expect(page.getByRole('region', { name: 'Recording' }).getByRole('alert')).toContainText('has been restarted');
+  await page.getByRole('textbox', { name: 'Trace path' }).fill(recordedTrace(home));
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('note').filter({ hasText: 'This run is incomplete' })).toBeVisible();
+  expectIntact(recordedTrace(home));
+  // Nothing else could stop the program now. Where no process reaps orphans, it stays as a zombie.
+  const stateOf = () => spawnSync('ps', ['-o', 'stat=', '-p', String(program)], { encoding: 'utf8' }).stdout.trim();
+  expect(program).toBeDefined();
+  await expect.poll(stateOf).toMatch(/^(Z|$)/);
 });
 
 for (const [victim, script, message] of [

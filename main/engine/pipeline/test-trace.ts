@@ -16,6 +16,7 @@ import type { Work } from '../../replay/backend.ts';
 import { addSite, type ObjectKind } from '../../trace/objects.ts';
 import type { Launch, Operation } from '../../trace/operations.ts';
 import { addDevice, addRun, endRun, RECORDING } from '../../trace/runs.ts';
+import { sealRecording } from '../../trace/seal.ts';
 import { Trace } from '../../trace/trace.ts';
 import { ObjectWriter } from '../record/objects.ts';
 import { RunBuilder, type Placed } from '../run-builder.ts';
@@ -119,6 +120,7 @@ class TestWriter {
       for (const holder of [placed, readback]) builder.addContents(holder, buffer, offset, bytes);
     }
     builder.save();
+    sealRecording(trace);
     endRun(trace, RECORDING, true, 'the test ran to its end');
   }
 

@@ -1,28 +1,9 @@
 /** A recording started from the window: its output goes to the page, and it can be stopped. */
-import { execFile, type ChildProcess } from 'node:child_process';
 import { plural } from '../../../shared/format.ts';
 import type { JobContext } from '../jobs.ts';
 import { recordingsFolder } from '../paths.ts';
 import { record, type RecordOptions } from './record.ts';
-
-/** How long a program gets to act on SIGTERM. */
-const GRACE_MS = 2000;
-const HAS_GROUPS = process.platform !== 'win32';
-
-/** A shell or `npm run` has children of its own, so the whole group is stopped. */
-function stopAll({ pid }: ChildProcess): void {
-  if (pid === undefined) return;
-  if (!HAS_GROUPS) return void execFile('taskkill', ['/pid', String(pid), '/t', '/f'], () => {});
-  const signalGroup = (signal: NodeJS.Signals): void => {
-    try {
-      process.kill(-pid, signal);
-    } catch {
-      // They have all ended.
-    }
-  };
-  signalGroup('SIGTERM');
-  setTimeout(signalGroup, GRACE_MS, 'SIGKILL');
-}
+import { HAS_GROUPS, stopGroup } from './stop-group.ts';
 
 export type RecordJob = Pick<RecordOptions, 'command' | 'folder' | 'light'> & {
   readonly shell: boolean;
@@ -40,8 +21,8 @@ export async function recordJob({ shell, path, ...options }: RecordJob, context:
       for (const stream of ['stdout', 'stderr'] as const) {
         program[stream]?.setEncoding('utf8').on('data', (text: string) => context.output(stream, text));
       }
-      if (signal.aborted) stopAll(program);
-      else signal.addEventListener('abort', () => stopAll(program));
+      if (signal.aborted) void stopGroup(program.pid);
+      else signal.addEventListener('abort', () => void stopGroup(program.pid));
     },
     onProgress: (launches) => context.progress(`${plural(launches, 'launch', 'launches')} recorded`),
   });

@@ -46,7 +46,7 @@ function runWriter(
 /** If `start` fails, no file is made or replaced. */
 export async function recordSubject<End extends ProgramExit | Ending>(
   recording: Recording,
-  start: (spool: string) => Promise<{ readonly ended: Promise<End> }>,
+  start: (spool: string) => Promise<{ readonly ended: Promise<End> } & Pick<WriterJob, 'group'>>,
 ): Promise<{ readonly trace: string; readonly end: End }> {
   const { command, name, folder, output, light, isPrompt = false } = recording;
   const replaces = 'path' in output && output.replace;
@@ -59,7 +59,7 @@ export async function recordSubject<End extends ProgramExit | Ending>(
   try {
     spool = makeTemporaryFolder();
     const startMs = performance.timeOrigin + performance.now();
-    const { ended } = await start(spool);
+    const { ended, group } = await start(spool);
     isKept = true;
     // Only now, so that a mistyped command costs no one their old trace.
     if (replaces) replace(trace);
@@ -74,7 +74,7 @@ export async function recordSubject<End extends ProgramExit | Ending>(
     } as const;
     const [end, failure] = await Promise.all([
       ended,
-      runWriter({ output: trace, spool, run, startMs, isPrompt }, ended, recording),
+      runWriter({ output: trace, spool, run, startMs, isPrompt, group }, ended, recording),
     ]);
     if (failure !== undefined) throw new UserError(failure);
     return { trace, end };

@@ -46,7 +46,7 @@ export async function record(options: RecordOptions): Promise<Recorded> {
     const env = await recordingEnvironment({ spool, light, budget: budgetMib * 2 ** 20 });
     const [program, ended] = await startProgram(options, env);
     options.onStart(program);
-    return { ended };
+    return { ended, group: options.spawn.detached ? program.pid : undefined };
   });
   return { trace, ...end };
 }

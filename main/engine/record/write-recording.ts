@@ -5,6 +5,7 @@ import { Catalog } from '../../analysis/catalog.ts';
 import { decodeFrame, type DecodedFrame } from '../../capture/frames.ts';
 import type { Note } from '../../capture/protocol.ts';
 import { addRun, endRun } from '../../trace/runs.ts';
+import { sealRecording } from '../../trace/seal.ts';
 import { summarizeTimeline } from '../../trace/timeline-summary.ts';
 import { Trace } from '../../trace/trace.ts';
 import { RunBuilder } from '../run-builder.ts';
@@ -144,6 +145,7 @@ export async function writeRecording(
       );
     }
     summarizeTimeline(trace, writer.builder.run);
+    sealRecording(trace);
     writer.end(...ending(outcome, spool));
   } catch (error) {
     // First, since it may be what fills the disk.

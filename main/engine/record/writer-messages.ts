@@ -17,6 +17,8 @@ export interface WriterJob {
   /** Epoch milliseconds, from which the run's times count. */
   readonly startMs: number;
   readonly isPrompt: boolean;
+  /** The program's process group, if no terminal can reach it. The writer stops it when the engine dies. */
+  readonly group?: number;
 }
 
 export type FromWriter =

@@ -14,6 +14,7 @@ import { linkError } from '../../trace/host-calls.ts';
 import { addBindingSet, addObject, addSite, findKernel, findSite, objectRef, putKernel } from '../../trace/objects.ts';
 import type { Operation } from '../../trace/operations.ts';
 import { addDevice, addRun, endRun, getRun, RECORDING } from '../../trace/runs.ts';
+import { sealRecording } from '../../trace/seal.ts';
 import { Trace } from '../../trace/trace.ts';
 import type { Workspace } from '../handlers.ts';
 import { claimUnused, writeNewFile } from '../record/output-file.ts';
@@ -76,6 +77,7 @@ class Reducer {
     const inputs = this.contents.isRebuilt || textures.length > 0 ? ', with inputs rebuilt by replay' : '';
     if (status === 'ran') this.keepOutputs(placed);
     builder.save();
+    sealRecording(trace);
     endRun(trace, RECORDING, true, `reduced from launch ${launch.launch} of ${basename(source.trace.path)}${inputs}`);
   }
 

@@ -1,6 +1,5 @@
 /** The part of the engine that runs kernels. gpu-process.ts starts it for one task. */
 import { describeFailure } from '../../../shared/errors.ts';
-import { explainError } from '../../trace/trace.ts';
 import { Session } from './session.ts';
 import type { FromWorker, ToWorker } from './tasks.ts';
 import { TASKS } from './worker-tasks.ts';
@@ -24,7 +23,7 @@ process.on('message', async (message: ToWorker) => {
     if (message === 'stop') session.salvage();
     else await send({ type: 'done', result: await TASKS[message.task](session, message.request as never) });
   } catch (error) {
-    await send({ type: 'failed', message: describeFailure(explainError(error, session.path)) });
+    await send({ type: 'failed', message: describeFailure(session.explain(error)) });
     session.salvage();
   } finally {
     end();

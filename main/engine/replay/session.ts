@@ -9,6 +9,7 @@ import { Execution, type Instruments, type Issued } from '../../replay/execute.t
 import { schedule, type Plan } from '../../replay/schedule.ts';
 import { survey, type Survey } from '../../replay/survey.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
+import { explainFailure } from '../../trace/seal.ts';
 import { Trace } from '../../trace/trace.ts';
 import type { FromWorker, TraceFile } from './tasks.ts';
 
@@ -24,7 +25,6 @@ export interface Surveyed {
 }
 
 export class Session {
-  path = '';
   private opened: Catalog | undefined;
   private current: { execution: Execution; take: (steps: readonly Issued[]) => void } | undefined;
   private message = 'Starting';
@@ -50,8 +50,11 @@ export class Session {
   }
 
   open({ path, file }: TraceFile): Catalog {
-    this.path = path;
     return (this.opened = new Catalog(Trace.open(path, file)));
+  }
+
+  explain(error: unknown): unknown {
+    return this.opened ? explainFailure(error, this.opened.trace) : error;
   }
 
   /** Nothing has run when this throws. */

@@ -1,5 +1,5 @@
 /** YAML whose every value is text, and whose mistakes have a line. */
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { isCollection, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type Node } from 'yaml';
 import type { z } from 'zod';
 import { TestError } from './errors.ts';
 
@@ -54,6 +54,13 @@ export class LocatedYaml {
     this.document = parseDocument(tighten(text), options);
     const [error] = this.document.errors;
     if (error) throw new TestError(this.lines.linePos(error.pos[0]).line, `This is not YAML: ${error.message}.`);
+    const refuse = (node: Node, reason: string): never => {
+      throw new TestError(this.lines.linePos(node.range?.[0] ?? 0).line, reason);
+    };
+    visit(this.document, {
+      Alias: (_, node) => refuse(node, 'YAML aliases, which begin with `*`, are not supported.'),
+      Pair: (_, { key }) => (isCollection(key) ? refuse(key, 'A key must be a single word.') : undefined),
+    });
   }
 
   /** Of the nearest thing on the path that exists. */

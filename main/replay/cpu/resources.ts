@@ -1,6 +1,7 @@
 /** The buffers and textures of a trace on the CPU, and a launch's view of them. */
-import { nameOf } from '../../../shared/format.ts';
+import { formatBytes, nameOf } from '../../../shared/format.ts';
 import { idOf, type Json } from '../../../shared/json.ts';
+import { LIMITS } from '../../../shared/limits.ts';
 import type { Grid } from '../../../shared/model.ts';
 import type { Range } from '../../../shared/ranges.ts';
 import { viewOf } from '../../../shared/scalars.ts';
@@ -52,6 +53,7 @@ export function bindingProblem(catalog: Catalog, launch: Launch, memory: Memory)
   const { offset, size } = binding.range;
   if (offset % 4 !== 0 || offset + size > catalog.bufferSize(binding.resource))
     return `the range bound to ${variable?.name} is not valid`;
+  if (size >= LIMITS.bindingBytes) return `${variable?.name} is bound to ${formatBytes(LIMITS.bindingBytes)} or more`;
   return size < least ? `${variable?.name} needs ${least} bytes, and ${size} are bound` : undefined;
 }
 

@@ -1,3 +1,5 @@
+import { formatBytes, formatCount } from '../../../shared/format.ts';
+import { LIMITS } from '../../../shared/limits.ts';
 import { unsupported } from '../error.ts';
 import type { Variable } from '../ir.ts';
 import type { Span } from '../source.ts';
@@ -17,9 +19,6 @@ import type {
   SharedSpace,
   Site,
 } from './program.ts';
-
-/** Inlining can double the code with every function. Large real kernels come to a few tens of thousands. */
-const MOST_INSTRUCTIONS = 400_000;
 
 const COMPARISONS: ReadonlySet<Primitive> = new Set(['==', '!=', '<', '<=', '>', '>=']);
 
@@ -42,14 +41,15 @@ export class Builder {
   private innermostLoop: number | null = null;
   private labels = 0;
   private emitted = 0;
+  private readonly ownBytes = { local: 0, workgroup: 0 };
+
+  private limit(operations: number): void {
+    if (operations > LIMITS.operations)
+      unsupported(this.span, `A kernel of over ${formatCount(LIMITS.operations)} operations, counting each call,`);
+  }
 
   emit(instruction: Instruction): void {
-    if (++this.emitted > MOST_INSTRUCTIONS) {
-      unsupported(
-        this.span,
-        `A kernel of over ${MOST_INSTRUCTIONS.toLocaleString('en-US')} operations, counting each call,`,
-      );
-    }
+    this.limit(++this.emitted);
     this.body.push(instruction);
   }
 
@@ -64,11 +64,21 @@ export class Builder {
 
   register(scalar: Scalar): Register {
     const register = { id: this.registers.length, scalar };
-    this.registers.push(register);
+    // A load gives up to four at once.
+    this.limit(this.registers.push(register) / 4);
     return register;
   }
 
   memory(space: MemorySpace, type: Type, variable: Variable | null, value: Value | null = null): Memory {
+    if ((space === 'local' || space === 'workgroup') && 'size' in type) {
+      if ((this.ownBytes[space] += type.size) > LIMITS.ownMemoryBytes) {
+        const owner = space === 'local' ? 'thread' : 'workgroup';
+        unsupported(
+          variable?.span ?? this.span,
+          `Over ${formatBytes(LIMITS.ownMemoryBytes)} of memory for one ${owner}`,
+        );
+      }
+    }
     const memory = { id: this.memories.length, space, type, variable, value };
     this.memories.push(memory);
     return memory;

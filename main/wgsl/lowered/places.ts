@@ -29,8 +29,14 @@ export function isPlace(value: Lowered): value is Place {
   return 'type' in value;
 }
 
+/** Structs can share members, and a walk over all of them could be exponentially long. */
+const holdingArrays = new WeakMap<Type, boolean>();
+
 export function holdsArray(type: Type): boolean {
-  return type.kind === 'array' || (type.kind === 'struct' && type.members.some((member) => holdsArray(member.type)));
+  if (type.kind !== 'struct') return type.kind === 'array';
+  const holds = holdingArrays.get(type) ?? type.members.some((member) => holdsArray(member.type));
+  holdingArrays.set(type, holds);
+  return holds;
 }
 
 export function wholeOf(memory: Memory): MemoryPlace {

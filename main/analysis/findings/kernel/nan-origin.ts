@@ -13,12 +13,16 @@ const F16 = { mask: 0x7fff, nan: 0x7e00, infinity: 0x7c00, one: 0x3c00 };
 /** JavaScript's `log` and `acos` give a NaN with this bit set too. */
 const LIBRARY_BIT = 0x00200000;
 
-/** By builtin or operator. */
-const ADVICE: readonly (readonly [RegExp, string])[] = [
+type Advice = readonly (readonly [operation: RegExp, text: string])[];
+
+/** These hold for an infinite argument too. */
+const DOMAINS: Advice = [
   [/^pow$/, 'pow is undefined for a negative base, even with a whole exponent: take abs of it, or multiply.'],
   [/^(sqrt|inverseSqrt|log2?)$/, 'Its argument must not be negative: bound it with max.'],
   [/^(acos|asin|atanh)$/, 'Its argument must be from -1 to 1: clamp it.'],
   [/^acosh$/, 'Its argument must be at least 1: bound it with max.'],
+];
+const ZEROS: Advice = [
   [/^normalize$/, 'A vector of length zero has no direction: test the length first.'],
   [/^smoothstep$/, 'Its two edges must differ.'],
   [/^[/%]$/, 'Test the divisor for zero first.'],
@@ -99,8 +103,6 @@ function originsFromFiniteInputs(trial: Trial): Set<number> | null {
 }
 
 function adviceFor({ program }: Examined, reached: Reached): string {
-  if (isFromInfinity(reached))
-    return 'The infinity comes from an earlier overflow or division by zero in this launch: bound that value.';
   let operation = '';
   walk(
     program.kernel.functions.flatMap(({ body }) => body),
@@ -110,7 +112,11 @@ function adviceFor({ program }: Examined, reached: Reached): string {
       else if (node.kind === 'binary') operation = node.operator;
     },
   );
-  return ADVICE.find(([pattern]) => pattern.test(operation))?.[1] ?? 'Guard the operation against those values.';
+  const among = (advice: Advice): string | undefined => advice.find(([pattern]) => pattern.test(operation))?.[1];
+  const otherwise = isFromInfinity(reached)
+    ? 'The infinity comes from an earlier overflow or division by zero in this launch: bound that value.'
+    : (among(ZEROS) ?? 'Guard the operation against those values.');
+  return among(DOMAINS) ?? otherwise;
 }
 
 function describe(examined: Examined, reached: Reached, isOwn: boolean): string {
