@@ -1,15 +1,26 @@
+import { Trace } from '../main/trace/trace.ts';
 import { formatCount } from '../shared/format.ts';
 import { judged, kernelscope, median, ms, report, rounds, runPlain, runRecorded, type Program } from './harness.ts';
 
 const LAUNCHES = 20_000;
+
+/** Each program starts its clock after its first wait, which ends its warm-up. */
+function warmUpNs(path: string, run: number): number {
+  const trace = Trace.open(path);
+  const firstWait = "SELECT min(time_ns + duration_ns) FROM calls WHERE run = ? AND name = 'onSubmittedWorkDone'";
+  const ns = trace.value<number | null>(firstWait, run);
+  trace.close();
+  return ns ?? NaN;
+}
 
 function replayRow(name: string, program: Program): string[] {
   const { trace } = runRecorded(program, ['--light']);
   const samples = rounds(5, () => {
     const plainMs = runPlain(program).phaseMs;
     const start = performance.now();
-    const { durationNs } = kernelscope<{ durationNs: number }>('replay', trace, '--light');
-    return { plainMs, replayMs: durationNs / 1e6, commandMs: performance.now() - start };
+    const { run, durationNs } = kernelscope<{ run: number; durationNs: number }>('replay', trace, '--light');
+    const commandMs = performance.now() - start;
+    return { plainMs, replayMs: (durationNs - warmUpNs(trace, run)) / 1e6, commandMs };
   });
   const [plain = NaN, replayed = NaN, command = NaN] = (['plainMs', 'replayMs', 'commandMs'] as const).map((key) =>
     median(samples.map((sample) => sample[key])),

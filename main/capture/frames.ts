@@ -1,5 +1,5 @@
 /**
- * A stream is a series of frames. Each has three little-endian u32 lengths and then those parts: f64 words, a JSON
+ * A stream is a series of frames. Each has three little-endian f64 lengths and then those parts: f64 words, a JSON
  * array, and bytes. The words give the events; whatever is not a number or an object's id waits in the JSON, in order.
  * JSON for everything cost 2 µs a call, as much as Dawn takes to encode a launch.
  */
@@ -8,7 +8,7 @@ import { plain } from './plain.ts';
 import type { CallDetails, CallEvent, Piece, Slot } from './protocol.ts';
 import { trackedOf } from './tracked.ts';
 
-export const FRAME_HEADER_BYTES = 12;
+export const FRAME_HEADER_BYTES = 24;
 
 const FRAME_WORDS = 32 * 1024;
 const ARENA_BYTES = 256 * 1024;
@@ -96,7 +96,7 @@ export class FrameWriter<Note> {
     if (this.wordCount === 0) return;
     const words = new Uint8Array(this.words.buffer, 0, 8 * this.wordCount);
     const json = utf8.encode(JSON.stringify(this.json));
-    const header = Uint32Array.of(words.length, json.length, this.arenaUsed + (tail?.length ?? 0));
+    const header = Float64Array.of(words.length, json.length, this.arenaUsed + (tail?.length ?? 0));
     const parts: Uint8Array[] = [new Uint8Array(header.buffer), words, json, this.arena.subarray(0, this.arenaUsed)];
     if (tail) parts.push(tail);
     this.wordCount = this.arenaUsed = 0;
@@ -153,7 +153,7 @@ export interface DecodedFrame<Note> {
 
 function partLengths(frame: Uint8Array): [words: number, json: number, bytes: number] {
   const view = new DataView(frame.buffer, frame.byteOffset, FRAME_HEADER_BYTES);
-  return [view.getUint32(0, true), view.getUint32(4, true), view.getUint32(8, true)];
+  return [view.getFloat64(0, true), view.getFloat64(8, true), view.getFloat64(16, true)];
 }
 
 /** The length of the whole frame that starts with this header. */

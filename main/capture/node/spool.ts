@@ -19,6 +19,9 @@ export interface CaptureSettings extends CaptureOptions {
 /** The engine deletes each segment once read, so the folder stays small. */
 const SEGMENT_BYTES = 16 * 1024 * 1024;
 
+/** One read or write cannot be longer than 2 GiB. */
+export const MOST_AT_ONCE = 2 ** 30;
+
 /** A stream is one thread of one process. */
 export const spoolNames = {
   segment: (stream: string, index: number): string => `${stream}.${index}.frames`,
@@ -39,7 +42,9 @@ function leaveMarker(path: string): boolean {
 function writeAll(file: number, parts: readonly Uint8Array[]): number {
   let total = 0;
   for (let rest = parts; rest.length > 0;) {
-    let written = writevSync(file, rest);
+    const long = rest.findIndex((part) => part.length > MOST_AT_ONCE);
+    const next = long < 0 ? rest : rest.slice(0, long + 1).map((part) => part.subarray(0, MOST_AT_ONCE));
+    let written = writevSync(file, next);
     total += written;
     rest = rest.flatMap((part) => {
       const unwritten = part.subarray(Math.min(written, part.length));

@@ -2,15 +2,12 @@
 import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { FRAME_HEADER_BYTES, frameLength } from '../../capture/frames.ts';
-import { spoolNames } from '../../capture/node/spool.ts';
-
-/** One read cannot be longer than 2 GiB. */
-const MOST_READ = 2 ** 30;
+import { MOST_AT_ONCE, spoolNames } from '../../capture/node/spool.ts';
 
 function readAt(file: number, position: number, length: number): Uint8Array {
   const bytes = Buffer.allocUnsafe(length);
   for (let done = 0; done < length;)
-    done += readSync(file, bytes, done, Math.min(MOST_READ, length - done), position + done);
+    done += readSync(file, bytes, done, Math.min(MOST_AT_ONCE, length - done), position + done);
   return bytes;
 }
 

@@ -1,0 +1,16 @@
+import { readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { packageRoot } from '../main/engine/paths.ts';
+import { kernelscope, scratch } from './support.ts';
+
+test('each command of the walk-through prints what the manual shows', { timeout: 300_000 }, async () => {
+  symlinkSync(join(packageRoot, 'resources'), join(scratch, 'resources'), 'junction');
+  const manual = readFileSync(join(packageRoot, 'docs/walkthrough.md'), 'utf8');
+  const steps = [...manual.matchAll(/^\$ kernelscope (.*)\n([^$`]*)/gm)];
+  expect(steps).toHaveLength(7);
+  for (const [, command, shown] of steps) {
+    const { stdout, stderr } = await kernelscope(command.split(' '));
+    for (const part of shown.split(/[…\n]/)) expect(stdout + stderr, command).toContain(part.trim());
+  }
+});
