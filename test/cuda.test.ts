@@ -47,6 +47,15 @@ test.skipIf(!hasNvcc).for(WITHOUT_TEXTURES)('the CUDA for $name compiles', async
   expect(readFileSync(ptx, 'utf8').match(/\.entry kernel\d+/g)).toHaveLength(units.length);
 });
 
+test.skipIf(!hasNvcc)('no register hides a type', async () => {
+  const floats = Array.from({ length: 70 }, () => 'x = x * x;').join(' ');
+  const code = `enable f16; @group(0) @binding(0) var<storage, read_write> data: array<f16>;
+@compute @workgroup_size(1) fn main() { var x = f32(data[0]); ${floats} data[0] = f16(x) + 1h; }`;
+  const cuda = cudaFor({ code });
+  expect(cuda).toMatch(/\bf16 = /);
+  await promisify(execFile)('nvcc', ['--ptx', '-arch=sm_80', '-o', scratchFile('.ptx'), write('.cu', cuda)]);
+});
+
 test('a pointer is restricted unless threads talk through it, and no name reaches the code', async () => {
   const { trace } = await record(
     program(`

@@ -86,20 +86,10 @@
     width: min(1800px, 96vw);
     max-width: none;
     height: 84vh;
-    padding: 0;
-    border: 1px solid var(--line);
-    border-radius: 8px;
-    background: var(--surface);
-    color: inherit;
-    box-shadow: 0 8px 30px var(--shadow);
   }
 
   dialog[open] {
     display: flex;
-  }
-
-  dialog::backdrop {
-    background: var(--shadow);
   }
 
   .scroller {

@@ -57,20 +57,10 @@
   dialog {
     width: min(1100px, 90vw);
     height: 84vh;
-    padding: 0;
-    border: 1px solid var(--line);
-    border-radius: 8px;
-    background: var(--surface);
-    color: inherit;
-    box-shadow: 0 8px 30px var(--shadow);
   }
 
   dialog[open] {
     display: flex;
-  }
-
-  dialog::backdrop {
-    background: var(--shadow);
   }
 
   div {

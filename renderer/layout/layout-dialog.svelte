@@ -116,15 +116,6 @@
   dialog {
     width: 500px;
     padding: 16px;
-    border: 1px solid var(--line);
-    border-radius: 8px;
-    background: var(--surface);
-    box-shadow: 0 8px 30px var(--shadow);
-    color: inherit;
-  }
-
-  dialog::backdrop {
-    background: var(--shadow);
   }
 
   form {

@@ -11,7 +11,7 @@
     <Pane title="Findings on speed">
       {#snippet tools()}<span class="tag">{findings.length}</span>{/snippet}
       <ul>
-        {#each findings as finding, index (index)}
+        {#each findings.toSorted((a, b) => b.count - a.count) as finding, index (index)}
           <li>
             <div class="title">
               <code><strong>{finding.kind}</strong></code>

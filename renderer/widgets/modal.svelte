@@ -32,19 +32,6 @@
 </dialog>
 
 <style>
-  dialog {
-    padding: 0;
-    border: 1px solid var(--line);
-    border-radius: 8px;
-    background: var(--surface);
-    color: inherit;
-    box-shadow: 0 8px 30px var(--shadow);
-  }
-
-  dialog::backdrop {
-    background: var(--shadow);
-  }
-
   div {
     padding: 12px 14px;
   }

@@ -58,12 +58,14 @@ const readTextures: Task<'readTextures'> = async (session, request) => {
   const catalog = session.open(request);
   const backend = new WebGpuBackend(catalog);
   const plan = { sync: 'recorded', substitutes: new Map(), end: position } as const;
-  const [, upTo] = (await session.start(backend, [{ ...plan, end: position + 1 }, plan], settings)) as [
+  const [withLaunch, upTo] = (await session.start(backend, [{ ...plan, end: position + 1 }, plan], settings)) as [
     Surveyed,
     Surveyed,
   ];
   const lastUse = new Map([...upTo.survey.lastUse].filter(([id]) => !textures.includes(id)));
-  await session.run('Rebuilding textures', backend, { plan, survey: { ...upTo.survey, lastUse } }, BARE, () => {});
+  // The launch is not run, but what is drawn for it must be.
+  const survey = { ...upTo.survey, lastUse, computedOn: withLaunch.survey.computedOn };
+  await session.run('Rebuilding textures', backend, { plan, survey }, BARE, () => {});
   const read = textures.map((id) => {
     const device = catalog.object(id)?.device;
     if (device === undefined) throw new UserError(`the trace has no texture #${id}`);

@@ -1,14 +1,14 @@
 /** The C++ that generated kernels call. Each gets those that it mentions, in this order. */
 export const HELPERS: readonly (readonly [name: string, code: string])[] = [
   [
-    'f16',
-    `struct f16 { unsigned short bits; };
-__device__ inline float widen(f16 x) { float r; asm("cvt.f32.f16 %0, %1;" : "=f"(r) : "h"(x.bits)); return r; }
-__device__ inline f16 narrow(float x) { f16 r; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(r.bits) : "f"(x)); return r; }
-__device__ inline f16 operator+(f16 a, f16 b) { f16 r; asm("add.f16 %0, %1, %2;" : "=h"(r.bits) : "h"(a.bits), "h"(b.bits)); return r; }
-__device__ inline f16 operator-(f16 a, f16 b) { f16 r; asm("sub.f16 %0, %1, %2;" : "=h"(r.bits) : "h"(a.bits), "h"(b.bits)); return r; }
-__device__ inline f16 operator*(f16 a, f16 b) { f16 r; asm("mul.f16 %0, %1, %2;" : "=h"(r.bits) : "h"(a.bits), "h"(b.bits)); return r; }
-__device__ inline f16 shuffle(unsigned mask, f16 x, unsigned lane) { return {(unsigned short)__shfl_sync(mask, (unsigned)x.bits, lane)}; }`,
+    'Half',
+    `struct Half { unsigned short bits; };
+__device__ inline float widen(Half x) { float r; asm("cvt.f32.f16 %0, %1;" : "=f"(r) : "h"(x.bits)); return r; }
+__device__ inline Half narrow(float x) { Half r; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(r.bits) : "f"(x)); return r; }
+__device__ inline Half operator+(Half a, Half b) { Half r; asm("add.f16 %0, %1, %2;" : "=h"(r.bits) : "h"(a.bits), "h"(b.bits)); return r; }
+__device__ inline Half operator-(Half a, Half b) { Half r; asm("sub.f16 %0, %1, %2;" : "=h"(r.bits) : "h"(a.bits), "h"(b.bits)); return r; }
+__device__ inline Half operator*(Half a, Half b) { Half r; asm("mul.f16 %0, %1, %2;" : "=h"(r.bits) : "h"(a.bits), "h"(b.bits)); return r; }
+__device__ inline Half shuffle(unsigned mask, Half x, unsigned lane) { return {(unsigned short)__shfl_sync(mask, (unsigned)x.bits, lane)}; }`,
   ],
   [
     'Vec',
@@ -84,8 +84,8 @@ template <Reach reach, class T, class F> __device__ inline T combine_lanes(unsig
 
 /** Other names that a helper answers to, or needs. */
 export const PROVIDED_BY: Readonly<Record<string, string>> = {
-  widen: 'f16',
-  narrow: 'f16',
+  widen: 'Half',
+  narrow: 'Half',
   remainder_of: 'divide',
   frexp_fraction: 'frexp_exponent',
   combine_lanes: 'shuffle',

@@ -8,7 +8,8 @@ export const C_TYPES: Readonly<Record<Scalar, string>> = {
   i32: 'int',
   u32: 'unsigned',
   f32: 'float',
-  f16: 'f16',
+  // Not `f16`, which is the name of a float register.
+  f16: 'Half',
 };
 const PREFIXES: Readonly<Record<Scalar, string>> = { bool: 'b', i32: 'i', u32: 'u', f32: 'f', f16: 'h' };
 
@@ -34,7 +35,7 @@ export function atomCode(atom: Atom): string {
     case 'f32':
       return floatCode(value);
     case 'f16':
-      return `f16{${f16ToBits(value)}}`;
+      return `Half{${f16ToBits(value)}}`;
   }
 }
 
@@ -111,7 +112,7 @@ function convert(a: string, from: Scalar, to: Scalar): string {
 
 function bitcast(a: string, from: Scalar, to: Scalar): string {
   if (from === 'f16') return `${a}.bits`;
-  if (to === 'f16') return `f16{(unsigned short)${a}}`;
+  if (to === 'f16') return `Half{(unsigned short)${a}}`;
   return from === 'f32' ? `__float_as_uint(${a})` : to === 'f32' ? `__uint_as_float(${a})` : `${C_TYPES[to]}(${a})`;
 }
 
