@@ -105,6 +105,8 @@ export interface Comparison {
     readonly differing: number;
     /** Paired, but one run lacks their output. */
     readonly uncompared: number;
+    /** Paired, and refused or dropped in both. */
+    readonly notRun: number;
     readonly onlyLeft: number;
     readonly onlyRight: number;
   };

@@ -145,6 +145,8 @@ export interface CheckReport {
   readonly suppressed: readonly (Finding & { readonly reason: string })[];
   /** Whether the recording is. If not, a remark says how it ended. */
   readonly complete?: boolean;
+  /** How many the recording has. */
+  readonly launches: number;
   /** The suppressions file that was read, or else where one would be created. */
   readonly suppressionsFile: string;
   /** Such as a suppression that matches nothing, or a layout for a label that no buffer has. */

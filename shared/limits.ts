@@ -5,8 +5,6 @@ export const LIMITS = {
   shaderCharacters: 4 * MIB,
   /** Dawn's limit, 512, with room for counting differently. */
   expressionDepth: 600,
-  /** Dawn allows 127 nested statements, each with a chain of 127 `else if`; no real shader has both. */
-  statementDepth: 400,
   /** Statements, expressions and calls together. It keeps every walk that follows calls within the stack. */
   inlinedDepth: 1000,
   /** Inlining can double the code with every function. Large real kernels come to a few tens of thousands. */

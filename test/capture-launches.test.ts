@@ -234,3 +234,29 @@ await show(data);`),
   expect(await recorded.run()).toMatchObject({ withoutTime: 0, withoutContents: 0 });
   expect(await recorded.values('data', '--after', 4096)).toEqual([4097, 4097, 4097, 4097]);
 });
+
+test('a layout that is taken back from a pipeline keeps its dynamic offsets', async () => {
+  const { trace, values, launch } = await recordFaithfully(`
+const data = buffer('data', 272);
+const entries = [{ binding: 0, visibility: GPUShaderStage.COMPUTE, buffer: { type: 'storage', hasDynamicOffset: true } }];
+const layout = device.createPipelineLayout({ bindGroupLayouts: [device.createBindGroupLayout({ entries })] });
+const descriptor = { layout, compute: { module: device.createShaderModule({ code: ADD_ONE }) } };
+const first = device.createComputePipeline(descriptor);
+const derived = device.createPipelineLayout({ bindGroupLayouts: [first.getBindGroupLayout(0)] });
+for (const pipeline of [first, await device.createComputePipelineAsync({ ...descriptor, layout: derived })]) {
+  const group = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries: [{ binding: 0, resource: { buffer: data, size: 16 } }] });
+  compute((pass) => {
+    pass.setPipeline(pipeline);
+    pass.setBindGroup(0, group, [256]);
+    pass.dispatchWorkgroups(1);
+  });
+}
+await show(data);`);
+  for (const number of [0, 1]) {
+    expect((await launch(number)).bindings).toMatchObject([{ range: { offset: 256, size: 16 } }]);
+    expect(await values('data', '--after', number, '--start', 64)).toEqual(Array(4).fill(number + 1));
+  }
+  const small = (await json('reduce', trace, '--launch', 1)).path;
+  for (const args of [[trace, '--backend', 'cpu'], [small]])
+    expect(await json('replay', ...args)).toMatchObject({ matchesRecording: true });
+});

@@ -64,6 +64,14 @@ const FAULTY = {
     `{ type: 'mat3x3f', body: 'out[0] = determinant(v);', data: padTo('matrix', 48, ramp(9)) }`,
     'reads v[1].x from byte 16',
   ],
+  identity: [
+    `{ type: 'mat3x3f', body: 'out[0] = determinant(v);', data: padTo('identity', 48, F(1, 0, 0, 0, 1, 0, 0, 0, 1)) }`,
+    'The host wrote 36 bytes to v',
+  ],
+  few_pairs: [
+    `{ ...PAIR, type: 'array<P>', body: 'if (i < arrayLength(&v)) { out[i] = v[i].b.x; }', data: ramp(240), threads: 64 }`,
+    'may hold 40 elements of 24 bytes',
+  ],
   header: [
     `{ types: 'struct L { count: u32, items: array<vec4f> }', type: 'L', body: 'out[0] = v.items[0].x;', data: withInts(ramp(12), { 0: 2 }) }`,
     'reads v.items[0].x from byte 16',
@@ -104,6 +112,7 @@ const CORRECT = {
   pooled: `{ ...THREE, data: padTo('pooled', 1024, ramp(192)), threads: 64 }`,
   positions: `{ ...PAIR, data: F(1, 2, 3, 1, 4, 5, 0, 0) }`,
   colours: `{ ...PAIR, data: F(1, 2, 3, 0.5, 4, 5, 6, 0.25) }`,
+  first_fields: `{ ...GAP, data: padTo('first_fields', 32, F(0.1, 0, 0, 0)) }`,
   laid_out: `{ ...GAP, data: F(0.1, 0, 0, 0, 0, -9.8, 0, 0) }`,
   filled: `{ ...GAP, data: new Float32Array(8).fill(2) }`,
   only_stored: `{ ...GAP, access: 'read_write', body: 'v.g = vec3f(1);', data: ramp(8) }`,
@@ -140,7 +149,7 @@ test.each(Object.entries(FAULTY))('%s is a mismatch', (name, [, text]) => {
   expect(findings.filter(({ kernel, kind }) => kernel === name && kind === 'layout-mismatch')).toEqual([
     expect.objectContaining({
       kind: 'layout-mismatch',
-      severity: expect.stringMatching(/error|warning/),
+      severity: expect.stringMatching(text.startsWith('may') ? /note/ : /error|warning/),
       buffer: name,
       variable: 'v',
       message: expect.stringContaining(text),

@@ -1,7 +1,7 @@
 // Which launches `check` runs, and from which inputs.
 import { expect, test } from 'vitest';
 import { brief, recordKernels, wgsl } from './kernel-cases.ts';
-import { example, json, program, record } from './support.ts';
+import { example, json, kernelscope, program, record, recordCommand } from './support.ts';
 
 const HELPERS = `
 const run = (name, body, ...buffers) => compute((pass) => kernel(name, \`@group(0) @binding(0) var<storage, read_write> a: array<u32>;
@@ -89,4 +89,23 @@ test('the packed-fields example has the fault that its layout shows, and its twi
   ]);
   expect(fixed.stdout).toBe('Setting the kinds left the counts alone.\n');
   expect((await json('check', fixed.trace, '--layout', layout('packed-fields.fixed'))).findings).toEqual([]);
+});
+
+test('a recording in which nothing ran is not called clean', async () => {
+  const { trace: empty } = await recordCommand([process.execPath, '-e', '1']);
+  expect(await kernelscope(['check', empty])).toMatchObject({
+    status: 2,
+    stdout: expect.stringMatching(/never got a WebGPU device[^]*No launch to check/),
+  });
+  const { trace } = await record(
+    program(
+      `kernel('add_one', ADD_ONE)(device.createCommandEncoder().beginComputePass(), buffer('data', 16)).dispatchWorkgroups(1);`,
+    ),
+  );
+  expect(await kernelscope(['check', trace])).toMatchObject({
+    status: 2,
+    stdout: expect.stringContaining('never submitted, so not checked: 1 launch'),
+  });
+  const refused = await record(example('aliased'));
+  expect((await json('compare', refused.trace, '--sync')).summary).toContain('refused or dropped 12 launches in both');
 });

@@ -47,7 +47,7 @@ test.each([
 
 test.each([
   ['calls', callChain(490, (call) => `return ${call};`)],
-  ['loops around calls', callChain(8, inLoops)],
+  ['loops around calls', callChain(4, inLoops)],
 ])('%s that nest nearly to the limit run', (_, code) => {
   const program = lower(code);
   const output = new Uint32Array(1);

@@ -254,3 +254,19 @@ test("the engine's record job streams output and can be stopped", async () => {
   await expect.poll(() => find('done'), { timeout: 60_000 }).toBeDefined();
   expect(await inspect(find('done').result).run()).toMatchObject({ launches: 1, complete: false });
 });
+
+test('a trace never replaces the script that it records', async () => {
+  const script = program('');
+  const before = readFileSync(script, 'utf8');
+  const { status, stderr } = await kernelscope(['record', '--force', '-o', script, '--', process.execPath, script]);
+  expect([status, stderr, readFileSync(script, 'utf8')]).toEqual([
+    2,
+    expect.stringContaining('cannot replace'),
+    before,
+  ]);
+});
+
+test('a script without `node`, and a misspelt command, get a hint', async () => {
+  expect((await kernelscope(['record', 'app.mjs'])).stderr).toContain('record -- node app.mjs');
+  expect((await kernelscope(['chek', 'app.ktrace'])).stderr).toContain('no command "chek"');
+});

@@ -55,19 +55,32 @@ export function boundResource(
   return { resource: id, textureView: null, range: { offset: offset + dynamicOffset, size } };
 }
 
+/** Undefined for a pipeline with an auto layout. */
+function groupLayoutsOf(catalog: Catalog, pipeline: number): readonly (Ref | null)[] | undefined {
+  const layout = catalog.object<{ layout?: Ref | 'auto' }>(pipeline)?.descriptor.layout;
+  if (!isRef(layout)) return undefined;
+  return catalog.object<{ bindGroupLayouts: (Ref | null)[] }>(layout.$)?.descriptor.bindGroupLayouts ?? [];
+}
+
 /** A pass keeps the groups of earlier launches, which this one may have no use for. */
 function usesGroup(catalog: Catalog, kernel: KernelSource | null, index: number): boolean {
-  const layout = catalog.object<{ layout?: Ref | 'auto' }>(kernel?.id ?? 0)?.descriptor.layout;
-  if (!isRef(layout)) return kernel?.reflection?.resources.some(({ group }) => group === index) ?? true;
-  return isRef(catalog.object<{ bindGroupLayouts: (Ref | null)[] }>(layout.$)?.descriptor.bindGroupLayouts[index]);
+  const layouts = groupLayoutsOf(catalog, kernel?.id ?? 0);
+  return layouts ? isRef(layouts[index]) : (kernel?.reflection?.resources.some(({ group }) => group === index) ?? true);
+}
+
+/** None for an auto layout. One from `getBindGroupLayout` may stand for an explicit one. */
+function layoutEntries(catalog: Catalog, id: number): readonly GPUBindGroupLayoutEntry[] {
+  const layout = catalog.object<{ entries?: GPUBindGroupLayoutEntry[]; index: number }>(id);
+  if (layout?.kind !== 'auto-bind-group-layout') return layout?.descriptor.entries ?? [];
+  const explicit = groupLayoutsOf(catalog, layout.parent)?.[layout.descriptor.index];
+  return isRef(explicit) ? layoutEntries(catalog, explicit.$) : [];
 }
 
 export function resolveBindings(catalog: Catalog, kernel: KernelSource | null, groups: Launch['groups']): Binding[] {
   return groups.flatMap(([group, bindGroup, offsets = []]) => {
     const descriptor = catalog.object<BindGroupDescriptor>(bindGroup)?.descriptor;
     if (!descriptor || !usesGroup(catalog, kernel, group)) return [];
-    const layout =
-      catalog.object<{ entries?: GPUBindGroupLayoutEntry[] }>(idOf(descriptor.layout))?.descriptor.entries ?? [];
+    const layout = layoutEntries(catalog, idOf(descriptor.layout));
     const dynamic = layout
       .flatMap(({ buffer, binding }) => (buffer?.hasDynamicOffset ? [binding] : []))
       .sort((a, b) => a - b);

@@ -10,6 +10,7 @@ import {
   type Owned,
   type TrackedBindGroup,
   type TrackedBuffer,
+  type TrackedGroupLayouts,
   type TrackedLayout,
   type TrackedShader,
   type WrittenRange,
@@ -40,8 +41,14 @@ type PipelineDescriptor = Partial<GPUComputePipelineDescriptor & GPURenderPipeli
 
 function pipelineAdopter(recorder: Recorder, device: DeviceState, descriptor: PipelineDescriptor, stage: Stage) {
   const writable = trackedOf<TrackedShader>(descriptor[stage]?.module)?.writable ?? WRITES_NOTHING;
+  const groupLayouts = trackedOf<TrackedGroupLayouts>(descriptor.layout)?.groupLayouts ?? [];
   return (pipeline: unknown, call: Call): void =>
-    void recorder.created<TrackedShader>(call, pipeline, { id: recorder.nextObjectId(), device, writable });
+    void recorder.created<TrackedShader & TrackedGroupLayouts>(call, pipeline, {
+      id: recorder.nextObjectId(),
+      device,
+      writable,
+      groupLayouts,
+    });
 }
 
 /** The stage that can write storage. */
@@ -81,10 +88,39 @@ const createBindGroupLayout: Handler<Owned, [GPUBindGroupLayoutDescriptor]> = (
   return layout;
 };
 
+const createPipelineLayout: Handler<Owned, [GPUPipelineLayoutDescriptor]> = (
+  recorder,
+  call,
+  { device },
+  self,
+  args,
+  native,
+) => {
+  const layout = native.apply(self, args);
+  const groupLayouts = Array.from(args[0].bindGroupLayouts, (group) => trackedOf<TrackedLayout>(group));
+  recorder.created<TrackedGroupLayouts>(call, layout, { id: recorder.nextObjectId(), device, groupLayouts });
+  return layout;
+};
+
+/** It stands for the explicit layout, dynamic offsets and all, if the pipeline has one. */
+const getBindGroupLayout: Handler<TrackedGroupLayouts, [number]> = (
+  recorder,
+  call,
+  { device, groupLayouts },
+  self,
+  args,
+  native,
+) => {
+  const layout = native.apply(self, args);
+  const dynamicBindings = groupLayouts[args[0]]?.dynamicBindings ?? NO_OFFSETS;
+  recorder.created<TrackedLayout>(call, layout, { id: recorder.nextObjectId(), device, dynamicBindings });
+  return layout;
+};
+
 const createBindGroup: Handler<Owned, [GPUBindGroupDescriptor]> = (recorder, call, { device }, self, args, native) => {
   const group = native.apply(self, args);
   const { layout, entries } = args[0];
-  const dynamicBindings = trackedOf<Owned & Partial<TrackedLayout>>(layout)?.dynamicBindings ?? NO_OFFSETS;
+  const dynamicBindings = trackedOf<TrackedLayout>(layout)?.dynamicBindings ?? NO_OFFSETS;
   const storage: TrackedBindGroup['storage'][number][] = [];
   for (const { binding, resource } of entries) {
     const bare = trackedOf<TrackedBuffer>(resource);
@@ -146,5 +182,8 @@ export const bindingHandlers: Handlers = {
   'GPUDevice.createComputePipelineAsync': createPipelineAsync('compute'),
   'GPUDevice.createRenderPipelineAsync': createPipelineAsync('fragment'),
   'GPUDevice.createBindGroupLayout': createBindGroupLayout,
+  'GPUDevice.createPipelineLayout': createPipelineLayout,
+  'GPUComputePipeline.getBindGroupLayout': getBindGroupLayout,
+  'GPURenderPipeline.getBindGroupLayout': getBindGroupLayout,
   'GPUDevice.createBindGroup': createBindGroup,
 };

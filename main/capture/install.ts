@@ -29,7 +29,7 @@ const WRAPPED = `GPU GPUAdapter GPUDevice GPUQueue GPUBuffer GPUTexture GPUTextu
 
 const NOT_WEBGPU = new Set(['constructor', 'addEventListener', 'removeEventListener', 'dispatchEvent']);
 
-const CREATES = /^(create|import|getBindGroupLayout)/;
+const CREATES = /^(create|import)/;
 
 export const createOther: Handler<Tracked, unknown[]> = (recorder, call, { device }, self, args, native) => {
   const object = native.apply(self, args);

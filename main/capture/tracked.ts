@@ -49,6 +49,11 @@ export interface TrackedLayout extends Owned {
   readonly dynamicBindings: readonly number[];
 }
 
+/** A pipeline layout, or a pipeline that was given one. */
+export interface TrackedGroupLayouts extends Owned {
+  readonly groupLayouts: readonly (TrackedLayout | undefined)[];
+}
+
 export interface TrackedBindGroup extends Owned {
   readonly storage: readonly (WrittenRange & { readonly binding: number; readonly dynamicIndex: number })[];
 }

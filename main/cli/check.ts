@@ -3,7 +3,7 @@ import type { CheckReport, Finding, Severity, Unchecked } from '../../shared/fin
 import { formatCount, formatFrame, plural } from '../../shared/format.ts';
 import { checkTrace, type CheckRequest } from '../engine/check.ts';
 import { drawPicture } from './check-picture.ts';
-import { FOUND_SOMETHING, print, printJson } from './output.ts';
+import { COULD_NOT, FOUND_SOMETHING, print, printJson } from './output.ts';
 import { workLimitOption } from './replay-options.ts';
 import { inWorkspace } from './workspace.ts';
 
@@ -46,14 +46,15 @@ function describeFinding(finding: Finding): string {
   return [heading(finding), ...body.map((line) => line && `  ${line}`)].join('\n');
 }
 
-function summarize({ findings, unchecked, suppressed, complete }: CheckReport): string {
+function summarize({ findings, unchecked, suppressed, complete, launches }: CheckReport): string {
   const counts = SEVERITIES.flatMap((severity) => {
     const { length } = findings.filter((finding) => finding.severity === severity);
     return length > 0 ? plural(length, severity) : [];
   });
   const skipped = unchecked.reduce((sum, { count }) => sum + count, 0);
+  const clean = skipped > 0 || !complete ? 'No findings in what was checked' : 'No findings';
   const parts = [
-    counts.join(', ') || (skipped > 0 || !complete ? 'No findings in what was checked' : 'No findings'),
+    counts.join(', ') || (launches === 0 ? 'No launch to check' : clean),
     suppressed.length > 0 && `${formatCount(suppressed.length)} suppressed`,
     skipped > 0 && `${plural(skipped, 'launch', 'launches')} unchecked`,
   ];
@@ -96,6 +97,7 @@ export function registerCheck(program: Command): void {
     .action(async (trace: string, { json, ...files }: Omit<CheckRequest, 'trace'> & { json?: true }) => {
       const report = await inWorkspace((workspace) => checkTrace(workspace, { trace, ...files }));
       if (report.findings.some(({ severity }) => severity !== 'note')) process.exitCode = FOUND_SOMETHING;
+      else if (report.launches === 0) process.exitCode = COULD_NOT;
       if (json) printJson(report);
       else print(describeReport(report));
     });

@@ -16,7 +16,15 @@ export function registerOpen(program: Command): void {
     .command('open', { isDefault: true })
     .description('open the window, or the browser view where there can be no window')
     .argument('[trace]', 'the trace to start with')
-    .action((path: string | undefined) => openTrace(path));
+    .allowExcessArguments()
+    .action((path: string | undefined, _flags, { args }: Command) => {
+      // A misspelt command ends up here, as the default.
+      if (args.length > 1)
+        throw new UserError(
+          `There is no command "${path}", and \`open\` takes one trace. \`--help\` lists the commands.`,
+        );
+      return openTrace(path);
+    });
 }
 
 /** Resolves when the user has closed the window, or stopped the server that stands in for it. */

@@ -32,7 +32,11 @@ async function profileCommand(
 ): Promise<void> {
   const result = await inWorkspace(async (workspace) => {
     if (stored) return workspace.traces.use(path, ({ trace }) => listProfiles(trace)[0]);
-    const settings = profileSettings.parse({ ...(await settingsOf(workspace, path, flags)), backends, repeats });
+    const settings = profileSettings.parse({
+      ...(await settingsOf(workspace, path, flags, backends)),
+      backends,
+      repeats,
+    });
     const made = await profile(workspace, path, settings);
     await noteIfReadOnly(workspace, path);
     // What did run is still printed.

@@ -94,10 +94,28 @@ async function editsOf(workspace: Workspace, path: string, given: string): Promi
   throw failure ?? new UserError(`"${given}" must be LABEL=FILE.`);
 }
 
-export async function settingsOf(workspace: Workspace, path: string, flags: ReplayFlags): Promise<ReplaySettings> {
+/** Not an error, so that one script can pass the same options to every backend. */
+function noteIgnored({ seed, workLimit, nullSlot, alias, math }: ReplayFlags, backends: readonly BackendName[]): void {
+  const [onCpu, onCuda] = [backends.includes('cpu'), backends.includes('cuda')];
+  const ignored = [
+    seed !== undefined && !onCpu && '--seed has no effect without --backend cpu.',
+    workLimit !== undefined && !onCpu && '--work-limit has no effect without --backend cpu.',
+    nullSlot && alias !== 'd3d11' && '--null-slot has no effect without --alias d3d11.',
+    math && !onCuda && '--math has no effect without --backend cuda.',
+  ];
+  for (const note of ignored) if (note) console.error(note);
+}
+
+export async function settingsOf(
+  workspace: Workspace,
+  path: string,
+  flags: ReplayFlags,
+  backends?: readonly BackendName[],
+): Promise<ReplaySettings> {
   const { timeout: timeoutSeconds, nullSlot: nulledSlot, shader = [], alias } = flags;
   const subgroupSize = flags.subgroupSize && Number(flags.subgroupSize);
   const backend = flags.backend ?? ((alias ?? subgroupSize) ? 'cpu' : 'webgpu');
+  noteIgnored(flags, backends ?? [backend]);
   const edits = (await Promise.all(shader.map((given) => editsOf(workspace, path, given)))).flat();
   return replaySettings.parse({ ...flags, backend, subgroupSize, nulledSlot, timeoutSeconds, edits });
 }

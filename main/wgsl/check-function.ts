@@ -9,7 +9,6 @@ import type {
   Statement as Syntax,
   SwitchElem,
 } from 'wesl/core';
-import { LIMITS } from '../../shared/limits.ts';
 import * as build from './build.ts';
 import { checkAssignment, discardResult } from './check-assignment.ts';
 import { checkCall } from './check-call.ts';
@@ -30,6 +29,9 @@ interface Context {
   readonly canContinue: boolean;
   readonly depth: number;
 }
+
+/** Keeps this checker within the stack. `checkInlinedDepth` then has the last word. */
+const MAX_DEPTH = 400;
 
 export function checkFunction(node: FnElem, module: Scope): KernelFunction {
   const scope = new LocalScope(module);
@@ -100,7 +102,7 @@ function declareValue(node: Pick<FnParamElem, 'name'>, type: Type, scope: LocalS
 }
 
 function nested(context: Context, span: Span, changes: Partial<Context> = {}): Context {
-  if (context.depth >= LIMITS.statementDepth) fail(span, 'This statement is nested too deeply');
+  if (context.depth >= MAX_DEPTH) fail(span, 'This statement is nested too deeply');
   return { ...context, ...changes, scope: new LocalScope(context.scope), depth: context.depth + 1 };
 }
 

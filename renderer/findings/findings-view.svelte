@@ -101,6 +101,8 @@
     {/key}
   {:else if report?.findings.length}
     <Placeholder>No finding matches this filter.</Placeholder>
+  {:else if report?.launches === 0}
+    <Placeholder>The recording has no launch to check.</Placeholder>
   {:else if report}
     <Placeholder>
       The check found nothing to report{report.unchecked.length > 0 ? ', but could not check every launch' : ''}.

@@ -29,7 +29,7 @@ function alignLaunches({ left, right, isOneTrace }: RunPair): AlignedSpan[] {
 }
 
 class LaunchComparer {
-  readonly counts = { paired: 0, differing: 0, uncompared: 0, onlyLeft: 0, onlyRight: 0 };
+  readonly counts = { paired: 0, differing: 0, uncompared: 0, notRun: 0, onlyLeft: 0, onlyRight: 0 };
   readonly spread: Spread;
   first: Divergence | null = null;
   later: Divergence | null = null;
@@ -52,6 +52,7 @@ class LaunchComparer {
     const { pair, counts } = this;
     const { before, after } = launches;
     counts.paired++;
+    if (launches.left.status !== 'ran' && launches.right.status !== 'ran') counts.notRun++;
     const outputs = launches.buffers
       .filter(({ isWritable }) => isWritable)
       .map((parts) => ({ parts, found: pair.compare(parts, after) }));
@@ -82,10 +83,13 @@ class LaunchComparer {
 function summarize(pair: RunPair, comparison: Omit<Comparison, 'summary'>): string {
   const { launches, readbacks, firstDivergence: first, laterDivergence, tolerance } = comparison;
   const both = `${pair.left.name} and ${pair.right.name}`.replace(/^run/, 'Run');
-  const lacking =
-    launches.uncompared > 0
-      ? ` The outputs of ${plural(launches.uncompared, 'launch', 'launches')} are not in the trace, and were not compared.`
-      : '';
+  const lacking = [
+    launches.uncompared > 0 &&
+      ` The outputs of ${plural(launches.uncompared, 'launch', 'launches')} are not in the trace, and were not compared.`,
+    launches.notRun > 0 && ` WebGPU refused or dropped ${plural(launches.notRun, 'launch', 'launches')} in both.`,
+  ]
+    .filter(Boolean)
+    .join('');
   if (first) {
     const where =
       first.launch === null

@@ -1,5 +1,6 @@
 /** Runs every source of findings over a recording, in one pass. */
 import type { CheckReport } from '../../../shared/findings.ts';
+import { plural } from '../../../shared/format.ts';
 import type { Layouts } from '../../../shared/layout.ts';
 import { commandsOf, countCommands } from '../../trace/commands.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
@@ -41,8 +42,12 @@ export async function gatherFindings(
 ): Promise<Omit<CheckReport, 'suppressionsFile'>> {
   const { trace } = catalog;
   const ledger = new Ledger(catalog, suppressions);
-  const { complete, ending } = getRun(trace, RECORDING);
+  const { complete, ending, launches, unsubmitted, devices } = getRun(trace, RECORDING);
   if (!complete) ledger.remark(`The recording is incomplete (${ending}), so only its start was checked.`);
+  if (devices.length === 0) ledger.remark('The program never got a WebGPU device, so there is nothing to check.');
+  else if (launches === 0) ledger.remark('The program submitted no launch, so no kernel was checked.');
+  if (unsubmitted > 0)
+    ledger.remark(`Encoded and never submitted, so not checked: ${plural(unsubmitted, 'launch', 'launches')}.`);
 
   const total = Math.max(1, countCommands(trace, RECORDING));
   const pace = new Pace(job);
@@ -59,5 +64,5 @@ export async function gatherFindings(
     }
   }
   for (const source of sources) await source.finish?.();
-  return { ...ledger.report(), complete };
+  return { ...ledger.report(), complete, launches };
 }

@@ -19,7 +19,7 @@ import type { BoundSlot, Mismatch } from './layout/bound-slot.ts';
 import { countElements, type LaunchShape } from './layout/element-counts.ts';
 import { floatBitsMismatch, isIntegerUse } from './layout/float-bits.ts';
 import { HostBytes, type HostData } from './layout/host-data.ts';
-import { filledGaps, paddingMismatch, type FilledGap } from './layout/padding.ts';
+import { filledGaps, packedUploadMismatch, paddingMismatch, type FilledGap } from './layout/padding.ts';
 import { kernelFields, uploadedFields, windowAround, withBytes } from './layout/picture.ts';
 import { shapeOf } from './layout/shape.ts';
 import { hasFragileStride, strideMismatch } from './layout/stride.ts';
@@ -111,13 +111,15 @@ export class LayoutMismatches implements FindingSource {
     if (slot.verdict?.data !== data) {
       const filled = filledGaps(slot);
       const padding = paddingMismatch(slot, filled, (byte) => this.hasFieldAt(slot.binding, byte));
-      const mismatches = [padding, floatBitsMismatch(slot)].filter((mismatch) => mismatch !== undefined);
+      const mismatches = [padding ?? packedUploadMismatch(slot), floatBitsMismatch(slot)].filter(
+        (mismatch) => mismatch !== undefined,
+      );
       slot.verdict = { data, filled, mismatches };
     }
     const { filled, mismatches } = slot.verdict;
     const stride = hasFragileStride(slot.array) && strideMismatch(slot, countElements(slot, launch), filled);
-    // At the wrong stride, all else is wrong too.
-    return stride ? [stride] : mismatches;
+    // At the wrong stride, all else is wrong too. A note only suspects one.
+    return stride && (stride.severity !== 'note' || mismatches.length === 0) ? [stride] : mismatches;
   }
 
   /** Whether any kernel's type for this buffer has a field at this byte of the binding. */

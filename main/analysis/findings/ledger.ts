@@ -88,7 +88,7 @@ export class Ledger {
     this.remarks.push(text);
   }
 
-  report(): Omit<CheckReport, 'suppressionsFile'> {
+  report(): Omit<CheckReport, 'suppressionsFile' | 'launches'> {
     const findings: Finding[] = [];
     const suppressed: (Finding & { reason: string })[] = [];
     for (const { finding, suppression, lines, count } of this.entries.values()) {

@@ -4,6 +4,7 @@ import { basename, dirname, extname, join, sep } from 'node:path';
 import { messageOf, UserError } from '../../../shared/errors.ts';
 
 const EXTENSION = '.ktrace';
+export const SCRIPT = /\.[cm]?[jt]sx?$/;
 
 const PROBLEMS: Readonly<Record<string, string>> = {
   EEXIST: 'it already exists. Choose another name, or pass --force to replace it',
@@ -78,6 +79,6 @@ export async function writeNewFile(
 
 /** After the script that a command runs. */
 export function nameFor(command: readonly string[]): string {
-  const script = command.flatMap((word) => word.split(/[\s"']+/)).findLast((word) => /\.[cm]?[jt]sx?$/.test(word));
+  const script = command.flatMap((word) => word.split(/[\s"']+/)).findLast((word) => SCRIPT.test(word));
   return (script && basename(script, extname(script)).replace(/[^\p{L}\p{N}._-]+/gu, '-')) || 'recording';
 }

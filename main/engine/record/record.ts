@@ -2,11 +2,12 @@
 import type { ChildProcess, SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import spawn from 'cross-spawn';
 import { messageOf, UserError } from '../../../shared/errors.ts';
 import { DEFAULT_BUDGET_MIB } from './budget.ts';
 import { recordingEnvironment } from './environment.ts';
-import { nameFor } from './output-file.ts';
+import { nameFor, SCRIPT } from './output-file.ts';
 import { recordSubject, type Recording } from './record-subject.ts';
 import type { ProgramExit } from './writer-messages.ts';
 
@@ -34,7 +35,8 @@ async function startProgram(
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     const cause = code === 'ENOENT' ? 'no such program' : code === 'EACCES' ? 'it is not executable' : messageOf(error);
-    throw new UserError(`Cannot run ${file}: ${cause}.`);
+    const hint = SCRIPT.test(file) ? ` To record a script, use \`record -- node ${file}\`.` : '';
+    throw new UserError(`Cannot run ${file}: ${cause}.${hint}`);
   }
 }
 
@@ -42,6 +44,13 @@ export async function record(options: RecordOptions): Promise<Recorded> {
   const { command, folder, light, budgetMib = DEFAULT_BUDGET_MIB } = options;
   if (!command[0]?.trim()) throw new UserError('There is no command to record.');
   if (!existsSync(folder) || !statSync(folder).isDirectory()) throw new UserError(`${folder} is not a folder.`);
+  const { output } = options;
+  if (
+    'path' in output &&
+    output.replace &&
+    command.some((word) => resolve(folder, word) === resolve(folder, output.path))
+  )
+    throw new UserError(`The trace cannot replace ${output.path}, which the command names.`);
   const { trace, end } = await recordSubject({ ...options, name: nameFor(command) }, async (spool) => {
     const env = await recordingEnvironment({ spool, light, budget: budgetMib * 2 ** 20 });
     const [program, ended] = await startProgram(options, env);

@@ -62,13 +62,13 @@ function beginRun(trace: Trace, settings: ReplaySettings): { run: number; plan: 
   });
 }
 
-function judge(catalog: Catalog, run: number, tolerance: number): Omit<ReplayResult, 'run'> {
+function judge(catalog: Catalog, run: number, { tolerance, edits }: ReplaySettings): Omit<ReplayResult, 'run'> {
   const pair = new RunPair({ catalog, run: RECORDING }, { catalog, run }, tolerance);
   const { compared, differing, first } = compareReadbacks(pair);
   const [error] = listErrors(catalog.trace, run, 0, 1);
   const refused = error ? ` WebGPU refused part of the replay: ${error.message.split('\n')[0]}` : '';
   if (first) {
-    const isOrder = first.origin && isShapedByAtomicOrder(catalog, RECORDING, first.origin);
+    const isOrder = edits.length === 0 && first.origin && isShapedByAtomicOrder(catalog, RECORDING, first.origin);
     const order = isOrder ? ' That value depends on the order of atomics, which may differ in a correct program.' : '';
     const example = describeValues(pair, first.sourceName, first.output);
     return {
@@ -107,7 +107,7 @@ export async function replay(
   }
   return traces.use(path, (catalog) => {
     const { trace } = catalog;
-    const outcome = judge(catalog, run, settings.tolerance);
+    const outcome = judge(catalog, run, settings);
     updateReplayInfo(trace, run, outcome);
     trace.write(() => endRun(trace, run, true, 'the replay ran to its end'));
     return { run, plan, ...outcome };

@@ -1,7 +1,7 @@
 /** Host data in bytes that the kernel's type skips. */
 import { between, endOf, intersect, type Range } from '../../../../shared/ranges.ts';
 import { ARRAY_SCALARS, READ_SCALAR, formatScalar } from '../../../../shared/scalars.ts';
-import { SCALAR_SIZES } from '../../../../shared/data-type.ts';
+import { SCALAR_SIZES, type DataType } from '../../../../shared/data-type.ts';
 import { instancesOf } from '../../../wgsl/places.ts';
 import { describeBytes, fieldAt, fieldsIn } from '../fields.ts';
 import type { BoundSlot, Mismatch } from './bound-slot.ts';
@@ -124,4 +124,31 @@ export function paddingMismatch(
     return { severity: isShifted ? 'error' : 'warning', message, bytes, spans, upload: sample.upload };
   }
   return undefined;
+}
+
+/** The upload is as long as the type without its padding, and the kernel reads past it. Zeros in the padding hide that. */
+export function packedUploadMismatch({ variable, type, array, accesses, data }: BoundSlot): Mismatch | undefined {
+  const [piece, another] = data.pieces;
+  if (array || data.isMixed || another || piece?.offset !== 0 || piece.size !== packedSize(type)) return undefined;
+  const [missed] = fieldsIn(type, 0, between(piece.size, type.size));
+  const loads = accesses.filter((access) => access.kind === 'load' && endOf(access) > piece.size);
+  // A program may as well upload its first fields alone, and those would end where a field does.
+  if (!missed || loads.length === 0 || isBetweenMembers(type, piece.size)) return undefined;
+  const message =
+    `The host wrote ${piece.size} bytes to ${variable.name}, the size of ${type.name} without its padding, but it takes ` +
+    `${type.size}: the kernel reads ${variable.name}${missed.path} from byte ${missed.offset}, which nothing wrote. ` +
+    'Write each member and each column at its WGSL offset.';
+  return {
+    severity: 'warning',
+    message,
+    bytes: { offset: missed.offset, size: missed.size },
+    spans: loads.map(({ span }) => span),
+    upload: piece.upload,
+  };
+}
+
+function isBetweenMembers(type: DataType, byte: number): boolean {
+  return (
+    type.kind === 'struct' && type.members.every(({ offset, type }) => byte <= offset || byte >= offset + type.size)
+  );
 }

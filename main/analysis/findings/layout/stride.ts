@@ -80,6 +80,10 @@ function packedStride(
     if (isStray && (count === counts.indexed || (isPacked && !counts.alongside.includes(whole)))) {
       return { severity: 'warning', count, stride };
     }
+    // In a small array, both counts round up to one grid. A single filled gap is usually a vec4's w.
+    const isAllStray = filled.filter(({ isFiller }) => !isFiller).length === Math.max(2, slot.gaps.length);
+    if (isAllStray && counts.fitsGrid(count) && !counts.alongside.includes(whole))
+      return { severity: 'note', count, stride };
   }
   if (!isStray || data.isMixed) return undefined;
   // A mapping is uploaded whole, however little of it was written.
@@ -131,7 +135,7 @@ export function strideMismatch(
       ? `or declare it as array<${array.element.element.name}> and gather the components`
       : 'or change the type to match';
   const message =
-    `${buffer} holds ${plural(count, 'element')} of ${stride} bytes (${formatCount(count * stride)} in all), but ` +
+    `${buffer} ${severity === 'note' ? 'may hold' : 'holds'} ${plural(count, 'element')} of ${stride} bytes (${formatCount(count * stride)} in all), but ` +
     `${array.name} has a stride of ${array.stride}: the kernel takes ${name}[1] from byte ${array.offset + array.stride}, ` +
     `where the host has it at ${array.offset + stride}${stray ? `, and skips ${describeFill(stray)} at byte ${stray.bytes.offset} as padding` : ''}. ` +
     `Give each element ${array.stride} bytes on the host, ${fix}.`;
