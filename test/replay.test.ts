@@ -1,5 +1,8 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { builtScript } from '../main/engine/paths.ts';
 import {
   ADD_ONE,
   CLI,
@@ -469,4 +472,10 @@ process.exit(attempt === 3 ? 7 : 0);`);
   expect([failed.status, failed.stdout, await failed.values('attempt')]).toEqual([7, '1\n2\n3\n', [3]]);
   const passed = await recordCommand([process.execPath, flaky], ['--until-fail', 2]);
   expect([passed.status, passed.stdout, existsSync(passed.trace)]).toEqual([0, '4\n5\n', false]);
+});
+
+test('the process that runs kernels ends if the engine goes while it is loading', async () => {
+  const worker = fork(builtScript('replay.worker'), { execArgv: [] });
+  worker.disconnect();
+  expect(await once(worker, 'exit')).toEqual([null, 'SIGKILL']);
 });

@@ -18,6 +18,8 @@ const session = new Session((message) => void send(message));
 // Ctrl-C reaches the whole process group, and the engine decides what it means.
 process.on('SIGINT', () => {});
 process.on('disconnect', end);
+// The engine may have gone while this was loading.
+if (!process.connected) end();
 process.on('message', async (message: ToWorker) => {
   try {
     if (message === 'stop') session.salvage();
