@@ -1,6 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import type { EngineEvent, HostEvent, Reply } from '../../shared/api.ts';
 import { builtScript } from './paths.ts';
+import { SMALL_YOUNG_HEAP } from './system.ts';
 
 export interface CallMessage {
   readonly id: number;
@@ -69,7 +70,7 @@ export class EngineSupervisor {
 
   #start(): ChildProcess {
     // Not fork(): under Electron it sets ELECTRON_RUN_AS_NODE, which recorded programs would inherit.
-    const child = spawn(this.#node, [this.#script], {
+    const child = spawn(this.#node, [SMALL_YOUNG_HEAP, this.#script], {
       stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
       windowsHide: true,
     });

@@ -66,3 +66,6 @@ export function sqliteFailure(): string | undefined {
   if (status === 0) return undefined;
   return error ? messageOf(error) : (signal ?? stdout.trim().replace(/\s+/g, ' ').split('. ')[0]);
 }
+
+/** For a process that streams through a trace, where V8's default keeps tens of megabytes more for little speed. */
+export const SMALL_YOUNG_HEAP = '--max-semi-space-size=4';

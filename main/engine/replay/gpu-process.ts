@@ -4,6 +4,7 @@ import { messageOf, UserError } from '../../../shared/errors.ts';
 import type { Progress } from '../../analysis/pace.ts';
 import { gpuEnvironment } from '../adapters.ts';
 import { builtScript } from '../paths.ts';
+import { SMALL_YOUNG_HEAP } from '../system.ts';
 import type { FromWorker, Status, TaskName, Tasks, ToWorker } from './tasks.ts';
 
 /** Compiling is the driver's work too, and can hang. */
@@ -31,7 +32,7 @@ export async function runTask<Name extends TaskName>(
   const worker = fork(builtScript('replay.worker'), {
     env,
     // By default V8 leaves a function of over 60 KB unoptimized, and an inlined kernel can be far larger.
-    execArgv: ['--max-optimized-bytecode-size=2000000'],
+    execArgv: ['--max-optimized-bytecode-size=2000000', ...('settings' in request ? [] : [SMALL_YOUNG_HEAP])],
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
   });
