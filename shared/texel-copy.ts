@@ -3,7 +3,7 @@ export const LARGEST_TEXEL_BYTES = 16;
 export function extentOf(size: GPUExtent3D): [width: number, height: number, depth: number] {
   const [width = 1, height = 1, depth = 1] =
     Symbol.iterator in size ? size : [size.width, size.height, size.depthOrArrayLayers];
-  return [width, height, depth];
+  return [Math.trunc(width), Math.trunc(height), Math.trunc(depth)];
 }
 
 /** A bound, for any format, on how many bytes past its offset a copy to or from a texture touches. */

@@ -194,9 +194,9 @@ compute((pass) => { pass.setPipeline(pipeline); pass.setBindGroup(0, device.crea
       process.execPath,
       program("await show(buffer('a', 4)); process.kill(process.pid, 'SIGKILL');"),
     ]);
-    expect(await json('check', killed.trace)).toMatchObject({
+    expect(JSON.parse((await kernelscope(['check', killed.trace, '--json'])).stdout)).toMatchObject({
       complete: false,
-      remarks: [expect.stringMatching(/incomplete/)],
+      remarks: [expect.stringMatching(/incomplete/), expect.stringMatching(/no launch/)],
     });
   });
 

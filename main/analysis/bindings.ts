@@ -68,19 +68,19 @@ function usesGroup(catalog: Catalog, kernel: KernelSource | null, index: number)
   return layouts ? isRef(layouts[index]) : (kernel?.reflection?.resources.some(({ group }) => group === index) ?? true);
 }
 
-/** None for an auto layout. One from `getBindGroupLayout` may stand for an explicit one. */
-function layoutEntries(catalog: Catalog, id: number): readonly GPUBindGroupLayoutEntry[] {
+/** Undefined for an auto layout. One from `getBindGroupLayout` may stand for an explicit one. */
+export function layoutEntries(catalog: Catalog, id: number): readonly GPUBindGroupLayoutEntry[] | undefined {
   const layout = catalog.object<{ entries?: GPUBindGroupLayoutEntry[]; index: number }>(id);
   if (layout?.kind !== 'auto-bind-group-layout') return layout?.descriptor.entries ?? [];
-  const explicit = groupLayoutsOf(catalog, layout.parent)?.[layout.descriptor.index];
-  return isRef(explicit) ? layoutEntries(catalog, explicit.$) : [];
+  const explicit = groupLayoutsOf(catalog, layout.parent);
+  return explicit && layoutEntries(catalog, idOf(explicit[layout.descriptor.index]));
 }
 
 export function resolveBindings(catalog: Catalog, kernel: KernelSource | null, groups: Launch['groups']): Binding[] {
   return groups.flatMap(([group, bindGroup, offsets = []]) => {
     const descriptor = catalog.object<BindGroupDescriptor>(bindGroup)?.descriptor;
     if (!descriptor || !usesGroup(catalog, kernel, group)) return [];
-    const layout = layoutEntries(catalog, idOf(descriptor.layout));
+    const layout = layoutEntries(catalog, idOf(descriptor.layout)) ?? [];
     const dynamic = layout
       .flatMap(({ buffer, binding }) => (buffer?.hasDynamicOffset ? [binding] : []))
       .sort((a, b) => a - b);

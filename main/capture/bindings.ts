@@ -152,11 +152,11 @@ export function bindGroup(
 ): void {
   let offsets = NO_OFFSETS;
   if (given instanceof Uint32Array && start !== undefined) offsets = [...given.subarray(start, start + (length ?? 0))];
-  else if (given) offsets = [...given];
+  else if (given) offsets = Array.from(given, Math.trunc);
   const groups = state.groups.slice();
   groups[index] = { real, offsets };
   state.groups = groups;
-  if (given && !Array.isArray(given)) call.logged = [index, plain(real), offsets];
+  if (given && !(Array.isArray(given) && given.every(Number.isInteger))) call.logged = [index, plain(real), offsets];
 }
 
 /** The ranges that a launch or draw in this state may write. */

@@ -6,7 +6,7 @@ import { withImmediates, type Immediates } from '../../shared/immediates.ts';
 import { bindGroup, writtenRanges, type SetBindGroupArgs } from './bindings.ts';
 import type { Snapshot, Timer } from './collector.ts';
 import { hasRoomInJournal, watchUntilSubmitted } from './encoders.ts';
-import { bytesOf } from './plain.ts';
+import { bytesOf, plain } from './plain.ts';
 import type { Call, Handler, Handlers, Native, Recorder } from './recorder.ts';
 import type { BindState, TrackedEncoder } from './tracked.ts';
 
@@ -114,6 +114,8 @@ const dispatch: Handler<TrackedPass, unknown[]> = (recorder, call, pass, _self, 
   if (instruments && (pass.isSealed || (!pass.timer && pass.device.collector.canTime))) split(recorder, pass);
   pass.isSealed = false;
   native.apply(pass.real, args);
+  // The log has null for an omitted count, which is 1, but a given null counts as 0.
+  if (args.includes(null)) call.logged = args.map((arg) => (arg === null ? 0 : plain(arg)));
 
   if (hasRoomInJournal(pass.encoding)) journalLaunch(call, pass, args, native);
   if (!instruments) return;

@@ -24,13 +24,32 @@ const MEMBERS = new Set(
 
 /** Their keys are the program's to choose. */
 const RECORDS = new Set(['constants', 'requiredLimits']);
+/** WebGPU makes text of whatever these are given, such as a file's Buffer. */
+const TEXTS = new Set(['code', 'entryPoint', 'label']);
+/** It drops a fraction from these, as from half of an odd width. */
+const INTEGERS = new Set(
+  'binding bytesPerRow depthOrArrayLayers height mipLevel offset origin rowsPerImage size width x y z'.split(' '),
+);
 
 /** A render pipeline's blend state is the deepest, at 7. */
 const MOST_DEPTH = 8;
 
-function plainRecord(record: object): Json {
-  const given = Object.entries(record).filter(([, value]) => value !== undefined);
-  return Object.fromEntries(given.map(([key, value]) => [key, Number(value)]));
+function plainRecord(record: Readonly<Record<string, unknown>>): Json {
+  const copy: [string, number][] = [];
+  // Dawn takes inherited keys too.
+  for (const key in record) if (record[key] !== undefined) copy.push([key, Number(record[key])]);
+  return Object.fromEntries(copy);
+}
+
+function truncated(value: Json): Json {
+  return Array.isArray(value) ? value.map(truncated) : typeof value === 'number' ? Math.trunc(value) : value;
+}
+
+function plainMember(key: string, member: unknown, depth: number): Json {
+  if (member === null) return null;
+  if (RECORDS.has(key)) return plainRecord(member as Record<string, unknown>);
+  if (TEXTS.has(key)) return String(member);
+  return INTEGERS.has(key) ? truncated(plain(member, depth)) : plain(member, depth);
 }
 
 /** A call's argument as it stands now, with WebGPU objects as references. */
@@ -50,8 +69,7 @@ export function plain(value: unknown, depth = 0): Json {
   const copy: Record<string, Json> = {};
   for (const key of isLiteral ? Object.keys(value) : MEMBERS) {
     const member = MEMBERS.has(key) ? (value as Record<string, unknown>)[key] : undefined;
-    if (member === undefined) continue;
-    copy[key] = member && RECORDS.has(key) ? plainRecord(member) : plain(member, depth + 1);
+    if (member !== undefined) copy[key] = plainMember(key, member, depth + 1);
   }
   return copy;
 }

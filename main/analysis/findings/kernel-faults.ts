@@ -12,6 +12,7 @@ import { reportNanOrigins } from './kernel/nan-origin.ts';
 import { reportOutOfBounds } from './kernel/out-of-bounds.ts';
 import { reportRaces } from './kernel/races.ts';
 import { reportRedundantAccesses } from './kernel/redundant-access.ts';
+import { reportSkippedGrid } from './kernel/skipped-grid.ts';
 import { raceFreeSubgroupSize, reportSubgroupSize } from './kernel/subgroup-size.ts';
 import { UnwrittenOutputs } from './kernel/unwritten-output.ts';
 import type { CheckContext, FindingSource } from './source.ts';
@@ -55,6 +56,7 @@ export class KernelFaults implements FindingSource {
     const hasRace = races.some(({ isSameValue }) => !isSameValue);
     const raceFreeSize = hasRace ? raceFreeSubgroupSize(examined) : undefined;
     reportRaces(examined, races, raceFreeSize);
+    reportSkippedGrid(examined);
     reportOutOfBounds(examined);
     reportNanOrigins(examined);
     // A race makes the result change with any schedule, unless the size is what causes the race.

@@ -21,6 +21,8 @@ const LAST_STAMP = 2 ** 31 - 2048;
 export interface LaunchSetup {
   readonly program: Program;
   readonly grid: Grid;
+  /** What an indirect launch asked for, if that was too much and `grid` is empty. */
+  readonly skippedGrid?: Grid;
   /** By memory id. The launch changes them in place. */
   readonly bound: ReadonlyMap<number, Uint8Array | TextureView>;
 }

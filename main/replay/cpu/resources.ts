@@ -17,7 +17,7 @@ import { copyRows, Texture, TextureView, type Rows } from './texture.ts';
 import { paddedSize } from './views.ts';
 
 /** WebGPU skips an indirect launch with more workgroups than this along an axis. */
-const MOST_WORKGROUPS = 65_535;
+export const MOST_WORKGROUPS = 65_535;
 
 /** Gives part of a buffer, to read or to change in place. */
 export type BufferBytes = (buffer: number, range: Range) => Uint8Array;
@@ -30,11 +30,17 @@ export function bindingOf(catalog: Catalog, { bindingSet }: Launch, { variable }
   return catalog.bindings(bindingSet).find(({ group, binding }) => group === slot?.group && binding === slot.binding);
 }
 
-export function gridOf({ grid, indirect }: Launch, bytesOf: BufferBytes): Grid {
+function askedGrid({ grid, indirect }: Launch, bytesOf: BufferBytes): Grid {
   if (!indirect) return grid ?? [0, 0, 0];
   const view = viewOf(bytesOf(indirect.buffer, { offset: indirect.offset, size: INDIRECT_BYTES }));
-  const counts = [0, 4, 8].map((offset) => view.getUint32(offset, true));
-  return counts.some((count) => count > MOST_WORKGROUPS) ? [0, 0, 0] : (counts as unknown as Grid);
+  return [0, 4, 8].map((offset) => view.getUint32(offset, true)) as unknown as Grid;
+}
+
+/** WebGPU skips an indirect launch that asks for too many workgroups, and raises no error. */
+export function gridOf(launch: Launch, bytesOf: BufferBytes): Pick<LaunchSetup, 'grid' | 'skippedGrid'> {
+  const grid = askedGrid(launch, bytesOf);
+  const isSkipped = launch.indirect && grid.some((count) => count > MOST_WORKGROUPS);
+  return isSkipped ? { grid: [0, 0, 0], skippedGrid: grid } : { grid };
 }
 
 export function immediateBytes({ immediates = [] }: Launch, { type }: Memory): Uint8Array {
@@ -110,6 +116,6 @@ export class Resources {
         bound.set(id, bytesOf(binding.resource, binding.range));
       }
     }
-    return { program, grid: gridOf(launch, bytesOf), bound };
+    return { program, ...gridOf(launch, bytesOf), bound };
   }
 }

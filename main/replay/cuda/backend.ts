@@ -215,7 +215,7 @@ export class CudaBackend implements Backend {
   private launch(work: Work, launch: Launch, stream: Handle): void {
     const { gpu } = this;
     const { handle, program } = this.kernels.get(launch.kernel) as Compiled;
-    const grid = gridOf(launch, (buffer, { offset, size }) => gpu.read(this.addressOf(buffer, offset), size));
+    const { grid } = gridOf(launch, (buffer, { offset, size }) => gpu.read(this.addressOf(buffer, offset), size));
     const start = work.isTimed ? gpu.mark(stream) : undefined;
     if (!grid.includes(0))
       gpu.launch(handle, grid, program.kernel.workgroupSize, this.arguments.get(work) as Arguments, stream);

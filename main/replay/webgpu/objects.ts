@@ -2,7 +2,7 @@
 import { UserError } from '../../../shared/errors.ts';
 import { idOf, mapRefs, type Json } from '../../../shared/json.ts';
 import { BUFFER_USAGE, MAPPABLE, TEXTURE_USAGE } from '../../../shared/webgpu-flags.ts';
-import type { BindGroupDescriptor } from '../../analysis/bindings.ts';
+import { layoutEntries, type BindGroupDescriptor } from '../../analysis/bindings.ts';
 import { declarationAt, type Catalog } from '../../analysis/catalog.ts';
 import type { GpuObject, ObjectKind } from '../../trace/objects.ts';
 import type { RecordedCall } from '../../trace/operations.ts';
@@ -40,7 +40,7 @@ export class GpuObjects {
   bindGroup(id: number, kernel: number, index: number): GPUBindGroup {
     const { descriptor, device } = this.described<BindGroupDescriptor>(id);
     const layout = this.described(idOf(descriptor.layout));
-    if (layout.kind !== 'auto-bind-group-layout' || layout.parent === kernel) return this.get(id);
+    if (layout.parent === kernel || layoutEntries(this.catalog, layout.id)) return this.get(id);
     const key = `${id} ${kernel} ${index}`;
     if (!this.passing.has(key)) {
       const source = this.catalog.kernel(kernel);
