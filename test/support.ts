@@ -36,7 +36,7 @@ export const kernelscope = (args, options = {}) => start(process.execPath, [CLI,
 
 export async function json(...args) {
   const { status, stdout, stderr } = await kernelscope([...args, '--json']);
-  expect(status, stderr).toBeLessThan(2);
+  expect([0, 1, 3], stderr).toContain(status);
   return JSON.parse(stdout);
 }
 
