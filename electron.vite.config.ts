@@ -17,6 +17,21 @@ const entries: Record<string, string> = {
   ...Object.fromEntries(workers),
 };
 
+/** Node loads a package's hundred files several times slower than one bundle of the parts that are used. */
+const BUNDLED_PACKAGES = [
+  'cli-table3',
+  'commander',
+  'cross-spawn',
+  'csv-stringify',
+  'diff',
+  'env-paths',
+  'jsonc-parser',
+  'sirv',
+  'wesl',
+  'yaml',
+  'zod',
+];
+
 // No folder is emptied and no name is hashed, so a rebuild does not pull files from under a running program.
 // scripts/build.ts removes what is left over.
 export default defineConfig({
@@ -25,6 +40,7 @@ export default defineConfig({
       // All but `app` run on the user's Node, which may be older than Electron's.
       target: 'node20.19',
       emptyOutDir: false,
+      externalizeDeps: { exclude: BUNDLED_PACKAGES },
       rolldownOptions: {
         input: entries,
         output: {
