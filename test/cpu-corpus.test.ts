@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { BUILTINS } from '../main/wgsl/builtins.ts';
 import { compileKernel } from '../main/wgsl/compile.ts';
 import { BINARY_OPERATORS, UNARY_OPERATORS } from '../main/wgsl/operators.ts';
+import { hasTestTools, isCi, LAVAPIPE } from '../scripts/test-tools.ts';
 import { compareProgram, differences, recordProgram } from './corpus/compare.mjs';
 import { CORPUS, programNamed } from './corpus/index.mjs';
 import { allowedAt, nameOf, operationCases } from './corpus/operations/batch.mjs';
@@ -14,7 +15,11 @@ const operations = cases.flatMap((one) => one.operations ?? []);
 
 test.for(CORPUS)('$name agrees with Dawn', async (program, { skip }) => {
   const trace = scratchFile('.ktrace');
-  skip(!(await recordProgram(program, trace)), `the adapter lacks ${program.features.join(' or ')}`);
+  const adapter = program.features.includes('shader-f16') && hasTestTools() ? LAVAPIPE : {};
+  const isRecorded = await recordProgram(program, trace, adapter);
+  const lack = `the adapter lacks ${program.features.join(' or ')}`;
+  skip(!isRecorded && !isCi, lack);
+  expect(isRecorded, lack).toBe(true);
   expect(await compareProgram(program, trace, 'cpu')).toEqual([]);
   if (['language', 'subgroups'].includes(program.name))
     expect(await compareProgram(program, trace, 'cpu', ['--seed', 3])).toEqual([]);

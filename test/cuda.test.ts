@@ -1,17 +1,16 @@
-import { execFile, spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import { listCudaDevices } from '../main/replay/cuda/driver.ts';
 import { cudaProblem, generateCuda } from '../main/replay/cuda/generate.ts';
+import { compileCuda } from '../main/replay/cuda/nvrtc.ts';
 import { compileKernel } from '../main/wgsl/compile.ts';
 import { lowerKernel } from '../main/wgsl/lowered/lower.ts';
 import { runtimeArrayOf } from '../main/wgsl/lowered/program.ts';
+import { hasTestTools, isCi, testToolsFolder } from '../scripts/test-tools.ts';
 import { compareProgram, recordProgram } from './corpus/compare.mjs';
 import { CORPUS } from './corpus/index.mjs';
-import { example, json, kernelscope, program, record, recordCommand, scratchFile, write } from './support.ts';
+import { example, json, kernelscope, program, record, recordCommand, scratchFile } from './support.ts';
 
-const hasNvcc = spawnSync('nvcc', ['--version']).status === 0;
+if (hasTestTools()) process.env.CUDA_HOME = testToolsFolder;
 const hasGpu = (() => {
   try {
     return listCudaDevices().length > 0;
@@ -29,31 +28,32 @@ function cudaFor({ code, constants = {} }) {
   return generateCuda(lowered, { buffers, lengths, restricted: new Set(buffers) });
 }
 
-test.skipIf(!hasNvcc).for(WITHOUT_TEXTURES)('the CUDA for $name compiles', async ({ cases }) => {
-  const units = cases().map(
-    (one, i) => `namespace case${i} {\n#define kernel kernel${i}\n${cudaFor(one)}\n#undef kernel\n}`,
-  );
-  const ptx = scratchFile('.ptx');
-  await promisify(execFile)('nvcc', [
-    '--ptx',
-    '-arch=sm_80',
-    '-w',
-    '-Xcicc',
-    '-O0',
-    '-o',
-    ptx,
-    write('.cu', units.join('\n')),
-  ]);
-  expect(readFileSync(ptx, 'utf8').match(/\.entry kernel\d+/g)).toHaveLength(units.length);
-});
+describe.runIf(hasTestTools() || isCi)('NVRTC', () => {
+  /** Unoptimized, which is many times faster. */
+  const compile = (cuda) => compileCuda(cuda, 'sm_80', 'precise', ['--Ofast-compile=max']);
 
-test.skipIf(!hasNvcc)('no register hides a type', async () => {
-  const floats = Array.from({ length: 70 }, () => 'x = x * x;').join(' ');
-  const code = `enable f16; @group(0) @binding(0) var<storage, read_write> data: array<f16>;
+  function expectToCompile(cuda, label) {
+    const compiled = compile(cuda);
+    expect(typeof compiled === 'string' ? compiled : '', label).toBe('');
+    expect(compiled.includes('.text.kernel\0'), `${label} has a kernel`).toBe(true);
+  }
+
+  test.for(WITHOUT_TEXTURES)('compiles the CUDA for $name', ({ cases }) => {
+    for (const one of cases()) expectToCompile(cudaFor(one), one.label);
+  });
+
+  test('finds that no register hides a type', () => {
+    const floats = Array.from({ length: 70 }, () => 'x = x * x;').join(' ');
+    const code = `enable f16; @group(0) @binding(0) var<storage, read_write> data: array<f16>;
 @compute @workgroup_size(1) fn main() { var x = f32(data[0]); ${floats} data[0] = f16(x) + 1h; }`;
-  const cuda = cudaFor({ code });
-  expect(cuda).toMatch(/\bf16 = /);
-  await promisify(execFile)('nvcc', ['--ptx', '-arch=sm_80', '-o', scratchFile('.ptx'), write('.cu', cuda)]);
+    const cuda = cudaFor({ code });
+    expect(cuda).toMatch(/\bf16 = /);
+    expectToCompile(cuda, 'The kernel with 70 floats');
+  });
+
+  test('gives its complaint about wrong code', () => {
+    expect(compile('__global__ void kernel() { missing(); }')).toContain('"missing" is undefined');
+  });
 });
 
 test('a pointer is restricted unless threads talk through it, and no name reaches the code', async () => {

@@ -10,14 +10,17 @@ import { floatOf } from './operations/values.mjs';
 
 const CLI = join(import.meta.dirname, '../../out/main/cli.js');
 
-async function kernelscope(...args) {
-  return (await promisify(execFile)(process.execPath, [CLI, ...args.map(String)], { maxBuffer: 2 ** 29 })).stdout;
+async function kernelscopeWith(variables, ...args) {
+  const options = { env: { ...process.env, ...variables }, maxBuffer: 2 ** 29 };
+  return (await promisify(execFile)(process.execPath, [CLI, ...args.map(String)], options)).stdout;
 }
 
+const kernelscope = (...args) => kernelscopeWith({}, ...args);
+
 /** Gives false if the adapter lacks one of the program's features. */
-export async function recordProgram({ command }, trace) {
+export async function recordProgram({ command }, trace, variables = {}) {
   try {
-    await kernelscope('record', '-o', trace, '--', process.execPath, ...command);
+    await kernelscopeWith(variables, 'record', '-o', trace, '--', process.execPath, ...command);
     return true;
   } catch (error) {
     if (error.code === LACKS_FEATURE) return false;

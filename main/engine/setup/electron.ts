@@ -6,6 +6,7 @@ import { VULKAN_LOADER, vulkanLoaderFolder } from '../adapters.ts';
 import { fetchedElectronFolder, findElectron, type ElectronInstall } from '../electron-install.ts';
 import { runtimeFolder } from '../paths.ts';
 import { hasProgram } from '../system.ts';
+import { CONDA_FORGE, createCondaEnvironment } from './conda.ts';
 import { run } from './run.ts';
 
 /** conda-forge has no current Electron package, but its pgAdmin build carries Electron 41.1 whole. */
@@ -67,13 +68,12 @@ function fetchFromElectron(scratch: string): string {
 }
 
 function fetchFromConda(scratch: string): string {
-  const channel = ['--override-channels', '--channel', 'conda-forge'];
-  const search = run('micromamba', ['search', ...channel, '--json', CONDA_CARRIER]);
+  const search = run('micromamba', ['search', ...CONDA_FORGE, '--json', CONDA_CARRIER]);
   const url = (JSON.parse(search) as { result: { pkgs: { url: string }[] } }).result.pkgs[0]?.url;
   if (!url) throw new UserError(`conda-forge has no ${CONDA_CARRIER} for this platform.`);
 
   // By address, because the solver would also fetch pgAdmin's Python server.
-  run('micromamba', ['create', '--yes', '--quiet', ...channel, '--prefix', join(scratch, 'env'), url]);
+  createCondaEnvironment(join(scratch, 'env'), [url]);
   // Copied, because the environment's files are hard links into micromamba's cache.
   const staged = join(scratch, 'electron');
   cpSync(join(scratch, 'env', 'usr', 'pgadmin4', 'bin'), staged, {

@@ -43,7 +43,12 @@ export function nvrtcVersion(newestMajor?: number): string {
 }
 
 /** Gives the machine code for one architecture, or the compiler's complaint. */
-export function compileCuda(source: string, architecture: string, math: MathMode): Buffer | string {
+export function compileCuda(
+  source: string,
+  architecture: string,
+  math: MathMode,
+  flags: readonly string[] = [],
+): Buffer | string {
   const { bind, raw } = nvrtc();
   const program = output(
     bind('nvrtcCreateProgram', '_Out_ uint64_t *, const char *, const char *, int, uint64_t, uint64_t'),
@@ -61,7 +66,7 @@ export function compileCuda(source: string, architecture: string, math: MathMode
     return bytes;
   };
   try {
-    const options = [`--gpu-architecture=${architecture}`, '--std=c++17', '-w', ...MATH_FLAGS[math]];
+    const options = [`--gpu-architecture=${architecture}`, '--std=c++17', '-w', ...MATH_FLAGS[math], ...flags];
     const status = raw<number>('int nvrtcCompileProgram(uint64_t, int, const char **)')(
       program,
       options.length,
