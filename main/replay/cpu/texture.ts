@@ -58,12 +58,17 @@ export function copyRows(from: Rows, to: Rows, rowBytes: number, height: number,
 
 export class TextureView {
   private readonly format: TexelFormat;
+  /** For each channel, its index in `unswizzled`. */
+  private readonly swizzle: readonly number[];
+  /** The last texel that was loaded, and then the two constants. */
+  private readonly unswizzled = Float64Array.of(0, 0, 0, 0, 0, 1);
 
   constructor(
     readonly texture: Texture,
     readonly descriptor: GPUTextureViewDescriptor,
   ) {
     this.format = texelFormat(descriptor.format ?? '') ?? texture.format;
+    this.swizzle = Array.from(descriptor.swizzle ?? 'rgba', (letter) => 'rgba01'.indexOf(letter));
   }
 
   /** With the number of levels last. */
@@ -77,7 +82,8 @@ export class TextureView {
 
   load(x: number, y: number, z: number, level: number, texel: Float64Array): void {
     const { bytes, offset } = this.locate(x, y, z, level);
-    this.format.read(viewOf(bytes), offset, texel);
+    this.format.read(viewOf(bytes), offset, this.unswizzled);
+    this.swizzle.forEach((from, channel) => (texel[channel] = this.unswizzled[from] as number));
   }
 
   /** Gives whether the texel already had that value. */
