@@ -9,7 +9,7 @@ import { WgslError } from '../main/wgsl/error.ts';
 import { lowerKernel } from '../main/wgsl/lowered/lower.ts';
 import { formatBytes, formatCount } from '../shared/format.ts';
 import { LIMITS } from '../shared/limits.ts';
-import { example, json, kernelscope, record, write } from './support.ts';
+import { CLI, example, json, kernelscope, record, start, write } from './support.ts';
 
 const shader = (body, declarations = '') =>
   `@group(0) @binding(0) var<storage, read_write> o: array<u32>; ${declarations}
@@ -77,6 +77,19 @@ test('a huge file is refused without being read', async () => {
     status: 2,
     stderr: expect.stringContaining('over 16 MiB'),
   });
+});
+
+test.skipIf(process.platform === 'win32')('the limit holds for a device, and a pipe is read whole', async () => {
+  const { trace } = await record(example('prefix-sum'));
+  expect(await kernelscope(['check', trace, '--layout', '/dev/zero'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('Cannot read /dev/zero: it is over 16 MiB.'),
+  });
+  const layout = { scratch: { stride: 4, fields: [{ name: 'word', type: 'u32', offset: 0 }] } };
+  const file = write('.json', JSON.stringify(layout).padStart(LIMITS.textFileBytes));
+  const command = '"$0" "$1" dump "$2" --buffer scratch --before 0 --count 1 --json --layout <(cat "$3")';
+  const { stdout, stderr } = await start('bash', ['-c', command, process.execPath, CLI, trace, file]).ended;
+  expect(stdout, stderr).toContain('"values":[{"word":0}]');
 });
 
 test('the manual states each limit', () => {

@@ -6,6 +6,7 @@
   import { nameOf } from '../../shared/format.ts';
   import type { BufferLayout } from '../../shared/layout.ts';
   import type { ObjectRef } from '../../shared/model.ts';
+  import { decodeUserText, TEXT_BYTES_TO_READ } from '../../shared/user-text.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import { READ_ONLY_CAVEAT } from '../trace/run-text.ts';
   import Notice from '../widgets/notice.svelte';
@@ -51,9 +52,17 @@
     void finish(opened.setLayout(key, $state.snapshot(layout)));
   }
 
+  async function textOf(file: File): Promise<string> {
+    try {
+      return decodeUserText(new Uint8Array(await file.slice(0, TEXT_BYTES_TO_READ).arrayBuffer()));
+    } catch (cause) {
+      throw new Error(`Cannot read ${file.name}: ${messageOf(cause)}.`, { cause });
+    }
+  }
+
   function importFile(): void {
     const file = filePicker.files?.[0];
-    if (file) void finish(file.text().then((text) => opened.importLayouts(text)));
+    if (file) void finish(textOf(file).then((text) => opened.importLayouts(text)));
     // The same file, mended, must count as a change.
     filePicker.value = '';
   }
