@@ -180,6 +180,44 @@ describe('a thread', () => {
   });
 });
 
+describe('a store after a call', () => {
+  const CODE = `@group(0) @binding(0) var<storage, read_write> a: array<u32>;
+fn total(n: u32) -> u32 {
+  var sum = 0u;
+  for (var k = 0u; k < n; k++) { sum += a[0]; }
+  return sum;
+}
+fn put(i: u32) { a[i] = total(1); }
+@compute @workgroup_size(1) fn main() {
+  a[1] = total(2) + total(1500);
+  put(2);
+  a[9] = total(1);
+}`;
+  let stored;
+  beforeAll(async () => {
+    const source = `const a = buffer('a', Uint32Array.of(3, 0, 0, 0));
+compute((pass) => kernel('fill', ${JSON.stringify(CODE)})(pass, a).dispatchWorkgroups(1));
+await show(a);`;
+    stored = (await record(program(source))).trace;
+  });
+
+  test('opens at its own statement, which lists it even when the call outlasts the window', async () => {
+    expect((await writers(stored, 0, 'a', 4)).writes).toMatchObject([{ step: 0, line: 9, value: '4506' }]);
+    const { effects, omitted } = (await debug(stored, 0, 0, 0, { withPath: false })).state(0);
+    expect(effects.at(-1)).toEqual({ kind: 'writes', line: 9, element: 'a[1]', value: '4506' });
+    expect(effects.length + omitted).toBe(1503);
+  });
+
+  test('is listed by the statement that calls its function, and is where a finding stops', async () => {
+    const [{ step }] = (await writers(stored, 0, 'a', 8)).writes;
+    const { statements, state } = await debug(stored, 0, 0, 0, { at: step });
+    expect(statements.slice(step - 1, step + 1).map((at) => `${at.function}:${at.line}`)).toEqual(['main:10', 'put:7']);
+    expect(state(step - 1).effects.at(-1)).toEqual({ kind: 'writes', line: 7, element: 'a[2]', value: '3' });
+    const stray = await debug(stored, 0, 0, 0, { at: { line: 11, outOfBounds: 'a' } });
+    expect(stray.statements[stray.step]).toMatchObject({ function: 'main', line: 11 });
+  });
+});
+
 describe('the writers of an element', () => {
   test('name the thread, the line, the value and the step', async () => {
     expect(await writers(trace, 2, 'out', 8, 8)).toEqual({

@@ -32,16 +32,18 @@ function statementOf({ source, functions }: Kernel, { span, depth }: Step): Stat
 function seek(trial: Trial, thread: ThreadId, request: DebugRequest, sought: SoughtStep): number | null {
   const { lineStarts } = trial.program.kernel.source;
   const [lineStart = Infinity, lineEnd = Infinity] = [lineStarts[sought.line - 1], lineStarts[sought.line]];
-  let current = 0;
+  /** By depth, the step of the statement that is running. */
+  const running: number[] = [];
   let atLine: number | null = null;
   let exact: number | null = null;
   follow(trial, thread, request, {
-    step(number, { span }) {
-      current = number;
+    step(number, { span, depth }) {
+      running[depth] = number;
       if (span.start >= lineStart && span.start < lineEnd) atLine ??= number;
       return exact === null ? false : 'stop';
     },
-    effect(line, describe) {
+    effect(line, depth, describe) {
+      const current = running[depth] ?? 0;
       const isAtLine = line === sought.line;
       // The statement may have begun on an earlier line.
       if (isAtLine) atLine ??= current;

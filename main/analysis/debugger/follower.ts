@@ -14,8 +14,12 @@ export interface ThreadListener {
   /** The thread is about to run a statement. Gives whether to call `values`, or `stop` to end the run. */
   step(number: number, step: Step): boolean | 'stop';
   values?(step: Step, registers: readonly (number | boolean)[], workgroup: Workgroup): void;
-  /** Describing an effect costs time, so it is left to the listener. */
-  effect(line: number, describe: () => Effect): void;
+  /**
+   * Describing an effect costs time, so it is left to the listener.
+   *
+   * @param depth That of its statement, which is less than the last step's once a call has returned.
+   */
+  effect(line: number, depth: number, describe: () => Effect): void;
   /** By any thread of the workgroup. */
   workgroupWrite?(memory: number, offset: number, thread: number, line: number): void;
 }
@@ -72,12 +76,17 @@ export function follow(
     },
     barrier({ span, space, isImplicit }) {
       const [line, name] = [lineOf(span), isImplicit ? 'workgroupUniformLoad' : `${space}Barrier`];
-      if (workgroup) listener.effect(line, () => ({ kind: 'barrier', line, name }));
+      if (workgroup)
+        listener.effect(line, run.compiled.steps[steps.at(-1) ?? 0]?.depth ?? 0, () => ({
+          kind: 'barrier',
+          line,
+          name,
+        }));
     },
   };
   // Apart from `access`, which would otherwise make a closure's scope for every thread's every access.
   const hearAccess = (site: Site, offset: number, line: number): void =>
-    listener.effect(line, () => describeAccess(run, site, offset, line));
+    listener.effect(line, site.callers.length, () => describeAccess(run, site, offset, line));
 
   const observed = memories.filter(({ space }) => space !== 'local' && space !== 'constant').map(({ id }) => id);
   const firstWorkgroup = inTurn ? undefined : followed.workgroup;
@@ -86,9 +95,16 @@ export function follow(
   // Only the host hears the thread and the index of an access out of bounds.
   const stray = run.host.stray.bind(run.host);
   run.host.stray = (id, thread, index, limit) => {
-    const [{ kind, name: variable }, line] = [sites[id] as Site, siteLines[id] as number];
+    const [{ kind, name: variable, callers }, line] = [sites[id] as Site, siteLines[id] as number];
     if (thread === own)
-      listener.effect(line, () => ({ kind: 'out-of-bounds', line, isRead: kind === 'load', variable, index, limit }));
+      listener.effect(line, callers.length, () => ({
+        kind: 'out-of-bounds',
+        line,
+        isRead: kind === 'load',
+        variable,
+        index,
+        limit,
+      }));
     return stray(id, thread, index, limit);
   };
 

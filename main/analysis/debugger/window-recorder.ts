@@ -16,6 +16,12 @@ const MOST_EFFECTS = 200;
 
 type OpenStep = Omit<StepState, 'effects' | 'omitted'> & { effects: Effect[]; omitted: number };
 
+interface Running {
+  readonly state: OpenStep;
+  /** How many more effects to list. Those of its calls count apart, so that they cannot crowd out its own store. */
+  readonly room: { own: number; others: number };
+}
+
 export class WindowRecorder implements ThreadListener {
   readonly memory: WorkgroupMemory;
   private readonly locals = new Locals();
@@ -24,7 +30,8 @@ export class WindowRecorder implements ThreadListener {
   private from: number;
   private writes = 0;
   private number = -1;
-  private open: OpenStep | undefined;
+  /** By depth, the statements that are running, where they are in the window. */
+  private readonly running: (Running | undefined)[] = [];
 
   /** With `runsOn`, the thread goes on to its end after the window. */
   constructor(
@@ -41,11 +48,11 @@ export class WindowRecorder implements ThreadListener {
     return { from: this.from, steps: this.steps, locals: this.locals.all, memory: this.snapshot };
   }
 
-  step(number: number): boolean | 'stop' {
+  step(number: number, { depth }: Step): boolean | 'stop' {
     this.number = number;
-    this.open = undefined;
+    this.running.length = depth;
     const isPast = number > this.wanted + REACH || (number > this.wanted && this.writes > 2 * MOST_WRITES);
-    if (isPast) return this.runsOn ? false : 'stop';
+    if (isPast) return this.runsOn || this.running.some(Boolean) ? false : 'stop';
     if (number < this.from) this.memory.forgetRecent();
     // The step before the window tells which locals have changed at its first.
     return number >= this.from - 1;
@@ -57,16 +64,21 @@ export class WindowRecorder implements ThreadListener {
     if (number < this.from) return;
     if (number <= this.wanted && this.writes > MOST_WRITES) [this.from, this.steps, this.writes] = [number, [], 0];
     if (number === this.from) this.snapshot = memory.allIn(workgroup);
-    this.open = { locals, effects: [], omitted: 0, written: memory.recentIn(workgroup) };
-    this.steps.push(this.open);
-    this.writes += this.open.written.length;
+    const state = { locals, effects: [], omitted: 0, written: memory.recentIn(workgroup) };
+    this.running[step.depth] = { state, room: { own: MOST_EFFECTS, others: MOST_EFFECTS } };
+    this.steps.push(state);
+    this.writes += state.written.length;
     memory.forgetRecent();
   }
 
-  effect(_line: number, describe: () => Effect): void {
-    if (!this.open) return;
-    if (this.open.effects.length < MOST_EFFECTS) this.open.effects.push(describe());
-    else this.open.omitted++;
+  /** Every running statement lists it, so that stepping over a call hides nothing. */
+  effect(_line: number, depth: number, describe: () => Effect): void {
+    let effect: Effect | undefined;
+    for (const [level, running] of this.running.entries()) {
+      if (!running) continue;
+      if (running.room[level === depth ? 'own' : 'others']-- > 0) running.state.effects.push((effect ??= describe()));
+      else running.state.omitted++;
+    }
   }
 
   workgroupWrite(memory: number, offset: number, thread: number, line: number): void {

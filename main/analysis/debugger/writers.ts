@@ -1,7 +1,7 @@
 /** Which threads of a launch wrote some bytes. */
 import type { ElementWrite, ElementWriters, WriterRequest } from '../../../shared/debugger.ts';
 import { endOf, intersect, type Range } from '../../../shared/ranges.ts';
-import type { Observer } from '../../replay/cpu/flavour.ts';
+import type { Observer, Step } from '../../replay/cpu/flavour.ts';
 import type { ThreadId } from '../../replay/cpu/host.ts';
 import { KernelFault, type LaunchRun } from '../../replay/cpu/launch-run.ts';
 import { bindingOf } from '../../replay/cpu/resources.ts';
@@ -25,6 +25,14 @@ interface Write extends ThreadId {
   readonly bytes: Uint8Array;
 }
 
+/** Its arrays are by thread. */
+interface StepCounter {
+  readonly workgroup: number;
+  readonly steps: Int32Array;
+  /** By depth, the step of the statement that is running. A store may come after the steps of a call. */
+  readonly running: Int32Array[];
+}
+
 /** `range` is into the binding. */
 function watch(
   trial: Trial,
@@ -35,22 +43,27 @@ function watch(
   const last: Write[] = [];
   let total = 0;
   // A workgroup that polls gives way to others, and goes on later. One that ends hands its object to the next.
-  const counters = new Map<Workgroup, { readonly workgroup: number; readonly steps: Int32Array }>();
-  let current = { workgroup: 0, steps: new Int32Array() as Int32Array };
+  const counters = new Map<Workgroup, StepCounter>();
+  let current: StepCounter = { workgroup: 0, steps: new Int32Array(), running: [] };
   const observer: Observer = {
     enter(group) {
       const known = counters.get(group);
-      current = known?.workgroup === group.index ? known : { workgroup: group.index, steps: new Int32Array(run.size) };
+      current =
+        known?.workgroup === group.index
+          ? known
+          : { workgroup: group.index, steps: new Int32Array(run.size), running: [] };
       counters.set(group, current);
     },
-    wantsValues(_, thread) {
-      (current.steps[thread] as number)++;
+    wantsValues(step, thread) {
+      const { depth } = run.compiled.steps[step] as Step;
+      (current.running[depth] ??= new Int32Array(run.size))[thread] = (current.steps[thread] as number)++;
       return false;
     },
     access(id, thread, _, offset) {
       const site = trial.program.sites[id] as Site;
       if (site.kind === 'load' || offset >= endOf(range) || offset + site.bytes <= range.offset) return;
-      const [step, bytes] = [(current.steps[thread] as number) - 1, contents.slice(offset, offset + site.bytes)];
+      const step = current.running[site.callers.length]?.[thread] ?? 0;
+      const bytes = contents.slice(offset, offset + site.bytes);
       last[total++ % MOST_LISTED] = { workgroup: current.workgroup, thread, site, step, offset, bytes };
     },
   };
