@@ -12,6 +12,7 @@ import { makeTemporaryFolder } from '../main/engine/paths.ts';
 import { compileTest, runTest } from '../main/engine/pipeline/run-test.ts';
 import { Session } from '../main/engine/replay/session.ts';
 import { readText } from '../main/engine/text-file.ts';
+import { isMeantToFail } from '../main/formats/pipeline/run-lines.ts';
 import { messageOf } from '../shared/errors.ts';
 import { describeExpectation, isTestFile, type TestReport } from '../shared/pipeline.ts';
 import { replaySettings } from '../shared/replay.ts';
@@ -40,10 +41,9 @@ function isPlain(text: string): boolean {
 function resultOf({ passed, expectations, text, backend, remarks }: TestReport, notes: readonly string[]): Result {
   const failed = expectations.find((expectation) => !expectation.passed);
   if (passed === null) return { verdict: 'unchecked', reason: 'It has no Results.', notes };
-  // The suite's tests of its own runner.
-  const isMeantToFail = /RUN:\s*not\s+%offloader/.test(text);
-  if (!failed && isMeantToFail) return { verdict: 'failed', reason: 'It is meant to fail, and passed.', notes };
-  if (!failed || isMeantToFail)
+  const shouldFail = isMeantToFail(text);
+  if (!failed && shouldFail) return { verdict: 'failed', reason: 'It is meant to fail, and passed.', notes };
+  if (!failed || shouldFail)
     return { verdict: 'passed', reason: `on ${backend}${failed ? ', failing as it is meant to' : ''}`, notes };
   const [first] = failed.examples;
   const example = first ? ` [${first.index}] is ${first.actual}, not ${first.expected}.` : '';

@@ -52,8 +52,20 @@ describe('record FILE.test', () => {
   it('never calls a test without Results passed', async () => {
     const text = `${fixture('halve').replace(/Results:\n.*\n/, '')}# CHECK: Data: [ 9 ]\n`;
     const { status, stdout } = await run(text, '--json');
-    expect(status).toBe(0);
+    expect([status, (await run(text, '--allow-unchecked')).status]).toEqual([3, 0]);
     expect(JSON.parse(stdout).test).toMatchObject({ passed: null, remarks: ['Its CHECK lines are not checked.'] });
+  });
+
+  it('compiles with the macros of its RUN line', async () => {
+    const text = ROTATE.replace('Thread.x + 1', 'ADD(Thread.x, STEP)')
+      .replace('uint Taken', 'WORD Taken')
+      .replace('[numthreads(4', '[WaveSize(N)] [numthreads(N');
+    const flags = `-DSTEP -D N=4 /D"WORD=unsigned int" \\\n# RUN: '-DADD(a,b)=mad(a, 1u, uint(b))'`;
+    const { status, stderr, values } = await run(
+      `${text}# RUN: %dxc_target -T cs_6_6 ${flags} -Fo %t.o %t/source.hlsl\n`,
+    );
+    expect(status, stderr).toBe(0);
+    expect(await values('Out')).toEqual([30, 40, 10, 20]);
   });
 
   it('runs Interlocked functions, on data in Direct3D packing', async () => {

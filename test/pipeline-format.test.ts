@@ -56,6 +56,51 @@ describe('reading', () => {
   });
 });
 
+describe('a RUN line', () => {
+  const HLSL = HALVE.replace('source.wgsl', 'source.hlsl');
+  const compiledWith = (flags, text = HLSL) =>
+    parseTest(`${text}# RUN: %dxc_target ${flags} -Fo %t.o %t/source.hlsl\n`);
+
+  it.each([
+    ['-DA', { A: '1' }],
+    ['-D A -D B=2 /DC=3 /D D=', { A: '1', B: '2', C: '3', D: '' }],
+    [`-DA="1 | 2" -D 'B=x == y' "-DF(x)=x; " -DA2=a\\ b`, { A: '1 | 2', B: 'x == y', 'F(x)': 'x; ', A2: 'a b' }],
+    ['-DA=1 \\\n// RUN:   -DA=2', { A: '2' }],
+    ['-T cs_6_5 -HV 202x -Gis -E halve %if Vulkan %{ -fvk-use-dx-layout %}', {}],
+  ])('with %s defines %j', (flags, macros) => {
+    expect(Object.fromEntries(compiledWith(flags).macros.map(({ name, value }) => [name, value]))).toEqual(macros);
+  });
+
+  it('decides the width of a half, which a comment does not', () => {
+    expect(compiledWith('-enable-16bit-types').hasHalves).toBe(true);
+    expect(compiledWith('', `${HLSL}# Not with -enable-16bit-types\n`).hasHalves).toBe(false);
+  });
+
+  it.each([
+    ['/Zpr', 'the compiler flag /Zpr'],
+    ['-HV 2018', 'the compiler flag -HV 2018'],
+    ['-Tlib_6_5', 'the compiler flag -T lib_6_5'],
+    ['-denorm ftz', 'the compiler flag -denorm'],
+    ['%{flags}', 'the compiler flag %{flags}'],
+    ['%if Vulkan %{ -DA %}', '-DA under %if'],
+    ['-E other', "-E names other, but the pipeline's Entry is halve"],
+    ['-D 1=2', '-D needs NAME or NAME=VALUE'],
+    ['-DA="1', 'never closed'],
+    ['-DA=1 x.hlsl && %dxc_target -DA=2', 'a second compilation'],
+    ['x.hlsl; not %dxc_target', 'meant not to compile'],
+    ['x.hlsl; %offloader -repeat 2', "the runner's flag -repeat"],
+    ['x.hlsl; fxc -DA', '-DA for fxc'],
+  ])('with %s is refused by name', (flags, cause) => {
+    expect(() => compiledWith(flags)).toThrow(
+      expect.objectContaining({ line: 33, message: expect.stringContaining(cause) }),
+    );
+  });
+
+  it('cannot give WGSL a macro', () => {
+    expect(() => compiledWith('-DA', HALVE)).toThrow('-D for WGSL');
+  });
+});
+
 it.each([
   ['BufferExact', '0', '-0', false],
   ['BufferExact', '1', '1, 2', false],

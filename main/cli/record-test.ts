@@ -1,11 +1,12 @@
 import { describeExpectation, describeVerdict, type Expectation, type TestReport } from '../../shared/pipeline.ts';
 import { summarizeTrace, withTrace } from '../engine/open-traces.ts';
 import { recordPipelineTest } from '../engine/pipeline/record-test.ts';
-import { FOUND_SOMETHING, print, printable, printJson, table } from './output.ts';
+import { print, printable, printJson, table } from './output.ts';
 import { describeTrace } from './summary.ts';
+import { verdictStatus, type VerdictOptions } from './verdict.ts';
 import { inWorkspace } from './workspace.ts';
 
-interface Flags {
+interface Flags extends VerdictOptions {
   readonly output?: string;
   readonly force?: true;
   readonly json?: true;
@@ -30,11 +31,12 @@ function showReport(report: TestReport): string {
   ].join('\n');
 }
 
-export async function recordTest(file: string, { output, force, json }: Flags): Promise<void> {
+export async function recordTest(file: string, flags: Flags): Promise<void> {
+  const { output, force, json } = flags;
   const where = output === undefined ? { folder: process.cwd() } : { path: output, replace: force === true };
   const { trace: path, report } = await inWorkspace((workspace) => recordPipelineTest(workspace, file, where));
   const summary = await withTrace(path, ({ trace }) => summarizeTrace(trace));
-  const exitStatus = report.passed === false ? FOUND_SOMETHING : 0;
+  const exitStatus = verdictStatus(report.passed, flags);
   process.exitCode = exitStatus;
   if (json) return printJson({ ...summary, exitStatus, test: { ...report, text: undefined } });
   print(showReport(report));

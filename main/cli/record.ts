@@ -123,6 +123,7 @@ export function registerRecord(program: Command): void {
       Math.max(0.001, decimalNumber(text)),
     )
     .option('--launches <n>', 'stop recording the page once it has made this many', positiveWholeNumber)
+    .option('--allow-unchecked', 'exit with 0, not 3, for a pipeline test that has no Results')
     .option('--json', "print one JSON document, and the program's output on standard error")
     .action(recordCommand);
 }

@@ -3,6 +3,7 @@ import type { Expectation, TestReport } from '../../../shared/pipeline.ts';
 import { mismatchesOf } from '../../formats/pipeline/mismatches.ts';
 import { deviceOffset, toHost } from '../../formats/pipeline/repacking.ts';
 import { judge } from '../../formats/pipeline/rules.ts';
+import { isMeantToFail } from '../../formats/pipeline/run-lines.ts';
 import type { TestBuffer, TestResult } from '../../formats/pipeline/test-file.ts';
 import type { Output } from '../../replay/backend.ts';
 import { onDevice, type TestPlan } from './test-trace.ts';
@@ -50,6 +51,12 @@ export function reportOn(plan: TestPlan, outputs: readonly Output[], whyCpu: str
     passed: expectations.length > 0 ? expectations.every(({ passed }) => passed) : null,
     expectations,
     mismatches,
-    remarks: [...(whyCpu === null ? [] : [`It ran on the cpu backend. ${whyCpu}`]), ...plan.remarks],
+    remarks: [
+      ...(whyCpu === null ? [] : [`It ran on the cpu backend. ${whyCpu}`]),
+      ...plan.remarks,
+      ...(isMeantToFail(test.text)
+        ? ['Its RUN line has `not`, so it is meant to fail. This verdict is not inverted.']
+        : []),
+    ],
   };
 }

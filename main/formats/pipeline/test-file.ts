@@ -6,6 +6,7 @@ import type { Grid } from '../../../shared/model.ts';
 import { viewOf } from '../../../shared/scalars.ts';
 import { TestError, unsupported } from './errors.ts';
 import { LocatedYaml, type LineOf } from './located-yaml.ts';
+import { compilerOptionsOf, type Macro } from './run-lines.ts';
 import { findUnsupported, pipelineSchema, type BufferEntry, type ResourceEntry, type ResultEntry } from './schema.ts';
 import { inPlace, onlySection, splitSections, type Section } from './sections.ts';
 import { FORMATS, writeValue } from './values.ts';
@@ -35,6 +36,9 @@ export interface PipelineTest {
   readonly language: 'hlsl' | 'wgsl';
   /** Its lines are numbered as the file's. */
   readonly source: string;
+  readonly macros: readonly Macro[];
+  /** Otherwise a `half` is 32 bits wide, as in DXC. */
+  readonly hasHalves: boolean;
   readonly entry: string;
   readonly entryLine: number;
   readonly grid: Grid;
@@ -92,6 +96,16 @@ export function parseTest(given: string): PipelineTest {
   if (grid && DispatchSize)
     throw new TestError(lineOf('DispatchParameters'), 'The grid is given twice, here and as DispatchSize.');
 
+  const language = /\.wgsl$/i.test(shader.name) ? 'wgsl' : 'hlsl';
+  const { macros, hasHalves, entry } = compilerOptionsOf(text) ?? {
+    macros: [],
+    hasHalves: Buffers.some(({ Format }) => Format === 'Float16'),
+    entry: null,
+  };
+  if (entry && entry.text !== Entry)
+    throw new TestError(entry.line, `-E names ${entry.text}, but the pipeline's Entry is ${Entry}.`);
+  if (language === 'wgsl' && macros[0]) throw unsupported(macros[0].line, '-D for WGSL, which has no macros');
+
   const buffers = new Map<string, TestBuffer>();
   for (const [index, entry] of Buffers.entries()) {
     const { Name, Format, Channels, Stride } = entry;
@@ -121,8 +135,10 @@ export function parseTest(given: string): PipelineTest {
   results.forEach(checkResult);
   return {
     text,
-    language: /\.wgsl$/i.test(shader.name) ? 'wgsl' : 'hlsl',
+    language,
     source: inPlace(shader),
+    macros,
+    hasHalves,
     entry: Entry,
     entryLine: lineOf('Shaders', 0, 'Entry'),
     grid: grid ?? DispatchSize ?? [1, 1, 1],

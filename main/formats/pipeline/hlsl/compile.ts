@@ -8,7 +8,7 @@ import { addMarkers, MARKER_DEFINITION, resolveMarkers } from './line-markers.ts
 import { restoreLostNames } from './lost-names.ts';
 import type { Slang, SlangParameter } from './slang.ts';
 
-export type HlslRequest = Pick<PipelineTest, 'text' | 'source' | 'entry' | 'entryLine'>;
+export type HlslRequest = Pick<PipelineTest, 'text' | 'source' | 'macros' | 'hasHalves' | 'entry' | 'entryLine'>;
 
 export interface HlslResource extends SlangParameter {
   readonly line: number | null;
@@ -48,9 +48,7 @@ function withHlslNames(code: string): string {
 export function compileHlsl(slang: Slang, request: HlslRequest): CompiledHlsl {
   const { text, entry } = request;
   const bare = withoutComments(request.source);
-  const rowMajorFlag = /RUN:.*\s[-/]Zpr\b/.exec(text);
-  if (rowMajorFlag) throw unsupported(lineAtOffset(text, rowMajorFlag.index), 'the compiler flag -Zpr');
-  const { prelude, source, subgroupSize } = adapt(bare, /-enable-16bit-types|Format:\s*Float16/.test(text));
+  const { prelude, source, subgroupSize } = adapt(bare, request);
   const attempt = (body: string): ReturnType<Slang> =>
     slang(`${MARKER_DEFINITION}${prelude}#line 1 "test"\n${body}`, entry);
   // Macros can hide where statements start, and the markers then break the source.

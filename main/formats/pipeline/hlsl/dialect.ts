@@ -1,5 +1,6 @@
 /** Bridges HLSL and what Slang takes for WGSL. No change moves a line. */
 import { unsupported } from '../errors.ts';
+import type { PipelineTest } from '../test-file.ts';
 
 const UPDATES = ['Add', 'And', 'Or', 'Xor', 'Min', 'Max', 'Exchange'];
 
@@ -92,16 +93,31 @@ export interface Adapted {
   readonly subgroupSize: number | null;
 }
 
-/** `given` has no comments. Without `hasHalves`, a `half` is 32 bits wide, as in DXC. */
-export function adapt(given: string, hasHalves: boolean): Adapted {
+const WAVE_SIZE = /\[\s*WaveSize\s*\(\s*([^,)]*)[^)]*\)\s*\]/i;
+
+/** `whole` ends with the macros of the command line. */
+function waveSizeOf(whole: string): number | null {
+  const found = WAVE_SIZE.exec(whole);
+  if (!found) return null;
+  const given = found[1]?.trim();
+  const defined = [...whole.matchAll(/^[ \t]*#[ \t]*define[ \t]+(\w+)(.*)/gm)].filter(([, name]) => name === given);
+  const size = Number(defined.length === 1 ? defined[0]?.[2] : given);
+  if (size > 0) return size;
+  throw unsupported(lineAtOffset(whole, found.index), `a WaveSize of ${given}; give a number, or a macro defined once`);
+}
+
+/** `given` has no comments. */
+export function adapt(given: string, { macros, hasHalves }: Pick<PipelineTest, 'macros' | 'hasHalves'>): Adapted {
   for (const [pattern, feature] of REFUSED) {
     const found = pattern.exec(given);
-    if (found) throw unsupported(lineAtOffset(given, found.index), feature);
+    const line = found ? lineAtOffset(given, found.index) : macros.find(({ value }) => pattern.test(value))?.line;
+    if (line) throw unsupported(line, feature);
   }
   refuseFallThrough(given);
-  const waveSize = /\[\s*WaveSize\s*\(\s*(\d+)[\s\d,]*\)\s*\]/i;
-  let source = given
-    .replace(waveSize, blank)
+  // The macros are adapted after the source, where they move no line, and then go before it.
+  const whole = [given, ...macros.map(({ name, value }) => `#define ${name} ${value}`)].join('\n');
+  let source = whole
+    .replace(WAVE_SIZE, blank)
     // Resources are matched by their registers.
     .replace(/\[\[\s*vk::binding\s*\([^)]*\)\s*\]\]/g, blank)
     // WGSL has no typed buffers, and Slang reads raw ones only if they are writable.
@@ -120,5 +136,7 @@ export function adapt(given: string, hasHalves: boolean): Adapted {
     if (renamed !== source) prelude += `${definitions}\n`;
     source = renamed;
   }
-  return { prelude, source, subgroupSize: Number(waveSize.exec(given)?.[1]) || null };
+  const lines = source.split('\n');
+  for (const definition of lines.splice(lines.length - macros.length)) prelude += `${definition}\n`;
+  return { prelude, source: lines.join('\n'), subgroupSize: waveSizeOf(whole) };
 }
