@@ -18,7 +18,12 @@ function replayRow(name: string, program: Program): string[] {
   const samples = rounds(5, () => {
     const plainMs = runPlain(program).phaseMs;
     const start = performance.now();
-    const { run, durationNs } = kernelscope<{ run: number; durationNs: number }>('replay', trace, '--light');
+    const { run, durationNs } = kernelscope<{ run: number; durationNs: number }>(
+      'replay',
+      trace,
+      '--light',
+      '--allow-unchecked',
+    );
     const commandMs = performance.now() - start;
     return { plainMs, replayMs: (durationNs - warmUpNs(trace, run)) / 1e6, commandMs };
   });

@@ -43,15 +43,15 @@ export interface InputDifference extends BufferDifference {
 export type CauseKind =
   /** An input differed. */
   | 'input'
-  /** The inputs were the same, and the kernel's output depends on the order of its atomics. Not a fault by itself. */
+  /** The kernel uses the order of its atomics, and left the same values but for order or rounding. Not a fault by itself. */
   | 'atomic-order'
   /** The code, the overrides or the grid differ. */
   | 'kernel'
   /** It ran in one run only. */
   | 'missing-launch'
-  /** It overlapped other launches, under `--sync none`. */
+  /** It differs under `--sync none`, and agrees when run again with its barriers. */
   | 'barriers'
-  /** Nothing known differed: a race, an undefined value, or the driver. */
+  /** The cause is not known. */
   | 'unexplained';
 
 export interface Divergence {
@@ -96,21 +96,23 @@ export interface ReachedBuffer {
 export interface Comparison {
   readonly left: ComparedRun;
   readonly right: ComparedRun;
-  /** No difference was found. `uncompared` counts what could not be looked at. */
-  readonly equal: boolean;
+  /** Null when no difference was found, but something was not compared. */
+  readonly equal: boolean | null;
+  /** What was not compared, in sentences. */
+  readonly unchecked: readonly string[];
   /** Null when floats were compared exactly. */
   readonly tolerance: number | null;
   readonly launches: {
     readonly paired: number;
     readonly differing: number;
-    /** Paired, but one run lacks their output. */
+    /** Paired, but some of what they wrote could not be compared. */
     readonly uncompared: number;
     /** Paired, and refused or dropped in both. */
     readonly notRun: number;
     readonly onlyLeft: number;
     readonly onlyRight: number;
   };
-  readonly readbacks: { readonly compared: number; readonly differing: number };
+  readonly readbacks: { readonly compared: number; readonly differing: number; readonly uncompared: number };
   readonly firstDivergence: Divergence | null;
   /** When the first is down to the order of atomics: the first that does not follow from that. */
   readonly laterDivergence: Divergence | null;
@@ -127,6 +129,15 @@ export interface Comparison {
 
 export interface RepeatResult {
   readonly repeats: number;
+  /** How many different results they gave. Null when they kept nothing to tell them apart by. */
+  readonly distinct: number | null;
+  /** Whether they all gave one result. Null when no difference was found, but something was not compared. */
+  readonly equal: boolean | null;
+  readonly unchecked: readonly string[];
+  /** False if any differs from what the program read back, and else null if any could not be checked. */
+  readonly matchesRecording: boolean | null;
+  /** The verdict in a sentence, with what was not compared. */
+  readonly summary: string;
   /** One run is kept for each distinct result. The most frequent is first. */
   readonly results: readonly (ReplayResult & { readonly count: number })[];
   /** Of the two results that part earliest; null when all agree. */

@@ -13,7 +13,7 @@ export type BackendName = (typeof BACKENDS)[number];
 export type MathMode = (typeof MATH_MODES)[number];
 export type SyncMode = (typeof SYNC_MODES)[number];
 
-/** Floats from two backends or adapters agree when they differ by at most this share of their size. */
+/** Floats from two backends, adapters or edits agree when they differ by at most this share of their size. */
 export const DEFAULT_TOLERANCE = 1e-3;
 
 /** The operations that the cpu backend runs with no workgroup finishing before it calls a loop endless: about ten seconds. */
@@ -69,7 +69,7 @@ export interface SyncCost {
 /** What is stored with a replay's run. */
 export interface ReplayInfo extends Pick<ReplaySettings, 'sync' | 'seed' | 'alias' | 'nulledSlot'> {
   readonly edits: readonly EditedShader[];
-  /** Whether it gave what the program read back. Null when the program read nothing, or the run did not finish. */
+  /** Whether it gave what the program read back. Null when it read nothing, or not all could be compared. */
   readonly matchesRecording: boolean | null;
   /** The same in a sentence, with the first difference. */
   readonly verdict: string;

@@ -175,7 +175,7 @@ await read(seen, Uint32Array);`);
     const { trace, values } = await record(file, flags);
     expect(await json('replay', trace)).toMatchObject({
       matchesRecording: true,
-      verdict: expect.stringMatching(/2 readbacks, bit for bit/),
+      verdict: expect.stringMatching(/1 readback, bit for bit/),
     });
     expect(await values('out', '--run', 2, '--start', 64)).toEqual(expected);
 

@@ -113,7 +113,7 @@ function reportOutputs(): void {
       firstDivergence: first,
       laterDivergence: later,
       summary,
-    } = kernelscope<Comparison>('compare', trace, '--sync', 'recorded', '--backend', 'cuda');
+    } = kernelscope<Comparison>('compare', trace, '--sync', 'recorded', '--backend', 'cuda', '--allow-unchecked');
     const fault = first?.cause === 'atomic-order' ? later : first;
     if (fault) process.exitCode = 1;
     return [basename(program), fault ? `WRONG: ${fault.explanation}` : summary];

@@ -6,8 +6,9 @@ import type { Workspace } from '../engine/handlers.ts';
 import { compare, compareSync } from '../engine/replay/compare.ts';
 import { getRun, RECORDING } from '../trace/runs.ts';
 import { describeComparison, describeSyncCost } from './comparison-text.ts';
-import { FOUND_SOMETHING, print, printJson } from './output.ts';
+import { print, printJson } from './output.ts';
 import { noteIfReadOnly, settingsOf, withReplayOptions, type ReplayFlags } from './replay-options.ts';
+import { verdictStatus } from './verdict.ts';
 import { inWorkspace } from './workspace.ts';
 
 const USAGE = 'TRACE RUN RUN | TRACE OTHER_TRACE | TRACE RUN OTHER_TRACE RUN | TRACE --sync [MODE]';
@@ -58,7 +59,7 @@ export function registerCompare(program: Command): void {
   ).action((trace: string, rest: string[], flags: ReplayFlags) =>
     inWorkspace(async (workspace) => {
       const comparison = await comparisonFor(workspace, trace, rest, flags);
-      if (!comparison.equal) process.exitCode = FOUND_SOMETHING;
+      process.exitCode = verdictStatus(comparison.equal, flags);
       if (flags.json) return printJson(comparison);
       const { right, syncCost } = comparison;
       const run = await workspace.traces.use(right.trace, (catalog) => getRun(catalog.trace, right.run));

@@ -17,8 +17,9 @@ import type { Workspace } from '../engine/handlers.ts';
 import { modulesNamed } from '../engine/replay/edits.ts';
 import { readText } from '../engine/text-file.ts';
 import { decimalNumber, positiveWholeNumber, wholeNumber } from './output.ts';
+import { allowUncheckedOption, type VerdictOptions } from './verdict.ts';
 
-export interface ReplayFlags {
+export interface ReplayFlags extends VerdictOptions {
   readonly backend?: BackendName;
   readonly sync?: SyncMode;
   readonly math?: ReplaySettings['math'];
@@ -57,7 +58,8 @@ export function withReplayOptions(command: Command): Command {
     .addOption(
       new Option('--subgroup-size <threads>', "cpu: (default: the recording's)").choices(SUBGROUP_SIZES.map(String)),
     )
-    .addOption(workLimitOption());
+    .addOption(workLimitOption())
+    .addOption(allowUncheckedOption());
   return withCommonOptions(command);
 }
 
@@ -68,7 +70,7 @@ export function withCommonOptions(command: Command): Command {
     .option('--shader <label=file>', "new code for a kernel's shader; may be repeated", collectShader)
     .option(
       '--tolerance <share>',
-      'how far floats from two backends or adapters may differ',
+      'how far floats from two backends, adapters or edits may differ',
       decimalNumber,
       DEFAULT_TOLERANCE,
     )

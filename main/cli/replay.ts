@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import type { EditResult, RepeatResult } from '../../shared/comparison.ts';
-import { formatCount, formatDuration, plural } from '../../shared/format.ts';
+import { formatCount, formatDuration } from '../../shared/format.ts';
 import { SYNC_MODES, type KernelTimes } from '../../shared/replay.ts';
 import type { Workspace } from '../engine/handlers.ts';
 import { repeatReplay, replayEdit } from '../engine/replay/compare.ts';
@@ -10,14 +10,15 @@ import { describeComparison, timeKind } from './comparison-text.ts';
 import { positiveWholeNumber, print, printJson, table } from './output.ts';
 import { noteIfReadOnly, settingsOf, withReplayOptions, type ReplayFlags } from './replay-options.ts';
 import { describeRun } from './summary.ts';
+import { verdictStatus } from './verdict.ts';
 import { inWorkspace } from './workspace.ts';
 
 type Flags = ReplayFlags & { readonly repeat?: number };
 
-function describeRepeats({ repeats, results, comparison }: RepeatResult): string {
+function describeRepeats({ summary, results, comparison }: RepeatResult): string {
   const rows = results.map(({ run, count, verdict }) => [String(run), formatCount(count), verdict]);
   return [
-    `${plural(repeats, 'replay')} gave ${plural(results.length, 'distinct result')}.`,
+    summary,
     table(['Run', 'Times', 'Against the recording'], rows, ['Run', 'Times']),
     ...(comparison ? [describeComparison(comparison)] : []),
   ].join('\n\n');
@@ -44,22 +45,26 @@ function describeEdit({ comparison, times }: EditResult, kind: string): string {
   return `${describeComparison(comparison)}\n\nMedian launch, ${kind}:\n${table(head, rows, head.slice(1, 4))}`;
 }
 
+/** A replay is often meant to differ, so a difference does not fail it: `compare` does that. */
+function setStatus(answers: readonly (boolean | null)[], flags: Flags): void {
+  process.exitCode = verdictStatus(answers.includes(false) || !answers.includes(null) || null, flags);
+}
+
 async function replayCommand(workspace: Workspace, path: string, flags: Flags): Promise<void> {
   const settings = await settingsOf(workspace, path, flags);
   if (flags.repeat !== undefined) {
     const repeated = await repeatReplay(workspace, path, settings, flags.repeat);
-    const { results, comparison } = repeated;
-    const matches = results.map(({ matchesRecording }) => matchesRecording);
-    const matchesRecording = matches.includes(null) ? null : matches.every(Boolean);
+    const { results, comparison, equal, matchesRecording } = repeated;
+    setStatus([equal, matchesRecording], flags);
     const firstDivergence = comparison?.firstDivergence ?? null;
-    if (flags.json)
-      printJson({ run: results[0]?.run, matchesRecording, distinct: results.length, firstDivergence, ...repeated });
+    if (flags.json) printJson({ run: results[0]?.run, firstDivergence, ...repeated });
     else print(describeRepeats(repeated));
     return;
   }
   const edit = settings.edits.length > 0 && !settings.light ? await replayEdit(workspace, path, settings) : null;
   const result = edit ?? resultOf(await replay(workspace, path, settings));
   const run = await workspace.traces.use(path, ({ trace }) => getRun(trace, result.run));
+  setStatus([edit ? edit.comparison.equal : result.matchesRecording], flags);
   if (flags.json) printJson({ ...result, durationNs: run.durationNs });
   else print([describeRun(run), ...(edit ? [describeEdit(edit, timeKind(run))] : [])].join('\n\n'));
 }

@@ -8,7 +8,7 @@
   import { describeTimeChange } from './comparison-text.ts';
 
   const { comparison, sides }: { comparison: Comparison; sides: Readonly<Record<Side, ComparedSide>> } = $props();
-  const { launches, readbacks, tolerance, syncCost } = $derived(comparison);
+  const { launches, readbacks, tolerance, syncCost, unchecked } = $derived(comparison);
   const sync = $derived(sides.right.run.summary.replay?.sync);
 </script>
 
@@ -30,7 +30,7 @@
   <dd>
     {formatCount(launches.differing)} of {formatCount(launches.paired - launches.uncompared)} differ
     {#if launches.uncompared > 0}
-      <span class="tag warning" title="One run lacks their output">
+      <span class="tag warning" title={unchecked.join(' ')}>
         {formatCount(launches.uncompared)} not compared
       </span>
     {/if}
@@ -42,6 +42,9 @@
     {readbacks.compared > 0
       ? `${formatCount(readbacks.differing)} of ${plural(readbacks.compared, 'differs', 'differ')}`
       : 'none compared'}
+    {#if readbacks.uncompared > 0}
+      <span class="tag warning" title={unchecked.join(' ')}>{formatCount(readbacks.uncompared)} not compared</span>
+    {/if}
   </dd>
   <dt>Floats</dt>
   <dd>

@@ -35,7 +35,9 @@
       {headlineOf(comparison)}{#if divergence}, {divergence === firstDivergence ? 'first' : 'again'}
         {@render where(divergence)}{/if}
     </h2>
-    {#if divergence}<DivergenceCause {divergence} {sides} />{:else}<p>{comparison.summary}</p>{/if}
+    {#if divergence}<DivergenceCause {divergence} {sides} />{#if comparison.unchecked.length > 0}<p class="muted">
+          {comparison.unchecked.join(' ')}
+        </p>{/if}{:else}<p>{comparison.summary}</p>{/if}
     {#if laterDivergence && divergence === firstDivergence}
       <p>
         The order of atomics is not a fault by itself, but a later difference does not follow from it.

@@ -2,13 +2,13 @@ import type { Comparison, Divergence } from '../../shared/comparison.ts';
 import { formatDuration } from '../../shared/format.ts';
 import { fileName } from '../widgets/paths.ts';
 
-/** Never says "equal" of launches that were not compared. */
-export function headlineOf({ equal, launches, firstDivergence, laterDivergence, tolerance }: Comparison): string {
+/** Never says "equal" of what was not compared. */
+export function headlineOf({ equal, firstDivergence, laterDivergence, tolerance }: Comparison): string {
   if (firstDivergence?.cause === 'atomic-order' && !laterDivergence) {
     return 'The outputs differ by the order of atomics, which is not a fault by itself';
   }
-  if (!equal) return 'The outputs differ';
-  if (launches.uncompared > 0) return 'No difference in what could be compared';
+  if (equal === false) return 'The outputs differ';
+  if (equal === null) return 'Not everything could be compared';
   return tolerance === null ? 'The outputs are equal' : 'The outputs agree';
 }
 

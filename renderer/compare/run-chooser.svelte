@@ -57,7 +57,7 @@
     <select aria-label="Right run" bind:value={() => right?.text, (text) => (rightText = text)}>
       {#each rights as { text } (text)}<option>{text}</option>{/each}
     </select>
-    <label for={id} title="Floats from two backends or adapters may differ by this share of their size">
+    <label for={id} title="Floats from two backends, adapters or edits may differ by this share of their size">
       Tolerance
     </label>
     <input {id} type="number" min="0" step="any" required bind:value={tolerance} />

@@ -7,12 +7,12 @@
 
   const { result }: { result: RepeatResult } = $props();
   const opened = getOpenedTrace();
-  const { repeats, results, comparison } = $derived(result);
+  const { summary, equal, results, comparison } = $derived(result);
 </script>
 
-<Notice level={results.length > 1 ? 'warning' : 'note'} ondismiss={() => (opened.repeated = undefined)}>
-  <strong>{plural(repeats, 'replay')} gave {plural(results.length, 'distinct result')}:</strong>
-  {results.map(({ run, count }) => `run ${run} (${plural(count, 'time')})`).join(', ')}.
+<Notice level={equal ? 'note' : 'warning'} ondismiss={() => (opened.repeated = undefined)}>
+  <strong>{summary}</strong>
+  Kept: {results.map(({ run, count }) => `run ${run} (${plural(count, 'time')})`).join(', ')}.
   {#if comparison}
     <p>
       {comparison.firstDivergence ? explanationOf(comparison.firstDivergence) : comparison.summary}

@@ -46,7 +46,7 @@ test('cancels a job, then repeats a replay that has nothing to check', async ({ 
 
   await view.getByRole('spinbutton', { name: 'Repeats' }).fill('3');
   await view.getByRole('button', { name: 'Replay', exact: true }).click();
-  await expect(view.getByRole('note')).toContainText(/3 replays gave 1 distinct result: run \d+ \(3 times\)/);
+  await expect(view.getByRole('note')).toContainText(/3 replays gave 1 distinct result\. Kept: run \d+ \(3 times\)/);
   await expect(view.getByRole('list', { name: 'Runs' }).getByRole('listitem').last()).toContainText('not checked');
   await expect(job).toHaveCount(0);
 });

@@ -2,13 +2,15 @@
 import type { AlignedSpan, ComparedRun, Comparison, Divergence } from '../../../shared/comparison.ts';
 import { formatCount, plural } from '../../../shared/format.ts';
 import { launchesOf, type LaunchCommand } from '../../trace/commands.ts';
+import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Pace } from '../pace.ts';
 import { align, alignInOrder, type Keys } from './align.ts';
-import { explainLaunch, explainLoneLaunch, explainReadback } from './explain.ts';
-import { pairLaunches, type LaunchPair } from './launch-pair.ts';
+import { explainLaunch, explainLoneLaunch, explainReadback, kernelChange } from './explain.ts';
+import { pairLaunches, type ComparedBuffer, type LaunchPair } from './launch-pair.ts';
 import { compareReadbacks } from './readbacks.ts';
 import type { ComparedSide, RunPair } from './run-pair.ts';
 import { Spread } from './spread.ts';
+import { incompleteRuns, uncheckedLaunches, uncheckedReadbacks, type LaunchGap } from './unchecked.ts';
 
 function launchKeys({ catalog, run }: ComparedSide): Keys[] {
   const known = new Map<string, Keys>();
@@ -23,13 +25,30 @@ function launchKeys({ catalog, run }: ComparedSide): Keys[] {
   });
 }
 
+/** A replay of an incomplete recording ends where that does. */
+function isWhole({ catalog, summary }: ComparedSide): boolean {
+  return summary.complete && getRun(catalog.trace, RECORDING).complete;
+}
+
 function alignLaunches({ left, right, isOneTrace }: RunPair): AlignedSpan[] {
   if (isOneTrace) return alignInOrder(left.summary.launches, right.summary.launches);
   return align(launchKeys(left), launchKeys(right));
 }
 
+function gapsIn(pair: RunPair, { unmatched, after }: LaunchPair, outputs: readonly ComparedBuffer[]): Set<LaunchGap> {
+  const gaps = new Set<LaunchGap>();
+  for (const { parts, found } of outputs) {
+    if (!found) gaps.add('missing');
+    else if (pair.isUnconfirmed(parts, after)) gaps.add('replayed');
+  }
+  for (const { range, kernelAccess } of unmatched)
+    if (kernelAccess !== 'read') gaps.add(range ? 'unmatched' : 'texture');
+  return gaps;
+}
+
 class LaunchComparer {
   readonly counts = { paired: 0, differing: 0, uncompared: 0, notRun: 0, onlyLeft: 0, onlyRight: 0 };
+  readonly gaps = new Map<LaunchGap, number>();
   readonly spread: Spread;
   first: Divergence | null = null;
   later: Divergence | null = null;
@@ -45,18 +64,26 @@ class LaunchComparer {
 
   lone(side: 'left' | 'right', launch: LaunchCommand): void {
     this.counts[side === 'left' ? 'onlyLeft' : 'onlyRight']++;
-    if (this.isSearching) this.note(explainLoneLaunch(this.pair, side, launch));
+    const [other, alone] =
+      side === 'left' ? [this.pair.right, this.counts.onlyRight] : [this.pair.left, this.counts.onlyLeft];
+    const hasEnded = this.counts.paired + alone === other.summary.launches;
+    if (hasEnded && !isWhole(other)) this.lack('unreached');
+    else if (this.isSearching) this.note(explainLoneLaunch(this.pair, side, launch));
   }
 
   paired(launches: LaunchPair): void {
     const { pair, counts } = this;
     const { before, after } = launches;
     counts.paired++;
-    if (launches.left.status !== 'ran' && launches.right.status !== 'ran') counts.notRun++;
     const outputs = launches.buffers
       .filter(({ isWritable }) => isWritable)
       .map((parts) => ({ parts, found: pair.compare(parts, after) }));
-    if (outputs.some(({ found }) => !found)) counts.uncompared++;
+    if (launches.left.status !== 'ran' && launches.right.status !== 'ran') counts.notRun++;
+    else {
+      const gaps = gapsIn(pair, launches, outputs);
+      if (gaps.size > 0) counts.uncompared++;
+      for (const gap of gaps) this.lack(gap);
+    }
     const differing = outputs.filter(({ found }) => found?.differing);
 
     for (const { parts } of differing) {
@@ -64,7 +91,7 @@ class LaunchComparer {
       // A difference that the launch only passed over, such as stale bytes in a pooled buffer, is not its output.
       const made = pair.compare(parts, after, before);
       if (!made?.differing) continue;
-      this.note(explainLaunch(pair, launches, pair.describe(parts, after, made)));
+      this.note(explainLaunch(pair, launches, pair.describe(parts, after, made)), launches);
       break;
     }
     if (!this.first) return;
@@ -72,24 +99,30 @@ class LaunchComparer {
     this.spread.add(launches, outputs);
   }
 
-  private note(divergence: Divergence): void {
+  private lack(gap: LaunchGap): void {
+    this.gaps.set(gap, (this.gaps.get(gap) ?? 0) + 1);
+  }
+
+  private note(divergence: Divergence, launches?: LaunchPair): void {
     const { cause, inputs } = divergence;
-    const isInherited = cause === 'input' && inputs.every(({ leftWriter }) => (leftWriter?.launch ?? null) !== null);
+    const isFed = cause === 'input' && inputs.every(({ leftWriter }) => (leftWriter?.launch ?? null) !== null);
+    const isInherited = isFed && !(launches && kernelChange(this.pair, launches));
     if (!this.first) this.first = divergence;
     else if (cause !== 'atomic-order' && !isInherited) this.later = divergence;
   }
 }
 
+/** How many launches ran and had all their outputs compared. */
+export function launchesCompared({ launches }: Pick<Comparison, 'launches'>): number {
+  return launches.paired - launches.uncompared - launches.notRun;
+}
+
 function summarize(pair: RunPair, comparison: Omit<Comparison, 'summary'>): string {
-  const { launches, readbacks, firstDivergence: first, laterDivergence, tolerance } = comparison;
+  const { equal, unchecked, launches, readbacks, firstDivergence: first, laterDivergence, tolerance } = comparison;
   const both = `${pair.left.name} and ${pair.right.name}`.replace(/^run/, 'Run');
-  const lacking = [
-    launches.uncompared > 0 &&
-      ` The outputs of ${plural(launches.uncompared, 'launch', 'launches')} are not in the trace, and were not compared.`,
-    launches.notRun > 0 && ` WebGPU refused or dropped ${plural(launches.notRun, 'launch', 'launches')} in both.`,
-  ]
-    .filter(Boolean)
-    .join('');
+  const refused =
+    launches.notRun > 0 ? [`WebGPU refused or dropped ${plural(launches.notRun, 'launch', 'launches')} in both.`] : [];
+  const lacking = [...unchecked, ...refused].map((sentence) => ` ${sentence}`).join('');
   if (first) {
     const where =
       first.launch === null
@@ -97,10 +130,18 @@ function summarize(pair: RunPair, comparison: Omit<Comparison, 'summary'>): stri
           ? 'a readback'
           : `launch ${first.rightLaunch} of the latter`
         : `launch ${first.launch}`;
-    const harmless = first.cause === 'atomic-order' && !laterDivergence ? ', as the order of atomics allows' : '';
+    const harmless =
+      first.cause === 'atomic-order' && !laterDivergence ? ', at first only as the order of atomics allows' : '';
     return `${both} differ from ${where} on${harmless}.${lacking}`;
   }
-  const compared = `${plural(launches.paired - launches.uncompared, 'launch', 'launches')} and ${plural(readbacks.compared, 'readback')}`;
+  const compared = `${plural(launchesCompared(comparison), 'launch', 'launches')} and ${plural(readbacks.compared, 'readback')}`;
+  if (equal === null) {
+    const extent =
+      launchesCompared(comparison) + readbacks.compared > 0
+        ? `could be compared only in part: no difference was found in ${compared}`
+        : 'could not be compared';
+    return `${both} ${extent}.${lacking}`;
+  }
   const how =
     pair.tolerated > 0
       ? `, ${formatCount(pair.tolerated)} floats only within a tolerance of ${tolerance}`
@@ -129,10 +170,14 @@ export async function compareRuns(pair: RunPair, pace: Pace): Promise<Comparison
     run,
     rebuilt: contents.isRebuilt,
   });
+  const gaps = [...incompleteRuns(pair), ...uncheckedLaunches(comparer.gaps), ...uncheckedReadbacks(readbacks)];
+  const isEmpty = !firstDivergence && launchesCompared({ launches: comparer.counts }) + readbacks.compared === 0;
+  const unchecked = isEmpty && gaps.length === 0 ? ['No launch ran, and nothing was read back.'] : gaps;
   const comparison = {
     left: address(pair.left),
     right: address(pair.right),
-    equal: firstDivergence === null,
+    equal: firstDivergence ? false : unchecked.length > 0 ? null : true,
+    unchecked,
     tolerance: pair.tolerance,
     launches: comparer.counts,
     readbacks,

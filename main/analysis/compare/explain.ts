@@ -1,4 +1,4 @@
-/** Says why two launches came out differently. */
+/** Says what differed between two launches. A cause is named only where it was seen, and else is said to be unknown. */
 import type { BufferDifference, CauseKind, Divergence, InputDifference } from '../../../shared/comparison.ts';
 import { formatCount, formatFrame, nameOf } from '../../../shared/format.ts';
 import type { CommandRef } from '../../../shared/model.ts';
@@ -12,9 +12,11 @@ import { dependsOnAtomicOrder } from '../atomic-order.ts';
 import type { Catalog } from '../catalog.ts';
 import { commandRef, describeCommand, kernelName } from '../describe.ts';
 import { originsOf } from '../origins.ts';
-import type { BoundCounterparts, LaunchPair } from './launch-pair.ts';
+import type { ComparedBuffer, LaunchPair } from './launch-pair.ts';
 import type { ReadbackDifference } from './readbacks.ts';
 import type { ComparedSide, RunPair } from './run-pair.ts';
+
+const UNKNOWN_CAUSE = 'The cause is not known. `kernelscope check` looks for races and indices out of bounds.';
 
 interface Input {
   readonly difference: InputDifference;
@@ -40,8 +42,7 @@ function mayRead(catalog: Catalog, kernel: number, { group, binding }: Binding):
   );
 }
 
-function differingInput(pair: RunPair, launches: LaunchPair, parts: BoundCounterparts): Input[] {
-  const found = pair.compare(parts, launches.before);
+function differingInput(pair: RunPair, launches: LaunchPair, { parts, found }: ComparedBuffer): Input[] {
   const offset = found?.examples[0]?.offset;
   if (!found || offset === undefined) return [];
   const writerIn = ({ catalog, run }: ComparedSide, side: 'left' | 'right'): Command | null => {
@@ -90,12 +91,15 @@ function blameInput(pair: RunPair, launches: LaunchPair, { difference, writers }
     ours === theirs
       ? `It was last written by ${ours}${isOneCall ? '' : ', but by a different call in each run'}.`
       : `It was last written by ${ours} in ${left.name}, and by ${theirs} in ${right.name}.`;
-  const late = [...lateUpload(left, launches.left, writers[0]), ...lateUpload(right, launches.right, writers[1])];
+  // Only another run of the same program shows which upload the launch would otherwise have seen.
+  const late = pair.isOneTrace
+    ? [...lateUpload(left, launches.left, writers[0]), ...lateUpload(right, launches.right, writers[1])]
+    : [];
   const input = `Its input ${nameOf(difference.buffer)} already differed: ${describeValues(pair, name, difference)}.`;
   return [input, written, ...(late.length === 1 ? late : [])].join(' ');
 }
 
-function kernelChange(pair: RunPair, { left, right }: LaunchPair): string | undefined {
+export function kernelChange(pair: RunPair, { left, right }: LaunchPair): string | undefined {
   const [ours, theirs] = [
     pair.left.catalog.kernel(left.operation.kernel),
     pair.right.catalog.kernel(right.operation.kernel),
@@ -110,7 +114,29 @@ function kernelChange(pair: RunPair, { left, right }: LaunchPair): string | unde
   return ourBytes === theirBytes ? undefined : 'Its immediate data differs.';
 }
 
-function causeOf(pair: RunPair, launches: LaunchPair, inputs: readonly Input[]): [CauseKind, string] {
+/** For inputs among which no difference was found. */
+function describeInputs(
+  { unmatched, before }: LaunchPair,
+  pair: RunPair,
+  read: readonly ComparedBuffer[],
+): { isWhole: boolean; text: string } {
+  const lacking = read.filter(({ parts, found }) => !found || pair.isUnconfirmed(parts, before));
+  const names = [
+    ...unmatched.filter(({ kernelAccess }) => kernelAccess !== 'write').map(({ name }) => name),
+    ...lacking.map(({ parts }) => parts.variable),
+  ].map((name) => name ?? 'a buffer');
+  if (names.length > 0)
+    return { isWhole: false, text: `Of its inputs, ${[...new Set(names)].join(', ')} could not be compared.` };
+  const isRounded = read.some(({ found }) => found?.tolerated);
+  return { isWhole: true, text: `Its inputs ${isRounded ? 'differed, but within the tolerance' : 'were the same'}.` };
+}
+
+function causeOf(
+  pair: RunPair,
+  launches: LaunchPair,
+  read: readonly ComparedBuffer[],
+  inputs: readonly Input[],
+): [CauseKind, string] {
   const { left, right } = launches;
   if (left.status !== right.status) {
     const [side, { status, reason }] = left.status === 'ran' ? [pair.right, right] : [pair.left, left];
@@ -119,14 +145,11 @@ function causeOf(pair: RunPair, launches: LaunchPair, inputs: readonly Input[]):
   const change = kernelChange(pair, launches);
   const [input] = inputs;
   if (input) return ['input', [blameInput(pair, launches, input), ...(change ? [`Also: ${change}`] : [])].join(' ')];
-  if (change) return ['kernel', `Its inputs were the same. ${change}`];
+  const same = describeInputs(launches, pair, read);
+  if (change) return ['kernel', `${same.text} ${change}`];
   const resized = launches.buffers.find((parts) => parts.left.size !== parts.right.size);
   if (resized)
     return ['kernel', `It binds ${resized.left.size} bytes as ${resized.variable}, against ${resized.right.size}.`];
-
-  const unordered = [pair.left, pair.right].find(({ summary }) => summary.replay?.sync === 'none');
-  if (unordered)
-    return ['barriers', `It overlapped other launches in ${unordered.name}, so it needs its implied barriers.`];
 
   const { catalog } = pair.left;
   const [ourRule, theirRule] = [pair.left, pair.right].map(({ summary }) => summary.replay?.alias);
@@ -135,31 +158,41 @@ function causeOf(pair: RunPair, launches: LaunchPair, inputs: readonly Input[]):
     const rules = `${ourRule} in ${pair.left.name} and ${theirRule} in ${pair.right.name}`;
     return ['kernel', `It binds one buffer in two slots, and the rule for that is ${rules}.`];
   }
-  if (dependsOnAtomicOrder(catalog, left.operation.kernel)) {
-    return [
-      'atomic-order',
-      'Its inputs were the same, and what it writes depends on the order in which threads reach its atomics.' +
-        ' That order may differ in a correct program.',
-    ];
+  if (same.isWhole && dependsOnAtomicOrder(catalog, left.operation.kernel)) {
+    const isReordered = launches.buffers.every((parts) => !parts.isWritable || pair.isReordered(parts, launches.after));
+    const uses = `${same.text} It uses the order in which threads reach its atomics`;
+    return isReordered
+      ? [
+          'atomic-order',
+          `${uses}, and it left the same values but for their order or rounding, as a correct program may.`,
+        ]
+      : ['unexplained', `${uses}, but more differs than the order or rounding of its values. ${UNKNOWN_CAUSE}`];
   }
-  const hasTextures = catalog.bindings(left.operation.bindingSet).some(({ kind }) => kind.endsWith('texture'));
-  const hardware = pair.tolerance === null ? '' : ', or rounding beyond the tolerance';
-  return [
-    'unexplained',
-    `Its ${hasTextures ? 'buffers were the same; its textures are not in the trace and may have differed' : 'inputs were the same'}.` +
-      ` That points to a race, an index out of bounds or an undefined value${hardware}.`,
-  ];
+  return ['unexplained', `${same.text} ${UNKNOWN_CAUSE}`];
+}
+
+/** For an unexplained divergence that went away when the run was repeated with its barriers. */
+export function blameBarriers(divergence: Divergence): Divergence {
+  const why = 'Run again in the same way but with the implied barriers, it agrees, so it needs them.';
+  return { ...divergence, cause: 'barriers', explanation: divergence.explanation.replace(UNKNOWN_CAUSE, why) };
 }
 
 export function explainLaunch(pair: RunPair, launches: LaunchPair, output: BufferDifference): Divergence {
   const { left, right } = launches;
   const { catalog } = pair.left;
-  const inputs = launches.buffers
-    .filter(({ slot }) => !slot || mayRead(catalog, left.operation.kernel, slot))
-    .flatMap((parts) => differingInput(pair, launches, parts))
+  const read = launches.buffers
+    .filter(
+      ({ slot }) =>
+        !slot ||
+        mayRead(catalog, left.operation.kernel, slot) ||
+        mayRead(pair.right.catalog, right.operation.kernel, slot),
+    )
+    .map((parts) => ({ parts, found: pair.compare(parts, launches.before) }));
+  const inputs = read
+    .flatMap((buffer) => differingInput(pair, launches, buffer))
     // An output that also differed before is more often an effect than the cause.
     .sort((a, b) => Number(a.isWritable) - Number(b.isWritable));
-  const [cause, why] = causeOf(pair, launches, inputs);
+  const [cause, why] = causeOf(pair, launches, read, inputs);
   const kernel = kernelName(catalog, left.operation.kernel);
   const buffer = nameOf(output.buffer);
   const what = `The output of launch ${left.launch} (${kernel}) differs: ${describeValues(pair, output.variable ?? buffer, output)}.`;
@@ -187,7 +220,6 @@ export function explainLoneLaunch(
     .bindings(operation.bindingSet)
     .find(({ kernelAccess }) => kernelAccess && kernelAccess !== 'read');
   const target = written && catalog.object(written.resource);
-  const ending = other.summary.complete ? '' : `, which is incomplete: ${other.summary.ending}`;
   return {
     launch: side === 'left' ? launch : null,
     rightLaunch: side === 'right' ? launch : null,
@@ -196,7 +228,7 @@ export function explainLoneLaunch(
     output: null,
     inputs: [],
     cause: 'missing-launch',
-    explanation: `Launch ${launch} (${kernel}) of ${name} has no counterpart in ${other.name}${ending}.`,
+    explanation: `Launch ${launch} (${kernel}) of ${name} has no counterpart in ${other.name}.`,
   };
 }
 
@@ -205,6 +237,7 @@ export function explainReadback(pair: RunPair, { output, sourceName, origin }: R
     ? `${origin.launch === null ? 'the ' : ''}${describeCommand(pair.left.catalog, origin)}`
     : 'nothing';
   const reader = pair.left.run === RECORDING ? 'the program read' : 'was read';
+  const isUploaded = origin?.operation.kind === 'upload';
   return {
     launch: null,
     rightLaunch: null,
@@ -212,7 +245,7 @@ export function explainReadback(pair: RunPair, { output, sourceName, origin }: R
     buffer: sourceName,
     output,
     inputs: [],
-    cause: origin?.operation.kind === 'upload' ? 'input' : 'unexplained',
-    explanation: `What ${reader} back differs: ${describeValues(pair, sourceName, output)}. It was last written by ${writer}.`,
+    cause: isUploaded ? 'input' : 'unexplained',
+    explanation: `What ${reader} back differs: ${describeValues(pair, sourceName, output)}. In ${pair.left.name} it was last written by ${writer}.${isUploaded ? '' : ` ${UNKNOWN_CAUSE}`}`,
   };
 }

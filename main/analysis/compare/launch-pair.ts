@@ -6,11 +6,18 @@ import { declarationAt, type Catalog } from '../catalog.ts';
 import { kernelStoresFloatBits } from '../float-bits.ts';
 import { INDIRECT_BYTES } from '../uses.ts';
 import { WORDS, type Counterparts, type Positions, type RunPair } from './run-pair.ts';
+import type { ValueDifferences } from './values.ts';
 
 export interface BoundCounterparts extends Counterparts {
   readonly isWritable: boolean;
   /** Null for the arguments of an indirect launch. */
   readonly slot: Binding | null;
+}
+
+export interface ComparedBuffer {
+  readonly parts: BoundCounterparts;
+  /** Null when a run lacks the bytes. */
+  readonly found: ValueDifferences | null;
 }
 
 export interface LaunchPair {
@@ -19,6 +26,8 @@ export interface LaunchPair {
   readonly before: Positions;
   readonly after: Positions;
   readonly buffers: readonly BoundCounterparts[];
+  /** The slots of either that cannot be compared whole: textures, and buffers with no counterpart of their size. */
+  readonly unmatched: readonly Binding[];
 }
 
 /** A refused launch may bind more than its buffer has. */
@@ -27,31 +36,52 @@ function boundRange(catalog: Catalog, { resource: buffer, range }: Binding): Buf
   return { buffer, ...((range && intersect(range, whole)) ?? { offset: 0, size: 0 }) };
 }
 
-export function pairLaunches(pair: RunPair, left: LaunchCommand, right: LaunchCommand): LaunchPair {
-  const used = (catalog: Catalog, { operation }: LaunchCommand): Binding[] =>
-    catalog.bindings(operation.bindingSet).filter(({ range, kernelAccess }) => range && kernelAccess);
-  const { catalog } = pair.left;
-  const [ours, theirs] = [used(catalog, left), used(pair.right.catalog, right)];
+function usedSlots(catalog: Catalog, { operation }: LaunchCommand): Binding[] {
+  return catalog.bindings(operation.bindingSet).filter(({ kind, kernelAccess }) => kind !== 'sampler' && kernelAccess);
+}
 
-  const buffers = ours.flatMap((slot): BoundCounterparts[] => {
-    const { group, binding, name } = slot;
-    // By name first: a changed program may have moved its variables to other slots.
-    const isTaken = (other: Binding): boolean => other.name !== null && ours.some((own) => own.name === other.name);
-    const other =
-      theirs.find((candidate) => name !== null && candidate.name === name) ??
-      theirs.find((candidate) => candidate.group === group && candidate.binding === binding && !isTaken(candidate));
+/** By name first: a changed program may have moved its variables to other slots. */
+function counterpartOf(slot: Binding, ours: readonly Binding[], theirs: readonly Binding[]): Binding | undefined {
+  const { group, binding, name } = slot;
+  const isTaken = (other: Binding): boolean => other.name !== null && ours.some((own) => own.name === other.name);
+  return (
+    theirs.find((other) => name !== null && other.name === name) ??
+    theirs.find((other) => other.group === group && other.binding === binding && !isTaken(other))
+  );
+}
+
+export function pairLaunches(pair: RunPair, left: LaunchCommand, right: LaunchCommand): LaunchPair {
+  const { catalog } = pair.left;
+  const [ourSlots, theirSlots] = [usedSlots(catalog, left), usedSlots(pair.right.catalog, right)];
+  const [ours, theirs] = [ourSlots.filter(({ range }) => range), theirSlots.filter(({ range }) => range)];
+  const isOneSlot = (a: Binding, b: Binding): boolean => a.group === b.group && a.binding === b.binding;
+  // Runs of one trace bind the same buffers, whatever an edit calls them and whether or not it still uses them.
+  const slots: (readonly [Binding, Binding | undefined, LaunchCommand])[] = pair.isOneTrace
+    ? [
+        ...ours.map((slot) => [slot, theirs.find((other) => isOneSlot(slot, other)) ?? slot, left] as const),
+        ...theirs
+          .filter((slot) => !ours.some((own) => isOneSlot(slot, own)))
+          .map((slot) => [slot, slot, right] as const),
+      ]
+    : ours.map((slot) => [slot, counterpartOf(slot, ours, theirs), left]);
+
+  const matched = new Set<Binding>();
+  const buffers = slots.flatMap(([slot, other, { operation }]): BoundCounterparts[] => {
     if (!other) return [];
-    const type = declarationAt(catalog.kernel(left.operation.kernel), slot)?.type;
-    const range = boundRange(catalog, slot);
+    const { group, binding, name } = slot;
+    const type = declarationAt(catalog.kernel(operation.kernel), slot)?.type;
+    const [range, otherRange] = [boundRange(catalog, slot), boundRange(pair.right.catalog, other)];
+    if (range.size === otherRange.size) matched.add(slot).add(other);
+    const isDeclared = type && operation === left.operation;
     return [
       {
         left: range,
-        right: boundRange(pair.right.catalog, other),
+        right: otherRange,
         variable: name,
         type: type ?? WORDS,
         base: range.offset,
-        holdsFloatBits: pair.tolerance !== null && kernelStoresFloatBits(catalog, left.operation.kernel, slot),
-        view: type ? { as: 'binding', launch: left.launch, group, binding } : { as: 'scalar', scalar: 'u32' },
+        holdsFloatBits: pair.tolerance !== null && kernelStoresFloatBits(catalog, operation.kernel, slot),
+        view: isDeclared ? { as: 'binding', launch: left.launch, group, binding } : { as: 'scalar', scalar: 'u32' },
         isWritable: slot.kernelAccess !== 'read' || other.kernelAccess !== 'read',
         slot,
       },
@@ -74,6 +104,7 @@ export function pairLaunches(pair: RunPair, left: LaunchCommand, right: LaunchCo
     left,
     right,
     buffers,
+    unmatched: [...ourSlots, ...theirSlots].filter((slot) => !matched.has(slot)),
     before: [left.position, right.position],
     after: [left.position + 1, right.position + 1],
   };

@@ -16,6 +16,8 @@ import { scalarsIn } from './values.ts';
 
 type Readback = Command<Operation & BufferRange>;
 
+type Outcome = 'equal' | 'missing' | 'queries';
+
 export interface ReadbackDifference {
   readonly output: BufferDifference;
   /** The buffer that the bytes were copied from, which is the one that people know. */
@@ -26,6 +28,8 @@ export interface ReadbackDifference {
 export interface ReadbackComparison {
   readonly compared: number;
   readonly differing: number;
+  /** No difference was found in them, but one run lacks all or part. Those of query results alone are in no count. */
+  readonly uncompared: number;
   readonly first: ReadbackDifference | null;
 }
 
@@ -59,14 +63,18 @@ function typed(
   return { type, base: offset - source.offset, variable: null };
 }
 
-function compareOne(pair: RunPair, ours: Readback, theirs: Readback): ReadbackDifference | 'equal' | 'missing' {
+function compareOne(pair: RunPair, ours: Readback, theirs: Readback): ReadbackDifference | Outcome {
   const at = [ours.position + 1, theirs.position + 1] as const;
   const { buffer } = ours.operation;
   const whole = { offset: ours.operation.offset, size: Math.min(ours.operation.size, theirs.operation.size) };
   const { trace } = pair.left.catalog;
-  for (const origin of originsOf(trace, pair.left.run, buffer, whole, ours.position)) {
-    // Timestamps and the like differ in every run.
-    if (origin.command?.operation.kind === 'resolve') continue;
+  const origins = originsOf(trace, pair.left.run, buffer, whole, ours.position);
+  // Timestamps and the like differ in every run.
+  const computed = origins.filter(({ command }) => command?.operation.kind !== 'resolve');
+  const hasQueriesAlone = computed.length < origins.length && computed.every(({ command }) => !command);
+  if (hasQueriesAlone) return 'queries';
+  let isWhole = ours.operation.size === theirs.operation.size;
+  for (const origin of computed) {
     const { offset, size } = origin;
     const typing = typed(pair.left, origin);
     const [scalar = 'u32', ...others] = new Set(scalarsIn(typing.type));
@@ -77,12 +85,12 @@ function compareOne(pair: RunPair, ours: Readback, theirs: Readback): ReadbackDi
       ...typing,
     };
     const found = pair.compare(parts, at);
-    if (!found) return 'missing';
-    if (found.differing === 0) continue;
+    isWhole &&= found !== null;
+    if (!found?.differing) continue;
     const sourceName = nameOf(objectRef(trace, origin.source.buffer));
     return { output: pair.describe(parts, at, found), sourceName, origin: origin.command };
   }
-  return 'equal';
+  return isWhole ? 'equal' : 'missing';
 }
 
 export function compareReadbacks(pair: RunPair): ReadbackComparison {
@@ -93,16 +101,18 @@ export function compareReadbacks(pair: RunPair): ReadbackComparison {
     ? alignInOrder(left.length, right.length)
     : align(keys(pair.left, left), keys(pair.right, right));
 
-  let [compared, differing] = [0, 0];
+  let [compared, differing, uncompared] = [0, 0, 0];
   let first: ReadbackDifference | null = null;
   for (const span of spans) {
+    if (span.left === null || span.right === null) uncompared += span.count;
     for (let i = 0; span.left !== null && span.right !== null && i < span.count; i++) {
       const result = compareOne(pair, left[span.left + i] as Readback, right[span.right + i] as Readback);
-      if (result !== 'missing') compared++;
+      if (result === 'missing') uncompared++;
+      else if (result !== 'queries') compared++;
       if (typeof result === 'string') continue;
       differing++;
       first ??= result;
     }
   }
-  return { compared, differing, first };
+  return { compared, differing, uncompared, first };
 }

@@ -2,12 +2,14 @@ import type { BufferView, Diff } from '../../../shared/api.ts';
 import type { BufferDifference } from '../../../shared/comparison.ts';
 import { runtimeArray, scalarType, type DataType } from '../../../shared/data-type.ts';
 import type { Moment, RunSummary } from '../../../shared/model.ts';
+import { DEFAULT_TOLERANCE } from '../../../shared/replay.ts';
 import { objectRef } from '../../trace/objects.ts';
 import type { BufferRange } from '../../trace/operations.ts';
-import { getRun } from '../../trace/runs.ts';
+import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Catalog } from '../catalog.ts';
-import { RunContents, shifted } from '../moments.ts';
+import { faithfulReplays, RunContents, shifted } from '../moments.ts';
 import { countValues, typedRows } from '../rows.ts';
+import { holdSameValues } from './reordering.ts';
 import { compareValues, NO_DIFFERENCES, type ValueDifferences, type ValuePair } from './values.ts';
 
 export const WORDS = runtimeArray(scalarType('u32'));
@@ -22,6 +24,8 @@ export interface ComparedSide extends OpenRun {
   readonly contents: RunContents;
   /** Such as "run 2", or the file's name when two traces are compared. */
   readonly name: string;
+  /** It is a recording, and no replay that could stand in for what it lacks gave what the program read back. */
+  readonly lacksStandIn: boolean;
 }
 
 /** The bytes that stand for each other in the two runs. */
@@ -44,31 +48,40 @@ function hardwareOf({ backend, devices }: RunSummary): string {
   return JSON.stringify([backend, ...new Set(adapters)]);
 }
 
+function editsOf({ catalog, summary }: ComparedSide): string {
+  return JSON.stringify(summary.replay?.edits.map(({ module }) => catalog.code(module)).sort() ?? []);
+}
+
 export class RunPair {
   readonly left: ComparedSide;
   readonly right: ComparedSide;
   readonly isOneTrace: boolean;
+  readonly isOneHardware: boolean;
   /** Null when floats have to be equal bit for bit. */
   readonly tolerance: number | null;
   /** How many floats differed within it. */
   tolerated = 0;
 
-  /** `tolerance` applies across backends and adapters, or everywhere if `always`. */
-  constructor(left: OpenRun, right: OpenRun, tolerance: number, always = false) {
+  /** `tolerance` applies where rounding may differ: across backends, adapters and edits. */
+  constructor(left: OpenRun, right: OpenRun, tolerance: number) {
     this.isOneTrace = left.catalog.trace.path === right.catalog.trace.path;
     const open = (own: OpenRun, other: OpenRun): ComparedSide => {
       const { trace } = own.catalog;
       const file = trace.path.split(/[\\/]/).at(-1) ?? '';
       const isTelling = !other.catalog.trace.path.endsWith(file);
+      const excluded = this.isOneTrace ? other.run : undefined;
+      const standIn = faithfulReplays(trace).find(({ id }) => id !== excluded);
       return {
         ...own,
         summary: getRun(trace, own.run),
-        contents: new RunContents(trace, own.run, this.isOneTrace ? other.run : undefined),
+        contents: new RunContents(trace, own.run, excluded),
+        lacksStandIn: own.run === RECORDING && standIn?.replay?.matchesRecording !== true,
         name: this.isOneTrace ? `run ${own.run}` : isTelling ? file : trace.path,
       };
     };
     [this.left, this.right] = [open(left, right), open(right, left)];
-    this.tolerance = always || hardwareOf(this.left.summary) !== hardwareOf(this.right.summary) ? tolerance : null;
+    this.isOneHardware = hardwareOf(this.left.summary) === hardwareOf(this.right.summary);
+    this.tolerance = this.isOneHardware && editsOf(this.left) === editsOf(this.right) ? null : tolerance;
   }
 
   /** Null when a run lacks the bytes. With `since`, only values that changed after that in either run count. */
@@ -77,6 +90,25 @@ export class RunPair {
     const found = compareValues(this.values(parts, at), this.tolerance, since && this.values(parts, since));
     if (!since) this.tolerated += found?.tolerated ?? 0;
     return found;
+  }
+
+  /** Whether a replay that nothing confirms stands in for some of a recording's bytes. */
+  isUnconfirmed(parts: Counterparts, at: Positions): boolean {
+    return (['left', 'right'] as const).some((side, i) => {
+      const { contents, lacksStandIn, summary } = this[side];
+      const mayBe = lacksStandIn && summary.withoutContents > 0;
+      return mayBe && contents.locate(parts[side].buffer, parts[side], at[i] as number).provenance === 'replayed';
+    });
+  }
+
+  /** Whether the order of atomics could be all that differs: the same values in other places, or a sum's rounding. */
+  isReordered(parts: Counterparts, at: Positions): boolean {
+    const values = { ...this.values(parts, at), holdsFloatBits: true };
+    const { left, right, range } = values;
+    return (
+      compareValues(values, this.tolerance ?? DEFAULT_TOLERANCE)?.differing === 0 ||
+      holdSameValues(left.read(range).bytes, right.read(range).bytes, this.tolerance ?? 0)
+    );
   }
 
   describe(parts: Counterparts, at: Positions, { differing, examples }: ValueDifferences): BufferDifference {

@@ -4,13 +4,11 @@ import { SCALAR_SIZES, type DataType, type Scalar } from '../../../shared/data-t
 import { cutAt, type Range } from '../../../shared/ranges.ts';
 import { formatScalar, READ_SCALAR, viewOf } from '../../../shared/scalars.ts';
 import type { Side } from '../buffer-diff.ts';
-import { median } from '../statistics.ts';
+import { looksLikeFloats } from './reordering.ts';
+import { Tolerance } from './tolerance.ts';
 
 const BLOCK_BYTES = 1024 * 1024;
 const MOST_EXAMPLES = 8;
-const MOST_SAMPLES = 64;
-/** A half has eleven bits, so one step in its last place is already 0.1%. */
-const LEAST_F16_TOLERANCE = 0.01;
 
 export interface ValuePair {
   /** Both sides are read at the left's offsets. */
@@ -77,53 +75,32 @@ export function scalarsIn(type: DataType): Scalar[] {
 
 /** One block of both sides. Offsets count from the start of the type. */
 class Block {
-  private readonly typical = new Map<number, number>();
+  private readonly floats: Tolerance;
 
   constructor(
     readonly left: DataView,
     readonly right: DataView,
     private readonly start: number,
-  ) {}
+    tolerance: number,
+  ) {
+    this.floats = new Tolerance(left, right, tolerance);
+  }
 
   read(side: DataView, scalar: Scalar, offset: number): number {
     return Number(READ_SCALAR[scalar](side, offset - this.start));
   }
 
-  /** Integers of ordinary size are subnormals or NaNs as floats, and stay integers. */
-  asFloat(place: Place, offset: number): Place {
-    const sizes = [this.left, this.right].map((side) => Math.abs(this.read(side, 'f32', offset)));
-    const isFloat = sizes.every((size) => size === 0 || (size > 1e-30 && size < 1e30));
-    return isFloat && place.scalar !== 'f16' ? { ...place, scalar: 'f32' } : place;
-  }
-
-  /** A sum that nearly cancels keeps the rounding of its terms, so small values are judged by their field's usual size. */
-  agrees(place: Place, offset: number, tolerance: number): boolean {
-    const { scalar } = place;
-    if (scalar !== 'f32' && scalar !== 'f16') return false;
-    const [a, b] = [this.read(this.left, scalar, offset), this.read(this.right, scalar, offset)];
-    if (!Number.isFinite(a) || !Number.isFinite(b)) return Object.is(a, b);
-    const share = scalar === 'f16' && tolerance > 0 ? Math.max(tolerance, LEAST_F16_TOLERANCE) : tolerance;
-    const gap = Math.abs(a - b);
-    return gap <= share * Math.max(Math.abs(a), Math.abs(b)) || gap <= share * this.usualSize(place);
-  }
-
-  private usualSize({ scalar, vector, stride }: Place): number {
-    const step = stride || Infinity;
-    const first = this.start + ((vector.offset - this.start + (stride || 0)) % step);
-    let size = this.typical.get(first);
-    if (size !== undefined) return size;
-    const end = this.start + this.left.byteLength;
-    const leap = step * Math.max(1, Math.floor(this.left.byteLength / step / MOST_SAMPLES));
-    const samples: number[] = [];
-    for (let at = first; at >= this.start && at + vector.size <= end; at += leap) {
-      let largest = 0;
-      for (let i = 0; i < vector.size; i += SCALAR_SIZES[scalar]) {
-        largest = Math.max(largest, Math.abs(this.read(this.left, scalar, at + i)));
-      }
-      if (largest > 0 && largest < Infinity) samples.push(largest);
-    }
-    this.typical.set(first, (size = median(samples) || 0));
-    return size;
+  agrees({ scalar, vector, stride }: Place, offset: number, holdsFloatBits = false): boolean {
+    const at = offset - this.start;
+    if (scalar !== 'f32' && scalar !== 'f16' && !(holdsFloatBits && looksLikeFloats([this.left, this.right], at)))
+      return false;
+    const own = vector.offset - this.start;
+    // A vector that the block's start cuts through is left out of its field.
+    const first = stride > 0 ? (own + stride) % stride : own < 0 ? Infinity : own;
+    return this.floats.accepts(
+      { scalar: scalar === 'f16' ? scalar : 'f32', first, size: vector.size, stride: stride || Infinity },
+      at,
+    );
   }
 
   example(type: DataType, offset: number, base: number): DifferingValue {
@@ -165,17 +142,14 @@ export function compareValues(
     const [oursBefore, theirsBefore] = [earlier?.left, earlier?.right].map(
       (side) => side && new Units(side.read(part).bytes.buffer as ArrayBuffer),
     );
-    const block = new Block(viewOf(a.bytes), viewOf(b.bytes), part.offset - base);
+    const block = new Block(viewOf(a.bytes), viewOf(b.bytes), part.offset - base, tolerance ?? 0);
     for (let i = 0; i < ours.length; i++) {
       if (ours[i] === theirs[i] || (oursBefore?.[i] === ours[i] && theirsBefore?.[i] === theirs[i])) continue;
       let offset = part.offset - base + i * width;
       if (hasHalves || tolerance !== null) {
         const place = placeAt(type, offset);
         if (hasHalves && place.scalar !== 'f16') [offset, i] = [offset - (offset % 4), i | 1];
-        if (
-          tolerance !== null &&
-          block.agrees(holdsFloatBits ? block.asFloat(place, offset) : place, offset, tolerance)
-        ) {
+        if (tolerance !== null && block.agrees(place, offset, holdsFloatBits)) {
           tolerated++;
           continue;
         }

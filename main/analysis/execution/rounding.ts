@@ -6,6 +6,7 @@ import { toDataType } from '../../wgsl/data-type.ts';
 import type { Memory } from '../../wgsl/lowered/program.ts';
 import { isStored } from '../../wgsl/types.ts';
 import type { Side } from '../buffer-diff.ts';
+import { holdSameValues } from '../compare/reordering.ts';
 import { WORDS } from '../compare/run-pair.ts';
 import { compareValues } from '../compare/values.ts';
 import { usesAtomicOrder } from '../atomic-order.ts';
@@ -24,10 +25,6 @@ function sideOf(bytes: Uint8Array): Side {
   };
 }
 
-function sortedWords(bytes: Uint8Array): Uint32Array {
-  return new Uint32Array(Uint8Array.from(bytes).buffer, 0, bytes.length >>> 2).sort();
-}
-
 export function realDifference(trial: Trial, a: LaunchRun, b: LaunchRun): RealDifference | undefined {
   const { program } = trial;
   for (const memory of trial.written) {
@@ -38,9 +35,7 @@ export function realDifference(trial: Trial, a: LaunchRun, b: LaunchRun): RealDi
     const holdsFloatBits = !!memory.variable?.slot && storesFloatBits(program, memory.variable.slot);
     const [example] = compareValues({ ...pair, holdsFloatBits }, DEFAULT_TOLERANCE)?.examples ?? [];
     if (!example) continue;
-    const isReordered =
-      usesAtomicOrder(program.kernel) &&
-      Buffer.from(sortedWords(left).buffer).equals(Buffer.from(sortedWords(right).buffer));
+    const isReordered = usesAtomicOrder(program.kernel) && holdSameValues(left, right, 0);
     if (!isReordered) return { memory, example };
   }
   return undefined;

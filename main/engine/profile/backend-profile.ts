@@ -26,8 +26,7 @@ type Verified = Pick<BackendProfile, 'run' | 'verified' | 'verdict' | 'edited' |
 async function verify(workspace: Workspace, trace: string, settings: ReplaySettings): Promise<Verified> {
   const edited = settings.edits.length > 0;
   const { run, plan } = await replay(workspace, trace, settings);
-  // Other code may round differently, even on the same adapter.
-  const comparison = await compare(workspace, { trace, run: RECORDING }, { trace, run }, settings.tolerance, edited);
+  const comparison = await compare(workspace, { trace, run: RECORDING }, { trace, run }, settings.tolerance);
   const { firstDivergence: first, laterDivergence: later, launches, readbacks, summary } = comparison;
   const fault = first?.cause === 'atomic-order' ? later : first;
   const { devices, errors } = await workspace.traces.use(trace, (catalog) => getRun(catalog.trace, run));

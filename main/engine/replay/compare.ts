@@ -1,9 +1,10 @@
 /** The jobs that replay and then compare. */
 import { resolve } from 'node:path';
 import type { Comparison, EditResult, RepeatResult, RunAddress } from '../../../shared/comparison.ts';
+import { plural } from '../../../shared/format.ts';
 import type { KernelTimes, ReplayResult, ReplaySettings, SyncCost } from '../../../shared/replay.ts';
 import type { Catalog } from '../../analysis/catalog.ts';
-import { compareRuns } from '../../analysis/compare/compare.ts';
+import { compareRuns, launchesCompared } from '../../analysis/compare/compare.ts';
 import { RunPair } from '../../analysis/compare/run-pair.ts';
 import { kernelName } from '../../analysis/describe.ts';
 import { Pace } from '../../analysis/pace.ts';
@@ -13,18 +14,17 @@ import type { Plan } from '../../replay/schedule.ts';
 import { outputFingerprint } from '../../trace/contents.ts';
 import { discardRun, getRun, RECORDING } from '../../trace/runs.ts';
 import type { Workspace } from '../handlers.ts';
+import { withBarriersTested } from './barrier-control.ts';
 import { measure } from './measure.ts';
 import { rebuildAll } from './rebuild.ts';
 import { replay, resultOf, updateReplayInfo } from './replay.ts';
 import type { Sample } from './tasks.ts';
 
-/** `always` applies the tolerance on one adapter too. */
-export async function compare(
+async function compareOutputs(
   workspace: Workspace,
   left: RunAddress,
   right: RunAddress,
   tolerance: number,
-  always = false,
 ): Promise<Comparison> {
   const { traces } = workspace;
   const isOneTrace = resolve(left.trace) === resolve(right.trace);
@@ -37,15 +37,21 @@ export async function compare(
   }
   return traces.use(left.trace, (ours) =>
     traces.use(right.trace, (theirs) => {
-      const pair = new RunPair(
-        { catalog: ours, run: left.run },
-        { catalog: theirs, run: right.run },
-        tolerance,
-        always,
-      );
+      const pair = new RunPair({ catalog: ours, run: left.run }, { catalog: theirs, run: right.run }, tolerance);
       return compareRuns(pair, new Pace(workspace));
     }),
   );
+}
+
+export async function compare(
+  workspace: Workspace,
+  left: RunAddress,
+  right: RunAddress,
+  tolerance: number,
+): Promise<Comparison> {
+  const outputs = (ours: RunAddress, theirs: RunAddress): Promise<Comparison> =>
+    compareOutputs(workspace, ours, theirs, tolerance);
+  return withBarriersTested(workspace, await outputs(left, right), outputs);
 }
 
 export async function compareSync(workspace: Workspace, trace: string, settings: ReplaySettings): Promise<Comparison> {
@@ -86,14 +92,44 @@ export async function repeatReplay(
   }
 
   const results = [...distinct.values()].sort((a, b) => b.count - a.count);
-  const [usual, ...others] = results;
+  const [usual, ...others] = results.map(({ run }) => ({ trace, run })) as [RunAddress, ...RunAddress[]];
   const partsAt = ({ firstDivergence }: Comparison): number => firstDivergence?.launch ?? Infinity;
-  let comparison: Comparison | null = null;
-  for (const { run } of others) {
-    const next = await compare(workspace, { trace, run: usual?.run ?? run }, { trace, run }, settings.tolerance);
-    if (!comparison || partsAt(next) < partsAt(comparison)) comparison = next;
+  const outputs = (left: RunAddress, right: RunAddress): Promise<Comparison> =>
+    compareOutputs(workspace, left, right, settings.tolerance);
+  let earliest: Comparison | null = null;
+  for (const other of others) {
+    const next = await outputs(usual, other);
+    if (!earliest || partsAt(next) < partsAt(earliest)) earliest = next;
   }
-  return { repeats, results, comparison };
+  const comparison = earliest && (await withBarriersTested(workspace, earliest, outputs));
+  // A run held against itself shows how much of it there is to compare.
+  return {
+    ...judgeRepeats(repeats, results, comparison ?? (await outputs(usual, usual))),
+    repeats,
+    results,
+    comparison,
+  };
+}
+
+function judgeRepeats(
+  repeats: number,
+  results: RepeatResult['results'],
+  extent: Comparison,
+): Omit<RepeatResult, 'repeats' | 'results' | 'comparison'> {
+  const { unchecked, readbacks } = extent;
+  const distinct = results.length > 1 || launchesCompared(extent) + readbacks.compared > 0 ? results.length : null;
+  const matches = results.map(({ matchesRecording }) => matchesRecording);
+  const outcome =
+    distinct === null
+      ? 'could not be compared'
+      : `gave ${plural(distinct, 'distinct result')}${unchecked.length > 0 ? ' in what could be compared' : ''}`;
+  return {
+    distinct,
+    equal: results.length > 1 ? false : extent.equal,
+    unchecked,
+    matchesRecording: matches.includes(false) ? false : matches.includes(null) ? null : true,
+    summary: [`${plural(repeats, 'replay')} ${outcome}.`, ...unchecked].join(' '),
+  };
 }
 
 function editedKernelTimes(catalog: Catalog, plan: Plan, samples: readonly Sample[][]): KernelTimes[] {
@@ -124,12 +160,11 @@ export async function replayEdit(workspace: Workspace, trace: string, settings: 
   const { plan, run } = edited;
   // The recording will do for the original if it ran here, and in the same way.
   const isLikeRecording = await traces.use(trace, (catalog) => {
-    const { tolerance } = new RunPair({ catalog, run: RECORDING }, { catalog, run }, settings.tolerance);
-    return tolerance === null && settings.sync === 'recorded';
+    const { isOneHardware } = new RunPair({ catalog, run: RECORDING }, { catalog, run }, settings.tolerance);
+    return isOneHardware && settings.sync === 'recorded';
   });
   const baseline = isLikeRecording ? RECORDING : (await replay(workspace, trace, { ...settings, edits: [] })).run;
-  // Other code may round differently, even on the same adapter.
-  const comparison = await compare(workspace, { trace, run: baseline }, { trace, run }, settings.tolerance, true);
+  const comparison = await compare(workspace, { trace, run: baseline }, { trace, run }, settings.tolerance);
   const variants = [{ ...plan, substitutes: new Map() }, plan].map((each) => ({ plan: each, timestamps: true }));
   const samples = settings.backend === 'cpu' ? [] : (await measure(workspace, trace, settings, variants)).samples;
   const times = await traces.use(trace, (catalog) => editedKernelTimes(catalog, plan, samples));

@@ -6,6 +6,7 @@ import { Catalog } from '../../analysis/catalog.ts';
 import { describeValues } from '../../analysis/compare/explain.ts';
 import { compareReadbacks } from '../../analysis/compare/readbacks.ts';
 import { RunPair } from '../../analysis/compare/run-pair.ts';
+import { incompleteRuns, uncheckedReadbacks } from '../../analysis/compare/unchecked.ts';
 import { isShapedByAtomicOrder } from '../../analysis/atomic-order.ts';
 import type { Plan } from '../../replay/schedule.ts';
 import { listErrors } from '../../trace/host-calls.ts';
@@ -64,20 +65,31 @@ function beginRun(trace: Trace, settings: ReplaySettings): { run: number; plan: 
 
 function judge(catalog: Catalog, run: number, { tolerance, edits }: ReplaySettings): Omit<ReplayResult, 'run'> {
   const pair = new RunPair({ catalog, run: RECORDING }, { catalog, run }, tolerance);
-  const { compared, differing, first } = compareReadbacks(pair);
+  const readbacks = compareReadbacks(pair);
+  const { compared, differing, first } = readbacks;
   const [error] = listErrors(catalog.trace, run, 0, 1);
   const refused = error ? ` WebGPU refused part of the replay: ${error.message.split('\n')[0]}` : '';
   if (first) {
     const isOrder = edits.length === 0 && first.origin && isShapedByAtomicOrder(catalog, RECORDING, first.origin);
-    const order = isOrder ? ' That value depends on the order of atomics, which may differ in a correct program.' : '';
+    const order = isOrder
+      ? ' A launch that led to it uses the order of its atomics; `compare` tells whether that is all that differs.'
+      : '';
     const example = describeValues(pair, first.sourceName, first.output);
     return {
       matchesRecording: false,
       verdict: `It differs from ${differing} of the program's ${plural(compared, 'readback')}: ${example}.${order}${refused}`,
     };
   }
-  if (compared === 0)
-    return { matchesRecording: null, verdict: `The program read nothing back to check it against.${refused}` };
+  const unchecked = [...incompleteRuns(pair, run), ...uncheckedReadbacks(readbacks)];
+  if (compared === 0 || unchecked.length > 0) {
+    const nothing =
+      readbacks.uncompared === 0 ? 'The program read nothing back to check it against.' : 'It could not be checked.';
+    const extent =
+      compared > 0
+        ? `It could be checked only in part: no difference was found in ${plural(compared, 'readback')}.`
+        : nothing;
+    return { matchesRecording: null, verdict: `${[extent, ...unchecked].join(' ')}${refused}` };
+  }
   const how = pair.tolerated > 0 ? `floats within a tolerance of ${pair.tolerance}` : 'bit for bit';
   return {
     matchesRecording: true,
