@@ -4,6 +4,7 @@
  * JSON for everything cost 2 µs a call, as much as Dawn takes to encode a launch.
  */
 import type { Json } from '../../shared/json.ts';
+import { dropUrlSecrets, mayHoldUrl } from '../../shared/url-secrets.ts';
 import { plain } from './plain.ts';
 import type { CallDetails, CallEvent, Piece, Slot } from './protocol.ts';
 import { trackedOf } from './tracked.ts';
@@ -167,7 +168,9 @@ export function decodeFrame<Note>(frame: Uint8Array): DecodedFrame<Note> {
   const take = (length: number): Uint8Array => frame.subarray(offset, (offset += length));
   // Copied, for alignment.
   const words = new Float64Array(new Uint8Array(take(wordBytes)).buffer);
-  const json = JSON.parse(new TextDecoder().decode(take(jsonBytes))) as unknown[];
+  const text = new TextDecoder().decode(take(jsonBytes));
+  // Every call site, label and message passes here on its way to a trace.
+  const json = JSON.parse(text, mayHoldUrl(text) ? dropUrlSecrets : undefined) as unknown[];
   const names: string[] = [];
   let [atWord, atJson] = [0, 0];
 

@@ -1,5 +1,6 @@
 /** A run's timeline as trace-event JSON, which Perfetto and chrome://tracing open. */
 import { describeAdapter, formatFrame, nameOf } from '../../shared/format.ts';
+import { dropUrlSecrets } from '../../shared/url-secrets.ts';
 import type { Catalog } from '../analysis/catalog.ts';
 import { kernelName } from '../analysis/describe.ts';
 import { barriersBefore, commandsOf } from '../trace/commands.ts';
@@ -67,7 +68,7 @@ function* eventsOf(catalog: Catalog, run: number): Generator<object> {
 export function* perfettoText(catalog: Catalog, run: number): Generator<string> {
   let lead = '{"displayTimeUnit":"ns","traceEvents":[\n';
   for (const event of eventsOf(catalog, run)) {
-    yield lead + JSON.stringify(event);
+    yield lead + JSON.stringify(event, dropUrlSecrets);
     lead = ',\n';
   }
   yield '\n]}\n';

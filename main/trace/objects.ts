@@ -2,6 +2,7 @@
 import { UserError } from '../../shared/errors.ts';
 import type { Json } from '../../shared/json.ts';
 import type { CallSite, Frame, ObjectRef } from '../../shared/model.ts';
+import { mayHoldUrl, withoutUrlSecrets } from '../../shared/url-secrets.ts';
 import type { Binding } from './operations.ts';
 import { parseStored } from './stored-json.ts';
 import type { Trace } from './trace.ts';
@@ -159,7 +160,10 @@ export function addSite(trace: Trace, stack: readonly Frame[]): number {
 }
 
 export function findSite(trace: Trace, id: number | null): CallSite | null {
-  const stack = parseStored(trace.value<string>('SELECT stack FROM sites WHERE id = ?', id) ?? '[]') as Frame[];
+  const json = trace.value<string>('SELECT stack FROM sites WHERE id = ?', id) ?? '[]';
+  const stored = parseStored(json) as Frame[];
+  // Older traces hold whole URLs.
+  const stack = mayHoldUrl(json) ? withoutUrlSecrets(stored) : stored;
   const frame = stack.find(({ file }) => !/[\\/]node_modules[\\/]/.test(file)) ?? stack[0];
   return frame ? { frame, stack } : null;
 }
