@@ -5,6 +5,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { UserError } from '../../shared/errors.ts';
 import { isTestFile } from '../../shared/pipeline.ts';
 import { rendererFolder } from '../engine/paths.ts';
+import { recoverTrace } from '../engine/record/recover.ts';
 import { EngineSupervisor } from '../engine/supervisor.ts';
 import { readText } from '../engine/text-file.ts';
 import { Trace } from '../trace/trace.ts';
@@ -22,7 +23,10 @@ export function registerServe(program: Command): void {
 /** Fails in the terminal, where the user is looking, rather than in a window. Returns the trace's absolute path. */
 export function checkViewable(path: string | undefined): string | null {
   if (path !== undefined && isTestFile(path)) readText(path);
-  else if (path !== undefined) Trace.open(path).close();
+  else if (path !== undefined) {
+    recoverTrace(path);
+    Trace.open(path).close();
+  }
   if (!existsSync(join(rendererFolder, 'index.html'))) {
     throw new UserError('The user interface has not been built. Run `npm run build`.');
   }

@@ -7,6 +7,7 @@ import type { ParsedRequest } from '../../shared/api.ts';
 import { runtimeArray, scalarType } from '../../shared/data-type.ts';
 import { UserError } from '../../shared/errors.ts';
 import { nameOf } from '../../shared/format.ts';
+import { withoutUrlSecrets } from '../../shared/url-secrets.ts';
 import type { Catalog } from '../analysis/catalog.ts';
 import { bufferAt, positionOf } from '../analysis/moments.ts';
 import { csvLines, npyBytes, rawBytes, tableOf } from '../formats/buffer-files.ts';
@@ -19,7 +20,7 @@ import { getRun, RECORDING } from '../trace/runs.ts';
 import { likelyType } from './buffers.ts';
 import { checkTrace, type CheckRequest } from './check.ts';
 import type { Workspace } from './handlers.ts';
-import { writeNewFile } from './record/output-file.ts';
+import { isSameFile, writeNewFile } from './record/output-file.ts';
 import { rebuild } from './replay/rebuild.ts';
 
 type Request = ParsedRequest<'export'>;
@@ -50,7 +51,7 @@ function contentsOf(catalog: Catalog, subject: Exclude<Subject, { format: 'sarif
   const profile = listProfiles(catalog.trace).find(({ id }) => id === (subject.profile ?? id));
   if (!profile)
     throw new UserError('The trace holds no profile. Run `kernelscope profile` first, or name a buffer with --buffer.');
-  return [profileCsv(profile)];
+  return [profileCsv(withoutUrlSecrets(profile))];
 }
 
 /** Gives the file's path. `check` steers the check that SARIF reports. */
@@ -59,15 +60,13 @@ export async function exportTrace(
   { trace, subject, output, replace }: Request,
   check: Omit<CheckRequest, 'trace'> = {},
 ): Promise<string> {
-  if (resolve(output) === resolve(trace)) throw new UserError('An export cannot replace its own trace.');
+  if (isSameFile(output, trace)) throw new UserError('An export cannot replace its own trace.');
   const save = (contents: Contents, file: string): Promise<void> =>
     pipeline(contents, createWriteStream(file), { signal: workspace.signal });
   return writeNewFile(resolve(output), replace, async (file) => {
     if (subject.format === 'sarif') {
-      return save(
-        [sarifText(await checkTrace(workspace, { ...check, trace }), packageJson.version, process.cwd())],
-        file,
-      );
+      const report = withoutUrlSecrets(await checkTrace(workspace, { ...check, trace }));
+      return save([sarifText(report, packageJson.version, process.cwd())], file);
     }
     if ('buffer' in subject && subject.moment.run === RECORDING) {
       const { buffer, moment } = subject;

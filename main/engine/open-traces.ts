@@ -1,4 +1,4 @@
-import { constants, existsSync, rmSync, statSync } from 'node:fs';
+import { constants, rmSync } from 'node:fs';
 import { chmod, copyFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
@@ -9,6 +9,8 @@ import { listRuns } from '../trace/runs.ts';
 import { explainFailure } from '../trace/seal.ts';
 import { Trace } from '../trace/trace.ts';
 import { makeTemporaryFolder } from './paths.ts';
+import { recoverTrace } from './record/recover.ts';
+import { versionOf } from './record/unfinished.ts';
 
 const MOST_OPEN = 8;
 
@@ -40,11 +42,6 @@ async function copyToWorkOn(path: string): Promise<WorkingCopy> {
 
 function discard({ file }: WorkingCopy): void {
   rmSync(dirname(file), { recursive: true, force: true, maxRetries: 3 });
-}
-
-function versionOf(path: string): string {
-  const stats = existsSync(path) ? statSync(path) : undefined;
-  return `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
 }
 
 export function summarizeTrace(trace: Trace): TraceSummary {
@@ -107,6 +104,7 @@ export class OpenTraces {
   }
 
   private entry(key: string, path: string): Entry {
+    recoverTrace(key);
     const file = this.fileOf(key);
     const known = this.entries.get(key);
     if (known?.version === versionOf(file)) return known;

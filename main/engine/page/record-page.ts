@@ -44,7 +44,6 @@ export async function recordPage(options: PageOptions): Promise<string> {
   const url = parseUrl(options.url);
   if (!headless && !hasDisplay())
     throw new UserError('There is no display to show the browser on. Record it headless.');
-  const shown = Object.assign(new URL(url), { username: '', password: '' });
 
   let stop: (ending: Ending) => void = () => {};
   const stopped = new Promise<Ending>((resolve) => (stop = resolve));
@@ -92,8 +91,9 @@ export async function recordPage(options: PageOptions): Promise<string> {
   if (signal.aborted) onAbort();
   signal.addEventListener('abort', onAbort);
   try {
-    const name = shown.hostname.replace(/[^\w.-]+/g, '-') || 'page';
-    return (await recordSubject({ ...options, command: [shown.href], name, isPrompt: true, onProgress }, start)).trace;
+    const name = url.hostname.replace(/[^\w.-]+/g, '-') || 'page';
+    const recording = { ...options, command: [url.href], name, scratch: profile, isPrompt: true, onProgress };
+    return (await recordSubject(recording, start)).trace;
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', onAbort);

@@ -7,8 +7,8 @@ import spawn from 'cross-spawn';
 import { messageOf, UserError } from '../../../shared/errors.ts';
 import { DEFAULT_BUDGET_MIB } from './budget.ts';
 import { recordingEnvironment } from './environment.ts';
-import { nameFor, SCRIPT } from './output-file.ts';
-import { recordSubject, type Recording } from './record-subject.ts';
+import { isSameFile, nameFor, SCRIPT } from './output-file.ts';
+import { recordSubject, type Recording, type Started } from './record-subject.ts';
 import type { ProgramExit } from './writer-messages.ts';
 
 /** The command is the program and its arguments or, with `spawn.shell`, one command line. */
@@ -40,7 +40,8 @@ async function startProgram(
   }
 }
 
-export async function record(options: RecordOptions): Promise<Recorded> {
+/** A run that is not wanted leaves no trace. */
+export async function record(options: RecordOptions, isWanted?: (exit: ProgramExit) => boolean): Promise<Recorded> {
   const { command, folder, light, budgetMib = DEFAULT_BUDGET_MIB } = options;
   if (!command[0]?.trim()) throw new UserError('There is no command to record.');
   if (!existsSync(folder) || !statSync(folder).isDirectory()) throw new UserError(`${folder} is not a folder.`);
@@ -48,14 +49,15 @@ export async function record(options: RecordOptions): Promise<Recorded> {
   if (
     'path' in output &&
     output.replace &&
-    command.some((word) => resolve(folder, word) === resolve(folder, output.path))
+    command.some((word) => isSameFile(resolve(folder, word), resolve(folder, output.path)))
   )
     throw new UserError(`The trace cannot replace ${output.path}, which the command names.`);
-  const { trace, end } = await recordSubject({ ...options, name: nameFor(command) }, async (spool) => {
+  const start = async (spool: string): Promise<Started<ProgramExit>> => {
     const env = await recordingEnvironment({ spool, light, budget: budgetMib * 2 ** 20 });
     const [program, ended] = await startProgram(options, env);
     options.onStart(program);
     return { ended, group: options.spawn.detached ? program.pid : undefined };
-  });
+  };
+  const { trace, end } = await recordSubject({ ...options, name: nameFor(command) }, start, isWanted);
   return { trace, ...end };
 }

@@ -1,8 +1,16 @@
 /** Follows the files that capture/node/spool.ts writes. */
-import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, rmSync } from 'node:fs';
+import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, rmSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
 import { FRAME_HEADER_BYTES, frameLength } from '../../capture/frames.ts';
 import { MOST_AT_ONCE, spoolNames } from '../../capture/node/spool.ts';
+
+const MOST_KEPT_BYTES = 256 * 2 ** 20;
+
+/** Recovery reads a spool from its start, so what has been read is kept while it is no burden to the disk. */
+export function roomToKeep(folder: string): number {
+  const { bavail, bsize } = statfsSync(folder);
+  return Math.min(MOST_KEPT_BYTES, (bavail * bsize) / 4);
+}
 
 function readAt(file: number, position: number, length: number): Uint8Array {
   const bytes = Buffer.allocUnsafe(length);
@@ -19,6 +27,7 @@ export class SpoolStream {
   constructor(
     private readonly folder: string,
     readonly name: string,
+    private readonly onRead: (segment: string, bytes: number) => void,
   ) {}
 
   get pid(): string {
@@ -54,7 +63,7 @@ export class SpoolStream {
 
   private advance(): Uint8Array | undefined {
     this.close();
-    rmSync(this.path(this.segment++));
+    this.onRead(this.path(this.segment++), this.position);
     this.position = 0;
     return this.nextFrame();
   }
@@ -62,15 +71,30 @@ export class SpoolStream {
 
 export class SpoolReader {
   private readonly known = new Map<string, SpoolStream>();
+  private readonly read: string[] = [];
+  private bytesRead = 0;
 
-  constructor(private readonly folder: string) {}
+  /** Segments are deleted once more than `keptBytes` have been read. */
+  constructor(
+    private readonly folder: string,
+    private readonly keptBytes = Infinity,
+  ) {}
+
+  /** Whether no segment has been deleted. A stream's first goes first, and its last stays. */
+  isWhole(): boolean {
+    const files = new Set(readdirSync(this.folder));
+    return [...files].every((file) => {
+      const [name = '', index] = file.split('.');
+      return file !== spoolNames.segment(name, Number(index)) || files.has(spoolNames.segment(name, 0));
+    });
+  }
 
   /** In the order in which they appeared. */
   streams(): SpoolStream[] {
     for (const file of readdirSync(this.folder)) {
       const name = file.split('.')[0] ?? '';
       if (file === spoolNames.segment(name, 0) && !this.known.has(name))
-        this.known.set(name, new SpoolStream(this.folder, name));
+        this.known.set(name, new SpoolStream(this.folder, name, this.onRead));
     }
     return [...this.known.values()];
   }
@@ -92,8 +116,18 @@ export class SpoolReader {
       )?.[1];
   }
 
-  remove(): void {
+  close(): void {
     for (const stream of this.known.values()) stream.close();
+  }
+
+  remove(): void {
+    this.close();
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
   }
+
+  private readonly onRead = (segment: string, bytes: number): void => {
+    this.read.push(segment);
+    this.bytesRead += bytes;
+    if (this.bytesRead > this.keptBytes) for (const file of this.read.splice(0)) rmSync(file);
+  };
 }

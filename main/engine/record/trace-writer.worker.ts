@@ -2,14 +2,20 @@
  * The part of the engine that writes a recording. As a process of its own it can give way to the program for the CPU,
  * and still close the trace when the command that started it is killed.
  */
+import { rmSync } from 'node:fs';
 import { constants, getPriority, setPriority } from 'node:os';
 import { describeFailure } from '../../../shared/errors.ts';
+import { keepRecording, salvageRecording } from './recording-output.ts';
 import { stopGroup } from './stop-group.ts';
+import { holdAlive, unlist } from './unfinished.ts';
 import { writeRecording, type Outcome } from './write-recording.ts';
 import type { FromWriter, WriterJob } from './writer-messages.ts';
 
-function send(message: FromWriter): Promise<unknown> {
-  return new Promise((resolve) => (process.connected ? process.send?.(message, resolve) : resolve(null)));
+/** Whether there was anyone to send it to. */
+function send(message: FromWriter): Promise<boolean> {
+  return new Promise((resolve) =>
+    process.connected ? process.send?.(message, (error: Error | null) => resolve(!error)) : resolve(false),
+  );
 }
 
 // Ctrl-C reaches the whole process group, and is meant for the program.
@@ -17,6 +23,7 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {
 setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
 
 const job = JSON.parse(process.argv[2] ?? '') as WriterJob;
+const lock = job.entry ? holdAlive(job.entry) : undefined;
 let stopping: Promise<void> | undefined;
 const ended = new Promise<Outcome>((resolve) => {
   const abandon = (): void => {
@@ -29,11 +36,19 @@ const ended = new Promise<Outcome>((resolve) => {
     resolve(exit);
   });
 });
+let last: FromWriter = { type: 'done' };
 try {
   await writeRecording(job, ended, (launches) => void send({ type: 'progress', launches }));
-  await send({ type: 'done' });
 } catch (error) {
-  await send({ type: 'failed', message: describeFailure(error) });
+  last = { type: 'failed', message: describeFailure(error) };
 }
+const isHeard = await send(last);
 await stopping;
+// Otherwise this is left to the command that started us.
+if (!isHeard) {
+  (last.type === 'failed' ? salvageRecording : keepRecording)(job.output);
+  if (job.scratch) rmSync(job.scratch, { recursive: true, force: true, maxRetries: 5 });
+  lock?.close();
+  if (job.entry) unlist(job.entry);
+}
 process.exit(0);

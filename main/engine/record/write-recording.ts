@@ -10,9 +10,9 @@ import { summarizeTimeline } from '../../trace/timeline-summary.ts';
 import { Trace } from '../../trace/trace.ts';
 import { RunBuilder } from '../run-builder.ts';
 import { ObjectWriter } from './objects.ts';
-import { SpoolReader, type SpoolStream } from './spool-reader.ts';
+import { roomToKeep, SpoolReader, type SpoolStream } from './spool-reader.ts';
 import { StreamIngest } from './stream.ts';
-import type { Ending, ProgramExit, WriterJob } from './writer-messages.ts';
+import type { Ending, ProgramExit, RecordingPlan, WriterJob } from './writer-messages.ts';
 
 const POLL_MS = 100;
 /** Writing beside the program doubles its time on two cores, even at low priority. A short one is left to finish. */
@@ -48,7 +48,7 @@ class RecordingWriter {
 
   constructor(
     private readonly trace: Trace,
-    readonly job: WriterJob,
+    private readonly job: RecordingPlan,
   ) {
     const catalog = new Catalog(trace);
     this.builder = new RunBuilder(
@@ -98,6 +98,12 @@ class RecordingWriter {
     return this.sources.filter(({ next }) => next).sort((a, b) => endOf(a) - endOf(b))[0];
   }
 
+  /** Once there is no more to write. */
+  seal(): void {
+    summarizeTimeline(this.trace, this.builder.run);
+    sealRecording(this.trace);
+  }
+
   end(complete: boolean, text: string): void {
     this.trace.write(() => endRun(this.trace, this.builder.run, complete, text));
   }
@@ -105,13 +111,14 @@ class RecordingWriter {
 
 async function follow(
   writer: RecordingWriter,
+  { isPrompt }: WriterJob,
   spool: SpoolReader,
   ended: Promise<Outcome>,
   onProgress: (launches: number) => void,
 ): Promise<Outcome> {
   let outcome: Outcome | undefined;
   void ended.then((value) => (outcome = value));
-  const deadline = performance.now() + (writer.job.isPrompt ? 0 : HEAD_START_MS);
+  const deadline = performance.now() + (isPrompt ? 0 : HEAD_START_MS);
   while (!outcome && performance.now() < deadline && spool.fileCount() <= HEAD_START_FILES) {
     await Promise.race([ended, sleep(POLL_MS)]);
   }
@@ -130,13 +137,13 @@ export async function writeRecording(
   ended: Promise<Outcome>,
   onProgress: (launches: number) => void,
 ): Promise<void> {
-  const spool = new SpoolReader(job.spool);
+  const spool = new SpoolReader(job.spool, roomToKeep(job.spool));
   let trace: Trace | undefined;
   let writer: RecordingWriter | undefined;
   try {
-    trace = Trace.create(job.output);
+    trace = Trace.create(job.output.draft);
     writer = new RecordingWriter(trace, job);
-    const outcome = await follow(writer, spool, ended, onProgress);
+    const outcome = await follow(writer, job, spool, ended, onProgress);
     const code = spool.failure();
     if (code) {
       const cause = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(code) ? 'the disk is full' : code;
@@ -144,8 +151,7 @@ export async function writeRecording(
         `The recorder could not write to ${dirname(job.spool)}: ${cause}. TMPDIR chooses that folder.`,
       );
     }
-    summarizeTimeline(trace, writer.builder.run);
-    sealRecording(trace);
+    writer.seal();
     writer.end(...ending(outcome, spool));
   } catch (error) {
     // First, since it may be what fills the disk.
@@ -155,11 +161,24 @@ export async function writeRecording(
     } catch {
       // The run is marked incomplete as it stands.
     }
-    throw writer && error instanceof UserError
-      ? new UserError(`${error.message} The trace keeps what was written before.`)
-      : error;
+    throw error;
   } finally {
     trace?.close();
     spool.remove();
+  }
+}
+
+/** Writes all that a spool holds to `file`, as a recording that did not end. Leaves the spool as it is. */
+export function rewriteRecording(plan: RecordingPlan, file: string, text: string): void {
+  const spool = new SpoolReader(plan.spool);
+  const trace = Trace.create(file);
+  try {
+    const writer = new RecordingWriter(trace, plan);
+    while (writer.writeBatch(spool));
+    writer.seal();
+    writer.end(false, text);
+  } finally {
+    trace.close();
+    spool.close();
   }
 }

@@ -1,10 +1,11 @@
 /** Writes a small trace that holds one launch and its exact inputs. */
-import { basename, dirname, extname, resolve } from 'node:path';
+import { basename, dirname, extname } from 'node:path';
 import { UserError } from '../../../shared/errors.ts';
 import { nameOf } from '../../../shared/format.ts';
 import { refsIn, type Json } from '../../../shared/json.ts';
 import { intersect, merge, type Range } from '../../../shared/ranges.ts';
 import { replaySettings } from '../../../shared/replay.ts';
+import { withoutUrlSecrets } from '../../../shared/url-secrets.ts';
 import { Catalog } from '../../analysis/catalog.ts';
 import { RunContents } from '../../analysis/moments.ts';
 import { originsOf } from '../../analysis/origins.ts';
@@ -17,11 +18,17 @@ import { addDevice, addRun, endRun, getRun, RECORDING } from '../../trace/runs.t
 import { sealRecording } from '../../trace/seal.ts';
 import { Trace } from '../../trace/trace.ts';
 import type { Workspace } from '../handlers.ts';
-import { claimUnused, writeNewFile } from '../record/output-file.ts';
+import { isSameFile, openOutput, writeNewTrace } from '../record/output-file.ts';
 import { textureTransfer } from '../record/transfers.ts';
 import { RunBuilder, type Placed } from '../run-builder.ts';
 import { runTask } from './gpu-process.ts';
 import { rebuild, wantedFor } from './rebuild.ts';
+
+/** A shell's line is stored as one word, and may start by setting variables. */
+function programOf([first = '']: readonly string[]): string[] {
+  const words = first.match(/(?:"(?:\\.|[^"\\])*"|'[^']*'|\$\([^)]*\)|`[^`]*`|\\.|\S)+/g) ?? [];
+  return withoutUrlSecrets(words.filter((word) => !/^\w+=/.test(word)).slice(0, 1));
+}
 
 class Reducer {
   private readonly target: Catalog;
@@ -36,7 +43,7 @@ class Reducer {
   ) {
     const recording = getRun(source.trace, RECORDING);
     this.target = new Catalog(trace);
-    this.builder = new RunBuilder(this.target, addRun(trace, recording));
+    this.builder = new RunBuilder(this.target, addRun(trace, { ...recording, command: programOf(recording.command) }));
     this.contents = new RunContents(source.trace, RECORDING);
     for (const device of recording.devices) if (device.id === launch.device) addDevice(trace, RECORDING, device);
   }
@@ -55,8 +62,8 @@ class Reducer {
     }
     for (const texture of textures) this.uploadTexture(texture);
 
-    const operation = { ...launch.operation, groups, bindingSet: addBindingSet(trace, bindings) };
-    const { device, status, reason } = launch;
+    const operation = { ...withoutUrlSecrets(launch.operation), groups, bindingSet: addBindingSet(trace, bindings) };
+    const { device, status, reason } = withoutUrlSecrets(launch);
     const site = this.copySite(launch.site);
     const call = this.addCall('dispatchWorkgroups', site);
     const submit = builder.addSubmit(
@@ -90,9 +97,9 @@ class Reducer {
     const object = this.source.object(id);
     if (!object || this.copied.has(id)) return;
     this.copied.add(id);
-    addObject(this.target.trace, { ...object, site: this.copySite(object.site) });
+    addObject(this.target.trace, { ...withoutUrlSecrets(object), site: this.copySite(object.site) });
     const kernel = findKernel(this.source.trace, id);
-    if (kernel) putKernel(this.target.trace, kernel);
+    if (kernel) putKernel(this.target.trace, withoutUrlSecrets(kernel));
     for (const other of [object.parent, ...refsIn(object.descriptor)]) this.copyObject(other);
   }
 
@@ -178,13 +185,16 @@ export async function reduce(
   replaces: boolean,
 ): Promise<string> {
   const { position } = await workspace.traces.use(path, ({ trace }) => getLaunch(trace, RECORDING, launch));
-  const unused = (): string => claimUnused(dirname(resolve(path)), `${basename(path, extname(path))}-launch-${launch}`);
-  if (output !== undefined && resolve(output) === resolve(path)) {
+  if (output !== undefined && isSameFile(output, path)) {
     throw new UserError('The small trace cannot replace the one that it comes from.');
   }
   await rebuild(workspace, path, (catalog) => wantedFor(catalog, launch).filter((part) => part.position === position));
   const textures = await inputTextures(workspace, path, launch);
-  return writeNewFile(resolve(output ?? unused()), replaces || output === undefined, (file) =>
+  const small = openOutput(
+    output === undefined ? { folder: dirname(path) } : { path: output, replace: replaces },
+    `${basename(path, extname(path))}-launch-${launch}`,
+  );
+  await writeNewTrace(small, (file) =>
     workspace.traces.use(path, (source) => {
       const trace = Trace.create(file);
       try {
@@ -194,4 +204,5 @@ export async function reduce(
       }
     }),
   );
+  return small.path;
 }
