@@ -8,6 +8,7 @@ import Database from 'better-sqlite3';
 import { afterAll, expect } from 'vitest';
 import { createEngine } from '../main/engine/engine.ts';
 import { builtScript, examplesFolder, packageRoot } from '../main/engine/paths.ts';
+import { warmCommands } from './warm-commands.ts';
 
 export const CLI = builtScript('cli');
 export const scratch = mkdtempSync(join(tmpdir(), 'kernelscope-test-'));
@@ -15,7 +16,9 @@ symlinkSync(join(packageRoot, 'node_modules'), join(scratch, 'node_modules'), 'j
 
 export const events = [];
 export const engine = createEngine((event) => events.push(event));
+const commands = warmCommands(CLI, scratch);
 afterAll(async () => {
+  commands.close();
   await engine.close();
   rmSync(scratch, { recursive: true, force: true });
 });
@@ -32,7 +35,9 @@ export function start(file, args, options = {}) {
   return { child, output, ended };
 }
 
-export const kernelscope = (args, options = {}) => start(process.execPath, [CLI, ...args], options).ended;
+/** With `options`, even `{}`, the command gets a new process. */
+export const kernelscope = (args, options?) =>
+  options ? start(process.execPath, [CLI, ...args], options).ended : commands.run(args);
 
 export async function json(...args) {
   const { status, stdout, stderr } = await kernelscope([...args, '--json']);
@@ -89,7 +94,7 @@ export function inspect(trace) {
   };
 }
 
-export async function recordCommand(command, flags = [], options = {}) {
+export async function recordCommand(command, flags = [], options?) {
   const trace = scratchFile('.ktrace');
   return { ...(await kernelscope(['record', '-o', trace, ...flags, '--', ...command], options)), ...inspect(trace) };
 }
