@@ -1,5 +1,7 @@
 /** What `barriers` reports. */
-import type { FindingLocation, Unchecked } from './findings.ts';
+import { gapsIn, type Coverage } from './coverage.ts';
+import type { FindingLocation } from './findings.ts';
+import { plural } from './format.ts';
 import type { Hazard } from './model.ts';
 
 /** A barrier call in a kernel's source. */
@@ -9,12 +11,12 @@ export interface KernelBarrier extends FindingLocation {
   readonly launch: number;
   /** Such as `workgroupBarrier`. */
   readonly name: string;
-  /** Whether a race appears without it alone. Null when no examined launch reached it. */
+  /** Whether a race appears without it alone, in any kernel of its shader. Null when too little was examined to say. */
   readonly needed: boolean | null;
-  /** Whether the output changes without it, with subgroups of the report's size. Null unless it is needed. */
+  /** Whether the output changes without it, with subgroups of the report's size. Null unless it is needed, or if unknown. */
   readonly revealed: boolean | null;
-  /** It is one of a set that can all be removed together. */
-  readonly removable: boolean;
+  /** It is one of a set that can all be removed together. Null when `needed` is. */
+  readonly removable: boolean | null;
   /** The race that appears, or why none does. */
   readonly reason: string;
 }
@@ -25,8 +27,8 @@ export interface BarrierKernel {
   readonly examinedLaunches: number;
   /** The lines of the barriers that can all be removed together. */
   readonly removable: readonly number[];
-  /** Whether the output changes with every barrier removed. */
-  readonly revealed: boolean;
+  /** Whether the output changes with every barrier removed. Null if it did not, but launches were left out. */
+  readonly revealed: boolean | null;
   readonly summary: string;
 }
 
@@ -45,11 +47,23 @@ export interface ImpliedBarriers {
   readonly reason: string;
 }
 
-export interface BarrierReport {
+export interface BarrierReport extends Coverage {
   readonly barriers: readonly KernelBarrier[];
   readonly kernels: readonly BarrierKernel[];
   readonly implied: readonly ImpliedBarriers[];
   /** What `revealed` assumes. */
   readonly subgroupSize: number;
-  readonly unchecked: readonly Unchecked[];
+  /** No question is open. */
+  readonly conclusive: boolean;
+}
+
+/** What was not examined or could not be answered, as phrases. */
+export function openQuestions(report: Omit<BarrierReport, 'conclusive'>): string[] {
+  const unknown = report.barriers.filter(({ needed }) => needed === null).length;
+  const implied = report.implied.reduce((sum, group) => sum + (group.dependency === 'unchecked' ? group.count : 0), 0);
+  return [
+    ...gapsIn(report),
+    unknown > 0 && `${plural(unknown, 'barrier')} not judged`,
+    implied > 0 && `${plural(implied, 'implied barrier')} unchecked`,
+  ].filter((question) => question !== false);
 }

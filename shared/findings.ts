@@ -1,4 +1,5 @@
 /** What `check` reports. docs/findings.md explains each kind. */
+import type { Coverage } from './coverage.ts';
 import type { Scalar } from './data-type.ts';
 import type { CallSite, Grid } from './model.ts';
 import type { Range } from './ranges.ts';
@@ -138,15 +139,12 @@ export interface Unchecked {
   readonly sampled: boolean;
 }
 
-export interface CheckReport {
+export interface CheckReport extends Coverage {
+  /** False with an error or a warning; null without one, if something was not examined. */
+  readonly passed: boolean | null;
   /** Errors first, then by launch. */
   readonly findings: readonly Finding[];
-  readonly unchecked: readonly Unchecked[];
   readonly suppressed: readonly (Finding & { readonly reason: string })[];
-  /** Whether the recording is. If not, a remark says how it ended. */
-  readonly complete?: boolean;
-  /** How many the recording has. */
-  readonly launches: number;
   /** The suppressions file that was read, or else where one would be created. */
   readonly suppressionsFile: string;
   /** Such as a suppression that matches nothing, or a layout for a label that no buffer has. */

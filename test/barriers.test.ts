@@ -70,7 +70,7 @@ describe('in kernels', () => {
   });
 
   test('one that is never reached is not judged, and one that the output cannot show is still needed', () => {
-    expect(of('unreached')).toEqual([[2, null, null, false]]);
+    expect(of('unreached')).toEqual([[2, null, null, null]]);
     expect(of('same_values')).toEqual([[2, true, false, false]]);
   });
 });

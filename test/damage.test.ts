@@ -151,7 +151,7 @@ describe('a damaged trace', () => {
     const { refused, unclear } = await outcomes(24, UserError, async (random) => {
       const command = pick(random, [['check'], ['barriers'], ['replay'], ['compare', '--backend', 'cpu', '--sync']]);
       const { status, stderr } = await kernelscope([command[0], damaged(random), ...command.slice(1)]);
-      if (status > 2 || /^\s+at /m.test(stderr)) throw new Error(`${command[0]} ended with ${status}: ${stderr}`);
+      if (status > 3 || /^\s+at /m.test(stderr)) throw new Error(`${command[0]} ended with ${status}: ${stderr}`);
       if (status === 2) throw new UserError(stderr);
     });
     expect(unclear).toEqual([]);

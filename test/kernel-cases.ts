@@ -57,7 +57,7 @@ export async function recordKernels(cases, flags = []) {
   const { trace } = await record(program(`const CASES = ${JSON.stringify(cases)};${RUNNER}`), flags);
   const db = new Database(trace);
   db.prepare('UPDATE objects SET descriptor = replace(descriptor, ?, ?)').run(AS_RECORDED, AS_CHECKED);
-  db.close();
+  db.exec('DELETE FROM seals').close();
   return { trace };
 }
 

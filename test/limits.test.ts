@@ -65,7 +65,7 @@ test('a binding past the limit is left unchecked, with the reason', async () => 
   db.prepare("UPDATE bindings SET size = ? WHERE resource = (SELECT id FROM objects WHERE label = 'scratch')").run(
     2 ** 31,
   );
-  db.close();
+  db.exec('DELETE FROM seals').close();
   const { unchecked } = await json('check', trace);
   expect(unchecked.map(({ reason }) => reason).join()).toContain('is bound to 2 GiB or more');
 });

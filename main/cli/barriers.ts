@@ -1,23 +1,24 @@
 import { Option, type Command } from 'commander';
-import type { BarrierReport } from '../../shared/barriers.ts';
+import { openQuestions, type BarrierReport } from '../../shared/barriers.ts';
 import { formatCount } from '../../shared/format.ts';
 import { SUBGROUP_SIZES, USUAL_SUBGROUP_SIZE } from '../../shared/replay.ts';
 import { analyse } from '../engine/kernel-handlers.ts';
 import { describeUnchecked } from './check.ts';
 import { print, printJson, table } from './output.ts';
 import { workLimitOption } from './replay-options.ts';
+import { allowUncheckedOption, verdictStatus, type VerdictOptions } from './verdict.ts';
 import { inWorkspace } from './workspace.ts';
 
 const MOST_IMPLIED = 30;
 
-interface Flags {
+interface Flags extends VerdictOptions {
   readonly full?: true;
   readonly workLimit?: number;
   readonly subgroupSize: string;
   readonly json?: true;
 }
 
-const answer = (value: boolean | null): string => (value === null ? '' : value ? 'yes' : 'no');
+const answer = (value: boolean | null): string => (value === null ? 'unknown' : value ? 'yes' : 'no');
 
 function describeInKernels({ barriers, kernels, subgroupSize }: BarrierReport): string[] {
   if (barriers.length === 0) return ['No kernel that was run has a barrier.'];
@@ -26,7 +27,7 @@ function describeInKernels({ barriers, kernels, subgroupSize }: BarrierReport): 
     source ? `${source === 'hlsl' ? 'HLSL' : 'generated WGSL'} ${line}` : String(line),
     name,
     answer(needed),
-    answer(revealed),
+    needed ? answer(revealed) : '',
     reason,
   ]);
   return [
@@ -60,6 +61,15 @@ function describeImplied({ implied }: BarrierReport): string[] {
   ];
 }
 
+function describeReport(report: BarrierReport): string {
+  return [
+    ...describeInKernels(report),
+    ...describeImplied(report),
+    ...describeUnchecked(report.unchecked),
+    ...(report.conclusive ? [] : [`Not everything was examined: ${openQuestions(report).join('; ')}.`]),
+  ].join('\n\n');
+}
+
 export function registerBarriers(program: Command): void {
   program
     .command('barriers')
@@ -72,16 +82,13 @@ export function registerBarriers(program: Command): void {
         .default(String(USUAL_SUBGROUP_SIZE)),
     )
     .addOption(workLimitOption())
+    .addOption(allowUncheckedOption())
     .option('--json', 'print one JSON document')
-    .action(async (trace: string, { full, workLimit, subgroupSize, json }: Flags) => {
+    .action(async (trace: string, { full, workLimit, subgroupSize, json, allowUnchecked }: Flags) => {
       const request = { trace, full: full === true, workLimit, subgroupSize: Number(subgroupSize) };
       const report = await inWorkspace((workspace) => analyse(workspace, 'barriers', request));
+      process.exitCode = verdictStatus(report.conclusive || null, { allowUnchecked });
       if (json) printJson(report);
-      else
-        print(
-          [...describeInKernels(report), ...describeImplied(report), ...describeUnchecked(report.unchecked)].join(
-            '\n\n',
-          ),
-        );
+      else print(describeReport(report));
     });
 }

@@ -1,11 +1,15 @@
 import type { Command } from 'commander';
+import { gapsIn } from '../../shared/coverage.ts';
 import type { CheckReport, Finding, Severity, Unchecked } from '../../shared/findings.ts';
 import { formatCount, formatFrame, plural } from '../../shared/format.ts';
 import { checkTrace, type CheckRequest } from '../engine/check.ts';
 import { drawPicture } from './check-picture.ts';
-import { COULD_NOT, FOUND_SOMETHING, print, printJson } from './output.ts';
+import { COULD_NOT, print, printJson } from './output.ts';
 import { workLimitOption } from './replay-options.ts';
+import { allowUncheckedOption, verdictStatus, type VerdictOptions } from './verdict.ts';
 import { inWorkspace } from './workspace.ts';
+
+type Flags = Omit<CheckRequest, 'trace'> & VerdictOptions & { readonly json?: true };
 
 const MOST_LINES = 8;
 /** Generated shaders can be one line long. */
@@ -46,17 +50,17 @@ function describeFinding(finding: Finding): string {
   return [heading(finding), ...body.map((line) => line && `  ${line}`)].join('\n');
 }
 
-function summarize({ findings, unchecked, suppressed, complete, launches }: CheckReport): string {
+function summarize(report: CheckReport): string {
+  const { findings, suppressed, launches, passed } = report;
   const counts = SEVERITIES.flatMap((severity) => {
     const { length } = findings.filter((finding) => finding.severity === severity);
     return length > 0 ? plural(length, severity) : [];
   });
-  const skipped = unchecked.reduce((sum, { count }) => sum + count, 0);
-  const clean = skipped > 0 || !complete ? 'No findings in what was checked' : 'No findings';
+  const clean = passed ? 'No findings' : 'No findings in what was checked';
   const parts = [
     counts.join(', ') || (launches === 0 ? 'No launch to check' : clean),
     suppressed.length > 0 && `${formatCount(suppressed.length)} suppressed`,
-    skipped > 0 && `${plural(skipped, 'launch', 'launches')} unchecked`,
+    ...gapsIn(report),
   ];
   return `${parts.filter(Boolean).join('; ')}.`;
 }
@@ -93,11 +97,12 @@ export function registerCheck(program: Command): void {
     .option('--suppressions <file>', 'accepted findings (default: the nearest kernelscope-suppressions.json)')
     .option('--full', 'run every launch to its end, where a long trace would be sampled')
     .addOption(workLimitOption())
+    .addOption(allowUncheckedOption())
     .option('--json', 'print one JSON document')
-    .action(async (trace: string, { json, ...files }: Omit<CheckRequest, 'trace'> & { json?: true }) => {
+    .action(async (trace: string, { json, allowUnchecked, ...files }: Flags) => {
       const report = await inWorkspace((workspace) => checkTrace(workspace, { trace, ...files }));
-      if (report.findings.some(({ severity }) => severity !== 'note')) process.exitCode = FOUND_SOMETHING;
-      else if (report.launches === 0) process.exitCode = COULD_NOT;
+      const isEmpty = report.passed === null && report.launches === 0;
+      process.exitCode = isEmpty ? COULD_NOT : verdictStatus(report.passed, { allowUnchecked });
       if (json) printJson(report);
       else print(describeReport(report));
     });

@@ -1,6 +1,7 @@
 /** Findings as SARIF 2.1.0, for a CI system to show beside the code. */
 import { isAbsolute, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { gapsIn } from '../../shared/coverage.ts';
 import { FINDING_KINDS, type CheckReport, type Finding } from '../../shared/findings.ts';
 import type { Frame } from '../../shared/model.ts';
 
@@ -47,11 +48,9 @@ function resultOf(finding: Finding & { readonly reason?: string }, root: string)
   };
 }
 
-export function sarifText(
-  { findings, suppressed, unchecked, remarks }: CheckReport,
-  version: string,
-  root: string,
-): string {
+export function sarifText(report: CheckReport, version: string, root: string): string {
+  const { findings, suppressed, unchecked, remarks } = report;
+  const gaps = gapsIn(report);
   const notes = [
     ...unchecked.map(
       ({ kernel, count, launch, reason }) => `Unchecked: ${count} of ${kernel}'s launches, from ${launch}. ${reason}`,
@@ -62,8 +61,11 @@ export function sarifText(
     tool: { driver: { name: 'Kernelscope', version, rules: FINDING_KINDS.map((id) => ({ id })) } },
     invocations: [
       {
-        executionSuccessful: true,
-        toolExecutionNotifications: notes.map((text) => ({ level: 'warning', message: message(text) })),
+        executionSuccessful: gaps.length === 0,
+        toolExecutionNotifications: [
+          ...notes.map((text) => ({ level: 'warning', message: message(text) })),
+          ...gaps.map((gap) => ({ level: 'error', message: message(`Not everything was checked: ${gap}.`) })),
+        ],
       },
     ],
     results: [...findings, ...suppressed].map((finding) => resultOf(finding, root)),

@@ -1,6 +1,7 @@
 import { UserError } from '../../shared/errors.ts';
 import type { DeviceInfo, RunSummary } from '../../shared/model.ts';
 import type { ReplayInfo } from '../../shared/replay.ts';
+import { sealRun, unsealRun } from './seal.ts';
 import { parseStored } from './stored-json.ts';
 import type { Trace } from './trace.ts';
 
@@ -84,8 +85,10 @@ export function setCounts(trace: Trace, run: number, counts: RunCounts): void {
   trace.sql('UPDATE runs SET counts = ? WHERE id = ?').run(JSON.stringify(counts), run);
 }
 
+/** Seals the run, so only its `replay` may change afterwards. */
 export function endRun(trace: Trace, run: number, complete: boolean, ending: string): void {
   trace.sql('UPDATE runs SET complete = ?, ending = ? WHERE id = ?').run(+complete, ending, run);
+  sealRun(trace, run);
 }
 
 export function setReplayInfo(trace: Trace, run: number, info: ReplayInfo): void {
@@ -123,6 +126,7 @@ export function deleteRun(trace: Trace, run: number): void {
       trace.sql('DELETE FROM kernels WHERE module = ?').run(module);
       for (const set of bindingSets) trace.sql('DELETE FROM bindings WHERE binding_set = ?').run(set);
     }
+    unsealRun(trace, run);
     trace.sql('DELETE FROM runs WHERE id = ?').run(run);
   });
   trace.shrink();

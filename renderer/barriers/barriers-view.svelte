@@ -1,7 +1,6 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { BarrierReport } from '../../shared/barriers.ts';
-  import { plural } from '../../shared/format.ts';
+  import { openQuestions, type BarrierReport } from '../../shared/barriers.ts';
   import { SUBGROUP_SIZES, USUAL_SUBGROUP_SIZE } from '../../shared/replay.ts';
   import UncheckedList from '../findings/unchecked-list.svelte';
   import type { SubgroupSize } from '../runs/cpu-settings.ts';
@@ -57,19 +56,15 @@
 </div>
 
 {#if report}
-  {const skipped = $derived(report.unchecked.reduce((sum, { count }) => sum + count, 0))}
-  {#if skipped > 0}
-    <Notice level="warning">
-      <strong>{plural(skipped, 'launch was', 'launches were')} not examined in full,</strong> and may need a barrier that
-      looks removable here. They are listed at the end.
-    </Notice>
+  {#if !report.conclusive}
+    <Notice level="warning"><strong>Not everything was examined:</strong> {openQuestions(report).join('; ')}.</Notice>
   {/if}
   <div class="report" aria-busy={isRunning}>
     <h2>Inside kernels</h2>
     <KernelBarriers {report} />
     <h2>Implied between launches</h2>
     <ImpliedBarriers implied={report.implied} />
-    {#if skipped > 0}
+    {#if report.unchecked.length > 0}
       <h2>Not checked</h2>
       <UncheckedList unchecked={report.unchecked} />
     {/if}

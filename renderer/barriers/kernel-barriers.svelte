@@ -56,12 +56,16 @@
             </td>
             <td><code>{name}</code></td>
             <td>
-              {#if needed === null}<span class="tag warning">not reached</span>{:else}{needed ? 'yes' : 'no'}{/if}
+              {#if needed === null}<span class="tag warning">unknown</span>{:else}{needed ? 'yes' : 'no'}{/if}
             </td>
             <td>
-              {#if revealed === false}<span class="tag warning">no</span>{:else}{revealed ? 'yes' : ''}{/if}
+              {#if revealed === false}<span class="tag warning">no</span>{:else}{revealed
+                  ? 'yes'
+                  : needed
+                    ? 'unknown'
+                    : ''}{/if}
             </td>
-            <td>{needed === null ? '' : removable ? 'yes' : 'no'}</td>
+            <td>{removable === null ? 'unknown' : removable ? 'yes' : 'no'}</td>
             <td>{reason}</td>
           </tr>
         {/each}

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { gapsIn } from '../../shared/coverage.ts';
   import { FINDING_FIELDS } from '../../shared/filter.ts';
   import type { Finding } from '../../shared/findings.ts';
   import { formatCount } from '../../shared/format.ts';
@@ -63,7 +64,7 @@
         {#each report.remarks as remark, index (index)}<Notice level="note">{remark}</Notice>{/each}
         {@render entries('Findings', matching)}
         {#if report.findings.length === 0}
-          <p class="muted">None{report.unchecked.length > 0 ? ' in what could be checked' : ''}.</p>
+          <p class="muted">None{report.passed ? '' : ' in what could be checked'}.</p>
         {:else if matching.length < report.findings.length}
           <p class="muted">The filter hides {formatCount(report.findings.length - matching.length)}.</p>
         {/if}
@@ -105,7 +106,9 @@
     <Placeholder>The recording has no launch to check.</Placeholder>
   {:else if report}
     <Placeholder>
-      The check found nothing to report{report.unchecked.length > 0 ? ', but could not check every launch' : ''}.
+      The check found nothing to report{report.passed
+        ? ''
+        : `, but could not check everything: ${gapsIn(report).join('; ')}`}.
     </Placeholder>
   {:else if isChecking}
     <Placeholder loading>{running?.progress?.message ?? 'Checking'}…</Placeholder>

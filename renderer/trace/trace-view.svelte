@@ -10,6 +10,7 @@
   import DebugView from '../debug/debug-view.svelte';
   import EditView from '../edit/edit-view.svelte';
   import ExportDialog from '../export/export-dialog.svelte';
+  import { findingsBadge } from '../findings/findings-badge.ts';
   import FindingsNotice from '../findings/findings-notice.svelte';
   import FindingsView from '../findings/findings-view.svelte';
   import ProfileView from '../profile/profile-view.svelte';
@@ -58,8 +59,6 @@
   const selected = $derived(run?.summary.launches ? clamp(place.launch, 0, run.summary.launches - 1) : null);
 
   const tabs = $derived.by(() => {
-    const findings = opened.report?.findings ?? [];
-    const worst = (['error', 'warning', 'note'] as const).find((level) => findings.some((f) => f.severity === level));
     const errors = run?.summary.errors ?? 0;
     const all: (ViewTab | false)[] = [
       Boolean(test.value) && {
@@ -73,9 +72,7 @@
       {
         id: 'findings',
         title: 'Findings',
-        badge: jobs.isRunning('check')
-          ? { text: '…', level: 'note' }
-          : worst && { text: formatCount(findings.length), level: worst },
+        badge: jobs.isRunning('check') ? { text: '…', level: 'note' } : findingsBadge(opened.report),
         content: findingsView,
       },
       selected !== null && { id: 'profile', title: 'Profile', content: profileView },

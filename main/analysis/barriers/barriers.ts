@@ -1,9 +1,8 @@
-import type { BarrierReport } from '../../../shared/barriers.ts';
+import { openQuestions, type BarrierReport } from '../../../shared/barriers.ts';
 import type { LaunchSetup } from '../../replay/cpu/launch-run.ts';
 import { resourcesOf } from '../../replay/survey.ts';
 import { commandsOf, countCommands, type LaunchCommand } from '../../trace/commands.ts';
-import { RECORDING } from '../../trace/runs.ts';
-import type { Program } from '../../wgsl/lowered/program.ts';
+import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Catalog } from '../catalog.ts';
 import { kernelName } from '../describe.ts';
 import { lastPositions, LaunchInputs } from '../execution/launch-inputs.ts';
@@ -12,6 +11,8 @@ import { Ledger } from '../findings/ledger.ts';
 import { Pace, type Progress } from '../pace.ts';
 import { ImpliedBarrierJudge, runNotingTouches, type Touched } from './implied-barriers.ts';
 import { KernelBarriers } from './kernel-barriers.ts';
+import { ShaderBarriers } from './shader-barriers.ts';
+import { Variants } from './variants.ts';
 
 export interface BarrierSettings extends Effort {
   /** For judging whether the output would show a barrier's removal. */
@@ -30,24 +31,28 @@ export async function judgeBarriers(
   const sampler = new Sampler(catalog, inputs, settings, () => pace.tick());
   const ledger = new Ledger(catalog, []);
   const implied = new ImpliedBarrierJudge(catalog);
-  const kernels = new Map<Program, KernelBarriers>();
+  const variants = new Variants(catalog);
   const total = countCommands(catalog.trace, RECORDING);
 
   const visit = (command: LaunchCommand): LaunchSetup | null => {
     const name = kernelName(catalog, command.operation.kernel);
+    const variant = variants.of(command.operation.kernel);
+    variant.isLaunched = true;
     let whole = null as { setup: LaunchSetup; touched: Touched[] } | null;
     const omission = sampler.attempt(command, (trial) => {
       const { program } = trial;
       const { run, touched } = runNotingTouches(catalog, command, trial);
       if (run.isDone) whole = { setup: run.setup, touched };
       if (program.barriers.some(({ isImplicit }) => !isImplicit)) {
-        if (!kernels.has(program))
-          kernels.set(program, new KernelBarriers(program, name, command.launch, subgroupSize));
-        kernels.get(program)?.examine(trial, command.launch);
+        variant.barriers ??= new KernelBarriers(program, name, variant.entryPoint, command.launch, subgroupSize);
+        variant.barriers.examine(trial, command.launch);
       }
       return whole ? undefined : CUT_SHORT;
     });
-    if (omission) ledger.skip(command.launch, name, omission);
+    if (omission) {
+      ledger.skip(command.launch, name, omission);
+      variant.firstSkipped ??= command.launch;
+    }
     if (command.status === 'ran') implied.add(command, whole?.touched ?? null);
     return whole?.setup ?? null;
   };
@@ -58,12 +63,20 @@ export async function judgeBarriers(
     for (const id of resourcesOf(catalog, command.operation))
       if (lastUse.get(id) === command.position) implied.release(id);
   }
-  const reports = Array.from(kernels.values(), (kernel) => kernel.report());
-  return {
+  const { complete, launches, unsubmitted } = getRun(catalog.trace, RECORDING);
+  const reports = variants
+    .evidence()
+    .flatMap((evidence) => evidence.kernels.map((kernel) => new ShaderBarriers(evidence, complete).report(kernel)))
+    .sort((a, b) => a.kernel.launch - b.kernel.launch);
+  const report = {
     barriers: reports.flatMap(({ barriers }) => barriers),
     kernels: reports.map(({ kernel }) => kernel),
     implied: implied.report,
     subgroupSize,
     unchecked: ledger.report().unchecked,
+    complete,
+    launches,
+    unsubmitted,
   };
+  return { ...report, conclusive: openQuestions(report).length === 0 };
 }

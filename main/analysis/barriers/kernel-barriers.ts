@@ -1,22 +1,20 @@
 /** Which of a kernel's barriers its launches need, found by running them again without each. */
-import type { BarrierKernel, KernelBarrier } from '../../../shared/barriers.ts';
-import { plural } from '../../../shared/format.ts';
 import { SUBGROUP_SIZES } from '../../../shared/replay.ts';
 import type { LaunchRun } from '../../replay/cpu/launch-run.ts';
-import type { Barrier, Program } from '../../wgsl/lowered/program.ts';
+import type { Barrier, Memory, Program } from '../../wgsl/lowered/program.ts';
 import { locateOrigin } from '../../wgsl/origins.ts';
 import type { Span } from '../../wgsl/source.ts';
 import { racesIn, type Race } from '../execution/race-detector.ts';
 import { realDifference } from '../execution/rounding.ts';
 import type { Trial } from '../execution/trial.ts';
-import { groupedBy, listed } from '../findings/kernel/examined.ts';
+import { groupedBy } from '../findings/kernel/examined.ts';
 import { racedElement } from '../findings/kernel/races.ts';
 
 /** Forward, backward and two at random. */
 const SEEDS = [1, 2, 3, 4];
 
 /** One call in the source, which inlining may have made into several barriers. */
-interface Call {
+export interface Call {
   readonly span: Span;
   readonly space: Barrier['space'];
   isReached: boolean;
@@ -54,16 +52,18 @@ function describeRace(trial: Trial, race: Race): string {
 }
 
 export class KernelBarriers {
-  private readonly calls: readonly Call[];
-  private launches = 0;
-  private isRevealed = false;
-  private racesAnyway = false;
+  readonly calls: readonly Call[];
+  /** Where it races with all its barriers in place. */
+  readonly racingSpaces = new Set<Memory['space']>();
+  launches = 0;
+  isRevealed = false;
 
   constructor(
-    private readonly program: Program,
-    private readonly name: string,
-    private readonly firstLaunch: number,
-    private readonly subgroupSize: number,
+    readonly program: Program,
+    readonly name: string,
+    readonly entryPoint: string | null,
+    readonly firstLaunch: number,
+    readonly subgroupSize: number,
   ) {
     const explicit = program.barriers.filter(({ isImplicit }) => !isImplicit);
     this.calls = Array.from(groupedBy(explicit, ({ span }) => span.start).values())
@@ -89,7 +89,7 @@ export class KernelBarriers {
       return changes ? 'no new race appears, but threads overtake each other' : undefined;
     };
     this.launches++;
-    this.racesAnyway ||= races.length > 0;
+    for (const { memory } of races) this.racingSpaces.add(memory.space);
 
     const removed: Call[] = [];
     for (const call of calls) {
@@ -104,55 +104,5 @@ export class KernelBarriers {
       if (call.isRemovable) removed.push(call);
     }
     this.isRevealed ||= removed.length < calls.length && changesOutput(trial, original, calls, subgroupSize);
-  }
-
-  report(): { barriers: KernelBarrier[]; kernel: BarrierKernel } {
-    const barriers = this.calls.map((call): KernelBarrier => ({
-      kernel: this.name,
-      ...locateOrigin(this.program.kernel.source, call.span.start),
-      launch: call.need?.launch ?? this.firstLaunch,
-      name: `${call.space}Barrier`,
-      needed: call.isReached ? call.need !== null : null,
-      revealed: call.need && call.isRevealed,
-      removable: call.isReached && call.isRemovable,
-      reason: this.reasonFor(call),
-    }));
-    const removable = barriers.filter((barrier) => barrier.removable).map(({ line }) => line);
-    const kernel = {
-      kernel: this.name,
-      launch: this.firstLaunch,
-      examinedLaunches: this.launches,
-      removable,
-      revealed: this.isRevealed,
-    };
-    return { barriers, kernel: { ...kernel, summary: this.summarize(barriers, removable) } };
-  }
-
-  private reasonFor({ isReached, need, isRevealed, isRemovable }: Call): string {
-    if (!isReached) return 'No examined launch reached it.';
-    if (!need)
-      return isRemovable
-        ? 'No race appears without it.'
-        : 'No race appears without it alone, but one does once the removable ones are gone.';
-    return `Without it, ${need.harm}. The output ${isRevealed ? 'shows it' : 'does not show it'}.`;
-  }
-
-  private summarize(barriers: readonly KernelBarrier[], removable: readonly number[]): string {
-    const needed = barriers.filter((barrier) => barrier.needed).length;
-    const threads = this.program.kernel.workgroupSize.reduce((product, length) => product * length);
-    const why = threads <= this.subgroupSize ? `, because its ${plural(threads, 'thread')} share a subgroup` : '';
-    const unreached = barriers.filter((barrier) => barrier.needed === null).length;
-    const isAnyKept = barriers.some((barrier) => barrier.needed !== null && !barrier.removable);
-    return [
-      `${this.name} needs ${needed} of its ${plural(barriers.length, 'barrier')}${unreached > 0 ? `, and never reached ${unreached}` : ''}.`,
-      removable.length > 0 &&
-        (removable.length > 1
-          ? `Those at lines ${listed(removable)} can be removed together.`
-          : `The one at line ${removable[0]} can be removed.`),
-      isAnyKept && !this.isRevealed && `A test of its output would pass with its barriers removed${why}.`,
-      this.racesAnyway && 'It has a race as it stands, which `check` explains.',
-    ]
-      .filter(Boolean)
-      .join(' ');
   }
 }

@@ -1,4 +1,5 @@
 /** Runs every source of findings over a recording, in one pass. */
+import { hasPassed } from '../../../shared/coverage.ts';
 import type { CheckReport } from '../../../shared/findings.ts';
 import { plural } from '../../../shared/format.ts';
 import type { Layouts } from '../../../shared/layout.ts';
@@ -64,5 +65,6 @@ export async function gatherFindings(
     }
   }
   for (const source of sources) await source.finish?.();
-  return { ...ledger.report(), complete, launches };
+  const report = { ...ledger.report(), complete, launches, unsubmitted };
+  return { passed: hasPassed(report.findings, report), ...report };
 }

@@ -88,7 +88,7 @@ export class Ledger {
     this.remarks.push(text);
   }
 
-  report(): Omit<CheckReport, 'suppressionsFile' | 'launches'> {
+  report(): Pick<CheckReport, 'findings' | 'unchecked' | 'suppressed' | 'remarks'> {
     const findings: Finding[] = [];
     const suppressed: (Finding & { reason: string })[] = [];
     for (const { finding, suppression, lines, count } of this.entries.values()) {

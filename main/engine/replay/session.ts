@@ -3,6 +3,7 @@ import { UserError } from '../../../shared/errors.ts';
 import type { ReplaySettings } from '../../../shared/replay.ts';
 import { Catalog } from '../../analysis/catalog.ts';
 import { describeCommand } from '../../analysis/describe.ts';
+import { requireIntactNow } from '../../analysis/intact.ts';
 import type { Progress } from '../../analysis/pace.ts';
 import type { Backend } from '../../replay/backend.ts';
 import { Execution, type Instruments, type Issued } from '../../replay/execute.ts';
@@ -50,7 +51,9 @@ export class Session {
   }
 
   open({ path, file }: TraceFile): Catalog {
-    return (this.opened = new Catalog(Trace.open(path, file)));
+    this.opened = new Catalog(Trace.open(path, file));
+    requireIntactNow(this.opened.trace, this.job);
+    return this.opened;
   }
 
   explain(error: unknown): unknown {
