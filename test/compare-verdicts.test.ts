@@ -29,7 +29,8 @@ compute((pass) => codes.forEach((code, i) =>
 await show(buffers[0]);`),
   );
 const edit = (code, name = 'k0') => ['--shader', `${name}=${write('.wgsl', code)}`];
-const markKilled = (trace) => new Database(trace).exec("UPDATE runs SET complete = 0, ending = 'killed'").close();
+const markKilled = (trace) =>
+  new Database(trace).exec("UPDATE runs SET complete = 0, ending = 'killed'; DELETE FROM seals").close();
 
 describe('what was not compared is not called equal:', () => {
   test('a texture', async () => {

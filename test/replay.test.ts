@@ -407,7 +407,7 @@ await show(data);`),
     expect(rows).toMatchObject([{ left: ['6'], right: ['6.00002'], changed: [true] }]);
 
     const db = new Database(right.trace);
-    db.exec(`UPDATE devices SET adapter = json_set(adapter, '$.device', 'another')`).close();
+    db.exec(`UPDATE devices SET adapter = json_set(adapter, '$.device', 'another'); DELETE FROM seals`).close();
     expect(await json('compare', left.trace, right.trace)).toMatchObject({
       equal: true,
       summary: expect.stringMatching(/tolerance/),

@@ -127,7 +127,14 @@ test('says which barriers are needed', async ({ launchApp, traceOf }) => {
     /race on parts/,
   ]);
   await expect(rows.nth(3).getByRole('cell')).toHaveText(['Line 15', 'workgroupBarrier', 'no', '', 'yes', /No race/]);
-  await expect(rows.nth(4).getByRole('cell')).toHaveText(['Line 17', 'storageBarrier', 'unknown', '', '', /reached/]);
+  await expect(rows.nth(4).getByRole('cell')).toHaveText([
+    'Line 17',
+    'storageBarrier',
+    'unknown',
+    '',
+    'unknown',
+    /reached/,
+  ]);
   const implied = view.getByRole('table', { name: 'Implied barriers between launches' }).getByRole('row');
   await expect(implied.nth(1)).toContainText(/total \(launch 2\)\s*total \(launch 1\)\s*sums.*real/);
 

@@ -7,6 +7,7 @@ import type { Catalog } from '../../analysis/catalog.ts';
 import { compareRuns, launchesCompared } from '../../analysis/compare/compare.ts';
 import { RunPair } from '../../analysis/compare/run-pair.ts';
 import { kernelName } from '../../analysis/describe.ts';
+import { requireIntact } from '../../analysis/intact.ts';
 import { Pace } from '../../analysis/pace.ts';
 import { kernelTimes, launchesByKernel } from '../../analysis/profile/kernel-times.ts';
 import { isWithinNoise, median } from '../../analysis/statistics.ts';
@@ -28,7 +29,8 @@ async function compareOutputs(
 ): Promise<Comparison> {
   const { traces } = workspace;
   const isOneTrace = resolve(left.trace) === resolve(right.trace);
-  for (const { trace: path, run } of [left, right]) await traces.use(path, ({ trace }) => getRun(trace, run));
+  for (const { trace: path, run } of [left, right])
+    await traces.use(path, ({ trace }) => requireIntact(trace, [getRun(trace, run).id], workspace));
   for (const [own, other] of [
     [left, right],
     [right, left],

@@ -7,6 +7,7 @@ import { intersect, merge, type Range } from '../../../shared/ranges.ts';
 import { replaySettings } from '../../../shared/replay.ts';
 import { withoutUrlSecrets } from '../../../shared/url-secrets.ts';
 import { Catalog } from '../../analysis/catalog.ts';
+import { requireIntact } from '../../analysis/intact.ts';
 import { RunContents } from '../../analysis/moments.ts';
 import { originsOf } from '../../analysis/origins.ts';
 import type { TextureContents } from '../../replay/webgpu/textures.ts';
@@ -188,6 +189,8 @@ export async function reduce(
   if (output !== undefined && isSameFile(output, path)) {
     throw new UserError('The small trace cannot replace the one that it comes from.');
   }
+  // The small trace gets seals of its own, which would vouch for the damage.
+  await workspace.traces.use(path, ({ trace }) => requireIntact(trace, [], workspace));
   await rebuild(workspace, path, (catalog) => wantedFor(catalog, launch).filter((part) => part.position === position));
   const textures = await inputTextures(workspace, path, launch);
   const small = openOutput(
