@@ -4,9 +4,10 @@ import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { _electron, test as base, expect, type ElectronApplication, type Locator, type Page } from '@playwright/test';
+import { _electron, expect, type ElectronApplication, type Locator, type Page } from '@playwright/test';
 import { findElectron, sandboxArguments } from '../../main/engine/electron-install.ts';
 import type { CommandId } from '../../shared/commands.ts';
+import { test as base } from './display.ts';
 
 const root = join(import.meta.dirname, '../..');
 export const cli = join(root, 'out/main/cli.js');

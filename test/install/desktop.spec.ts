@@ -1,9 +1,10 @@
 /** Builds the Linux desktop app, unpacks its .deb, and uses it with no `node` on the PATH. */
 import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { _electron, expect, test } from '@playwright/test';
+import { _electron, expect } from '@playwright/test';
 import { sandboxArguments } from '../../main/engine/electron-install.ts';
 import { launchRow } from '../e2e/app.ts';
+import { test } from '../e2e/display.ts';
 import {
   attempt,
   expectToOpenWindow,
