@@ -1,6 +1,6 @@
 // Arguments that WebGPU converts, and layouts that it shares. The trace must hold what ran.
 import { expect, test } from 'vitest';
-import { ADD_ONE, json, program, record, write } from './support.ts';
+import { ADD_ONE, json, program, record, recordFaithfully, write } from './support.ts';
 
 const EXPLICIT = `
 const slot = (binding, hasDynamicOffset) => ({ binding, visibility: GPUShaderStage.COMPUTE, buffer: { type: 'storage', hasDynamicOffset } });
@@ -64,4 +64,15 @@ test('an indirect launch that WebGPU skips is a finding', async () => {
       message: expect.stringContaining('70,000 x 1 x 1'),
     }),
   );
+});
+
+test('an iterator given as a sequence fares as it does unrecorded', async () => {
+  const { stdout } = await recordFaithfully(`
+for (const attempt of [
+  () => device.queue.submit([device.createCommandEncoder().finish()].values()),
+  () => device.createBindGroupLayout({ entries: new Set() }),
+  () => device.createTexture({ size: [2, 2].values(), format: 'r32uint', usage: 6 }),
+  async () => (await navigator.gpu.requestAdapter()).requestDevice({ requiredFeatures: adapter.features }),
+]) console.log(await Promise.resolve().then(attempt).then(() => 'taken', (error) => error.name));`);
+  expect(stdout.trim().split('\n')).toHaveLength(4);
 });

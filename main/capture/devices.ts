@@ -3,8 +3,10 @@ import { messageOf } from '../../shared/errors.ts';
 import { describeDevice } from '../../shared/describe-device.ts';
 import { Collector } from './collector.ts';
 import { ErrorScopes } from './error-scopes.ts';
+import { overriding } from './overriding.ts';
 import { plain } from './plain.ts';
 import type { Call, Handler, Handlers, Recorder } from './recorder.ts';
+import { isSequence, sequenceLike } from './sequences.ts';
 import { track, trackedOf, type DeviceState, type Owned, type Tracked } from './tracked.ts';
 
 const TIMESTAMPS = 'timestamp-query';
@@ -75,11 +77,13 @@ const requestAdapter: Handler<Tracked, unknown[]> = (recorder, call, target, sel
 const requestDevice: Handler<Tracked, [GPUDeviceDescriptor?]> = (recorder, call, target, self, args, native) => {
   const adapter = self as GPUAdapter;
   const [descriptor] = args;
-  const asked: unknown = descriptor?.requiredFeatures ?? [];
-  // Dawn takes only an array here, and should be the one to say so.
-  const wantsTimestamps = Array.isArray(asked) && !recorder.options.light && adapter.features.has(TIMESTAMPS);
-  const hidesTimestamps = wantsTimestamps && !asked.includes(TIMESTAMPS);
-  const given = hidesTimestamps ? [overriding(descriptor ?? {}, { requiredFeatures: [...asked, TIMESTAMPS] })] : args;
+  const asked = descriptor?.requiredFeatures ?? [];
+  // WebGPU should be the one to refuse anything else.
+  const wantsTimestamps = isSequence(asked) && !recorder.options.light && adapter.features.has(TIMESTAMPS);
+  const hidesTimestamps = wantsTimestamps && ![...asked].includes(TIMESTAMPS);
+  const given = hidesTimestamps
+    ? [overriding(descriptor ?? {}, { requiredFeatures: sequenceLike(asked, [...asked, TIMESTAMPS]) })]
+    : args;
   const request = native.apply(self, given) as Promise<GPUDevice>;
   call.logged = [plain(descriptor ?? {})];
 
@@ -95,15 +99,6 @@ const requestDevice: Handler<Tracked, [GPUDeviceDescriptor?]> = (recorder, call,
     recorder.emit({ type: 'device', id, queue, ...describeDevice(adapter, real) });
   });
 };
-
-/** The program's descriptor with some members replaced. Spreading it would lose a class's getters. */
-export function overriding<T extends object>(descriptor: T, members: Partial<T>): T {
-  return new Proxy(members as T, {
-    get: (_, key) => Reflect.get(Object.hasOwn(members, key) ? members : descriptor, key),
-    has: (_, key) => key in members || key in descriptor,
-    getPrototypeOf: () => descriptor,
-  });
-}
 
 const pushErrorScope: Handler<Owned, [GPUErrorFilter]> = (_recorder, _call, { device }, self, args, native) =>
   Object.values(FILTERS).includes(args[0]) ? device.scopes.push(args[0]) : native.apply(self, args);

@@ -3,7 +3,7 @@ import { texelCopyReach, wordsCovering } from '../../shared/texel-copy.ts';
 import { MAPPABLE } from '../../shared/webgpu-flags.ts';
 import { asCopySource, isCopyable } from './buffers.ts';
 import type { Collector, Ticket } from './collector.ts';
-import { overriding } from './devices.ts';
+import { overriding } from './overriding.ts';
 import { detailsOf, type Call, type Handler, type Handlers, type Native, type Recorder } from './recorder.ts';
 import {
   trackedOf,
@@ -73,7 +73,7 @@ function encode(
 ): void {
   native.apply(encoding.real, args);
   // Descriptors may be reused, so the journal keeps its own.
-  const kept = args.map((arg) => (arg?.constructor === Object ? { ...arg } : arg));
+  const kept = args.map((arg) => (arg && Object.getPrototypeOf(arg) === Object.prototype ? { ...arg } : arg));
   if (hasRoomInJournal(encoding)) encoding.journal.push([call.id, (encoder) => native.apply(encoder, kept)]);
   for (const candidate of buffers) {
     const buffer = trackedOf<TrackedBuffer>(candidate);

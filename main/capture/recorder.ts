@@ -4,6 +4,7 @@ import { CallSites, siteSampler, type ResolveFrame } from './call-sites.ts';
 import type { Collector, CollectorHost, Snapshot, Ticket } from './collector.ts';
 import type { FrameWriter, LoggedCall } from './frames.ts';
 import { RESOLVED, type CallDetails, type CaptureOptions, type Note } from './protocol.ts';
+import { rereadable, SEQUENCES } from './sequences.ts';
 import { track, trackedOf, type Owned, type Tracked, type WrittenRange } from './tracked.ts';
 
 /** One call of the program's, from its start until it is logged. */
@@ -78,6 +79,7 @@ export class Recorder implements CollectorHost {
   wrap(name: string, native: Native, handler: Handler<never, never>): Native {
     const run = handler as Handler<Tracked, unknown[]>;
     const wantsSite = siteSampler(name, this.options.light);
+    const shapes = SEQUENCES[name] ?? [];
     // eslint-disable-next-line @typescript-eslint/no-this-alias -- the wrapper has the program's `this`
     const recorder = this;
     function wrapper(this: unknown, ...args: unknown[]): unknown {
@@ -88,6 +90,7 @@ export class Recorder implements CollectorHost {
       const outer = recorder.current;
       recorder.current = call;
       try {
+        for (let i = 0; i < shapes.length && i < args.length; i++) args[i] = rereadable(args[i], shapes[i]);
         const result = run(recorder, call, target, this, args, native);
         recorder.commit(call, target, args);
         return result;
