@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { driverVariable, gpuEnvironment, probeAdapters, type AdapterReport } from '../engine/adapters.ts';
+import { driverVariable, presentGpuEnvironment, probeAdapters, type AdapterReport } from '../engine/adapters.ts';
 import { findElectron, type ElectronInstall } from '../engine/electron-install.ts';
 import { dataFolder, packageRoot, setupCommand } from '../engine/paths.ts';
 import {
@@ -35,7 +35,7 @@ export interface DoctorReport {
 }
 
 export async function examineMachine(): Promise<DoctorReport> {
-  const environment = await gpuEnvironment();
+  const environment = await presentGpuEnvironment();
   const probe = await probeAdapters(environment);
   const electron = findElectron();
   return {

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { vulkanLoaderFolder } from './electron-install.ts';
 
 /** A fresh copy, because the module remembers its answer. */
 async function adaptersWith(variables: Record<string, string>) {
@@ -42,13 +43,12 @@ describe.runIf(process.platform === 'linux')('on Linux', () => {
     expect((await probeAdapters(environment)).chosen).toBeNull();
   });
 
-  test('a machine without Electron is not an error', async () => {
-    const { gpuEnvironment } = await adaptersWith({ ELECTRON_OVERRIDE_DIST_PATH: '/no/such/folder' });
-    expect(await gpuEnvironment()).not.toHaveProperty('VK_ICD_FILENAMES');
+  test('a machine without Electron can still be examined', async () => {
+    const { presentGpuEnvironment } = await adaptersWith({ ELECTRON_OVERRIDE_DIST_PATH: '/no/such/folder' });
+    expect(await presentGpuEnvironment()).not.toHaveProperty('VK_ICD_FILENAMES');
   });
 
-  test("of Electron's libraries, a recorded program sees only the Vulkan loader", async () => {
-    const { vulkanLoaderFolder } = await adaptersWith({});
+  test("of Electron's libraries, a recorded program sees only the Vulkan loader", () => {
     expect(readdirSync(vulkanLoaderFolder)).toEqual(['libvulkan.so.1']);
   });
 });

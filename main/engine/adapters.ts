@@ -2,10 +2,11 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
-import { messageOf } from '../../shared/errors.ts';
+import { messageOf, UserError } from '../../shared/errors.ts';
 import type { AdapterInfo } from '../../shared/model.ts';
-import { findElectron } from './electron-install.ts';
-import { builtScript, runtimeFolder } from './paths.ts';
+import { findElectron, VULKAN_LOADER, vulkanLoaderFolder } from './electron-install.ts';
+import { builtScript } from './paths.ts';
+import { ensureElectron } from './setup/electron.ts';
 
 type Variables = Record<string, string>;
 
@@ -22,18 +23,34 @@ export interface AdapterReport {
   readonly failure?: string;
 }
 
-export const VULKAN_LOADER = 'libvulkan.so.1';
-/** Holds Electron's loader alone: the rest of Electron's folder would shadow the program's own EGL and FFmpeg. */
-export const vulkanLoaderFolder = join(runtimeFolder, 'vulkan-loader');
-
 /** Waking a sleeping discrete GPU takes seconds. */
 const PROBE_TIMEOUT_MS = 30_000;
 
 let remembered: Promise<Variables> | undefined;
 
-/** The variables to add to a child process so that Dawn finds an adapter there: none, if the machine has one. */
+/**
+ * The variables to add to a child process so that Dawn finds an adapter there: none, if the machine has one. Fetches
+ * the software driver if it is needed and missing.
+ */
 export function gpuEnvironment(): Promise<Variables> {
-  return (remembered ??= chooseEnvironment());
+  return (remembered ??= chooseEnvironment(fetchDriver).catch((error: unknown) => {
+    remembered = undefined;
+    throw error;
+  }));
+}
+
+/** The same with only what is installed, which may give no adapter. */
+export function presentGpuEnvironment(): Promise<Variables> {
+  return chooseEnvironment(() => {});
+}
+
+function fetchDriver(): void {
+  try {
+    ensureElectron();
+  } catch (error) {
+    const needed = 'This machine has no usable Vulkan driver, so it needs the one that comes with Electron.';
+    throw new UserError(`${needed} ${messageOf(error)}`);
+  }
 }
 
 export async function probeAdapters(variables: Variables): Promise<AdapterReport> {
@@ -67,16 +84,20 @@ function describeFailure({ killed, signal, stderr, message }: ProbeError): strin
   return stderr?.match(/^\w*Error\b.*/m)?.[0] ?? message;
 }
 
-async function chooseEnvironment(): Promise<Variables> {
+async function chooseEnvironment(onMissing: () => void): Promise<Variables> {
   // Every Mac has Metal, and Direct3D has a software adapter of its own.
   if (process.platform !== 'linux') return {};
-  const loader = loaderEnvironment();
+  const loader = loaderEnvironment(onMissing);
   if (driverVariable() || (await probeAdapters(loader)).chosen) return loader;
+  onMissing();
   return { ...loader, ...swiftShaderEnvironment() };
 }
 
-function loaderEnvironment(): Variables {
-  if (systemHasLoader() || !existsSync(join(vulkanLoaderFolder, VULKAN_LOADER))) return {};
+function loaderEnvironment(onMissing: () => void): Variables {
+  if (systemHasLoader()) return {};
+  const loader = join(vulkanLoaderFolder, VULKAN_LOADER);
+  if (!existsSync(loader)) onMissing();
+  if (!existsSync(loader)) return {};
   return { LD_LIBRARY_PATH: [process.env.LD_LIBRARY_PATH, vulkanLoaderFolder].filter(Boolean).join(delimiter) };
 }
 

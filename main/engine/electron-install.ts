@@ -13,6 +13,9 @@ export interface ElectronInstall {
 }
 
 export const fetchedElectronFolder = join(runtimeFolder, 'electron');
+export const VULKAN_LOADER = 'libvulkan.so.1';
+/** Holds Electron's loader alone: the rest of Electron's folder would shadow the program's own EGL and FFmpeg. */
+export const vulkanLoaderFolder = join(runtimeFolder, 'vulkan-loader');
 
 const EXECUTABLES: Partial<Record<NodeJS.Platform, string>> = {
   darwin: 'Electron.app/Contents/MacOS/Electron',

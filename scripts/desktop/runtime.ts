@@ -1,8 +1,7 @@
 /** What the desktop app carries in place of a set-up: Node, the Vulkan loader and the `kernelscope` command. */
 import { copyFileSync, cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { vulkanLoaderFolder } from '../../main/engine/adapters.ts';
-import type { ElectronInstall } from '../../main/engine/electron-install.ts';
+import { vulkanLoaderFolder, type ElectronInstall } from '../../main/engine/electron-install.ts';
 import { desktopNode } from '../../main/engine/paths.ts';
 
 const SHELL_COMMAND = `#!/bin/sh

@@ -55,6 +55,9 @@ async function expectToWork(installed: string, command: string, packageFolder: s
   // Permissions do not stop root, so a read-only folder is stood in for by seeing that nothing is written.
   const before = modificationTimes(installed);
   expect(attempt(place, command, 'doctor').stdout).toContain('Electron is not installed.\n  Fix: kernelscope setup');
+  // Before any set-up: without a GPU, it has to fetch the software driver itself.
+  const first = succeed(place, command, 'record', '--json', '--', 'node', 'prefix-sum.mjs');
+  expect(JSON.parse(first).runs).toMatchObject([{ launches: 10, complete: true }]);
   succeed(place, command, 'setup');
   expectToRecordAndCheck(place, command);
   await expectToOpenWindow(place, command);

@@ -2,8 +2,13 @@ import { copyFileSync, cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, r
 import { createRequire } from 'node:module';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { messageOf, UserError } from '../../../shared/errors.ts';
-import { VULKAN_LOADER, vulkanLoaderFolder } from '../adapters.ts';
-import { fetchedElectronFolder, findElectron, type ElectronInstall } from '../electron-install.ts';
+import {
+  fetchedElectronFolder,
+  findElectron,
+  VULKAN_LOADER,
+  vulkanLoaderFolder,
+  type ElectronInstall,
+} from '../electron-install.ts';
 import { runtimeFolder } from '../paths.ts';
 import { hasProgram } from '../system.ts';
 import { CONDA_FORGE, createCondaEnvironment } from './conda.ts';
@@ -24,6 +29,8 @@ function fetchElectron(): void {
   const scratch = makeScratchFolder();
   try {
     const staged = download(scratch);
+    // Another command may have fetched it meanwhile, and be using it.
+    if (findElectron()) return;
     rmSync(fetchedElectronFolder, { recursive: true, force: true });
     renameSync(staged, fetchedElectronFolder);
   } finally {
@@ -42,7 +49,7 @@ function makeScratchFolder(): string {
 }
 
 function download(scratch: string): string {
-  console.log('Downloading Electron…');
+  console.error('Downloading Electron…');
   try {
     return fetchFromElectron(scratch);
   } catch (error) {
@@ -51,7 +58,7 @@ function download(scratch: string): string {
       const conda = process.platform === 'linux' ? ", or install micromamba to get conda-forge's" : '';
       throw new UserError(`${reason}. Set ELECTRON_MIRROR to a mirror${conda}.`);
     }
-    console.log(`${reason}. Taking it from conda-forge…`);
+    console.error(`${reason}. Taking it from conda-forge…`);
     return fetchFromConda(scratch);
   }
 }
