@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import Database from 'better-sqlite3';
 import { afterAll, expect, test } from 'vitest';
 import { browserFlags } from '../main/engine/page/browser.ts';
 import { examplesFolder, packageRoot } from '../main/engine/paths.ts';
@@ -15,13 +16,14 @@ const files = new Map([
   ['/tf-webgpu.js', tfjs('tfjs-backend-webgpu/dist/tf-backend-webgpu.min.js')],
 ]);
 const server = createServer(({ url }, response) => {
-  response.setHeader('Content-Type', url.endsWith('js') ? 'text/javascript' : 'text/html');
+  const [path] = url.split('?');
+  response.setHeader('Content-Type', path.endsWith('js') ? 'text/javascript' : 'text/html');
   // The recorder must need nothing that a strict page forbids.
   response.setHeader(
     'Content-Security-Policy',
     "default-src 'self' 'unsafe-inline' http://localhost:*; connect-src 'none'",
   );
-  response.end(files.get(url) ?? '');
+  response.end(files.get(path) ?? '');
 }).listen(0, '127.0.0.1');
 await once(server, 'listening');
 afterAll(() => server.close());
@@ -47,7 +49,7 @@ async function recordUntilDone(path, ...flags) {
     trace,
     '--headless',
     '--url',
-    `http://127.0.0.1:${port}${path}`,
+    path.startsWith('/') ? `http://127.0.0.1:${port}${path}` : path,
     ...flags,
   ]);
   await expect
@@ -224,4 +226,169 @@ test('a page that does not load leaves no trace, and the sandbox is off only for
     false,
     true,
   ]);
+});
+
+/** A classic script, which any kind of worker can load. */
+const COUNTER = `
+async function counter(descriptor = () => ({}), label = 'count') {
+  const adapter = await navigator.gpu.requestAdapter();
+  const device = await adapter.requestDevice(descriptor(adapter));
+  const code = '@group(0) @binding(0) var<storage, read_write> count: u32; @compute @workgroup_size(1) fn main() { count++; }';
+  const pipeline = device.createComputePipeline({ label, layout: 'auto', compute: { module: device.createShaderModule({ code }) } });
+  const entries = [{ binding: 0, resource: device.createBuffer({ label, size: 4, usage: GPUBufferUsage.STORAGE }) }];
+  const group = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
+  return (workgroups = 1) => {
+    const encoder = device.createCommandEncoder();
+    const pass = encoder.beginComputePass();
+    pass.setPipeline(pipeline);
+    pass.setBindGroup(0, group);
+    pass.dispatchWorkgroups(workgroups);
+    pass.end();
+    device.queue.submit([encoder.finish()]);
+    return device.queue.onSubmittedWorkDone();
+  };
+}`;
+const COUNT_ONCE = `${COUNTER} counter().then((count) => count()).then(() => console.log('done'));`;
+const inline = (source) => serve('.html', `<script type="module">${source}</script>`);
+
+test.each([
+  ['a service worker', () => inline(`navigator.serviceWorker.register('${serve('.js', COUNT_ONCE)}')`)],
+  ['a shared worker', () => inline(`new SharedWorker('${serve('.js', COUNT_ONCE)}')`)],
+  ['a page with dialogs', () => inline(`alert('a'); if (!confirm('b') && prompt('c') === null) { ${COUNT_ONCE} }`)],
+  [
+    'an iframe with a dialog',
+    () => serve('.html', `<iframe src="http://localhost:${port}${inline(`alert('a'); ${COUNT_ONCE}`)}"></iframe>`),
+  ],
+  ...['adapter.features', 'new Set()', '[].values()'].map((features) => [
+    `a device that requires ${features}`,
+    () => inline(COUNT_ONCE.replace('counter()', `counter((adapter) => ({ requiredFeatures: ${features} }))`)),
+  ]),
+])('the launch of %s is recorded once, with its time', async (_, path) => {
+  const { stdout, run, trace } = await recordUntilDone(path());
+  expect(stdout).toBe('done\n');
+  expect(await run()).toMatchObject({ launches: 1, complete: true, withoutTime: 0, withoutContents: 0 });
+  expect(await json('compare', trace, '--sync', 'recorded')).toMatchObject({ equal: true, launches: { paired: 1 } });
+});
+
+test('a page that is left and gone back to replays', async () => {
+  const away = inline('setTimeout(() => history.back(), 200)');
+  const { trace, run } = await recordUntilDone(
+    serve(
+      '.html',
+      `<script>${COUNTER} let count;
+addEventListener('pageshow', async () => {
+  await (count ??= await counter())();
+  if (sessionStorage.hasLeft) return console.log('done');
+  sessionStorage.hasLeft = true;
+  setTimeout(() => (location = '${away}'), 200);
+});</script>`,
+    ),
+  );
+  expect(await run()).toMatchObject({ launches: 2, complete: true, withoutContents: 0 });
+  expect(await json('compare', trace, '--sync', 'recorded')).toMatchObject({ equal: true, launches: { paired: 2 } });
+});
+
+test('an iterator is recorded as the array would be, wherever a sequence goes', async () => {
+  const source = (list) => `const list = ${list};
+const texture = (usage) => device.createTexture({ size: list(2, 2), format: 'rgba8unorm', viewFormats: list('rgba8unorm-srgb'), usage });
+const [first, second, out] = [texture(3), texture(19), buffer('out', 1024)];
+device.queue.writeTexture({ texture: first, origin: list(1, 1) }, Uint8Array.of(1, 2, 3, 4), {}, list(1, 1));
+const module = device.createShaderModule({ code: \`@group(0) @binding(0) var<storage, read_write> out: u32;
+@compute @workgroup_size(1) fn main() { out = 7; }
+@vertex fn corner(@location(0) at: vec4f) -> @builtin(position) vec4f { return at; }
+@fragment fn paint() -> @location(0) vec4f { return vec4f(1); }\` });
+const layout = device.createBindGroupLayout({ entries: list({ binding: 0, visibility: 4, buffer: { type: 'storage', hasDynamicOffset: true } }) });
+const pipeline = device.createComputePipeline({ layout: device.createPipelineLayout({ bindGroupLayouts: list(layout) }), compute: { module } });
+const group = device.createBindGroup({ layout, entries: list({ binding: 0, resource: { buffer: out, size: 4 } }) });
+for (const create of ['createRenderPipeline', 'createRenderPipelineAsync'])
+  await device[create]({ layout: 'auto', fragment: { module, targets: list({ format: 'rgba8unorm' }) },
+    vertex: { module, buffers: list({ arrayStride: 16, attributes: list({ shaderLocation: 0, offset: 0, format: 'float32x4' }) }) } });
+const encoder = device.createCommandEncoder();
+const drawing = encoder.beginRenderPass({ colorAttachments: list({ view: second.createView(), clearValue: list(1, 0, 0, 1), loadOp: 'clear', storeOp: 'store' }) });
+drawing.setBlendConstant(list(0, 1, 0, 1));
+drawing.executeBundles(list(device.createRenderBundleEncoder({ colorFormats: list('rgba8unorm') }).finish()));
+drawing.end();
+encoder.copyTextureToTexture({ texture: first, origin: list(1, 1) }, { texture: second, origin: list(1, 0) }, list(1, 1));
+encoder.copyTextureToBuffer({ texture: second, origin: list(0, 0) }, { buffer: out }, list(2, 1));
+encoder.copyBufferToTexture({ buffer: out }, { texture: first, origin: list(0, 1) }, list(2, 1));
+const pass = encoder.beginComputePass();
+pass.setPipeline(pipeline);
+pass.setBindGroup(0, group, list(256));
+pass.dispatchWorkgroups(1);
+pass.end();
+device.queue.submit(list(encoder.finish()));
+const words = await read(out, Uint32Array);
+console.log('done', words[0].toString(16), words[1].toString(16), words[64]);`;
+  const recorded = async (list) => {
+    const { stdout, query, trace } = await recordUntilDone(page(source(list)));
+    expect(stdout).toBe('done ff0000ff 4030201 7\n');
+    expect(await json('replay', trace)).toMatchObject({ matchesRecording: true });
+    return ['args AS json FROM calls', 'descriptor AS json FROM objects', 'operation AS json FROM commands'].map(
+      (column) => query(`SELECT ${column}`).map((row) => JSON.parse(row.json)),
+    );
+  };
+  const expected = await recorded('(...items) => items');
+  expect(await recorded('(...items) => items.values()')).toEqual(expected);
+  expect(await recorded('(...items) => ({ *[Symbol.iterator]() { yield* items.splice(0); } })')).toEqual(expected);
+});
+
+test("a URL's secrets are in no trace, nor in what is made from an older trace that has them", async () => {
+  const path = inline(`${COUNTER} const count = await counter(undefined, document.URL);
+await count(); await count(1e6); console.log('done');`);
+  const bare = `http://127.0.0.1:${port}${path}`;
+  const whole = `${bare.replace('//', '//swordfish:swordfish@')}?key=swordfish#swordfish`;
+  const { trace, launch, errors } = await recordUntilDone(whole);
+  expect(await launch(0)).toMatchObject({ kernel: bare, site: { frame: { file: bare } } });
+  expect(await errors()).not.toEqual([]);
+  expect(readFileSync(trace).includes('swordfish')).toBe(false);
+
+  const db = new Database(trace);
+  for (const place of [
+    'runs.command',
+    'sites.stack',
+    'objects.label',
+    'objects.descriptor',
+    'kernels.name',
+    'errors.message',
+    'commands.reason',
+  ]) {
+    const [table, column] = place.split('.');
+    db.prepare(`UPDATE ${table} SET ${column} = replace(${column}, ?, ?)`).run(bare, whole);
+  }
+  db.exec('DELETE FROM seals').close();
+  for (const args of [
+    ['reduce', trace, '--launch', 0],
+    ['reduce', trace, '--launch', 1],
+    ['export', trace, '--format', 'perfetto'],
+    ['export', trace, '--format', 'sarif'],
+  ]) {
+    const output = scratchFile('.out');
+    const { stderr } = await kernelscope([...args, '-o', output]);
+    expect(
+      [bare, 'swordfish'].map((text) => readFileSync(output).includes(text)),
+      stderr,
+    ).toEqual([true, false]);
+  }
+});
+
+const inWorker = (source, onMessage = '') =>
+  inline(`const worker = new Worker('${serve('.js', source)}');
+worker.onmessage = () => { ${onMessage}; setTimeout(() => console.log('done'), 500); };`);
+const afterOne = (source) => `${COUNTER} counter().then(async (count) => { await count(); ${source} });`;
+const done = () => inline("setTimeout(() => console.log('done'), 500)");
+
+test.each([
+  ['a worker that closes itself', () => inWorker(afterOne("count(); postMessage(''); close();"))],
+  [
+    'a worker that closes itself without a wait',
+    () => inWorker(afterOne("GPUQueue.prototype.onSubmittedWorkDone = () => {}; count(); postMessage(''); close();")),
+  ],
+  ['a worker that is terminated', () => inWorker(afterOne("count(); postMessage('');"), 'worker.terminate()')],
+  [
+    'a page as it is left',
+    () => inline(afterOne(`addEventListener('pagehide', () => count()); location = '${done()}';`)),
+  ],
+])('the last launch of %s is kept', async (_, path) => {
+  const { run } = await recordUntilDone(path());
+  expect(await run()).toMatchObject({ launches: 2, complete: true });
 });

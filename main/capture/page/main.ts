@@ -5,7 +5,7 @@ import type { Note } from '../protocol.ts';
 import { Recorder } from '../recorder.ts';
 import { followCanvases } from './canvases.ts';
 import { LateErrors } from './late-errors.ts';
-import { SCRIPT_NAME, type PageSettings } from './settings.ts';
+import { MESSAGE, SCRIPT_NAME, type PageSettings } from './settings.ts';
 
 const FLUSH_MS = 50;
 /** Sending takes the page's own time, so copies beyond this rate are left to replay. */
@@ -29,19 +29,24 @@ function encode(parts: readonly Uint8Array[]): string[] {
 function start(send: (message: string) => void): void {
   // A page's fake timers would stop the recorder's.
   const later = setTimeout.bind(globalThis);
-  const held: string[][] = [];
-  const ahead = new FrameWriter<Note>((parts) => encode(parts).forEach((message) => send(message)));
-  const errors = new LateErrors((note) => ahead.add(note));
-  const release = (): void => {
-    ahead.flush();
-    held.shift()?.forEach((message) => send(message));
+  const sendFrame = (kind: string, parts: readonly Uint8Array[]): number => {
+    const messages = encode(parts);
+    for (const message of messages) send(kind + message);
+    return messages.length;
   };
+  const ahead = new FrameWriter<Note>((parts) => sendFrame(MESSAGE.ahead, parts));
+  const errors = new LateErrors((note) => {
+    ahead.add(note);
+    ahead.flush();
+  });
   ahead.add({ type: 'start', epochMs: performance.timeOrigin });
 
   let isTimerSet = false;
   const log: FrameWriter<Note> = new FrameWriter(
     (parts) => {
-      held.push(encode(parts));
+      ahead.flush();
+      const count = sendFrame(MESSAGE.held, parts);
+      const release = (): void => send(MESSAGE.release + count);
       // The call that filled the frame has yet to ask for its verdict.
       queueMicrotask(() => (errors.settled = errors.settled.then(release)));
     },
@@ -59,20 +64,24 @@ function start(send: (message: string) => void): void {
   const recorder = new Recorder(log, { ...settings, copyRate: COPY_RATE }, (frame) =>
     frame.file === SCRIPT_NAME ? null : frame,
   );
-  install(recorder, globalThis as unknown as Interfaces, errors.decorate);
+  install(recorder, globalThis as unknown as Interfaces, (method, handler) => {
+    const judged = errors.decorate(method, handler);
+    if (method !== 'GPUQueue.submit') return judged;
+    return (...call) => {
+      // A worker may be ended, or a page left, before the timer runs.
+      queueMicrotask(recorder.flush);
+      return judged(...call);
+    };
+  });
   followCanvases(recorder, GPUCanvasContext.prototype);
   follow(recorder, navigator.gpu);
 
-  const sendAll = (): void => {
-    log.flush();
-    while (held.length > 0) release();
-  };
-  addEventListener('pagehide', sendAll);
+  addEventListener('pagehide', recorder.flush);
   Object.defineProperty(globalThis, settings.finisher, {
     async value() {
       await recorder.stop();
       await errors.settled;
-      sendAll();
+      log.flush();
     },
   });
 }

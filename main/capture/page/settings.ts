@@ -10,3 +10,6 @@ export interface PageSettings extends CaptureOptions {
 
 /** The script's name in call stacks. */
 export const SCRIPT_NAME = 'kernelscope-capture.js';
+
+/** The first character of a message to the engine. Base64 follows, or for `release` a count of held messages. */
+export const MESSAGE = { ahead: 'a', held: 'h', release: 'r' } as const;

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, UserError } from '../../../shared/errors.ts';
-import { gpuEnvironment, probeAdapters } from '../adapters.ts';
+import { presentGpuEnvironment, probeAdapters } from '../adapters.ts';
 import { hasProgram, isRoot } from '../system.ts';
 import { DevTools } from './devtools.ts';
 
@@ -41,7 +41,7 @@ export function findBrowser(): string | undefined {
 /** On Linux most GPUs get no adapter unless asked, and without a GPU a canvas loses its device unless all is SwiftShader. */
 export async function gpuFlags(headless: boolean): Promise<string[]> {
   if (process.platform !== 'linux') return [];
-  const { chosen } = await probeAdapters(await gpuEnvironment());
+  const { chosen } = await probeAdapters(await presentGpuEnvironment());
   const software = ['--use-angle=swiftshader', '--use-vulkan=swiftshader', '--use-webgpu-adapter=swiftshader'];
   const hardware = headless ? ['--use-angle=vulkan', '--disable-vulkan-surface'] : [];
   return ['--enable-unsafe-webgpu', '--enable-features=Vulkan', ...(chosen?.software === false ? hardware : software)];
@@ -55,6 +55,10 @@ export function browserFlags(profile: string, headless: boolean, asRoot = isRoot
     '--no-default-browser-check',
     '--disable-background-networking',
     '--disable-component-update',
+    // A page that is put away for Back is cut off from the engine, and would return with objects that the trace lacks.
+    '--disable-back-forward-cache',
+    // Otherwise a page is cut off before its `pagehide` listeners run.
+    '--disable-features=RenderDocument',
     // Unrounded timestamps, and the adapter's real name.
     '--enable-webgpu-developer-features',
     ...(headless ? ['--headless'] : []),

@@ -3,26 +3,28 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../../shared/errors.ts';
-import type { Sink } from '../../capture/frames.ts';
 import { spoolSink } from '../../capture/node/spool.ts';
 import { SCRIPT_NAME, type PageSettings } from '../../capture/page/settings.ts';
 import type { CaptureOptions } from '../../capture/protocol.ts';
 import { pageCapture } from '../paths.ts';
 import type { DevTools } from './devtools.ts';
+import { PageStream } from './page-stream.ts';
 
 /** A page that is stuck in a loop never answers. */
 const FINISH_TIMEOUT_MS = 10_000;
 const AUTO_ATTACH = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
+/** The browser attaches these itself. Through a page as well, they would be heard twice. */
+const BROWSER_WIDE = ['service_worker', 'shared_worker'];
+const AUTO_ATTACH_CHILDREN = { ...AUTO_ATTACH, filter: [...BROWSER_WIDE.map((type) => ({ type, exclude: true })), {}] };
 
 interface Attached {
   readonly sessionId: string;
   readonly targetInfo: { readonly type: string };
 }
 
-interface Stream {
-  readonly session: string;
-  readonly context: number;
-  readonly sink: Sink;
+interface Dialog {
+  readonly type: string;
+  readonly message: string;
 }
 
 export interface PageListener {
@@ -34,15 +36,19 @@ export interface PageListener {
 export class PageSession {
   private readonly settings: PageSettings;
   private readonly script: string;
-  private readonly streams = new Map<string, Stream>();
+  private readonly streams = new Map<string, PageStream>();
   private readonly tabs = new Map<string, Promise<unknown>>();
+  /** By session. A page stands still until its dialog is answered. */
+  private readonly dialogs = new Map<string, Dialog>();
   private count = 0;
 
   constructor(
     private readonly devTools: DevTools,
     private readonly spool: string,
     options: CaptureOptions,
-    listener: PageListener,
+    private readonly listener: PageListener,
+    /** Whether no one is there to answer a dialog. */
+    private isUnattended: boolean,
   ) {
     const name = (): string => `k${randomBytes(12).toString('hex')}`;
     this.settings = { ...options, binding: name(), finisher: name() };
@@ -50,13 +56,13 @@ export class PageSession {
 
     devTools.on<Attached>('Target.attachedToTarget', (attached) => this.attach(attached));
     devTools.on<Attached>('Target.detachedFromTarget', ({ sessionId }) => {
+      this.forget(sessionId);
       if (this.tabs.delete(sessionId) && this.tabs.size === 0) listener.ended(false);
     });
     devTools.on('Inspector.targetCrashed', (_, session) => this.tabs.has(session) && listener.ended(true));
     devTools.on<{ payload: string; executionContextId: number }>(
       'Runtime.bindingCalled',
-      ({ payload, executionContextId }, session) =>
-        this.streamOf(session, executionContextId).sink([Buffer.from(payload, 'base64')]),
+      ({ payload, executionContextId }, session) => this.streamOf(session, executionContextId).receive(payload),
     );
     devTools.on('Debugger.paused', (_, session) => {
       const steps = [
@@ -65,6 +71,11 @@ export class PageSession {
       ];
       void Promise.allSettled(steps);
     });
+    devTools.on<Dialog>('Page.javascriptDialogOpening', (dialog, session) => {
+      this.dialogs.set(session, dialog);
+      if (this.isUnattended) this.answerDialogs();
+    });
+    devTools.on('Page.javascriptDialogClosed', (_, session) => this.dialogs.delete(session));
     // The next document may be in another process, whose contexts count from 1 again.
     devTools.on('Runtime.executionContextsCleared', (_, session) => this.forget(session));
     devTools.on<{ type: string; args: { value?: unknown; description?: string }[] }>(
@@ -97,6 +108,8 @@ export class PageSession {
 
   /** Whether every recorder that is still there sent all that it had. */
   finish(): Promise<boolean> {
+    this.isUnattended = true;
+    this.answerDialogs();
     const finishing = Array.from(this.streams.values(), ({ session, context }) =>
       this.devTools.send(
         'Runtime.evaluate',
@@ -110,15 +123,34 @@ export class PageSession {
     ]);
   }
 
-  private streamOf(session: string, context: number): Stream {
+  /** Spools the calls whose verdicts never came. */
+  releaseAll(): void {
+    for (const stream of this.streams.values()) stream.release();
+  }
+
+  /** A question is declined, since agreeing may do what the user would not. A page is always allowed to leave. */
+  private answerDialogs(): void {
+    for (const [session, { type, message }] of this.dialogs) {
+      this.listener.output('stderr', `Dismissed the page's ${type}: ${message}\n`);
+      this.devTools.send('Page.handleJavaScriptDialog', { accept: type === 'beforeunload' }, session).catch(() => {});
+    }
+    this.dialogs.clear();
+  }
+
+  private streamOf(session: string, context: number): PageStream {
     const key = `${session} ${context}`;
-    const stream = this.streams.get(key) ?? { session, context, sink: spoolSink(this.spool, `page-${this.count++}`) };
+    const stream =
+      this.streams.get(key) ?? new PageStream(session, context, spoolSink(this.spool, `page-${this.count++}`));
     this.streams.set(key, stream);
     return stream;
   }
 
   private forget(session: string): void {
-    for (const [key, stream] of this.streams) if (stream.session === session) this.streams.delete(key);
+    for (const [key, stream] of this.streams) {
+      if (stream.session !== session) continue;
+      stream.release();
+      this.streams.delete(key);
+    }
   }
 
   private attach({ sessionId, targetInfo: { type } }: Attached): void {
@@ -143,7 +175,7 @@ export class PageSession {
             send('Runtime.enable'),
             send('Runtime.addBinding', { name: this.settings.binding }),
             ...(isDocument ? inDocument() : inWorker()),
-            send('Target.setAutoAttach', AUTO_ATTACH),
+            send('Target.setAutoAttach', AUTO_ATTACH_CHILDREN),
           ]
         : []),
       send('Runtime.runIfWaitingForDebugger'),

@@ -69,6 +69,7 @@ export async function recordPage(options: PageOptions): Promise<string> {
         output: options.print,
         ended: (hasCrashed) => stopping(hasCrashed ? 'the page crashed' : 'the page was closed', !hasCrashed)(),
       },
+      headless,
     );
     await Promise.race([session.open(url.href), stopped]);
     if (durationSeconds)
@@ -76,10 +77,11 @@ export async function recordPage(options: PageOptions): Promise<string> {
         stopping(`the recording was stopped after ${durationSeconds} s`),
         Math.min(2 ** 31 - 1, 1000 * durationSeconds),
       );
-    const finish = async (ending: Ending): Promise<Ending> =>
-      !ending.complete || (await session.finish())
-        ? ending
-        : { complete: false, text: 'the page did not answer when it was stopped' };
+    const finish = async (ending: Ending): Promise<Ending> => {
+      const isStuck = ending.complete && !(await session.finish());
+      session.releaseAll();
+      return isStuck ? { complete: false, text: 'the page did not answer when it was stopped' } : ending;
+    };
     return { ended: stopped.then(finish) };
   };
 
