@@ -246,10 +246,16 @@ await show(data);`);
 });
 
 test("the engine's record job streams output and can be stopped", async () => {
-  const file = program(`${LAUNCH_THEN_WAIT} console.log('ready'); setInterval(() => {}, 1000);`);
+  // Drivers complain on standard error too, as Mesa's do without XDG_RUNTIME_DIR.
+  const file = program(
+    `console.error('complaint'); ${LAUNCH_THEN_WAIT} console.log('ready'); setInterval(() => {}, 1000);`,
+  );
   const { job } = await engine.call('record', { command: `node ${basename(file)}`, folder: scratch, light: false });
   const find = (type) => events.find((event) => event.job === job && event.type === type);
-  await expect.poll(() => find('output')?.text, { timeout: 60_000 }).toBe('ready\n');
+  const printed = (stream) =>
+    events.flatMap((event) => (event.job === job && event.stream === stream ? event.text : [])).join('');
+  await expect.poll(() => printed('stdout'), { timeout: 60_000 }).toBe('ready\n');
+  expect(printed('stderr')).toContain('complaint\n');
   await engine.call('cancelJob', { job });
   await expect.poll(() => find('done'), { timeout: 60_000 }).toBeDefined();
   expect(await inspect(find('done').result).run()).toMatchObject({ launches: 1, complete: false });
