@@ -2,6 +2,7 @@
 import { chmodSync, copyFileSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { renameSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import Database from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
 import { packageRoot } from '../main/engine/paths.ts';
 import { CLI, inspect, json, kernelscope, program, query, scratchFile, start } from './support.ts';
@@ -168,4 +169,16 @@ describe.skipIf(process.platform === 'win32')('a recording whose process group i
     const { stdout } = await kernelscope(['info', place.trace]);
     expect([stdout.includes('recovered'), existsSync(join(moved, 'bin'))]).toEqual([false, true]);
   });
+});
+
+test.each([
+  [['node', 'app.mjs', '--token', 'swordfish'], 'node'],
+  [[`KEY="a swordfish" OTHER=$(cat swordfish) "my node" app.mjs swordfish`], '"my node"'],
+])('a reduced trace holds the program of %j and none of its arguments', async (command, kept) => {
+  const [{ trace }, small] = [newPlace(RELEASED), scratchFile('.ktrace')];
+  const db = new Database(trace);
+  db.prepare('UPDATE runs SET command = ?').run(JSON.stringify(command));
+  db.close();
+  expect((await json('reduce', trace, '--launch', 0, '-o', small)).runs[0].command).toEqual([kept]);
+  expect(readFileSync(small).includes('swordfish')).toBe(false);
 });
