@@ -1,4 +1,7 @@
-/** How bytes in a buffer are laid out: from a kernel's WGSL types, a declared layout, or a chosen scalar. */
+/**
+ * How values are laid out in memory: a kernel's types, a declared layout, or a chosen scalar. Every offset, stride and
+ * size is given by whoever makes the type, since each language lays them out its own way.
+ */
 
 export const SCALAR_SIZES = {
   u8: 1,
@@ -14,10 +17,11 @@ export const SCALAR_SIZES = {
   f64: 8,
 } as const;
 
+/** A kind (unsigned, signed or float) and a width in bits. */
 export type Scalar = keyof typeof SCALAR_SIZES;
 
 interface Laid {
-  /** As WGSL spells it, such as `array<vec3<f32>>`, `atomic<u32>` or `Particle`. */
+  /** As its language spells it, such as `array<vec3<f32>>`, `atomic<u32>` or `Particle`. */
   readonly name: string;
   /** In bytes, counting a runtime-sized array as empty. */
   readonly size: number;
@@ -27,21 +31,31 @@ interface Laid {
 export interface ScalarType extends Laid {
   readonly kind: 'scalar';
   readonly scalar: Scalar;
+  /** A bool is stored as a `u32`. */
+  readonly isBool?: true;
 }
 
+/** Its components have no gaps between them. */
 export interface VectorType extends Laid {
   readonly kind: 'vector';
   readonly element: ScalarType;
   readonly count: number;
 }
 
-/** Also a matrix, as an array of its columns. */
 export interface ArrayType extends Laid {
   readonly kind: 'array';
   readonly element: DataType;
   /** Null when the binding's size decides. */
   readonly count: number | null;
   readonly stride: number;
+  readonly isMatrix?: true;
+}
+
+/** An array of its columns. */
+export interface MatrixType extends ArrayType {
+  readonly element: VectorType;
+  readonly count: number;
+  readonly isMatrix: true;
 }
 
 export interface StructMember {
@@ -64,4 +78,14 @@ export function scalarType(scalar: Scalar): ScalarType {
 
 export function runtimeArray(element: DataType, stride: number = element.size): ArrayType {
   return { kind: 'array', name: `array<${element.name}>`, element, count: null, stride, size: 0, align: element.align };
+}
+
+export function strideOf(type: VectorType | ArrayType): number {
+  return type.kind === 'vector' ? type.element.size : type.stride;
+}
+
+/** Without padding. A runtime-sized array counts as empty. */
+export function packedSize(type: DataType): number {
+  if (type.kind === 'struct') return type.members.reduce((sum, member) => sum + packedSize(member.type), 0);
+  return type.kind === 'array' ? (type.count ?? 0) * packedSize(type.element) : type.size;
 }

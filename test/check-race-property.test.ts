@@ -98,6 +98,7 @@ test('the same pairs of lines race as by brute force, in any order of threads', 
     for (const seed of [1, 2, 2 + kernel]) {
       const found = racesIn(trial, { seed }).map((race) => ({
         ...race,
+        memory: race.accesses[0].memory,
         ids: race.accesses.map(({ site }) => site.id),
       }));
       expect(summary(found), `seed ${seed} of\n${code}`).toEqual(expected);

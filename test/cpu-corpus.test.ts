@@ -1,6 +1,6 @@
 // The cpu backend against Dawn, on the programs of corpus/.
 import { describe, expect, test } from 'vitest';
-import { BUILTINS } from '../main/wgsl/builtins.ts';
+import { ATOMICS, BARRIERS, SIGNATURES } from '../main/wgsl/builtin-signatures.ts';
 import { compileKernel } from '../main/wgsl/compile.ts';
 import { BINARY_OPERATORS, UNARY_OPERATORS } from '../main/wgsl/operators.ts';
 import { hasTestTools, isCi, LAVAPIPE } from '../scripts/test-tools.ts';
@@ -29,7 +29,8 @@ describe('the corpus', () => {
   test('calls every builtin', () => {
     const called = new Set(cases.flatMap(({ code }) => code.match(/\w+(?=\()/g)));
     // The exception takes a multisampled texture, which only a render pass can fill.
-    expect(Object.keys(BUILTINS).filter((name) => !called.has(name))).toEqual(['textureNumSamples']);
+    const builtins = [...Object.keys(SIGNATURES), ...ATOMICS.keys(), ...Object.values(BARRIERS)];
+    expect(builtins.filter((name) => !called.has(name))).toEqual(['textureNumSamples']);
   });
 
   test('has every operator', () => {
@@ -52,7 +53,7 @@ describe('the corpus', () => {
 
   test('has f16 kernels that the front end takes, whatever the adapter', () => {
     for (const { code, constants = {} } of ['f16', 'subgroups-f16'].flatMap((name) => programNamed(name).cases()))
-      expect(compileKernel(code, 'main', constants).extensions).toContain('f16');
+      expect(compileKernel(code, 'main', constants).source.code).toMatch(/enable .*f16/);
   });
 
   test.for([

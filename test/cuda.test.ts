@@ -4,10 +4,11 @@ import { cudaProblem, generateCuda } from '../main/replay/cuda/generate.ts';
 import { compileCuda } from '../main/replay/cuda/nvrtc.ts';
 import { compileKernel } from '../main/wgsl/compile.ts';
 import { lowerKernel } from '../main/wgsl/lowered/lower.ts';
-import { runtimeArrayOf } from '../main/wgsl/lowered/program.ts';
+import { runtimeArrayOf } from '../main/wgsl/types.ts';
 import { hasTestTools, isCi, testToolsFolder } from '../scripts/test-tools.ts';
 import { compareProgram, recordProgram } from './corpus/compare.mjs';
 import { CORPUS } from './corpus/index.mjs';
+import { everyOperation, SCALARS } from './ir-kernels.ts';
 import { example, json, kernelscope, program, record, recordCommand, scratchFile } from './support.ts';
 
 if (hasTestTools()) process.env.CUDA_HOME = testToolsFolder;
@@ -20,12 +21,12 @@ const hasGpu = (() => {
 })();
 const WITHOUT_TEXTURES = CORPUS.filter(({ name }) => name !== 'textures');
 
-function cudaFor({ code, constants = {} }) {
-  const lowered = lowerKernel(compileKernel(code, 'main', constants));
+function cudaFor({ code, constants = {}, kernel = compileKernel(code, 'main', constants) }) {
+  const lowered = lowerKernel(kernel);
   const buffers = lowered.memories.filter(({ space }) => ['storage', 'uniform', 'immediate'].includes(space));
   const lengths = buffers.filter(({ type }) => runtimeArrayOf(type)).map((memory) => [memory]);
   expect(cudaProblem(lowered)).toBeUndefined();
-  return generateCuda(lowered, { buffers, lengths, restricted: new Set(buffers) });
+  return generateCuda(lowered, { buffers, lengths, restricted: new Set(buffers), starts: new Map() });
 }
 
 describe.runIf(hasTestTools() || isCi)('NVRTC', () => {
@@ -40,6 +41,10 @@ describe.runIf(hasTestTools() || isCi)('NVRTC', () => {
 
   test.for(WITHOUT_TEXTURES)('compiles the CUDA for $name', ({ cases }) => {
     for (const one of cases()) expectToCompile(cudaFor(one), one.label);
+  });
+
+  test.for(SCALARS)('compiles every operation on %s', (scalar) => {
+    expectToCompile(cudaFor({ kernel: everyOperation(scalar).kernel }), scalar);
   });
 
   test('finds that no register hides a type', () => {

@@ -8,18 +8,16 @@ import { originsOf } from './origins.ts';
 /** How many launches back a value is followed. */
 const MOST_FOLLOWED = 2000;
 
-/** These leave the same value in any order, though each returns a different one. */
-const COMMUTING = /^atomic(Add|Sub|Min|Max|And|Or|Xor)$/;
-const ORDERED = /^atomic(Exchange|CompareExchangeWeak)$/;
-
 /** Whether a correct run of this kernel can come out differently: an append, or a float sum by compare-and-swap. */
 export function usesAtomicOrder({ functions }: Kernel): boolean {
   let depends = false;
   walk(
     functions.flatMap(({ body }) => body),
     (node, parent) => {
-      if (node.kind !== 'builtin') return;
-      depends ||= ORDERED.test(node.name) || (COMMUTING.test(node.name) && parent?.kind !== 'evaluate');
+      if (node.kind !== 'atomic' || node.operation === 'load' || node.operation === 'store') return;
+      // The others leave the same integer in any order, though each returns a different one.
+      const isOrdered = node.operation === 'exchange' || node.operation === 'compare';
+      depends ||= isOrdered || parent?.kind !== 'evaluate';
     },
   );
   return depends;

@@ -96,7 +96,8 @@ function loaded(place: Place, span: Span, isMasked = false): Known {
   const { variable, offset, repeats, type } = place;
   const origins = [{ place, span, isWhole: true, isMasked }];
   const scalar = scalarOf(type)?.scalar;
-  if (repeats.length > 0 || isMasked || !scalar || scalar === 'f16' || scalar === 'bool') return unknown(origins);
+  if (repeats.length > 0 || isMasked || (scalar !== 'u32' && scalar !== 'i32' && scalar !== 'f32'))
+    return unknown(origins);
   const word = (index: number): Quantity => ({ kind: 'word', variable, offset: offset + 4 * index, scalar });
   if (type.kind === 'vector') return { ...unknown(origins), parts: [0, 1, 2, 3].map(word) };
   return type.kind === 'scalar' ? { origins, quantity: word(0) } : unknown(origins);
@@ -166,7 +167,10 @@ class Tracer implements KernelAccesses {
   private statement(node: Statement): void {
     switch (node.kind) {
       case 'block':
-        return node.body.forEach((statement) => this.statement(statement));
+        if (node.label === undefined) return node.body.forEach((statement) => this.statement(statement));
+        this.block(node.body);
+        this.forgetQuantities();
+        break;
       case 'let':
         return void this.values.set(node.value, this.value(node.initializer));
       case 'var': {
@@ -194,7 +198,9 @@ class Tracer implements KernelAccesses {
       case 'loop': {
         this.forgetQuantities();
         const test = node.condition ? implied(this.value(node.condition), true) : [];
-        const mayEndEarly = node.breakIf !== null || mayExit(node.body.slice(1), ['break', 'return']);
+        const mayEndEarly =
+          node.breakIf !== null ||
+          mayExit(node.body.slice(1), (exit) => exit.kind !== 'continue' || exit.label !== node.label);
         this.block([...node.body, ...node.continuing], mayEndEarly ? [null] : test);
         if (node.breakIf) this.under([null], () => node.breakIf && this.value(node.breakIf));
         this.forgetQuantities();
@@ -266,7 +272,10 @@ class Tracer implements KernelAccesses {
     switch (node.kind) {
       case 'constant': {
         if (!isInteger(scalarOf(node.type) ?? node.type)) return unknown();
-        const parts = node.type.kind === 'array' ? [] : partsOf(node.value).map((part) => constant(Number(part)));
+        const parts =
+          node.type.kind === 'array' && !node.type.isMatrix
+            ? []
+            : partsOf(node.value).map((part) => constant(Number(part)));
         return { origins: [], quantity: parts[0] ?? unknown().quantity, parts };
       }
       case 'value':
@@ -277,6 +286,10 @@ class Tracer implements KernelAccesses {
         return this.load(node.reference);
       case 'address':
         return { ...unknown(), target: this.place(node.reference) };
+      case 'atomic':
+        return this.atomic(node);
+      case 'barrier':
+        return unknown();
       case 'member':
         return narrowed(this.value(node.base), (place) => memberOf(place, node.member));
       case 'index':
@@ -298,7 +311,7 @@ class Tracer implements KernelAccesses {
         const [from, to] = [node.operand.type, node.type].map((type) => scalarOf(type) ?? type);
         // Between i32 and u32 the bits stay as they are, and a bool only tests for zero.
         if (from && to && isInteger(from) && isInteger(to)) return operand;
-        if (to?.name !== 'bool') this.consume([operand], node.span);
+        if (!scalarOf(node.type)?.isBool) this.consume([operand], node.span);
         return to && isInteger(to) ? { ...operand, origins: [] } : unknown();
       }
       case 'logical': {
@@ -346,7 +359,9 @@ class Tracer implements KernelAccesses {
   private apply(name: string, node: Expression): Known {
     const operands = (childrenOf(node) as readonly Expression[]).map((operand) => this.value(operand));
     const [first = unknown(), second = unknown(), third] = operands;
-    if (first.target) return this.applyToMemory(name, first.target, operands.slice(1), node.span);
+    if (name === 'arrayLength' && first.target)
+      return { origins: [], quantity: { kind: 'length', variable: first.target.variable } };
+    if (first.target) return unknown();
     if (name === '!') return { ...unknown(), implies: [implied(first, false), implied(first, true)] };
     if (MOVING.test(name)) return unknown(first.origins);
 
@@ -369,16 +384,17 @@ class Tracer implements KernelAccesses {
     return { origins: [], quantity, implies };
   }
 
-  private applyToMemory(name: string, place: Place, operands: readonly Known[], span: Span): Known {
-    const { variable } = place;
-    if (name === 'arrayLength') return { origins: [], quantity: { kind: 'length', variable } };
-    const isArithmetic = name === 'atomicAdd' || name === 'atomicSub';
+  private atomic({ operation: name, reference, args, span }: Extract<Expression, { kind: 'atomic' }>): Known {
+    const place = this.place(reference);
+    const operands = args.map((operand) => this.value(operand));
+    const isArithmetic = name === '+' || name === '-';
     if (isArithmetic) this.consume(operands, span);
-    if (!variable.slot) return unknown();
-    const old = name === 'atomicStore' ? unknown() : this.loadResource(place, span);
-    if (name !== 'atomicLoad') this.store(place, unknown(), span);
+    if (!place.variable.slot) return unknown();
+    const old = name === 'store' ? unknown() : this.loadResource(place, span);
+    if (name !== 'load') this.store(place, unknown(), span);
     if (isArithmetic) this.consume([old], span);
-    return name === 'atomicLoad' || name === 'atomicExchange' ? old : unknown();
+    // Other threads may change it, so it is no fixed quantity.
+    return name === 'load' || name === 'exchange' ? unknown(old.origins) : unknown();
   }
 }
 

@@ -1,30 +1,25 @@
-/** Makes IR expressions from checked operands, converting them as WGSL does and folding what is constant. */
-import { BUILTINS, type BuiltinName } from './builtins.ts';
+/**
+ * Makes IR expressions from checked operands, converting them as WGSL does. Constants fold as they would run, although
+ * WGSL makes overflow and dividing by zero errors there, because the driver has already judged the shader.
+ */
+import type { ScalarType } from '../../shared/data-type.ts';
+import { foldComputation } from '../ir/fold.ts';
+import { isComputation } from '../ir/lowered/computations.ts';
+import type { BinaryOperator, UnaryOperator } from '../ir/primitives.ts';
+import { conversion, fit, type ScalarValue } from '../ir/scalars.ts';
+import { SIGNATURES, type Atomic } from './builtin-signatures.ts';
+import { isPure, type BuiltinName } from './builtins.ts';
 import { fail, unsupported } from './error.ts';
-import { matrixTimesMatrix, matrixTimesVector, vectorTimesMatrix } from './float-functions.ts';
 import type { Constant, Expression, Reference } from './ir.ts';
-import {
-  BINARY_OPERATORS,
-  MATRIX_PRODUCT,
-  UNARY_OPERATORS,
-  type BinaryOperator,
-  type UnaryOperator,
-} from './operators.ts';
-import { evaluate, pickSignature, type Evaluation, type Overload } from './overloads.ts';
+import { BINARY_OPERATORS, MATRIX_PRODUCT, UNARY_OPERATORS } from './operators.ts';
+import { pickSignature, type Callable } from './overloads.ts';
 import type { Span } from './source.ts';
-import {
-  ABSTRACT_INT,
-  BOOL,
-  concreteType,
-  convertsAutomatically,
-  I32,
-  isFloat,
-  isIndexable,
-  isInteger,
-  isStored,
-} from './types.ts';
-import { partType, sameType, scalarOf, U32, vectorType, withScalar, type Member, type Type } from './types.ts';
-import { bitcastValue, convertScalar, fits, isComposite, partsOf, type Value } from './values.ts';
+import { heldAs, isFloat, isIndexable, isInteger, isMatrix, isStored, partType, scalarOf } from './types.ts';
+import type { Member, Type } from './types.ts';
+import { isComposite, partsOf, type Value } from './values.ts';
+import { childrenOf } from './walk.ts';
+import { ABSTRACT_INT, atomicElement, BOOL, concreteType, convertsAutomatically, I32 } from './wgsl-types.ts';
+import { isAbstract, sameType, U32, vectorType, withScalar } from './wgsl-types.ts';
 
 /** Constants that nest each other can double in size with every line. */
 const MAX_CONSTANT_BYTES = 1 << 22;
@@ -53,17 +48,23 @@ function fold(node: Expression, operands: readonly Expression[], compute: (value
   return constant(compute(operands.map(({ value }) => value)), node.type, node.span, usesOverride);
 }
 
-function foldCall(node: Expression, args: readonly Expression[], evaluation: Evaluation | null): Expression {
-  const [first] = args;
-  return evaluation && first ? fold(node, args, (values) => evaluate(evaluation, values, first.type, node.type)) : node;
+function folded(node: Expression): Expression {
+  const operands = childrenOf(node) as readonly Expression[];
+  return isComputation(node) ? fold(node, operands, () => foldComputation(node, operands as Constant[])) : node;
+}
+
+/** Whether an abstract number is within a concrete type's range. */
+export function fits(value: ScalarValue, type: ScalarType): boolean {
+  const fitted = fit(heldAs(type), value);
+  return isInteger(type) ? Number(fitted) === Number(value) : !isFloat(type) || Number.isFinite(fitted);
 }
 
 function convertValue(value: Value, from: Type, to: Type, span: Span): Value {
   if (isComposite(value)) return value.map((part, i) => convertValue(part, partType(from, i), partType(to, i), span));
   if (from.kind !== 'scalar' || to.kind !== 'scalar') throw new Error(`${from.name} and ${to.name} differ in shape`);
-  const mustFit = from === ABSTRACT_INT || (from.abstract && isFloat(to));
+  const mustFit = from === ABSTRACT_INT || (isAbstract(from) && isFloat(to));
   if (mustFit && !fits(value, to)) fail(span, `${value} does not fit in ${to.name}`);
-  return convertScalar(value, from, to);
+  return conversion(heldAs(from), heldAs(to))(value);
 }
 
 /** An explicit conversion between types of one shape. */
@@ -111,28 +112,23 @@ export function bitcast(argument: Expression, type: Type, span: Span): Expressio
   if (!shaped || from.size !== type.size || scalarOf(from) === BOOL || scalarOf(type) === BOOL) {
     fail(span, `Cannot bitcast ${from.name} to ${type.name}`);
   }
-  if (!isConstant(operand)) return { kind: 'bitcast', operand, type, span };
-  return constant(bitcastValue(operand.value, from, type), type, span, operand.usesOverride);
-}
-
-interface Callable {
-  readonly overloads: readonly Overload[];
-  readonly evaluation: Evaluation | null;
+  return folded({ kind: 'bitcast', operand, type, span });
 }
 
 /** Picks an overload and brings the arguments to its types. */
 function resolve<const Args extends readonly Expression[]>(
   name: string,
-  { overloads, evaluation }: Callable,
+  { overloads, isComponentwise }: Callable,
   given: Args,
   span: Span,
+  folds = true,
 ): { args: { [Index in keyof Args]: Expression }; type: Type } {
   const types = given.map(({ type }) => type);
-  const match = pickSignature(overloads, types, evaluation !== null && given.every(isConstExpression));
+  const match = pickSignature(overloads, types, folds && given.every(isConstExpression));
   if (!match) fail(span, `'${name}' does not take (${types.map((type) => type.name).join(', ')})`);
   const { parameters, result } = match;
   const args = coerceEach(given, parameters, span).map((argument) => {
-    if (!evaluation?.componentwise || argument.type.kind !== 'scalar' || !isIndexable(result)) return argument;
+    if (!isComponentwise || argument.type.kind !== 'scalar' || !isIndexable(result)) return argument;
     return splat(argument, withScalar(result, argument.type), argument.span);
   });
   return { args: args as { [Index in keyof Args]: Expression }, type: result };
@@ -140,26 +136,23 @@ function resolve<const Args extends readonly Expression[]>(
 
 export function unary(operator: UnaryOperator, given: Expression, span: Span): Expression {
   const { args, type } = resolve(operator, UNARY_OPERATORS[operator], [given], span);
-  return foldCall(
-    { kind: 'unary', operator, operand: args[0], type, span },
-    args,
-    UNARY_OPERATORS[operator].evaluation,
-  );
+  return folded({ kind: 'unary', operator, operand: args[0], type, span });
 }
 
 export function binary(operator: BinaryOperator, a: Expression, b: Expression, span: Span): Expression {
-  const kinds = [a.type.kind, b.type.kind];
-  if (operator === '*' && kinds.includes('matrix') && !kinds.includes('scalar')) return matrixProduct(a, b, span);
-  const { args, type } = resolve(operator, BINARY_OPERATORS[operator], [a, b], span);
+  const types = [a.type, b.type];
+  const isProduct = operator === '*' && types.some(isMatrix) && types.every(isIndexable);
+  const { args, type } = resolve(operator, isProduct ? MATRIX_PRODUCT : BINARY_OPERATORS[operator], [a, b], span);
   const [left, right] = args;
-  return foldCall({ kind: 'binary', operator, left, right, type, span }, args, BINARY_OPERATORS[operator].evaluation);
+  if (isProduct) return folded({ kind: 'matrix-product', left, right, type, span });
+  // An AbstractInt may be shifted right by any count.
+  const count = operator === '>>' && isAbstract(type) ? atMost(right, 63) : right;
+  return folded({ kind: 'binary', operator, left, right: count, type, span });
 }
 
-function matrixProduct(a: Expression, b: Expression, span: Span): Expression {
-  const withMatrixOnLeft = b.type.kind === 'vector' ? matrixTimesVector : matrixTimesMatrix;
-  const evaluation = { componentwise: false, float: a.type.kind === 'vector' ? vectorTimesMatrix : withMatrixOnLeft };
-  const { args, type } = resolve('*', { overloads: [MATRIX_PRODUCT], evaluation }, [a, b], span);
-  return foldCall({ kind: 'matrix-product', left: args[0], right: args[1], type, span }, args, evaluation);
+function atMost(count: Expression, most: number): Expression {
+  const limit = constant(most, U32, count.span);
+  return builtin('min', [count, count.type === U32 ? limit : splat(limit, count.type, count.span)], count.span);
 }
 
 /** The right side is not checked when a constant rules it out, because there it need not be computable. */
@@ -172,13 +165,15 @@ export function logical(operator: '&&' | '||', a: Expression, checkRight: () => 
 }
 
 export function builtin(name: BuiltinName, given: readonly Expression[], span: Span): Expression {
-  const { args, type } = resolve(name, BUILTINS[name], given, span);
-  const call = foldCall({ kind: 'builtin', name, args, type, span }, args, BUILTINS[name].evaluation);
-  if (name !== 'frexp' || !isConstant(call) || scalarOf(partType(type, 1)) !== ABSTRACT_INT) return call;
-  // The one builtin that makes an AbstractInt out of floats.
-  const [fraction = 0, exponent = 0] = partsOf(call.value);
-  const widen = (value: Value): Value => (isComposite(value) ? value.map(widen) : BigInt(value));
-  return { ...call, value: [fraction, widen(exponent)] };
+  const { args, type } = resolve(name, SIGNATURES[name], given, span, isPure(name));
+  return folded({ kind: 'builtin', name, args, type, span });
+}
+
+export function atomic(name: string, callable: Atomic, given: readonly Expression[], span: Span): Expression {
+  const { args, type } = resolve(name, callable, given, span, false);
+  const [pointer, ...operands] = args as [Expression, ...Expression[]];
+  const reference = dereference(pointer, pointer.span);
+  return { kind: 'atomic', operation: callable.operation, reference, args: operands, type, span };
 }
 
 export function member(base: Expression, chosen: Member, span: Span): Expression {
@@ -215,7 +210,7 @@ export function indexReference(base: Reference, given: Expression, span: Span): 
 
 export function load(reference: Reference): Expression {
   const { type, span } = reference;
-  if (type.kind === 'atomic' || (type.kind === 'array' && type.count === null)) fail(span, `Cannot load ${type.name}`);
+  if (atomicElement(type) || (type.kind === 'array' && type.count === null)) fail(span, `Cannot load ${type.name}`);
   return { kind: 'load', reference, type, span };
 }
 

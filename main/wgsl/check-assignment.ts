@@ -1,13 +1,13 @@
 /** Assignments of every form, as plain stores. */
 import type { AssignElem, DecrementElem, IncrementElem } from 'wesl/core';
+import type { BinaryOperator } from '../ir/primitives.ts';
 import * as build from './build.ts';
 import { checkExpression, checkOperand, isReference, valueOf, type SwizzleView } from './check-expression.ts';
 import { fail } from './error.ts';
 import type { Expression, NamedValue, Reference, Statement } from './ir.ts';
-import type { BinaryOperator } from './operators.ts';
 import type { Scope } from './scope.ts';
 import { spanOf, type Span } from './source.ts';
-import { ABSTRACT_INT, I32 } from './types.ts';
+import { ABSTRACT_INT, I32 } from './wgsl-types.ts';
 
 export function checkAssignment(node: AssignElem | IncrementElem | DecrementElem, scope: Scope): Statement[] {
   const span = spanOf(node);

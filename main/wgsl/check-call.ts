@@ -1,26 +1,18 @@
 /** Calls of the shader's functions, of builtins and of constructors. */
 import type { FunctionCallExpression } from 'wesl/core';
+import type { MatrixType, ScalarType, VectorType } from '../../shared/data-type.ts';
 import * as build from './build.ts';
-import { isBuiltinName } from './builtins.ts';
+import { ATOMICS, BARRIERS, isBuiltinName } from './builtin-signatures.ts';
 import { checkExpression } from './check-expression.ts';
 import { checkType, predeclaredType, specifierOf, withinLimits } from './check-type.ts';
 import { fail } from './error.ts';
-import type { Expression } from './ir.ts';
+import { workgroupBarrier, type Expression, type SharedSpace } from './ir.ts';
 import { rejectName, type Scope } from './scope.ts';
 import { spanOf, type Span } from './source.ts';
-import {
-  ABSTRACT_FLOAT,
-  ABSTRACT_INT,
-  arrayType,
-  commonType,
-  isFloat,
-  isStored,
-  matrixType,
-  sameType,
-  scalarOf,
-} from './types.ts';
-import { vectorType, withScalar, type MatrixType, type ScalarType, type Type, type VectorType } from './types.ts';
+import { isFloat, isMatrix, isStored, VOID, type Type } from './types.ts';
 import { zeroValue } from './values.ts';
+import { ABSTRACT_FLOAT, ABSTRACT_INT, arrayType, atomicElement, commonType, convertibleScalar } from './wgsl-types.ts';
+import { matrixType, sameType, vectorType, withScalar } from './wgsl-types.ts';
 
 const INFERRED_CONSTRUCTOR = /^(?:array|vec([2-4])|mat([2-4])x([2-4]))$/;
 
@@ -45,6 +37,13 @@ export function checkCall(node: FunctionCallExpression, scope: Scope): Expressio
   if (meaning) fail(span, `'${name}' cannot be called`);
 
   if (isBuiltinName(name)) return build.builtin(name, checkArguments(), span);
+  const atomic = ATOMICS.get(name);
+  if (atomic) return build.atomic(name, atomic, checkArguments(), span);
+  const space = (Object.keys(BARRIERS) as SharedSpace[]).find((each) => BARRIERS[each] === name);
+  if (space) {
+    build.coerceEach(checkArguments(), [], span);
+    return { kind: 'barrier', semantics: workgroupBarrier(name, space), type: VOID, span };
+  }
   if (name === 'bitcast') {
     const [operand, extra] = checkArguments();
     if (!operand || extra) fail(span, 'bitcast takes one argument');
@@ -67,7 +66,7 @@ function inferType([name, width, columns, rows]: RegExpExecArray, args: readonly
     const element = commonType(args);
     return element && isStored(element) ? withinLimits(arrayType(element, args.length), span) : undefined;
   }
-  const scalars = args.map(scalarOf).filter((scalar): scalar is ScalarType => scalar !== null);
+  const scalars = args.map(convertibleScalar).filter((scalar): scalar is ScalarType => scalar !== null);
   const scalar = commonType([width ? ABSTRACT_INT : ABSTRACT_FLOAT, ...scalars]) ?? commonType(scalars);
   if (!scalar) return undefined;
   if (width) return vectorType(scalar, Number(width));
@@ -75,7 +74,7 @@ function inferType([name, width, columns, rows]: RegExpExecArray, args: readonly
 }
 
 function checkConstructor(type: Type, args: readonly Expression[], span: Span): Expression {
-  if (!isStored(type) || type.kind === 'atomic' || type.size === 0) fail(span, `Cannot construct ${type.name}`);
+  if (!isStored(type) || atomicElement(type) || type.size === 0) fail(span, `Cannot construct ${type.name}`);
   const [first] = args;
   if (!first) {
     build.checkConstantSize(type, span);
@@ -92,7 +91,7 @@ function checkConstructor(type: Type, args: readonly Expression[], span: Span): 
       span,
     );
   }
-  if (type.kind === 'array') {
+  if (type.kind === 'array' && !type.isMatrix) {
     if (args.length !== type.count) fail(span, `Expected ${type.count} arguments, not ${args.length}`);
     return build.construct(
       args.map((argument) => build.coerce(argument, type.element)),
@@ -100,11 +99,13 @@ function checkConstructor(type: Type, args: readonly Expression[], span: Span): 
       span,
     );
   }
-  const scalar = scalarOf(first.type);
+  const scalar = convertibleScalar(first.type);
   if (args.length === 1 && scalar && sameType(withScalar(type, scalar), first.type))
     return build.convert(first, type, span);
-  if (type.kind === 'scalar') fail(span, `Cannot convert these arguments to ${type.name}`);
-  return type.kind === 'vector' ? constructVector(type, args, span) : constructMatrix(type, args, span);
+  if (type.kind === 'vector') return constructVector(type, args, span);
+  return isMatrix(type)
+    ? constructMatrix(type, args, span)
+    : fail(span, `Cannot convert these arguments to ${type.name}`);
 }
 
 function constructVector(type: VectorType, args: readonly Expression[], span: Span): Expression {

@@ -10,6 +10,8 @@ import type {
   StructElem,
   VarElem,
 } from 'wesl/core';
+import type { StructType } from '../../shared/data-type.ts';
+import { conversion } from '../ir/scalars.ts';
 import * as build from './build.ts';
 import { checkConstant, checkExpression, checkInteger, expectConstant } from './check-expression.ts';
 import {
@@ -25,8 +27,8 @@ import type { Constant, Expression, Variable } from './ir.ts';
 import { attributeOf, builtinAttributeOf, nameOf } from './parse.ts';
 import type { Scope } from './scope.ts';
 import { spanOf } from './source.ts';
-import { ABSTRACT_FLOAT, BOOL, isStored, structType, type StructType } from './types.ts';
-import { convertScalar } from './values.ts';
+import { heldAs, isStored } from './types.ts';
+import { BOOL, structType } from './wgsl-types.ts';
 
 export function integerAttribute(node: HasAttributes, name: string, scope: Scope, minimum: number): number | undefined {
   const argument = attributeOf(node, name)?.[0];
@@ -71,7 +73,7 @@ export function checkOverride(node: OverrideElem, scope: Scope, overrides: Reado
   if (given === undefined) return { ...expectConstant(checkInitializer(node, scope)), usesOverride: true };
   const type = node.name.typeRef ? checkType(node.name.typeRef, scope, node) : checkInitializer(node, scope).type;
   if (type.kind !== 'scalar') fail(node.name, `An override cannot be ${type.name}`);
-  return build.constant(convertScalar(given, ABSTRACT_FLOAT, type), type, spanOf(node), true);
+  return build.constant(conversion('f64', heldAs(type))(given), type, spanOf(node), true);
 }
 
 export function checkVariable(node: VarElem | GlobalVarElem, scope: Scope): Variable {

@@ -1,4 +1,5 @@
 import type { ComponentMemberExpression, ExpressionElem, UnaryExpression } from 'wesl/core';
+import type { VectorType } from '../../shared/data-type.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import * as build from './build.ts';
 import { checkCall } from './check-call.ts';
@@ -8,8 +9,9 @@ import type { Constant, Expression, Reference } from './ir.ts';
 import { checkLiteral } from './literal.ts';
 import { rejectName, type Scope } from './scope.ts';
 import { spanOf, type Span } from './source.ts';
-import { I32, isInteger, pointerType, vectorType, type Type, type VectorType } from './types.ts';
+import { isInteger, type Type } from './types.ts';
 import { regroup, unaryOperatorOf, type Operation } from './wesl-fixes.ts';
+import { I32, pointerType, vectorType } from './wgsl-types.ts';
 
 /** Several components of a vector in memory. It can be assigned to, but is not one place. */
 export interface SwizzleView {
@@ -147,7 +149,8 @@ function checkMember(node: ComponentMemberExpression, scope: Scope): Operand {
   const missing = (type: Type): never => fail(node.access, `${type.name} has no member '${name}'`);
 
   if (base.type.kind === 'struct') {
-    const member = base.type.members.find((candidate) => candidate.name === name) ?? missing(base.type);
+    const index = base.type.members.findIndex((candidate) => candidate.name === name);
+    const member = { ...(base.type.members[index] ?? missing(base.type)), index };
     if (!isReference(base)) return build.member(valueOf(base), member, span);
     return { kind: 'member-reference', base, member, type: member.type, space: base.space, access: base.access, span };
   }

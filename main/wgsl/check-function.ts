@@ -20,13 +20,15 @@ import type { BuiltinInput, Expression, KernelFunction, NamedValue, Statement, S
 import { attributeOf, builtinAttributeOf, nameOf } from './parse.ts';
 import { LocalScope, type Scope } from './scope.ts';
 import { spanOf, type Span } from './source.ts';
-import { BOOL, commonType, concreteType, isInteger, sameType, U32, vectorType, VOID, type Type } from './types.ts';
+import { isInteger, VOID, type Type } from './types.ts';
+import { BOOL, builtinOf, commonType, concreteType, sameType, U32, vectorType } from './wgsl-types.ts';
 
 interface Context {
   readonly scope: LocalScope;
   readonly returnType: Type;
-  readonly canBreak: boolean;
-  readonly canContinue: boolean;
+  /** The labels that `break` and `continue` go to, where they are allowed. */
+  readonly breaks?: number;
+  readonly continues?: number;
   readonly depth: number;
 }
 
@@ -51,7 +53,7 @@ export function checkFunction(node: FnElem, module: Scope): KernelFunction {
   }
   const returnType = node.returnType ? checkType(node.returnType, module, node) : VOID;
   if (returnType.kind === 'pointer') fail(node.name, 'A function cannot return a pointer');
-  const body = checkStatements(node.body.body, { scope, returnType, canBreak: false, canContinue: false, depth: 0 });
+  const body = checkStatements(node.body.body, { scope, returnType, depth: 0 });
   return {
     id: module.nextId(),
     name: nameOf(node),
@@ -82,9 +84,9 @@ function isInput(name: string): name is BuiltinInput {
 }
 
 function readInput(name: string | null, type: Type, span: Span): Expression {
-  if (name === null && type.kind === 'struct' && type.members.every((member) => member.builtin !== null)) {
+  if (name === null && type.kind === 'struct' && type.members.every((member) => builtinOf(member) !== null)) {
     return build.construct(
-      type.members.map((member) => readInput(member.builtin, member.type, span)),
+      type.members.map((member) => readInput(builtinOf(member), member.type, span)),
       type,
       span,
     );
@@ -106,7 +108,9 @@ function nested(context: Context, span: Span, changes: Partial<Context> = {}): C
   return { ...context, ...changes, scope: new LocalScope(context.scope), depth: context.depth + 1 };
 }
 
-const IN_LOOP = { canBreak: true, canContinue: true };
+function inLoop(label: number): Partial<Context> {
+  return { breaks: label, continues: label };
+}
 
 function checkStatements(nodes: readonly Syntax[], context: Context): Statement[] {
   return nodes.flatMap((node) => checkStatement(node, context));
@@ -163,14 +167,15 @@ function checkStatement(node: Syntax, context: Context): Statement[] {
       return [checkFor(node, context)];
     case 'while': {
       const condition = checkCondition(node.condition, context);
-      return [
-        { kind: 'loop', condition, body: checkBlock(node.body, context, IN_LOOP), continuing: [], breakIf: null, span },
-      ];
+      const label = scope.nextId();
+      const body = checkBlock(node.body, context, inLoop(label));
+      return [{ kind: 'loop', label, condition, body, continuing: [], breakIf: null, span }];
     }
     case 'break':
-      return context.canBreak && !node.condition ? [{ kind: 'break', span }] : fail(span, 'Cannot break from here');
+      if (context.breaks === undefined || node.condition) fail(span, 'Cannot break from here');
+      return [{ kind: 'break', label: context.breaks, span }];
     case 'continue':
-      return context.canContinue ? [{ kind: 'continue', span }] : fail(span, 'Cannot continue from here');
+      return [{ kind: 'continue', label: context.continues ?? fail(span, 'Cannot continue from here'), span }];
     case 'return':
       if (!node.value && returnType !== VOID) fail(span, `Expected a value of type ${returnType.name}`);
       return [
@@ -189,11 +194,13 @@ function checkStatement(node: Syntax, context: Context): Statement[] {
 
 function checkLoop(node: LoopElem, outer: Context): Statement {
   const span = spanOf(node);
-  const context = nested(outer, span, IN_LOOP);
+  const label = outer.scope.nextId();
+  const context = nested(outer, span, inLoop(label));
   const last = node.body.body.at(-1);
   if (last?.kind !== 'continuing') {
     return {
       kind: 'loop',
+      label,
       condition: null,
       body: checkStatements(node.body.body, context),
       continuing: [],
@@ -202,11 +209,12 @@ function checkLoop(node: LoopElem, outer: Context): Statement {
     };
   }
   const body = checkStatements(node.body.body.slice(0, -1), context);
-  const inner = nested(context, last, { canBreak: false, canContinue: false });
+  const inner = nested(context, last, { breaks: undefined, continues: undefined });
   const final = last.body.body.at(-1);
   const exit = final?.kind === 'break' ? final.condition : undefined;
   const continuing = checkStatements(exit ? last.body.body.slice(0, -1) : last.body.body, inner);
-  return { kind: 'loop', condition: null, body, continuing, breakIf: exit ? checkCondition(exit, inner) : null, span };
+  const breakIf = exit ? checkCondition(exit, inner) : null;
+  return { kind: 'loop', label, condition: null, body, continuing, breakIf, span };
 }
 
 function checkFor(node: ForElem, outer: Context): Statement {
@@ -215,14 +223,9 @@ function checkFor(node: ForElem, outer: Context): Statement {
   const setup = node.init ? checkStatement(node.init, context) : [];
   const condition = node.condition ? checkCondition(node.condition, context) : null;
   const continuing = node.update ? checkStatement(node.update, context) : [];
-  const loop: Statement = {
-    kind: 'loop',
-    condition,
-    body: checkBlock(node.body, context, IN_LOOP),
-    continuing,
-    breakIf: null,
-    span,
-  };
+  const label = context.scope.nextId();
+  const body = checkBlock(node.body, context, inLoop(label));
+  const loop: Statement = { kind: 'loop', label, condition, body, continuing, breakIf: null, span };
   return setup.length > 0 ? { kind: 'block', body: [...setup, loop], span } : loop;
 }
 
@@ -235,12 +238,13 @@ function checkSwitch(node: SwitchElem, context: Context): Statement {
   const common = commonType([selector, ...clauses.flatMap(({ labels }) => labels)].map(({ type }) => type));
   if (!common || !isInteger(common)) fail(node.selector, 'A switch needs a selector and cases of one integer type');
   const type = concreteType(common);
+  const end = context.scope.nextId();
   const cases = clauses.map(({ clause, labels }): SwitchCase => ({
     values: labels.map((label) => Number(expectConstant(build.coerce(label, type)).value)),
     isDefault: clause.selectors.includes('default'),
-    body: checkBlock(clause.body, context, { canBreak: true }),
+    body: checkBlock(clause.body, context, { breaks: end }),
     span: spanOf(clause),
   }));
   if (cases.filter(({ isDefault }) => isDefault).length !== 1) fail(node, 'A switch needs exactly one default');
-  return { kind: 'switch', selector: build.coerce(selector, type), cases, span: spanOf(node) };
+  return { kind: 'switch', label: end, selector: build.coerce(selector, type), cases, span: spanOf(node) };
 }

@@ -1,26 +1,13 @@
 /** From the way a type is written to the type. */
 import type { ExpressionElem, RefIdentElem, TypeRefElem } from 'wesl/core';
+import type { DataType, ScalarType } from '../../shared/data-type.ts';
 import { checkInteger } from './check-expression.ts';
 import { fail, unsupported } from './error.ts';
 import { rejectName, type Scope } from './scope.ts';
 import type { Span } from './source.ts';
-import {
-  arrayType,
-  atomicType,
-  BOOL,
-  depthOf,
-  F16,
-  F32,
-  I32,
-  isFloat,
-  isInteger,
-  isStored,
-  matrixType,
-  pointerType,
-  U32,
-  vectorType,
-} from './types.ts';
-import type { Access, AddressSpace, ScalarType, StoredType, TextureType, Type } from './types.ts';
+import { isFloat, isStored, type Access, type AddressSpace, type TextureType, type Type } from './types.ts';
+import { arrayType, atomicElement, atomicType, BOOL, depthOf, F16, F32, I32, matrixType } from './wgsl-types.ts';
+import { pointerType, U32, vectorType } from './wgsl-types.ts';
 
 /** A name and its template arguments. */
 export interface Specifier extends Span {
@@ -47,7 +34,7 @@ export function checkType(node: ExpressionElem | undefined, scope: Scope, parent
   return meaning.type;
 }
 
-export function checkStoredType(node: ExpressionElem | undefined, scope: Scope, parent: Span): StoredType {
+export function checkStoredType(node: ExpressionElem | undefined, scope: Scope, parent: Span): DataType {
   const type = checkType(node, scope, parent);
   return isStored(type) ? type : fail(node ?? parent, `${type.name} cannot be part of another type`);
 }
@@ -56,7 +43,7 @@ export function checkStoredType(node: ExpressionElem | undefined, scope: Scope, 
 const MAX_TYPE_DEPTH = 255;
 const MAX_TYPE_BYTES = 2 ** 32;
 
-export function withinLimits<T extends StoredType>(type: T, span: Span): T {
+export function withinLimits<T extends DataType>(type: T, span: Span): T {
   if (depthOf(type) > MAX_TYPE_DEPTH) fail(span, 'This type is nested too deeply');
   if (type.size > MAX_TYPE_BYTES) fail(span, 'This type is larger than 4 GiB');
   return type;
@@ -76,7 +63,7 @@ export function predeclaredType(specifier: Specifier, scope: Scope): Type | unde
   const scalar = (suffix = ''): ScalarType => {
     const type = SUFFIXES.get(suffix) ?? checkType(first, scope, specifier);
     if (name === 'atomic' && type.kind === 'vector') unsupported(specifier, `atomic<${type.name}> (64-bit atomics)`);
-    return type.kind === 'scalar' ? type : fail(specifier, `${name} cannot hold ${type.name}`);
+    return type.kind === 'scalar' && !atomicElement(type) ? type : fail(specifier, `${name} cannot hold ${type.name}`);
   };
 
   const vector = /^vec([2-4])([iufh]?)$/.exec(name);
@@ -96,7 +83,9 @@ export function predeclaredType(specifier: Specifier, scope: Scope): Type | unde
     }
     case 'atomic': {
       const element = scalar();
-      return isInteger(element) ? atomicType(element) : fail(specifier, `atomic cannot hold ${element.name}`);
+      return element === I32 || element === U32
+        ? atomicType(element)
+        : fail(specifier, `atomic cannot hold ${element.name}`);
     }
     case 'ptr': {
       const space = checkAddressSpace(expectSpecifier(first, specifier, 'an address space'));

@@ -62,7 +62,7 @@ describe('lowering', () => {
     ['let p = &v; p.y = 1;', '(let p (address v)) (store (at (dereference p) 1:i32) 1:f32)'],
     ['*&n = 1;', '(store n 1:u32)'],
     ['clear(&tile[1]);', '(evaluate (clear (address (at tile 1:i32))))'],
-    ['atomicAdd(&particles[0].count, 1);', '(evaluate (atomicAdd (address (.count (at particles 0:i32))) 1:u32))'],
+    ['atomicAdd(&particles[0].count, 1);', '(evaluate (atomic (.count (at particles 0:i32)) 1:u32))'],
     [
       'textureStore(image, vec2(1, 2), n, vec4(3));',
       '(evaluate (textureStore (load image) [1,2]:vec2<i32> (load n) [3,3,3,3]:vec4<u32>))',
@@ -138,7 +138,6 @@ test('a kernel holds what its entry point reaches, and nothing else has to compi
   expect(kernel).toMatchObject({
     workgroupSize: [16, 2, 1],
     subgroupSize: 8,
-    extensions: ['subgroups', 'pointer_composite_access'],
     functions: [{ name: 'inner' }, { name: 'outer' }, { name: 'main', parameters: [] }],
     globals: [
       { name: 'tile', space: 'workgroup', type: { count: 32 }, initializer: null },

@@ -1,3 +1,5 @@
+import type { Rules } from '../ir/rules.ts';
+import { BARRIERS } from './builtin-signatures.ts';
 import { checkAssertion, checkWorkgroupSize, integerAttribute } from './check-declaration.ts';
 import { checkFunction } from './check-function.ts';
 import { fail, withLocatedErrors } from './error.ts';
@@ -6,6 +8,14 @@ import type { Kernel } from './ir.ts';
 import { ModuleScope } from './module-scope.ts';
 import { findEntryPoint, nameOf, parseModule } from './parse.ts';
 import { inDependencyOrder } from './static-use.ts';
+
+const WGSL_RULES: Rules = {
+  name: 'WGSL',
+  zeroed: ['function', 'private', 'workgroup'],
+  outOfBounds: 'contained',
+  componentTouchesVector: true,
+  barrierFor: BARRIERS,
+};
 
 /**
  * Checks one compute entry point and all that it reaches. The rest of the module only has to parse.
@@ -34,6 +44,7 @@ export function compileKernel(
     checkInlinedDepth(functions);
     return {
       source: module.source,
+      rules: WGSL_RULES,
       entryPoint: checked.callee,
       functions,
       globals: reached
@@ -41,7 +52,6 @@ export function compileKernel(
         .sort((a, b) => a.span.start - b.span.start),
       workgroupSize: checkWorkgroupSize(entry, scope),
       subgroupSize: integerAttribute(entry, 'subgroup_size', scope, 1) ?? null,
-      extensions: module.extensions,
     };
   });
 }

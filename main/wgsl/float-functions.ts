@@ -1,11 +1,4 @@
-/**
- * The floating-point builtins that `Math` lacks or defines otherwise. They compute in doubles and the caller rounds the
- * result to its type, which is within the accuracy that WGSL asks of each.
- */
-
-export type Vector = readonly number[];
-/** A list of columns. */
-export type Matrix = readonly Vector[];
+/** The operations on floats that `Math` lacks or defines otherwise. They compute in doubles, and the caller rounds. */
 
 const F16_LEAST_NORMAL = 2 ** -14;
 /** Halfway from the largest f16 to the next power of two. */
@@ -35,10 +28,6 @@ export function ldexp(x: number, exponent: number): number {
   // In two steps, because the power alone may be out of range when the product is not.
   const half = Math.trunc(exponent / 2);
   return x === 0 ? x : x * 2 ** half * 2 ** (exponent - half);
-}
-
-export function modf(x: number): [fraction: number, whole: number] {
-  return [x - Math.trunc(x), Math.trunc(x)];
 }
 
 /** Adding a large number and taking it away again leaves the rounding to the hardware, ties to even. */
@@ -83,79 +72,7 @@ export function clamp(x: number, low: number, high: number): number {
   return min(max(x, low), high);
 }
 
-/** WGSL defines this through `log2(base)`, so even a whole power of a negative base is outside its domain. */
+/** GPUs compute this through `log2(base)`, so even a whole power of a negative base is outside its domain. */
 export function pow(base: number, exponent: number): number {
   return base < 0 ? NaN : base ** exponent;
-}
-
-export function mix(a: number, b: number, t: number): number {
-  return a * (1 - t) + b * t;
-}
-
-export function smoothstep(edge0: number, edge1: number, x: number): number {
-  const t = clamp((x - edge0) / (edge1 - edge0), 0, 1);
-  return t * t * (3 - 2 * t);
-}
-
-function at(vector: Vector, index: number): number {
-  return vector[index] ?? NaN;
-}
-
-export function dot(a: Vector, b: Vector): number {
-  return a.reduce((sum, x, i) => sum + x * at(b, i), 0);
-}
-
-export function length(x: number | Vector): number {
-  return typeof x === 'number' ? Math.abs(x) : Math.sqrt(dot(x, x));
-}
-
-export function distance(a: number | Vector, b: number | Vector): number {
-  if (typeof a === 'number' || typeof b === 'number') return Math.abs(Number(a) - Number(b));
-  return length(a.map((x, i) => x - at(b, i)));
-}
-
-export function normalize(vector: Vector): Vector {
-  const size = length(vector);
-  return vector.map((x) => x / size);
-}
-
-export function cross(a: Vector, b: Vector): Vector {
-  return a.map((_, i) => at(a, (i + 1) % 3) * at(b, (i + 2) % 3) - at(a, (i + 2) % 3) * at(b, (i + 1) % 3));
-}
-
-export function faceForward(normal: Vector, incident: Vector, reference: Vector): Vector {
-  return dot(incident, reference) < 0 ? normal : normal.map((x) => -x);
-}
-
-export function reflect(incident: Vector, normal: Vector): Vector {
-  const scale = 2 * dot(normal, incident);
-  return incident.map((x, i) => x - scale * at(normal, i));
-}
-
-export function refract(incident: Vector, normal: Vector, ratio: number): Vector {
-  const cosine = dot(normal, incident);
-  const k = 1 - ratio * ratio * (1 - cosine * cosine);
-  return incident.map((x, i) => (k < 0 ? 0 : ratio * x - (ratio * cosine + Math.sqrt(k)) * at(normal, i)));
-}
-
-export function transpose(matrix: Matrix): Matrix {
-  return (matrix[0] ?? []).map((_, row) => matrix.map((column) => at(column, row)));
-}
-
-export function determinant([first, ...rest]: Matrix): number {
-  if (!first) return 1;
-  const minor = (row: number): number => determinant(rest.map((column) => column.toSpliced(row, 1)));
-  return first.reduce((sum, x, row) => sum + (row % 2 ? -x : x) * minor(row), 0);
-}
-
-export function vectorTimesMatrix(vector: Vector, matrix: Matrix): Vector {
-  return matrix.map((column) => dot(vector, column));
-}
-
-export function matrixTimesVector(matrix: Matrix, vector: Vector): Vector {
-  return vectorTimesMatrix(vector, transpose(matrix));
-}
-
-export function matrixTimesMatrix(left: Matrix, right: Matrix): Matrix {
-  return right.map((column) => matrixTimesVector(left, column));
 }

@@ -1,20 +1,22 @@
 /**
  * The typed form of one kernel, which the analyses and the cpu and cuda backends read.
  *
- * Nothing is implicit: memory is touched only by `load`, `store` and builtins that take a pointer or a texture, and every
+ * Nothing is implicit: memory is touched only by `load`, `store`, `atomic` and builtins that take a pointer or a texture, and every
  * conversion and splat is a node. Constants and overrides are folded, so no type is abstract. Operands are evaluated in
  * the order that `childrenOf` in walk.ts gives them.
  *
  * Names come from the shader and may repeat. Generated code should use `id`, which is unique within the kernel.
  */
+import type { BinaryOperator, UnaryOperator } from '../ir/primitives.ts';
+import type { Rules } from '../ir/rules.ts';
 import type { BuiltinName } from './builtins.ts';
-import type { BinaryOperator, UnaryOperator } from './operators.ts';
 import type { Source, Span } from './source.ts';
 import type { Access, AddressSpace, Member, Type } from './types.ts';
 import type { Value } from './values.ts';
 
 export interface Kernel {
   readonly source: Source;
+  readonly rules: Rules;
   /** It has no parameters: each of the source's is a `let` of an `input`, at the top of the body. */
   readonly entryPoint: KernelFunction;
   /** All that the entry point reaches, callees before callers, so the entry point is last. */
@@ -22,10 +24,8 @@ export interface Kernel {
   /** The module-scope variables that the entry point statically uses, in source order. */
   readonly globals: readonly Variable[];
   readonly workgroupSize: readonly [number, number, number];
-  /** From `@subgroup_size`; null leaves it to the device. */
+  /** Null leaves it to the device. */
   readonly subgroupSize: number | null;
-  /** Those named by `enable` and `requires`. */
-  readonly extensions: readonly string[];
 }
 
 export interface KernelFunction {
@@ -46,7 +46,7 @@ export interface Variable {
   readonly space: AddressSpace;
   readonly access: Access;
   readonly slot: { readonly group: number; readonly binding: number } | null;
-  /** A constant at module scope. Null means zero, except for what the host provides. */
+  /** A constant at module scope. Without one, the host provides it or the rules decide. */
   readonly initializer: Expression | null;
   /** Of its name. */
   readonly span: Span;
@@ -95,11 +95,41 @@ export type BuiltinInput =
   | 'subgroup_id'
   | 'num_subgroups';
 
+export type Combiner = '+' | '-' | '*' | 'min' | 'max' | '&' | '|' | '^';
+/** How an atomic that reads and writes makes the new value. `compare` takes the expected value and then the new one. */
+export type Update = Combiner | 'exchange' | 'compare';
+
+/** The spaces that threads share and can write. */
+export type SharedSpace = 'storage' | 'workgroup' | 'texture';
+/** From the narrowest. */
+export const THREAD_SCOPES = ['subgroup', 'workgroup', 'device'] as const;
+export type ThreadScope = (typeof THREAD_SCOPES)[number];
+
+export interface BarrierSemantics {
+  /** As its language spells it. */
+  readonly name: string;
+  /** The threads that wait for each other there. Null for a fence, which only orders memory. */
+  readonly waitsFor: Exclude<ThreadScope, 'device'> | null;
+  /** The threads to which its order applies. */
+  readonly scope: ThreadScope;
+  /** The spaces whose earlier accesses it hands over, and those whose later accesses see what was handed over. */
+  readonly releases: readonly SharedSpace[];
+  readonly acquires: readonly SharedSpace[];
+}
+
+/** One that makes a workgroup wait, and orders one space among its threads. */
+export function workgroupBarrier(name: string, space: SharedSpace): BarrierSemantics {
+  return { name, waitsFor: 'workgroup', scope: 'workgroup', releases: [space], acquires: [space] };
+}
+
 type Computed = Readonly<
   | { kind: 'value'; value: NamedValue }
   | { kind: 'input'; input: BuiltinInput }
   | { kind: 'load'; reference: Reference }
   | { kind: 'address'; reference: Reference }
+  /** On any scalar in shared memory. An update gives the old value, and `compare` also whether it matched. */
+  | { kind: 'atomic'; operation: 'load' | 'store' | Update; reference: Reference; args: readonly Expression[] }
+  | { kind: 'barrier'; semantics: BarrierSemantics }
   | { kind: 'unary'; operator: UnaryOperator; operand: Expression }
   /** Always component by component, on operands of one shape: scalars, vectors or matrices. */
   | { kind: 'binary'; operator: BinaryOperator; left: Expression; right: Expression }
@@ -139,7 +169,8 @@ export interface SwitchCase {
  * of a `load`; `v.xy = e` is a `let` and a `store` for each component.
  */
 export type Statement = { readonly span: Span } & Readonly<
-  | { kind: 'block'; body: readonly Statement[] }
+  /** With a label, a `break` can leave it. */
+  | { kind: 'block'; label?: number; body: readonly Statement[] }
   | { kind: 'let'; value: NamedValue; initializer: Expression }
   /** Initializes the variable afresh each time it runs. */
   | { kind: 'var'; variable: Variable }
@@ -148,20 +179,21 @@ export type Statement = { readonly span: Span } & Readonly<
   | { kind: 'evaluate'; expression: Expression }
   | { kind: 'if'; condition: Expression; accept: readonly Statement[]; reject: readonly Statement[] }
   /** No case falls through, and exactly one is the default. */
-  | { kind: 'switch'; selector: Expression; cases: readonly SwitchCase[] }
+  | { kind: 'switch'; label: number; selector: Expression; cases: readonly SwitchCase[] }
   /**
    * `loop`, `while` and `for`. Each iteration tests `condition`, runs `body`, runs `continuing` (also after a `continue`)
    * and tests `breakIf`. The last two can see what `body` declares.
    */
   | {
       kind: 'loop';
+      label: number;
       condition: Expression | null;
       body: readonly Statement[];
       continuing: readonly Statement[];
       breakIf: Expression | null;
     }
-  /** Leaves the innermost loop or switch. */
-  | { kind: 'break' }
-  | { kind: 'continue' }
+  /** Leaves the block, loop or switch around it that has this label. */
+  | { kind: 'break'; label: number }
+  | { kind: 'continue'; label: number }
   | { kind: 'return'; value: Expression | null }
 >;

@@ -1,11 +1,11 @@
 import type { Literal } from 'wesl/core';
-import { constant } from './build.ts';
+import { fit } from '../ir/scalars.ts';
+import { constant, fits } from './build.ts';
 import { fail } from './error.ts';
 import { ldexp } from './float-functions.ts';
 import type { Constant } from './ir.ts';
 import { spanOf } from './source.ts';
-import { ABSTRACT_FLOAT, ABSTRACT_INT, BOOL, F16, F32, I32, U32 } from './types.ts';
-import { fits, roundTo } from './values.ts';
+import { ABSTRACT_FLOAT, ABSTRACT_INT, BOOL, F16, F32, I32, U32 } from './wgsl-types.ts';
 
 const INTEGER = /^(0x[\da-f]+|\d+)([iu]?)$/i;
 const HEX_FLOAT = /^0x([\da-f]*)\.?([\da-f]*)(?:p([+-]?\d+)([fh]?))?$/i;
@@ -19,14 +19,14 @@ export function checkLiteral(node: Literal): Constant {
   if (digits !== undefined) {
     const value = BigInt(digits);
     const type = integerSuffix === 'i' ? I32 : integerSuffix === 'u' ? U32 : ABSTRACT_INT;
-    if (type.abstract ? value >= 2n ** 63n : !fits(value, type)) fail(span, `${text} does not fit in ${type.name}`);
-    return constant(type.abstract ? value : Number(value), type, span);
+    if (!fits(value, type)) fail(span, `${text} does not fit in ${type.name}`);
+    return constant(fit(type.scalar, value), type, span);
   }
 
   const { value, suffix } = readFloat(text);
   const type = suffix === 'f' ? F32 : suffix === 'h' ? F16 : ABSTRACT_FLOAT;
   if (!fits(value, type)) fail(span, `${text} does not fit in ${type.name}`);
-  return constant(roundTo(type, value), type, span);
+  return constant(fit(type.scalar, value), type, span);
 }
 
 function readFloat(text: string): { value: number; suffix: string | undefined } {

@@ -1,8 +1,8 @@
-/** The vocabulary of the operator and builtin tables: which types each accepts, and how it computes. */
-import { ABSTRACT_FLOAT, ABSTRACT_INT, BOOL, F16, F32, I32, U32 } from './types.ts';
-import { convertsAutomatically, isAbstract, isFloat, scalarOf, scalarOrVector } from './types.ts';
-import type { ScalarType, Type, VectorType } from './types.ts';
-import { isComposite, roundValue, type Value } from './values.ts';
+/** The vocabulary of the operator and builtin tables: which types each accepts. */
+import type { ScalarType, VectorType } from '../../shared/data-type.ts';
+import type { Type } from './types.ts';
+import { ABSTRACT_FLOAT, ABSTRACT_INT, BOOL, F16, F32, I32, U32 } from './wgsl-types.ts';
+import { convertsAutomatically, isAbstract, scalarOrVector } from './wgsl-types.ts';
 
 export interface Signature {
   readonly parameters: readonly Type[];
@@ -11,6 +11,20 @@ export interface Signature {
 
 /** Lists the signatures that might fit these arguments, best first. */
 export type Overload = (args: readonly Type[]) => readonly Signature[];
+
+export interface Callable {
+  readonly overloads: readonly Overload[];
+  /** A scalar beside a vector or a matrix then stands for each of its components. */
+  readonly isComponentwise: boolean;
+}
+
+export function componentwise(...overloads: Overload[]): Callable {
+  return { overloads, isComponentwise: true };
+}
+
+export function whole(...overloads: Overload[]): Callable {
+  return { overloads, isComponentwise: false };
+}
 
 // Each list is in order of conversion rank, so the first signature that fits is the one that WGSL picks.
 export const CONCRETE_INTEGERS = [I32, U32];
@@ -67,41 +81,4 @@ export function pickSignature(
     if (match) return match;
   }
   return undefined;
-}
-
-/** Overload resolution, not TypeScript, guarantees that the arguments suit the function. */
-type Implementation = (...args: never[]) => Value;
-
-/** A plain function for each scalar type of the first argument. Float results are doubles, for the caller to round. */
-export interface Implementations {
-  readonly float?: Implementation;
-  readonly i32?: Implementation;
-  readonly u32?: Implementation;
-  readonly bool?: Implementation;
-  readonly abstractInt?: Implementation;
-  /** For every type not listed. */
-  readonly any?: Implementation;
-}
-
-export interface Evaluation extends Implementations {
-  /** Whether the functions take one component of each argument, or whole values. */
-  readonly componentwise: boolean;
-}
-
-export function implementationFor(evaluation: Evaluation, firstArgument: Type): (...args: Value[]) => Value {
-  const scalar = scalarOf(firstArgument);
-  const key = scalar === ABSTRACT_INT ? 'abstractInt' : scalar && isFloat(scalar) ? 'float' : scalar?.scalar;
-  const implementation = evaluation[key as keyof Implementations] ?? evaluation.any;
-  if (!implementation) throw new Error(`No implementation takes ${firstArgument.name}`);
-  return implementation as (...args: Value[]) => Value;
-}
-
-export function evaluate(evaluation: Evaluation, args: readonly Value[], firstArgument: Type, result: Type): Value {
-  const implementation = implementationFor(evaluation, firstArgument);
-  const apply = (values: readonly Value[]): Value => {
-    const [first] = values;
-    if (!evaluation.componentwise || first === undefined || !isComposite(first)) return implementation(...values);
-    return first.map((_, i) => apply(values.map((value) => (isComposite(value) ? (value[i] ?? NaN) : value))));
-  };
-  return roundValue(apply(args), result);
 }

@@ -1,4 +1,5 @@
 /** Parts of a variable, as far as the source alone tells which. */
+import { strideOf } from '../../shared/data-type.ts';
 import type { Variable } from './ir.ts';
 import type { Quantity } from './quantities.ts';
 import { isIndexable, isStored, type Member, type Type } from './types.ts';
@@ -32,7 +33,8 @@ export function memberOf(base: Place, { name, offset, type }: Member): Place {
 
 export function elementOf(base: Place, index: Quantity): Place {
   if (!isIndexable(base.type)) throw new Error(`${base.type.name} has no elements`);
-  const { element: type, stride, count } = base.type;
+  const { element: type, count } = base.type;
+  const stride = strideOf(base.type);
   const part = { ...base, type, size: type.size, element: count === null ? index : base.element };
   return index.kind === 'constant'
     ? { ...part, path: `${base.path}[${index.value}]`, offset: base.offset + index.value * stride }

@@ -1,7 +1,6 @@
 /** What a kernel binds. Function bodies are searched for names but not checked, so this works on any valid shader. */
 import { runtimeArray, scalarType, type DataType } from '../../shared/data-type.ts';
 import { checkWorkgroupSize } from './check-declaration.ts';
-import { toDataType } from './data-type.ts';
 import { fail, withLocatedErrors } from './error.ts';
 import type { Variable } from './ir.ts';
 import { ModuleScope } from './module-scope.ts';
@@ -83,5 +82,5 @@ function resourceKind({ type, space }: Variable): KernelResource['kind'] {
 function layoutOf(type: Type): DataType | null {
   // An untyped `buffer` is shown as words.
   if (type.kind === 'buffer') return { ...runtimeArray(scalarType('u32')), name: type.name };
-  return isStored(type) ? toDataType(type) : null;
+  return isStored(type) ? type : null;
 }

@@ -11,6 +11,7 @@ export function childrenOf(node: Node): readonly Node[] {
     case 'value':
     case 'input':
     case 'variable':
+    case 'barrier':
     case 'break':
     case 'continue':
       return [];
@@ -26,6 +27,8 @@ export function childrenOf(node: Node): readonly Node[] {
     case 'load':
     case 'address':
       return [node.reference];
+    case 'atomic':
+      return [node.reference, ...node.args];
     case 'unary':
     case 'convert':
     case 'bitcast':

@@ -1,10 +1,11 @@
 /** Which of a kernel's barriers its launches need, found by running them again without each. */
 import { SUBGROUP_SIZES } from '../../../shared/replay.ts';
 import type { LaunchRun } from '../../replay/cpu/launch-run.ts';
-import type { Barrier, Memory, Program } from '../../wgsl/lowered/program.ts';
+import type { SharedSpace } from '../../wgsl/ir.ts';
+import type { Barrier, Program } from '../../wgsl/lowered/program.ts';
 import { locateOrigin } from '../../wgsl/origins.ts';
 import type { Span } from '../../wgsl/source.ts';
-import { racesIn, type Race } from '../execution/race-detector.ts';
+import { racesIn, spaceOf, type Race } from '../execution/race-detector.ts';
 import { realDifference } from '../execution/rounding.ts';
 import type { Trial } from '../execution/trial.ts';
 import { groupedBy } from '../findings/kernel/examined.ts';
@@ -16,7 +17,8 @@ const SEEDS = [1, 2, 3, 4];
 /** One call in the source, which inlining may have made into several barriers. */
 export interface Call {
   readonly span: Span;
-  readonly space: Barrier['space'];
+  readonly name: string;
+  readonly orders: Barrier['orders'];
   isReached: boolean;
   /** The first launch that needs it, and what goes wrong there. */
   need: { readonly launch: number; readonly harm: string } | null;
@@ -48,13 +50,13 @@ function describeRace(trial: Trial, race: Race): string {
     ({ site }) => locateOrigin(trial.program.kernel.source, site.span.start).line,
   );
   const lines = first === second ? `line ${first} races with itself` : `lines ${first} and ${second} race`;
-  return `${lines} on ${racedElement(trial, race)}`;
+  return `${lines} on ${racedElement(trial, race.accesses[0])}`;
 }
 
 export class KernelBarriers {
   readonly calls: readonly Call[];
   /** Where it races with all its barriers in place. */
-  readonly racingSpaces = new Set<Memory['space']>();
+  readonly racingSpaces = new Set<SharedSpace>();
   launches = 0;
   isRevealed = false;
 
@@ -67,14 +69,23 @@ export class KernelBarriers {
   ) {
     const explicit = program.barriers.filter(({ isImplicit }) => !isImplicit);
     this.calls = Array.from(groupedBy(explicit, ({ span }) => span.start).values())
-      .map(([{ span, space }]) => ({ span, space, isReached: false, need: null, isRevealed: false, isRemovable: true }))
+      .map(([{ span, name, orders }]) => ({
+        span,
+        name,
+        orders,
+        isReached: false,
+        need: null,
+        isRevealed: false,
+        isRemovable: true,
+      }))
       .sort((a, b) => a.span.start - b.span.start);
   }
 
   examine(trial: Trial, launch: number): void {
     const reached = new Set<number>();
     const { subgroupSize } = this;
-    const original = trial.run({ subgroupSize, observer: { barrier: ({ span }) => reached.add(span.start) } });
+    const barrier = ({ span }: Barrier): void => void reached.add(span.start);
+    const original = trial.run({ subgroupSize, observer: { barrier, subgroupBarrier: barrier } });
     const calls = this.calls.filter(({ span }) => reached.has(span.start));
     const races = racesWithout(trial, []);
     const known = new Map(races.filter((race) => !race.crossesWorkgroups).map((race) => [pairOf(race), race.meetings]));
@@ -89,7 +100,7 @@ export class KernelBarriers {
       return changes ? 'no new race appears, but threads overtake each other' : undefined;
     };
     this.launches++;
-    for (const { memory } of races) this.racingSpaces.add(memory.space);
+    for (const race of races) this.racingSpaces.add(spaceOf(race));
 
     const removed: Call[] = [];
     for (const call of calls) {

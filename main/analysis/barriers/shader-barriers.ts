@@ -41,7 +41,7 @@ export class ShaderBarriers {
     const barriers = kernel.calls.map((call): KernelBarrier => ({
       kernel: kernel.name,
       ...locateOrigin(kernel.program.kernel.source, call.span.start),
-      name: `${call.space}Barrier`,
+      name: call.name,
       ...this.answer({ kernel, call }),
     }));
     // One line may hold several, and one line of HLSL may become several.
@@ -101,7 +101,7 @@ export class ShaderBarriers {
     if (unlaunched) return `the entry point ${unlaunched} uses it too and was never launched`;
     const unreached = uses.find(({ call }) => !call.isReached);
     if (unreached) return `${unreached.kernel.name} uses it too and never reached it`;
-    const racing = uses.find(({ kernel, call }) => kernel.racingSpaces.has(call.space));
+    const racing = uses.find(({ kernel, call }) => call.orders.some((space) => kernel.racingSpaces.has(space)));
     return racing && `${racing.kernel.name} already races on that address space, which can hide a need`;
   }
 

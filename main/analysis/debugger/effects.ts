@@ -6,7 +6,7 @@ import type { Views } from '../../replay/cpu/views.ts';
 import type { Memory, Site } from '../../wgsl/lowered/program.ts';
 import type { TextureType } from '../../wgsl/types.ts';
 import { coordinatesOf } from '../execution/trial.ts';
-import { bytesOf, elementAt, formatStored } from './values.ts';
+import { elementAt, formatStored } from './values.ts';
 
 const KINDS = { load: 'reads', store: 'writes', update: 'updates' } as const;
 
@@ -17,7 +17,7 @@ export function describeAccess(run: LaunchRun, site: Site, offset: number, line:
   const kind = KINDS[site.kind];
   if (!(bound instanceof TextureView)) {
     const { name, type } = elementAt(site, offset);
-    const value = formatStored(type, bytesOf(run.current?.views[memory.id] as Views), offset);
+    const value = formatStored(type, (run.current?.views[memory.id] as Views).byte, offset);
     return { kind, line, element: name, value };
   }
   const [width, height, depth, levels] = bound.size(0);

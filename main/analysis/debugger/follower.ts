@@ -1,11 +1,12 @@
 /** Runs a launch until one workgroup ends, and tells a listener what one of its threads does. */
 import { MOST_STEPS, type DebugRequest, type Effect } from '../../../shared/debugger.ts';
 import { formatCount } from '../../../shared/format.ts';
+import type { ScalarValue } from '../../ir/scalars.ts';
 import type { Observer, Step } from '../../replay/cpu/flavour.ts';
 import type { ThreadId } from '../../replay/cpu/host.ts';
 import { KernelFault, type LaunchRun } from '../../replay/cpu/launch-run.ts';
 import type { Workgroup } from '../../replay/cpu/workgroup.ts';
-import type { Memory, Site } from '../../wgsl/lowered/program.ts';
+import type { Barrier, Memory, Site } from '../../wgsl/lowered/program.ts';
 import { locate, type Span } from '../../wgsl/source.ts';
 import type { Trial } from '../execution/trial.ts';
 import { describeAccess } from './effects.ts';
@@ -13,7 +14,7 @@ import { describeAccess } from './effects.ts';
 export interface ThreadListener {
   /** The thread is about to run a statement. Gives whether to call `values`, or `stop` to end the run. */
   step(number: number, step: Step): boolean | 'stop';
-  values?(step: Step, registers: readonly (number | boolean)[], workgroup: Workgroup): void;
+  values?(step: Step, registers: readonly ScalarValue[], workgroup: Workgroup): void;
   /**
    * Describing an effect costs time, so it is left to the listener.
    *
@@ -74,15 +75,16 @@ export function follow(
         listener.workgroupWrite?.(memory.id, cell, thread, line);
       if (thread === own) hearAccess(site, offset, line);
     },
-    barrier({ span, space, isImplicit }) {
-      const [line, name] = [lineOf(span), isImplicit ? 'workgroupUniformLoad' : `${space}Barrier`];
-      if (workgroup)
-        listener.effect(line, run.compiled.steps[steps.at(-1) ?? 0]?.depth ?? 0, () => ({
-          kind: 'barrier',
-          line,
-          name,
-        }));
+    barrier(barrier) {
+      if (workgroup) hearBarrier(barrier);
     },
+    subgroupBarrier(barrier, threads) {
+      if (threads.includes(own)) hearBarrier(barrier);
+    },
+  };
+  const hearBarrier = ({ span, name }: Barrier): void => {
+    const line = lineOf(span);
+    listener.effect(line, run.compiled.steps[steps.at(-1) ?? 0]?.depth ?? 0, () => ({ kind: 'barrier', line, name }));
   };
   // Apart from `access`, which would otherwise make a closure's scope for every thread's every access.
   const hearAccess = (site: Site, offset: number, line: number): void =>

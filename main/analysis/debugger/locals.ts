@@ -1,16 +1,18 @@
 /** The names in scope at each step, with each distinct state of one stored once. */
+import type { DataType } from '../../../shared/data-type.ts';
 import type { Local } from '../../../shared/debugger.ts';
+import type { ScalarValue } from '../../ir/scalars.ts';
 import type { Step } from '../../replay/cpu/flavour.ts';
-import { paddedSize, type Views } from '../../replay/cpu/views.ts';
+import type { Views } from '../../replay/cpu/views.ts';
 import type { Workgroup } from '../../replay/cpu/workgroup.ts';
 import type { MemoryPlace, Scope } from '../../wgsl/lowered/program.ts';
-import type { StoredType } from '../../wgsl/types.ts';
-import { bytesOf, formatStored, formatValue } from './values.ts';
+import { paddedSize } from '../../wgsl/types.ts';
+import { formatStored, formatValue } from './values.ts';
 
 function formatPlace({ memory, type, offset, indices }: MemoryPlace, { views }: Workgroup, thread: number): string {
   // The registers that hold those indices are not among a step's values.
   if (indices.length > 0) return `part of ${memory.variable?.name ?? 'an array'}`;
-  const [bytes, size] = [bytesOf(views[memory.id] as Views), paddedSize(memory.type)];
+  const [bytes, size] = [(views[memory.id] as Views).byte, paddedSize(memory.type)];
   const isPerThread = memory.space === 'local' && bytes.length > size;
   return formatStored(type, bytes, offset + (isPerThread ? thread * size : 0));
 }
@@ -22,7 +24,7 @@ export class Locals {
   private readonly frames: Map<Scope, string>[] = [];
 
   /** Gives indices into `all`. */
-  describe(step: Step, registers: readonly (number | boolean)[], workgroup: Workgroup, thread: number): number[] {
+  describe(step: Step, registers: readonly ScalarValue[], workgroup: Workgroup, thread: number): number[] {
     let next = 0;
     const texts = new Map<Scope, string>();
     const visible = new Map<string, Scope>();
@@ -33,7 +35,7 @@ export class Locals {
       else
         texts.set(
           scope,
-          formatValue(type as StoredType, () => registers[next++] ?? 0),
+          formatValue(type as DataType, () => registers[next++] ?? 0),
         );
       if (!visible.has(name)) visible.set(name, scope);
     }

@@ -3,7 +3,7 @@ import type { CellState } from '../../../shared/debugger.ts';
 import type { Workgroup } from '../../replay/cpu/workgroup.ts';
 import type { Views } from '../../replay/cpu/views.ts';
 import type { Program } from '../../wgsl/lowered/program.ts';
-import { bytesOf, cellsOf, formatStored, type Element } from './values.ts';
+import { cellsOf, formatStored, type Element } from './values.ts';
 
 export class WorkgroupMemory {
   readonly cells: readonly (Element & { readonly memory: number })[];
@@ -18,7 +18,10 @@ export class WorkgroupMemory {
     this.cells = memories
       .filter(({ space }) => space === 'workgroup')
       .flatMap((memory) => cellsOf(memory).map((cell) => ({ ...cell, memory: memory.id })));
-    this.cells.forEach(({ memory, offset }, cell) => ((this.cellAt[memory] ??= [])[offset] = cell));
+    this.cells.forEach(({ memory, offset, type }, cell) => {
+      const components = type.kind === 'vector' ? type.count : 1;
+      for (let i = 0; i < components; i++) (this.cellAt[memory] ??= [])[offset + (i * type.size) / components] = cell;
+    });
     this.lines = new Int32Array(this.cells.length);
     this.threads = new Int32Array(this.cells.length);
   }
@@ -45,7 +48,7 @@ export class WorkgroupMemory {
   private stateOf(cell: number, { views }: Workgroup): CellState {
     const { memory, type, offset } = this.cells[cell] as (typeof this.cells)[number];
     const [thread = 0, line = 0] = [this.threads[cell], this.lines[cell]];
-    const value = formatStored(type, bytesOf(views[memory] as Views), offset);
+    const value = formatStored(type, (views[memory] as Views).byte, offset);
     return { cell, value, writer: line > 0 ? { thread, line } : null };
   }
 }

@@ -4,9 +4,10 @@
  */
 import type { Observer, Step } from '../../replay/cpu/flavour.ts';
 import { KernelFault } from '../../replay/cpu/launch-run.ts';
-import { everyInstruction, type Barrier, type Memory, type Site } from '../../wgsl/lowered/program.ts';
+import type { SharedSpace } from '../../wgsl/ir.ts';
+import { everyInstruction, type Barrier, type Site } from '../../wgsl/lowered/program.ts';
 import type { Span } from '../../wgsl/source.ts';
-import type { Race } from './race-detector.ts';
+import { spaceOf, type Race } from './race-detector.ts';
 import type { Trial } from './trial.ts';
 
 /** Enough to see two accesses meet both within an iteration and across two. */
@@ -40,7 +41,7 @@ class Timeline implements Observer {
 
   constructor(
     races: readonly Race[],
-    private readonly memory: Memory,
+    private readonly space: SharedSpace,
   ) {
     this.open = races;
     this.moments = new Map(races.map((race) => [race, [[], []]]));
@@ -51,27 +52,26 @@ class Timeline implements Observer {
     return false;
   }
 
-  access(site: number, thread: number, cell: number): void {
+  access(site: number, thread: number, _cell: number, offset: number): void {
     for (const race of this.open) {
-      const side =
-        race.cell === cell ? race.accesses.findIndex((it) => it.site.id === site && it.thread === thread) : -1;
+      const side = race.accesses.findIndex((it) => it.site.id === site && it.thread === thread && it.offset === offset);
       const moments = this.moments.get(race)?.[side];
       if (moments && moments.length < MOST_MOMENTS) moments.push((this.counts[thread] as Moment).slice());
     }
   }
 
-  barrier({ space }: Barrier): void {
-    if (space !== this.memory.space) return;
+  barrier({ orders }: Barrier): void {
+    if (!orders.includes(this.space)) return;
     this.open = this.open.filter((race) => this.moments.get(race)?.some(({ length }) => length === 0));
     for (const race of this.open) for (const moments of this.moments.get(race) ?? []) moments.length = 0;
   }
 }
 
-/** `races` are of one variable, in one workgroup. */
+/** `races` are of one region, in one workgroup. */
 export function planBarriers(trial: Trial, races: readonly [Race, ...Race[]]): BarrierPlan {
-  const [{ memory, accesses }] = races;
-  const timeline = new Timeline(races, memory);
-  const flavour = { observed: [memory.id], observesSteps: true };
+  const [{ region, accesses }] = races;
+  const timeline = new Timeline(races, spaceOf(races[0]));
+  const flavour = { observed: Array.from(region.members.keys(), ({ id }) => id), observesSteps: true };
   const run = trial.start({ firstWorkgroup: accesses[0].workgroup, observer: timeline, flavour });
   const { steps } = run.compiled;
   timeline.counts = Array.from({ length: run.size }, () => new Int32Array(steps.length));

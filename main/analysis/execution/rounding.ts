@@ -2,7 +2,6 @@
 import type { DifferingValue } from '../../../shared/comparison.ts';
 import { DEFAULT_TOLERANCE } from '../../../shared/replay.ts';
 import type { LaunchRun } from '../../replay/cpu/launch-run.ts';
-import { toDataType } from '../../wgsl/data-type.ts';
 import type { Memory } from '../../wgsl/lowered/program.ts';
 import { isStored } from '../../wgsl/types.ts';
 import type { Side } from '../buffer-diff.ts';
@@ -30,7 +29,7 @@ export function realDifference(trial: Trial, a: LaunchRun, b: LaunchRun): RealDi
   for (const memory of trial.written) {
     const [left, right] = [bytesIn(a, memory), bytesIn(b, memory)];
     if (Buffer.compare(left, right) === 0) continue;
-    const type = isStored(memory.type) ? toDataType(memory.type) : WORDS;
+    const type = isStored(memory.type) ? memory.type : WORDS;
     const pair = { left: sideOf(left), right: sideOf(right), range: { offset: 0, size: left.length }, type, base: 0 };
     const holdsFloatBits = !!memory.variable?.slot && storesFloatBits(program, memory.variable.slot);
     const [example] = compareValues({ ...pair, holdsFloatBits }, DEFAULT_TOLERANCE)?.examples ?? [];

@@ -1,7 +1,8 @@
 /** Whether what a read out of bounds gives makes a difference, found by giving it other values. */
+import { READ_SCALAR } from '../../../shared/scalars.ts';
+import { bytesOf } from '../../ir/scalars.ts';
 import type { LaunchRun } from '../../replay/cpu/launch-run.ts';
 import type { Workgroup } from '../../replay/cpu/workgroup.ts';
-import { f16FromBits } from '../../wgsl/float-functions.ts';
 import { everyInstruction, type Instruction, type Site } from '../../wgsl/lowered/program.ts';
 import type { Trial } from './trial.ts';
 
@@ -16,9 +17,9 @@ function clamped(toEnd: boolean): Substitute {
     const { offset, indices } = load.place;
     const reach = indices.reduce((sum, { stride, count }) => sum + stride * ((count ?? views.length) - 1), 0);
     const at = offset + (toEnd ? reach : 0);
-    const scalar = load.targets[0]?.scalar;
-    if (scalar === 'f16') return f16FromBits(views.half[at / 2] ?? 0);
-    return (scalar === 'f32' ? views.float : views.int)[at / 4] ?? 0;
+    const { scalar = 'u32' } = load.targets[0] ?? {};
+    if (at < 0 || at + bytesOf(scalar) > views.byte.length) return 0;
+    return Number(READ_SCALAR[scalar === 'bool' ? 'u32' : scalar](views.wide, at));
   };
 }
 

@@ -1,6 +1,7 @@
 /** One launch, to run on the CPU as often as an analysis needs, each time from the same inputs. */
 import type { Grid } from '../../../shared/model.ts';
 import { KernelFault, LaunchRun, type LaunchSetup, type RunOptions } from '../../replay/cpu/launch-run.ts';
+import { copyRegions } from '../../replay/cpu/regions.ts';
 import { TextureView } from '../../replay/cpu/texture.ts';
 import type { Memory, Program } from '../../wgsl/lowered/program.ts';
 
@@ -53,15 +54,8 @@ export class Trial {
 
   /** Not yet run. */
   start(options: Partial<RunOptions> = {}): LaunchRun {
-    const bound = new Map(this.inputs.bound);
-    for (const { id } of this.written) {
-      const given = bound.get(id) as Uint8Array | TextureView;
-      bound.set(
-        id,
-        given instanceof TextureView ? new TextureView(given.texture.copy(), given.descriptor) : given.slice(),
-      );
-      if (given instanceof Uint8Array) this.spent += BYTE_WEIGHT * given.length;
-    }
+    const [bound, copied] = copyRegions(this.program, this.inputs.bound, this.written);
+    this.spent += BYTE_WEIGHT * copied;
     const { subgroupSize, workLimit } = this.limits;
     return new LaunchRun({ ...this.inputs, bound }, { subgroupSize, workLimit, ...options });
   }

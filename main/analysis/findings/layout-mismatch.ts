@@ -6,7 +6,6 @@ import type { LaunchCommand } from '../../trace/commands.ts';
 import type { Binding, Command, Launch, Use } from '../../trace/operations.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import { listBufferBindings, type BufferBinding } from '../../trace/surveys.ts';
-import { toDataType } from '../../wgsl/data-type.ts';
 import { GENERATED_HEADER } from '../../wgsl/origins.ts';
 import { isStored } from '../../wgsl/types.ts';
 import { declarationAt } from '../catalog.ts';
@@ -86,7 +85,7 @@ export class LayoutMismatches implements FindingSource {
       const { resource, range } = binding;
       const use = kernel.useOf(binding);
       if (!use || !range || !isStored(use.variable.type)) return [];
-      const type = toDataType(use.variable.type);
+      const { type } = use.variable;
       const shape = shapeOf(type);
       const slot = {
         ...use,

@@ -24,6 +24,7 @@ export class CarriedBits {
     const [computed, exposed]: [Atom[], Atom[]] = [[], []];
     for (const instruction of everyInstruction(body)) {
       if (instruction.op === 'store') exposed.push(...instruction.args);
+      if (instruction.op === 'update') computed.push(instruction.target);
       if (instruction.op === 'lanes' || instruction.op === 'texel') computed.push(...instruction.targets);
       if (instruction.op !== 'set') continue;
       const { target, primitive, args } = instruction;

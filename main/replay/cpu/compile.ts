@@ -1,4 +1,5 @@
 /** Compiles a lowered kernel to JavaScript. The code holds numbers and fixed words, and none of the shader's text. */
+import { isBigInteger } from '../../ir/scalars.ts';
 import { atomicRoles } from '../../wgsl/lowered/atomic-roles.ts';
 import {
   atomsOf,
@@ -12,10 +13,11 @@ import {
 } from '../../wgsl/lowered/program.ts';
 import type { Span } from '../../wgsl/source.ts';
 import { CarriedBits } from './carried-bits.ts';
-import type { Flavour, Step } from './flavour.ts';
+import type { Flavour, ShadowShifts, Step } from './flavour.ts';
 import { MemoryCode, strayCode } from './memory-code.ts';
 import { makeResumable, type Code } from './resumable.ts';
 import { atomCode, isFloat, natural, REGISTER_NAME, ScalarCode } from './scalar-code.ts';
+import { VIEW_NAMES } from './views.ts';
 
 /** What a thread returns, besides the number of a pause. A loop that ran out of work gives `OUT_OF_WORK - id`. */
 export const FINISHED = -1;
@@ -37,7 +39,7 @@ export const EXCHANGE_SLOTS = 8;
 const MOST_LOCALS = 20_000;
 
 export type Pause =
-  | { readonly kind: 'barrier'; readonly barrier: Barrier }
+  | { readonly kind: 'barrier' | 'subgroup-barrier'; readonly barrier: Barrier }
   | { readonly kind: 'lanes'; readonly instruction: Extract<Instruction, { op: 'lanes' }> }
   /** The end of an iteration: a subgroup's threads wait for each other there, and a polling thread gives way. */
   | { readonly kind: 'join' | 'poll'; readonly loop: number };
@@ -53,7 +55,6 @@ export interface CompiledKernel {
   /** The operations that `nans.made` is told of, by number. */
   readonly floatSpans: readonly Span[];
   readonly savedSlots: number;
-  readonly screened: readonly number[];
   /** The operations outside any loop. */
   readonly weight: number;
   instantiate(environment: object): Threads;
@@ -74,6 +75,10 @@ function registersIn(scope: Scope | null): Atom[] {
   return atoms;
 }
 
+function slotCode({ scalar }: Atom, base: string, slot: number): string {
+  return `${isBigInteger(scalar) ? 'longExchange' : 'exchange'}[${base} + ${slot}]`;
+}
+
 class Generator {
   readonly pauses: (Pause | null)[] = [null];
   readonly steps: Step[] = [];
@@ -81,19 +86,21 @@ class Generator {
   /** Registers that are worked out afresh each time that a thread goes on, which is cheaper than saving them. */
   readonly inputs = new Map<string, string>();
   readonly scalars: ScalarCode;
-  readonly memory: MemoryCode;
+  private readonly memory: MemoryCode;
   private readonly pollingLoops: ReadonlySet<number>;
 
   constructor(
     private readonly program: Program,
     private readonly flavour: Flavour,
+    shifts: ShadowShifts,
   ) {
     this.scalars = new ScalarCode(new CarriedBits(program));
     this.pollingLoops = atomicRoles(program).pollingLoops;
     const pauses =
       this.pollingLoops.size > 0 ||
-      [...everyInstruction(program.body)].some(({ op }) => op === 'barrier' || op === 'lanes');
-    this.memory = new MemoryCode(program, flavour, this.scalars, pauses);
+      program.barriers.length > 0 ||
+      [...everyInstruction(program.body)].some(({ op }) => op === 'lanes');
+    this.memory = new MemoryCode(flavour, shifts, this.scalars, pauses);
   }
 
   all(body: readonly Instruction[]): Code[] {
@@ -105,13 +112,15 @@ class Generator {
   }
 
   private fromExchange(targets: readonly Atom[], base: string): string {
-    const value = ({ scalar }: Atom, i: number): string =>
-      scalar === 'bool' ? `exchange[${base} + ${i}] !== 0` : this.scalars.fit(`exchange[${base} + ${i}]`, scalar);
+    const value = (target: Atom, i: number): string => {
+      const slot = slotCode(target, base, i);
+      return target.scalar === 'bool' ? `${slot} !== 0` : this.scalars.fit(slot, target.scalar);
+    };
     return targets.map((target, i) => `${atomCode(target)} = ${value(target, i)};`).join(' ');
   }
 
   private toExchange(args: readonly Atom[], base: string): string {
-    return args.map((arg, i) => `exchange[${base} + ${i}] = +${natural(atomCode(arg), arg.scalar)};`).join(' ');
+    return args.map((arg, i) => `${slotCode(arg, base, i)} = ${natural(atomCode(arg), arg.scalar)};`).join(' ');
   }
 
   private set(instruction: Extract<Instruction, { op: 'set' }>): string {
@@ -146,7 +155,9 @@ class Generator {
       ...this.all(body),
     ];
     if (this.pollingLoops.has(id)) inner.push(this.pause({ kind: 'poll', loop: id }));
-    else if (this.pauses.slice(pausesBefore).some((pause) => pause?.kind === 'lanes'))
+    else if (
+      this.pauses.slice(pausesBefore).some((pause) => pause?.kind === 'lanes' || pause?.kind === 'subgroup-barrier')
+    )
       inner.push(this.pause({ kind: 'join', loop: id }));
     return [...observed(false), { head: 'for (;;)', isLoop: true, body: inner }];
   }
@@ -171,8 +182,12 @@ class Generator {
         const { site, targets, index, count } = instruction;
         return strayCode(site, targets, natural(atomCode(index), index.scalar), String(count), this.scalars);
       }
-      case 'barrier':
-        return this.pause({ kind: 'barrier', barrier: instruction.barrier });
+      case 'barrier': {
+        const { barrier } = instruction;
+        // One thread runs at a time, so a fence has nothing to do.
+        if (!barrier.waitsFor) return [];
+        return this.pause({ kind: barrier.waitsFor === 'workgroup' ? 'barrier' : 'subgroup-barrier', barrier });
+      }
       case 'lanes':
         return [
           this.toExchange(instruction.args, own),
@@ -205,29 +220,33 @@ class Generator {
   }
 }
 
+function firstValue(register: string): string {
+  return register.startsWith('b') ? 'false' : register.startsWith('l') ? '0n' : '0';
+}
+
 /** The threads of a workgroup run in a loop inside one function, so that what they share is fetched once for all. */
 function sourceOf(program: Program, generator: Generator, code: string, slots: number): string {
   const { inputs, scalars } = generator;
   const threads = program.kernel.workgroupSize.reduce((product, length) => product * length);
   const mentioned = new Set(code.match(/\w+/g));
   const names = [...new Set(code.match(REGISTER_NAME))].filter((name) => !inputs.has(name));
-  const registers = names.slice(0, MOST_LOCALS).map((name) => `let ${name} = ${name.startsWith('b') ? 'false' : 0};`);
+  const registers = names.slice(0, MOST_LOCALS).map((name) => `let ${name} = ${firstValue(name)};`);
   const spilled = new Map(names.slice(MOST_LOCALS).map((name, i) => [name, `spilled[${i}]`]));
   const views = program.memories.flatMap(({ id }) =>
-    ['int', 'float', 'half', 'length', 'shadow']
-      .filter((view) => mentioned.has(`${view}${id}`))
-      .map((view) => `const ${view}${id} = views[${id}].${view};`),
+    VIEW_NAMES.filter((view) => mentioned.has(`${view}${id}`)).map(
+      (view) => `const ${view}${id} = views[${id}].${view};`,
+    ),
   );
   const eachSpace = (line: (suffix: string, fact: number) => string): string =>
     `${line('S', FACT.storage)} ${line('W', FACT.workgroup)}`;
   return `'use strict';
-const { views, facts, work, exchange, flagged, host, observer, nans } = environment;
+const { views, facts, work, exchange, longExchange, flagged, host, observer, nans } = environment;
 const castI = new Int32Array(1), castF = new Float32Array(castI.buffer);
-const spilled = new Array(${spilled.size}).fill(0);
+const spilled = [${Array.from(spilled.keys(), firstValue).join()}];
 ${scalars.library.map((_, i) => `const lib${i} = library[${i}];`).join('\n')}
 return function run(order, from, to, start) {
 ${views.join('\n')}
-const { savedI, savedF } = environment;
+const { savedI, savedF, savedL } = environment;
 const groupStart = facts[${FACT.groupStart}], allowed = work[1] - work[0];
 ${eachSpace((s, fact) => `const phase${s} = facts[${fact}], several${s} = (phase${s} + ${threads}) | 0;`)}
 let spent = 0, reached = 0;
@@ -248,8 +267,8 @@ return reached;
 };`;
 }
 
-function generate(program: Program, flavour: Flavour): CompiledKernel {
-  const generator = new Generator(program, flavour);
+function generate(program: Program, flavour: Flavour, shifts: ShadowShifts): CompiledKernel {
+  const generator = new Generator(program, flavour, shifts);
   const { code, slots } = makeResumable(generator.all(program.body), generator.inputs);
   const { library } = generator.scalars;
   const source = sourceOf(program, generator, code, slots);
@@ -264,7 +283,6 @@ function generate(program: Program, flavour: Flavour): CompiledKernel {
     steps,
     floatSpans,
     savedSlots: slots,
-    screened: Array.from(generator.memory.screened, ({ id }) => id),
     weight: weigh(program.body),
     instantiate: (environment) => factory(environment, library),
   };
@@ -272,10 +290,10 @@ function generate(program: Program, flavour: Flavour): CompiledKernel {
 
 const compiled = new WeakMap<Program, Map<string, CompiledKernel>>();
 
-export function compileForCpu(program: Program, flavour: Flavour): CompiledKernel {
+export function compileForCpu(program: Program, flavour: Flavour, shifts: ShadowShifts = []): CompiledKernel {
   const flavours = compiled.get(program) ?? new Map<string, CompiledKernel>();
-  const key = JSON.stringify(flavour);
+  const key = JSON.stringify([flavour, shifts]);
   compiled.set(program, flavours);
-  if (!flavours.has(key)) flavours.set(key, generate(program, flavour));
+  if (!flavours.has(key)) flavours.set(key, generate(program, flavour, shifts));
   return flavours.get(key) as CompiledKernel;
 }

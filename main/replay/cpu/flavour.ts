@@ -1,4 +1,5 @@
 /** What a kernel is compiled to do besides running, and who hears of it. */
+import type { ScalarValue } from '../../ir/scalars.ts';
 import type { Barrier, Instruction } from '../../wgsl/lowered/program.ts';
 import type { Workgroup } from './workgroup.ts';
 
@@ -16,6 +17,9 @@ export interface Flavour {
   readonly nulled?: readonly number[];
 }
 
+/** By memory id, `shadowShift` of each memory that is screened. */
+export type ShadowShifts = readonly (number | null)[];
+
 export type Step = Extract<Instruction, { op: 'step' }>;
 
 /** Threads are counted within the workgroup that was last entered. */
@@ -24,10 +28,12 @@ export interface Observer {
   enter?(workgroup: Workgroup): void;
   /** All of the workgroup's threads have reached it. */
   barrier?(barrier: Barrier): void;
+  /** These threads of one subgroup have reached a barrier of its own. */
+  subgroupBarrier?(barrier: Barrier, threads: readonly number[]): void;
   /**
    * Called after the access. Offsets are bytes into the binding, and for a texture count texels.
    *
-   * @param cell The offset of the scalar or the whole vector.
+   * @param cell Where the site's `cellBytes` start.
    * @param isSame A store wrote what was already there.
    */
   access?(site: number, thread: number, cell: number, offset: number, isSame: boolean): void;
@@ -36,5 +42,5 @@ export interface Observer {
   /** Whether to call `step` for this thread, now. */
   wantsValues?(step: number, thread: number): boolean;
   /** `values` are those of the registers in the step's scope, innermost name first. */
-  step?(step: number, thread: number, values: readonly (number | boolean)[]): void;
+  step?(step: number, thread: number, values: readonly ScalarValue[]): void;
 }

@@ -3,15 +3,21 @@ import { UserError } from '../../../shared/errors.ts';
 import { formatCount } from '../../../shared/format.ts';
 import type { Grid } from '../../../shared/model.ts';
 import { DEFAULT_WORK_LIMIT } from '../../../shared/replay.ts';
-import type { Barrier, Program, Site } from '../../wgsl/lowered/program.ts';
+import {
+  constantBytes,
+  zeroedWorkgroupMemories,
+  type Barrier,
+  type Program,
+  type Site,
+} from '../../wgsl/lowered/program.ts';
 import { locate } from '../../wgsl/source.ts';
 import { compileForCpu, type CompiledKernel } from './compile.ts';
-import type { Flavour, Observer } from './flavour.ts';
+import type { Flavour, Observer, ShadowShifts } from './flavour.ts';
 import { Host } from './host.ts';
 import type { NanTags } from './nan-tags.ts';
 import { ordered, seeded, strided } from './random.ts';
-import type { TextureView } from './texture.ts';
-import { constantBytes, viewsOf, type Views } from './views.ts';
+import { canRace, regionsOf, shadowShift, type Bound, type Region } from './regions.ts';
+import { newShadow, viewsOf, type Views } from './views.ts';
 import { MOST_THREADS, Workgroup } from './workgroup.ts';
 
 /** More workgroups than any GPU keeps waiting at once. */
@@ -23,8 +29,8 @@ export interface LaunchSetup {
   readonly grid: Grid;
   /** What an indirect launch asked for, if that was too much and `grid` is empty. */
   readonly skippedGrid?: Grid;
-  /** By memory id. The launch changes them in place. */
-  readonly bound: ReadonlyMap<number, Uint8Array | TextureView>;
+  /** The launch changes them in place. */
+  readonly bound: Bound;
 }
 
 export interface RunOptions {
@@ -62,7 +68,10 @@ export class LaunchRun {
   readonly isLockstep: boolean;
   /** By memory id; null for what each workgroup has its own of. */
   readonly views: readonly (Views | null)[];
-  readonly workgroupMemories: readonly number[];
+  readonly regions: readonly Region[];
+  readonly shifts: ShadowShifts;
+  /** Those that each workgroup starts by clearing. */
+  readonly zeroedMemories: readonly number[];
   /** The operations since a workgroup last finished, and the limit on them. */
   readonly work: Float64Array;
   /** By memory id: the screen saw what may be a race. */
@@ -84,7 +93,20 @@ export class LaunchRun {
   ) {
     const { program, grid, bound } = setup;
     const { seed = 1, flavour = {}, workLimit = DEFAULT_WORK_LIMIT } = options;
-    const compiled = (this.compiled = compileForCpu(program, flavour));
+    this.regions = regionsOf(program, bound);
+    const shifts: (number | null)[] = (this.shifts = program.memories.map(() => null));
+    const shadows = new Map<number, Int32Array>();
+    for (const region of flavour.screens ? this.regions : []) {
+      const [first] = region.members.keys();
+      if (first?.space === 'texture' || !canRace(program, region)) continue;
+      const shift = shadowShift(program, region);
+      const shadow = first?.space === 'workgroup' ? null : newShadow(region.size, shift);
+      for (const [{ id }, offset] of region.members) {
+        shifts[id] = shift;
+        if (shadow) shadows.set(id, shadow.subarray(2 * (offset >>> shift)));
+      }
+    }
+    const compiled = (this.compiled = compileForCpu(program, flavour, shifts));
     const size = (this.size = program.kernel.workgroupSize.reduce((product, length) => product * length));
     if (size > MOST_THREADS) throw new KernelFault(`a workgroup has ${size} threads, and may have ${MOST_THREADS}`);
     const lanes = (this.subgroupSize = program.kernel.subgroupSize ?? options.subgroupSize);
@@ -102,9 +124,10 @@ export class LaunchRun {
 
     this.views = program.memories.map((memory) => {
       const given = memory.space === 'constant' ? constantBytes(memory) : bound.get(memory.id);
-      return given ? viewsOf(memory, given instanceof Uint8Array ? given : new Uint8Array(), compiled) : null;
+      const bytes = given instanceof Uint8Array ? given : new Uint8Array();
+      return given ? viewsOf(memory, bytes, shadows.get(memory.id) ?? null) : null;
     });
-    this.workgroupMemories = program.memories.filter(({ space }) => space === 'workgroup').map(({ id }) => id);
+    this.zeroedMemories = zeroedWorkgroupMemories(program).map(({ id }) => id);
     this.work = Float64Array.of(0, workLimit);
     this.flagged = new Uint8Array(program.memories.length);
   }

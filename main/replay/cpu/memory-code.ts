@@ -1,34 +1,28 @@
 /** JavaScript for loads, stores and atomics, with their bounds checks and whatever watches them. */
-import {
-  isShared,
-  type Address,
-  type Atom,
-  type Instruction,
-  type Memory,
-  type MemoryPlace,
-  type Program,
-  type Site,
-} from '../../wgsl/lowered/program.ts';
-import type { Scalar, Type } from '../../wgsl/types.ts';
-import type { Flavour } from './flavour.ts';
+import { literal } from '../../ir/lowered/arithmetic.ts';
+import { bitsOf, bytesOf, isBigInteger, unsignedOf, type AnyScalar } from '../../ir/scalars.ts';
+import type { Address, Atom, Instruction, Memory, MemoryPlace, Site } from '../../wgsl/lowered/program.ts';
+import { paddedSize } from '../../wgsl/types.ts';
+import type { Flavour, ShadowShifts } from './flavour.ts';
 import { atomCode, natural, type ScalarCode } from './scalar-code.ts';
 
 type Access = Extract<Instruction, { place: MemoryPlace }>;
 
-/**
- * A cell is a scalar or a whole vector, since a write to a component may touch all of its vector. Shifting a cell's
- * offset by this gives it an index of its own.
- */
-export function cellShift(type: Type): number {
-  if (type.kind === 'struct') return Math.min(...type.members.map((member) => cellShift(member.type)));
-  if (type.kind === 'array' || type.kind === 'matrix') return cellShift(type.element);
-  return 'align' in type ? Math.log2(type.align) : 0;
+const WIDE_TYPES: Readonly<Partial<Record<AnyScalar, string>>> = { u64: 'BigUint64', i64: 'BigInt64', f64: 'Float64' };
+
+/** The bytes that `at` counts in, for the view that holds this scalar. */
+function unitOf(scalar: AnyScalar): number {
+  return scalar in WIDE_TYPES ? 1 : bytesOf(scalar);
 }
 
-/** Only memory that is shared and written can race, and updates alone do not. */
-export function canRace({ sites }: Program, memory: Memory): boolean {
-  const own = sites.filter((site) => site.memory === memory);
-  return isShared(memory.space) && own.some(({ kind }) => kind !== 'load') && own.some(({ kind }) => kind !== 'update');
+/** Reads or writes the component after `at` by so many, undecoded. */
+function cellCode(memory: Memory, scalar: AnyScalar, component: number, written?: string): string {
+  const bytes = bytesOf(scalar);
+  const at = component > 0 ? `at + ${(component * bytes) / unitOf(scalar)}` : 'at';
+  const wide = WIDE_TYPES[scalar];
+  if (wide) return `wide${memory.id}.${written ? `set${wide}(${at}, ${written},` : `get${wide}(${at},`} true)`;
+  const view = bytes === 1 ? 'byte' : bytes === 2 ? 'half' : scalar === 'f32' ? 'float' : 'int';
+  return `${view}${memory.id}[${at}]${written ? ` = ${written}` : ''}`;
 }
 
 /** In units of `bytes`, each of which divides every term. */
@@ -46,31 +40,25 @@ export function strayCode(
   count: string,
   scalars: ScalarCode,
 ): string {
-  const fill = targets.map(
-    (target) => `${atomCode(target)} = ${target.scalar === 'bool' ? 'x !== 0' : scalars.fit('x', target.scalar)};`,
+  const values = targets.map(({ scalar }) =>
+    scalar === 'bool' ? 'x !== 0' : scalars.fit(isBigInteger(scalar) ? 'Math.trunc(x)' : 'x', scalar),
   );
+  const fill = targets.map((target, i) => `${atomCode(target)} = ${values[i]};`);
   const bits = targets.map((target) => scalars.bits.give(target, '(castF[0] = x, castI[0])'));
   return `{ const x = host.stray(${site.id}, t, ${index}, ${count}); ${fill.join(' ')}${bits.join('')} }`;
 }
 
 export class MemoryCode {
-  readonly screened: ReadonlySet<Memory>;
-
   constructor(
-    program: Program,
     private readonly flavour: Flavour,
+    private readonly shifts: ShadowShifts,
     private readonly scalars: ScalarCode,
     /** Whether threads take turns, so that each needs local memory of its own. */
     private readonly pauses: boolean,
-  ) {
-    const screened = program.memories.filter(
-      (memory) => flavour.screens && memory.space !== 'texture' && canRace(program, memory),
-    );
-    this.screened = new Set(screened);
-  }
+  ) {}
 
   zero({ id, type }: Memory): string {
-    const words = Math.ceil(('size' in type ? type.size : 0) / 4);
+    const words = paddedSize(type) / 4;
     const start = this.pauses ? `t * ${words}` : '0';
     // Calling `fill` costs more than a short loop.
     if (words <= 64) return `for (let at = ${start}, end = at + ${words}; at < end; at++) int${id}[at] = 0;`;
@@ -82,13 +70,17 @@ export class MemoryCode {
     const { memory, indices } = place;
     const targets = access.op === 'load' ? access.targets : access.op === 'update' ? [access.target] : [];
     if (this.flavour.nulled?.includes(memory.id))
-      return targets.map((target) => `${atomCode(target)} = 0;${this.scalars.bits.give(target, '0')}`).join(' ');
+      return targets
+        .map(
+          (target) =>
+            `${atomCode(target)} = ${atomCode(literal(target.scalar, 0))};${this.scalars.bits.give(target, '0')}`,
+        )
+        .join(' ');
 
     const { scalar } = (targets[0] ?? ('args' in access && access.args[0])) as Atom;
-    const bytes = scalar === 'f16' ? 2 : 4;
-    const size = 4 * Math.ceil(('size' in memory.type ? memory.type.size : 0) / 4);
-    const own = memory.space === 'local' && this.pauses ? `Math.imul(t, ${size / bytes}) + ` : '';
-    const inside = `{ const at = ${own}${offsetCode(place, bytes)}; ${this.screen(access)} ${this.observed(access, scalar, bytes)} }`;
+    const unit = unitOf(scalar);
+    const own = memory.space === 'local' && this.pauses ? `Math.imul(t, ${paddedSize(memory.type) / unit}) + ` : '';
+    const inside = `{ const at = ${own}${offsetCode(place, unit)}; ${this.screen(access)} ${this.observed(access, scalar)} }`;
 
     return indices.reduceRight((inner, { value, count }) => {
       const [index, limit] = [atomCode(value), String(count ?? `length${memory.id}`)];
@@ -96,74 +88,84 @@ export class MemoryCode {
     }, inside);
   }
 
-  private observed(access: Access, scalar: Scalar, bytes: number): string {
+  private observed(access: Access, scalar: AnyScalar): string {
     const { place, site } = access;
-    const { id } = place.memory;
     const move = this.move(access, scalar);
-    if (!this.flavour.observed?.includes(id)) return move;
-    const raw = (i: number): string => `${scalar === 'f16' ? 'half' : 'int'}${id}[at + ${i}]`;
+    if (!this.flavour.observed?.includes(place.memory.id)) return move;
+    const raw = (i: number): string => cellCode(place.memory, unsignedOf(bitsOf(scalar)), i);
     const written = access.op === 'store' ? access.args : [];
     const keep = written.map((_, i) => `const old${i} = ${raw(i)};`).join(' ');
     const isSame = written.map((_, i) => `old${i} === ${raw(i)}`).join(' && ') || 'false';
-    const cell = place.vector ? offsetCode(place.vector, 1) : `at * ${bytes}`;
-    return `${keep} ${move} observer.access(${site.id}, t, ${cell}, at * ${bytes}, ${isSame});`;
+    const offset = `at * ${unitOf(scalar)}`;
+    const cell = place.vector ? offsetCode(place.vector, 1) : offset;
+    return `${keep} ${move} observer.access(${site.id}, t, ${cell}, ${offset}, ${isSame});`;
   }
 
-  private move(access: Access, scalar: Scalar): string {
+  private read(memory: Memory, target: Atom, component: number): string {
     const { scalars } = this;
-    const view = `${scalar === 'f16' ? 'half' : scalar === 'f32' ? 'float' : 'int'}${access.place.memory.id}`;
-    const cell = (i: number, array = view): string => `${array}[at${i > 0 ? ` + ${i}` : ''}]`;
-    const word = (i: number): string => cell(i, `int${access.place.memory.id}`);
-    if (access.op === 'load') {
-      const decode = (code: string): string =>
-        scalar === 'f16' ? scalars.halfFromBits(code) : scalar === 'bool' ? `${code} !== 0` : code;
-      return access.targets
-        .map((target, i) => `${atomCode(target)} = ${decode(cell(i))};${scalars.bits.give(target, word(i))}`)
-        .join(' ');
-    }
+    const { scalar } = target;
+    let code = cellCode(memory, scalar, component);
+    if (scalar === 'bool') code = `${code} !== 0`;
+    else if (scalar === 'f16') code = scalars.viaLibrary('bitcast', 'u16', scalar, [code]);
+    else if (scalar === 'i8' || scalar === 'i16') code = scalars.fit(code, scalar);
+    return `${atomCode(target)} = ${code};${scalars.bits.give(target, cellCode(memory, 'i32', component))}`;
+  }
+
+  private write({ place: { memory }, site }: Access, scalar: AnyScalar, component: number, code: string): string {
+    const half = (): string => this.scalars.viaLibrary('bitcast', scalar, 'u16', [code]);
+    const encoded = scalar === 'f16' ? half() : scalar === 'bool' ? `${code} ? 1 : 0` : code;
+    // Only an f32 is searched for its tag.
+    const marks = this.flavour.tagsNans && (scalar === 'f16' || scalar === 'f64') && memory.space === 'storage';
+    return `${cellCode(memory, scalar, component, encoded)};${marks ? ` nans.stored(${code}, ${site.id});` : ''}`;
+  }
+
+  private move(access: Access, scalar: AnyScalar): string {
+    const { memory } = access.place;
+    if (access.op === 'load') return access.targets.map((target, i) => this.read(memory, target, i)).join(' ');
     if (access.op === 'store') {
-      const encode = (code: string): string =>
-        scalar === 'f16' ? scalars.halfToBits(code) : scalar === 'bool' ? `${code} ? 1 : 0` : code;
-      const marks = this.flavour.tagsNans && scalar === 'f16' && access.place.memory.space === 'storage';
       const write = (arg: Atom, i: number): string => {
-        const [code, bits] = [atomCode(arg), scalars.bits.of(arg)];
-        if (bits) return `${word(i)} = ${bits};`;
-        return `${cell(i)} = ${encode(code)};${marks ? ` nans.stored(${code}, ${access.site.id});` : ''}`;
+        const bits = this.scalars.bits.of(arg);
+        return bits ? `${cellCode(memory, 'i32', i, bits)};` : this.write(access, scalar, i, atomCode(arg));
       };
       return access.args.map(write).join(' ');
     }
     const { target, update, args } = access;
-    const [old, first, second] = [target, ...args].map(atomCode);
+    const [old, first = '', second] = [target, ...args].map(atomCode);
     const next =
       update === 'compare'
         ? `${old} === ${first} ? ${second} : ${old}`
         : update === 'exchange'
           ? first
-          : scalars.operation(update, [target, ...args], scalar);
-    return `${old} = ${cell(0)}; ${cell(0)} = ${next};`;
+          : this.scalars.operation(update, [target, ...args], scalar);
+    return `${this.read(memory, target, 0)} ${this.write(access, scalar, 0, `(${next})`)}`;
   }
 
   /**
-   * Each cell has the stamps of a writer and a reader. Stamps only grow: those from `phase` on were made since the last
-   * barrier, and those below `groupStart` by other workgroups. It only flags the memory, for a closer look.
+   * Each entry of a shadow has the stamps of a writer and a reader. Stamps only grow: those from `phase` on were made
+   * since the last barrier, and those below `groupStart` by other workgroups. It only flags the memory, for a closer look.
    */
   private screen({ place, site }: Access): string {
     const { memory } = place;
-    if (!this.screened.has(memory)) return '';
-    const isStorage = memory.space === 'storage';
+    const shift = this.shifts[memory.id] ?? null;
+    if (shift === null) return '';
+    const isStorage = memory.space !== 'workgroup';
     const [phase, me, several] = ['phase', 'me', 'several'].map((name) => `${name}${isStorage ? 'S' : 'W'}`);
     const isUnordered = (stamp: string): string =>
       isStorage
         ? `(${stamp} >= ${phase} ? ${stamp} !== ${me} : ${stamp} !== 0 && ${stamp} < groupStart)`
         : `(${stamp} >= ${phase} && ${stamp} !== ${me})`;
     const shadow = `shadow${memory.id}`;
-    const stamps = `const cell = (${offsetCode(place.vector ?? place, 2 ** cellShift(memory.type))}) << 1, w = ${shadow}[cell], r = ${shadow}[cell + 1];`;
     const flag = `flagged[${memory.id}] = 1;`;
+    const take = `${isStorage ? 'if (r === 0 || r >= groupStart) ' : ''}${shadow}[entry + 1] = ${me};`;
     // Updates agree with each other as reads do, and an atomic load disagrees with them as a write does.
-    if (site.kind === 'store' || (site.isAtomic && site.kind === 'load')) {
-      return `${stamps} if (${isUnordered('w')} || ${isUnordered('r')}) ${flag} ${shadow}[cell] = ${me};`;
-    }
-    const take = `${isStorage ? 'if (r === 0 || r >= groupStart) ' : ''}${shadow}[cell + 1] = ${me};`;
-    return `${stamps} if ${isUnordered('w')} ${flag} if (r < ${phase}) { ${take} } else if (r !== ${me}) ${shadow}[cell + 1] = ${several};`;
+    const stamp =
+      site.kind === 'store' || (site.isAtomic && site.kind === 'load')
+        ? `if (${isUnordered('w')} || ${isUnordered('r')}) ${flag} ${shadow}[entry] = ${me};`
+        : `if ${isUnordered('w')} ${flag} if (r < ${phase}) { ${take} } else if (r !== ${me}) ${shadow}[entry + 1] = ${several};`;
+    const each = `const w = ${shadow}[entry], r = ${shadow}[entry + 1]; ${stamp}`;
+    const first = `(${offsetCode(place.vector ?? place, 2 ** shift)}) << 1`;
+    const entries = Math.ceil(site.cellBytes / 2 ** shift);
+    if (entries === 1) return `const entry = ${first}; ${each}`;
+    return `for (let entry = ${first}, end = entry + ${2 * entries}; entry < end; entry += 2) { ${each} }`;
   }
 }

@@ -17,8 +17,8 @@ export interface NanOrigin extends ThreadId {
 
 export class NanTags {
   workgroup = 0;
-  /** NaNs stored as f16, which has no room for a tag, with the site of the store. */
-  readonly storedHalves = new Map<NanOrigin, number>();
+  /** NaNs stored as f16 or f64, where no tag is looked for, with the site of the store. */
+  readonly storedUntagged = new Map<NanOrigin, number>();
   private readonly origins: NanOrigin[] = [];
   private readonly latest = new Map<number, number>();
 
@@ -40,7 +40,7 @@ export class NanTags {
   stored(value: number, site: number): void {
     float[0] = value;
     const origin = this.originOf(bits[0] as number);
-    if (origin && !this.storedHalves.has(origin)) this.storedHalves.set(origin, site);
+    if (origin && !this.storedUntagged.has(origin)) this.storedUntagged.set(origin, site);
   }
 
   originOf(word: number): NanOrigin | undefined {

@@ -3,18 +3,19 @@ import { formatBytes, nameOf } from '../../../shared/format.ts';
 import { idOf, type Json } from '../../../shared/json.ts';
 import { LIMITS } from '../../../shared/limits.ts';
 import type { Grid } from '../../../shared/model.ts';
-import type { Range } from '../../../shared/ranges.ts';
+import { endOf, type Range } from '../../../shared/ranges.ts';
 import { viewOf } from '../../../shared/scalars.ts';
 import { extentOf } from '../../../shared/texel-copy.ts';
 import type { Catalog } from '../../analysis/catalog.ts';
 import { INDIRECT_BYTES } from '../../analysis/uses.ts';
 import { objectRef } from '../../trace/objects.ts';
 import type { Binding, Launch, TextureTransfer } from '../../trace/operations.ts';
-import { runtimeArrayOf, type Memory, type Program } from '../../wgsl/lowered/program.ts';
+import type { Memory, Program } from '../../wgsl/lowered/program.ts';
+import { paddedSize, runtimeArrayOf } from '../../wgsl/types.ts';
 import { KernelFault, type LaunchSetup } from './launch-run.ts';
+import { overlapping } from './regions.ts';
 import { texelFormat } from './texel-formats.ts';
 import { copyRows, Texture, TextureView, type Rows } from './texture.ts';
-import { paddedSize } from './views.ts';
 
 /** WebGPU skips an indirect launch with more workgroups than this along an axis. */
 export const MOST_WORKGROUPS = 65_535;
@@ -103,6 +104,7 @@ export class Resources {
   setUp(program: Program, launch: Launch, bytesOf: BufferBytes): LaunchSetup {
     const { catalog } = this;
     const bound = new Map<number, Uint8Array | TextureView>();
+    const buffers = new Map<number, (Range & { id: number })[]>();
     for (const memory of program.memories) {
       const { id, space, type } = memory;
       const binding = bindingOf(catalog, launch, memory);
@@ -113,7 +115,13 @@ export class Resources {
       } else if (space === 'storage' || space === 'uniform') {
         const problem = bindingProblem(catalog, launch, memory);
         if (problem || !binding?.range) throw new KernelFault(problem);
-        bound.set(id, bytesOf(binding.resource, binding.range));
+        buffers.set(binding.resource, [...(buffers.get(binding.resource) ?? []), { ...binding.range, id }]);
+      }
+    }
+    for (const [buffer, ranges] of buffers) {
+      for (const { offset: start, size, items } of overlapping(ranges)) {
+        const bytes = bytesOf(buffer, { offset: start, size });
+        for (const item of items) bound.set(item.id, bytes.subarray(item.offset - start, endOf(item) - start));
       }
     }
     return { program, ...gridOf(launch, bytesOf), bound };

@@ -63,7 +63,7 @@ function lastPause(code: Code | readonly Code[]): number {
 
 export interface Resumable {
   readonly code: string;
-  /** How many integers and floats each thread saves, in `savedI` and `savedF`. */
+  /** How many values each thread saves, in `savedI`, `savedF` and for bigints `savedL`. */
   readonly slots: number;
 }
 
@@ -75,7 +75,7 @@ export function makeResumable(body: readonly Code[], unsaved: ReadonlyMap<string
 
   const pauseAt = (pause: number): void => {
     const moves = (live.get(pause) ?? []).map((name, slot) => {
-      const cell = `${name.startsWith('f') ? 'savedF' : 'savedI'}[saved + ${slot}]`;
+      const cell = `${name.startsWith('f') ? 'savedF' : name.startsWith('l') ? 'savedL' : 'savedI'}[saved + ${slot}]`;
       return name.startsWith('b')
         ? [`${cell} = ${name} ? 1 : 0;`, `${name} = ${cell} !== 0;`]
         : [`${cell} = ${name};`, `${name} = ${cell};`];

@@ -1,30 +1,31 @@
-/** JavaScript for operations on scalars. Both kinds of integer are held as int32, and floats as doubles already rounded. */
-import { BUILTINS } from '../../wgsl/builtins.ts';
-import { f16FromBits, f16ToBits, frexp, roundToF16 } from '../../wgsl/float-functions.ts';
-import type { Atom, Primitive } from '../../wgsl/lowered/program.ts';
-import { implementationFor, type Evaluation } from '../../wgsl/overloads.ts';
-import { BOOL, F16, F32, I32, U32, type Scalar } from '../../wgsl/types.ts';
-import { floatToInteger, roundTo } from '../../wgsl/values.ts';
+/**
+ * JavaScript for operations on scalars. A u32 is held as an int32, and every other scalar as its value: a 64-bit
+ * integer as a bigint, and a float as a double that has been rounded.
+ */
+import { exactly, implementationOf, type Primitive } from '../../ir/primitives.ts';
+import { bitsOf, isBigInteger, kindOf, type AnyScalar } from '../../ir/scalars.ts';
+import { roundToF16 } from '../../wgsl/float-functions.ts';
+import type { Atom } from '../../wgsl/lowered/program.ts';
 import type { CarriedBits } from './carried-bits.ts';
 
-const TYPES = { bool: BOOL, i32: I32, u32: U32, f32: F32, f16: F16 };
-const PREFIXES = { bool: 'b', i32: 'i', u32: 'i', f32: 'f', f16: 'f' };
-/** Finds the registers in generated code. */
-export const REGISTER_NAME = /\b[bif]\d+\b/g;
+/** Finds the registers in generated code: bools, integers, long integers and floats. */
+export const REGISTER_NAME = /\b[bilf]\d+\b/g;
 
-export function isFloat(scalar: Scalar): boolean {
-  return scalar === 'f32' || scalar === 'f16';
+export function isFloat(scalar: AnyScalar): boolean {
+  return kindOf(scalar) === 'float';
 }
 
 export function atomCode(atom: Atom): string {
-  if ('id' in atom) return `${PREFIXES[atom.scalar]}${atom.id}`;
-  if (atom.scalar === 'bool') return String(Boolean(atom.value));
-  const value = isFloat(atom.scalar) ? roundTo(TYPES[atom.scalar], Number(atom.value)) : Number(atom.value) | 0;
+  const { scalar } = atom;
+  if ('id' in atom) return `${isBigInteger(scalar) ? 'l' : scalar.charAt(0).replace('u', 'i')}${atom.id}`;
+  if (scalar === 'bool') return String(Boolean(atom.value));
+  if (isBigInteger(scalar)) return `(${BigInt(atom.value)}n)`;
+  const value = scalar === 'u32' ? Number(atom.value) | 0 : Number(atom.value);
   return Object.is(value, -0) ? '(-0)' : value < 0 ? `(${value})` : String(value);
 }
 
-/** The value as people and the builtin table know it. */
-export function natural(code: string, scalar: Scalar): string {
+/** The value as people and the primitives know it. */
+export function natural(code: string, scalar: AnyScalar): string {
   return scalar === 'u32' ? `(${code} >>> 0)` : code;
 }
 
@@ -36,52 +37,66 @@ export class ScalarCode {
   constructor(readonly bits: CarriedBits) {}
 
   /** `key` tells functions apart, and stays out of the code. */
-  call(key: string, implementation: unknown, args: readonly string[]): string {
+  private call(key: string, implementation: unknown, args: readonly string[]): string {
     if (!this.names.has(key)) this.names.set(key, `lib${this.library.push(implementation) - 1}`);
     return `${this.names.get(key)}(${args.join(', ')})`;
   }
 
   /** Brings a number into its type. */
-  fit(code: string, scalar: Scalar): string {
+  fit(code: string, scalar: AnyScalar): string {
+    const spare = 32 - bitsOf(scalar);
+    if (scalar === 'bool' || scalar === 'f64') return code;
+    if (scalar === 'f32') return `Math.fround(${code})`;
     if (scalar === 'f16') return this.call('roundToF16', roundToF16, [code]);
-    return scalar === 'f32' ? `Math.fround(${code})` : scalar === 'bool' ? code : `(${code}) | 0`;
+    if (spare < 0) return this.call(`fit ${scalar}`, exactly('move', scalar, scalar), [code]);
+    return spare === 0 ? `(${code}) | 0` : `(${code}) << ${spare} ${kindOf(scalar) === 'sint' ? '>>' : '>>>'} ${spare}`;
   }
 
-  halfFromBits(code: string): string {
-    return this.call('f16FromBits', f16FromBits, [code]);
+  /** For what has no short spelling. */
+  viaLibrary(primitive: Primitive, from: AnyScalar, to: AnyScalar, args: readonly string[]): string {
+    const call = this.call(`${primitive} ${from} ${to}`, implementationOf(primitive, from, to), args);
+    return primitive === 'bitcast' && isFloat(to) ? call : this.fit(call, to);
   }
 
-  halfToBits(code: string): string {
-    return this.call('f16ToBits', f16ToBits, [code]);
-  }
-
-  operation(primitive: Primitive, args: readonly Atom[], to: Scalar, codes = args.map(atomCode)): string {
+  operation(primitive: Primitive, args: readonly Atom[], to: AnyScalar, codes = args.map(atomCode)): string {
     const from = args[0]?.scalar ?? to;
     const [a = '', b = '', c = ''] = codes;
-    const [x = '', y = ''] = codes.map((code) => natural(code, from));
+    if (primitive === 'move') return a;
+    if (primitive === 'select') return `${c} ? ${b} : ${a}`;
+    const naturals = args.map(({ scalar }, i) => natural(codes[i] ?? '', scalar));
+    const spelled = isBigInteger(from) || isBigInteger(to) ? null : this.spell(primitive, args, to, codes, naturals);
+    return spelled ?? this.viaLibrary(primitive, from, to, naturals);
+  }
+
+  private spell(
+    primitive: Primitive,
+    [first]: readonly Atom[],
+    to: AnyScalar,
+    [a = '', b = '']: readonly string[],
+    [x = '', y = '']: readonly string[],
+  ): string | null {
+    const from = first?.scalar ?? to;
     const float = isFloat(from);
+    const count = bitsOf(from) < 32 ? `(${b} & ${bitsOf(from) - 1})` : b;
     switch (primitive) {
-      case 'move':
-        return a;
-      case 'select':
-        return `${c} ? ${b} : ${a}`;
       case '+':
       case '-':
         return this.fit(`${a} ${primitive} ${b}`, to);
       case '*':
-        return float ? this.fit(`${a} * ${b}`, to) : `Math.imul(${a}, ${b})`;
+        return this.fit(float ? `${a} * ${b}` : `Math.imul(${a}, ${b})`, to);
       case '/':
       case '%':
         if (float) return this.fit(`${a} ${primitive} ${b}`, to);
-        return `${b} === 0 ? ${primitive === '/' ? a : 0} : (${x} ${primitive} ${y}) | 0`;
+        return `${b} === 0 ? ${primitive === '/' ? a : 0} : ${this.fit(`${x} ${primitive} ${y}`, to)}`;
       case '&':
       case '|':
         return `${a} ${from === 'bool' ? primitive.repeat(2) : primitive} ${b}`;
       case '^':
+        return `${a} ${from === 'bool' ? '!==' : '^'} ${b}`;
       case '<<':
-        return `${a} ${primitive} ${b}`;
+        return this.fit(`${a} << ${count}`, to);
       case '>>':
-        return from === 'u32' ? `(${a} >>> ${b}) | 0` : `${a} >> ${b}`;
+        return from === 'u32' ? `(${a} >>> ${b}) | 0` : `${a} >> ${count}`;
       case '==':
       case '!=':
         return `${a} ${primitive}= ${b}`;
@@ -91,42 +106,23 @@ export class ScalarCode {
       case '>=':
         return `${x} ${primitive} ${y}`;
       case 'negate':
-        return float ? `-${a}` : `(0 - ${a}) | 0`;
+        return float ? `-${a}` : this.fit(`0 - ${a}`, to);
       case '~':
       case '!':
-        return `${primitive}${a}`;
+        return this.fit(`${primitive}${a}`, to);
       case 'min':
       case 'max':
         return `${y} ${primitive === 'min' ? '<' : '>'} ${x}${float ? ` || ${a} !== ${a}` : ''} ? ${b} : ${a}`;
       case 'convert':
-        return this.convert(x, from, to);
+        if (to === 'bool') return `${x} !== 0`;
+        if (from === 'bool') return `${x} ? 1 : 0`;
+        return isFloat(to) || !float ? this.fit(x, to) : null;
       case 'bitcast':
-        return this.bits.of(args[0]) ?? this.bitcast(a, from, to);
-      case 'frexpFraction':
-      case 'frexpExponent':
-        return `${this.call('frexp', frexp, [a])}[${primitive === 'frexpFraction' ? 0 : 1}]`;
-      default: {
-        const evaluation = BUILTINS[primitive].evaluation as Evaluation;
-        const given = args.map(({ scalar }, i) => natural(codes[i] ?? '', scalar));
-        return this.fit(this.call(`${primitive} ${from}`, implementationFor(evaluation, TYPES[from]), given), to);
-      }
+        if (from === 'f32') return this.bits.of(first) ?? `(castF[0] = ${a}, castI[0])`;
+        if (to === 'f32') return `(castI[0] = ${a}, castF[0])`;
+        return float || isFloat(to) ? null : this.fit(a, to);
+      default:
+        return null;
     }
-  }
-
-  private convert(code: string, from: Scalar, to: Scalar): string {
-    if (to === 'bool') return `${code} !== 0`;
-    if (from === 'bool') return `${code} ? 1 : 0`;
-    if (isFloat(to) || !isFloat(from)) return this.fit(code, to);
-    return this.fit(
-      this.call(`${from} to ${to}`, (x: number) => floatToInteger(x, TYPES[from], TYPES[to]), [code]),
-      to,
-    );
-  }
-
-  private bitcast(code: string, from: Scalar, to: Scalar): string {
-    if (from === 'f16') return this.halfToBits(code);
-    if (to === 'f16') return this.halfFromBits(code);
-    if (from === 'f32') return `(castF[0] = ${code}, castI[0])`;
-    return to === 'f32' ? `(castI[0] = ${code}, castF[0])` : code;
   }
 }

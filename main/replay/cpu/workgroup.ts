@@ -1,10 +1,11 @@
 /** The threads and the memory of one workgroup at a time, and the order in which those threads run. */
 import type { Grid } from '../../../shared/model.ts';
-import type { Barrier } from '../../wgsl/lowered/program.ts';
+import type { Barrier, Memory } from '../../wgsl/lowered/program.ts';
+import { paddedSize } from '../../wgsl/types.ts';
 import { DIVERGED, EXCHANGE_SLOTS, FACT, FINISHED, OUT_OF_WORK, type Pause, type Threads } from './compile.ts';
 import type { LaunchRun } from './launch-run.ts';
 import { runAcrossLanes } from './subgroup.ts';
-import { ownViews, type Views } from './views.ts';
+import { newShadow, viewsOf, type Views } from './views.ts';
 
 /** In one workgroup, on any GPU. */
 export const MOST_THREADS = 1024;
@@ -20,7 +21,9 @@ export class Workgroup {
   index = 0;
   /** By memory id. Local memory has a stretch for each thread if the kernel pauses, and otherwise one for all. */
   readonly views: readonly Views[];
+  /** A bool is there as 0 or 1, and a 64-bit integer in the second. */
   readonly exchange: Float64Array;
+  readonly longExchange: bigint[] = [];
   private readonly facts = new Int32Array(Math.max(...Object.values(FACT)) + 1);
   private readonly threads: Threads;
   private readonly pcs: Int32Array;
@@ -28,7 +31,7 @@ export class Workgroup {
 
   constructor(private readonly launch: LaunchRun) {
     const { size, compiled, setup, options } = launch;
-    this.views = setup.program.memories.map((memory) => launch.views[memory.id] ?? ownViews(memory, compiled, size));
+    this.views = setup.program.memories.map((memory) => launch.views[memory.id] ?? this.ownViews(memory));
     this.exchange = new Float64Array(size * EXCHANGE_SLOTS);
     this.pcs = new Int32Array(size);
     this.atBarrier = new Uint8Array(size);
@@ -40,12 +43,22 @@ export class Workgroup {
       work: launch.work,
       savedI: new Int32Array(size * compiled.savedSlots),
       savedF: new Float64Array(size * compiled.savedSlots),
+      savedL: [],
       exchange: this.exchange,
+      longExchange: this.longExchange,
       flagged: launch.flagged,
       host: launch.host,
       observer: options.observer,
       nans: options.nans,
     });
+  }
+
+  /** Workgroup memory, or local memory. */
+  private ownViews(memory: Memory): Views {
+    const { compiled, size, shifts } = this.launch;
+    const bytes = paddedSize(memory.type) * (memory.space === 'local' && compiled.pauses.length > 1 ? size : 1);
+    const shift = shifts[memory.id] ?? null;
+    return viewsOf(memory, new Uint8Array(bytes), shift === null ? null : newShadow(bytes, shift));
   }
 
   get id(): Grid {
@@ -60,7 +73,7 @@ export class Workgroup {
     facts[FACT.workgroup_id + 1] = Math.floor(index / x) % y;
     facts[FACT.workgroup_id + 2] = Math.floor(index / x / y);
     facts[FACT.groupStart] = facts[FACT.storage] = facts[FACT.workgroup] = launch.nextStamp();
-    for (const id of launch.workgroupMemories) this.views[id]?.int.fill(0);
+    for (const id of launch.zeroedMemories) this.views[id]?.int.fill(0);
     if (launch.isLockstep) this.pcs.fill(0);
     launch.spend(launch.size * launch.compiled.weight);
   }
@@ -84,7 +97,7 @@ export class Workgroup {
     const { barrier } = pause as { barrier: Barrier };
     launch.spend(launch.size * PAUSE_WEIGHT);
     if (launch.isRemoved(barrier)) return;
-    if (barrier.space !== 'texture') this.facts[FACT[barrier.space]] = launch.nextStamp();
+    for (const space of barrier.orders) if (space !== 'texture') this.facts[FACT[space]] = launch.nextStamp();
     launch.options.observer?.barrier?.(barrier);
   }
 
@@ -127,11 +140,13 @@ export class Workgroup {
         const first = (lanes[0] as number) & -launch.subgroupSize;
         runAcrossLanes(
           pause.instruction,
-          this.exchange,
+          this,
           active.toSorted((a, b) => a - b),
           first,
         );
       }
+      if (pause?.kind === 'subgroup-barrier' && !launch.isRemoved(pause.barrier))
+        launch.options.observer?.subgroupBarrier?.(pause.barrier, active);
       for (const thread of active) {
         const next = (pcs[thread] = this.threads(THREAD_NUMBERS, thread, thread + 1, pc));
         const reached = next === FINISHED ? null : this.pauseAt(next);

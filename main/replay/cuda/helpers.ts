@@ -5,6 +5,7 @@ export const HELPERS: readonly (readonly [name: string, code: string])[] = [
     `struct Half { unsigned short bits; };
 __device__ inline float widen(Half x) { float r; asm("cvt.f32.f16 %0, %1;" : "=f"(r) : "h"(x.bits)); return r; }
 __device__ inline Half narrow(float x) { Half r; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(r.bits) : "f"(x)); return r; }
+__device__ inline Half narrow(double x) { Half r; asm("cvt.rn.f16.f64 %0, %1;" : "=h"(r.bits) : "d"(x)); return r; }
 __device__ inline Half operator+(Half a, Half b) { Half r; asm("add.f16 %0, %1, %2;" : "=h"(r.bits) : "h"(a.bits), "h"(b.bits)); return r; }
 __device__ inline Half operator-(Half a, Half b) { Half r; asm("sub.f16 %0, %1, %2;" : "=h"(r.bits) : "h"(a.bits), "h"(b.bits)); return r; }
 __device__ inline Half operator*(Half a, Half b) { Half r; asm("mul.f16 %0, %1, %2;" : "=h"(r.bits) : "h"(a.bits), "h"(b.bits)); return r; }
@@ -12,14 +13,15 @@ __device__ inline Half shuffle(unsigned mask, Half x, unsigned lane) { return {(
   ],
   [
     'Vec',
-    `// With WGSL's alignment, which lets the compiler move a whole vector at once.
-template <class T, int N> struct alignas(N == 1 ? sizeof(T) : N == 2 ? 2 * sizeof(T) : 4 * sizeof(T)) Vec { T c[N]; };`,
+    `// The alignment lets the compiler move a whole vector at once.
+template <class T, int N, int ALIGN> struct alignas(ALIGN) Vec { T c[N]; };`,
   ],
   [
     'divide',
     `// Dividing by zero, or the lowest int by -1, gives the dividend.
-__device__ inline unsigned divisor(unsigned, unsigned b) { return b == 0 ? 1 : b; }
-__device__ inline int divisor(int a, int b) { return b == 0 || (a == -2147483647 - 1 && b == -1) ? 1 : b; }
+template <class T> __device__ inline T divisor(T a, T b) {
+  return b == 0 || (T(-1) < T(1) && b == T(-1) && a == T(1ull << (8 * sizeof(T) - 1))) ? T(1) : b;
+}
 template <class T> __device__ inline T divide(T a, T b) { return a / divisor(a, b); }
 template <class T> __device__ inline T remainder_of(T a, T b) { return a % divisor(a, b); }`,
   ],
@@ -41,12 +43,25 @@ template <class T> __device__ inline T remainder_of(T a, T b) { return a % divis
   ],
   [
     'frexp_exponent',
-    `__device__ inline int frexp_exponent(float x) { int e; frexpf(x, &e); return e; }
-__device__ inline float frexp_fraction(float x) { int e; return frexpf(x, &e); }`,
+    `template <class T> __device__ inline int frexp_exponent(T x) { int e; frexp(x, &e); return e; }
+template <class T> __device__ inline T frexp_fraction(T x) { int e; return frexp(x, &e); }`,
+  ],
+  [
+    'update_atomically',
+    `// For the updates that have no instruction.
+template <class Bits, class T, class F> __device__ inline T update_atomically(T* at, F next) {
+  union { Bits bits; T value; } old, updated;
+  for (old.bits = *(volatile Bits*)at;;) {
+    updated.value = next(old.value);
+    const Bits found = atomicCAS((Bits*)at, old.bits, updated.bits);
+    if (found == old.bits) return old.value;
+    old.bits = found;
+  }
+}`,
   ],
   [
     'accurate_tanh',
-    `// Fast math makes tanhf an instruction with eleven good bits, fewer than WGSL asks for.
+    `// Fast math makes tanhf an instruction with eleven good bits, fewer than shading languages ask for.
 __device__ inline float accurate_tanh(float x) {
   const float s = x * x;
   if (s < 0.04f) return x + x * s * (-1.f / 3 + s * (2.f / 15 + s * (-17.f / 315)));

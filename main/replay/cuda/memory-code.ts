@@ -1,11 +1,18 @@
 /** CUDA C++ for a kernel's memory: its declarations, and loads, stores and atomics that are safe out of bounds. */
 import { viewOf } from '../../../shared/scalars.ts';
-import type { Atom, Instruction, Memory, MemoryPlace } from '../../wgsl/lowered/program.ts';
-import type { Scalar } from '../../wgsl/types.ts';
-import { constantBytes, paddedSize } from '../cpu/views.ts';
-import { atomCode, C_TYPES } from './scalar-code.ts';
+import { bitsOf, bytesOf, unsignedOf, type AnyScalar } from '../../ir/scalars.ts';
+import {
+  constantBytes,
+  type Atom,
+  type Instruction,
+  type Memory,
+  type MemoryPlace,
+} from '../../wgsl/lowered/program.ts';
+import { paddedSize } from '../../wgsl/types.ts';
+import { atomCode, C_TYPES, operationCode } from './scalar-code.ts';
 import type { Signature } from './signature.ts';
 
+const WIDEST_MOVE = 16;
 const ATOMICS = {
   '+': 'Add',
   '-': 'Sub',
@@ -57,19 +64,45 @@ function pointer({ memory, offset, indices }: MemoryPlace, type: string): string
   return `((${type}*)(${[`(char*)memory${memory.id}`, ...terms, ...(offset > 0 ? [offset] : [])].join(' + ')}))`;
 }
 
-function inBounds(access: Extract<Instruction, { place: MemoryPlace }>, scalar: Scalar): string {
+function updateCode({ place, target, update, args }: Extract<Instruction, { op: 'update' }>): string {
+  const { scalar } = target;
+  const [type, operands] = [C_TYPES[scalar], args.map(atomCode)];
+  const isBuiltIn = scalar === 'i32' || scalar === 'u32' || (update === '+' && scalar !== 'i64');
+  if (isBuiltIn && ATOMICS[update]) return `atomic${ATOMICS[update]}(${pointer(place, type)}, ${operands.join(', ')})`;
+  const [first = '', second] = operands;
+  const next =
+    update === 'compare'
+      ? `old == ${first} ? ${second} : old`
+      : update === 'exchange'
+        ? first
+        : operationCode(update, [target, ...args], scalar, ['old', first]);
+  const bits = C_TYPES[unsignedOf(bitsOf(scalar))];
+  return `update_atomically<${bits}>(${pointer(place, type)}, [&](${type} old) -> ${type} { return ${next}; })`;
+}
+
+/** What every address of a vector is a multiple of, up to the vector's size rounded to a power of two. */
+function alignmentOf({ starts }: Signature, { memory, offset, indices }: MemoryPlace, bytes: number): number {
+  const terms = [offset, starts.get(memory) ?? 0, ...indices.map(({ stride }) => stride)];
+  const bits = terms.reduce((all, term) => all | term, WIDEST_MOVE | (2 ** Math.ceil(Math.log2(bytes))));
+  return bits & -bits;
+}
+
+function inBounds(
+  signature: Signature,
+  access: Extract<Instruction, { place: MemoryPlace }>,
+  scalar: AnyScalar,
+): string {
   const { place, site } = access;
   const stored = scalar === 'bool' ? 'unsigned' : C_TYPES[scalar];
-  if (access.op === 'update') {
-    return `${atomCode(access.target)} = atomic${ATOMICS[access.update]}(${pointer(place, stored)}, ${access.args.map(atomCode).join(', ')});`;
-  }
+  if (access.op === 'update') return `${atomCode(access.target)} = ${updateCode(access)};`;
   const atoms = access.op === 'load' ? access.targets : access.args;
   const move = (atom: Atom, cell: string): string =>
     access.op === 'load' ? `${atomCode(atom)} = ${cell};` : `${cell} = ${atomCode(atom)};`;
   if (atoms.length === 1)
     return move(atoms[0] as Atom, `*${pointer(place, `${site.isAtomic ? 'volatile ' : ''}${stored}`)}`);
   const moves = atoms.map((atom, i) => move(atom, `v->c[${i}]`));
-  return `auto* v = ${pointer(place, `Vec<${stored}, ${atoms.length}>`)}; ${moves.join(' ')}`;
+  const alignment = alignmentOf(signature, place, atoms.length * bytesOf(scalar));
+  return `auto* v = ${pointer(place, `Vec<${stored}, ${atoms.length}, ${alignment}>`)}; ${moves.join(' ')}`;
 }
 
 export function accessCode(signature: Signature, access: Extract<Instruction, { place: MemoryPlace }>): string {
@@ -79,7 +112,7 @@ export function accessCode(signature: Signature, access: Extract<Instruction, { 
   const tests = indices.map(
     ({ value, count }) => `unsigned(${atomCode(value)}) < ${count ?? lengthName(signature, memory)}`,
   );
-  const inside = `{ ${inBounds(access, scalar)} }`;
+  const inside = `{ ${inBounds(signature, access, scalar)} }`;
   if (tests.length === 0) return inside;
   return `if (${tests.join(' && ')}) ${inside}${targets.length > 0 ? ` else { ${zeroCode(targets)} }` : ''}`;
 }

@@ -2,21 +2,22 @@
 import { intersect } from '../../../shared/ranges.ts';
 import type { Catalog } from '../../analysis/catalog.ts';
 import type { Launch } from '../../trace/operations.ts';
-import { runtimeArrayOf, type Memory, type Program } from '../../wgsl/lowered/program.ts';
+import type { Memory, Program } from '../../wgsl/lowered/program.ts';
+import { runtimeArrayOf, runtimeLength } from '../../wgsl/types.ts';
 import { bindingOf } from '../cpu/resources.ts';
 
 export interface Signature {
   /** One pointer parameter each. */
   readonly buffers: readonly Memory[];
   readonly restricted: ReadonlySet<Memory>;
+  /** The offsets at which each is bound, ORed together, which tells how it is aligned. */
+  readonly starts: ReadonlyMap<Memory, number>;
   /** One length parameter for each set of runtime-sized arrays that are always as long as each other. */
   readonly lengths: readonly (readonly [Memory, ...Memory[]])[];
 }
 
 export function arrayLengthIn(catalog: Catalog, launch: Launch, memory: Memory): number {
-  const array = runtimeArrayOf(memory.type);
-  const size = bindingOf(catalog, launch, memory)?.range?.size ?? 0;
-  return array ? Math.floor((size - array.offset) / array.stride) : 0;
+  return runtimeLength(memory.type, bindingOf(catalog, launch, memory)?.range?.size ?? 0);
 }
 
 export function signatureOf(catalog: Catalog, program: Program, launches: readonly Launch[]): Signature {
@@ -46,5 +47,8 @@ export function signatureOf(catalog: Catalog, program: Program, launches: readon
     const key = launches.map((launch) => arrayLengthIn(catalog, launch, memory)).join();
     if (!alike.get(key)?.push(memory)) alike.set(key, [memory]);
   }
-  return { buffers, restricted: new Set(restricted), lengths: [...alike.values()] };
+  const startsOf = (memory: Memory): number =>
+    launches.reduce((all, launch) => all | (bindingOf(catalog, launch, memory)?.range?.offset ?? 0), 0);
+  const starts = new Map(buffers.map((memory) => [memory, startsOf(memory)]));
+  return { buffers, restricted: new Set(restricted), starts, lengths: [...alike.values()] };
 }

@@ -1,33 +1,30 @@
 import { formatBytes, formatCount } from '../../../shared/format.ts';
 import { LIMITS } from '../../../shared/limits.ts';
+import { Arithmetic } from '../../ir/lowered/arithmetic.ts';
+import { BarrierRun } from '../../ir/lowered/barrier-run.ts';
+import { isBitFunction, type Primitive } from '../../ir/primitives.ts';
+import type { Rules } from '../../ir/rules.ts';
+import { bitsOf, type AnyScalar } from '../../ir/scalars.ts';
 import { unsupported } from '../error.ts';
-import type { Variable } from '../ir.ts';
+import type { BarrierSemantics, Variable } from '../ir.ts';
 import type { Span } from '../source.ts';
-import type { Scalar, Type } from '../types.ts';
+import type { Type } from '../types.ts';
 import type { Value } from '../values.ts';
+import { isShared } from './program.ts';
 import type {
   Atom,
   Barrier,
   Input,
   Instruction,
   LaneOperation,
-  Literal,
   Memory,
   MemorySpace,
-  Primitive,
   Register,
-  SharedSpace,
   Site,
 } from './program.ts';
 
-const COMPARISONS: ReadonlySet<Primitive> = new Set(['==', '!=', '<', '<=', '>', '>=']);
-
-export function literal(scalar: Scalar, value: number | boolean): Literal {
-  return { scalar, value };
-}
-
 /** Collects a program's instructions, and hands out its registers, memories and sites. */
-export class Builder {
+export class Builder extends Arithmetic {
   readonly registers: Register[] = [];
   readonly memories: Memory[] = [];
   readonly sites: Site[] = [];
@@ -42,6 +39,11 @@ export class Builder {
   private labels = 0;
   private emitted = 0;
   private readonly ownBytes = { local: 0, workgroup: 0 };
+  private barrierRun: BarrierRun | null = null;
+
+  constructor(readonly rules: Rules) {
+    super();
+  }
 
   private limit(operations: number): void {
     if (operations > LIMITS.operations)
@@ -62,7 +64,7 @@ export class Builder {
     return inner;
   }
 
-  register(scalar: Scalar): Register {
+  register(scalar: AnyScalar): Register {
     const register = { id: this.registers.length, scalar };
     // A load gives up to four at once.
     this.limit(this.registers.push(register) / 4);
@@ -84,7 +86,8 @@ export class Builder {
     return memory;
   }
 
-  site(described: Pick<Site, 'kind' | 'isAtomic' | 'memory' | 'name' | 'bytes'>): Site {
+  site(described: Pick<Site, 'kind' | 'isAtomic' | 'memory' | 'name' | 'bytes' | 'cellBytes'>): Site {
+    if (described.memory && isShared(described.memory.space)) this.barrierRun = null;
     const site = {
       ...described,
       id: this.sites.length,
@@ -101,14 +104,9 @@ export class Builder {
     return target;
   }
 
-  /** A number stands for a literal of the first operand's type, which the result has too unless it is a comparison. */
-  op(primitive: Primitive, first: Atom, ...rest: (Atom | number)[]): Atom {
-    const args = [first, ...rest.map((arg) => (typeof arg === 'number' ? literal(first.scalar, arg) : arg))];
-    return this.set(this.register(COMPARISONS.has(primitive) ? 'bool' : first.scalar), primitive, args);
-  }
-
-  cast(primitive: 'convert' | 'bitcast' | 'frexpExponent', value: Atom, to: Scalar): Atom {
-    return value.scalar === to ? value : this.set(this.register(to), primitive, [value]);
+  protected apply(primitive: Primitive, args: readonly Atom[], to: AnyScalar): Atom {
+    if (isBitFunction(primitive) && bitsOf(to) !== 32) unsupported(this.span, `${primitive} of ${to}`);
+    return this.set(this.register(to), primitive, args);
   }
 
   input(input: Input, axis = 0): Atom {
@@ -123,34 +121,51 @@ export class Builder {
     return this.op('%', this.input('local_invocation_index'), this.input('subgroup_size'));
   }
 
-  lanes(operation: LaneOperation, args: readonly Atom[], results: readonly Scalar[]): Atom[] {
+  lanes(operation: LaneOperation, args: readonly Atom[], results: readonly AnyScalar[]): Atom[] {
     const targets = results.map((scalar) => this.register(scalar));
     this.usesSubgroups = true;
     this.emit({ op: 'lanes', targets, operation, args });
     return targets;
   }
 
-  barrier(space: SharedSpace, isImplicit: boolean): void {
-    const barrier = { space, span: this.span, isImplicit, sitesBefore: this.sites.length };
-    this.barriers.push(barrier);
+  barrier(semantics: BarrierSemantics, isImplicit = false): void {
+    const { name, waitsFor, scope } = semantics;
+    const orders = (this.barrierRun ??= new BarrierRun()).add(semantics);
+    const barrier = { name, waitsFor, scope, orders, span: this.span, isImplicit, sitesBefore: this.sites.length };
+    this.usesSubgroups ||= waitsFor === 'subgroup';
+    if (waitsFor) this.barriers.push(barrier);
     this.emit({ op: 'barrier', barrier });
   }
 
   branch(condition: Atom, accept: () => void, reject: () => void = () => {}): void {
-    this.emit({ op: 'if', condition, accept: this.collect(accept), reject: this.collect(reject) });
+    this.emit({ op: 'if', condition, accept: this.apart(accept), reject: this.apart(reject) });
+  }
+
+  /** Collects instructions that may run more or less often than those around them. */
+  private apart(work: () => void): Instruction[] {
+    this.barrierRun = null;
+    const body = this.collect(work);
+    this.barrierRun = null;
+    return body;
   }
 
   /** `leave` emits a jump to the block's end. */
   block(work: (leave: () => void) => void): void {
     const label = this.labels++;
-    const body = this.collect(() => work(() => this.emit({ op: 'break', label })));
+    let isLeft = false;
+    const leave = (): void => {
+      isLeft = true;
+      this.emit({ op: 'break', label });
+    };
+    const body = this.collect(() => work(leave));
+    if (isLeft) this.barrierRun = null;
     this.emit({ op: 'block', label, body });
   }
 
   loop(span: Span, work: (leave: () => void) => void): void {
     const outer = this.innermostLoop;
     const id = (this.innermostLoop = this.loops.push(span) - 1);
-    this.block((leave) => this.emit({ op: 'loop', id, body: this.collect(() => work(leave)) }));
+    this.block((leave) => this.emit({ op: 'loop', id, body: this.apart(() => work(leave)) }));
     this.innermostLoop = outer;
   }
 }

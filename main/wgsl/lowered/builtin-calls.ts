@@ -1,33 +1,36 @@
-/** Lowers builtin calls, inputs and bit casts. */
-import { BUILTINS, type Builtin, type BuiltinName } from '../builtins.ts';
+/** Lowers atomics, inputs, and the builtins that need more than their arguments. */
+import { literal } from '../../ir/lowered/arithmetic.ts';
+import { isSubgroupBuiltin, SUBGROUP_BUILTINS, type BuiltinName, type Expansion } from '../builtins.ts';
 import { unsupported } from '../error.ts';
-import type { BuiltinInput, Kernel } from '../ir.ts';
-import { scalarOf, type ScalarType, type StoredType, type TextureType, type Type } from '../types.ts';
-import { literal, type Builder } from './builder.ts';
-import { eachComponent, pack, splitHalves } from './expansions.ts';
-import { load, registersFor, siteAt, store, type Lowered } from './places.ts';
-import { atomsOf, type Atom, type MemoryPlace, type Register, type ScalarBuiltin, type Tree } from './program.ts';
+import { workgroupBarrier, type BuiltinInput, type Kernel, type Update } from '../ir.ts';
+import type { TextureType, Type } from '../types.ts';
+import type { Builder } from './builder.ts';
+import { accessTo, load, registersFor, type Lowered } from './places.ts';
+import { atomsOf, type Atom, type MemoryPlace, type Register, type Tree } from './program.ts';
 
 const ZERO = literal('u32', 0);
 const AXES = [0, 1, 2];
 
-function atomic(b: Builder, name: BuiltinName, place: MemoryPlace, args: readonly Atom[]): Lowered {
-  const { update } = BUILTINS[name] as Builtin;
-  if (!update && args.length === 0) return load(b, place);
-  if (!update) {
-    store(b, place, args);
+export function atomic(
+  b: Builder,
+  operation: 'load' | 'store' | Update,
+  place: MemoryPlace,
+  args: readonly Atom[],
+): Tree {
+  if (operation === 'store') {
+    b.emit({ op: 'store', args, ...accessTo(b, place, 'store', true) });
     return [];
   }
   const target = registersFor(b, place.type) as Register;
-  b.emit({ op: 'update', target, update, args, place, site: siteAt(b, place, 'update') });
-  return update === 'compare' ? [target, b.op('==', target, args[0] ?? 0)] : target;
+  if (operation === 'load') b.emit({ op: 'load', targets: [target], ...accessTo(b, place, 'load', true) });
+  else b.emit({ op: 'update', target, update: operation, args, ...accessTo(b, place, 'update', true) });
+  return operation === 'compare' ? [target, b.op('==', target, args[0] ?? 0)] : target;
 }
 
-function barrier(b: Builder, name: BuiltinName, place: MemoryPlace | undefined): Lowered {
-  b.barrier(name === 'storageBarrier' ? 'storage' : name === 'textureBarrier' ? 'texture' : 'workgroup', !!place);
-  if (!place) return [];
+function uniformLoad(b: Builder, name: BuiltinName, place: MemoryPlace): Lowered {
+  b.barrier(workgroupBarrier(name, 'workgroup'), true);
   const value = load(b, place);
-  b.barrier('workgroup', true);
+  b.barrier(workgroupBarrier(name, 'workgroup'), true);
   return value;
 }
 
@@ -53,33 +56,20 @@ function texture(b: Builder, name: BuiltinName, { memory }: MemoryPlace, args: r
     memory,
     name: memory.variable?.name ?? '',
     bytes: 0,
+    cellBytes: 1,
   });
   b.emit({ op: 'texel', targets, args: [x, y, layer, level, ...(isLoad ? [] : atomsOf(rest))], site });
   return targets;
 }
 
 export function callBuiltin(b: Builder, name: BuiltinName, args: readonly Lowered[], result: Type): Lowered {
-  const { category, expansion } = BUILTINS[name] as Builtin;
+  if (isSubgroupBuiltin(name)) return (SUBGROUP_BUILTINS[name] as Expansion<Builder>)(b, ...(args as never[]));
   const [place, ...rest] = args as [MemoryPlace, ...Tree[]];
-  if (expansion) return expansion(b, ...(args as never[]));
-  if (category === 'atomic') return atomic(b, name, place, rest as Atom[]);
-  if (category === 'barrier') return barrier(b, name, place);
-  if (category === 'texture') return texture(b, name, place, rest, result);
-  if (category === 'pure')
-    return eachComponent(args as Tree[], (first, ...others) => b.op(name as ScalarBuiltin, first, ...others));
+  if (name === 'workgroupUniformLoad') return uniformLoad(b, name, place);
+  if (name !== 'arrayLength') return texture(b, name, place, rest, result);
   const target = b.register('u32');
   b.emit({ op: 'length', target, memory: place.memory });
   return target;
-}
-
-export function bitcast(b: Builder, value: Tree, to: StoredType): Tree {
-  const { scalar } = scalarOf(to) as ScalarType;
-  const parts = atomsOf(value);
-  if (parts[0]?.scalar === scalar) return value;
-  const pairs = parts.flatMap((_, i) => (i % 2 ? [] : [parts.slice(i, i + 2)]));
-  const words = parts[0]?.scalar === 'f16' ? pairs.map((pair) => pack(b, pair)) : parts;
-  const cast = words.flatMap((word) => (scalar === 'f16' ? splitHalves(b, word) : b.cast('bitcast', word, scalar)));
-  return to.kind === 'scalar' ? (cast[0] as Atom) : cast;
 }
 
 export function lowerInput(b: Builder, input: BuiltinInput, { workgroupSize }: Kernel): Tree {

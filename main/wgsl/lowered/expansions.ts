@@ -1,10 +1,8 @@
 /** The builtins that are not one operation on scalars, written in those that are. builtins.ts says which is whose. */
-import type { Scalar } from '../types.ts';
-import { literal, type Builder } from './builder.ts';
-import { atomsOf, isAtom, type Atom, type Combiner, type Primitive, type Tree } from './program.ts';
-
-/** Overload resolution, not TypeScript, guarantees that the arguments suit the function. */
-export type Expansion = (b: Builder, ...args: never[]) => Tree;
+import { literal, type Arithmetic } from '../../ir/lowered/arithmetic.ts';
+import type { Primitive } from '../../ir/primitives.ts';
+import { bitsOf, unsignedOf, type AnyScalar } from '../../ir/scalars.ts';
+import { atomsOf, isAtom, type Atom, type Tree } from './program.ts';
 
 type Vector = readonly Atom[];
 type Matrix = readonly Vector[];
@@ -29,25 +27,25 @@ export function shapedLike(shape: Tree, atoms: readonly Atom[]): Tree {
   return isAtom(shape) ? at(atoms, 0) : atoms;
 }
 
-function each(work: (b: Builder, ...atoms: Atom[]) => Tree): (b: Builder, ...args: Tree[]) => Tree {
+function each(work: (b: Arithmetic, ...atoms: Atom[]) => Tree): (b: Arithmetic, ...args: Tree[]) => Tree {
   return (b, ...args) => eachComponent(args, (...atoms) => work(b, ...atoms));
 }
 
-function zip(b: Builder, primitive: Primitive, left: Tree, right: Tree): Vector {
+function zip(b: Arithmetic, primitive: Primitive, left: Tree, right: Tree): Vector {
   return atomsOf(eachComponent([left, right], (x, y) => b.op(primitive, x, y)));
 }
 
 export const fold =
   (primitive: Primitive) =>
-  (b: Builder, x: Tree): Atom =>
+  (b: Arithmetic, x: Tree): Atom =>
     atomsOf(x).reduce((sum, part) => b.op(primitive, sum, part));
 
-const bound = (b: Builder, x: Atom, low: Atom | number, high: Atom | number): Atom =>
+const bound = (b: Arithmetic, x: Atom, low: Atom | number, high: Atom | number): Atom =>
   b.op('min', b.op('max', x, low), high);
 
 export const clamp = each(bound);
 export const saturate = each((b, x) => bound(b, x, 0, 1));
-export const scaled = (factor: number): Expansion => each((b, x) => b.op('*', x, factor));
+export const scaled = (factor: number): ReturnType<typeof each> => each((b, x) => b.op('*', x, factor));
 export const fract = each((b, x) => b.op('-', x, b.op('floor', x)));
 export const step = each((b, edge, x) => b.op('select', like(x, 0), 1, b.op('<=', edge, x)));
 export const mix = each((b, x, y, t) => b.op('+', b.op('*', x, b.op('-', like(t, 1), t)), b.op('*', y, t)));
@@ -58,38 +56,38 @@ export const smoothstep = each((b, low, high, x) => {
   return b.op('*', b.op('*', t, t), b.op('-', like(t, 3), b.op('*', t, 2)));
 });
 
-export function frexp(b: Builder, x: Tree): Tree {
+export function frexp(b: Arithmetic, x: Tree): Tree {
   return [
     eachComponent([x], (c) => b.op('frexpFraction', c)),
     eachComponent([x], (c) => b.cast('frexpExponent', c, 'i32')),
   ];
 }
 
-export function modf(b: Builder, x: Tree): Tree {
+export function modf(b: Arithmetic, x: Tree): Tree {
   const whole = eachComponent([x], (c) => b.op('trunc', c));
   return [shapedLike(x, zip(b, '-', x, whole)), whole];
 }
 
-export const dot = (b: Builder, x: Tree, y: Tree): Atom => fold('+')(b, zip(b, '*', x, y));
-export const length = (b: Builder, x: Tree): Atom => (isAtom(x) ? b.op('abs', x) : b.op('sqrt', dot(b, x, x)));
-export const distance = (b: Builder, x: Tree, y: Tree): Atom => length(b, shapedLike(x, zip(b, '-', x, y)));
-export const normalize = (b: Builder, x: Vector): Vector => zip(b, '/', x, length(b, x));
+export const dot = (b: Arithmetic, x: Tree, y: Tree): Atom => fold('+')(b, zip(b, '*', x, y));
+export const length = (b: Arithmetic, x: Tree): Atom => (isAtom(x) ? b.op('abs', x) : b.op('sqrt', dot(b, x, x)));
+export const distance = (b: Arithmetic, x: Tree, y: Tree): Atom => length(b, shapedLike(x, zip(b, '-', x, y)));
+export const normalize = (b: Arithmetic, x: Vector): Vector => zip(b, '/', x, length(b, x));
 
-export function cross(b: Builder, x: Vector, y: Vector): Vector {
+export function cross(b: Arithmetic, x: Vector, y: Vector): Vector {
   const product = (i: number, j: number): Atom => b.op('*', at(x, i % 3), at(y, j % 3));
   return x.map((_, i) => b.op('-', product(i + 1, i + 2), product(i + 2, i + 1)));
 }
 
-export function faceForward(b: Builder, normal: Vector, incident: Vector, reference: Vector): Vector {
+export function faceForward(b: Arithmetic, normal: Vector, incident: Vector, reference: Vector): Vector {
   const faces = b.op('<', dot(b, incident, reference), 0);
   return normal.map((x) => b.op('select', b.op('negate', x), x, faces));
 }
 
-export function reflect(b: Builder, incident: Vector, normal: Vector): Vector {
+export function reflect(b: Arithmetic, incident: Vector, normal: Vector): Vector {
   return zip(b, '-', incident, zip(b, '*', normal, b.op('*', dot(b, normal, incident), 2)));
 }
 
-export function refract(b: Builder, incident: Vector, normal: Vector, ratio: Atom): Vector {
+export function refract(b: Arithmetic, incident: Vector, normal: Vector, ratio: Atom): Vector {
   const cosine = dot(b, normal, incident);
   const one = like(ratio, 1);
   const k = b.op('-', one, b.op('*', b.op('*', ratio, ratio), b.op('-', one, b.op('*', cosine, cosine))));
@@ -100,11 +98,11 @@ export function refract(b: Builder, incident: Vector, normal: Vector, ratio: Ato
   );
 }
 
-export function transpose(_b: Builder, matrix: Matrix): Matrix {
+export function transpose(_b: Arithmetic, matrix: Matrix): Matrix {
   return at(matrix, 0).map((_, row) => matrix.map((column) => at(column, row)));
 }
 
-export function determinant(b: Builder, [first = [], ...rest]: Matrix): Atom {
+export function determinant(b: Arithmetic, [first = [], ...rest]: Matrix): Atom {
   if (rest.length === 0) return at(first, 0);
   const terms = first.map((x, row) =>
     b.op(
@@ -119,7 +117,7 @@ export function determinant(b: Builder, [first = [], ...rest]: Matrix): Atom {
   return terms.reduce((sum, term, row) => b.op(row % 2 ? '-' : '+', sum, term));
 }
 
-export function matrixProduct(b: Builder, left: Vector | Matrix, right: Vector | Matrix): Tree {
+export function matrixProduct(b: Arithmetic, left: Vector | Matrix, right: Vector | Matrix): Tree {
   const isVector = (value: Vector | Matrix): value is Vector => isAtom(at<Tree>(value, 0));
   if (isVector(left)) return right.map((column) => dot(b, left, column));
   const rows = transpose(b, left);
@@ -127,25 +125,44 @@ export function matrixProduct(b: Builder, left: Vector | Matrix, right: Vector |
   return isVector(right) ? times(right) : right.map(times);
 }
 
-/** Shares 32 bits equally among the fields, the first in the lowest bits. */
-export function pack(b: Builder, fields: Vector): Atom {
-  const width = 32 / fields.length;
-  const placed = fields.map((field, i) =>
-    b.op('<<', b.op('&', b.cast('bitcast', field, 'u32'), 2 ** width - 1), u32(i * width)),
-  );
+/** Each part's bits in turn, from the lowest, as one unsigned integer. A part keeps its lowest `width`. */
+function joined(b: Arithmetic, parts: Vector, width: number): Atom {
+  const whole = unsignedOf(width * parts.length);
+  const placed = parts.map((part, i) => {
+    const bits = b.cast('convert', b.cast('bitcast', part, unsignedOf(bitsOf(part.scalar))), whole);
+    const kept = bitsOf(part.scalar) > width ? b.op('&', bits, 2 ** width - 1) : bits;
+    return i === 0 ? kept : b.op('<<', kept, u32(i * width));
+  });
   return fold('|')(b, placed);
 }
 
+/** The same bytes as scalars of another type, which may be more or fewer. */
+export function reinterpret(b: Arithmetic, parts: Vector, to: AnyScalar): Vector {
+  const [from, width] = [bitsOf(at(parts, 0).scalar), bitsOf(to)];
+  if (from === width) return parts.map((part) => b.cast('bitcast', part, to));
+  const count = (parts.length * from) / width;
+  const unsigned = Array.from({ length: count }, (_, i) => {
+    const first = Math.floor((i * width) / from);
+    if (from < width) return joined(b, parts.slice(first, first + width / from), from);
+    const bits = b.cast('bitcast', at(parts, first), unsignedOf(from));
+    return b.cast('convert', b.op('>>', bits, u32((i * width) % from)), unsignedOf(width));
+  });
+  return unsigned.map((bits) => b.cast('bitcast', bits, to));
+}
+
+/** Shares 32 bits equally among the fields. */
+export const pack = (b: Arithmetic, fields: Vector): Atom => joined(b, fields, 32 / fields.length);
+
 export const unpack =
-  (scalar: Scalar, count: number) =>
-  (b: Builder, word: Atom): Vector => {
+  (scalar: AnyScalar, count: number) =>
+  (b: Arithmetic, word: Atom): Vector => {
     const bits = b.cast('bitcast', word, scalar);
     return Array.from({ length: count }, (_, i) => b.op('extractBits', bits, u32((i * 32) / count), u32(32 / count)));
   };
 
 export const packClamped =
   (low: number, high: number) =>
-  (b: Builder, fields: Vector): Atom =>
+  (b: Arithmetic, fields: Vector): Atom =>
     pack(
       b,
       fields.map((x) => bound(b, x, low, high)),
@@ -155,7 +172,7 @@ const normScale = (isSigned: boolean, count: number): number => 2 ** (32 / count
 
 export const packNorm =
   (isSigned: boolean) =>
-  (b: Builder, fields: Vector): Atom => {
+  (b: Arithmetic, fields: Vector): Atom => {
     const scale = normScale(isSigned, fields.length);
     const nearest = (x: Atom): Atom =>
       b.op('floor', b.op('+', b.op('*', bound(b, x, isSigned ? -1 : 0, 1), scale), 0.5));
@@ -167,48 +184,21 @@ export const packNorm =
 
 export const unpackNorm =
   (isSigned: boolean, count: number) =>
-  (b: Builder, word: Atom): Vector =>
+  (b: Arithmetic, word: Atom): Vector =>
     unpack(isSigned ? 'i32' : 'u32', count)(b, word).map((field) =>
       b.op('max', b.op('/', b.cast('convert', field, 'f32'), normScale(isSigned, count)), -1),
     );
 
-export const packHalves = (b: Builder, fields: Vector): Atom =>
+export const packHalves = (b: Arithmetic, fields: Vector): Atom =>
   pack(
     b,
     fields.map((x) => b.cast('convert', x, 'f16')),
   );
 
-export const splitHalves = (b: Builder, word: Atom): Vector =>
-  unpack('u32', 2)(b, word).map((bits) => b.cast('bitcast', bits, 'f16'));
-export const unpackHalves = (b: Builder, word: Atom): Vector =>
-  splitHalves(b, word).map((x) => b.cast('convert', x, 'f32'));
+export const unpackHalves = (b: Arithmetic, word: Atom): Vector =>
+  reinterpret(b, [word], 'f16').map((x) => b.cast('convert', x, 'f32'));
 
 export const dotPacked =
-  (scalar: Scalar) =>
-  (b: Builder, x: Atom, y: Atom): Atom =>
+  (scalar: AnyScalar) =>
+  (b: Arithmetic, x: Atom, y: Atom): Atom =>
     dot(b, unpack(scalar, 4)(b, x), unpack(scalar, 4)(b, y));
-
-const scalarsOf = (atoms: readonly Atom[]): Scalar[] => atoms.map(({ scalar }) => scalar);
-
-export const combined =
-  (kind: 'reduce' | 'inclusive' | 'exclusive', combine: Combiner) =>
-  (b: Builder, x: Tree): Tree =>
-    shapedLike(x, b.lanes({ kind, combine }, atomsOf(x), scalarsOf(atomsOf(x))));
-
-export const fromFirstLane = (b: Builder, x: Tree): Tree =>
-  shapedLike(x, b.lanes({ kind: 'first' }, atomsOf(x), scalarsOf(atomsOf(x))));
-export const ballot = (b: Builder, vote: Atom): Tree =>
-  b.lanes({ kind: 'ballot' }, [vote], ['u32', 'u32', 'u32', 'u32']);
-
-export function elect(b: Builder): Atom {
-  const lane = b.lane();
-  return b.op('==', fromFirstLane(b, lane) as Atom, lane);
-}
-
-/** `source` gives the lane to read from, from the builtin's second argument. */
-export const shuffled =
-  (source: (b: Builder, given: Atom) => Atom) =>
-  (b: Builder, x: Tree, given: Atom = u32(0)): Tree => {
-    const lane = source(b, b.cast('bitcast', given, 'u32'));
-    return shapedLike(x, b.lanes({ kind: 'shuffle' }, [...atomsOf(x), lane], scalarsOf(atomsOf(x))));
-  };

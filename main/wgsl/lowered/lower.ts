@@ -1,39 +1,25 @@
 /** From the typed IR to a `Program`. */
+import type { DataType } from '../../../shared/data-type.ts';
+import { treeOf } from '../../ir/fold.ts';
+import { compute } from '../../ir/lowered/computations.ts';
+import { isPure } from '../builtins.ts';
 import { withLocatedErrors } from '../error.ts';
 import type { Expression, Kernel, KernelFunction, NamedValue, Reference, Statement, Variable } from '../ir.ts';
 import type { Span } from '../source.ts';
-import { isIndexable, partType, scalarOf, type ScalarType, type StoredType, type Type } from '../types.ts';
-import { isComposite, type Value } from '../values.ts';
-import { Builder, literal } from './builder.ts';
-import { bitcast, callBuiltin, lowerInput } from './builtin-calls.ts';
-import { eachComponent, fold, matrixProduct } from './expansions.ts';
-import {
-  allocate,
-  holdsArray,
-  isPlace,
-  load,
-  nameOf,
-  partOf,
-  read,
-  store,
-  wholeOf,
-  zero,
-  type Lowered,
-  type Place,
-} from './places.ts';
+import { isIndexable, type Type } from '../types.ts';
+import type { Value } from '../values.ts';
+import { childrenOf } from '../walk.ts';
+import { Builder } from './builder.ts';
+import { atomic, callBuiltin, lowerInput } from './builtin-calls.ts';
+import { fold } from './expansions.ts';
+import { allocate, asIndex, holdsArray, isPlace, load, nameOf, partOf, read, store, wholeOf, zero } from './places.ts';
+import type { Lowered, Place } from './places.ts';
 import { atomsOf, type Atom, type MemoryPlace, type Program, type Scope, type Tree } from './program.ts';
 
-/** Where `break`, `continue` and `return` go. */
+/** Where a function's `return` goes. */
 interface Exits {
-  readonly break?: () => void;
-  readonly continue?: () => void;
   readonly return: () => void;
   readonly result: Place | null;
-}
-
-function constantTree(value: Value, type: Type): Tree {
-  if (isComposite(value)) return value.map((part, i) => constantTree(part, partType(type, i)));
-  return literal((type as ScalarType).scalar, value as number | boolean);
 }
 
 function splat(atom: Tree, type: Type): Tree {
@@ -41,7 +27,9 @@ function splat(atom: Tree, type: Type): Tree {
 }
 
 class Lowering {
-  readonly b = new Builder();
+  readonly b: Builder;
+  /** By label. A function is never inside itself, so its labels are free again when it is next inlined. */
+  private readonly jumps = { break: new Map<number, () => void>(), continue: new Map<number, () => void>() };
   private readonly places = new Map<Variable, Place>();
   private readonly values = new Map<NamedValue, Lowered>();
   private readonly constants = new Map<Value, MemoryPlace>();
@@ -49,7 +37,9 @@ class Lowering {
   private scope: Scope | null = null;
   private lastStep: Span | null = null;
 
-  constructor(private readonly kernel: Kernel) {}
+  constructor(private readonly kernel: Kernel) {
+    this.b = new Builder(kernel.rules);
+  }
 
   run(): void {
     const { b, kernel } = this;
@@ -80,12 +70,12 @@ class Lowering {
   }
 
   private declare(variable: Variable): void {
-    const { initializer, type, name, span } = variable;
+    const { initializer, type, name, space, span } = variable;
     const value = initializer && this.value(initializer);
-    const place = allocate(this.b, type as StoredType, variable);
+    const place = allocate(this.b, type as DataType, variable);
     this.b.span = span;
     if (value) store(this.b, place, value);
-    else zero(this.b, place);
+    else if (this.kernel.rules.zeroed.includes(space)) zero(this.b, place);
     this.places.set(variable, place);
     this.name(name, type, place);
   }
@@ -100,7 +90,7 @@ class Lowering {
   private inline(callee: KernelFunction, args: readonly Lowered[]): Lowered {
     const { b, scope, lastStep } = this;
     const { parameters, returnType, body, span } = callee;
-    const result = returnType.kind === 'void' ? null : allocate(b, returnType as StoredType, null);
+    const result = returnType.kind === 'void' ? null : allocate(b, returnType as DataType, null);
     this.scope = this.moduleScope;
     parameters.forEach((parameter, i) => this.bind(parameter, args[i] as Lowered));
     b.block((leave) => {
@@ -128,7 +118,8 @@ class Lowering {
     if (node.kind !== 'block' && node.kind !== 'loop' && !isInput) this.step(node.span);
     switch (node.kind) {
       case 'block':
-        return this.scoped(node.body, exits);
+        if (node.label === undefined) return this.scoped(node.body, exits);
+        return this.labelled('break', node.label, () => this.scoped(node.body, exits));
       case 'let':
         return this.bind(node.value, this.value(node.initializer));
       case 'var':
@@ -154,15 +145,21 @@ class Lowering {
         if (node.value && exits.result) store(b, exits.result, this.value(node.value));
         return exits.return();
       default:
-        return exits[node.kind]?.();
+        return this.jumps[node.kind].get(node.label)?.();
     }
+  }
+
+  private labelled(jump: 'break' | 'continue', label: number, work: (leave: () => void) => void): void {
+    this.b.block((leave) => {
+      this.jumps[jump].set(label, leave);
+      work(leave);
+    });
   }
 
   private switch(node: Extract<Statement, { kind: 'switch' }>, exits: Exits): void {
     const { b } = this;
     const selector = this.atom(node.selector);
-    b.block((leave) => {
-      const inner = { ...exits, break: leave };
+    this.labelled('break', node.label, (leave) => {
       for (const { values, isDefault, body } of node.cases) {
         if (isDefault) continue;
         b.branch(
@@ -171,17 +168,17 @@ class Lowering {
             values.map((value) => b.op('==', selector, value)),
           ),
           () => {
-            this.scoped(body, inner);
+            this.scoped(body, exits);
             leave();
           },
         );
       }
-      this.scoped(node.cases.find(({ isDefault }) => isDefault)?.body ?? [], inner);
+      this.scoped(node.cases.find(({ isDefault }) => isDefault)?.body ?? [], exits);
     });
   }
 
   private loop(
-    { condition, body, continuing, breakIf, span }: Extract<Statement, { kind: 'loop' }>,
+    { label, condition, body, continuing, breakIf, span }: Extract<Statement, { kind: 'loop' }>,
     exits: Exits,
   ): void {
     const { b, scope } = this;
@@ -191,7 +188,8 @@ class Lowering {
     };
     b.loop(span, (leave) => {
       if (condition) b.branch(b.op('!', test(condition)), leave);
-      b.block((next) => this.sequence(body, { ...exits, break: leave, continue: next }));
+      this.jumps.break.set(label, leave);
+      this.labelled('continue', label, () => this.sequence(body, exits));
       this.sequence(continuing, exits);
       if (breakIf) b.branch(test(breakIf), leave);
     });
@@ -207,7 +205,7 @@ class Lowering {
       case 'member-reference':
         return partOf(this.place(node.base), node.member.index);
       case 'index-reference':
-        return partOf(this.place(node.base), this.atom(node.index));
+        return partOf(this.place(node.base), asIndex(this.b, this.atom(node.index)));
     }
   }
 
@@ -223,14 +221,14 @@ class Lowering {
   }
 
   private constant(value: Value, type: Type): Lowered {
-    if (!holdsArray(type)) return constantTree(value, type);
+    if (!holdsArray(type)) return treeOf(value, type);
     if (!this.constants.has(value)) this.constants.set(value, wholeOf(this.b.memory('constant', type, null, value)));
     return this.constants.get(value) as MemoryPlace;
   }
 
   private part(base: Lowered, { type, span }: Expression, index: number | Atom): Lowered {
     const name = this.kernel.source.code.slice(span.start, span.end);
-    const place = partOf(isPlace(base) ? base : { name, root: base, path: [], type: type as StoredType }, index);
+    const place = partOf(isPlace(base) ? base : { name, root: base, path: [], type: type as DataType }, index);
     const known = 'root' in place ? place.path[0] : undefined;
     return typeof known === 'number' ? ((base as readonly Tree[])[known] as Tree) : read(this.b, place);
   }
@@ -238,7 +236,7 @@ class Lowering {
   private construct(node: Extract<Expression, { kind: 'construct' }>): Lowered {
     const parts = this.operands<Lowered>(node, node.parts);
     if (!holdsArray(node.type)) return node.type.kind === 'vector' ? atomsOf(parts as Tree[]) : (parts as Tree[]);
-    const whole = allocate(this.b, node.type as StoredType, null);
+    const whole = allocate(this.b, node.type as DataType, null);
     parts.forEach((part, i) => store(this.b, partOf(whole, i), part));
     return whole;
   }
@@ -259,12 +257,14 @@ class Lowering {
         b.span = node.span;
         return node.reference.space === 'handle' ? place : load(b, place);
       }
-      case 'unary':
-        return eachComponent(this.operands(node, [node.operand]), (x) =>
-          b.op(node.operator === '-' ? 'negate' : node.operator, x),
-        );
-      case 'binary':
-        return eachComponent(this.operands(node, [node.left, node.right]), (x, y) => b.op(node.operator, x, y));
+      case 'atomic': {
+        const place = this.place(node.reference) as MemoryPlace;
+        return atomic(b, node.operation, place, this.operands<Atom>(node, node.args));
+      }
+      case 'barrier':
+        b.span = node.span;
+        b.barrier(node.semantics);
+        return [];
       case 'logical': {
         const result = b.set(b.register('bool'), 'move', [this.atom(node.left)]);
         b.branch(node.operator === '&&' ? result : b.op('!', result), () =>
@@ -272,16 +272,6 @@ class Lowering {
         );
         return result;
       }
-      case 'matrix-product': {
-        const [left = [], right = []] = this.operands<Atom[]>(node, [node.left, node.right]);
-        return matrixProduct(b, left, right);
-      }
-      case 'convert':
-        return eachComponent(this.operands(node, [node.operand]), (x) =>
-          b.cast('convert', x, (scalarOf(node.type) as ScalarType).scalar),
-        );
-      case 'bitcast':
-        return bitcast(b, this.operands(node, [node.operand])[0] as Tree, node.type as StoredType);
       case 'splat':
         return splat(this.atom(node.operand), node.type);
       case 'construct':
@@ -290,14 +280,12 @@ class Lowering {
         return this.part(this.value(node.base), node.base, node.member.index);
       case 'index': {
         const [base, index] = this.operands<Lowered>(node, [node.base, node.index]);
-        return this.part(base as Lowered, node.base, index as Atom);
+        return this.part(base as Lowered, node.base, asIndex(b, index as Atom));
       }
       case 'swizzle': {
         const base = this.value(node.base) as readonly Atom[];
         return node.components.map((component) => base[component] as Atom);
       }
-      case 'builtin':
-        return callBuiltin(b, node.name, this.operands<Lowered>(node, node.args), node.type);
       case 'call': {
         const args = this.operands<Lowered>(node, node.args);
         const { callers } = b;
@@ -305,6 +293,11 @@ class Lowering {
         const result = this.inline(node.callee, args);
         b.callers = callers;
         return result;
+      }
+      default: {
+        const operands = this.operands<Lowered>(node, childrenOf(node) as readonly Expression[]);
+        if (node.kind !== 'builtin' || isPure(node.name)) return compute(b, node, operands as Tree[]);
+        return callBuiltin(b, node.name, operands, node.type);
       }
     }
   }

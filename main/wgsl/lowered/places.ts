@@ -1,6 +1,10 @@
 /** Loads and stores of any type, in memory or in registers. */
-import { isIndexable, partType, type StoredType, type Type } from '../types.ts';
-import { literal, type Builder } from './builder.ts';
+import { strideOf, type ArrayType, type DataType, type VectorType } from '../../../shared/data-type.ts';
+import { literal } from '../../ir/lowered/arithmetic.ts';
+import { bitsOf, kindOf } from '../../ir/scalars.ts';
+import { unsupported } from '../error.ts';
+import { heldAs, isIndexable, partOffset, partType, scalarOf, type Type } from '../types.ts';
+import type { Builder } from './builder.ts';
 import {
   atomsOf,
   isAtom,
@@ -18,7 +22,7 @@ export interface RegisterPlace {
   readonly root: Tree;
   /** From the root down. */
   readonly path: readonly (number | Atom)[];
-  readonly type: StoredType;
+  readonly type: DataType;
 }
 
 export type Place = MemoryPlace | RegisterPlace;
@@ -33,26 +37,34 @@ export function isPlace(value: Lowered): value is Place {
 const holdingArrays = new WeakMap<Type, boolean>();
 
 export function holdsArray(type: Type): boolean {
-  if (type.kind !== 'struct') return type.kind === 'array';
+  if (type.kind !== 'struct') return type.kind === 'array' && !type.isMatrix;
   const holds = holdingArrays.get(type) ?? type.members.some((member) => holdsArray(member.type));
   holdingArrays.set(type, holds);
   return holds;
 }
 
 export function wholeOf(memory: Memory): MemoryPlace {
-  return { memory, type: memory.type as StoredType, offset: 0, indices: [], vector: null };
+  return { memory, type: memory.type as DataType, offset: 0, indices: [], vector: null };
 }
 
 export function nameOf(place: Place): string {
   return 'root' in place ? place.name : (place.memory.variable?.name ?? place.type.name);
 }
 
-function partCount(type: StoredType): number {
+function partCount(type: DataType): number {
   return type.kind === 'struct' ? type.members.length : isIndexable(type) ? (type.count ?? 0) : 0;
 }
 
-function eachPart<T>(type: StoredType, work: (index: number) => T): T[] {
+function eachPart<T>(type: DataType, work: (index: number) => T): T[] {
   return Array.from({ length: partCount(type) }, (_, index) => work(index));
+}
+
+/** In 32 bits. One that does not fit stays out of bounds. */
+export function asIndex(b: Builder, index: Atom): Atom {
+  const to = kindOf(index.scalar) === 'sint' ? 'i32' : 'u32';
+  if (bitsOf(index.scalar) <= 32) return b.cast('convert', index, to);
+  const bounded = to === 'u32' ? b.op('min', index, 2 ** 32 - 1) : b.op('max', b.op('min', index, 2 ** 31 - 1), -1);
+  return b.cast('convert', bounded, to);
 }
 
 /** A member, an element, a column or a component. */
@@ -65,23 +77,22 @@ export function partOf(place: Place, index: number | Atom): Place {
   if ('root' in place) return { ...place, type, path: [...place.path, isFixed ? known : dynamic] };
 
   const { offset, indices } = place;
-  if (outer.kind === 'struct') return { ...place, type, offset: offset + (outer.members[known]?.offset ?? 0) };
-  const { stride, count } = outer as Extract<StoredType, { stride: number }>;
-  const vector = outer.kind === 'vector' ? { offset, indices } : null;
+  if (outer.kind === 'struct') return { ...place, type, offset: offset + partOffset(outer, known) };
+  const [stride, { count }] = [strideOf(outer as VectorType | ArrayType), outer as VectorType | ArrayType];
+  const vector = outer.kind === 'vector' ? { offset, indices, bytes: outer.size } : null;
   const added: Index = { value: dynamic, stride, count };
   return isFixed
     ? { ...place, type, vector, offset: offset + known * stride }
     : { ...place, type, vector, indices: [...indices, added] };
 }
 
-export function registersFor(b: Builder, type: StoredType): Tree {
-  if (type.kind === 'scalar' || type.kind === 'atomic')
-    return b.register((type.kind === 'atomic' ? type.element : type).scalar);
+export function registersFor(b: Builder, type: DataType): Tree {
+  if (type.kind === 'scalar') return b.register(heldAs(type));
   return eachPart(type, (index) => registersFor(b, partType(type, index)));
 }
 
 /** Room for a variable or a function's result. */
-export function allocate(b: Builder, type: StoredType, variable: Memory['variable']): Place {
+export function allocate(b: Builder, type: DataType, variable: Memory['variable']): Place {
   if (holdsArray(type)) return wholeOf(b.memory('local', type, variable));
   return { name: variable?.name ?? type.name, root: registersFor(b, type), path: [], type };
 }
@@ -93,8 +104,7 @@ function assign(b: Builder, targets: Tree, values: Tree): void {
 
 export function zero(b: Builder, place: Place): void {
   if (!('root' in place)) return b.emit({ op: 'zero', memory: place.memory });
-  for (const target of atomsOf(place.root))
-    b.set(target as Register, 'move', [literal(target.scalar, target.scalar === 'bool' ? false : 0)]);
+  for (const target of atomsOf(place.root)) b.set(target as Register, 'move', [literal(target.scalar, 0)]);
 }
 
 /** Registers cannot be indexed, so each dynamic index becomes a chain of tests. */
@@ -115,7 +125,8 @@ function inRegisters(
           () => descend(tree[i] as Tree, rest),
           () => tryFrom(i + 1),
         );
-      const site = b.site({ kind, isAtomic: false, memory: null, name: place.name, bytes: place.type.size });
+      const bytes = place.type.size;
+      const site = b.site({ kind, isAtomic: false, memory: null, name: place.name, bytes, cellBytes: bytes });
       b.emit({ op: 'stray', targets: atomsOf(loaded) as Register[], index, count: tree.length, site });
     };
     tryFrom(0);
@@ -123,13 +134,24 @@ function inRegisters(
   descend(place.root, place.path);
 }
 
-export function siteAt(b: Builder, place: MemoryPlace, kind: Site['kind']): Site {
-  const { memory, type } = place;
-  return b.site({ kind, isAtomic: type.kind === 'atomic', memory, name: nameOf(place), bytes: type.size });
+/** For a scalar or a vector. */
+export function accessTo(
+  b: Builder,
+  given: MemoryPlace,
+  kind: Site['kind'],
+  isAtomic = false,
+): { place: MemoryPlace; site: Site } {
+  const { memory, type, offset, indices } = given;
+  const unit = scalarOf(type)?.size ?? 1;
+  if ([offset, ...indices.map(({ stride }) => stride)].some((term) => term % unit !== 0))
+    unsupported(b.span, `An access to ${type.name} that is not aligned to ${unit} bytes`);
+  const place = b.rules.componentTouchesVector && !isAtomic ? given : { ...given, vector: null };
+  const cellBytes = place.vector?.bytes ?? type.size;
+  return { place, site: b.site({ kind, isAtomic, memory, name: nameOf(place), bytes: type.size, cellBytes }) };
 }
 
-function isLeaf({ kind }: StoredType): boolean {
-  return kind === 'scalar' || kind === 'vector' || kind === 'atomic';
+function isLeaf({ kind }: DataType): boolean {
+  return kind === 'scalar' || kind === 'vector';
 }
 
 /** Reads a place that will not change, so a value that holds an array needs no copy. */
@@ -139,7 +161,7 @@ export function read(b: Builder, place: Place): Lowered {
   if (!('root' in place) && !isLeaf(type)) return eachPart(type, (index) => read(b, partOf(place, index)) as Tree);
   const loaded = registersFor(b, type);
   if ('root' in place) inRegisters(b, place, 'load', loaded, (part) => assign(b, loaded, part));
-  else b.emit({ op: 'load', targets: atomsOf(loaded) as Register[], place, site: siteAt(b, place, 'load') });
+  else b.emit({ op: 'load', targets: atomsOf(loaded) as Register[], ...accessTo(b, place, 'load') });
   return loaded;
 }
 
@@ -159,8 +181,8 @@ export function store(b: Builder, place: Place, value: Lowered): void {
       isPlace(value) ? read(b, partOf(value, index)) : ((value as readonly Tree[])[index as number] as Tree),
     );
   if ('root' in place) inRegisters(b, place, 'store', [], (part) => assign(b, part, value as Tree));
-  else if (isLeaf(type)) b.emit({ op: 'store', args: atomsOf(value as Tree), place, site: siteAt(b, place, 'store') });
-  else if (type.kind !== 'array') eachPart(type, storePart);
+  else if (isLeaf(type)) b.emit({ op: 'store', args: atomsOf(value as Tree), ...accessTo(b, place, 'store') });
+  else if (type.kind !== 'array' || type.isMatrix) eachPart(type, storePart);
   else {
     const index = b.set(b.register('u32'), 'move', [literal('u32', 0)]);
     b.loop(b.span, (leave) => {

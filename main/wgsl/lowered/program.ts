@@ -3,85 +3,30 @@
  * Generated code is built from the numbers and the fixed words here, never from a `name`, so no text of the shader's can
  * reach it.
  */
-import type { Kernel, Variable } from '../ir.ts';
-import type { BinaryOperator } from '../operators.ts';
+import type { DataType } from '../../../shared/data-type.ts';
+import type { Primitive } from '../../ir/primitives.ts';
+import type { AnyScalar, ScalarValue } from '../../ir/scalars.ts';
+import type { BarrierSemantics, Combiner, Kernel, SharedSpace, Update, Variable } from '../ir.ts';
 import type { Span } from '../source.ts';
-import type { Scalar, StoredType, Type } from '../types.ts';
-import type { Value } from '../values.ts';
+import type { Type } from '../types.ts';
+import { encode, type Value } from '../values.ts';
 
 export interface Register {
   readonly id: number;
-  readonly scalar: Scalar;
+  readonly scalar: AnyScalar;
 }
 
 export interface Literal {
-  readonly value: number | boolean;
-  readonly scalar: Scalar;
+  readonly value: ScalarValue;
+  readonly scalar: AnyScalar;
 }
 
 export type Atom = Register | Literal;
 /** A value without arrays: a composite lists its components, columns or members. */
 export type Tree = Atom | readonly Tree[];
 
-/** The pure builtins that have no expansion. */
-export type ScalarBuiltin =
-  | 'select'
-  | 'abs'
-  | 'sign'
-  | 'min'
-  | 'max'
-  | 'acos'
-  | 'acosh'
-  | 'asin'
-  | 'asinh'
-  | 'atan'
-  | 'atan2'
-  | 'atanh'
-  | 'ceil'
-  | 'cos'
-  | 'cosh'
-  | 'exp'
-  | 'exp2'
-  | 'floor'
-  | 'fma'
-  | 'inverseSqrt'
-  | 'ldexp'
-  | 'log'
-  | 'log2'
-  | 'pow'
-  | 'round'
-  | 'sin'
-  | 'sinh'
-  | 'sqrt'
-  | 'tan'
-  | 'tanh'
-  | 'trunc'
-  | 'countLeadingZeros'
-  | 'countOneBits'
-  | 'countTrailingZeros'
-  | 'firstLeadingBit'
-  | 'firstTrailingBit'
-  | 'reverseBits'
-  | 'extractBits'
-  | 'insertBits';
-
-/** An operation on scalars. `convert` and `bitcast` go to the target's type; an f16's bits are the low half of a u32. */
-export type Primitive =
-  | BinaryOperator
-  | ScalarBuiltin
-  | 'move'
-  | 'negate'
-  | '~'
-  | '!'
-  | 'convert'
-  | 'bitcast'
-  | 'frexpFraction'
-  | 'frexpExponent';
-
 /** `local` is a thread's own, for values that hold an array. */
 export type MemorySpace = 'storage' | 'uniform' | 'immediate' | 'workgroup' | 'local' | 'constant' | 'texture';
-/** The spaces that threads share and can write, each with its own barrier. */
-export type SharedSpace = 'storage' | 'workgroup' | 'texture';
 
 export interface Memory {
   /** Its index in `Program.memories`. */
@@ -95,6 +40,7 @@ export interface Memory {
 }
 
 export interface Index {
+  /** Of 32 bits. */
   readonly value: Atom;
   readonly stride: number;
   /** Null for the runtime-sized array, of which a memory has at most one. */
@@ -109,9 +55,9 @@ export interface Address {
 
 export interface MemoryPlace extends Address {
   readonly memory: Memory;
-  readonly type: StoredType;
-  /** For a component, the address of its vector. */
-  readonly vector: Address | null;
+  readonly type: DataType;
+  /** For a component whose access may touch all of its vector. */
+  readonly vector: (Address & { readonly bytes: number }) | null;
 }
 
 /** One place in the inlined code where memory is touched, or an index may be out of bounds. */
@@ -126,6 +72,8 @@ export interface Site {
   /** The variable's, for messages. */
   readonly name: string;
   readonly bytes: number;
+  /** Of all that it may touch, which for a component can be its whole vector. */
+  readonly cellBytes: number;
   readonly span: Span;
   /** The calls that lead here, outermost first. */
   readonly callers: readonly Span[];
@@ -133,16 +81,15 @@ export interface Site {
   readonly loop: number | null;
 }
 
-export interface Barrier {
-  readonly space: SharedSpace;
+export interface Barrier extends Pick<BarrierSemantics, 'name' | 'waitsFor' | 'scope'> {
+  /** The spaces in which it orders the accesses of the threads that wait, with the help of fences beside it. */
+  readonly orders: readonly SharedSpace[];
   readonly span: Span;
   /** It is one of the two inside `workgroupUniformLoad`. */
   readonly isImplicit: boolean;
   /** How many sites come before it. */
   readonly sitesBefore: number;
 }
-
-export type Combiner = '+' | '-' | '*' | 'min' | 'max' | '&' | '|' | '^';
 
 /** Among the active threads of a subgroup. `shuffle` takes a lane after its values. */
 export type LaneOperation =
@@ -169,11 +116,11 @@ export type Instruction = Readonly<
   /** A scalar or a vector. Out of bounds, a load gives zero and a store does nothing. */
   | { op: 'load'; targets: readonly Register[]; place: MemoryPlace; site: Site }
   | { op: 'store'; args: readonly Atom[]; place: MemoryPlace; site: Site }
-  /** Gives the old value. `compare` takes the expected value and then the new one. */
+  /** Gives the old value. */
   | {
       op: 'update';
       target: Register;
-      update: Combiner | 'exchange' | 'compare';
+      update: Update;
       args: readonly Atom[];
       place: MemoryPlace;
       site: Site;
@@ -202,6 +149,7 @@ export interface Program {
   readonly registers: readonly Register[];
   readonly memories: readonly Memory[];
   readonly sites: readonly Site[];
+  /** Those at which threads wait. */
   readonly barriers: readonly Barrier[];
   /** By id. */
   readonly loops: readonly Span[];
@@ -234,10 +182,14 @@ export function isShared(space: MemorySpace): space is SharedSpace {
   return space === 'storage' || space === 'workgroup' || space === 'texture';
 }
 
-/** Where a type's runtime-sized array starts, and its stride. */
-export function runtimeArrayOf(type: Type): { readonly offset: number; readonly stride: number } | null {
-  const last = type.kind === 'struct' ? type.members.at(-1) : { type, offset: 0 };
-  return last?.type.kind === 'array' && last.type.count === null
-    ? { offset: last.offset, stride: last.type.stride }
-    : null;
+export function zeroedWorkgroupMemories({ memories, kernel }: Program): Memory[] {
+  return kernel.rules.zeroed.includes('workgroup') ? memories.filter(({ space }) => space === 'workgroup') : [];
+}
+
+const constants = new WeakMap<Memory, Uint8Array>();
+
+export function constantBytes(memory: Memory): Uint8Array {
+  const bytes = constants.get(memory) ?? encode(memory.value ?? [], memory.type as DataType);
+  constants.set(memory, bytes);
+  return bytes;
 }

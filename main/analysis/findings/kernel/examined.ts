@@ -2,11 +2,11 @@
 import { SCALAR_SIZES } from '../../../../shared/data-type.ts';
 import type { Finding, FindingLocation, ThreadRef } from '../../../../shared/findings.ts';
 import type { Grid } from '../../../../shared/model.ts';
+import type { Range } from '../../../../shared/ranges.ts';
 import type { ThreadId } from '../../../replay/cpu/host.ts';
 import type { LaunchRun } from '../../../replay/cpu/launch-run.ts';
 import { bindingOf } from '../../../replay/cpu/resources.ts';
 import type { LaunchCommand } from '../../../trace/commands.ts';
-import { toDataType } from '../../../wgsl/data-type.ts';
 import type { Memory, Program, Site } from '../../../wgsl/lowered/program.ts';
 import { locateOrigin } from '../../../wgsl/origins.ts';
 import type { Span } from '../../../wgsl/source.ts';
@@ -19,12 +19,12 @@ import type { Example, Ledger, Occurrence } from '../ledger.ts';
 const LONGEST_QUOTE = 60;
 
 /** The scalar or the whole vector at an offset, with a path such as `[3].position`. */
-export function leafAt(type: Type, offset: number): { path: string; size: number } {
-  if (!isStored(type)) return { path: '', size: 0 };
+export function leafAt(type: Type, offset: number): Range & { path: string } {
+  if (!isStored(type)) return { path: '', offset, size: 0 };
   const steps: string[] = [];
-  const { scalar, vector, isPadding } = placeAt(toDataType(type), offset, steps);
+  const { scalar, vector, isPadding } = placeAt(type, offset, steps);
   if (isPadding || vector.size > SCALAR_SIZES[scalar]) steps.pop();
-  return { path: steps.join(''), size: vector.size };
+  return { path: steps.join(''), offset: vector.offset, size: vector.size };
 }
 
 export function pathIn(type: Type, offset: number): string {

@@ -1,6 +1,8 @@
+import type { Scalar } from '../../../../shared/data-type.ts';
 import { formatScalar } from '../../../../shared/scalars.ts';
 import { KernelFault, type LaunchRun } from '../../../replay/cpu/launch-run.ts';
 import { NanTags, type NanOrigin } from '../../../replay/cpu/nan-tags.ts';
+import { copyRegions } from '../../../replay/cpu/regions.ts';
 import type { Memory } from '../../../wgsl/lowered/program.ts';
 import type { Span } from '../../../wgsl/source.ts';
 import { walk } from '../../../wgsl/walk.ts';
@@ -10,6 +12,8 @@ import { groupedBy, listed, pathIn, type Examined } from './examined.ts';
 /** The NaN that arithmetic makes, an infinity and 1, but for their signs. */
 const F32 = { mask: 0x7fffffff, nan: 0x7fc00000, infinity: 0x7f800000, one: 0x3f800000 };
 const F16 = { mask: 0x7fff, nan: 0x7e00, infinity: 0x7c00, one: 0x3c00 };
+/** Its upper word. */
+const F64_NAN = 0x7ff80000;
 /** JavaScript's `log` and `acos` give a NaN with this bit set too. */
 const LIBRARY_BIT = 0x00200000;
 
@@ -32,18 +36,21 @@ interface Reached {
   readonly origin: NanOrigin;
   readonly span: Span;
   readonly memory: Memory;
-  /** Null for an f16. */
+  /** Null unless it is an f32. */
   readonly offset: number | null;
   count: number;
 }
 
-const hasHalves = ({ program }: Trial): boolean => program.kernel.extensions.includes('f16');
+const computesIn = ({ program }: Trial, float: Scalar): boolean =>
+  program.registers.some(({ scalar }) => scalar === float);
 const isFromInfinity = ({ origin }: Reached): boolean => !origin.operands.every(Number.isFinite);
 
-function hasFreshNan({ views }: LaunchRun, { id, type }: Memory, withHalves: boolean): boolean {
+function hasFreshNan({ views }: LaunchRun, { id, type }: Memory, trial: Trial): boolean {
+  const [withHalves, withDoubles] = [computesIn(trial, 'f16'), computesIn(trial, 'f64')];
   const { int = [], half = [] } = type.kind === 'texture' ? {} : (views[id] ?? {});
   for (let i = 0; i < int.length; i++) if (((int[i] as number) & F32.mask & ~LIBRARY_BIT) === F32.nan) return true;
   for (let i = 0; withHalves && i < half.length; i++) if (((half[i] as number) & F16.mask) === F16.nan) return true;
+  for (let i = 0; withDoubles && i < int.length; i++) if (((int[i] as number) & F64_NAN) === F64_NAN) return true;
   return false;
 }
 
@@ -66,7 +73,7 @@ function nansReaching(trial: Trial): Reached[] {
       const origin = nans.originOf(word);
       if (origin) note(origin, 4 * i);
     });
-    for (const [origin, site] of nans.storedHalves)
+    for (const [origin, site] of nans.storedUntagged)
       if (trial.program.sites[site]?.memory === memory) note(origin, null);
     return [...reached.values()];
   });
@@ -75,20 +82,20 @@ function nansReaching(trial: Trial): Reached[] {
 
 /** The operations that make a NaN even with every infinity in the inputs made 1. Null if there is none to replace. */
 function originsFromFiniteInputs(trial: Trial): Set<number> | null {
-  const bound = new Map(trial.inputs.bound);
+  const { program, inputs } = trial;
+  const buffers = program.memories.filter(({ space }) => space !== 'texture');
+  const [bound] = copyRegions(program, inputs.bound, buffers);
   let replaced = 0;
-  for (const [id, given] of bound) {
-    if (!(given instanceof Uint8Array)) continue;
-    const bytes = Uint8Array.from(given);
+  for (const bytes of bound.values()) {
+    if (!(bytes instanceof Uint8Array)) continue;
     const replace = (units: Uint32Array | Uint16Array, { mask, infinity, one }: typeof F32): void =>
       units.forEach((unit, i) => {
         if ((unit & mask) !== infinity) return;
         units[i] = unit - infinity + one;
         replaced++;
       });
-    replace(new Uint32Array(bytes.buffer, 0, bytes.length >>> 2), F32);
-    if (hasHalves(trial)) replace(new Uint16Array(bytes.buffer, 0, bytes.length >>> 1), F16);
-    bound.set(id, bytes);
+    replace(new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length >>> 2), F32);
+    if (computesIn(trial, 'f16')) replace(new Uint16Array(bytes.buffer, bytes.byteOffset, bytes.length >>> 1), F16);
   }
   if (replaced === 0) return null;
   const finite = new Trial({ ...trial.inputs, bound }, trial.limits);
@@ -131,7 +138,7 @@ function describe(examined: Examined, reached: Reached, isOwn: boolean): string 
 
 export function reportNanOrigins(examined: Examined): void {
   const { trial, run } = examined;
-  if (!trial.written.some((memory) => hasFreshNan(run, memory, hasHalves(trial)))) return;
+  if (!trial.written.some((memory) => hasFreshNan(run, memory, trial))) return;
   const reached = nansReaching(trial);
   const fromFinite = reached.some(isFromInfinity) ? originsFromFiniteInputs(trial) : null;
   const isOwn = (each: Reached): boolean => !isFromInfinity(each) || (fromFinite?.has(each.origin.operation) ?? true);

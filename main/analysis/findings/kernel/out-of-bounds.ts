@@ -1,34 +1,30 @@
+import { packedSize } from '../../../../shared/data-type.ts';
 import { formatCount, plural } from '../../../../shared/format.ts';
+import type { Rules } from '../../../ir/rules.ts';
 import type { Stray } from '../../../replay/cpu/host.ts';
-import { runtimeArrayOf, type Site } from '../../../wgsl/lowered/program.ts';
-import type { Type } from '../../../wgsl/types.ts';
+import type { Site } from '../../../wgsl/lowered/program.ts';
 import { areStrayReadsUsed } from '../../execution/stray-reads.ts';
 import { capitalized, groupedBy, type Examined } from './examined.ts';
 
 const isRead = ({ site }: Stray): boolean => site.kind === 'load';
 const isTexel = ({ site }: Stray): boolean => site.memory?.space === 'texture';
 
-/** Without padding; a runtime-sized array counts as one element. */
-function packedSize(type: Type): number {
-  if (type.kind === 'struct') return type.members.reduce((sum, member) => sum + packedSize(member.type), 0);
-  if (type.kind === 'array' || type.kind === 'matrix') return (type.count ?? 1) * packedSize(type.element);
-  return 'size' in type ? type.size : 0;
-}
-
 /** For a binding that holds just the elements that were indexed, had they no padding. */
 function strideHint({ trial }: Examined, { site: { memory }, highest }: Stray): string | false {
   const bound = memory && trial.inputs.bound.get(memory.id);
-  const array = memory?.type.kind === 'array' && runtimeArrayOf(memory.type);
+  const array = memory?.type.kind === 'array' && memory.type.count === null && memory.type;
   if (!array || !(bound instanceof Uint8Array)) return false;
-  const packed = packedSize(memory.type);
+  const packed = packedSize(array.element);
   return (
     packed < array.stride &&
     bound.length === (highest + 1) * packed &&
-    `The binding would hold all ${formatCount(highest + 1)} at ${packed} bytes each, but WGSL's stride is ${array.stride}: check that the host pads them.`
+    `The binding would hold all ${formatCount(highest + 1)} at ${packed} bytes each, but ${trial.program.kernel.rules.name}'s stride is ${array.stride}: check that the host pads them.`
   );
 }
 
-function effectOf(stray: Stray, matters: boolean): string {
+function effectOf(stray: Stray, matters: boolean, { name, outOfBounds }: Rules): string {
+  if (outOfBounds === 'undefined')
+    return `${name} leaves that undefined: it may touch other memory, or lose the device.`;
   if (matters) {
     return isRead(stray)
       ? 'The output depends on the value, which is zero on some drivers and another element on others.'
@@ -36,7 +32,7 @@ function effectOf(stray: Stray, matters: boolean): string {
   }
   return isRead(stray)
     ? 'The value is discarded: the output stayed the same with other values in its place.'
-    : 'WGSL drops such a write.';
+    : `${name} drops such a write.`;
 }
 
 function describe(examined: Examined, stray: Stray, matters: boolean): string {
@@ -48,7 +44,7 @@ function describe(examined: Examined, stray: Stray, matters: boolean): string {
     `${capitalized(examined.describeThread(stray))} ${isRead(stray) ? 'reads' : 'writes'} ${examined.quote(site.span)} at ${unit} ${formatCount(index)},` +
       ` where there ${limit === 1 ? 'is' : 'are'} ${plural(limit, item)}${reach}.`,
     isBelowZero && index > 0 && `That is ${formatCount(index | 0)} as an i32, so a subtraction has probably wrapped.`,
-    effectOf(stray, matters),
+    effectOf(stray, matters, examined.program.kernel.rules),
     matters &&
       (strideHint(examined, stray) ||
         (isBelowZero ? `Test that the ${unit} cannot go below zero.` : `Test the ${unit} against the length first.`)),
@@ -59,6 +55,7 @@ function describe(examined: Examined, stray: Stray, matters: boolean): string {
 export function reportOutOfBounds(examined: Examined): void {
   const { trial, run } = examined;
   const all = [...run.host.strays.values()];
+  const isContained = trial.program.kernel.rules.outOfBounds === 'contained';
   const reads = all.filter(isRead);
   const areUsed = (strays: readonly Stray[]): boolean =>
     strays.length > 0 && areStrayReadsUsed(trial, run, new Set<Site>(strays.map(({ site }) => site)));
@@ -73,7 +70,7 @@ export function reportOutOfBounds(examined: Examined): void {
     const write = strays.find((stray) => !isRead(stray) && !isTexel(stray));
     // The product of two such reads changes only when both do.
     const isReadUsed = used.size > 0 ? used.has(strays) : isAnyUsed && strays.some(isRead);
-    const matters = !!write || isReadUsed;
+    const matters = !!write || isReadUsed || !isContained;
     const example = (): Stray =>
       write ?? (isReadUsed ? strays.find((stray) => isRead(stray) && isUsed([stray])) : undefined) ?? strays[0];
     examined.report({

@@ -4,7 +4,7 @@ import { atomicRoles } from '../../../wgsl/lowered/atomic-roles.ts';
 import type { Site } from '../../../wgsl/lowered/program.ts';
 import type { Span } from '../../../wgsl/source.ts';
 import { planBarriers, type BarrierPlace } from '../../execution/barrier-places.ts';
-import type { Race } from '../../execution/race-detector.ts';
+import { spaceOf, type Race } from '../../execution/race-detector.ts';
 import { listed, type Examined } from './examined.ts';
 
 /** Each is watched at every access of a workgroup. */
@@ -28,7 +28,8 @@ function partingSpans(a: Site, b: Site): [Span, Span] {
 }
 
 export function isBetweenComponents({ accesses: [a, b] }: Race): boolean {
-  return a.site.bytes > 0 && (a.offset + a.site.bytes <= b.offset || b.offset + b.site.bytes <= a.offset);
+  const apart = b.offset - b.shared - (a.offset - a.shared);
+  return a.site.bytes > 0 && (apart >= a.site.bytes || -apart >= b.site.bytes);
 }
 
 const isOneStore = ({ accesses: [a, b] }: Race): boolean => a.site === b.site;
@@ -63,18 +64,20 @@ function acrossWorkgroups(race: Race): Remedy {
   return { race, advice: `No barrier orders different workgroups: ${fix}.`, missing: null };
 }
 
-function wrongSpace(examined: Examined, { memory, accesses: [first, second] }: Race): string {
+function wrongSpace(examined: Examined, race: Race): string {
+  const [first, second] = race.accesses;
   const between = examined.program.barriers.filter(
     ({ sitesBefore }) => first.site.id < sitesBefore && sitesBefore <= second.site.id,
   );
   const [other] = between;
-  if (!other || between.some(({ space }) => space === memory.space)) return '';
-  return `The barrier at line ${examined.locate(other.span).line} orders ${other.space} memory only. `;
+  if (!other || between.some(({ orders }) => orders.includes(spaceOf(race)))) return '';
+  const orders = other.orders.length > 0 ? `${listed(other.orders)} memory only` : 'no memory';
+  return `The barrier at line ${examined.locate(other.span).line} orders ${orders}. `;
 }
 
 function withinWorkgroup(examined: Examined, example: Race, all: readonly Race[]): Remedy {
   const line = (span: Span): number => examined.locate(span).line;
-  const name = `${example.memory.space}Barrier`;
+  const name = examined.program.kernel.rules.barrierFor[spaceOf(example)];
   const others = all.filter((race) => race !== example && race.accesses[0].workgroup === example.accesses[0].workgroup);
   const { places, inseparable } = planBarriers(examined.trial, [example, ...others.slice(0, MOST_PLANNED)]);
   const collided = collision(inseparable);
@@ -103,7 +106,7 @@ function withinWorkgroup(examined: Examined, example: Race, all: readonly Race[]
   };
 }
 
-/** `all` are one variable's races, and `worst` those of the finding's severity. */
+/** `all` are one region's races, and `worst` those of the finding's severity. */
 export function remedyFor(examined: Examined, worst: readonly [Race, ...Race[]], all: readonly Race[]): Remedy {
   // A barrier cannot mend a race between workgroups, so that is the one to tell of.
   const crossing = worst.find(({ crossesWorkgroups }) => crossesWorkgroups);
@@ -120,6 +123,6 @@ export function remedyFor(examined: Examined, worst: readonly [Race, ...Race[]],
       );
   const { waitedFor } = atomicRoles(examined.program);
   if (!remedy.race.accesses.some(({ site }) => waitedFor.has(site))) return remedy;
-  const why = 'Atomics are relaxed in WGSL, so a lock, a flag or a counter orders no other memory.';
+  const why = `Atomics are relaxed in ${examined.program.kernel.rules.name}, so a lock, a flag or a counter orders no other memory.`;
   return { ...remedy, advice: `${why} ${remedy.advice}` };
 }

@@ -3,7 +3,7 @@ import type { RacePicture, RacingAccess, Severity } from '../../../../shared/fin
 import { SUBGROUP_SIZES } from '../../../../shared/replay.ts';
 import { TextureView } from '../../../replay/cpu/texture.ts';
 import type { Site } from '../../../wgsl/lowered/program.ts';
-import type { Race, RaceAccess } from '../../execution/race-detector.ts';
+import { spaceOf, type Race, type RaceAccess } from '../../execution/race-detector.ts';
 import { coordinatesOf, type Trial } from '../../execution/trial.ts';
 import { isWorse, type Example } from '../ledger.ts';
 import { capitalized, groupedBy, leafAt, type Examined } from './examined.ts';
@@ -11,8 +11,10 @@ import { isBetweenComponents, remedyFor } from './race-remedy.ts';
 
 type Races = readonly [Race, ...Race[]];
 
-function severityOf({ isSameValue, accesses }: Race): Severity {
-  return isSameValue ? 'note' : accesses[0].site.isAtomic ? 'warning' : 'error';
+const isAtomic = ({ accesses }: Race): boolean => accesses.every(({ site }) => site.isAtomic);
+
+function severityOf(race: Race): Severity {
+  return race.isSameValue ? 'note' : isAtomic(race) ? 'warning' : 'error';
 }
 
 function actionOf({ kind, isAtomic }: Site): RacingAccess['action'] {
@@ -20,7 +22,8 @@ function actionOf({ kind, isAtomic }: Site): RacingAccess['action'] {
   return kind === 'load' ? (isAtomic ? 'atomically reads' : 'reads') : isAtomic ? 'atomically writes' : 'writes';
 }
 
-export function racedElement(trial: Trial, { memory, cell }: Race): string {
+/** Where the other access meets it, by the name that its own variable has for that. */
+export function racedElement(trial: Trial, { memory, shared: cell }: RaceAccess): string {
   const bound = trial.inputs.bound.get(memory.id);
   const name = memory.variable?.name ?? '';
   if (!(bound instanceof TextureView)) return name + leafAt(memory.type, cell).path;
@@ -29,12 +32,12 @@ export function racedElement(trial: Trial, { memory, cell }: Race): string {
   return `${name} at (${texel.join(', ')})`;
 }
 
-function barriersAround(examined: Examined, { memory, crossesWorkgroups }: Race): RacePicture['barriers'] {
+function barriersAround(examined: Examined, race: Race): RacePicture['barriers'] {
   const calls = groupedBy(examined.program.barriers, ({ span }) => span.start);
-  return Array.from(calls.values(), ([{ span, space, isImplicit }]) => ({
+  return Array.from(calls.values(), ([{ span, name, orders }]) => ({
     line: examined.locate(span).line,
-    name: isImplicit ? 'workgroupUniformLoad' : `${space}Barrier`,
-    ordersThis: space === memory.space && !crossesWorkgroups,
+    name,
+    ordersThis: orders.includes(spaceOf(race)) && !race.crossesWorkgroups,
   }));
 }
 
@@ -42,9 +45,12 @@ function describe(examined: Examined, worst: Races, all: Races, raceFreeSize: nu
   const { race, advice, missing } = worst[0].isSameValue
     ? { race: worst[0], advice: 'The result is the same either way.', missing: null }
     : remedyFor(examined, worst, all);
-  const { accesses, crossesWorkgroups, memory, cell, isSameValue } = race;
+  const { accesses, crossesWorkgroups, isSameValue } = race;
   const [first, second] = accesses;
-  const element = racedElement(examined.trial, race);
+  const element = racedElement(examined.trial, first);
+  const isAliased = first.memory !== second.memory;
+  const it = isAliased ? `it as ${racedElement(examined.trial, second)}` : 'it';
+  const leaf = leafAt(first.memory.type, first.shared);
   const line = ({ site }: RaceAccess): number => examined.locate(site.span).line;
   const who = (access: RaceAccess): string => examined.describeThread(access, crossesWorkgroups);
   const where =
@@ -59,8 +65,9 @@ function describe(examined: Examined, worst: Races, all: Races, raceFreeSize: nu
   const sentences = [
     isSameValue
       ? `${where}${who(first)} at line ${line(first)} and ${who(second)} at line ${line(second)} write the same value to ${element}, in no set order.`
-      : `${where}${who(first)} ${actionOf(first.site)} ${element} at line ${line(first)}, and ${who(second)} ${actionOf(second.site)} it at line ${line(second)}, ${crossesWorkgroups ? 'in no set order' : 'with no barrier that orders them'}.`,
-    !isSameValue && first.site.isAtomic && 'Both are atomic, but the result depends on which comes first.',
+      : `${where}${who(first)} ${actionOf(first.site)} ${element} at line ${line(first)}, and ${who(second)} ${actionOf(second.site)} ${it} at line ${line(second)}, ${crossesWorkgroups ? 'in no set order' : 'with no barrier that orders them'}.`,
+    isAliased && `The launch binds ${first.site.name} and ${second.site.name} to the same memory.`,
+    !isSameValue && isAtomic(race) && 'Both are atomic, but the result depends on which comes first.',
     isBetweenComponents(race) && 'They touch different components, but a write to one may rewrite the whole vector.',
     isSameValue || raceFreeSize === undefined
       ? advice
@@ -74,7 +81,7 @@ function describe(examined: Examined, worst: Races, all: Races, raceFreeSize: nu
   });
   return {
     message: capitalized(sentences.filter(Boolean).join(' ')),
-    element: examined.element(memory, cell, leafAt(memory.type, cell).size),
+    element: examined.element(first.memory, leaf.offset, leaf.size),
     thread: examined.threadRef(second),
     race: {
       element,
@@ -88,9 +95,10 @@ function describe(examined: Examined, worst: Races, all: Races, raceFreeSize: nu
 
 /** `raceFreeSize` is a subgroup size at which the launch has none of them. */
 export function reportRaces(examined: Examined, found: readonly Race[], raceFreeSize: number | undefined): void {
-  for (const [memory, races] of groupedBy(found, (race) => race.memory)) {
+  for (const races of groupedBy(found, (race) => race.region).values()) {
     const severity = races.map(severityOf).reduce((a, b) => (isWorse(b, a) ? b : a));
     const worst = groupedBy(races, severityOf).get(severity) ?? races;
+    const { memory } = worst[0].accesses[0];
     examined.report({
       kind: memory.space === 'workgroup' ? 'workgroup-race' : 'storage-race',
       severity,

@@ -74,10 +74,17 @@ function describe(examined: Examined, memory: Memory, sites: readonly Site[], { 
 export function reportRedundantAccesses(examined: Examined): boolean {
   const { program, trial, run } = examined;
   // Between storage barriers, other threads may be meant to change it.
-  const isFenced = program.barriers.some(({ space }) => space === 'storage');
+  const isFenced = program.barriers.some(({ orders }) => orders.includes('storage'));
+  // A local copy would miss what is written through another variable.
+  const isAlone = (memory: Memory): boolean =>
+    run.regions.some(({ members }) => members.size === 1 && members.has(memory));
   const candidates = program.sites.filter(
     ({ memory, loop, isAtomic }) =>
-      memory?.space === 'storage' && loop !== null && !isAtomic && !(isFenced && trial.written.includes(memory)),
+      memory?.space === 'storage' &&
+      loop !== null &&
+      !isAtomic &&
+      isAlone(memory) &&
+      !(isFenced && trial.written.includes(memory)),
   );
   if (candidates.length === 0 || run.workgroups === 0) return false;
 

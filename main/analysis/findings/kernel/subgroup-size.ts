@@ -1,5 +1,5 @@
 import { SUBGROUP_SIZES, USUAL_SUBGROUP_SIZE } from '../../../../shared/replay.ts';
-import { BUILTINS } from '../../../wgsl/builtins.ts';
+import { isSubgroupBuiltin } from '../../../wgsl/builtins.ts';
 import type { Span } from '../../../wgsl/source.ts';
 import { walk } from '../../../wgsl/walk.ts';
 import { usesAtomicOrder } from '../../atomic-order.ts';
@@ -16,7 +16,7 @@ function subgroupSpans({ program: { kernel } }: Examined): Span[] {
     kernel.functions.flatMap(({ body }) => body),
     (node) => {
       const isInput = node.kind === 'input' && node.input.includes('subgroup');
-      if (isInput || (node.kind === 'builtin' && BUILTINS[node.name].category === 'subgroup')) spans.push(node.span);
+      if (isInput || (node.kind === 'builtin' && isSubgroupBuiltin(node.name))) spans.push(node.span);
     },
   );
   return spans;

@@ -3,14 +3,11 @@ import type { DataType } from '../../../../shared/data-type.ts';
 import { formatCount, plural } from '../../../../shared/format.ts';
 import { endOf, intersect, type Range } from '../../../../shared/ranges.ts';
 import { BUFFER_USAGE } from '../../../../shared/webgpu-flags.ts';
-import { cellShift } from '../../../replay/cpu/memory-code.ts';
 import { bindingOf } from '../../../replay/cpu/resources.ts';
 import { resourcesOf } from '../../../replay/survey.ts';
 import type { GpuBuffer } from '../../../trace/objects.ts';
 import type { Command, Copy } from '../../../trace/operations.ts';
-import { toDataType } from '../../../wgsl/data-type.ts';
 import type { Memory } from '../../../wgsl/lowered/program.ts';
-import type { StoredType } from '../../../wgsl/types.ts';
 import type { Catalog } from '../../catalog.ts';
 import { placeAt } from '../../compare/values.ts';
 import { RangeMap } from '../../range-map.ts';
@@ -29,8 +26,10 @@ interface Coverage {
   describe: ((gap: Range, unwritten: number) => Occurrence) | null;
 }
 
-function isPlain(type: DataType): boolean {
-  return type.kind === 'array' ? isPlain(type.element) : type.kind !== 'struct';
+function mayHavePadding(type: DataType): boolean {
+  return type.kind === 'array'
+    ? type.element.size < type.stride || mayHavePadding(type.element)
+    : type.kind === 'struct';
 }
 
 export class UnwrittenOutputs {
@@ -78,17 +77,14 @@ export class UnwrittenOutputs {
 
     coverage.words ??= new Uint8Array(Math.ceil(this.catalog.bufferSize(buffer) / 4));
     const words = coverage.words.subarray(range.offset / 4, endOf(range) / 4);
-    const shift = cellShift(memory.type);
-    const isWritten = (offset: number): boolean => shadow[2 * (offset >>> shift)] !== 0;
-    const type = toDataType(memory.type as StoredType);
-    const hasMixedCells = !isPlain(type);
+    const shift = examined.run.shifts[memory.id] ?? 0;
+    const type = memory.type as DataType;
+    const isPadded = mayHavePadding(type);
     let isWhole = true;
     for (let i = 0; i < words.length; i++) {
-      if (isWritten(4 * i) || isWritten(4 * i + 2)) words[i] = BY_LAUNCH;
-      else if (hasMixedCells && words[i] === UNWRITTEN) {
-        const { vector, isPadding } = placeAt(type, 4 * i);
-        words[i] = isPadding ? ACCOUNTED : isWritten(vector.offset) ? BY_LAUNCH : UNWRITTEN;
-      }
+      for (let entry = (4 * i) >>> shift, last = (4 * i + 3) >>> shift; entry <= last; entry++)
+        if (shadow[2 * entry] !== 0) words[i] = BY_LAUNCH;
+      if (isPadded && words[i] === UNWRITTEN && placeAt(type, 4 * i).isPadding) words[i] = ACCOUNTED;
       isWhole &&= words[i] !== UNWRITTEN;
     }
     if (isWhole) coverage.elsewhere.set(range, true);

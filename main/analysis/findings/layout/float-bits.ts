@@ -74,7 +74,7 @@ function firstFloat(words: readonly Word[], { as, repeats }: Consumption): Word 
 }
 
 export function isIntegerUse({ as, type }: Consumption): boolean {
-  return as !== 'bits' && isInteger(type.kind === 'atomic' ? type.element : (scalarOf(type) ?? type));
+  return as !== 'bits' && isInteger(scalarOf(type) ?? type);
 }
 
 export function floatBitsMismatch(slot: BoundSlot): Mismatch | undefined {

@@ -1,12 +1,12 @@
 /** Host data in bytes that the kernel's type skips. */
 import { between, endOf, intersect, type Range } from '../../../../shared/ranges.ts';
 import { ARRAY_SCALARS, READ_SCALAR, formatScalar } from '../../../../shared/scalars.ts';
-import { SCALAR_SIZES, type DataType } from '../../../../shared/data-type.ts';
+import { packedSize, SCALAR_SIZES, type DataType } from '../../../../shared/data-type.ts';
 import { instancesOf } from '../../../wgsl/places.ts';
 import { describeBytes, fieldAt, fieldsIn } from '../fields.ts';
 import type { BoundSlot, Mismatch } from './bound-slot.ts';
 import type { Sample } from './host-data.ts';
-import { packedSize, type Gap } from './shape.ts';
+import type { Gap } from './shape.ts';
 
 const FLOAT_ONE = 0x3f800000;
 const VEC3_BYTES = 12;

@@ -18,12 +18,6 @@ export interface Shape {
   readonly array: RuntimeArray | null;
 }
 
-/** The size without any padding, counting a runtime-sized array as empty. */
-export function packedSize(type: DataType): number {
-  if (type.kind === 'struct') return type.members.reduce((sum, member) => sum + packedSize(member.type), 0);
-  return type.kind === 'array' ? (type.count ?? 0) * packedSize(type.element) : type.size;
-}
-
 function isRuntimeSized(type: DataType): type is ArrayType {
   return type.kind === 'array' && type.count === null;
 }

@@ -1,12 +1,13 @@
 /** An array of structs or vec3 whose size fits its elements at another stride than the kernel's. */
 import type { LaidField, Severity } from '../../../../shared/findings.ts';
+import { packedSize } from '../../../../shared/data-type.ts';
 import { formatCount, plural } from '../../../../shared/format.ts';
 import { endOf, type Range } from '../../../../shared/ranges.ts';
 import { ARRAY_SCALARS } from '../../../../shared/scalars.ts';
 import { instancesOf } from '../../../wgsl/places.ts';
 import type { BoundSlot, Mismatch } from './bound-slot.ts';
 import { describeFill, type FilledGap } from './padding.ts';
-import { packedSize, type RuntimeArray } from './shape.ts';
+import type { RuntimeArray } from './shape.ts';
 
 /** How many elements a launch takes the array to have. */
 export interface ElementCounts {

@@ -1,0 +1,37 @@
+/** The subgroup builtins, written in the few operations across lanes that a backend has. */
+import type { Combiner } from '../../wgsl/ir.ts';
+import type { Builder } from '../../wgsl/lowered/builder.ts';
+import { shapedLike } from '../../wgsl/lowered/expansions.ts';
+import { atomsOf, type Atom, type LaneOperation, type Tree } from '../../wgsl/lowered/program.ts';
+import { literal } from './arithmetic.ts';
+
+function across(b: Builder, operation: LaneOperation, x: Tree, ...lane: Atom[]): Tree {
+  const atoms = atomsOf(x);
+  const scalars = atoms.map(({ scalar }) => scalar);
+  return shapedLike(x, b.lanes(operation, [...atoms, ...lane], scalars));
+}
+
+export const combined =
+  (kind: 'reduce' | 'inclusive' | 'exclusive', combine: Combiner) =>
+  (b: Builder, x: Tree): Tree =>
+    across(b, { kind, combine }, x);
+
+export const fromFirstLane = (b: Builder, x: Tree): Tree => across(b, { kind: 'first' }, x);
+export const ballot = (b: Builder, vote: Atom): Tree =>
+  b.lanes({ kind: 'ballot' }, [vote], ['u32', 'u32', 'u32', 'u32']);
+
+export function elect(b: Builder): Atom {
+  const lane = b.lane();
+  return b.op('==', fromFirstLane(b, lane) as Atom, lane);
+}
+
+/** `source` gives the lane to read from, from the builtin's second argument. */
+const shuffled =
+  (source: (b: Builder, given: Atom) => Atom) =>
+  (b: Builder, x: Tree, given: Atom = literal('u32', 0)): Tree =>
+    across(b, { kind: 'shuffle' }, x, source(b, b.cast('convert', given, 'u32')));
+
+export const fromGivenLane = shuffled((_b, given) => given);
+export const fromQuadLane = shuffled((b, given) => b.op('+', b.op('&', b.lane(), 0xfffffffc), given));
+export const fromOtherLane = (combine: Combiner, fixed?: number): ReturnType<typeof shuffled> =>
+  shuffled((b, given) => b.op(combine, b.lane(), fixed ?? given));

@@ -1,0 +1,19 @@
+/** What a language defines, where languages differ. Nothing below a front end asks which language it has. */
+import type { SharedSpace } from '../wgsl/ir.ts';
+import type { AddressSpace } from '../wgsl/types.ts';
+
+export interface Rules {
+  /** The language that they come from, for messages. */
+  readonly name: string;
+  /** Where a variable without an initializer starts as zero. Elsewhere it holds what was left there. */
+  readonly zeroed: readonly AddressSpace[];
+  /**
+   * `contained`: an access is dropped, gives zero or goes to another element of its variable, and a texel's write is
+   * dropped. `undefined`: it may touch any memory.
+   */
+  readonly outOfBounds: 'contained' | 'undefined';
+  /** An access to a component may touch all of its vector, so that threads race on different components. */
+  readonly componentTouchesVector: boolean;
+  /** The call that makes a workgroup wait and orders a space, for advice. */
+  readonly barrierFor: Readonly<Record<SharedSpace, string>>;
+}
