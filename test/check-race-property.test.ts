@@ -51,7 +51,7 @@ function allPairs(trial) {
   let [group, phases] = [null, null];
   const observer = {
     enter: (entered) => ([group, phases] = [entered, { storage: 0, workgroup: 0 }]),
-    barrier: ({ space }) => phases[space]++,
+    barrier: ({ orders }) => orders.forEach((space) => phases[space]++),
     access(id, thread, cell, offset) {
       const { memory, kind } = sites[id];
       const stored = `${offset} ${group.views[memory.id].int[offset / 4]}`;
