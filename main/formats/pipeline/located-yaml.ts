@@ -12,11 +12,15 @@ function expandTabs(line: string): string {
   return line.split('\t').reduce((done, part) => done + ' '.repeat(TAB_COLUMNS - (done.length % TAB_COLUMNS)) + part);
 }
 
-/** LLVM lets a `[…]` continue at any indentation, repeat a comma, or touch a comment. YAML allows none of that, nor tabs. */
+/**
+ * LLVM lets a `[…]` continue at any indentation, repeat a comma, or touch a comment. YAML allows none of that, nor tabs,
+ * nor the no-break spaces of text that was copied from a page.
+ */
 function tighten(text: string): string {
   const opened: { line: number; indent: number }[] = [];
   const lines = text.split('\n').map((given, index) => {
     const line = expandTabs(given)
+      .replace(/\p{Zs}/gu, ' ')
       .replace(/([,[\]])#/, '$1 #')
       .replace(/,(\s*,)+/g, ',');
     const [outer] = opened;
@@ -53,7 +57,10 @@ export class LocatedYaml {
     const options = { schema: 'failsafe', lineCounter: this.lines, prettyErrors: false } as const;
     this.document = parseDocument(tighten(text), options);
     const [error] = this.document.errors;
-    if (error) throw new TestError(this.lines.linePos(error.pos[0]).line, `This is not YAML: ${error.message}.`);
+    if (error) {
+      const tabs = /^ *\t/m.test(text) ? ` It is indented with tabs, which count as ${TAB_COLUMNS} columns.` : '';
+      throw new TestError(this.lines.linePos(error.pos[0]).line, `This is not YAML: ${error.message}.${tabs}`);
+    }
     const refuse = (node: Node, reason: string): never => {
       throw new TestError(this.lines.linePos(node.range?.[0] ?? 0).line, reason);
     };

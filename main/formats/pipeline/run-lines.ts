@@ -19,7 +19,7 @@ export interface CompilerOptions {
   readonly entry: Word | null;
 }
 
-const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|\d?>&|[^\s"'\\|&;])+|[|&;]+|\S/g;
+const WORD = /%(?:if|else)\b.*?%\{|(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|\d?>&|[^\s"'\\|&;])+|[|&;]+|\S/g;
 const COMPILER = /^(?:.*[/%])?(?:clang[-_])?(?:dxc|clang)(?:_target(?:_lib)?|\.exe)?$/;
 const RUNNER = /^(?:.*[/%])?offloader$/;
 /** These take a value, which may also be the next word. */
@@ -28,7 +28,9 @@ const VALUED = /^(?:--?|\/)(HV|F[cdeho]|[DEIT])(.*)$/s;
 const HARMLESS =
   /^(?:--?|\/)(?:O[0-3d]|Z[is]|Zpc|Gis|Vd|W.*|Q\w+|nologo|spirv|metal|fspv-[\w=.-]+|fvk-use-(?:dx|scalar)-layout)$/;
 const HARMLESS_TO_RUN = /^--?(?:(?:validation|debug)-layer|warp|quiet|api|adapter-regex|[ro])(?:=|$)/;
-const CONDITIONAL = /^%(?:if|else|[{}])$/;
+const CONDITIONAL = /^%(?:if\b|else\b|\}$)/;
+/** A file or a redirection. */
+const OPERAND = /^(?:%[a-z]|\d?[<>]|[\w./][^=]*\.\w+$)/i;
 
 function unquote(word: string): string {
   return word.replace(
@@ -80,7 +82,7 @@ function optionsOf(words: readonly Word[]): CompilerOptions {
       macros.set(macro.name, macro);
     } else if ((option === 'T' && !/^cs_/.test(value)) || (option === 'HV' && !/^202[1x]$/.test(value)))
       throw unsupported(line, `the compiler flag -${option} ${value}`);
-    else if (!option && !HARMLESS.test(text) && /^(?:[-@]|%\{|\/[\w-]+$)/.test(text))
+    else if (!option && !HARMLESS.test(text) && !OPERAND.test(text))
       throw unsupported(line, `the compiler flag ${text}`);
   }
   return { macros: [...macros.values()], hasHalves, entry };
