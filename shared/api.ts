@@ -143,6 +143,7 @@ export const requests = {
     kernel: z.string().nullable(),
     buffer: z.string().nullable(),
     variable: z.string().nullable(),
+    message: z.string().nullable().default(null),
     reason: z.string().trim().min(1),
   }),
 

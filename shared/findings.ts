@@ -100,6 +100,16 @@ export interface RacePicture {
   readonly hiddenFromSubgroupSize: number | null;
 }
 
+/** The suppression that hides one finding and no other. Null matches anything, and an empty name only the lack of one. */
+export interface FindingScope {
+  readonly kind: FindingKind;
+  readonly kernel: string | null;
+  readonly buffer: string | null;
+  readonly variable: string | null;
+  /** Text in the message, with `*` for any. */
+  readonly message: string | null;
+}
+
 export interface Finding {
   readonly kind: FindingKind;
   readonly severity: Severity;
@@ -122,6 +132,7 @@ export interface Finding {
   /** The thread of the example, to debug. */
   readonly thread: ThreadRef | null;
   readonly race: RacePicture | null;
+  readonly scope: FindingScope;
 }
 
 export interface Slot {
@@ -144,8 +155,8 @@ export interface CheckReport extends Coverage {
   readonly passed: boolean | null;
   /** Errors first, then by launch. */
   readonly findings: readonly Finding[];
-  readonly suppressed: readonly (Finding & { readonly reason: string })[];
-  /** The suppressions file that was read, or else where one would be created. */
+  readonly suppressed: readonly (Finding & { readonly reason: string; readonly file: string })[];
+  /** The suppressions file that takes new entries. It may not exist yet. */
   readonly suppressionsFile: string;
   /** Such as a suppression that matches nothing, or a layout for a label that no buffer has. */
   readonly remarks: readonly string[];

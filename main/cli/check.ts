@@ -78,9 +78,13 @@ export function describeUnchecked(unchecked: readonly Unchecked[]): string[] {
 function describeReport(report: CheckReport): string {
   return [
     ...report.findings.map(describeFinding),
-    ...list(
-      `Suppressed by ${report.suppressionsFile}:`,
-      report.suppressed.map((finding) => `${heading(finding)}: ${finding.reason}`),
+    ...[...new Set(report.suppressed.map(({ file }) => file))].flatMap((source) =>
+      list(
+        `Suppressed by ${source}:`,
+        report.suppressed.flatMap((finding) =>
+          finding.file === source ? `${heading(finding)}: ${finding.reason}` : [],
+        ),
+      ),
     ),
     ...describeUnchecked(report.unchecked),
     ...report.remarks,

@@ -1,7 +1,7 @@
 /** Findings, and what the user says to steer them: layouts and suppressions. */
 import { getLayouts, setLayouts } from '../trace/layouts.ts';
 import { parseLayouts } from './check-layouts.ts';
-import { appendSuppression, findSuppressionsFile } from './check-suppressions.ts';
+import { appendSuppression, findSuppressionsFiles } from './check-suppressions.ts';
 import { checkTrace } from './check.ts';
 import type { HandlerKit, Handlers } from './handlers.ts';
 
@@ -13,9 +13,9 @@ export function checkHandlers(kit: HandlerKit): Handlers<CheckMethod> {
     getLayouts: kit.query(({ trace }) => getLayouts(trace)),
     setLayout: kit.change(({ trace }, { buffer, layout }) => setLayouts(trace, { [buffer]: layout })),
     importLayouts: kit.change(({ trace }, { text }) => setLayouts(trace, parseLayouts(text, 'The layout file'))),
-    suppressFinding: kit.query(({ trace }, { kind, kernel, buffer, variable, reason }) => {
-      const file = findSuppressionsFile(trace);
-      appendSuppression(file, { kind, kernel, buffer, variable, reason });
+    suppressFinding: kit.query(({ trace }, { kind, kernel, buffer, variable, message, reason }) => {
+      const [file] = findSuppressionsFiles(trace);
+      appendSuppression(file, { kind, kernel, buffer, variable, message, reason });
       return file;
     }),
   };

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { CheckReport } from '../../shared/findings.ts';
 import type { Effort } from '../analysis/execution/sampling.ts';
 import { layoutsInForce } from './check-layouts.ts';
-import { findSuppressionsFile, readSuppressions } from './check-suppressions.ts';
+import { findSuppressionsFiles, readSuppressions } from './check-suppressions.ts';
 import type { Workspace } from './handlers.ts';
 import { runTask } from './replay/gpu-process.ts';
 
@@ -18,8 +18,9 @@ export function checkTrace(workspace: Workspace, request: CheckRequest): Promise
   return workspace.traces.use(request.trace, async ({ trace }) => {
     const { full = false, workLimit } = request;
     const layouts = layoutsInForce(trace, request.layout);
-    const file = request.suppressions ?? findSuppressionsFile(trace);
-    const suppressions = request.suppressions !== undefined || existsSync(file) ? readSuppressions(file) : [];
+    const named = request.suppressions;
+    const files = named === undefined ? findSuppressionsFiles(trace) : ([named] as const);
+    const suppressions = files.filter((file) => file === named || existsSync(file)).flatMap(readSuppressions);
     const report = await runTask(workspace, 'check', {
       path: trace.path,
       file: trace.file,
@@ -28,6 +29,6 @@ export function checkTrace(workspace: Workspace, request: CheckRequest): Promise
       full,
       workLimit,
     });
-    return { ...report, suppressionsFile: resolve(file) };
+    return { ...report, suppressionsFile: resolve(files[0]) };
   });
 }

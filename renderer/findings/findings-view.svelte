@@ -98,7 +98,11 @@
 {#snippet details()}
   {#if report && selected}
     {#key selected}
-      <FindingDetails finding={selected} reason={suppression?.reason} suppressionsFile={report.suppressionsFile} />
+      <FindingDetails
+        finding={selected}
+        reason={suppression?.reason}
+        suppressionsFile={suppression?.file ?? report.suppressionsFile}
+      />
     {/key}
   {:else if report?.findings.length}
     <Placeholder>No finding matches this filter.</Placeholder>

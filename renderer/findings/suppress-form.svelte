@@ -1,7 +1,6 @@
 <script lang="ts">
   import { messageOf } from '../../shared/errors.ts';
   import type { Finding } from '../../shared/findings.ts';
-  import { call } from '../client/bridge.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import Notice from '../widgets/notice.svelte';
 
@@ -13,11 +12,9 @@
 
   async function onsubmit(event: SubmitEvent): Promise<void> {
     event.preventDefault();
-    const { kind, kernel, buffer, variable } = finding;
     isSaving = true;
     try {
-      await call('suppressFinding', { trace: opened.path, kind, kernel, buffer, variable, reason });
-      await opened.check();
+      await opened.suppress(finding, reason.trim());
     } catch (failure) {
       error = messageOf(failure);
     }
@@ -28,7 +25,7 @@
 <form {onsubmit}>
   <input type="text" aria-label="Reason" placeholder="Why this finding is acceptable" bind:value={reason} />
   <button disabled={reason.trim() === '' || isSaving}>Suppress</button>
-  <p class="muted">Adds it to <code>{suppressionsFile}</code>, to keep with your code.</p>
+  <p class="muted">Adds it to <code>{suppressionsFile}</code>.</p>
 </form>
 {#if error !== undefined}<Notice level="error">{error}</Notice>{/if}
 

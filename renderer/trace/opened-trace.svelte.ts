@@ -1,7 +1,7 @@
 import { createContext } from 'svelte';
 import type { JobMethod, JobResults, Request } from '../../shared/api.ts';
 import type { Comparison, EditResult, RepeatResult } from '../../shared/comparison.ts';
-import type { CheckReport } from '../../shared/findings.ts';
+import type { CheckReport, Finding } from '../../shared/findings.ts';
 import type { BufferLayout, Layouts } from '../../shared/layout.ts';
 import type { TraceSummary } from '../../shared/model.ts';
 import type { ReplayResult, ReplaySettings, ShaderEdit, SyncMode } from '../../shared/replay.ts';
@@ -9,6 +9,7 @@ import { call } from '../client/bridge.ts';
 import { JobList } from '../client/job-list.svelte.ts';
 import { query, reloadQueries, type Query } from '../client/query.svelte.ts';
 import { draftsOf, type Drafts } from '../edit/drafts.svelte.ts';
+import { withSuppressed, type AddedSuppression } from '../findings/with-suppressed.ts';
 import { Profiles } from '../profile/profiles.svelte.ts';
 import { Place } from './place.svelte.ts';
 import { describeSync } from './run-text.ts';
@@ -28,10 +29,13 @@ export class OpenedTrace {
 
   /** Undefined until a check has finished, and after a quick one has not. */
   report = $state.raw<CheckReport>();
+  isFullyChecked = $state(false);
   comparison = $state.raw<Comparison>();
   repeated = $state.raw<RepeatResult>();
   edited = $state.raw<EditResult & { readonly edits: readonly ShaderEdit[] }>();
 
+  /** Since the last check read the suppressions. */
+  #suppressedMeanwhile: AddedSuppression[] = [];
   readonly #first: TraceSummary;
   readonly #summary: Query<'openTrace'>;
   readonly #layouts: Query<'getLayouts'>;
@@ -75,11 +79,21 @@ export class OpenedTrace {
     return result;
   }
 
-  /** A full check that does not finish leaves the report that it was to extend. */
-  async check(full = false): Promise<void> {
+  /** By default as thorough as the report that it replaces. A full check that does not finish leaves that report. */
+  async check(full = this.isFullyChecked): Promise<void> {
     this.jobs.withdraw('check');
+    this.#suppressedMeanwhile = [];
     const report = await this.jobs.run(full ? 'Full check' : 'Check', 'check', { trace: this.path, full });
-    if (!this.jobs.isRunning('check') && (report || !full)) this.report = report;
+    if (this.jobs.isRunning('check') || (!report && full)) return;
+    this.report = report && this.#suppressedMeanwhile.reduce(withSuppressed, report);
+    this.isFullyChecked = full;
+  }
+
+  /** The entry hides this finding and no other, so nothing needs checking again. */
+  async suppress({ scope }: Finding, reason: string): Promise<void> {
+    const added = { scope, reason, file: await call('suppressFinding', { trace: this.path, ...scope, reason }) };
+    this.#suppressedMeanwhile.push(added);
+    this.report &&= withSuppressed(this.report, added);
   }
 
   /** With edits, each backend is timed with and without them. */

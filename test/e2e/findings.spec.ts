@@ -1,7 +1,7 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from '@playwright/test';
-import { bufferDiff, expectCells, launchDetails, rowWith, saveAs, selectedRow, showView, test } from './app.ts';
+import { expect, type Locator } from '@playwright/test';
+import { bufferDiff, expectCells, launchDetails, rowWith, runCli, saveAs, selectedRow, showView, test } from './app.ts';
 
 const PACKED = {
   stride: 6,
@@ -10,6 +10,11 @@ const PACKED = {
     { name: 'i', type: 'i32', offset: 2 },
   ],
 };
+
+async function suppress(view: Locator, reason: string): Promise<void> {
+  await view.getByRole('textbox', { name: 'Reason' }).fill(reason);
+  await view.getByRole('button', { name: 'Suppress', exact: true }).click();
+}
 
 test('a finding jumps to its launch, element and line, and can be suppressed', async ({ launchApp, ownTraceOf }) => {
   const { page } = await launchApp(await ownTraceOf('overwritten'));
@@ -26,11 +31,39 @@ test('a finding jumps to its launch, element and line, and can be suppressed', a
   await expect(source.locator('.cm-activeLine')).toHaveText('fn add() { total += step.amount; }');
 
   const view = await showView(page, 'Findings');
-  await finding.getByRole('textbox', { name: 'Reason' }).fill('The last amount is meant');
-  await finding.getByRole('button', { name: 'Suppress' }).click();
+  await suppress(view, 'The last amount is meant');
   await view.getByRole('list', { name: 'Suppressed' }).getByRole('button').click();
   await expect(finding.getByRole('note')).toContainText('The last amount is meant');
   await expect(page.getByRole('tab', { name: 'Findings' })).toHaveText('Findings');
+});
+
+test('suppressing one validation error leaves the other, in `check` too', async ({ launchApp, ownTraceOf, home }) => {
+  const trace = await ownTraceOf('two-errors');
+  const { page } = await launchApp(trace);
+  const view = await showView(page, 'Findings');
+  const open = view.getByRole('list', { name: 'Findings' }).getByRole('button');
+  await expect(open).toHaveCount(2);
+  await open.last().click();
+  await expect(view).toContainText('createBuffer failed');
+  await suppress(view, 'A probe');
+  await expect(open).toHaveCount(1);
+  await expect(view).toContainText('does not fit');
+
+  const { stdout } = await runCli(['check', trace, '--json'], home).catch((failure) => failure);
+  expect(JSON.parse(stdout)).toMatchObject({
+    findings: [{ message: expect.stringContaining('does not fit') }],
+    suppressed: [{ message: expect.stringContaining('createBuffer failed'), reason: 'A probe' }],
+  });
+});
+
+test('suppressing in an example writes to the data folder, not the current one', async ({ launchApp, home }) => {
+  const { page } = await launchApp();
+  await page.getByRole('button', { name: 'Taichi PR 5151' }).click();
+  const view = page.getByRole('tabpanel', { name: 'Findings' });
+  await suppress(view, 'It is the point');
+  await expect(view.getByRole('list', { name: 'Suppressed' })).toContainText('aliased-binding');
+  expect(readFileSync(join(home, 'example-suppressions.json'), 'utf8')).toContain('It is the point');
+  expect(existsSync('kernelscope-suppressions.json')).toBe(false);
 });
 
 test('a declared layout decodes its buffer, and is checked', async ({ launchApp, ownTraceOf, home }) => {
@@ -73,13 +106,20 @@ test('imports a layout file, and says what is wrong with a bad one', async ({ la
   await page.getByLabel('Layout file').setInputFiles(file);
   await expect(page.getByRole('dialog').getByRole('alert')).toContainText('stride');
 
+  writeFileSync(file, JSON.stringify({ célls: PACKED }), 'latin1');
+  await page.getByLabel('Layout file').setInputFiles(file);
+  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('not UTF-8');
+
   writeFileSync(file, JSON.stringify({ cells: PACKED }));
   await page.getByLabel('Layout file').setInputFiles(file);
   await expectCells(rowWith(bufferDiff(page), '[1].b'), ['6', '[1].b', 'i16', '0', '≠', '-2']);
 });
 
-test('a full check finds what a quick one had no time for', async ({ launchApp, traceOf }) => {
-  const { page } = await launchApp(await traceOf('heavy'));
+test('a full check finds what a quick one had no time for, and Suppress keeps it', async ({
+  launchApp,
+  ownTraceOf,
+}) => {
+  const { page } = await launchApp(await ownTraceOf('heavy'));
   const view = await showView(page, 'Findings');
   await expect(view.getByRole('list', { name: 'Not checked' })).toContainText('Launch 0 (churn)');
   await view.getByRole('button', { name: 'Run a full check' }).click();
@@ -87,5 +127,11 @@ test('a full check finds what a quick one had no time for', async ({ launchApp, 
   await expect(page.getByRole('listitem', { name: 'Full check' })).toBeVisible();
   await view.getByRole('button', { name: 'Run a full check' }).click();
   await expect(view.getByRole('list', { name: 'Findings' })).toContainText('out-of-bounds');
+  await expect(view.getByRole('list', { name: 'Not checked' })).toBeHidden();
+
+  // A quick check would find nothing to suppress.
+  await suppress(view, 'The last thread is spare');
+  await expect(view.getByRole('list', { name: 'Suppressed' })).toContainText('out-of-bounds');
+  await expect(view.getByRole('button', { name: 'Check again' })).toBeVisible();
   await expect(view.getByRole('list', { name: 'Not checked' })).toBeHidden();
 });

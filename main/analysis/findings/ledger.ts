@@ -1,11 +1,18 @@
 /** Merges what the sources report into one finding for each kind, kernel and variable. */
-import type { CheckReport, Finding, FindingLocation, FindingSite, Severity } from '../../../shared/findings.ts';
+import type {
+  CheckReport,
+  Finding,
+  FindingLocation,
+  FindingScope,
+  FindingSite,
+  Severity,
+} from '../../../shared/findings.ts';
 import type { Unchecked } from '../../../shared/findings.ts';
 import { nameOf } from '../../../shared/format.ts';
 import { findSite } from '../../trace/objects.ts';
 import type { Catalog, KernelSource } from '../catalog.ts';
 import type { Omission } from '../execution/sampling.ts';
-import { describeSuppression, suppresses, type Suppression } from './suppressions.ts';
+import { describeUnused, suppresses, type Suppression } from './suppressions.ts';
 
 /** What it takes to show one occurrence. */
 export interface Example
@@ -18,18 +25,22 @@ export interface Occurrence extends Pick<Finding, 'kind' | 'severity' | 'launch'
   readonly buffer: number | null;
   /** How many times it happened; once unless given. */
   readonly count?: number;
-  /** Keeps apart findings that have no variable to tell them apart. */
+  /** Keeps apart findings that have no variable to tell them apart. With a `gist`, it is a pattern that matches that. */
   readonly topic?: string;
-  /** Called at once, and only if this occurrence is the first of its finding or the worst so far. */
+  /** The part of the message by which a suppression tells them apart, where their buffers do not. */
+  readonly gist?: string;
+  /** Called at once, and only if this occurrence is the first of its finding, the worst so far, or matched by message. */
   example(): Example;
 }
 
 interface Entry {
-  readonly finding: Finding;
+  readonly finding: Omit<Finding, 'scope'>;
   readonly suppression: Suppression | undefined;
   readonly code: string | undefined;
   readonly lines: Map<number, FindingLocation>;
   count: number;
+  /** Covers every occurrence so far. */
+  scope: FindingScope;
 }
 
 const RANKS: Readonly<Record<Severity, number>> = { error: 0, warning: 1, note: 2 };
@@ -54,11 +65,14 @@ export class Ledger {
   ) {}
 
   add(occurrence: Occurrence): void {
-    const { kind, severity, launch, variable, locations, topic } = occurrence;
+    const { kind, severity, launch, variable, locations, topic, gist = null } = occurrence;
     const object = occurrence.buffer === null ? null : this.catalog.object(occurrence.buffer);
     const subject = { kind, kernel: occurrence.kernel?.name ?? null, buffer: object && nameOf(object), variable };
+    const names = { kind, kernel: subject.kernel ?? '', buffer: subject.buffer ?? '', variable: variable ?? '' };
+    let written: Example | undefined;
+    const example = (): Example => (written ??= occurrence.example());
     // Judged for each occurrence, so that an entry for one buffer does not hide the same fault in another.
-    const matching = this.suppressions.filter((entry) => suppresses(entry, subject));
+    const matching = this.suppressions.filter((entry) => suppresses(entry, names, () => example().message));
     for (const entry of matching) this.used.add(entry);
     const [suppression] = matching;
     const key = JSON.stringify([kind, subject.kernel, variable, topic, suppression?.reason]);
@@ -66,12 +80,15 @@ export class Ledger {
     const code = occurrence.kernel?.code;
     let entry = this.entries.get(key);
     if (!entry || isWorse(severity, entry.finding.severity)) {
-      const { message, element = null, picture = null, thread = null, race = null, sites = [] } = occurrence.example();
+      const { message, element = null, picture = null, thread = null, race = null, sites = [] } = example();
       const shown = { count: 0, locations: [], element, sites: this.resolve(sites), picture, thread, race };
       const finding = { ...subject, severity, message, launch, ...shown };
       const lines = entry && entry.code === code ? entry.lines : new Map<number, FindingLocation>();
-      this.entries.set(key, (entry = { finding, suppression, code, lines, count: entry?.count ?? 0 }));
+      const { count = 0, scope = { ...names, message: gist } } = entry ?? {};
+      this.entries.set(key, (entry = { finding, suppression, code, lines, count, scope }));
     }
+    if (entry.scope.buffer !== names.buffer) entry.scope = { ...entry.scope, buffer: null };
+    if (entry.scope.message !== gist) entry.scope = { ...entry.scope, message: topic ?? null };
     entry.count += occurrence.count ?? 1;
     // Kernels may share a name and differ in code.
     if (entry.code !== code) return;
@@ -90,10 +107,10 @@ export class Ledger {
 
   report(): Pick<CheckReport, 'findings' | 'unchecked' | 'suppressed' | 'remarks'> {
     const findings: Finding[] = [];
-    const suppressed: (Finding & { reason: string })[] = [];
-    for (const { finding, suppression, lines, count } of this.entries.values()) {
-      const whole = { ...finding, count, locations: [...lines.values()].sort((a, b) => a.line - b.line) };
-      if (suppression) suppressed.push({ ...whole, reason: suppression.reason });
+    const suppressed: CheckReport['suppressed'][number][] = [];
+    for (const { finding, suppression, lines, count, scope } of this.entries.values()) {
+      const whole = { ...finding, count, scope, locations: [...lines.values()].sort((a, b) => a.line - b.line) };
+      if (suppression) suppressed.push({ ...whole, reason: suppression.reason, file: suppression.file });
       else findings.push(whole);
     }
     const unused = this.suppressions.filter((entry) => !this.used.has(entry));
@@ -101,10 +118,7 @@ export class Ledger {
       findings: findings.sort(byImportance),
       unchecked: [...this.skipped.values()],
       suppressed: suppressed.sort(byImportance),
-      remarks: [
-        ...this.remarks,
-        ...unused.map((entry) => `The suppression of ${describeSuppression(entry)} matches no finding.`),
-      ],
+      remarks: [...this.remarks, ...unused.map(describeUnused)],
     };
   }
 

@@ -184,7 +184,7 @@ export class MissedUploads implements FindingSource {
         kernel: operation.kind === 'launch' ? catalog.kernel(operation.kernel) : null,
         buffer,
         variable: reading.binding?.name ?? null,
-        topic: reading.binding?.name ? undefined : reading.name,
+        ...(!reading.binding?.name && { topic: reading.name, gist: reading.name }),
         locations,
         example: () => this.describe(miss, severity),
       });

@@ -34,10 +34,10 @@ function gistOf(message: string): string {
   return gist.endsWith('.') ? gist : `${gist}.`;
 }
 
-/** The same for errors that differ only in their numbers and labels. */
+/** The same for errors that differ only in their numbers and labels, and a suppression's pattern for them. */
 function topicOf(message: string): string {
   const gist = gistOf(message);
-  return message.search(COMPILE_ERROR) >= 0 ? gist : gist.replace(/"[^"]*"|\d+/g, '_');
+  return message.search(COMPILE_ERROR) >= 0 ? gist : gist.replace(/"[^"]*"|\d+/g, '*');
 }
 
 function compileErrorLines(code: string, message: string): FindingLocation[] {
@@ -151,7 +151,7 @@ export class ValidationErrors implements FindingSource {
         ],
       };
     };
-    const subject = { launch, kernel, buffer, variable: slot?.name ?? null, locations, topic };
+    const subject = { launch, kernel, buffer, variable: slot?.name ?? null, locations, topic, gist };
     ledger.add({ kind: 'validation-error', severity: 'error', ...subject, example });
   }
 
@@ -167,6 +167,7 @@ export class ValidationErrors implements FindingSource {
         ? 'The device was lost'
         : `${call ?? 'A call'} ${type === 'exception' ? 'threw' : 'failed'}`;
     const advice = isProbe ? 'The program caught this, made no use of the result and went on.' : ADVICE[type];
+    const gist = `${what}. ${gistOf(message)}`;
     this.context.ledger.add({
       kind: 'validation-error',
       severity,
@@ -175,17 +176,17 @@ export class ValidationErrors implements FindingSource {
       buffer: null,
       variable: null,
       topic: topicOf(message),
+      gist,
       locations: compileErrorLines(code, message),
-      example: () => ({ message: `${what}. ${gistOf(message)} ${advice}`, sites: [['raised at', site]] }),
+      example: () => ({ message: `${gist} ${advice}`, sites: [['raised at', site]] }),
     });
   }
 
   private reportAfterDestroy(command: Command): void {
     const { catalog, ledger } = this.context;
     const { operation, launch, site } = command;
-    const message =
-      `WebGPU ignored ${describeCommand(catalog, command)} and all that followed, because the device had been ` +
-      'destroyed. Destroy it after its last use.';
+    const gist = 'all that followed, because the device had been destroyed';
+    const message = `WebGPU ignored ${describeCommand(catalog, command)} and ${gist}. Destroy it after its last use.`;
     ledger.add({
       kind: 'validation-error',
       severity: 'warning',
@@ -193,6 +194,7 @@ export class ValidationErrors implements FindingSource {
       kernel: operation.kind === 'launch' ? catalog.kernel(operation.kernel) : null,
       buffer: null,
       variable: null,
+      gist,
       locations: [],
       example: () => ({ message, sites: [['called at', site]] }),
     });
