@@ -6,7 +6,7 @@ import type { Comparison, EditResult, HistoryPage, RepeatResult } from './compar
 import { SCALAR_SIZES, type Scalar } from './data-type.ts';
 import { debugRequest, writerRequest, type ElementWriters, type ThreadRun } from './debugger.ts';
 import { FINDING_KINDS, type CheckReport } from './findings.ts';
-import { bufferLayout, type Layouts } from './layout.ts';
+import { bufferLayout, newLayout, type Layouts } from './layout.ts';
 import type {
   BufferRow,
   DiffPage,
@@ -81,6 +81,16 @@ const diff = z.object({
 const plot = diff.extend({ series: z.array(z.enum(SERIES)).min(1).max(SERIES.length) });
 
 export type BufferView = z.infer<typeof view>;
+/** What a buffer holds at some moment. */
+export interface BufferType {
+  readonly name: string;
+  /** A kernel's name for it. */
+  readonly variable: string | null;
+  /** Null when its values have several. */
+  readonly scalar: Scalar | null;
+  readonly view: BufferView;
+}
+
 /** A range of one buffer at two moments, decoded one way. */
 export type Diff = z.infer<typeof diff>;
 
@@ -104,6 +114,7 @@ export const requests = {
   /** A lane with more events in the range than `buckets` comes back merged into that many. */
   getTimeline: z.object({ ...inRun, fromNs: z.number(), toNs: z.number(), buckets: whole.min(1).max(4000) }),
 
+  getBufferType: z.object({ ...inTrace, buffer: whole, moment }),
   getDiffPage: diff.extend(page),
   getDiffSummary: diff.extend({ bins: whole.min(1).max(4000) }),
   /** The nearest changed row after or before `row`, which is -1 to search from the top. */
@@ -133,7 +144,7 @@ export const requests = {
   /** The layouts that are stored in the trace. */
   getLayouts: z.object(inTrace),
   /** A null layout removes it. */
-  setLayout: z.object({ ...inTrace, buffer: z.string(), layout: bufferLayout.nullable() }),
+  setLayout: z.object({ ...inTrace, buffer: z.string(), layout: newLayout.nullable() }),
   /** Stores the layouts of a layout file's text. */
   importLayouts: z.object({ ...inTrace, text: z.string() }),
   /** Adds an entry to the suppressions file. */
@@ -172,11 +183,17 @@ export const requests = {
     replace: z.boolean().default(false),
     subject: z.discriminatedUnion('format', [
       z.object({ format: z.literal('perfetto'), run: whole }),
-      z.object({ format: z.literal('sarif') }),
+      z.object({ format: z.literal('sarif'), full: z.boolean().default(false) }),
       /** By default the newest. */
       z.object({ format: z.literal('profile-csv'), profile: whole.optional() }),
-      /** Without `scalar`, by its declared layout or its kernel's type. */
-      z.object({ format: z.enum(['npy', 'csv', 'raw']), buffer: whole, moment, scalar: scalar.optional() }),
+      /** By default the whole buffer, by its declared layout or its type at that moment. */
+      z.object({
+        format: z.enum(['npy', 'csv', 'raw']),
+        buffer: whole,
+        moment,
+        view: view.optional(),
+        range: z.object({ offset: whole, size: whole }).optional(),
+      }),
     ]),
   }),
   /** Runs a pipeline test. So does `record`, when its command is the path of one. */
@@ -216,6 +233,14 @@ export interface JobStarted {
   readonly job: string;
 }
 
+export interface Exported {
+  readonly path: string;
+  /** The type that a buffer's values were read as. */
+  readonly type: string | null;
+  /** Why they may not be the program's. */
+  readonly warning: string | null;
+}
+
 /** These methods answer with a job, whose `done` event then has this result. */
 export interface JobResults {
   /** The new trace's path. */
@@ -224,8 +249,7 @@ export interface JobResults {
   recordTest: string;
   recordExample: string;
   reduce: string;
-  /** The file's. */
-  export: string;
+  export: Exported;
   check: CheckReport;
   barriers: BarrierReport;
   profile: Profile;
@@ -254,6 +278,7 @@ export interface Responses extends Record<JobMethod, JobStarted> {
   getTest: TestReport | null;
   listErrors: ErrorRow[];
   getTimeline: Timeline;
+  getBufferType: BufferType | null;
   getDiffPage: DiffPage;
   getDiffSummary: DiffSummary;
   findChange: number | null;

@@ -11,6 +11,12 @@ const field = z.strictObject({
 
 export const bufferLayout = z.strictObject({ stride: z.int().positive(), fields: z.array(field).min(1) });
 
+/** For one that is being declared. A second field of one name would replace the first in JSON, and break a .npy file. */
+export const newLayout = bufferLayout.refine(
+  ({ fields }) => new Set(fields.map(({ name }) => name)).size === fields.length,
+  'two fields have the same name',
+);
+
 export type BufferLayout = z.infer<typeof bufferLayout>;
 /** By the buffer's label, or `#id`. */
 export type Layouts = Readonly<Record<string, BufferLayout>>;

@@ -2,15 +2,16 @@ import { Option, type Command } from 'commander';
 import { SCALAR_SIZES, type Scalar } from '../../shared/data-type.ts';
 import { UserError } from '../../shared/errors.ts';
 import { formatCount, nameOf } from '../../shared/format.ts';
-import { layoutFor, type BufferLayout } from '../../shared/layout.ts';
+import type { BufferLayout } from '../../shared/layout.ts';
 import { between, cutAt, type Range } from '../../shared/ranges.ts';
 import { formatByte, formatScalar, READ_SCALAR, viewOf } from '../../shared/scalars.ts';
 import type { Side } from '../analysis/buffer-diff.ts';
+import { typeAt } from '../analysis/buffer-type.ts';
 import type { Catalog } from '../analysis/catalog.ts';
 import { objectNamed } from '../analysis/find-object.ts';
-import { bufferAt, faithfulReplays, positionOf } from '../analysis/moments.ts';
-import { likelyScalar } from '../engine/buffers.ts';
-import { readLayouts } from '../engine/check-layouts.ts';
+import { bufferAt, positionOf } from '../analysis/moments.ts';
+import { unlikeReplayWarning } from '../engine/buffers.ts';
+import { readLayoutOf } from '../engine/check-layouts.ts';
 import { rebuild, type Wanted } from '../engine/replay/rebuild.ts';
 import type { GpuBuffer } from '../trace/objects.ts';
 import { RECORDING } from '../trace/runs.ts';
@@ -104,26 +105,11 @@ async function printLines(first: number, blocks: Iterable<string[]>, perLine: nu
   }
 }
 
-function warnOfUnlikeReplay({ trace }: Catalog): void {
-  const [best] = faithfulReplays(trace);
-  if (best?.replay?.matchesRecording !== false) return;
-  console.error(printable(`These values were not recorded, and come from run ${best.id}. ${best.replay.verdict}`));
-}
-
 /** The whole buffer, so that one replay serves for any part of it. */
 function wantedBy(options: DumpOptions, catalog: Catalog): Wanted {
   const { id } = objectNamed(catalog.trace, 'buffer', options.buffer);
   const position = positionOf(catalog.trace, momentOf(options));
   return options.run === RECORDING ? [{ buffer: id, offset: 0, size: catalog.bufferSize(id), position }] : [];
-}
-
-function declaredLayout(file: string, buffer: GpuBuffer): BufferLayout {
-  const layouts = readLayouts(file);
-  const layout = layoutFor(layouts, buffer);
-  if (layout) return layout;
-  throw new UserError(
-    `${file} has no layout for ${nameOf(buffer)}. It has ${Object.keys(layouts).join(', ') || 'none'}.`,
-  );
 }
 
 async function dump(catalog: Catalog, options: DumpOptions): Promise<void> {
@@ -134,8 +120,8 @@ async function dump(catalog: Catalog, options: DumpOptions): Promise<void> {
   const side = bufferAt(catalog.trace, buffer.id, moment);
   const format =
     options.layout === undefined
-      ? (options.as ?? likelyScalar(catalog, run, buffer.id))
-      : declaredLayout(options.layout, buffer);
+      ? (options.as ?? typeAt(catalog, buffer.id, moment)?.scalar ?? 'u32')
+      : readLayoutOf(options.layout, buffer);
   const isDeclared = typeof format === 'object';
   const as = isDeclared ? 'declared' : format;
   const [stride, extent] = isDeclared ? [format.stride, extentOf(format)] : [widthOf(format), widthOf(format)];
@@ -149,7 +135,8 @@ async function dump(catalog: Catalog, options: DumpOptions): Promise<void> {
   const when = 'launch' in moment ? `${moment.at} launch ${moment.launch} of run ${run}` : `at the end of run ${run}`;
   const source = side.provenance(range);
   if (source === 'missing') throw new UserError(`The contents of ${nameOf(buffer)} ${when} are not in the trace.`);
-  if (source === 'replayed' && run === RECORDING) warnOfUnlikeReplay(catalog);
+  const warning = unlikeReplayWarning(catalog.trace, run, source);
+  if (warning) console.error(printable(warning));
 
   const blocks = isDeclared ? elementBlocks(side, start, end, format, json) : textBlocks(side, range, format, json);
   if (json) return printJsonValues({ buffer: buffer.label, id: buffer.id, ...moment, as, start, source }, blocks);
@@ -165,7 +152,7 @@ export function registerDump(program: Command): void {
     .requiredOption('--buffer <label>', "the buffer's label or id");
   withMomentOptions(command)
     .addOption(
-      new Option('--as <type>', "the values' type (default: the kernel's)").choices([
+      new Option('--as <type>', "the values' type (default: the kernel's at that moment)").choices([
         ...Object.keys(SCALAR_SIZES),
         'hex',
       ]),

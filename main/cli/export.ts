@@ -4,9 +4,10 @@ import { SCALAR_SIZES, type Scalar } from '../../shared/data-type.ts';
 import { UserError } from '../../shared/errors.ts';
 import type { Catalog } from '../analysis/catalog.ts';
 import { objectNamed } from '../analysis/find-object.ts';
+import { readLayoutOf } from '../engine/check-layouts.ts';
 import { exportTrace } from '../engine/export.ts';
 import { momentOf, withMomentOptions, type MomentFlags } from './moment-options.ts';
-import { print, printJson } from './output.ts';
+import { print, printable, printJson } from './output.ts';
 import { inWorkspace } from './workspace.ts';
 
 const FORMATS = ['perfetto', 'npy', 'csv', 'raw', 'sarif'] as const;
@@ -24,11 +25,15 @@ interface Flags extends MomentFlags {
 }
 
 function subjectOf({ trace }: Catalog, flags: Flags): ParsedRequest<'export'>['subject'] {
-  const { format, buffer, run, as: scalar } = flags;
+  const { format, buffer, run, as: scalar, layout, full } = flags;
   if (format === 'perfetto') return { format, run };
-  if (format === 'sarif') return { format };
-  if (buffer !== undefined)
-    return { format, buffer: objectNamed(trace, 'buffer', buffer).id, moment: momentOf(flags), scalar };
+  if (format === 'sarif') return { format, full: full === true };
+  if (buffer !== undefined) {
+    const named = objectNamed(trace, 'buffer', buffer);
+    const subject = { format, buffer: named.id, moment: momentOf(flags) };
+    if (layout !== undefined) return { ...subject, view: { as: 'layout', layout: readLayoutOf(layout, named) } };
+    return { ...subject, view: scalar && { as: 'scalar', scalar } };
+  }
   if (format === 'csv') return { format: 'profile-csv' };
   throw new UserError(`Name the buffer to write as ${format}, with --buffer.`);
 }
@@ -49,25 +54,23 @@ export function registerExport(program: Command): void {
       .option('--buffer <label>', "the buffer's label or id"),
   )
     .addOption(
-      new Option('--as <type>', "the buffer's values (default: its declared layout, or its kernel's type)").choices(
-        Object.keys(SCALAR_SIZES),
-      ),
+      new Option(
+        '--as <type>',
+        "the buffer's values (default: its declared layout, or its type at that moment)",
+      ).choices(Object.keys(SCALAR_SIZES)),
     )
-    .option('--layout <file>', 'for sarif, as for check')
+    .addOption(new Option('--layout <file>', "the buffer's fields; for sarif, as for check").conflicts('as'))
     .option('--suppressions <file>', 'for sarif, as for check')
     .option('--full', 'for sarif, as for check')
     .option('--json', 'print one JSON document')
     .action(async (trace: string, flags: Flags) => {
-      const { output, force, layout, suppressions, full, json } = flags;
-      const path = await inWorkspace(async (workspace) => {
+      const { output, force, layout, suppressions, json } = flags;
+      const { path, type, warning } = await inWorkspace(async (workspace) => {
         const subject = await workspace.traces.use(trace, (catalog) => subjectOf(catalog, flags));
-        return exportTrace(
-          workspace,
-          { trace, subject, output, replace: force === true },
-          { layout, suppressions, full },
-        );
+        return exportTrace(workspace, { trace, subject, output, replace: force === true }, { layout, suppressions });
       });
-      if (json) printJson({ path });
-      else print(`Wrote ${path}`);
+      if (warning) console.error(printable(warning));
+      if (json) printJson({ path, type });
+      else print(`Wrote ${path}${type ? `, as ${type}` : ''}`);
     });
 }

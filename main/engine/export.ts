@@ -3,21 +3,26 @@ import { createWriteStream } from 'node:fs';
 import { resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import packageJson from '../../package.json' with { type: 'json' };
-import type { ParsedRequest } from '../../shared/api.ts';
-import { runtimeArray, scalarType } from '../../shared/data-type.ts';
+import type { BufferView, Exported, ParsedRequest } from '../../shared/api.ts';
 import { UserError } from '../../shared/errors.ts';
 import { nameOf } from '../../shared/format.ts';
+import { layoutFor } from '../../shared/layout.ts';
+import type { Moment, ObjectRef } from '../../shared/model.ts';
+import { intersect } from '../../shared/ranges.ts';
 import { withoutUrlSecrets } from '../../shared/url-secrets.ts';
+import { typeAt, typeOfView } from '../analysis/buffer-type.ts';
 import type { Catalog } from '../analysis/catalog.ts';
 import { bufferAt, positionOf } from '../analysis/moments.ts';
-import { csvLines, npyBytes, rawBytes, tableOf } from '../formats/buffer-files.ts';
+import { csvLines, npyBytes, rawBytes } from '../formats/buffer-files.ts';
+import { tableOf } from '../formats/buffer-table.ts';
 import { profileCsv } from '../formats/csv.ts';
 import { perfettoText } from '../formats/perfetto.ts';
 import { sarifText } from '../formats/sarif.ts';
+import { getLayouts } from '../trace/layouts.ts';
 import { getBuffer } from '../trace/objects.ts';
 import { listProfiles } from '../trace/profiles.ts';
 import { getRun, RECORDING } from '../trace/runs.ts';
-import { likelyType } from './buffers.ts';
+import { unlikeReplayWarning } from './buffers.ts';
 import { checkTrace, type CheckRequest } from './check.ts';
 import type { Workspace } from './handlers.ts';
 import { isSameFile, writeNewFile } from './record/output-file.ts';
@@ -27,46 +32,57 @@ type Request = ParsedRequest<'export'>;
 type Subject = Request['subject'];
 type Contents = Iterable<string | Uint8Array>;
 
-function bufferContents(
-  catalog: Catalog,
-  { format, buffer: id, moment, scalar }: Extract<Subject, { buffer: number }>,
-): Contents {
-  const buffer = getBuffer(catalog.trace, id);
-  const whole = { offset: 0, size: catalog.bufferSize(id) };
-  const side = bufferAt(catalog.trace, id, moment);
-  if (side.provenance(whole) === 'missing')
-    throw new UserError(`Those contents of ${nameOf(buffer)} are not in the trace.`);
-  if (format === 'raw') return rawBytes(side, whole);
-  const table = tableOf(
-    side,
-    whole.size,
-    scalar ? runtimeArray(scalarType(scalar)) : likelyType(catalog, moment.run, id),
-  );
-  return format === 'npy' ? npyBytes(table) : csvLines(table);
+interface Prepared extends Partial<Omit<Exported, 'path'>> {
+  readonly contents: Contents;
 }
 
-function contentsOf(catalog: Catalog, subject: Exclude<Subject, { format: 'sarif' }>): Contents {
-  if (subject.format === 'perfetto') return perfettoText(catalog, getRun(catalog.trace, subject.run).id);
+function defaultView(catalog: Catalog, buffer: ObjectRef, moment: Moment): BufferView {
+  const layout = layoutFor(getLayouts(catalog.trace), buffer);
+  if (layout) return { as: 'layout', layout };
+  return typeAt(catalog, buffer.id, moment)?.view ?? { as: 'scalar', scalar: 'u32' };
+}
+
+function bufferContents(catalog: Catalog, subject: Extract<Subject, { buffer: number }>): Prepared {
+  const { format, buffer: id, moment, view } = subject;
+  const buffer = getBuffer(catalog.trace, id);
+  const whole = { offset: 0, size: catalog.bufferSize(id) };
+  // A refused launch may bind more than its buffer has.
+  const range = intersect(subject.range ?? whole, whole) ?? { offset: 0, size: 0 };
+  const side = bufferAt(catalog.trace, id, moment);
+  const source = side.provenance(range);
+  if (source === 'missing') throw new UserError(`Those contents of ${nameOf(buffer)} are not in the trace.`);
+  const warning = unlikeReplayWarning(catalog.trace, moment.run, source);
+  if (format === 'raw') return { contents: rawBytes(side, range), warning };
+  const type = typeOfView(catalog, moment.run, view ?? defaultView(catalog, buffer, moment));
+  const table = tableOf(side, range, type);
+  return { contents: format === 'npy' ? npyBytes(table) : csvLines(table), type: type.name, warning };
+}
+
+function contentsOf(catalog: Catalog, subject: Exclude<Subject, { format: 'sarif' }>): Prepared {
+  if (subject.format === 'perfetto') return { contents: perfettoText(catalog, getRun(catalog.trace, subject.run).id) };
   if (subject.format !== 'profile-csv') return bufferContents(catalog, subject);
   const profile = listProfiles(catalog.trace).find(({ id }) => id === (subject.profile ?? id));
   if (!profile)
     throw new UserError('The trace holds no profile. Run `kernelscope profile` first, or name a buffer with --buffer.');
-  return [profileCsv(withoutUrlSecrets(profile))];
+  return { contents: [profileCsv(withoutUrlSecrets(profile))] };
 }
 
-/** Gives the file's path. `check` steers the check that SARIF reports. */
+/** `check` steers the check that SARIF reports. */
 export async function exportTrace(
   workspace: Workspace,
   { trace, subject, output, replace }: Request,
-  check: Omit<CheckRequest, 'trace'> = {},
-): Promise<string> {
+  check: Pick<CheckRequest, 'layout' | 'suppressions'> = {},
+): Promise<Exported> {
   if (isSameFile(output, trace)) throw new UserError('An export cannot replace its own trace.');
-  const save = (contents: Contents, file: string): Promise<void> =>
-    pipeline(contents, createWriteStream(file), { signal: workspace.signal });
-  return writeNewFile(resolve(output), replace, async (file) => {
+  let exported: Exported = { path: resolve(output), type: null, warning: null };
+  function save({ contents, ...notes }: Prepared, file: string): Promise<void> {
+    exported = { ...exported, ...notes };
+    return pipeline(contents, createWriteStream(file), { signal: workspace.signal });
+  }
+  await writeNewFile(exported.path, replace, async (file) => {
     if (subject.format === 'sarif') {
-      const report = withoutUrlSecrets(await checkTrace(workspace, { ...check, trace }));
-      return save([sarifText(report, packageJson.version, process.cwd())], file);
+      const report = withoutUrlSecrets(await checkTrace(workspace, { ...check, trace, full: subject.full }));
+      return save({ contents: [sarifText(report, packageJson.version, process.cwd())] }, file);
     }
     if ('buffer' in subject && subject.moment.run === RECORDING) {
       const { buffer, moment } = subject;
@@ -77,4 +93,5 @@ export async function exportTrace(
     workspace.progress('Writing');
     return workspace.traces.use(trace, (catalog) => save(contentsOf(catalog, subject), file));
   });
+  return exported;
 }

@@ -2,6 +2,7 @@
 import { resolve } from 'node:path';
 import { plural } from '../../shared/format.ts';
 import { diffPage, diffSummary, findChange } from '../analysis/buffer-diff.ts';
+import { typeAt } from '../analysis/buffer-type.ts';
 import { historyOf } from '../analysis/history.ts';
 import { rowOfByte, rowOfElement } from '../analysis/rows.ts';
 import { listLaunches } from '../trace/commands.ts';
@@ -29,6 +30,7 @@ type TraceMethod =
   | 'getLaunch'
   | 'listErrors'
   | 'getTimeline'
+  | 'getBufferType'
   | 'getDiffPage'
   | 'getDiffSummary'
   | 'findChange'
@@ -64,6 +66,7 @@ export function traceHandlers(kit: HandlerKit): Handlers<TraceMethod> {
     ),
     getTimeline: kit.query(({ trace }, window) => getTimeline(trace, window)),
 
+    getBufferType: kit.query((catalog, { buffer, moment }) => typeAt(catalog, buffer, moment)),
     getDiffPage: kit.diffQuery((diff, { start, count }) => diffPage(diff, start, count)),
     getDiffSummary: kit.diffQuery((diff, { bins }) => diffSummary(diff, bins)),
     findChange: kit.diffQuery((diff, { row, direction }) => findChange(diff, row, direction)),

@@ -1,66 +1,67 @@
 /** A buffer's values as .npy, CSV or raw bytes, a block at a time. */
-import type { DataType, Scalar } from '../../shared/data-type.ts';
-import { UserError } from '../../shared/errors.ts';
+import type { Scalar } from '../../shared/data-type.ts';
 import { cutAt, type Range } from '../../shared/ranges.ts';
 import { formatScalar, READ_SCALAR, viewOf } from '../../shared/scalars.ts';
 import type { Side } from '../analysis/buffer-diff.ts';
-import { fieldsIn, type Field } from '../analysis/findings/fields.ts';
+import type { Field } from '../analysis/findings/fields.ts';
+import type { BufferTable } from './buffer-table.ts';
 import { csvText } from './csv.ts';
 
 const BLOCK_BYTES = 1024 * 1024;
-/** As many as a spreadsheet has. */
-const MOST_COLUMNS = 16_384;
 const NPY_ALIGNMENT = 64;
-
-/** An array's elements are the rows, and their scalars the columns. Padding is left out. */
-export interface BufferTable {
-  readonly side: Side;
-  readonly rows: number;
-  readonly stride: number;
-  readonly columns: readonly Field[];
-}
-
-export function tableOf(side: Side, size: number, type: DataType): BufferTable {
-  const [element, stride] = type.kind === 'array' ? [type.element, type.stride] : [type, size];
-  const columns: Field[] = [];
-  for (const field of fieldsIn(element, 0, { offset: 0, size: stride })) {
-    if (field.offset + field.size <= stride) columns.push({ ...field, path: field.path.replace(/^\./, '') || 'value' });
-    if (columns.length > MOST_COLUMNS)
-      throw new UserError(`Its type has over ${MOST_COLUMNS} fields. Choose a scalar type with --as.`);
-  }
-  return { side, stride, columns, rows: stride > 0 ? Math.floor(size / stride) : 0 };
-}
-
-function* blocksOf({
-  side,
-  rows,
-  stride,
-}: BufferTable): Generator<{ first: number; count: number; bytes: Uint8Array }> {
-  for (const { offset: first, size: count } of cutAt({ offset: 0, size: rows }, Math.ceil(BLOCK_BYTES / stride))) {
-    yield { first, count, bytes: side.read({ offset: first * stride, size: count * stride }).bytes };
-  }
-}
 
 export function* rawBytes(side: Side, range: Range): Generator<Uint8Array> {
   for (const part of cutAt(range, BLOCK_BYTES)) yield side.read(part).bytes;
 }
 
-export function* csvLines(table: BufferTable): Generator<string> {
-  const { columns, stride } = table;
-  yield csvText([['index', ...columns.map(({ path }) => path)]]);
-  for (const { first, count, bytes } of blocksOf(table)) {
-    const view = viewOf(bytes);
-    const cells = (row: number): string[] =>
-      columns.map(({ scalar, offset }) => formatScalar(READ_SCALAR[scalar](view, row * stride + offset), scalar));
-    yield Array.from({ length: count }, (_, row) => `${first + row},${cells(row).join()}\n`).join('');
+/** Each block's rows, as the bytes of their columns end to end. */
+function* packedBlocks({
+  side,
+  rows,
+  parts,
+}: BufferTable): Generator<{ first: number; count: number; bytes: Uint8Array }> {
+  const picks = parts.map(({ fields }) =>
+    fields.flatMap(({ offset, size }) => Array.from({ length: size }, (_, i) => offset + i)),
+  );
+  const width = picks.flat().length;
+  const perBlock = Math.ceil(BLOCK_BYTES / Math.max(1, width, ...parts.map(({ stride }) => stride)));
+  for (const { offset: first, size: count } of cutAt({ offset: 0, size: rows }, perBlock)) {
+    const bytes = new Uint8Array(count * width);
+    let column = 0;
+    for (const [index, { offset, stride, extent }] of parts.entries()) {
+      const picked = picks[index] as number[];
+      const read = side.read({ offset: offset + first * stride, size: (count - 1) * stride + extent }).bytes;
+      if (width === stride && picked.length === width && picked.every((byte, i) => byte === i)) bytes.set(read);
+      else {
+        for (let row = 0; row < count; row++)
+          picked.forEach((byte, i) => (bytes[row * width + column + i] = read[row * stride + byte] as number));
+      }
+      column += picked.length;
+    }
+    yield { first, count, bytes };
   }
 }
 
-/** Columns of one type make a plain array, and others a structured one. */
-function npyHeader({ columns, rows }: BufferTable): Buffer {
+export function* csvLines(table: BufferTable): Generator<string> {
+  const columns = table.parts.flatMap(({ fields }) => fields);
+  yield csvText([['index', ...columns.map(({ path }) => path)]]);
+  for (const { first, count, bytes } of packedBlocks(table)) {
+    const view = viewOf(bytes);
+    let offset = 0;
+    const nextCell = ({ scalar, size }: Field): string => {
+      offset += size;
+      return formatScalar(READ_SCALAR[scalar](view, offset - size), scalar);
+    };
+    yield Array.from({ length: count }, (_, row) => `${first + row},${columns.map(nextCell).join()}\n`).join('');
+  }
+}
+
+/** One part with columns of one type makes a plain array, and anything else a structured one. */
+function npyHeader({ parts, rows }: BufferTable): Buffer {
+  const columns = parts.flatMap(({ fields }) => fields);
   const code = (scalar: Scalar): string => `'<${scalar.charAt(0)}${Number(scalar.slice(1)) / 8}'`;
   const [first = 'u32', ...others] = new Set(columns.map(({ scalar }) => scalar));
-  const isPlain = others.length === 0;
+  const isPlain = others.length === 0 && parts.length === 1;
   const type = isPlain
     ? code(first)
     : `[${columns.map(({ path, scalar }) => `(${JSON.stringify(path)}, ${code(scalar)})`).join(', ')}]`;
@@ -77,13 +78,6 @@ function npyHeader({ columns, rows }: BufferTable): Buffer {
 }
 
 export function* npyBytes(table: BufferTable): Generator<Uint8Array> {
-  const { columns, stride } = table;
-  const picked = columns.flatMap(({ offset, size }) => Array.from({ length: size }, (_, i) => offset + i));
-  const isWhole = picked.length === stride && picked.every((offset, i) => offset === i);
   yield npyHeader(table);
-  for (const { count, bytes } of blocksOf(table)) {
-    const packed = (_: number, i: number): number =>
-      bytes[Math.floor(i / picked.length) * stride + (picked[i % picked.length] as number)] as number;
-    yield isWhole ? bytes : new Uint8Array(count * picked.length).map(packed);
-  }
+  for (const { bytes } of packedBlocks(table)) yield bytes;
 }

@@ -123,18 +123,23 @@ export function barriersBefore(trace: Trace, run: number, position: number): Bar
     .map(({ offset, size, ...barrier }) => ({ ...barrier, range: offset === null ? null : { offset, size } }));
 }
 
-/** The first launch whose kernel uses this resource, and the slot. */
-export function firstLaunchBinding(
+/** Of the launches from position `start` to `end`, both included, that ran a kernel which uses this resource. */
+export function findLaunchUsing(
   trace: Trace,
   run: number,
   resource: number,
-): { kernel: number; group: number; binding: number; offset: number | null } | undefined {
+  which: 'first' | 'last',
+  start: number,
+  end: number,
+): number | undefined {
   return trace
-    .sql<{ kernel: number; group: number; binding: number; offset: number | null }>(
-      `SELECT kernel, group_index AS "group", binding, offset FROM commands CROSS JOIN bindings USING (binding_set)
-       WHERE run = ? AND resource = ? AND name IS NOT NULL ORDER BY position LIMIT 1`,
+    .sql<number>(
+      `SELECT launch FROM commands CROSS JOIN bindings USING (binding_set)
+       WHERE run = ? AND position BETWEEN ? AND ? AND resource = ? AND name IS NOT NULL AND status = 'ran'
+       ORDER BY position ${which === 'last' ? 'DESC' : ''} LIMIT 1`,
     )
-    .get(run, resource);
+    .pluck()
+    .get(run, start, end, resource);
 }
 
 export interface KernelTotal {

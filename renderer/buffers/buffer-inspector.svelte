@@ -4,7 +4,6 @@
   import type { BufferRow, Moment } from '../../shared/model.ts';
   import { query } from '../client/query.svelte.ts';
   import BufferDiff from '../diff/buffer-diff.svelte';
-  import { boundBuffers } from '../launch/bound-buffers.svelte.ts';
   import LaunchTable from '../launch/launch-table.svelte';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import type { ShownRun } from '../trace/shown-run.ts';
@@ -18,15 +17,8 @@
   const filter = $derived(`buffer:#${buffer.id}`);
   const binders = query('searchLaunches', () => ({ ...run.address, filter, start: 0, count: 1 }));
   const first = $derived(binders.value?.rows[0]?.launch);
-  const launch = query('getLaunch', () => (first === undefined ? null : { ...run.address, launch: first }));
-
-  // A kernel's type says nothing of the bytes before its binding.
-  const bound = $derived(
-    launch.value &&
-      boundBuffers(launch.value).find(
-        ({ resource, range, type }) => resource.id === buffer.id && !range.offset && type,
-      ),
-  );
+  const end = $derived<Moment>({ run: run.summary.id, at: 'end' });
+  const type = query('getBufferType', () => ({ trace: opened.path, buffer: buffer.id, moment: end }));
   const start = $derived<Moment>(
     first === undefined
       ? { run: run.summary.id, at: 'position', position: 0 }
@@ -34,7 +26,7 @@
   );
 
   function showLaunch(number: number): void {
-    opened.place.showLaunch(number, run.summary.id, { element: { buffer: buffer.id, byte: bound?.range.offset ?? 0 } });
+    opened.place.showLaunch(number, run.summary.id, { element: { buffer: buffer.id, byte: 0 } });
   }
 
   function rebuild(): void {
@@ -68,7 +60,7 @@
 {/snippet}
 
 {#snippet contents()}
-  {#if binders.value && (first === undefined || launch.value)}
+  {#if binders.value && type.value !== undefined}
     <BufferDiff
       sides={{
         trace: opened.path,
@@ -76,20 +68,19 @@
         offset: 0,
         size: buffer.size,
         left: start,
-        right: { run: run.summary.id, at: 'end' },
+        right: end,
       }}
       between="moments"
       {buffer}
-      name={bound?.name ?? null}
-      typed={bound?.type && first !== undefined
-        ? { name: bound.type.name, view: { as: 'binding', launch: first, group: bound.group, binding: bound.binding } }
-        : null}
+      name={type.value?.variable ?? null}
+      typed={type.value}
+      bind:preferred={opened.place.decoding.buffers}
       leftCaption={first === undefined ? 'At the start' : `Before launch ${first}`}
       rightCaption="At the end"
       onrebuild={run.summary.replay ? undefined : rebuild}
     />
   {:else}
-    <Placeholder loading error={binders.error ?? launch.error}>Loading the contents…</Placeholder>
+    <Placeholder loading error={binders.error ?? type.error}>Loading the contents…</Placeholder>
   {/if}
 {/snippet}
 

@@ -1,8 +1,7 @@
 <!-- @component A range of one buffer at two moments, side by side. Only the rows in view leave the engine. -->
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { BufferView, Diff } from '../../shared/api.ts';
-  import { SCALAR_SIZES, type Scalar } from '../../shared/data-type.ts';
+  import type { Diff } from '../../shared/api.ts';
   import { messageOf } from '../../shared/errors.ts';
   import { formatCount, nameOf } from '../../shared/format.ts';
   import type { ObjectRef } from '../../shared/model.ts';
@@ -19,6 +18,8 @@
   import Placeholder from '../widgets/placeholder.svelte';
   import { RowWindow } from '../widgets/row-window.svelte.ts';
   import ChangeStrip from './change-strip.svelte';
+  import DecodingSelect from './decoding-select.svelte';
+  import { decode, type Decoding, type Typed } from './decoding.ts';
   import DiffTable from './diff-table.svelte';
   import { describeChanges, DIFF_WORDS } from './diff-text.ts';
   import type { SelectedElement } from './selected-element.ts';
@@ -30,7 +31,8 @@
     /** The kernel's name for the range. */
     name: string | null;
     /** The kernel's type for the range, when it is known. */
-    typed: { readonly name: string; readonly view: BufferView } | null;
+    typed: Typed | null;
+    preferred?: Decoding;
     leftCaption: string;
     rightCaption: string;
     /** Each new one selects the row that holds this byte of the buffer. */
@@ -39,12 +41,20 @@
     onrebuild?: () => void;
   }
 
-  type Decoding = 'layout' | 'typed' | 'hex' | Scalar;
-
-  const SCALARS = Object.keys(SCALAR_SIZES) as Scalar[];
   const MAX_BINS = 256;
 
-  const { sides, between, buffer, name, typed, leftCaption, rightCaption, target, onrebuild }: Props = $props();
+  let {
+    sides,
+    between,
+    buffer,
+    name,
+    typed,
+    preferred = $bindable('layout'),
+    leftCaption,
+    rightCaption,
+    target,
+    onrebuild,
+  }: Props = $props();
   const opened = getOpenedTrace();
   const words = $derived(DIFF_WORDS[between]);
 
@@ -53,15 +63,7 @@
   let declaring = $state(false);
   const declared = $derived(findLayout(opened.layouts, buffer)?.layout);
 
-  let preferred = $state<Decoding>('layout');
-  const { decoding, view } = $derived.by<{ decoding: Decoding; view: BufferView }>(() => {
-    if (preferred === 'layout' && declared) return { decoding: 'layout', view: { as: 'layout', layout: declared } };
-    if (preferred !== 'layout' && preferred !== 'typed' && preferred !== 'hex') {
-      return { decoding: preferred, view: { as: 'scalar', scalar: preferred } };
-    }
-    if (preferred !== 'hex' && typed) return { decoding: 'typed', view: typed.view };
-    return { decoding: 'hex', view: { as: 'hex' } };
-  });
+  const { decoding, view } = $derived(decode(preferred, declared, typed));
   const diff = $derived<Diff>({ ...sides, view });
   const identity = $derived(identify(diff));
 
@@ -155,12 +157,13 @@
       <option value={null}>Table</option>
       {#each Object.entries(PLOT_KINDS) as [kind, title] (kind)}<option value={kind}>{title}</option>{/each}
     </select>
-    <select aria-label="Decode as" bind:value={() => decoding, (chosen) => (preferred = chosen)}>
-      {#if declared}<option value="layout">declared layout</option>{/if}
-      {#if typed}<option value="typed">{typed.name}</option>{/if}
-      {#each SCALARS as scalar (scalar)}<option value={scalar}>as {scalar}</option>{/each}
-      <option value="hex">as hex</option>
-    </select>
+    <DecodingSelect
+      {decoding}
+      hasLayout={Boolean(declared)}
+      {typed}
+      hasHex
+      onchoose={(chosen) => (preferred = chosen)}
+    />
     <button title="Declare the fields of a packed buffer" onclick={() => (declaring = true)}>Layout…</button>
     <GoTo label="Go to index" ongo={findElement} />
   {/snippet}

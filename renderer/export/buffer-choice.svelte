@@ -2,7 +2,7 @@
 <script lang="ts">
   import { nameOf } from '../../shared/format.ts';
   import type { LaunchDetails } from '../../shared/model.ts';
-  import { bindingOf, boundBuffers, writtenBuffer } from '../launch/bound-buffers.svelte.ts';
+  import { bindingOf, boundBuffers, typedBy, writtenBuffer } from '../launch/bound-buffers.svelte.ts';
   import { slotOf } from '../launch/launch-text.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import type { ShownRun } from '../trace/shown-run.ts';
@@ -23,12 +23,11 @@
 
   export function chosen(): BufferAtMoment | undefined {
     const { id } = run.summary;
-    return (
-      bound && {
-        buffer: bound.resource,
-        moment: at === 'end' ? { run: id, at } : { run: id, at, launch: launch.launch },
-      }
-    );
+    if (!bound) return undefined;
+    if (at === 'end') return { buffer: bound.resource, moment: { run: id, at } };
+    const typed = typedBy(launch.launch, bound);
+    const moment = { run: id, at, launch: launch.launch };
+    return { buffer: bound.resource, moment, bound: typed ? { typed, range: bound.range } : undefined };
   }
 </script>
 

@@ -1,9 +1,12 @@
 <script lang="ts">
   import { onDestroy, untrack } from 'svelte';
-  import { nameOf } from '../../shared/format.ts';
+  import { formatCount, nameOf, plural } from '../../shared/format.ts';
   import { bridge } from '../client/bridge.ts';
   import { Job } from '../client/job.svelte.ts';
   import { query, reloadQueries } from '../client/query.svelte.ts';
+  import DecodingSelect from '../diff/decoding-select.svelte';
+  import { decode } from '../diff/decoding.ts';
+  import { findLayout } from '../layout/layouts.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import type { View } from '../trace/place.svelte.ts';
   import type { ShownRun } from '../trace/shown-run.ts';
@@ -23,9 +26,9 @@
   const FIRST_FORMATS: Partial<Record<View, Format>> = { findings: 'sarif', profile: 'profile-csv', buffers: 'npy' };
 
   const { run, view, selected, onclose }: Props = $props();
-  const { path, place, profiles } = getOpenedTrace();
+  const opened = getOpenedTrace();
+  const { path, place, profiles } = opened;
   let format = $state(untrack(() => FIRST_FORMATS[view]) ?? 'perfetto');
-  let replace = $state(false);
   let job = $state.raw<Job<'export'>>();
 
   const launch = query('getLaunch', () =>
@@ -37,17 +40,40 @@
       ? place.buffer && { buffer: place.buffer, moment: { run: run.summary.id, at: 'end' } }
       : choice?.chosen(),
   );
-  let typedPath = $derived(suggestPath(path, format, shown?.buffer));
+  const hasValues = $derived(format === 'npy' || format === 'csv');
+  const type = query('getBufferType', () =>
+    shown && hasValues && !shown.bound ? { trace: path, buffer: shown.buffer.id, moment: shown.moment } : null,
+  );
+  const typed = $derived(shown?.bound?.typed ?? type.value);
+  const declared = $derived(shown && findLayout(opened.layouts, shown.buffer)?.layout);
+  let preferred = $state(untrack(() => place.decoding[view === 'buffers' ? 'buffers' : 'launch']));
+  // Hex is for the eye, and raw bytes are a format of their own.
+  const decoded = $derived(decode(preferred === 'hex' ? 'layout' : preferred, declared, typed ?? null));
+  const { decoding, view: as } = $derived(decoded.decoding === 'hex' ? decode('u32', undefined, null) : decoded);
+  // A kernel's type says nothing of the bytes outside its binding.
+  const range = $derived(hasValues && decoding === 'typed' ? shown?.bound?.range : undefined);
 
   const subject = $derived.by((): Subject | undefined => {
-    if (isBufferFormat(format)) return shown && { format, buffer: shown.buffer.id, moment: shown.moment };
+    if (isBufferFormat(format)) {
+      const isReady = shown && (!hasValues || typed !== undefined);
+      return isReady ? { format, buffer: shown.buffer.id, moment: shown.moment, view: as, range } : undefined;
+    }
     if (format === 'profile-csv') return profiles.shown && { format, profile: profiles.shown.id };
-    return format === 'sarif' ? { format } : { format, run: run.summary.id };
+    return format === 'sarif' ? { format, full: opened.isFullyChecked } : { format, run: run.summary.id };
+  });
+  const identity = $derived(JSON.stringify(subject));
+
+  let typedPath = $state<string>();
+  const target = $derived(typedPath ?? suggestPath(path, format, run.summary.id, shown));
+  // Leave to replace a file does not pass on to another export.
+  let replace = $derived.by(() => {
+    void identity;
+    return false;
   });
 
   async function onsubmit(event: SubmitEvent): Promise<void> {
     event.preventDefault();
-    const output = bridge.dialogs ? await bridge.dialogs.pickOutput(typedPath) : typedPath.trim();
+    const output = bridge.dialogs ? await bridge.dialogs.pickOutput(target) : target.trim();
     if (!output || !subject) return;
     job = new Job('Export', 'export', { trace: path, output, subject, replace: replace || Boolean(bridge.dialogs) });
     await job.result;
@@ -78,15 +104,35 @@
           <span class="muted">{launch.error ?? 'Choose a buffer in the Buffers view.'}</span>
         {/if}
       </div>
+      {#if shown && hasValues}
+        <div class="field">
+          <DecodingSelect
+            {decoding}
+            hasLayout={Boolean(declared)}
+            typed={typed ?? null}
+            hasHex={false}
+            onchoose={(chosen) => (preferred = chosen)}
+          />
+          <span class="muted">
+            {type.error ??
+              (range
+                ? `the ${plural(range.size, 'byte')} bound, from byte ${formatCount(range.offset)}`
+                : 'the whole buffer')}
+          </span>
+        </div>
+      {/if}
     {:else if !subject}
       <p class="muted">This trace holds no profile. Make one in the Profile view.</p>
     {/if}
     {#if !bridge.dialogs}
-      <label class="field">Path on the server <input class="mono spacer" required bind:value={typedPath} /></label>
+      <label class="field">
+        Path on the server <input class="mono spacer" required bind:value={() => target, (to) => (typedPath = to)} />
+      </label>
       <label class="field"><input type="checkbox" bind:checked={replace} /> Replace it if it exists</label>
     {/if}
     {#if job?.state.phase === 'done'}
-      <Notice level="note">Saved {job.state.result}</Notice>
+      <Notice level="note">Saved {job.state.result.path}</Notice>
+      {#if job.state.result.warning}<Notice level="warning">{job.state.result.warning}</Notice>{/if}
     {:else if job?.state.phase === 'failed'}
       <Notice level={job.state.cancelled ? 'note' : 'error'}>{job.state.message}</Notice>
     {/if}

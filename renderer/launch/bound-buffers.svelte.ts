@@ -4,6 +4,7 @@ import type { RunAddress } from '../../shared/comparison.ts';
 import type { BindingDetails, LaunchDetails } from '../../shared/model.ts';
 import { intersect, type Range } from '../../shared/ranges.ts';
 import { call } from '../client/bridge.ts';
+import type { Typed } from '../diff/decoding.ts';
 import type { Focus } from '../trace/place.svelte.ts';
 import { slotOf } from './launch-text.ts';
 
@@ -16,6 +17,10 @@ export function boundBuffers({ bindings }: LaunchDetails): BoundBuffer[] {
 export function aroundLaunch({ trace, run }: RunAddress, launch: number, bound: BoundBuffer): Omit<Diff, 'view'> {
   const [left, right] = [{ run, launch, at: 'before' } as const, { run, launch, at: 'after' } as const];
   return { trace, buffer: bound.resource.id, ...bound.range, left, right };
+}
+
+export function typedBy(launch: number, { type, group, binding }: BoundBuffer): Typed | null {
+  return type && { name: type.name, view: { as: 'binding', launch, group, binding } };
 }
 
 export function bindingOf(

@@ -10,7 +10,7 @@
   import Pane from '../widgets/pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import Split from '../widgets/split.svelte';
-  import { aroundLaunch, bindingOf, boundBuffers, writtenBuffer } from './bound-buffers.svelte.ts';
+  import { aroundLaunch, bindingOf, boundBuffers, typedBy, writtenBuffer } from './bound-buffers.svelte.ts';
   import LaunchDetailsPane from './launch-details.svelte';
   import { slotOf } from './launch-text.ts';
   import SourcePane from './source-pane.svelte';
@@ -85,10 +85,8 @@
       between="moments"
       buffer={binding.resource}
       name={binding.name}
-      typed={binding.type && {
-        name: binding.type.name,
-        view: { as: 'binding', launch: launch.launch, group: binding.group, binding: binding.binding },
-      }}
+      typed={typedBy(launch.launch, binding)}
+      bind:preferred={place.decoding.launch}
       leftCaption="Before launch {launch.launch}"
       rightCaption="After launch {launch.launch}"
       target={focused && focus?.element}

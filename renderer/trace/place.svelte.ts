@@ -1,6 +1,7 @@
 import type { Finding, Slot } from '../../shared/findings.ts';
 import type { ObjectRef } from '../../shared/model.ts';
 import type { DebugTarget } from '../debug/debug-target.ts';
+import type { Decoding } from '../diff/decoding.ts';
 
 export type View =
   | 'test'
@@ -32,6 +33,8 @@ export class Place {
   launchFilter = $state('');
   /** The one chosen in the Buffers view. */
   buffer = $state.raw<ObjectRef>();
+  /** How the Buffers view and the launch's diff read their bytes, which an export starts from. */
+  decoding = $state<Record<'buffers' | 'launch', Decoding>>({ buffers: 'layout', launch: 'layout' });
   focus = $state.raw<Focus>();
   /** Holds for every launch of its kernel, so that stepping through them follows one variable. */
   binding = $state.raw<{ readonly kernel: string; readonly slot: string }>();

@@ -53,8 +53,22 @@ test('works in a browser, against `kernelscope serve`', async ({ served: { addre
   expect(readFileSync(output, 'utf8')).toContain('traceEvents');
   await page.getByRole('button', { name: 'Save', exact: true }).click();
   await expect(page.getByRole('dialog').getByRole('alert')).toContainText('already exists');
+
+  // Another moment keeps the typed path, but not the leave to replace what is there.
+  const path = page.getByRole('textbox', { name: 'Path on the server' });
+  const replace = page.getByRole('checkbox', { name: 'Replace' });
+  await page.getByRole('radio', { name: 'Buffer as CSV' }).check();
+  await replace.check();
+  await page.getByRole('button', { name: 'Save', exact: true }).click();
+  await expect(page.getByRole('dialog')).toContainText(`Saved ${output}`);
+  await page.getByRole('combobox', { name: 'Moment' }).selectOption('before');
+  await expect(path).toHaveValue(output);
+  await expect(replace).not.toBeChecked();
+  await page.getByRole('button', { name: 'Save', exact: true }).click();
+  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('already exists');
+  expect(readFileSync(output, 'utf8')).toContain('\n5,6\n');
   await page.keyboard.press('Escape');
 
   server.kill();
-  await expect(page.getByRole('alert')).toContainText('The connection to the server is lost');
+  await expect(page.getByRole('alert').filter({ hasText: 'The connection to the server is lost' })).toBeVisible();
 });
