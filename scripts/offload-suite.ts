@@ -14,7 +14,7 @@ import { Session } from '../main/engine/replay/session.ts';
 import { readText } from '../main/engine/text-file.ts';
 import { isMeantToFail } from '../main/formats/pipeline/run-lines.ts';
 import { messageOf } from '../shared/errors.ts';
-import { describeExpectation, isTestFile, type TestReport } from '../shared/pipeline.ts';
+import { describeExpectation, describeVerdict, isTestFile, type TestReport } from '../shared/pipeline.ts';
 import { replaySettings } from '../shared/replay.ts';
 
 const VERDICTS = ['passed', 'failed', 'unchecked', 'unsupported'] as const;
@@ -40,7 +40,7 @@ function isPlain(text: string): boolean {
 
 function resultOf({ passed, expectations, text, backend, remarks }: TestReport, notes: readonly string[]): Result {
   const failed = expectations.find((expectation) => !expectation.passed);
-  if (passed === null) return { verdict: 'unchecked', reason: 'It has no Results.', notes };
+  if (passed === null) return { verdict: 'unchecked', reason: describeVerdict({ passed, expectations }), notes };
   const shouldFail = isMeantToFail(text);
   if (!failed && shouldFail) return { verdict: 'failed', reason: 'It is meant to fail, and passed.', notes };
   if (!failed || shouldFail)

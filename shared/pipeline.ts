@@ -45,7 +45,7 @@ export interface TestReport {
   readonly text: string;
   readonly language: 'hlsl' | 'wgsl';
   readonly backend: 'webgpu' | 'cpu';
-  /** Null when there is no expectation. */
+  /** Null when none failed, but there is none, or the test also has CHECK lines. */
   readonly passed: boolean | null;
   readonly expectations: readonly Expectation[];
   readonly mismatches: readonly DeclarationMismatch[];
@@ -66,7 +66,8 @@ export function describeExpectation(expectation: Expectation): string {
 }
 
 export function describeVerdict({ passed, expectations }: Pick<TestReport, 'passed' | 'expectations'>): string {
-  if (passed === null) return 'It ran, and nothing was checked: the test has no Results.';
+  if (expectations.length === 0) return 'It ran, and nothing was checked: the test has no Results.';
   const met = expectations.filter((expectation) => expectation.passed).length;
-  return `${passed ? 'Passed' : 'Failed'}: ${met} of ${plural(expectations.length, 'expectation')} met.`;
+  const verdict = passed === null ? 'Checked in part' : passed ? 'Passed' : 'Failed';
+  return `${verdict}: ${met} of ${plural(expectations.length, 'expectation')} met.`;
 }

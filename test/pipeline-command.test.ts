@@ -56,6 +56,13 @@ describe('record FILE.test', () => {
     expect(JSON.parse(stdout).test).toMatchObject({ passed: null, remarks: ['Its CHECK lines are not checked.'] });
   });
 
+  it('does not call a test passed whose CHECK lines it left out', async () => {
+    const text = `${fixture('halve')}# CHECK: Data: [ 9 ]\n`;
+    const { status, stdout } = await run(text);
+    expect([status, stdout.trim().split('\n').at(-1)]).toEqual([3, 'Checked in part: 1 of 1 expectation met.']);
+    expect((await run(text.replace('-2.5, 4]', '-2.5, 4.25]'))).status).toBe(1);
+  });
+
   it('compiles with the macros of its RUN line', async () => {
     const text = ROTATE.replace('Thread.x + 1', 'ADD(Thread.x, STEP)')
       .replace('uint Taken', 'WORD Taken')

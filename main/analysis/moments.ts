@@ -2,8 +2,9 @@
 import type { Moment, Provenance, RunSummary } from '../../shared/model.ts';
 import type { Range } from '../../shared/ranges.ts';
 import { getLaunch } from '../trace/commands.ts';
-import { END_OF_RUN, extentsBefore, loadExtents, type Extent } from '../trace/contents.ts';
+import { END_OF_RUN, loadExtents, type Extent } from '../trace/contents.ts';
 import { getRun, listRuns, RECORDING } from '../trace/runs.ts';
+import { extentsBefore } from '../trace/sources.ts';
 import type { Trace } from '../trace/trace.ts';
 import type { StoredSide } from './buffer-diff.ts';
 

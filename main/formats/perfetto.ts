@@ -10,17 +10,27 @@ import { getRun } from '../trace/runs.ts';
 
 const [HOST, GPU] = [1, 2];
 const WAITS = new Set(['mapAsync', 'onSubmittedWorkDone']);
+const FIRST_ROWS = [0, 1, 2, 3, 4, 5, 6, 7];
 
 /** Slices on one track must nest, so those that overlap go on further tracks. */
 class Tracks {
   private readonly ends = new Map<string, number[]>();
+  /** The rows past the first few, the least recently used first. */
+  private readonly deep = new Map<string, Set<number>>();
   private readonly ids = new Map<string, number>();
 
   *place(pid: number, name: string, startNs: number, durationNs: number | null, event: object): Generator<object> {
     const ends = this.ends.get(name) ?? [];
-    const free = ends.findIndex((end) => end <= startNs);
-    const row = free >= 0 ? free : durationNs === null ? 0 : ends.length;
-    if (durationNs !== null) ends[row] = startNs + durationNs;
+    const deep = this.deep.get(name) ?? new Set();
+    // A program may have thousands of waits open, which end in turn.
+    const [oldest = 0] = deep;
+    const free = [...FIRST_ROWS, oldest].find((row) => (ends[row] ?? Infinity) <= startNs);
+    const row = free ?? (durationNs === null ? 0 : ends.length);
+    if (durationNs !== null) {
+      ends[row] = startNs + durationNs;
+      deep.delete(row);
+      if (row >= FIRST_ROWS.length) this.deep.set(name, deep.add(row));
+    }
     this.ends.set(name, ends);
     const title = row === 0 ? name : `${name} ${row + 1}`;
     if (!this.ids.has(title)) {

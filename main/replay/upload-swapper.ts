@@ -1,12 +1,10 @@
-import { between, subtract, type Range } from '../../shared/ranges.ts';
-import type { Overwrite, UploadCommand } from '../analysis/overwritten-uploads.ts';
-import { RangeMap } from '../analysis/range-map.ts';
+import { EVERY_BYTE, RangeMap } from '../../shared/range-map.ts';
+import type { Range } from '../../shared/ranges.ts';
+import { overwritesIn, type Missed, type Overwrite, type UploadCommand } from '../analysis/overwritten-uploads.ts';
 import type { Use } from '../trace/operations.ts';
 
-const WHOLE: Range = { offset: 0, size: Number.MAX_SAFE_INTEGER };
-
-function partOf(upload: UploadCommand, range: Range): UploadCommand {
-  return { ...upload, operation: { ...upload.operation, ...range } };
+function partOf(upload: UploadCommand, { offset, size }: Range): UploadCommand {
+  return { ...upload, operation: { ...upload.operation, offset, size } };
 }
 
 /** Puts back the uploads that commands missed, and afterwards the ones that had replaced them. */
@@ -14,35 +12,31 @@ export class UploadSwapper {
   private readonly swapped = new Map<number, RangeMap<Overwrite | null>>();
 
   /** The uploads to make before a command. Bytes that hold the right one keep what launches have since made of it. */
-  *before(uses: readonly Use[], missed: readonly Overwrite[]): Generator<UploadCommand> {
+  *before(uses: readonly Use[], missed: readonly Missed[]): Generator<UploadCommand> {
+    const overwrites = missed.flatMap((each) => [...overwritesIn(each)]);
     for (const { resource, range } of uses) {
-      const holes = missed.filter(({ buffer }) => buffer === resource);
-      const rest = holes.reduce(
-        (parts, hole) => parts.flatMap((part) => subtract(part, hole.range)),
-        range ? [range] : [],
-      );
-      for (const part of rest) yield* this.unswap(resource, part);
+      if (!range || !this.swapped.has(resource)) continue;
+      const isMissed = new RangeMap(false);
+      for (const overwrite of overwrites) if (overwrite.buffer === resource) isMissed.set(overwrite.range, true);
+      for (const part of isMissed.within(range)) if (!part.state) yield* this.unswap(resource, part);
     }
-    for (const overwrite of missed) {
+    for (const overwrite of overwrites) {
       const { buffer, range, meant } = overwrite;
       const bytes = this.swapped.get(buffer) ?? new RangeMap<Overwrite | null>(null);
       this.swapped.set(buffer, bytes);
-      for (const { offset, end, state } of bytes.within(range)) {
-        if (state?.meant !== meant) yield partOf(meant, between(offset, end));
-      }
+      for (const part of bytes.within(range)) if (part.state?.meant !== meant) yield partOf(meant, part);
       bytes.set(range, overwrite);
     }
   }
 
   *restore(): Generator<UploadCommand> {
-    for (const buffer of this.swapped.keys()) yield* this.unswap(buffer, WHOLE);
+    for (const buffer of this.swapped.keys()) yield* this.unswap(buffer, EVERY_BYTE);
     this.swapped.clear();
   }
 
   private *unswap(buffer: number, range: Range): Generator<UploadCommand> {
-    for (const segment of this.swapped.get(buffer)?.within(range) ?? []) {
-      if (segment.state) yield partOf(segment.state.seen, between(segment.offset, segment.end));
-      segment.state = null;
-    }
+    const bytes = this.swapped.get(buffer);
+    for (const part of bytes?.within(range) ?? []) if (part.state) yield partOf(part.state.seen, part);
+    bytes?.set(range, null);
   }
 }

@@ -1,6 +1,6 @@
-/** A buffer's bytes at any point of a run, pieced together from the last write to each of them. */
+/** What each command wrote, and the bytes that it left. sources.ts pieces a buffer together from these. */
 import { createHash } from 'node:crypto';
-import { between, CHUNK_BYTES, cutAt, endOf, intersect, merge, subtract, type Range } from '../../shared/ranges.ts';
+import { between, CHUNK_BYTES, cutAt, endOf, intersect, merge, type Range } from '../../shared/ranges.ts';
 import { loadChunk, storeChunk } from './chunks.ts';
 import type { Trace } from './trace.ts';
 
@@ -26,6 +26,9 @@ export interface Contents {
 
 export const END_OF_RUN = Number.MAX_SAFE_INTEGER;
 
+const MOST_PAGE_ROWS = 1024;
+const SELECT_WRITES = 'SELECT buffer, position, offset, size, kind, source, source_offset AS sourceOffset FROM writes';
+
 export function addWrite(trace: Trace, run: number, write: Write): void {
   const { buffer, position, offset, size, kind, source, sourceOffset } = write;
   trace
@@ -49,40 +52,50 @@ export function addContents(
   }
 }
 
-/** The last write to any of these bytes by a command before `position`. */
+/** The last write to any of these bytes by a command before `position`, from `since` on. */
 export function lastWrite(
   trace: Trace,
   run: number,
   buffer: number,
   range: Range,
   position: number,
+  since = 0,
 ): Write | undefined {
   return trace
     .sql<Write>(
-      `SELECT buffer, position, offset, size, kind, source, source_offset AS sourceOffset FROM writes
-       WHERE run = ? AND buffer = ? AND position < ? AND offset < ? AND offset + size > ?
+      `${SELECT_WRITES} WHERE run = ? AND buffer = ? AND position < ? AND position >= ? AND offset < ? AND offset + size > ?
        ORDER BY position DESC LIMIT 1`,
     )
-    .get(run, buffer, position, endOf(range), range.offset);
+    .get(run, buffer, position, since, endOf(range), range.offset);
 }
 
-/** A stretch of a buffer, and the write that left it as it is; null where nothing wrote. */
-export interface Written extends Range {
-  readonly write: Write | null;
-}
-
-/** The last write to each byte of a range before `position`, readbacks aside. In order and without gaps. */
-export function writesBefore(trace: Trace, run: number, buffer: number, range: Range, position: number): Written[] {
-  const found: Written[] = [];
-  const open = range.size > 0 ? [{ range, position }] : [];
-  for (let item = open.pop(); item; item = open.pop()) {
-    let write = lastWrite(trace, run, buffer, item.range, item.position);
-    while (write?.kind === 'seen') write = lastWrite(trace, run, buffer, item.range, write.position);
-    const part = (write && intersect(write, item.range)) ?? item.range;
-    found.push({ offset: part.offset, size: part.size, write: write ?? null });
-    if (write) for (const rest of subtract(item.range, part)) open.push({ range: rest, position: write.position + 1 });
+/** The writes to any of these bytes before `position`, the last first. Pages grow, since most callers need few. */
+export function* writesBackward(
+  trace: Trace,
+  run: number,
+  buffer: number,
+  range: Range,
+  position: number,
+): Generator<Write> {
+  const page = trace.sql<Write>(
+    `${SELECT_WRITES} WHERE run = ? AND buffer = ? AND (position, offset, size) < (?, ?, ?)
+     AND offset < ? AND offset + size > ? ORDER BY position DESC, offset DESC, size DESC LIMIT ?`,
+  );
+  let last: Pick<Write, 'position' | 'offset' | 'size'> | undefined = { position, offset: -1, size: 0 };
+  for (let count = 1; last; count = Math.min(2 * count, MOST_PAGE_ROWS)) {
+    const rows: Write[] = page.all(
+      run,
+      buffer,
+      last.position,
+      last.offset,
+      last.size,
+      endOf(range),
+      range.offset,
+      count,
+    );
+    yield* rows;
+    last = rows[count - 1];
   }
-  return found.sort((a, b) => a.offset - b.offset);
 }
 
 /** The positions of the commands that may have written any of these bytes, from `position` on. */
@@ -125,32 +138,6 @@ export function storedExtents(trace: Trace, run: number, position: number, resou
   return extents;
 }
 
-/** Where each byte of a range comes from, just before the command at `position`. In order and without gaps. */
-export function extentsBefore(trace: Trace, run: number, buffer: number, range: Range, position: number): Extent[] {
-  const extents: Extent[] = [];
-  // `shift` turns an offset in the buffer being searched into one in the buffer asked for.
-  const open = range.size > 0 ? [{ buffer, range, position, shift: 0 }] : [];
-  for (let item = open.pop(); item; item = open.pop()) {
-    const { shift } = item;
-    const write = lastWrite(trace, run, item.buffer, item.range, item.position);
-    const part = (write && intersect(write, item.range)) ?? item.range;
-    if (!write || write.kind === 'zero') extents.push({ offset: part.offset + shift, size: part.size, from: 'zero' });
-    else if (write.kind === 'copy') {
-      const delta = (write.sourceOffset ?? 0) - write.offset;
-      const sourceRange = { offset: part.offset + delta, size: part.size };
-      open.push({ buffer: write.source ?? 0, range: sourceRange, position: write.position, shift: shift - delta });
-    } else {
-      for (const extent of storedExtents(trace, run, write.position, item.buffer, part)) {
-        extents.push({ ...extent, offset: extent.offset + shift });
-      }
-    }
-    // The same command may have written other parts too.
-    if (write)
-      for (const rest of subtract(item.range, part)) open.push({ ...item, range: rest, position: write.position + 1 });
-  }
-  return extents.sort((a, b) => a.offset - b.offset);
-}
-
 export function missingIn(extents: readonly Extent[]): Range[] {
   return merge(extents.filter(({ from }) => from === 'missing'));
 }
@@ -170,10 +157,6 @@ export function loadExtents(trace: Trace, extents: readonly Extent[], range: Ran
     }
   }
   return { bytes, missing: merge(missing) };
-}
-
-export function readBefore(trace: Trace, run: number, buffer: number, range: Range, position: number): Contents {
-  return loadExtents(trace, extentsBefore(trace, run, buffer, range, position), range);
 }
 
 /** The bytes that came with one command: an upload's, or a readback's. */

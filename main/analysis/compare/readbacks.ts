@@ -63,11 +63,18 @@ function typed(
   return { type, base: offset - source.offset, variable: null };
 }
 
-function compareOne(pair: RunPair, ours: Readback, theirs: Readback): ReadbackDifference | Outcome {
+function compareOne(
+  pair: RunPair,
+  ours: Readback,
+  theirs: Readback,
+  hasQueries: boolean,
+): ReadbackDifference | Outcome {
   const at = [ours.position + 1, theirs.position + 1] as const;
   const { buffer } = ours.operation;
   const whole = { offset: ours.operation.offset, size: Math.min(ours.operation.size, theirs.operation.size) };
   const { trace } = pair.left.catalog;
+  // Equal bytes need no types, and finding those costs a search for each upload that made them.
+  if (!hasQueries && pair.holdsSameChunks({ left: ours.operation, right: theirs.operation }, at)) return 'equal';
   const origins = originsOf(trace, pair.left.run, buffer, whole, ours.position);
   // Timestamps and the like differ in every run.
   const computed = origins.filter(({ command }) => command?.operation.kind !== 'resolve');
@@ -101,12 +108,13 @@ export function compareReadbacks(pair: RunPair): ReadbackComparison {
     ? alignInOrder(left.length, right.length)
     : align(keys(pair.left, left), keys(pair.right, right));
 
+  const hasQueries = positionsOf(pair.left.catalog.trace, pair.left.run, 'resolve').length > 0;
   let [compared, differing, uncompared] = [0, 0, 0];
   let first: ReadbackDifference | null = null;
   for (const span of spans) {
     if (span.left === null || span.right === null) uncompared += span.count;
     for (let i = 0; span.left !== null && span.right !== null && i < span.count; i++) {
-      const result = compareOne(pair, left[span.left + i] as Readback, right[span.right + i] as Readback);
+      const result = compareOne(pair, left[span.left + i] as Readback, right[span.right + i] as Readback, hasQueries);
       if (result === 'missing') uncompared++;
       else if (result !== 'queries') compared++;
       if (typeof result === 'string') continue;

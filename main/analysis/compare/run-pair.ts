@@ -140,7 +140,7 @@ export class RunPair {
   }
 
   /** A trace stores equal bytes once, so most of two runs can be seen to agree without loading them. */
-  private holdsSameChunks({ left, right }: Counterparts, at: Positions): boolean {
+  holdsSameChunks({ left, right }: Pick<Counterparts, 'left' | 'right'>, at: Positions): boolean {
     if (!this.isOneTrace) return false;
     const ours = this.left.contents.locate(left.buffer, left, at[0]);
     const theirs = this.right.contents.locate(right.buffer, right, at[1]);

@@ -3,7 +3,8 @@
  * buffers whose contents were not recorded, are carried forward from the launches that ran on the CPU.
  */
 import { nameOf } from '../../../shared/format.ts';
-import { between, endOf, type Range } from '../../../shared/ranges.ts';
+import { RangeMap } from '../../../shared/range-map.ts';
+import { endOf, type Range } from '../../../shared/ranges.ts';
 import { KernelFault, type LaunchSetup } from '../../replay/cpu/launch-run.ts';
 import { bindingOf, Resources } from '../../replay/cpu/resources.ts';
 import { TextureView } from '../../replay/cpu/texture.ts';
@@ -17,7 +18,7 @@ import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Program } from '../../wgsl/lowered/program.ts';
 import type { Catalog } from '../catalog.ts';
 import { RunContents } from '../moments.ts';
-import { RangeMap } from '../range-map.ts';
+import { FollowedContents } from './followed-contents.ts';
 
 interface Computed {
   readonly bytes: Uint8Array;
@@ -37,7 +38,7 @@ export function lastPositions(catalog: Catalog): Map<number, number> {
 }
 
 export class LaunchInputs {
-  private readonly contents: RunContents;
+  private readonly contents: FollowedContents;
   private readonly resources: Resources;
   private readonly computed = new Map<number, Computed>();
   private readonly unknownTextures = new Set<number>();
@@ -48,7 +49,7 @@ export class LaunchInputs {
     private readonly catalog: Catalog,
     private readonly lastUse: ReadonlyMap<number, number> = lastPositions(catalog),
   ) {
-    this.contents = new RunContents(catalog.trace, RECORDING);
+    this.contents = new FollowedContents(new RunContents(catalog.trace, RECORDING));
     this.resources = new Resources(catalog);
     this.lacksContents = getRun(catalog.trace, RECORDING).withoutContents > 0;
   }
@@ -82,8 +83,10 @@ export class LaunchInputs {
         } else if (this.lacksContents && binding.range) this.remember(binding.resource, binding.range.offset, left);
       }
     }
+    this.contents.pass(command, this.catalog.uses(operation));
     for (const id of resourcesOf(this.catalog, operation)) {
       if (this.lastUse.get(id) !== position) continue;
+      this.contents.release(id);
       this.computed.delete(id);
       this.resources.textures.delete(id);
     }
@@ -95,7 +98,7 @@ export class LaunchInputs {
   }
 
   private read(buffer: number, range: Range, position: number): Uint8Array {
-    const { bytes, missing } = this.contents.side(buffer, position).read(range);
+    const { bytes, missing } = this.contents.read(buffer, range, position);
     const computed = this.computed.get(buffer);
     for (const gap of missing) {
       if (!computed?.isKnown.within(gap).every(({ state }) => state)) throw this.missing(buffer);
@@ -125,9 +128,8 @@ export class LaunchInputs {
   private copy({ source, sourceOffset, buffer, offset, size }: Extract<Command['operation'], { kind: 'copy' }>): void {
     const from = this.computed.get(source);
     this.computed.get(buffer)?.isKnown.set({ offset, size }, false);
-    for (const part of from?.isKnown.within({ offset: sourceOffset, size }) ?? []) {
-      const known = between(part.offset, part.end);
-      if (from && part.state)
+    for (const known of from?.isKnown.within({ offset: sourceOffset, size }) ?? []) {
+      if (from && known.state)
         this.remember(buffer, offset + known.offset - sourceOffset, from.bytes.subarray(known.offset, endOf(known)));
     }
   }

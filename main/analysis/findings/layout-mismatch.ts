@@ -1,11 +1,11 @@
 /** Host data that disagrees with the type that a kernel gives it. layout/ has a file for each way that it can. */
 import { nameOf } from '../../../shared/format.ts';
 import { Lru } from '../../../shared/lru.ts';
-import { endOf, type Range } from '../../../shared/ranges.ts';
+import type { Range } from '../../../shared/ranges.ts';
 import type { LaunchCommand } from '../../trace/commands.ts';
 import type { Binding, Command, Launch, Use } from '../../trace/operations.ts';
 import { RECORDING } from '../../trace/runs.ts';
-import { listBufferBindings, type BufferBinding } from '../../trace/surveys.ts';
+import { listBufferBindings } from '../../trace/surveys.ts';
 import { GENERATED_HEADER } from '../../wgsl/origins.ts';
 import { isStored } from '../../wgsl/types.ts';
 import { declarationAt } from '../catalog.ts';
@@ -22,6 +22,7 @@ import { filledGaps, packedUploadMismatch, paddingMismatch, type FilledGap } fro
 import { kernelFields, uploadedFields, windowAround, withBytes } from './layout/picture.ts';
 import { shapeOf } from './layout/shape.ts';
 import { hasFragileStride, strideMismatch } from './layout/stride.ts';
+import { Views } from './layout/views.ts';
 import { isWorse, type Example } from './ledger.ts';
 import type { CheckContext, FindingSource } from './source.ts';
 
@@ -36,7 +37,7 @@ interface Watched extends BoundSlot {
 export class LayoutMismatches implements FindingSource {
   private readonly host: HostBytes;
   private readonly watched = new Lru<string, Watched[]>(512);
-  private views: Map<number, BufferBinding[]> | undefined;
+  private views: Views | undefined;
 
   constructor(private readonly context: CheckContext) {
     this.host = new HostBytes(context.catalog.trace);
@@ -124,15 +125,10 @@ export class LayoutMismatches implements FindingSource {
   /** Whether any kernel's type for this buffer has a field at this byte of the binding. */
   private hasFieldAt({ resource, range }: Watched['binding'], byte: number): boolean {
     const { catalog } = this.context;
-    if (!this.views) {
-      this.views = new Map();
-      for (const slot of listBufferBindings(catalog.trace, RECORDING)) {
-        if (!this.views.get(slot.buffer)?.push(slot)) this.views.set(slot.buffer, [slot]);
-      }
-    }
+    this.views ??= new Views(listBufferBindings(catalog.trace, RECORDING));
     const at = range.offset + byte;
-    return (this.views.get(resource) ?? []).some((view) => {
-      const type = view.offset <= at && at < endOf(view) && declarationAt(catalog.kernel(view.kernel), view)?.type;
+    return this.views.at(resource, at).some((view) => {
+      const type = declarationAt(catalog.kernel(view.kernel), view)?.type;
       return type && fieldAt(type, view.offset, at);
     });
   }
@@ -157,7 +153,7 @@ export class LayoutMismatches implements FindingSource {
     const range = windowAround(bytes, bound.size);
     const host = {
       title: mismatch.host?.title ?? `Host: ${upload?.operation.arrayType ?? 'mapped memory'}`,
-      fields: mismatch.host?.fields(range) ?? uploadedFields(slot.data.pieces, range, bytes),
+      fields: mismatch.host?.fields(range) ?? uploadedFields(slot.data.piecesIn(range), range, bytes),
     };
     const kernel = { title: `Kernel: ${slot.type.name}`, fields: kernelFields(slot.type, 0, range, bytes) };
     return {

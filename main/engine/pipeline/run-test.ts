@@ -71,7 +71,7 @@ class TestRunner {
     if (report.passed !== false) return outcome;
     const second = await this.runOnCpu('').catch(explanationOf);
     if (typeof second === 'string') return outcome;
-    const remark = second.report.passed ? ONLY_THE_ADAPTER : 'It fails on the cpu backend too.';
+    const remark = second.report.passed !== false ? ONLY_THE_ADAPTER : 'It fails on the cpu backend too.';
     return { ...outcome, report: { ...report, remarks: [...report.remarks, remark] } };
   }
 

@@ -4,6 +4,7 @@ import { mismatchesOf } from '../../formats/pipeline/mismatches.ts';
 import { deviceOffset, toHost } from '../../formats/pipeline/repacking.ts';
 import { judge } from '../../formats/pipeline/rules.ts';
 import { isMeantToFail } from '../../formats/pipeline/run-lines.ts';
+import { hasCheckLines } from '../../formats/pipeline/sections.ts';
 import type { TestBuffer, TestResult } from '../../formats/pipeline/test-file.ts';
 import type { Output } from '../../replay/backend.ts';
 import { onDevice, type TestPlan } from './test-trace.ts';
@@ -34,6 +35,7 @@ export function reportOn(plan: TestPlan, outputs: readonly Output[], whyCpu: str
     };
   };
   const expectations = test.results.map(expectationOf);
+  const isWhole = expectations.length > 0 && !hasCheckLines(test.text);
   const mismatches = bound.flatMap((slot) => {
     const { name: variable, group, binding } = slot.declared;
     return mismatchesOf(slot, test.results).map(({ buffer, ...rest }) => ({
@@ -48,7 +50,7 @@ export function reportOn(plan: TestPlan, outputs: readonly Output[], whyCpu: str
     text: test.text,
     language: test.language,
     backend: whyCpu === null ? 'webgpu' : 'cpu',
-    passed: expectations.length > 0 ? expectations.every(({ passed }) => passed) : null,
+    passed: expectations.every(({ passed }) => passed) && (isWhole || null),
     expectations,
     mismatches,
     remarks: [

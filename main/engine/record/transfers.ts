@@ -106,8 +106,7 @@ export function renderPass(
     ...[...new Set(refsIn(calls))].flatMap((id) => usesOfDrawing(catalog, id)),
     ...attachments.map((resource): Use => ({ resource, range: null, access: 'read-write' })),
   ];
-  const isNew = (use: Use, i: number): boolean =>
-    uses.findLastIndex(({ resource }) => resource === use.resource) === i &&
-    !written.some(({ resource }) => resource === use.resource);
+  const last = new Map([...uses, ...written].map((use) => [use.resource, use]));
+  const isNew = (use: Use): boolean => last.get(use.resource) === use;
   return { kind: 'render', descriptor, calls, uses: [...uses.filter(isNew), ...written] };
 }

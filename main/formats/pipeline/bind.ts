@@ -10,6 +10,7 @@ import { TestError, unsupported } from './errors.ts';
 import type { CompiledHlsl, HlslResource } from './hlsl/compile.ts';
 import { packingOf, typeName } from './hlsl/packing.ts';
 import type { Repacking } from './repacking.ts';
+import { hasCheckLines } from './sections.ts';
 import type { PipelineTest, TestResource } from './test-file.ts';
 import { FORMATS } from './values.ts';
 
@@ -137,7 +138,7 @@ export function bindTest(test: PipelineTest, hlsl: CompiledHlsl | null): BoundTe
   const remarks = [
     moved.length > 0 && `The trace holds ${moved.join(', ')} at WGSL's offsets, which are not HLSL's.`,
     hlsl?.hasLines === false && 'The HLSL lines could not be followed, so findings point at the generated WGSL.',
-    /^\W*CHECK[\w-]*:/m.test(test.text) && 'Its CHECK lines are not checked.',
+    hasCheckLines(test.text) && 'Its CHECK lines are not checked.',
   ].filter((remark) => remark !== false);
   return { test, code, entry, subgroupSize: hlsl?.subgroupSize ?? null, bound, remarks };
 }

@@ -37,3 +37,8 @@ export function onlySection(
 export function inPlace({ line, text }: Section): string {
   return '\n'.repeat(line - 1) + text;
 }
+
+/** They are expectations too, which FileCheck would hold against the offloader's output. */
+export function hasCheckLines(text: string): boolean {
+  return /^\W*CHECK[\w-]*:/m.test(text);
+}

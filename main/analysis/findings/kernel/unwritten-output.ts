@@ -1,7 +1,9 @@
 /** Bytes that the program reads back and nothing wrote, next to bytes that a launch did. */
 import type { DataType } from '../../../../shared/data-type.ts';
 import { formatCount, plural } from '../../../../shared/format.ts';
-import { endOf, intersect, type Range } from '../../../../shared/ranges.ts';
+import { RangeMap } from '../../../../shared/range-map.ts';
+import { endOf, type Range } from '../../../../shared/ranges.ts';
+import { isLeaf } from '../../../../shared/rope.ts';
 import { BUFFER_USAGE } from '../../../../shared/webgpu-flags.ts';
 import { bindingOf } from '../../../replay/cpu/resources.ts';
 import { resourcesOf } from '../../../replay/survey.ts';
@@ -10,7 +12,6 @@ import type { Command, Copy } from '../../../trace/operations.ts';
 import type { Memory } from '../../../wgsl/lowered/program.ts';
 import type { Catalog } from '../../catalog.ts';
 import { placeAt } from '../../compare/values.ts';
-import { RangeMap } from '../../range-map.ts';
 import { writtenBuffers } from '../../uses.ts';
 import type { Ledger, Occurrence } from '../ledger.ts';
 import { pathIn, type Examined } from './examined.ts';
@@ -35,7 +36,7 @@ function mayHavePadding(type: DataType): boolean {
 export class UnwrittenOutputs {
   private readonly buffers = new Map<number, Coverage>();
   /** By the mappable buffer that they were copied to. */
-  private readonly pending = new Map<number, { readonly range: Range; readonly occurrence: Occurrence }[]>();
+  private readonly pending = new Map<number, RangeMap<Occurrence | null>>();
 
   constructor(
     private readonly catalog: Catalog,
@@ -47,8 +48,8 @@ export class UnwrittenOutputs {
   pass({ operation, position }: Command, examined: Examined | null): void {
     if (operation.kind === 'copy') this.copy(operation);
     if (operation.kind === 'readback') {
-      for (const { range, occurrence } of this.pending.get(operation.buffer) ?? [])
-        if (intersect(range, operation)) this.ledger.add(occurrence);
+      const read = this.pending.get(operation.buffer)?.within(operation) ?? [];
+      for (const { state } of read) if (state) this.ledger.add(state);
       this.pending.delete(operation.buffer);
     }
     if (examined) for (const memory of examined.trial.written) this.launch(examined, memory);
@@ -70,7 +71,8 @@ export class UnwrittenOutputs {
     if (!range) return;
     const coverage = this.coverageOf(buffer);
     const shadow = examined.run.views[memory.id]?.shadow;
-    if (coverage.elsewhere.within(range).every(({ state }) => state)) return;
+    const elsewhere = coverage.elsewhere.slice(range);
+    if (isLeaf(elsewhere) && elsewhere.state) return;
     // A counter or a bin that no thread touched is meant to be zero.
     if (!shadow || examined.program.sites.some((site) => site.memory === memory && site.isAtomic))
       return coverage.elsewhere.set(range, true);
@@ -135,7 +137,7 @@ export class UnwrittenOutputs {
     let gap: Range | undefined;
     let unwritten = 0;
     for (const segment of elsewhere.within({ offset: sourceOffset, size })) {
-      for (let i = Math.ceil(segment.offset / 4), last = segment.state ? 0 : segment.end / 4; i < last; i++) {
+      for (let i = Math.ceil(segment.offset / 4), last = segment.state ? 0 : endOf(segment) / 4; i < last; i++) {
         const start = i;
         while (i < last && words[i] === UNWRITTEN) i++;
         unwritten += i - start;
@@ -145,7 +147,9 @@ export class UnwrittenOutputs {
     }
     if (!gap) return;
     const range = { offset: offset + gap.offset - sourceOffset, size: gap.size };
-    const others = (this.pending.get(buffer) ?? []).filter((other) => !intersect(other.range, { offset, size }));
-    this.pending.set(buffer, [...others, { range, occurrence: describe(gap, unwritten) }]);
+    const pending = this.pending.get(buffer) ?? new RangeMap<Occurrence | null>(null);
+    this.pending.set(buffer, pending);
+    pending.set({ offset, size }, null);
+    pending.set(range, describe(gap, unwritten));
   }
 }

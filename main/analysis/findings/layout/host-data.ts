@@ -3,105 +3,149 @@
  * the trace at each launch would search the buffer's whole history for the bytes that nothing wrote.
  */
 import { Lru } from '../../../../shared/lru.ts';
-import { between, CHUNK_BYTES, cutAt, endOf, type Range } from '../../../../shared/ranges.ts';
+import { RangeMap } from '../../../../shared/range-map.ts';
+import { CHUNK_BYTES, cutAt, endOf, type Range } from '../../../../shared/ranges.ts';
+import { isLeaf, remembered, segmentsOf, sliced, type Rope } from '../../../../shared/rope.ts';
 import { viewOf } from '../../../../shared/scalars.ts';
 import { readStored } from '../../../trace/contents.ts';
 import type { Copy } from '../../../trace/operations.ts';
 import { RECORDING } from '../../../trace/runs.ts';
 import type { Trace } from '../../../trace/trace.ts';
 import type { UploadCommand } from '../../overwritten-uploads.ts';
-import { RangeMap, type Segment } from '../../range-map.ts';
 
 /** A binding is judged by this many windows, spread evenly over what was uploaded to it. */
 const MOST_SAMPLES = 8;
 const SAMPLE_BYTES = 16 * 1024;
 
-interface Uploaded {
+/** Null is the zero that buffers start with. */
+type Origin = UploadCommand | 'device' | null;
+
+export interface Piece extends Range {
   readonly upload: UploadCommand;
   /** Turns an offset here into one in the buffer that was uploaded to. */
   readonly shift: number;
 }
 
-/** Null is the zero that buffers start with. */
-type Origin = Uploaded | 'device' | null;
-
-export type Piece = Range & Uploaded;
-
 export interface Sample extends Piece {
   readonly view: DataView;
 }
 
-function spread<T>(items: readonly T[], most: number): readonly T[] {
-  if (items.length <= most) return items;
-  return Array.from({ length: most }, (_, i) => items[Math.round((i * (items.length - 1)) / (most - 1))] as T);
+function isUpload(origin: Origin): origin is UploadCommand {
+  return origin !== null && origin !== 'device';
+}
+
+const countPieces = remembered((node: Rope<Origin>): number =>
+  isLeaf(node) ? Number(isUpload(node.state)) : countPieces(node.left) + countPieces(node.right),
+);
+
+const hasDeviceBytes = remembered((node: Rope<Origin>): boolean =>
+  isLeaf(node) ? node.state === 'device' : hasDeviceBytes(node.left) || hasDeviceBytes(node.right),
+);
+
+/** Indices from the first to the last. */
+function spread(count: number): number[] {
+  const length = Math.min(count, MOST_SAMPLES);
+  return Array.from({ length }, (_, i) => Math.round((i * (count - 1)) / Math.max(1, length - 1)));
+}
+
+class UploadReader {
+  /** Just past the last byte that is not zero. */
+  readonly dataEnd = remembered((node: Rope<Origin>): number => {
+    if (!isLeaf(node)) {
+      const end = this.dataEnd(node.right);
+      return end > 0 ? node.left.size + end : this.dataEnd(node.left);
+    }
+    const { state: upload, origin: shift, size } = node;
+    if (!isUpload(upload)) return 0;
+    for (const part of [...cutAt({ offset: 0, size }, CHUNK_BYTES)].reverse()) {
+      const last = this.read({ ...part, upload, shift }).findLastIndex((byte) => byte !== 0);
+      if (last >= 0) return part.offset + last + 1;
+    }
+    return 0;
+  });
+
+  constructor(private readonly trace: Trace) {}
+
+  read({ offset, size, shift, upload: { position, operation } }: Piece): Uint8Array {
+    return readStored(this.trace, RECORDING, position, operation.buffer, { offset: offset + shift, size }).bytes;
+  }
 }
 
 /** The host's bytes in one binding. Offsets count from the binding's start. */
 export class HostData {
   readonly samples: readonly Sample[];
-  private end: number | undefined;
+  readonly pieceCount: number;
+  /** Commands on the device wrote some of the rest. */
+  readonly isMixed: boolean;
 
   constructor(
-    private readonly trace: Trace,
-    readonly pieces: readonly Piece[],
-    /** Commands on the device wrote some of the rest. */
-    readonly isMixed: boolean,
+    private readonly reader: UploadReader,
+    private readonly origins: Rope<Origin>,
   ) {
-    const windows = spread(pieces, MOST_SAMPLES).flatMap((piece) =>
-      [...cutAt(piece, SAMPLE_BYTES)].map((window) => ({ ...piece, ...window })),
-    );
-    this.samples = spread(windows, MOST_SAMPLES).map((window) => ({ ...window, view: viewOf(this.read(window)) }));
+    this.pieceCount = countPieces(origins);
+    this.isMixed = hasDeviceBytes(origins);
+    const windows = spread(this.pieceCount).flatMap((index) => {
+      const piece = this.piece(index) as Piece;
+      return [...cutAt(piece, SAMPLE_BYTES)].map((window) => ({ ...piece, ...window }));
+    });
+    this.samples = spread(windows.length)
+      .map((index) => windows[index] as Piece)
+      .map((window) => ({ ...window, view: viewOf(reader.read(window)) }));
   }
 
   get uploadedEnd(): number {
-    const last = this.pieces.at(-1);
+    const last = this.piece(this.pieceCount - 1);
     return last ? endOf(last) : 0;
   }
 
   /** Just past the last byte that is not zero. */
   get dataEnd(): number {
-    return (this.end ??= this.findDataEnd());
+    return this.reader.dataEnd(this.origins);
   }
 
-  private findDataEnd(): number {
-    for (const piece of this.pieces.toReversed()) {
-      for (const part of [...cutAt(piece, CHUNK_BYTES)].reverse()) {
-        const bytes = this.read({ ...piece, ...part });
-        for (let i = part.size; i > 0; i--) if (bytes[i - 1] !== 0) return part.offset + i;
-      }
+  piece(index: number): Piece | undefined {
+    let [node, offset, rest] = [this.origins, 0, index];
+    while (!isLeaf(node)) {
+      const before = countPieces(node.left);
+      if (rest < before) node = node.left;
+      else [node, offset, rest] = [node.right, offset + node.left.size, rest - before];
     }
-    return 0;
+    const { state: upload, origin, size } = node;
+    return rest === 0 && isUpload(upload) ? { offset, size, upload, shift: origin - offset } : undefined;
   }
 
-  private read({ offset, size, shift, upload: { position, operation } }: Piece): Uint8Array {
-    return readStored(this.trace, RECORDING, position, operation.buffer, { offset: offset + shift, size }).bytes;
+  piecesIn(range: Range): Piece[] {
+    return [...segmentsOf(sliced(this.origins, range.offset, endOf(range)), range.offset)].flatMap(
+      ({ offset, size, state: upload, origin }) =>
+        isUpload(upload) ? { offset, size, upload, shift: origin - offset } : [],
+    );
   }
 }
 
 export class HostBytes {
   private readonly buffers = new Map<number, { readonly origins: RangeMap<Origin>; version: number }>();
   private readonly latest = new Lru<string, { version: number; data?: HostData }>(256);
+  private readonly reader: UploadReader;
 
-  constructor(private readonly trace: Trace) {}
+  constructor(trace: Trace) {
+    this.reader = new UploadReader(trace);
+  }
 
   upload(upload: UploadCommand): void {
-    this.set(upload.operation.buffer, upload.operation, { upload, shift: 0 });
+    this.changing(upload.operation.buffer).set(upload.operation, upload);
   }
 
   copy({ source, sourceOffset, buffer, offset, size }: Copy): void {
-    const delta = sourceOffset - offset;
-    for (const { offset: start, end, state } of this.originsOf(source, { offset: sourceOffset, size })) {
-      const moved = state && state !== 'device' ? { ...state, shift: state.shift + delta } : state;
-      this.set(buffer, between(start - delta, end - delta), moved);
-    }
+    this.changing(buffer).paste(offset, this.originsOf(source, { offset: sourceOffset, size }));
   }
 
   clear(buffer: number, range: Range): void {
-    this.set(buffer, range, null);
+    this.changing(buffer).set(range, null);
   }
 
   writeOnDevice(buffer: number, range: Range): void {
-    if (this.originsOf(buffer, range).some(({ state }) => state !== 'device')) this.set(buffer, range, 'device');
+    const origins = this.originsOf(buffer, range);
+    if (!isLeaf(origins) || origins.state !== 'device') this.changing(buffer).set(range, 'device');
   }
 
   /** The same object for as long as the buffer stays as it is. */
@@ -109,27 +153,18 @@ export class HostBytes {
     const { version = 0 } = this.buffers.get(buffer) ?? {};
     const known = this.latest.get(`${buffer} ${range.offset} ${range.size}`, () => ({ version }));
     if (known.data && known.version === version) return known.data;
-    const segments = this.originsOf(buffer, range);
-    const pieces: Piece[] = [];
-    segments.forEach(({ offset, end, state }, i) => {
-      if (!state || state === 'device') return;
-      // Looking at a range cuts the map there, which must not read as two uploads.
-      const start = segments[i - 1]?.state === state ? (pieces.pop()?.offset ?? 0) : offset - range.offset;
-      pieces.push({ ...between(start, end - range.offset), upload: state.upload, shift: state.shift + range.offset });
-    });
-    const isMixed = segments.some(({ state }) => state === 'device');
     known.version = version;
-    return (known.data = new HostData(this.trace, pieces, isMixed));
+    return (known.data = new HostData(this.reader, this.originsOf(buffer, range)));
   }
 
-  private originsOf(buffer: number, range: Range): Segment<Origin>[] {
-    return (this.buffers.get(buffer)?.origins ?? new RangeMap<Origin>(null)).within(range);
+  private originsOf(buffer: number, range: Range): Rope<Origin> {
+    return (this.buffers.get(buffer)?.origins ?? new RangeMap<Origin>(null)).slice(range);
   }
 
-  private set(buffer: number, range: Range, origin: Origin): void {
+  private changing(buffer: number): RangeMap<Origin> {
     let state = this.buffers.get(buffer);
     if (!state) this.buffers.set(buffer, (state = { origins: new RangeMap<Origin>(null), version: 0 }));
-    state.origins.set(range, origin);
     state.version++;
+    return state.origins;
   }
 }

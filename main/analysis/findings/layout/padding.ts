@@ -128,8 +128,8 @@ export function paddingMismatch(
 
 /** The upload is as long as the type without its padding, and the kernel reads past it. Zeros in the padding hide that. */
 export function packedUploadMismatch({ variable, type, array, accesses, data }: BoundSlot): Mismatch | undefined {
-  const [piece, another] = data.pieces;
-  if (array || data.isMixed || another || piece?.offset !== 0 || piece.size !== packedSize(type)) return undefined;
+  const piece = data.pieceCount === 1 ? data.piece(0) : undefined;
+  if (array || data.isMixed || piece?.offset !== 0 || piece.size !== packedSize(type)) return undefined;
   const [missed] = fieldsIn(type, 0, between(piece.size, type.size));
   const loads = accesses.filter((access) => access.kind === 'load' && endOf(access) > piece.size);
   // A program may as well upload its first fields alone, and those would end where a field does.

@@ -68,7 +68,7 @@ function packedStride(
   if (stride === array.stride) return undefined;
   const isStray = filled.some(({ isFiller }) => !isFiller);
   const isExpected = (count: number): boolean => count === counts.indexed || counts.alongside.includes(count);
-  const given = (data.pieces.length > 0 && !data.isMixed ? data.uploadedEnd : size) - array.offset;
+  const given = (data.pieceCount > 0 && !data.isMixed ? data.uploadedEnd : size) - array.offset;
   const [count, whole] = [given / stride, given / array.stride];
 
   if (Number.isInteger(count) && count >= 2) {
@@ -140,7 +140,7 @@ export function strideMismatch(
     `${array.name} has a stride of ${array.stride}: the kernel takes ${name}[1] from byte ${array.offset + array.stride}, ` +
     `where the host has it at ${array.offset + stride}${stray ? `, and skips ${describeFill(stray)} at byte ${stray.bytes.offset} as padding` : ''}. ` +
     `Give each element ${array.stride} bytes on the host, ${fix}.`;
-  const upload = data.pieces[0]?.upload;
+  const upload = data.piece(0)?.upload;
   const scalar = ARRAY_SCALARS[upload?.operation.arrayType ?? ''] ?? 'u8';
   const elements = { offset: array.offset, size: stride, repeats: [{ stride, count }] };
   const fields = (range: Range): LaidField[] =>
