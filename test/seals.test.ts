@@ -49,6 +49,7 @@ test.each([
   ['profile'],
   ['compare', 1, 2],
   ['reduce', '--launch', 0],
+  ['dump', '--buffer', 'data'],
   ['export', '--format', 'sarif', '-o', scratchFile('.sarif')],
 ])('%s names a changed byte of shader text as damage', async (command, ...flags) => {
   const trace = write('.ktrace', Buffer.from(whole.toString('latin1').replaceAll('a[0] = i', 'a[0] = 1'), 'latin1'));

@@ -47,6 +47,18 @@ await {
       () => launch(items),
     );
   },
+  // The chain runs between buffers that no launch binds.
+  'side-chain'() {
+    const [items, spare, shown] = [
+      buffer('items', new Uint32Array(64).fill(7)),
+      buffer('spare', 256),
+      buffer('shown', 256),
+    ];
+    return steps(
+      () => [copy(items, spare), copy(spare, items)],
+      () => [copy(items, shown), launch(shown)],
+    );
+  },
   // Padded elements, which the layout check looks at, arrive in no order and through a copy.
   'scattered-structs'() {
     const [staged, items] = [buffer('staged', 32 * n), buffer('items', 32 * n)];

@@ -61,22 +61,30 @@ export function typeAt(catalog: Catalog, asked: number, moment: Moment): BufferT
   const own = bindingsIn(catalog, run, 'launch' in moment ? moment.launch : undefined, asked);
   if (own.length > 0) return typeFrom(own, true);
 
+  // A chain of copies comes back to the same buffers ever earlier, so the last answer for each mostly holds.
+  const lastLaunches = new Map<number, number | undefined>();
+  const lastLaunchUsing = (buffer: number, end: number): number | undefined => {
+    const known = lastLaunches.get(buffer);
+    const holds = known === undefined ? lastLaunches.has(buffer) : getLaunch(trace, run, known).position <= end;
+    if (!holds) lastLaunches.set(buffer, findLaunchUsing(trace, run, buffer, 'last', 0, end));
+    return lastLaunches.get(buffer);
+  };
+
   for (let [buffer, position, isInPlace] = [asked, positionOf(trace, moment), true]; ;) {
     const typeOf = (bindings: readonly TypedBinding[]): BufferType | null => {
       const type = typeFrom(bindings, isInPlace);
       return type && buffer !== asked ? { ...type, variable: null } : type;
     };
-    const usedIn = (which: 'first' | 'last', start: number, end: number): TypedBinding[] =>
-      bindingsIn(catalog, run, findLaunchUsing(trace, run, buffer, which, start, end), buffer);
+    const usedIn = (launch: number | undefined): TypedBinding[] => bindingsIn(catalog, run, launch, buffer);
     const whole = { offset: 0, size: catalog.bufferSize(buffer) };
     let write = lastWrite(trace, run, buffer, whole, position);
     while (write?.kind === 'seen') write = lastWrite(trace, run, buffer, whole, write.position);
     const [replacedAt = END_OF_RUN] = writersFrom(trace, run, buffer, whole, position, 1);
-    const current = usedIn('first', write?.position ?? 0, replacedAt);
+    const current = usedIn(findLaunchUsing(trace, run, buffer, 'first', write?.position ?? 0, replacedAt));
     if (current.length > 0 || !write) return typeOf(current);
 
     // A patch leaves the rest as the last kernel had it.
-    const earlier = usedIn('last', 0, write.position);
+    const earlier = usedIn(lastLaunchUsing(buffer, write.position));
     const { size } = write;
     if (earlier.some(({ range }) => range.size > size)) return typeOf(earlier);
     if (write.source === null) {

@@ -43,3 +43,12 @@ test('a command does not wait on itself, nor twice for bytes that it binds twice
     ['read-after-write 0 0+8', 'write-after-read 1 0+8', 'read-after-write 1 8+8'],
   ]);
 });
+
+test('a read of many pieces waits for each write once, and a read of few for all of its own', () => {
+  const writes = Array.from({ length: 20 }, (_, i) => [['write', 4 * i, 4]]);
+  const [whole, part] = [[['read', 0, 84]], [['read', 8, 8]]];
+  const [first, , second, third] = barriers(...writes, whole, [['write', 80, 4]], whole, part).slice(20);
+  expect(first).toEqual(writes.map((_, i) => `read-after-write ${i} ${4 * i}+4`));
+  expect(second).toEqual(['read-after-write 21 80+4']);
+  expect(third).toEqual(['read-after-write 2 8+4', 'read-after-write 3 12+4']);
+});

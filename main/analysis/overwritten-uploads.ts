@@ -136,12 +136,8 @@ interface Uploaded {
 export class OverwrittenUploads {
   private readonly buffers = new Map<number, Uploaded>();
 
-  add(command: Command, uses: readonly Use[]): Overwrite[] {
-    return this.missedBy(command, uses).flatMap((missed) => [...overwritesIn(missed)]);
-  }
-
   /** Takes the recording's commands in queue order, and gives the uploads that each one missed. */
-  missedBy(command: Command, uses: readonly Use[]): Missed[] {
+  add(command: Command, uses: readonly Use[]): Missed[] {
     if (command.status !== 'ran') return [];
     if (command.operation.kind !== 'upload') return uses.flatMap((use) => this.use(command, use));
     this.upload(command as UploadCommand);

@@ -9,6 +9,7 @@ import type { Side } from '../analysis/buffer-diff.ts';
 import { typeAt } from '../analysis/buffer-type.ts';
 import type { Catalog } from '../analysis/catalog.ts';
 import { objectNamed } from '../analysis/find-object.ts';
+import { requireIntact } from '../analysis/intact.ts';
 import { bufferAt, positionOf } from '../analysis/moments.ts';
 import { unlikeReplayWarning } from '../engine/buffers.ts';
 import { readLayoutOf } from '../engine/check-layouts.ts';
@@ -163,6 +164,7 @@ export function registerDump(program: Command): void {
     .option('--json', 'print one JSON document')
     .action((path: string, options: DumpOptions) =>
       inWorkspace(async (workspace) => {
+        await workspace.traces.use(path, ({ trace }) => requireIntact(trace, [options.run], workspace));
         await rebuild(workspace, path, (catalog) => wantedBy(options, catalog));
         await workspace.traces.use(path, (catalog) => dump(catalog, options));
       }),

@@ -92,7 +92,7 @@ function* syncEach(catalog: Catalog, steps: Iterable<Step>): Generator<Step> {
     if (step.kind === 'direct' || !step.continues) yield* Array.from(swapper.restore(), direct);
     for (const command of step.commands) {
       const uses = catalog.uses(command.operation);
-      const missed = uploads.missedBy(command, uses);
+      const missed = uploads.add(command, uses);
       if (step.kind === 'direct') yield step;
       else {
         if (command.status === 'ran') yield* Array.from(swapper.before(uses, missed), direct);

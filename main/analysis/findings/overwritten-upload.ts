@@ -2,7 +2,10 @@
 import { runtimeArray, scalarType, type DataType } from '../../../shared/data-type.ts';
 import type { FindingLocation, Severity } from '../../../shared/findings.ts';
 import { nameOf } from '../../../shared/format.ts';
+import { Lru } from '../../../shared/lru.ts';
+import { RangeMap } from '../../../shared/range-map.ts';
 import { CHUNK_BYTES, cutAt, endOf, intersect, type Range } from '../../../shared/ranges.ts';
+import { isLeaf, remembered } from '../../../shared/rope.ts';
 import { ARRAY_SCALARS } from '../../../shared/scalars.ts';
 import { readStored } from '../../trace/contents.ts';
 import { objectRef } from '../../trace/objects.ts';
@@ -12,7 +15,8 @@ import type { ResourceAccess } from '../../wgsl/accesses.ts';
 import { covers, instancesOf } from '../../wgsl/places.ts';
 import { declarationAt } from '../catalog.ts';
 import { describeCommand } from '../describe.ts';
-import { OverwrittenUploads, type Overwrite, type UploadCommand } from '../overwritten-uploads.ts';
+import { overwriteOf, overwritesIn, OverwrittenUploads } from '../overwritten-uploads.ts';
+import type { Missed, Overwrite, Piles, UploadCommand } from '../overwritten-uploads.ts';
 import { INDIRECT_BYTES } from '../uses.ts';
 import { fieldAt, formatValue, type Field } from './fields.ts';
 import { declarationLine } from './kernels.ts';
@@ -21,6 +25,9 @@ import type { CheckContext, FindingSource } from './source.ts';
 
 /** Differences are looked for this far past the first, to list the lines that meet them. */
 const LOOK_AHEAD_BYTES = 1024;
+/** Past this many piles a verdict on them is kept for later launches, unless a pile is taller than this. */
+const FEW = 8;
+const [HARMLESS, DOUBTFUL, SURE] = [0, 1, 2];
 const WORDS = runtimeArray(scalarType('u32'));
 
 /** One way in which a command reads a buffer. */
@@ -33,14 +40,19 @@ interface Reading {
   readonly accesses: readonly ResourceAccess[] | null;
 }
 
-interface Miss extends Overwrite {
-  readonly command: Command;
-  readonly reading: Reading;
+/** What an overwrite does to a reading. */
+interface Effect {
   /** The first value that differs and can be read. */
   readonly field: Field;
-  readonly locations: readonly FindingLocation[];
+  readonly met: readonly ResourceAccess[] | undefined;
   /** The command may well never index these bytes. */
   readonly isDoubtful: boolean;
+}
+
+interface Miss extends Overwrite, Effect {
+  readonly command: Command;
+  readonly reading: Reading;
+  readonly locations: readonly FindingLocation[];
 }
 
 /** What has read a buffer since its last upload. */
@@ -61,12 +73,13 @@ function reaches(access: ResourceAccess, { range }: Reading, bytes: Range): bool
 export class MissedUploads implements FindingSource {
   private readonly detector = new OverwrittenUploads();
   private readonly readers = new Map<number, Readers>();
+  private readonly prospects = new WeakMap<object, Lru<number, (piles: Piles) => number>>();
 
   constructor(private readonly context: CheckContext) {}
 
   visit(command: Command, uses: readonly Use[]): void {
     const { operation, status, call } = command;
-    const overwrites = this.detector.add(command, uses);
+    const missed = this.detector.add(command, uses);
     if (status !== 'ran' || operation.kind === 'readback') return;
     if (operation.kind === 'upload') {
       this.settle(operation.buffer);
@@ -78,9 +91,10 @@ export class MissedUploads implements FindingSource {
       if (!latest || !range || access === 'write') continue;
       if ((latest.get(range.offset)?.call ?? -1) < call) latest.set(range.offset, { ...range, call });
     }
-    for (const buffer of new Set(overwrites.map((overwrite) => overwrite.buffer))) {
-      const own = overwrites.filter((overwrite) => overwrite.buffer === buffer);
-      for (const reading of this.readingsOf(command, own[0] as Overwrite)) {
+    for (const buffer of new Set(missed.map((each) => each.buffer))) {
+      const own = missed.filter((each) => each.buffer === buffer);
+      const [first] = overwritesIn(own[0] as Missed);
+      for (const reading of this.readingsOf(command, first as Overwrite)) {
         const miss = this.worstMiss(command, reading, own);
         if (miss) this.readers.get(buffer)?.misses.push(miss);
       }
@@ -111,26 +125,54 @@ export class MissedUploads implements FindingSource {
     return [...readings, { name: 'workgroup count', range, type: WORDS, binding: null, accesses: null }];
   }
 
-  private worstMiss(command: Command, reading: Reading, overwrites: readonly Overwrite[]): Miss | undefined {
-    let doubtful: Miss | undefined;
-    for (const overwrite of overwrites) {
-      const range = intersect(overwrite.range, reading.range);
-      const near = range && reading.accesses?.filter((access) => reaches(access, reading, range));
-      if (!range || near?.length === 0) continue;
-      const isDynamic = ({ repeats }: ResourceAccess): boolean => repeats.length > 0;
-      // A ring of arguments has one overwrite for each entry, and one example of them is enough.
-      if (doubtful && isPartial(overwrite) && near?.every(isDynamic)) continue;
-
-      const [field, ...others] = this.differences({ ...overwrite, range }, { ...reading, accesses: near ?? null });
-      if (!field) continue;
-      const met = near?.filter((access) => [field, ...others].some((bytes) => reaches(access, reading, bytes)));
-      const isDoubtful = isPartial(overwrite) && (met?.every(isDynamic) ?? false);
-      const locations = this.locate(command, reading, met);
-      const miss = { ...overwrite, command, reading, field, locations, isDoubtful };
-      if (!isDoubtful) return miss;
-      doubtful ??= miss;
+  private worstMiss(command: Command, reading: Reading, missed: readonly Missed[]): Miss | undefined {
+    let worst: (Overwrite & Effect) | undefined;
+    // A ring of arguments has one overwrite for each entry, and one doubtful example of them is enough.
+    const matter = (piles: Piles): boolean =>
+      piles.leaves <= FEW || this.prospectFor(reading)(piles) > (worst ? DOUBTFUL : HARMLESS);
+    const fixed = reading.accesses?.filter(({ repeats }) => repeats.length === 0);
+    for (const each of missed) {
+      const range = intersect(each.range, reading.range);
+      for (const overwrite of range && worst?.isDoubtful !== false ? overwritesIn(each, range, matter) : []) {
+        const isSettled = worst && isPartial(overwrite) && fixed?.every((at) => !reaches(at, reading, overwrite.range));
+        const effect = isSettled ? undefined : this.effectOf(overwrite, reading);
+        if (effect && (!worst || !effect.isDoubtful)) worst = { ...overwrite, ...effect };
+        if (effect?.isDoubtful === false) break;
+      }
     }
-    return doubtful;
+    return worst && { ...worst, command, reading, locations: this.locate(command, reading, worst.met) };
+  }
+
+  private effectOf(overwrite: Overwrite, reading: Reading): Effect | undefined {
+    const near = reading.accesses?.filter((access) => reaches(access, reading, overwrite.range));
+    const fields = near?.length === 0 ? [] : this.differences(overwrite, { ...reading, accesses: near ?? null });
+    const [field] = fields;
+    const met = near?.filter((access) => fields.some((bytes) => reaches(access, reading, bytes)));
+    const isDynamic = met?.every(({ repeats }) => repeats.length > 0) ?? false;
+    return field && { field, met, isDoubtful: isPartial(overwrite) && isDynamic };
+  }
+
+  /** The worst that some piles can do to such a reading, whenever its command was encoded. */
+  private prospectFor(reading: Reading): (piles: Piles) => number {
+    if (!reading.accesses) return () => SURE;
+    const known = this.prospects.get(reading.accesses) ?? new Lru(FEW);
+    this.prospects.set(reading.accesses, known);
+    return known.get(reading.range.offset, () => {
+      const prospect = remembered((piles: Piles): number => {
+        if (!isLeaf(piles))
+          return prospect(piles.left) === SURE ? SURE : Math.max(prospect(piles.left), prospect(piles.right));
+        const { state: pile, origin: offset, size } = piles;
+        if (!pile) return HARMLESS;
+        if (pile.count > FEW) return SURE;
+        let worst = HARMLESS;
+        for (let earlier = 1; earlier < pile.count; earlier++) {
+          const effect = this.effectOf(overwriteOf(pile, earlier, { offset, size }), reading);
+          if (effect) worst = Math.max(worst, effect.isDoubtful ? DOUBTFUL : SURE);
+        }
+        return worst;
+      });
+      return prospect;
+    });
   }
 
   private locate({ operation }: Command, { binding }: Reading, met?: readonly ResourceAccess[]): FindingLocation[] {
@@ -171,10 +213,11 @@ export class MissedUploads implements FindingSource {
     const { catalog, ledger } = this.context;
     const readers = this.readers.get(buffer);
     if (!readers || readers.misses.length === 0) return;
-    const latest = [...readers.latest.values()].sort((a, b) => b.call - a.call);
+    const lastCalls = new RangeMap(-1);
+    for (const range of [...readers.latest.values()].sort((a, b) => a.call - b.call)) lastCalls.set(range, range.call);
     for (const miss of readers.misses) {
       const { command, reading, field, overwrittenBy, locations, isDoubtful } = miss;
-      const isShared = (latest.find((range) => intersect(range, field))?.call ?? -1) > overwrittenBy.call;
+      const isShared = lastCalls.within(field).some(({ state }) => state > overwrittenBy.call);
       const severity: Severity = isDoubtful ? 'note' : isShared ? 'error' : 'warning';
       const { operation, launch } = command;
       ledger.add({

@@ -1,0 +1,116 @@
+// Work grows in step with the program. It is counted, in calls of our functions and in rows that SQLite looks at.
+import { Session } from 'node:inspector/promises';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { judgeBarriers } from '../main/analysis/barriers/barriers.ts';
+import { typeAt } from '../main/analysis/buffer-type.ts';
+import { Catalog } from '../main/analysis/catalog.ts';
+import { Dependencies } from '../main/analysis/dependencies.ts';
+import { gatherFindings } from '../main/analysis/findings/gather.ts';
+import { historyOf } from '../main/analysis/history.ts';
+import { bufferAt } from '../main/analysis/moments.ts';
+import { packageRoot } from '../main/engine/paths.ts';
+import { perfettoText } from '../main/formats/perfetto.ts';
+import { commandsOf } from '../main/trace/commands.ts';
+import { listObjects } from '../main/trace/objects.ts';
+import { Trace } from '../main/trace/trace.ts';
+import { json, program, record } from './support.ts';
+
+const [SMALL, LARGE] = [200, 1600];
+/** Eight times the size, and a logarithm. A square would give 64. */
+const MOST_GROWTH = 13;
+const job = { signal: new AbortController().signal, progress() {} };
+
+const profiler = new Session();
+profiler.connect();
+await profiler.post('Profiler.enable');
+await profiler.post('Profiler.startPreciseCoverage', { callCount: true });
+
+/** Since it was last asked. Compiling the kernel costs the same at any size, and would hide the rest. */
+async function countCalls() {
+  const { result } = await profiler.post('Profiler.takePreciseCoverage');
+  return result
+    .filter(({ url }) => /\/(main\/(analysis|trace|formats)|shared)\//.test(url) && !url.includes('node_modules'))
+    .flatMap(({ functions }) => functions)
+    .reduce((sum, { ranges }) => sum + ranges[0].count, 0);
+}
+
+async function count(path, work) {
+  const trace = Trace.open(path);
+  let rows = 0;
+  // A temporary view takes the table's name.
+  trace.db.function('looked_at', (_position) => (rows++, 1));
+  for (const table of ['writes', 'commands'])
+    trace.db.exec(`CREATE TEMP VIEW ${table} AS SELECT * FROM main.${table} WHERE looked_at(position)`);
+  await countCalls();
+  await work(new Catalog(trace));
+  const calls = await countCalls();
+  trace.close();
+  return { calls, rows };
+}
+
+const itemsOf = ({ trace }) => listObjects(trace, 'buffer').find(({ label }) => label === 'items').id;
+
+const WORK = {
+  record(catalog) {
+    const dependencies = new Dependencies();
+    for (const { position, operation } of commandsOf(catalog.trace, 1))
+      dependencies.add(position, catalog.uses(operation));
+  },
+  async check(catalog) {
+    expect((await gatherFindings(catalog, { run: 1, layouts: {}, suppressions: [], full: true }, job)).passed).toBe(
+      true,
+    );
+  },
+  async barriers(catalog) {
+    expect((await judgeBarriers(catalog, { run: 1, full: true, subgroupSize: 32 }, job)).conclusive).toBe(true);
+  },
+  perfetto: (catalog) => [...perfettoText(catalog, 1)],
+  contents(catalog) {
+    const id = itemsOf(catalog);
+    typeAt(catalog, id, { run: 1, at: 'end' });
+    bufferAt(catalog.trace, id, { run: 1, at: 'end' }).read({ offset: 0, size: catalog.bufferSize(id) });
+  },
+  history: (catalog) =>
+    historyOf(catalog, { run: 1, buffer: itemsOf(catalog), offset: 0, scalar: 'u32', components: 1, from: 0 }),
+};
+
+describe.each(['many-uploads', 'copy-chain', 'side-chain', 'scattered-structs', 'slots', 'ring'])('%s', (shape) => {
+  let recordings;
+  const recorded = () =>
+    (recordings ??= Promise.all(
+      [SMALL, LARGE].map((n) => record(join(packageRoot, 'bench/programs/growth.mjs'), [], [shape, n])),
+    ));
+
+  test('has barriers in proportion', async () => {
+    const [small, large] = await Promise.all((await recorded()).map(({ run }) => run()));
+    expect(large.barriers / small.barriers).toBeLessThan(9);
+  });
+
+  test.each(Object.keys(WORK))('takes work in proportion: %s', async (name) => {
+    const [{ trace: first }, { trace: second }] = await recorded();
+    const [small, large] = [await count(first, WORK[name]), await count(second, WORK[name])];
+    expect(large.calls / small.calls).toBeLessThan(MOST_GROWTH);
+    expect(large.rows).toBeLessThanOrEqual(MOST_GROWTH * small.rows);
+  });
+});
+
+test('one entry that is really overwritten is found in a long ring, for each launch that missed it', async () => {
+  const { trace } = await record(
+    program(`
+const [items, total] = [buffer('items', new Uint32Array(200)), buffer('total', 4)];
+const sum = kernel('sum', \`@group(0) @binding(0) var<storage, read_write> total: u32;
+@group(0) @binding(1) var<storage> items: array<u32>;
+@compute @workgroup_size(1) fn main(@builtin(local_invocation_index) i: u32) { total += items[i] + items[150]; }\`);
+compute((pass) => {
+  for (let i = 0; i < 200; i++) {
+    device.queue.writeBuffer(items, 4 * i, Uint32Array.of(i + 1));
+    sum(pass, total, items).dispatchWorkgroups(1);
+  }
+});
+await show(total);`),
+  );
+  const { findings } = await json('check', trace);
+  expect(findings).toMatchObject([{ kind: 'overwritten-upload', severity: 'error', launch: 0, count: 199 }]);
+  expect(findings[0].message).toContain('items[150] = 0, but ran with 151');
+});
