@@ -13,6 +13,7 @@ import { compileTest, runTest } from '../main/engine/pipeline/run-test.ts';
 import { Session } from '../main/engine/replay/session.ts';
 import { readText } from '../main/engine/text-file.ts';
 import { isMeantToFail } from '../main/formats/pipeline/run-lines.ts';
+import { RECORDING } from '../main/trace/runs.ts';
 import { messageOf } from '../shared/errors.ts';
 import { describeExpectation, describeVerdict, isTestFile, type TestReport } from '../shared/pipeline.ts';
 import { replaySettings } from '../shared/replay.ts';
@@ -62,7 +63,7 @@ async function runOne(session: Session, file: string, folder: string): Promise<R
     const hlsl = await compileTest(test);
     const report = await runTest(session, { ...test, hlsl, folder, output, settings: replaySettings.parse({}) });
     if (!values.check) return resultOf(report, []);
-    const settings = { layouts: {}, suppressions: [], full: false };
+    const settings = { run: RECORDING, layouts: {}, suppressions: [], full: false };
     const { findings } = await withTrace(output, (catalog) => gatherFindings(catalog, settings, session.job));
     return resultOf(
       report,

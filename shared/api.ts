@@ -44,6 +44,8 @@ const page = { start: whole, count: whole.max(2000) };
 /** A trace is named by its path in every request, so a restarted engine needs no state. */
 const inTrace = { trace: z.string() };
 const inRun = { ...inTrace, run: whole };
+/** What an analysis looks at: by default the recording, or a replay with its edits. */
+const analysed = { ...inTrace, run: whole.default(1) };
 
 /** In the language of filter.ts. */
 const filter = z.string().max(200).default('');
@@ -183,7 +185,7 @@ export const requests = {
     replace: z.boolean().default(false),
     subject: z.discriminatedUnion('format', [
       z.object({ format: z.literal('perfetto'), run: whole }),
-      z.object({ format: z.literal('sarif'), full: z.boolean().default(false) }),
+      z.object({ format: z.literal('sarif'), run: analysed.run, full: z.boolean().default(false) }),
       /** By default the newest. */
       z.object({ format: z.literal('profile-csv'), profile: whole.optional() }),
       /** By default the whole buffer, by its declared layout or its type at that moment. */
@@ -200,9 +202,9 @@ export const requests = {
   recordTest: z.object({ path: z.string() }),
   recordExample: z.object({ id: z.string() }),
   /** Unless `full`, a long trace is sampled. */
-  check: z.object({ ...inTrace, full: z.boolean().default(false) }),
+  check: z.object({ ...analysed, full: z.boolean().default(false) }),
   barriers: z.object({
-    ...inTrace,
+    ...analysed,
     full: z.boolean().default(false),
     subgroupSize: z.literal(SUBGROUP_SIZES).default(USUAL_SUBGROUP_SIZE),
   }),
@@ -224,7 +226,7 @@ export const requests = {
   /** Replays with `settings.sync`, and compares the recording with that run. */
   compareSync: z.object({ ...inTrace, settings }),
   /** Without `output`, the new trace gets an unused name beside the old one. */
-  reduce: z.object({ ...inTrace, launch: whole, output: z.string().optional() }),
+  reduce: z.object({ ...analysed, launch: whole, output: z.string().optional() }),
   /** A stopped recording still ends in `done`, with what it had recorded. */
   cancelJob: z.object({ job: z.string() }),
 } as const;

@@ -1,6 +1,6 @@
 /** What `barriers` reports. */
-import { gapsIn, type Coverage } from './coverage.ts';
-import type { FindingLocation } from './findings.ts';
+import { gapsIn, type Changes, type Coverage } from './coverage.ts';
+import { describeLine, type FindingLocation } from './findings.ts';
 import { plural } from './format.ts';
 import type { Hazard } from './model.ts';
 
@@ -47,7 +47,7 @@ export interface ImpliedBarriers {
   readonly reason: string;
 }
 
-export interface BarrierReport extends Coverage {
+export interface BarrierReport extends Coverage, Changes<KernelBarrier> {
   readonly barriers: readonly KernelBarrier[];
   readonly kernels: readonly BarrierKernel[];
   readonly implied: readonly ImpliedBarriers[];
@@ -57,8 +57,14 @@ export interface BarrierReport extends Coverage {
   readonly conclusive: boolean;
 }
 
+export function describeBarrier(barrier: KernelBarrier): string {
+  const { kernel, name, needed } = barrier;
+  const verdict = needed === null ? 'not judged' : needed ? 'needed' : 'not needed';
+  return `${name} in ${kernel}, ${verdict} (${describeLine(barrier)})`;
+}
+
 /** What was not examined or could not be answered, as phrases. */
-export function openQuestions(report: Omit<BarrierReport, 'conclusive'>): string[] {
+export function openQuestions(report: Coverage & Pick<BarrierReport, 'barriers' | 'implied'>): string[] {
   const unknown = report.barriers.filter(({ needed }) => needed === null).length;
   const implied = report.implied.reduce((sum, group) => sum + (group.dependency === 'unchecked' ? group.count : 0), 0);
   return [

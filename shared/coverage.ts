@@ -1,24 +1,49 @@
-/** The one rule for how far an analysis of a recording can be believed. */
+/** The one rule for how far an analysis of a run can be believed. */
 import type { Finding, Unchecked } from './findings.ts';
 import { plural } from './format.ts';
 
 export interface Coverage {
+  /** The one that was analysed: 1 is the recording. */
+  readonly run: number;
   readonly unchecked: readonly Unchecked[];
-  /** Whether the recording is. */
+  /** Whether the run and its recording are. */
   readonly complete: boolean;
-  /** How many launches the recording has, and how many more were encoded and never submitted. */
+  /** How many launches the run has, and how many more were encoded and never submitted. */
   readonly launches: number;
   readonly unsubmitted: number;
 }
 
+/** Against the same analysis of the recording, so all are empty for that. */
+export interface Changes<Item> {
+  /** The recording has these, and the run has not. Their lines are those of the recording's code. */
+  readonly gone: readonly Item[];
+  readonly appeared: readonly Item[];
+  /** The recording has these, and too little of the run was examined to call them gone. */
+  readonly undecided: readonly Item[];
+}
+
+/** A line for each. */
+export function describeChanges<Item>(changes: Changes<Item>, describe: (item: Item) => string): string[] {
+  const lines = [
+    ...changes.gone.map((item) => `Gone: ${describe(item)}`),
+    ...changes.undecided.map((item) => `Not seen, but not fully examined: ${describe(item)}`),
+    ...changes.appeared.map((item) => `Appeared: ${describe(item)}`),
+  ];
+  return lines.length > 0 ? lines : ['Nothing is gone, and nothing appeared.'];
+}
+
+export function describeIncomplete(run: number): string {
+  return `${run === 1 ? 'the' : `run ${run} or its`} recording is incomplete`;
+}
+
 /** What was not examined, as phrases; none if everything was. */
-export function gapsIn({ unchecked, complete, launches, unsubmitted }: Coverage): string[] {
+export function gapsIn({ run, unchecked, complete, launches, unsubmitted }: Coverage): string[] {
   const skipped = unchecked.reduce((sum, { count }) => sum + count, 0);
   return [
     skipped > 0 && `${plural(skipped, 'launch', 'launches')} unchecked`,
     unsubmitted > 0 && `${plural(unsubmitted, 'launch', 'launches')} never submitted`,
-    launches === 0 && 'the recording has no launch',
-    !complete && 'the recording is incomplete',
+    launches === 0 && `${run === 1 ? 'the recording' : `run ${run}`} has no launch`,
+    !complete && describeIncomplete(run),
   ].filter((gap) => gap !== false);
 }
 

@@ -11,7 +11,8 @@ const whole = z.int().nonnegative();
 const coordinates = z.tuple([whole, whole, whole]).readonly();
 
 const onCpu = z.object({
-  /** Of the recording. */
+  /** With its edits. By default the recording. */
+  run: whole.default(1),
   launch: whole,
   /** Orders the workgroups, subgroups and threads: 1 forward, 2 backward, others at random. */
   seed: whole.default(1),
@@ -146,6 +147,8 @@ export interface ElementWriters {
   readonly total: number;
   /** What a debug request needs to give the same steps and values. */
   readonly inTurn: boolean;
-  /** Whether this run left the bytes that the GPU did. Null when the trace lacks those. */
+  /** Whether the CPU left the bytes that the run holds. Null when it lacks those. */
   readonly matchesRecording: boolean | null;
+  /** The line of a write that left this binding's bounds, which a driver may have moved onto these bytes. */
+  readonly strayLine: number | null;
 }

@@ -1,5 +1,5 @@
 /** What `check` reports. docs/findings.md explains each kind. */
-import type { Coverage } from './coverage.ts';
+import type { Changes, Coverage } from './coverage.ts';
 import type { Scalar } from './data-type.ts';
 import type { CallSite, Grid } from './model.ts';
 import type { Range } from './ranges.ts';
@@ -150,7 +150,7 @@ export interface Unchecked {
   readonly sampled: boolean;
 }
 
-export interface CheckReport extends Coverage {
+export interface CheckReport extends Coverage, Changes<Finding> {
   /** False with an error or a warning; null without one, if something was not examined. */
   readonly passed: boolean | null;
   /** Errors first, then by launch. */

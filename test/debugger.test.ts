@@ -1,14 +1,6 @@
-import { beforeAll, describe, expect, test, vi } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { MOST_STEPS } from '../shared/debugger.ts';
-import { engine, events, program, record } from './support.ts';
-
-async function job(method, request) {
-  const { job } = await engine.call(method, request);
-  const isEnd = (event) => event.job === job && (event.type === 'done' || event.type === 'failed');
-  const end = await vi.waitUntil(() => events.find(isEnd), { timeout: 60_000 });
-  if (end.type === 'failed') throw new Error(end.message);
-  return end.result;
-}
+import { engine, job, program, record } from './support.ts';
 
 const thread = (workgroup, local) => ({ workgroup: [workgroup, 0, 0], local: [local, 0, 0] });
 
@@ -223,6 +215,7 @@ describe('the writers of an element', () => {
     expect(await writers(trace, 2, 'out', 8, 8)).toEqual({
       writes: [{ thread: thread(0, 1), step: 3, line: 7, isAtomic: false, element: 'out[1].y', value: '13' }],
       total: 1,
+      strayLine: null,
       inTurn: false,
       matchesRecording: true,
     });

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import Database from 'better-sqlite3';
-import { afterAll, expect } from 'vitest';
+import { afterAll, expect, vi } from 'vitest';
 import { createEngine } from '../main/engine/engine.ts';
 import { builtScript, examplesFolder, packageRoot } from '../main/engine/paths.ts';
 import { warmCommands } from './warm-commands.ts';
@@ -22,6 +22,15 @@ afterAll(async () => {
   await engine.close();
   rmSync(scratch, { recursive: true, force: true });
 });
+
+/** Gives the result of one of the engine's jobs. */
+export async function job(method, request) {
+  const { job } = await engine.call(method, request);
+  const isEnd = (event) => event.job === job && (event.type === 'done' || event.type === 'failed');
+  const end = await vi.waitUntil(() => events.find(isEnd), { timeout: 60_000 });
+  if (end.type === 'failed') throw new Error(end.message);
+  return end.result;
+}
 
 let files = 0;
 export const scratchFile = (extension) => join(scratch, `file-${files++}${extension}`);

@@ -2,6 +2,7 @@
 import { Catalog } from '../../main/analysis/catalog.ts';
 import { gatherFindings } from '../../main/analysis/findings/gather.ts';
 import { median } from '../../main/analysis/statistics.ts';
+import { RECORDING } from '../../main/trace/runs.ts';
 import { Trace } from '../../main/trace/trace.ts';
 
 export interface CheckTimes {
@@ -17,7 +18,11 @@ const job = { signal: new AbortController().signal, progress(): void {} };
 
 async function timeCheck(): Promise<number> {
   const start = performance.now();
-  const { findings, unchecked } = await gatherFindings(catalog, { layouts: {}, suppressions: [], full: true }, job);
+  const { findings, unchecked } = await gatherFindings(
+    catalog,
+    { run: RECORDING, layouts: {}, suppressions: [], full: true },
+    job,
+  );
   if (findings.length + unchecked.length > 0) throw new Error(JSON.stringify([findings, unchecked]));
   return performance.now() - start;
 }

@@ -14,8 +14,8 @@ function stepsFor(trace: Trace, runs: readonly number[]): Generator<void> {
 }
 
 /** For a process that has nothing else to answer. */
-export function requireIntactNow(trace: Trace, job: Progress): void {
-  for (const steps = stepsFor(trace, []); !steps.next().done;) job.progress(MESSAGE);
+export function requireIntactNow(trace: Trace, runs: readonly number[], job: Progress): void {
+  for (const steps = stepsFor(trace, runs); !steps.next().done;) job.progress(MESSAGE);
 }
 
 export async function requireIntact(trace: Trace, runs: readonly number[], job: Progress): Promise<void> {

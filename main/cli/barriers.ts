@@ -1,8 +1,9 @@
 import { Option, type Command } from 'commander';
-import { openQuestions, type BarrierReport } from '../../shared/barriers.ts';
+import { describeBarrier, openQuestions, type BarrierReport } from '../../shared/barriers.ts';
 import { formatCount } from '../../shared/format.ts';
 import { SUBGROUP_SIZES, USUAL_SUBGROUP_SIZE } from '../../shared/replay.ts';
 import { analyse } from '../engine/kernel-handlers.ts';
+import { chosenRun, listChanges, withRunOptions, type RunFlags } from './analysed-run.ts';
 import { describeUnchecked } from './check.ts';
 import { print, printJson, table } from './output.ts';
 import { workLimitOption } from './replay-options.ts';
@@ -11,7 +12,7 @@ import { inWorkspace } from './workspace.ts';
 
 const MOST_IMPLIED = 30;
 
-interface Flags extends VerdictOptions {
+interface Flags extends VerdictOptions, RunFlags {
   readonly full?: true;
   readonly workLimit?: number;
   readonly subgroupSize: string;
@@ -65,14 +66,14 @@ function describeReport(report: BarrierReport): string {
   return [
     ...describeInKernels(report),
     ...describeImplied(report),
+    ...listChanges(report, describeBarrier),
     ...describeUnchecked(report.unchecked),
     ...(report.conclusive ? [] : [`Not everything was examined: ${openQuestions(report).join('; ')}.`]),
   ].join('\n\n');
 }
 
 export function registerBarriers(program: Command): void {
-  program
-    .command('barriers')
+  withRunOptions(program.command('barriers'))
     .description('say which barriers a trace needs, inside its kernels and between its launches')
     .argument('<trace>')
     .option('--full', 'run every launch to its end, where a long trace would be sampled')
@@ -84,9 +85,11 @@ export function registerBarriers(program: Command): void {
     .addOption(workLimitOption())
     .addOption(allowUncheckedOption())
     .option('--json', 'print one JSON document')
-    .action(async (trace: string, { full, workLimit, subgroupSize, json, allowUnchecked }: Flags) => {
+    .action(async (trace: string, { full, workLimit, subgroupSize, json, allowUnchecked, ...choice }: Flags) => {
       const request = { trace, full: full === true, workLimit, subgroupSize: Number(subgroupSize) };
-      const report = await inWorkspace((workspace) => analyse(workspace, 'barriers', request));
+      const report = await inWorkspace(async (workspace) =>
+        analyse(workspace, 'barriers', { ...request, run: await chosenRun(workspace, trace, choice) }),
+      );
       process.exitCode = verdictStatus(report.conclusive || null, { allowUnchecked });
       if (json) printJson(report);
       else print(describeReport(report));

@@ -3,13 +3,14 @@ import { gapsIn } from '../../shared/coverage.ts';
 import type { CheckReport, Finding, Severity, Unchecked } from '../../shared/findings.ts';
 import { formatCount, formatFrame, plural } from '../../shared/format.ts';
 import { checkTrace, type CheckRequest } from '../engine/check.ts';
+import { chosenRun, listChanges, withRunOptions, type RunFlags } from './analysed-run.ts';
 import { drawPicture } from './check-picture.ts';
 import { COULD_NOT, print, printJson } from './output.ts';
 import { workLimitOption } from './replay-options.ts';
 import { allowUncheckedOption, verdictStatus, type VerdictOptions } from './verdict.ts';
 import { inWorkspace } from './workspace.ts';
 
-type Flags = Omit<CheckRequest, 'trace'> & VerdictOptions & { readonly json?: true };
+type Flags = Omit<CheckRequest, 'trace'> & RunFlags & VerdictOptions & { readonly json?: true };
 
 const MOST_LINES = 8;
 /** Generated shaders can be one line long. */
@@ -86,6 +87,7 @@ function describeReport(report: CheckReport): string {
         ),
       ),
     ),
+    ...listChanges(report, heading),
     ...describeUnchecked(report.unchecked),
     ...report.remarks,
     summarize(report),
@@ -93,9 +95,8 @@ function describeReport(report: CheckReport): string {
 }
 
 export function registerCheck(program: Command): void {
-  program
-    .command('check')
-    .description("look for faults in a trace's recording")
+  withRunOptions(program.command('check'))
+    .description("look for faults in a trace's recording, in a replay or in an edit")
     .argument('<trace>')
     .option('--layout <file>', 'the fields of packed buffers, by label')
     .option('--suppressions <file>', 'accepted findings (default: the nearest kernelscope-suppressions.json)')
@@ -103,8 +104,10 @@ export function registerCheck(program: Command): void {
     .addOption(workLimitOption())
     .addOption(allowUncheckedOption())
     .option('--json', 'print one JSON document')
-    .action(async (trace: string, { json, allowUnchecked, ...files }: Flags) => {
-      const report = await inWorkspace((workspace) => checkTrace(workspace, { trace, ...files }));
+    .action(async (trace: string, { json, allowUnchecked, run, shader, ...files }: Flags) => {
+      const report = await inWorkspace(async (workspace) =>
+        checkTrace(workspace, { trace, ...files, run: await chosenRun(workspace, trace, { run, shader }) }),
+      );
       const isEmpty = report.passed === null && report.launches === 0;
       process.exitCode = isEmpty ? COULD_NOT : verdictStatus(report.passed, { allowUnchecked });
       if (json) printJson(report);

@@ -27,7 +27,7 @@ interface Flags extends MomentFlags {
 function subjectOf({ trace }: Catalog, flags: Flags): ParsedRequest<'export'>['subject'] {
   const { format, buffer, run, as: scalar, layout, full } = flags;
   if (format === 'perfetto') return { format, run };
-  if (format === 'sarif') return { format, full: full === true };
+  if (format === 'sarif') return { format, run, full: full === true };
   if (buffer !== undefined) {
     const named = objectNamed(trace, 'buffer', buffer);
     const subject = { format, buffer: named.id, moment: momentOf(flags) };

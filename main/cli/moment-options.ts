@@ -9,9 +9,13 @@ export interface MomentFlags {
   readonly after?: number;
 }
 
+export function runOption(): Option {
+  return new Option('--run <id>', 'the run, with its edits').argParser(wholeNumber).default(RECORDING);
+}
+
 export function withMomentOptions(command: Command): Command {
   return command
-    .option('--run <id>', 'the run', wholeNumber, RECORDING)
+    .addOption(runOption())
     .addOption(new Option('--before <launch>', 'just before this launch').argParser(wholeNumber).conflicts('after'))
     .option('--after <launch>', "just after this launch (default: the run's end)", wholeNumber);
 }

@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
 import { summarizeTrace } from '../engine/open-traces.ts';
 import { reduce } from '../engine/replay/reduce.ts';
+import { runOption } from './moment-options.ts';
 import { print, printJson, wholeNumber } from './output.ts';
 import { describeTrace } from './summary.ts';
 import { inWorkspace } from './workspace.ts';
 
 interface Flags {
+  readonly run: number;
   readonly launch: number;
   readonly output?: string;
   readonly force?: true;
@@ -18,12 +20,13 @@ export function registerReduce(program: Command): void {
     .description('write a small trace that holds one launch and its exact inputs')
     .argument('<trace>')
     .requiredOption('--launch <n>', 'the launch', wholeNumber)
+    .addOption(runOption())
     .option('-o, --output <trace>', 'where to write (default: an unused name beside the trace)')
     .option('--force', 'replace the output if it exists')
     .option('--json', 'print one JSON document')
-    .action((path: string, { launch, output, force, json }: Flags) =>
+    .action((path: string, { run, launch, output, force, json }: Flags) =>
       inWorkspace(async (workspace) => {
-        const small = await reduce(workspace, path, launch, output, force === true);
+        const small = await reduce(workspace, { trace: path, run }, launch, output, force === true);
         const summary = await workspace.traces.use(small, ({ trace }) => summarizeTrace(trace));
         if (json) printJson(summary);
         else print(`Wrote ${describeTrace(summary)}`);

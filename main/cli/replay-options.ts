@@ -40,6 +40,12 @@ function collectShader(text: string, earlier: readonly string[] = []): string[] 
   return [...earlier, text];
 }
 
+export function shaderOption(): Option {
+  return new Option('--shader <label=file>', "new code for a kernel's shader; may be repeated").argParser(
+    collectShader,
+  );
+}
+
 export function workLimitOption(): Option {
   const help = 'how many the CPU runs with no workgroup finishing before it calls a loop endless, such as 1e11';
   return new Option('--work-limit <operations>', help).argParser((text) => Math.max(1, decimalNumber(text)));
@@ -67,7 +73,7 @@ export function withReplayOptions(command: Command): Command {
 export function withCommonOptions(command: Command): Command {
   return command
     .addOption(new Option('--math <mode>', "cuda: fast, the default, is the closer to Vulkan's").choices(MATH_MODES))
-    .option('--shader <label=file>', "new code for a kernel's shader; may be repeated", collectShader)
+    .addOption(shaderOption())
     .option(
       '--tolerance <share>',
       'how far floats from two backends, adapters or edits may differ',
@@ -97,7 +103,10 @@ async function editsOf(workspace: Workspace, path: string, given: string): Promi
 }
 
 /** Not an error, so that one script can pass the same options to every backend. */
-function noteIgnored({ seed, workLimit, nullSlot, alias, math }: ReplayFlags, backends: readonly BackendName[]): void {
+function noteIgnored(
+  { seed, workLimit, nullSlot, alias, math }: Partial<ReplayFlags>,
+  backends: readonly BackendName[],
+): void {
   const [onCpu, onCuda] = [backends.includes('cpu'), backends.includes('cuda')];
   const ignored = [
     seed !== undefined && !onCpu && '--seed has no effect without --backend cpu.',
@@ -111,7 +120,7 @@ function noteIgnored({ seed, workLimit, nullSlot, alias, math }: ReplayFlags, ba
 export async function settingsOf(
   workspace: Workspace,
   path: string,
-  flags: ReplayFlags,
+  flags: Partial<ReplayFlags>,
   backends?: readonly BackendName[],
 ): Promise<ReplaySettings> {
   const { timeout: timeoutSeconds, nullSlot: nulledSlot, shader = [], alias } = flags;

@@ -9,6 +9,7 @@ import { runTask } from './replay/gpu-process.ts';
 
 export interface CheckRequest extends Partial<Effort> {
   readonly trace: string;
+  readonly run: number;
   /** A file whose layouts replace the stored ones of the same name. */
   readonly layout?: string;
   readonly suppressions?: string;
@@ -16,7 +17,7 @@ export interface CheckRequest extends Partial<Effort> {
 
 export function checkTrace(workspace: Workspace, request: CheckRequest): Promise<CheckReport> {
   return workspace.traces.use(request.trace, async ({ trace }) => {
-    const { full = false, workLimit } = request;
+    const { run, full = false, workLimit } = request;
     const layouts = layoutsInForce(trace, request.layout);
     const named = request.suppressions;
     const files = named === undefined ? findSuppressionsFiles(trace) : ([named] as const);
@@ -24,6 +25,7 @@ export function checkTrace(workspace: Workspace, request: CheckRequest): Promise
     const report = await runTask(workspace, 'check', {
       path: trace.path,
       file: trace.file,
+      run,
       layouts,
       suppressions,
       full,

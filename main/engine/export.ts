@@ -81,7 +81,9 @@ export async function exportTrace(
   }
   await writeNewFile(exported.path, replace, async (file) => {
     if (subject.format === 'sarif') {
-      const report = withoutUrlSecrets(await checkTrace(workspace, { ...check, trace, full: subject.full }));
+      const report = withoutUrlSecrets(
+        await checkTrace(workspace, { ...check, trace, run: subject.run, full: subject.full }),
+      );
       return save({ contents: [sarifText(report, packageJson.version, process.cwd())] }, file);
     }
     if ('buffer' in subject && subject.moment.run === RECORDING) {

@@ -61,7 +61,7 @@ function withSubstitutes(step: Step, substitutes: Substitutes): Step {
   return { ...step, commands: isRetried ? edited.map(revived) : edited };
 }
 
-function isAliased(catalog: Catalog, { operation }: Command): boolean {
+export function isAliased(catalog: Catalog, { operation }: Command): boolean {
   if (operation.kind !== 'launch' || catalog.object(operation.kernel)?.error !== null) return false;
   const slots = catalog.bindings(operation.bindingSet);
   return slots.some((a) => a.access !== 'read' && slots.some((b) => b !== a && b.resource === a.resource));

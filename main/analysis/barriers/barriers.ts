@@ -2,37 +2,36 @@ import { openQuestions, type BarrierReport } from '../../../shared/barriers.ts';
 import type { LaunchSetup } from '../../replay/cpu/launch-run.ts';
 import { resourcesOf } from '../../replay/survey.ts';
 import { commandsOf, countCommands, type LaunchCommand } from '../../trace/commands.ts';
-import { getRun, RECORDING } from '../../trace/runs.ts';
+import { RECORDING } from '../../trace/runs.ts';
 import type { Catalog } from '../catalog.ts';
+import { changesBetween, NO_CHANGES } from '../changes.ts';
 import { kernelName } from '../describe.ts';
 import { lastPositions, LaunchInputs } from '../execution/launch-inputs.ts';
 import { CUT_SHORT, Sampler, type Effort } from '../execution/sampling.ts';
 import { Ledger } from '../findings/ledger.ts';
 import { Pace, type Progress } from '../pace.ts';
+import { coverageOf } from '../run-coverage.ts';
 import { ImpliedBarrierJudge, runNotingTouches, type Touched } from './implied-barriers.ts';
 import { KernelBarriers } from './kernel-barriers.ts';
 import { ShaderBarriers } from './shader-barriers.ts';
 import { Variants } from './variants.ts';
 
 export interface BarrierSettings extends Effort {
+  readonly run: number;
   /** For judging whether the output would show a barrier's removal. */
   readonly subgroupSize: number;
 }
 
-export async function judgeBarriers(
-  catalog: Catalog,
-  settings: BarrierSettings,
-  job: Progress,
-): Promise<BarrierReport> {
-  const { subgroupSize } = settings;
+async function judgeRun(catalog: Catalog, settings: BarrierSettings, job: Progress): Promise<BarrierReport> {
+  const { run, subgroupSize } = settings;
   const pace = new Pace(job);
-  const lastUse = lastPositions(catalog);
-  const inputs = new LaunchInputs(catalog, lastUse);
+  const lastUse = lastPositions(catalog, run);
+  const inputs = new LaunchInputs(catalog, run, lastUse);
   const sampler = new Sampler(catalog, inputs, settings, () => pace.tick());
   const ledger = new Ledger(catalog, []);
-  const implied = new ImpliedBarrierJudge(catalog);
-  const variants = new Variants(catalog);
-  const total = countCommands(catalog.trace, RECORDING);
+  const implied = new ImpliedBarrierJudge(catalog, run);
+  const variants = new Variants(catalog, run);
+  const total = countCommands(catalog.trace, run);
 
   const visit = (command: LaunchCommand): LaunchSetup | null => {
     const name = kernelName(catalog, command.operation.kernel);
@@ -41,8 +40,8 @@ export async function judgeBarriers(
     let whole = null as { setup: LaunchSetup; touched: Touched[] } | null;
     const omission = sampler.attempt(command, (trial) => {
       const { program } = trial;
-      const { run, touched } = runNotingTouches(catalog, command, trial);
-      if (run.isDone) whole = { setup: run.setup, touched };
+      const { run: noted, touched } = runNotingTouches(catalog, command, trial);
+      if (noted.isDone) whole = { setup: noted.setup, touched };
       if (program.barriers.some(({ isImplicit }) => !isImplicit)) {
         variant.barriers ??= new KernelBarriers(program, name, variant.entryPoint, command.launch, subgroupSize);
         variant.barriers.examine(trial, command.launch);
@@ -57,16 +56,16 @@ export async function judgeBarriers(
     return whole?.setup ?? null;
   };
 
-  for (const command of commandsOf(catalog.trace, RECORDING)) {
+  for (const command of commandsOf(catalog.trace, run)) {
     await pace.step('Running launches without their barriers', command.position / total);
     inputs.pass(command, command.launch === null ? null : visit(command as LaunchCommand));
     for (const id of resourcesOf(catalog, command.operation))
       if (lastUse.get(id) === command.position) implied.release(id);
   }
-  const { complete, launches, unsubmitted } = getRun(catalog.trace, RECORDING);
+  const coverage = coverageOf(catalog.trace, run);
   const reports = variants
     .evidence()
-    .flatMap((evidence) => evidence.kernels.map((kernel) => new ShaderBarriers(evidence, complete).report(kernel)))
+    .flatMap((evidence) => evidence.kernels.map((kernel) => new ShaderBarriers(evidence, coverage).report(kernel)))
     .sort((a, b) => a.kernel.launch - b.kernel.launch);
   const report = {
     barriers: reports.flatMap(({ barriers }) => barriers),
@@ -74,9 +73,24 @@ export async function judgeBarriers(
     implied: implied.report,
     subgroupSize,
     unchecked: ledger.report().unchecked,
-    complete,
-    launches,
-    unsubmitted,
+    ...coverage,
+    ...NO_CHANGES,
   };
   return { ...report, conclusive: openQuestions(report).length === 0 };
+}
+
+/** Judges a replay's recording too, to tell what has changed. */
+export async function judgeBarriers(
+  catalog: Catalog,
+  settings: BarrierSettings,
+  job: Progress,
+): Promise<BarrierReport> {
+  const report = await judgeRun(catalog, settings, job);
+  if (settings.run === RECORDING) return report;
+  const recorded = await judgeRun(catalog, { ...settings, run: RECORDING }, job);
+  const changes = changesBetween(recorded.barriers, report.barriers, report, {
+    identityOf: ({ kernel, name, needed }) => [kernel, name, needed],
+    lineOf: ({ line }) => line,
+  });
+  return { ...report, ...changes };
 }

@@ -6,7 +6,6 @@ import type { LaunchRun } from '../../replay/cpu/launch-run.ts';
 import { bindingOf } from '../../replay/cpu/resources.ts';
 import { barriersBefore, getCommand, type Barrier, type LaunchCommand } from '../../trace/commands.ts';
 import { objectRef } from '../../trace/objects.ts';
-import { RECORDING } from '../../trace/runs.ts';
 import type { Catalog } from '../catalog.ts';
 import { kernelName } from '../describe.ts';
 import type { Trial } from '../execution/trial.ts';
@@ -57,7 +56,10 @@ export class ImpliedBarrierJudge {
   private readonly followed = new Set<number>();
   private readonly groups = new Map<string, ImpliedBarriers>();
 
-  constructor(private readonly catalog: Catalog) {}
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly run: number,
+  ) {}
 
   get report(): ImpliedBarriers[] {
     return [...this.groups.values()];
@@ -67,8 +69,8 @@ export class ImpliedBarrierJudge {
   add(command: LaunchCommand, touched: readonly Touched[] | null): void {
     const { catalog } = this;
     const { launch, position, operation } = command;
-    for (const barrier of barriersBefore(catalog.trace, RECORDING, position)) {
-      const earlier = getCommand(catalog.trace, RECORDING, barrier.waitsOn);
+    for (const barrier of barriersBefore(catalog.trace, this.run, position)) {
+      const earlier = getCommand(catalog.trace, this.run, barrier.waitsOn);
       if (earlier.launch === null || earlier.operation.kind !== 'launch') continue;
       const named = {
         kernel: kernelName(catalog, operation.kernel),

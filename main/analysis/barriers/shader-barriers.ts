@@ -3,6 +3,7 @@
  * every pipeline of the shader, so it is needless only if all of those were examined and none needs it.
  */
 import type { BarrierKernel, KernelBarrier } from '../../../shared/barriers.ts';
+import { describeIncomplete, type Coverage } from '../../../shared/coverage.ts';
 import { plural } from '../../../shared/format.ts';
 import { locateOrigin } from '../../wgsl/origins.ts';
 import type { Span } from '../../wgsl/source.ts';
@@ -31,10 +32,9 @@ interface Use {
 type Answer = Pick<KernelBarrier, 'launch' | 'needed' | 'revealed' | 'removable' | 'reason'>;
 
 export class ShaderBarriers {
-  /** `isComplete` is the recording's. */
   constructor(
     private readonly evidence: ShaderEvidence,
-    private readonly isComplete: boolean,
+    private readonly coverage: Pick<Coverage, 'run' | 'complete'>,
   ) {}
 
   report(kernel: KernelBarriers): { barriers: KernelBarrier[]; kernel: BarrierKernel } {
@@ -92,7 +92,7 @@ export class ShaderBarriers {
   }
 
   private doubtAbout(uses: readonly Use[], span: Span): string | undefined {
-    if (!this.isComplete) return 'the recording is incomplete';
+    if (!this.coverage.complete) return describeIncomplete(this.coverage.run);
     const { kernels, unexamined } = this.evidence;
     const reaching = entryPointsReaching((uses[0] as Use).kernel.program.kernel.source.code, span);
     const skipped = unexamined.find(({ entryPoint }) => entryPoint === null || reaching.includes(entryPoint));
@@ -107,7 +107,8 @@ export class ShaderBarriers {
 
   /** That the output shows nothing is known only if every launch was run. */
   private isRevealed({ entryPoint }: KernelBarriers, wasSeen: boolean): boolean | null {
-    const isWhole = this.isComplete && this.evidence.unexamined.every((other) => other.entryPoint !== entryPoint);
+    const isWhole =
+      this.coverage.complete && this.evidence.unexamined.every((other) => other.entryPoint !== entryPoint);
     return wasSeen || (isWhole ? false : null);
   }
 }

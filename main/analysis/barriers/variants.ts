@@ -1,4 +1,5 @@
 import { listKernels } from '../../trace/objects.ts';
+import { getRun } from '../../trace/runs.ts';
 import type { Catalog } from '../catalog.ts';
 import { kernelName } from '../describe.ts';
 import type { KernelBarriers } from './kernel-barriers.ts';
@@ -17,13 +18,23 @@ export class Variants {
   /** By the shader's text, since a program may make a module of it many times. */
   private readonly shaders = new Map<string, Map<string, Variant>>();
   private readonly byKernel = new Map<number, Variant>();
+  /** By the recording's module. A pipeline that was never launched would get the new code too. */
+  private readonly editedCode: ReadonlyMap<number, string>;
 
-  constructor(private readonly catalog: Catalog) {}
+  constructor(
+    private readonly catalog: Catalog,
+    run: number,
+  ) {
+    const edits = getRun(catalog.trace, run).replay?.edits ?? [];
+    this.editedCode = new Map(edits.map(({ original, module }) => [original, catalog.code(module)]));
+  }
 
   of(id: number): Variant {
     const known = this.byKernel.get(id);
     if (known) return known;
-    const { code = '', reflection, entryPoint: given = null, overrides = {} } = this.catalog.kernel(id) ?? {};
+    const kernel = this.catalog.kernel(id);
+    const { module = 0, reflection, entryPoint: given = null, overrides = {} } = kernel ?? {};
+    const code = this.editedCode.get(module) ?? kernel?.code ?? '';
     const entryPoint = reflection?.entryPoint ?? given;
     const variants = this.shaders.get(code) ?? new Map<string, Variant>();
     const key = JSON.stringify([entryPoint, Object.entries(overrides).sort()]);

@@ -1,4 +1,4 @@
-/** Readies one launch of the recording to run on the CPU. */
+/** Readies one launch of a run to run on the CPU. */
 import type { CpuRequest } from '../../../shared/debugger.ts';
 import { UserError } from '../../../shared/errors.ts';
 import { KernelFault, type LaunchSetup } from '../../replay/cpu/launch-run.ts';
@@ -6,7 +6,7 @@ import { subgroupSizeFor } from '../../replay/cpu/subgroup-size.ts';
 import { loweredProgram } from '../../replay/lowered-programs.ts';
 import { commandsOf, getLaunch, type LaunchCommand } from '../../trace/commands.ts';
 import type { Command } from '../../trace/operations.ts';
-import { getRun, RECORDING } from '../../trace/runs.ts';
+import { getRun } from '../../trace/runs.ts';
 import { WgslError } from '../../wgsl/error.ts';
 import type { Catalog } from '../catalog.ts';
 import { LaunchInputs, MissingInput } from '../execution/launch-inputs.ts';
@@ -21,8 +21,8 @@ export interface Prepared {
 }
 
 /** The earlier launches whose output this one may read, where that output is not in the trace. */
-function sourcesOf(catalog: Catalog, command: Command, earlier: readonly Command[]): Set<Command> {
-  const lacksContents = getRun(catalog.trace, RECORDING).withoutContents > 0;
+function sourcesOf(catalog: Catalog, run: number, command: Command, earlier: readonly Command[]): Set<Command> {
+  const lacksContents = getRun(catalog.trace, run).withoutContents > 0;
   const needed = new Set<number>();
   const need = ({ operation }: Command): void => {
     for (const { resource, range } of catalog.uses(operation)) if (lacksContents || !range) needed.add(resource);
@@ -56,18 +56,18 @@ function outputOf(
 
 /** @throws UserError that says why the launch cannot be run. */
 export async function prepare(catalog: Catalog, request: CpuRequest, pace: Pace): Promise<Prepared> {
-  const { launch, workLimit } = request;
-  const command = getLaunch(catalog.trace, RECORDING, launch);
+  const { run, launch, workLimit } = request;
+  const command = getLaunch(catalog.trace, run, launch);
   if (command.status !== 'ran')
     throw new UserError(`WebGPU ${command.status} launch ${launch}, so no thread of it ran.`);
   const program = loweredProgram(catalog, command.operation.kernel);
   if (program instanceof WgslError)
     throw new UserError(`Kernelscope cannot run the shader of launch ${launch}: ${program.message}.`);
 
-  const subgroupSize = request.subgroupSize ?? subgroupSizeFor(catalog);
+  const subgroupSize = request.subgroupSize ?? subgroupSizeFor(catalog, run);
   const limits = { subgroupSize, workLimit, budget: Infinity, tick: () => void pace.tick() };
   // Nothing is let go early, so no pass over the whole trace is needed.
-  const inputs = new LaunchInputs(catalog, new Map());
+  const inputs = new LaunchInputs(catalog, run, new Map());
   const attempt = (hasComputedInputs: boolean): Prepared | KernelFault => {
     try {
       return { command, trial: new Trial(inputs.setUp(command, program), limits), hasComputedInputs };
@@ -80,8 +80,8 @@ export async function prepare(catalog: Catalog, request: CpuRequest, pace: Pace)
   // A texture that nothing has passed through `inputs` would read as zeros.
   let prepared = program.memories.some(({ space }) => space === 'texture') ? undefined : attempt(false);
   if (!prepared || prepared instanceof MissingInput) {
-    const earlier = [...commandsOf(catalog.trace, RECORDING, 0, command.position)];
-    const sources = sourcesOf(catalog, command, earlier);
+    const earlier = [...commandsOf(catalog.trace, run, 0, command.position)];
+    const sources = sourcesOf(catalog, run, command, earlier);
     for (const other of earlier) {
       await pace.step('Running the earlier launches', other.position / command.position);
       inputs.pass(other, sources.has(other) ? outputOf(catalog, inputs, other as LaunchCommand, limits) : null);

@@ -6,7 +6,6 @@ import type { ThreadId } from '../../replay/cpu/host.ts';
 import { KernelFault, type LaunchRun } from '../../replay/cpu/launch-run.ts';
 import { bindingOf } from '../../replay/cpu/resources.ts';
 import type { Workgroup } from '../../replay/cpu/workgroup.ts';
-import { RECORDING } from '../../trace/runs.ts';
 import type { Memory, Site } from '../../wgsl/lowered/program.ts';
 import { locate } from '../../wgsl/source.ts';
 import type { Catalog } from '../catalog.ts';
@@ -33,12 +32,11 @@ interface StepCounter {
   readonly running: Int32Array[];
 }
 
-/** `range` is into the binding. */
+/** Each range is into that memory's binding. */
 function watch(
   trial: Trial,
   seed: number,
-  memory: Memory,
-  range: Range,
+  ranges: ReadonlyMap<Memory, Range>,
 ): { run: LaunchRun; last: Write[]; total: number } {
   const last: Write[] = [];
   let total = 0;
@@ -61,14 +59,16 @@ function watch(
     },
     access(id, thread, _, offset) {
       const site = trial.program.sites[id] as Site;
+      const memory = site.memory as Memory;
+      const range = ranges.get(memory) as Range;
       if (site.kind === 'load' || offset >= endOf(range) || offset + site.bytes <= range.offset) return;
       const step = current.running[site.callers.length]?.[thread] ?? 0;
-      const bytes = contents.slice(offset, offset + site.bytes);
+      const bytes = bytesIn(run, memory).slice(offset, offset + site.bytes);
       last[total++ % MOST_LISTED] = { workgroup: current.workgroup, thread, site, step, offset, bytes };
     },
   };
-  const run = trial.start({ seed, observer, flavour: { observesSteps: true, observed: [memory.id] } });
-  const contents = bytesIn(run, memory);
+  const observed = Array.from(ranges.keys(), ({ id }) => id);
+  const run = trial.start({ seed, observer, flavour: { observesSteps: true, observed } });
   run.run(() => {
     trial.limits.tick();
     return true;
@@ -95,28 +95,36 @@ function describe({ inputs, program }: Trial, { workgroup, thread, site, step, o
 export async function findWriters(catalog: Catalog, request: WriterRequest, job: Progress): Promise<ElementWriters> {
   const pace = new Pace(job);
   const { command, trial } = await prepare(catalog, request, pace);
-  // WebGPU refuses writable bindings that overlap, so one at most holds a byte.
-  for (const memory of trial.written) {
+  // Only under an alias rule can several hold one byte.
+  const holders = trial.written.flatMap((memory) => {
     const { resource, range: bound } = bindingOf(catalog, command.operation, memory) ?? {};
     const shared = resource === request.buffer && bound && intersect(bound, request);
-    if (!shared) continue;
-    const range = { offset: shared.offset - bound.offset, size: shared.size };
-    await pace.step('Running the launch');
-    try {
-      const { run, last, total } = watch(trial, request.seed, memory, range);
-      const recorded = new RunContents(catalog.trace, RECORDING).side(resource, command.position + 1).read(shared);
-      const left = bytesIn(run, memory).subarray(range.offset, endOf(range));
-      return {
-        writes: last.map((write) => describe(trial, write)),
-        total,
-        inTurn: trial.program.sites.some(
-          (site) => site.kind !== 'store' && trial.written.includes(site.memory as Memory),
-        ),
-        matchesRecording: recorded.missing.length > 0 ? null : Buffer.compare(recorded.bytes, left) === 0,
-      };
-    } catch (error) {
-      throw error instanceof KernelFault ? cannotRun(request.launch, error) : error;
-    }
+    return shared ? [{ memory, shared, range: { offset: shared.offset - bound.offset, size: shared.size } }] : [];
+  });
+  const [first] = holders;
+  if (!first) return { writes: [], total: 0, inTurn: false, matchesRecording: null, strayLine: null };
+
+  await pace.step('Running the launch');
+  try {
+    const ranges = new Map(holders.map(({ memory, range }) => [memory, range]));
+    const { run, last, total } = watch(trial, request.seed, ranges);
+    const contents = new RunContents(catalog.trace, request.run);
+    const stored = contents.side(request.buffer, command.position + 1).read(first.shared);
+    const left = bytesIn(run, first.memory).subarray(first.range.offset, endOf(first.range));
+    const stray = [...run.host.strays.values()].find(
+      ({ site }) => site.kind !== 'load' && ranges.has(site.memory as Memory),
+    );
+    return {
+      writes: last.map((write) => describe(trial, write)),
+      total,
+      inTurn: trial.program.sites.some(
+        (site) => site.kind !== 'store' && trial.written.includes(site.memory as Memory),
+      ),
+      matchesRecording:
+        contents.isRebuilt || stored.missing.length > 0 ? null : Buffer.compare(stored.bytes, left) === 0,
+      strayLine: stray ? locate(trial.program.kernel.source, stray.site.span.start).line : null,
+    };
+  } catch (error) {
+    throw error instanceof KernelFault ? cannotRun(request.launch, error) : error;
   }
-  return { writes: [], total: 0, inTurn: false, matchesRecording: null };
 }

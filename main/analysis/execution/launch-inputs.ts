@@ -1,17 +1,17 @@
 /**
- * Gives each launch of the recording what it read, so that one fault does not spoil the launches after it. Textures, and
+ * Gives each launch of a run what it read, so that one fault does not spoil the launches after it. Textures, and
  * buffers whose contents were not recorded, are carried forward from the launches that ran on the CPU.
  */
 import { nameOf } from '../../../shared/format.ts';
 import { RangeMap } from '../../../shared/range-map.ts';
 import { endOf, type Range } from '../../../shared/ranges.ts';
+import { nulledMemories, type AliasRule } from '../../replay/cpu/alias-rule.ts';
 import { KernelFault, type LaunchSetup } from '../../replay/cpu/launch-run.ts';
 import { bindingOf, Resources } from '../../replay/cpu/resources.ts';
 import { TextureView } from '../../replay/cpu/texture.ts';
 import { dataOf } from '../../replay/execute.ts';
-import { schedule } from '../../replay/schedule.ts';
 import { isImageCopy, resourcesOf } from '../../replay/survey.ts';
-import type { LaunchCommand } from '../../trace/commands.ts';
+import { commandsOf, getCommand, positionsOf, type LaunchCommand } from '../../trace/commands.ts';
 import { objectRef } from '../../trace/objects.ts';
 import type { Command, TextureTransfer } from '../../trace/operations.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
@@ -19,6 +19,7 @@ import type { Program } from '../../wgsl/lowered/program.ts';
 import type { Catalog } from '../catalog.ts';
 import { RunContents } from '../moments.ts';
 import { FollowedContents } from './followed-contents.ts';
+import type { TrialInputs } from './trial.ts';
 
 interface Computed {
   readonly bytes: Uint8Array;
@@ -28,12 +29,10 @@ interface Computed {
 export class MissingInput extends KernelFault {}
 
 /** For each buffer and texture, the position of the last command that needs it. */
-export function lastPositions(catalog: Catalog): Map<number, number> {
+export function lastPositions(catalog: Catalog, run: number): Map<number, number> {
   const last = new Map<number, number>();
-  for (const { commands } of schedule(catalog, { sync: 'recorded', substitutes: new Map() })) {
-    for (const { operation, position } of commands)
-      for (const id of resourcesOf(catalog, operation)) last.set(id, position);
-  }
+  for (const { operation, position } of commandsOf(catalog.trace, run))
+    for (const id of resourcesOf(catalog, operation)) last.set(id, position);
   return last;
 }
 
@@ -43,15 +42,20 @@ export class LaunchInputs {
   private readonly computed = new Map<number, Computed>();
   private readonly unknownTextures = new Set<number>();
   private readonly lacksContents: boolean;
+  private readonly rule: AliasRule | null;
+  private recordedTransfers: Map<number, Command> | undefined;
 
   /** `lastUse` says when what is carried forward can be let go. */
   constructor(
     private readonly catalog: Catalog,
-    private readonly lastUse: ReadonlyMap<number, number> = lastPositions(catalog),
+    readonly run: number,
+    private readonly lastUse: ReadonlyMap<number, number>,
   ) {
-    this.contents = new FollowedContents(new RunContents(catalog.trace, RECORDING));
+    this.contents = new FollowedContents(new RunContents(catalog.trace, run));
     this.resources = new Resources(catalog);
-    this.lacksContents = getRun(catalog.trace, RECORDING).withoutContents > 0;
+    const { withoutContents, replay } = getRun(catalog.trace, run);
+    this.lacksContents = withoutContents > 0;
+    this.rule = replay;
   }
 
   /**
@@ -59,10 +63,13 @@ export class LaunchInputs {
    *
    * @throws KernelFault
    */
-  setUp({ operation, position }: LaunchCommand, program: Program): LaunchSetup {
-    for (const { resource } of this.catalog.uses(operation))
+  setUp({ operation, position }: LaunchCommand, program: Program): TrialInputs {
+    const { catalog } = this;
+    for (const { resource } of catalog.uses(operation))
       if (this.unknownTextures.has(resource)) throw this.missing(resource);
-    return this.resources.setUp(program, operation, (buffer, range) => this.read(buffer, range, position));
+    const setup = this.resources.setUp(program, operation, (buffer, range) => this.read(buffer, range, position));
+    const nulled = nulledMemories(catalog, program, operation, this.rule);
+    return nulled.length > 0 ? { ...setup, nulled } : setup;
   }
 
   /** Takes every command in order. `result` is what a launch left, if it was run to its end. */
@@ -90,6 +97,19 @@ export class LaunchInputs {
       this.computed.delete(id);
       this.resources.textures.delete(id);
     }
+  }
+
+  /** Texels that the program uploaded are stored with the recording alone. */
+  private texelsOf(command: Command): Uint8Array | null {
+    if (this.run === RECORDING) return dataOf(this.catalog, command);
+    const { trace } = this.catalog;
+    this.recordedTransfers ??= new Map(
+      positionsOf(trace, RECORDING, 'texture')
+        .map((position) => getCommand(trace, RECORDING, position))
+        .map((transfer) => [transfer.call, transfer]),
+    );
+    const recorded = this.recordedTransfers.get(command.call);
+    return recorded ? dataOf(this.catalog, recorded) : null;
   }
 
   private missing(resource: number): MissingInput {
@@ -144,7 +164,7 @@ export class LaunchInputs {
         bytes.set(this.read(resource, range, command.position), range.offset);
         buffers.set(resource, bytes);
       }
-      this.resources.transfer(operation, dataOf(this.catalog, command), (buffer) => buffers.get(buffer) as Uint8Array);
+      this.resources.transfer(operation, this.texelsOf(command), (buffer) => buffers.get(buffer) as Uint8Array);
       for (const { resource, range, access } of this.lacksContents ? operation.uses : []) {
         if (range && access !== 'read')
           this.remember(resource, range.offset, (buffers.get(resource) as Uint8Array).subarray(range.offset));

@@ -46,7 +46,7 @@ export class Sampler {
     private readonly effort: Effort,
     private readonly tick: () => void,
   ) {
-    this.subgroupSize = subgroupSizeFor(catalog);
+    this.subgroupSize = subgroupSizeFor(catalog, inputs.run);
   }
 
   attempt(command: LaunchCommand, examine: (trial: Trial) => Omission | undefined): Omission | undefined {

@@ -5,6 +5,11 @@ import { copyRegions } from '../../replay/cpu/regions.ts';
 import { TextureView } from '../../replay/cpu/texture.ts';
 import type { Memory, Program } from '../../wgsl/lowered/program.ts';
 
+export interface TrialInputs extends LaunchSetup {
+  /** The memories, by id, that the run's alias rule unbinds. */
+  readonly nulled?: readonly number[];
+}
+
 export interface TrialLimits {
   readonly subgroupSize: number;
   /** In operations, for one workgroup and for one whole run. */
@@ -45,7 +50,7 @@ export class Trial {
   private workgroups: number | undefined;
 
   constructor(
-    readonly inputs: LaunchSetup,
+    readonly inputs: TrialInputs,
     readonly limits: TrialLimits,
   ) {
     this.program = inputs.program;
@@ -57,7 +62,8 @@ export class Trial {
     const [bound, copied] = copyRegions(this.program, this.inputs.bound, this.written);
     this.spent += BYTE_WEIGHT * copied;
     const { subgroupSize, workLimit } = this.limits;
-    return new LaunchRun({ ...this.inputs, bound }, { subgroupSize, workLimit, ...options });
+    const flavour = { ...options.flavour, nulled: this.inputs.nulled };
+    return new LaunchRun({ ...this.inputs, bound }, { subgroupSize, workLimit, ...options, flavour });
   }
 
   /** @throws KernelFault */

@@ -9,7 +9,7 @@ import type { Catalog } from '../catalog.ts';
 import { describeBytes } from './fields.ts';
 import { declarationLine, slotName } from './kernels.ts';
 import type { Example } from './ledger.ts';
-import type { CheckContext, FindingSource } from './source.ts';
+import { bypassedValidation, type CheckContext, type FindingSource } from './source.ts';
 
 /** Dawn's words for two writable slots, and for a writable slot beside any other use. */
 const REFUSED_FOR_SHARING = /binding aliasing|in the same synchronization scope/;
@@ -59,9 +59,11 @@ export class AliasedBindings implements FindingSource {
 
   constructor(private readonly context: CheckContext) {}
 
-  visit({ operation, status, reason, launch, call, site }: Command): void {
+  visit(command: Command): void {
+    const { operation, status, reason, launch, call, site } = command;
+    const isBypassed = bypassedValidation(this.context, command);
     // WebGPU runs no such launch. Slots that overlap in one that ran are not both visible to the compute stage.
-    if (operation.kind !== 'launch' || status !== 'refused') return;
+    if (operation.kind !== 'launch' || (status !== 'refused' && !isBypassed)) return;
     const { catalog, ledger, explained } = this.context;
     const kernel = catalog.kernel(operation.kernel);
     const isTheReason = REFUSED_FOR_SHARING.test(reason ?? '');
@@ -69,7 +71,7 @@ export class AliasedBindings implements FindingSource {
     if (!isTheReason && !kernel?.reflection) return;
 
     for (const alias of this.aliases.get(`${operation.kernel} ${operation.bindingSet}`, () => this.find(operation))) {
-      if (isTheReason) explained.add(call);
+      if (isTheReason || isBypassed) explained.add(call);
       const { resource: buffer, name: variable } = alias.first;
       const subject = { launch, kernel, buffer, variable, locations: alias.locations };
       const example = (): Example => ({ ...this.describe(alias, launch), sites: [['launched at', site]] });

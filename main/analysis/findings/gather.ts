@@ -1,13 +1,15 @@
-/** Runs every source of findings over a recording, in one pass. */
+/** Runs every source of findings over a run, in one pass. */
 import { hasPassed } from '../../../shared/coverage.ts';
-import type { CheckReport } from '../../../shared/findings.ts';
+import type { CheckReport, Finding } from '../../../shared/findings.ts';
 import { plural } from '../../../shared/format.ts';
 import type { Layouts } from '../../../shared/layout.ts';
 import { commandsOf, countCommands } from '../../trace/commands.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Catalog } from '../catalog.ts';
+import { changesBetween, NO_CHANGES } from '../changes.ts';
 import type { Effort } from '../execution/sampling.ts';
 import { Pace, type Progress } from '../pace.ts';
+import { coverageOf } from '../run-coverage.ts';
 import { AliasedBindings } from './aliased-binding.ts';
 import { KernelFaults } from './kernel-faults.ts';
 import { CompiledKernels } from './kernels.ts';
@@ -32,32 +34,39 @@ const SOURCES: readonly (new (context: CheckContext) => FindingSource)[] = [
 ];
 
 export interface CheckSettings extends Effort {
+  readonly run: number;
   readonly layouts: Layouts;
   readonly suppressions: readonly Suppression[];
 }
 
-export async function gatherFindings(
+type Gathered = Omit<CheckReport, 'suppressionsFile'>;
+
+async function checkRun(
   catalog: Catalog,
-  { layouts, suppressions, ...effort }: CheckSettings,
+  { run: id, layouts, suppressions, ...effort }: CheckSettings,
   job: Progress,
-): Promise<Omit<CheckReport, 'suppressionsFile'>> {
+): Promise<Gathered> {
   const { trace } = catalog;
   const ledger = new Ledger(catalog, suppressions);
+  const run = getRun(trace, id);
   const { complete, ending, launches, unsubmitted, devices } = getRun(trace, RECORDING);
   if (!complete) ledger.remark(`The recording is incomplete (${ending}), so only its start was checked.`);
+  else if (!run.complete) ledger.remark(`Run ${id} is incomplete (${run.ending}), so only its start was checked.`);
   if (devices.length === 0) ledger.remark('The program never got a WebGPU device, so there is nothing to check.');
   else if (launches === 0) ledger.remark('The program submitted no launch, so no kernel was checked.');
+  if (run.replay?.edits.length && run.backend !== 'webgpu')
+    ledger.remark(`Run ${id} is on ${run.backend}, so WebGPU has not validated its edits.`);
   if (unsubmitted > 0)
     ledger.remark(`Encoded and never submitted, so not checked: ${plural(unsubmitted, 'launch', 'launches')}.`);
 
-  const total = Math.max(1, countCommands(trace, RECORDING));
+  const total = Math.max(1, countCommands(trace, id));
   const pace = new Pace(job);
   const kernels = new CompiledKernels(catalog);
-  const context: CheckContext = { catalog, kernels, layouts, effort, ledger, explained: new Set(), pace };
+  const context: CheckContext = { catalog, run, kernels, layouts, effort, ledger, explained: new Set(), pace };
   const sources = SOURCES.map((Source) => new Source(context));
 
-  for (const command of commandsOf(trace, RECORDING)) {
-    await pace.step('Checking', command.position / total);
+  for (const command of commandsOf(trace, id)) {
+    await pace.step(`Checking ${id === RECORDING ? 'the recording' : `run ${id}`}`, command.position / total);
     const uses = catalog.uses(command.operation);
     for (const source of sources) {
       const pending = source.visit(command, uses);
@@ -65,6 +74,19 @@ export async function gatherFindings(
     }
   }
   for (const source of sources) await source.finish?.();
-  const report = { ...ledger.report(), complete, launches, unsubmitted };
+  const report = { ...ledger.report(), ...coverageOf(trace, id), ...NO_CHANGES };
   return { passed: hasPassed(report.findings, report), ...report };
+}
+
+/** Checks a replay's recording too, to tell what has changed. */
+export async function gatherFindings(catalog: Catalog, settings: CheckSettings, job: Progress): Promise<Gathered> {
+  const report = await checkRun(catalog, settings, job);
+  if (settings.run === RECORDING) return report;
+  const recorded = await checkRun(catalog, { ...settings, run: RECORDING }, job);
+  // One that a suppression hides in this run alone is not gone.
+  const changes = changesBetween<Finding>(recorded.findings, [...report.findings, ...report.suppressed], report, {
+    identityOf: ({ kind, severity, kernel, variable, scope }) => [kind, severity, kernel, variable, scope.message],
+    lineOf: ({ locations }) => locations[0]?.line ?? 0,
+  });
+  return { ...report, ...changes, appeared: changes.appeared.filter((finding) => report.findings.includes(finding)) };
 }

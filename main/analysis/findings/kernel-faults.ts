@@ -25,9 +25,9 @@ export class KernelFaults implements FindingSource {
   private readonly loopChecks = new WeakMap<Program, { wait: number; interval: number }>();
 
   constructor(private readonly context: CheckContext) {
-    const { catalog, ledger, effort, pace } = context;
-    const lastUse = lastPositions(catalog);
-    this.inputs = new LaunchInputs(catalog, lastUse);
+    const { catalog, run, ledger, effort, pace } = context;
+    const lastUse = lastPositions(catalog, run.id);
+    this.inputs = new LaunchInputs(catalog, run.id, lastUse);
     this.sampler = new Sampler(catalog, this.inputs, effort, () => pace.tick());
     this.unwritten = new UnwrittenOutputs(catalog, ledger, lastUse);
   }

@@ -4,7 +4,6 @@ import { Lru } from '../../../shared/lru.ts';
 import type { Range } from '../../../shared/ranges.ts';
 import type { LaunchCommand } from '../../trace/commands.ts';
 import type { Binding, Command, Launch, Use } from '../../trace/operations.ts';
-import { RECORDING } from '../../trace/runs.ts';
 import { listBufferBindings } from '../../trace/surveys.ts';
 import { GENERATED_HEADER } from '../../wgsl/origins.ts';
 import { isStored } from '../../wgsl/types.ts';
@@ -40,7 +39,7 @@ export class LayoutMismatches implements FindingSource {
   private views: Views | undefined;
 
   constructor(private readonly context: CheckContext) {
-    this.host = new HostBytes(context.catalog.trace);
+    this.host = new HostBytes(context.catalog.trace, context.run.id);
   }
 
   visit(command: Command, uses: readonly Use[]): void {
@@ -125,7 +124,7 @@ export class LayoutMismatches implements FindingSource {
   /** Whether any kernel's type for this buffer has a field at this byte of the binding. */
   private hasFieldAt({ resource, range }: Watched['binding'], byte: number): boolean {
     const { catalog } = this.context;
-    this.views ??= new Views(listBufferBindings(catalog.trace, RECORDING));
+    this.views ??= new Views(listBufferBindings(catalog.trace, this.context.run.id));
     const at = range.offset + byte;
     return this.views.at(resource, at).some((view) => {
       const type = declarationAt(catalog.kernel(view.kernel), view)?.type;
@@ -159,7 +158,7 @@ export class LayoutMismatches implements FindingSource {
     return {
       message,
       element: { offset: bound.offset + bytes.offset, size: bytes.size, buffer, slot: { group, binding } },
-      picture: withBytes(this.context.catalog.trace, buffer, position, { range, host, kernel }, bound.offset),
+      picture: withBytes(this.context, buffer, position, { range, host, kernel }, bound.offset),
       sites: [
         ['uploaded at', upload?.site ?? null],
         ['launched at', site],

@@ -10,7 +10,6 @@ import { ARRAY_SCALARS } from '../../../shared/scalars.ts';
 import { readStored } from '../../trace/contents.ts';
 import { objectRef } from '../../trace/objects.ts';
 import type { Binding, Command, Use } from '../../trace/operations.ts';
-import { RECORDING } from '../../trace/runs.ts';
 import type { ResourceAccess } from '../../wgsl/accesses.ts';
 import { covers, instancesOf } from '../../wgsl/places.ts';
 import { declarationAt } from '../catalog.ts';
@@ -78,6 +77,8 @@ export class MissedUploads implements FindingSource {
   constructor(private readonly context: CheckContext) {}
 
   visit(command: Command, uses: readonly Use[]): void {
+    // Such a run puts back each upload that a command missed.
+    if (this.context.run.replay?.sync === 'each') return;
     const { operation, status, call } = command;
     const missed = this.detector.add(command, uses);
     if (status !== 'ran' || operation.kind === 'readback') return;
@@ -205,7 +206,7 @@ export class MissedUploads implements FindingSource {
   }
 
   private bytesOf({ position, operation }: UploadCommand, range: Range): Uint8Array {
-    return readStored(this.context.catalog.trace, RECORDING, position, operation.buffer, range).bytes;
+    return readStored(this.context.catalog.trace, this.context.run.id, position, operation.buffer, range).bytes;
   }
 
   /** Reports a buffer's misses, now that it is known who else read the same upload. */

@@ -1,5 +1,8 @@
 import type { Layouts } from '../../../shared/layout.ts';
+import type { RunSummary } from '../../../shared/model.ts';
 import type { Command, Use } from '../../trace/operations.ts';
+import { getLaunch } from '../../trace/commands.ts';
+import { RECORDING } from '../../trace/runs.ts';
 import type { Catalog } from '../catalog.ts';
 import type { Effort } from '../execution/sampling.ts';
 import type { Pace } from '../pace.ts';
@@ -8,6 +11,7 @@ import type { Ledger } from './ledger.ts';
 
 export interface CheckContext {
   readonly catalog: Catalog;
+  readonly run: RunSummary;
   readonly kernels: CompiledKernels;
   readonly layouts: Layouts;
   readonly effort: Effort;
@@ -20,7 +24,13 @@ export interface CheckContext {
 
 /** Looks for one or more kinds of finding. gather.ts lists the sources. */
 export interface FindingSource {
-  /** Gets each command of the recording in queue order, whatever its status. */
+  /** Gets each command of the run in queue order, whatever its status. */
   visit(command: Command, uses: readonly Use[]): void | Promise<void>;
   finish?(): void | Promise<void>;
+}
+
+/** WebGPU refused the launch, and a replay then ran it on a backend that does not apply WebGPU's rules. */
+export function bypassedValidation({ catalog, run }: CheckContext, { launch, status }: Command): boolean {
+  if (launch === null || status !== 'ran' || run.id === RECORDING || run.backend === 'webgpu') return false;
+  return getLaunch(catalog.trace, RECORDING, launch).status === 'refused';
 }

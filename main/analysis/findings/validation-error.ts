@@ -2,16 +2,17 @@
 import type { FindingLocation, Severity } from '../../../shared/findings.ts';
 import { nameOf } from '../../../shared/format.ts';
 import { Lru } from '../../../shared/lru.ts';
+import { commandsOf } from '../../trace/commands.ts';
 import { listErrors, type StoredError } from '../../trace/host-calls.ts';
 import { listObjects, objectRef, type GpuObject } from '../../trace/objects.ts';
 import type { Binding, Command, Use } from '../../trace/operations.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import { listScopeCalls, type ScopeCall } from '../../trace/surveys.ts';
-import { describeCommand } from '../describe.ts';
+import { describeCommand, kernelName } from '../describe.ts';
 import { describeSlot } from './aliased-binding.ts';
 import { declarationLine, lineOf } from './kernels.ts';
 import type { Example } from './ledger.ts';
-import type { CheckContext, FindingSource } from './source.ts';
+import { bypassedValidation, type CheckContext, type FindingSource } from './source.ts';
 
 const PAGE_ROWS = 20_000;
 const CASCADE = /^[^\n]*is invalid due to a previous error/;
@@ -74,22 +75,27 @@ export class ValidationErrors implements FindingSource {
   private firstAfterDestroy: Command | undefined;
   private isAnyRefused = false;
 
-  constructor(private readonly context: CheckContext) {}
+  /** A replay repeats none of the program's own calls, so their errors are the recording's, less what its launches stand for. */
+  constructor(private readonly context: CheckContext) {
+    const { catalog, run } = context;
+    if (run.id === RECORDING) return;
+    for (const command of commandsOf(catalog.trace, RECORDING)) {
+      this.noteTime(command);
+      this.noteRefusal(command, catalog.uses(command.operation));
+    }
+  }
 
   visit(command: Command, uses: readonly Use[]): void {
-    const { status, reason, launch, startNs, call } = command;
-    if (status === 'ran' && launch !== null) this.lastLaunchNs = startNs;
+    const { catalog, run, ledger, explained } = this.context;
+    const { operation, status, reason, launch, call } = command;
+    if (run.id === RECORDING) this.noteTime(command);
     if (status === 'dropped' && reason?.includes('destroyed or lost')) this.firstAfterDestroy ??= command;
-    if (status !== 'refused') return;
-
-    const invalid = uses.map(({ resource }) => this.context.catalog.object(resource)).find((object) => object?.error);
-    const given = reason?.split(EARLIER_ERROR).at(-1) ?? '';
-    const cause = CASCADE.test(given) ? (invalid?.error ?? given) : given;
-    // Its root is among the run's errors.
-    if (CASCADE.test(cause)) return;
-    this.isAnyRefused = true;
-    this.covered.add(topicOf(cause));
-    if (!this.context.explained.delete(call)) this.reportRefusal(command, uses, cause);
+    if (operation.kind === 'launch' && bypassedValidation(this.context, command) && !explained.delete(call)) {
+      const why = `WebGPU refused it in the recording, and a run on ${run.backend} does not show whether it still would.`;
+      ledger.skip(launch as number, kernelName(catalog, operation.kernel), { reason: why, sampled: false });
+    }
+    const cause = this.noteRefusal(command, uses);
+    if (cause !== undefined && !explained.delete(call)) this.reportRefusal(command, uses, cause);
   }
 
   async finish(): Promise<void> {
@@ -112,6 +118,23 @@ export class ValidationErrors implements FindingSource {
       await this.context.pace.step('Checking errors');
     }
     if (this.firstAfterDestroy && !isLost) this.reportAfterDestroy(this.firstAfterDestroy);
+  }
+
+  private noteTime({ status, launch, startNs }: Command): void {
+    if (status === 'ran' && launch !== null) this.lastLaunchNs = startNs;
+  }
+
+  /** Gives the cause, if the command was refused and stands for it. */
+  private noteRefusal({ status, reason }: Command, uses: readonly Use[]): string | undefined {
+    if (status !== 'refused') return undefined;
+    const invalid = uses.map(({ resource }) => this.context.catalog.object(resource)).find((object) => object?.error);
+    const given = reason?.split(EARLIER_ERROR).at(-1) ?? '';
+    const cause = CASCADE.test(given) ? (invalid?.error ?? given) : given;
+    // Its root is among the run's errors.
+    if (CASCADE.test(cause)) return undefined;
+    this.isAnyRefused = true;
+    this.covered.add(topicOf(cause));
+    return cause;
   }
 
   private reportRefusal(command: Command, uses: readonly Use[], cause: string): void {

@@ -23,14 +23,15 @@ export async function countKernels(
   catalog: Catalog,
   launches: readonly number[],
   job: Progress,
+  run: number = RECORDING,
 ): Promise<Pick<Profile, 'counts' | 'findings'>> {
   const pace = new Pace(job);
-  const inputs = new LaunchInputs(catalog, new Map());
+  const inputs = new LaunchInputs(catalog, run, new Map());
   const ledger = new Ledger(catalog, []);
-  const limits = { ...WORK, subgroupSize: subgroupSizeFor(catalog), tick: () => void pace.tick() };
+  const limits = { ...WORK, subgroupSize: subgroupSizeFor(catalog, run), tick: () => void pace.tick() };
 
   const count = (launch: number): KernelCounts => {
-    const command = getLaunch(catalog.trace, RECORDING, launch);
+    const command = getLaunch(catalog.trace, run, launch);
     const none = {
       kernel: kernelName(catalog, command.operation.kernel),
       launch,
@@ -47,11 +48,11 @@ export async function countKernels(
     );
     try {
       const trial = new Trial(inputs.setUp(command, program), limits);
-      const run = trial.start({ observer, flavour: { observed: observer.observed } });
-      none.workgroups = run.workgroups;
-      reportRedundantAccesses(new Examined(catalog, ledger, command, trial, run));
-      run.run(({ spent }) => spent < WORK.budget);
-      return { ...none, workgroupsCounted: run.finished, lines: observer.lines(), problem: null };
+      const counted = trial.start({ observer, flavour: { observed: observer.observed } });
+      none.workgroups = counted.workgroups;
+      reportRedundantAccesses(new Examined(catalog, ledger, command, trial, counted));
+      counted.run(({ spent }) => spent < WORK.budget);
+      return { ...none, workgroupsCounted: counted.finished, lines: observer.lines(), problem: null };
     } catch (error) {
       if (!(error instanceof KernelFault)) throw error;
       return { ...none, lines: observer.lines(), problem: `Counting stopped: ${error.message}.` };

@@ -30,7 +30,9 @@ export function replayHandlers(kit: HandlerKit): Handlers<ReplayMethod> {
     }),
     compare: kit.job('compare', (job, { left, right, tolerance }) => compare(job, left, right, tolerance)),
     compareSync: kit.job('compareSync', (job, { trace, settings }) => compareSync(job, trace, settings)),
-    reduce: kit.job('reduce', (job, { trace, launch, output }) => reduce(job, trace, launch, output, false)),
+    reduce: kit.job('reduce', (job, { trace, run, launch, output }) =>
+      reduce(job, { trace, run }, launch, output, false),
+    ),
     deleteRun: kit.change(({ trace }, { run }) => deleteRun(trace, run)),
     compileShader: (request) => runTask({ signal: new AbortController().signal, progress() {} }, 'compile', request),
   };

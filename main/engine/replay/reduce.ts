@@ -1,19 +1,32 @@
 /** Writes a small trace that holds one launch and its exact inputs. */
 import { basename, dirname, extname } from 'node:path';
+import type { RunAddress } from '../../../shared/comparison.ts';
 import { UserError } from '../../../shared/errors.ts';
 import { nameOf } from '../../../shared/format.ts';
-import { refsIn, type Json } from '../../../shared/json.ts';
+import { idOf, refsIn, type Json } from '../../../shared/json.ts';
 import { intersect, merge, type Range } from '../../../shared/ranges.ts';
-import { replaySettings } from '../../../shared/replay.ts';
+import { replaySettings, type ReplaySettings } from '../../../shared/replay.ts';
 import { withoutUrlSecrets } from '../../../shared/url-secrets.ts';
-import { Catalog } from '../../analysis/catalog.ts';
+import type { BindGroupDescriptor } from '../../analysis/bindings.ts';
+import { Catalog, declarationAt } from '../../analysis/catalog.ts';
 import { requireIntact } from '../../analysis/intact.ts';
 import { RunContents } from '../../analysis/moments.ts';
 import { originsOf } from '../../analysis/origins.ts';
+import { subgroupSizeFor } from '../../replay/cpu/subgroup-size.ts';
+import { isAliased } from '../../replay/schedule.ts';
 import type { TextureContents } from '../../replay/webgpu/textures.ts';
 import { getLaunch, type LaunchCommand } from '../../trace/commands.ts';
 import { linkError } from '../../trace/host-calls.ts';
-import { addBindingSet, addObject, addSite, findKernel, findSite, objectRef, putKernel } from '../../trace/objects.ts';
+import {
+  addBindingSet,
+  addObject,
+  addSite,
+  findKernel,
+  findSite,
+  objectRef,
+  putKernel,
+  type GpuObject,
+} from '../../trace/objects.ts';
 import type { Operation } from '../../trace/operations.ts';
 import { addDevice, addRun, endRun, getRun, RECORDING } from '../../trace/runs.ts';
 import { sealRecording } from '../../trace/seal.ts';
@@ -24,6 +37,7 @@ import { textureTransfer } from '../record/transfers.ts';
 import { RunBuilder, type Placed } from '../run-builder.ts';
 import { runTask } from './gpu-process.ts';
 import { rebuild, wantedFor } from './rebuild.ts';
+import { replay } from './replay.ts';
 
 /** A shell's line is stored as one word, and may start by setting variables. */
 function programOf([first = '']: readonly string[]): string[] {
@@ -36,26 +50,39 @@ class Reducer {
   private readonly builder: RunBuilder;
   private readonly contents: RunContents;
   private readonly copied = new Set<number>();
+  private readonly isEdited: boolean;
 
   constructor(
     private readonly source: Catalog,
+    private readonly run: number,
     private readonly launch: LaunchCommand,
     trace: Trace,
   ) {
     const recording = getRun(source.trace, RECORDING);
+    const { backend, instrumentation, devices, replay: info } = getRun(source.trace, run);
+    this.isEdited =
+      info?.edits.some(({ module }) => module === source.kernel(launch.operation.kernel)?.module) ?? false;
     this.target = new Catalog(trace);
-    this.builder = new RunBuilder(this.target, addRun(trace, { ...recording, command: programOf(recording.command) }));
-    this.contents = new RunContents(source.trace, RECORDING);
-    for (const device of recording.devices) if (device.id === launch.device) addDevice(trace, RECORDING, device);
+    this.builder = new RunBuilder(
+      this.target,
+      addRun(trace, { ...recording, backend, instrumentation, command: programOf(recording.command) }),
+    );
+    this.contents = new RunContents(source.trace, run);
+    // The program's features and limits, and the adapter that gave the output.
+    const [asked, used] = [recording.devices, devices].map((list) => list.find(({ id }) => id === launch.device));
+    if (asked) addDevice(trace, RECORDING, { ...asked, adapter: (used ?? asked).adapter });
   }
 
   write(textures: readonly TextureContents[]): void {
     const { source, builder, launch } = this;
     const { trace } = this.target;
-    const bindings = source.bindings(launch.operation.bindingSet);
+    const bindings = source
+      .bindings(launch.operation.bindingSet)
+      .filter((slot) => this.keepsSlot(slot.group, slot.binding));
     const groups = launch.operation.groups.filter(([index]) => bindings.some(({ group }) => group === index));
     const uses = source.uses(launch.operation);
-    for (const id of [launch.operation.kernel, ...groups.map(([, group]) => group)]) this.copyObject(id);
+    this.copyObject(launch.operation.kernel);
+    for (const [index, group] of groups) this.copyGroup(index, group);
     for (const id of new Set(uses.map(({ resource }) => resource))) {
       this.copyObject(id);
       const ranges = uses.flatMap(({ resource, range }) => (resource === id && range ? [range] : []));
@@ -86,7 +113,13 @@ class Reducer {
     if (status === 'ran') this.keepOutputs(placed);
     builder.save();
     sealRecording(trace);
-    endRun(trace, RECORDING, true, `reduced from launch ${launch.launch} of ${basename(source.trace.path)}${inputs}`);
+    const run = this.run === RECORDING ? '' : `run ${this.run} of `;
+    endRun(
+      trace,
+      RECORDING,
+      true,
+      `reduced from launch ${launch.launch} of ${run}${basename(source.trace.path)}${inputs}`,
+    );
   }
 
   private copySite(id: number | null): number | null {
@@ -94,8 +127,28 @@ class Reducer {
     return site && addSite(this.target.trace, site.stack);
   }
 
-  private copyObject(id: number): void {
-    const object = this.source.object(id);
+  /** An automatic layout belongs to the original kernel, and has the slots that it used. An edit needs its own. */
+  private replacedLayout(index: number): GpuObject | null {
+    const [, group = 0] = this.launch.operation.groups.find(([at]) => at === index) ?? [];
+    const bound = this.isEdited ? this.source.object<BindGroupDescriptor>(group) : null;
+    const layout = bound && this.source.object(idOf(bound.descriptor.layout));
+    return layout?.kind === 'auto-bind-group-layout' ? layout : null;
+  }
+
+  private keepsSlot(group: number, binding: number): boolean {
+    const kernel = this.source.kernel(this.launch.operation.kernel);
+    return !this.replacedLayout(group) || !kernel?.reflection || !!declarationAt(kernel, { group, binding });
+  }
+
+  private copyGroup(index: number, id: number): void {
+    const [layout, group] = [this.replacedLayout(index), this.source.object<BindGroupDescriptor>(id)];
+    if (!layout || !group) return this.copyObject(id);
+    const entries = group.descriptor.entries.filter(({ binding }) => this.keepsSlot(index, binding));
+    this.copyObject(layout.id, { ...layout, parent: this.launch.operation.kernel, error: null });
+    this.copyObject(id, { ...group, descriptor: { ...group.descriptor, entries } as unknown as Json, error: null });
+  }
+
+  private copyObject(id: number, object: GpuObject | null = this.source.object(id)): void {
     if (!object || this.copied.has(id)) return;
     this.copied.add(id);
     addObject(this.target.trace, { ...withoutUrlSecrets(object), site: this.copySite(object.site) });
@@ -128,13 +181,13 @@ class Reducer {
     const { trace } = this.source;
     const { position } = this.launch;
     const range = intersect(bound, { offset: 0, size: this.source.bufferSize(buffer) });
-    for (const { offset, size, command } of range ? originsOf(trace, RECORDING, buffer, range, position) : []) {
+    for (const { offset, size, command } of range ? originsOf(trace, this.run, buffer, range, position) : []) {
       if (!command) continue;
       // An upload moves whole words, and a binding need not end on one.
       const words = { offset, size: 4 * Math.ceil(size / 4) };
       const { bytes, missing } = this.contents.side(buffer, position).read(words);
-      if (missing.length > 0)
-        throw new UserError(`The contents of ${nameOf(objectRef(trace, buffer))} could not be rebuilt.`);
+      const why = this.run === RECORDING ? 'could not be rebuilt' : `were not kept in run ${this.run}`;
+      if (missing.length > 0) throw new UserError(`The contents of ${nameOf(objectRef(trace, buffer))} ${why}.`);
       const arrayType = (command.operation.kind === 'upload' && command.operation.arrayType) || 'ArrayBuffer';
       const placed = this.addDirect(
         'writeBuffer',
@@ -151,14 +204,14 @@ class Reducer {
     this.builder.addContents(this.addDirect('writeTexture', operation), texture, 0, bytes);
   }
 
-  /** Recorded outputs are also stored as read back, so that a replay is checked against them. */
+  /** The run's own outputs are also stored as read back, so that a replay is checked against them. */
   private keepOutputs(placed: Placed): void {
     const outputs = placed.written.map((range) => ({
       range,
       side: this.contents.side(range.buffer, this.launch.position + 1),
     }));
     for (const { range, side } of outputs) {
-      if (side.provenance(range) !== 'recorded') continue;
+      if (side.provenance(range) !== (this.run === RECORDING ? 'recorded' : 'replayed')) continue;
       const { bytes } = side.read(range);
       for (const holder of [placed, this.addDirect('getMappedRange', { kind: 'readback', ...range })]) {
         this.builder.addContents(holder, range.buffer, range.offset, bytes);
@@ -167,32 +220,66 @@ class Reducer {
   }
 }
 
-async function inputTextures(workspace: Workspace, path: string, launch: number): Promise<TextureContents[]> {
-  const { file, position, textures } = await workspace.traces.use(path, (catalog) => {
-    const command = getLaunch(catalog.trace, RECORDING, launch);
-    const used = catalog.uses(command.operation).flatMap(({ resource, range }) => (range ? [] : [resource]));
-    return { file: catalog.trace.file, position: command.position, textures: [...new Set(used)] };
+/** No run stores textures, so the commands before the launch are replayed. */
+async function inputTextures(
+  workspace: Workspace,
+  { trace: path, run }: RunAddress,
+  launch: number,
+): Promise<TextureContents[]> {
+  const request = await workspace.traces.use(path, (catalog) => {
+    const { trace } = catalog;
+    const used = catalog
+      .uses(getLaunch(trace, run, launch).operation)
+      .flatMap(({ resource, range }) => (range ? [] : [resource]));
+    if (used.length === 0) return null;
+    const { sync = 'recorded', alias, edits = [] } = getRun(trace, run).replay ?? {};
+    if (alias || sync !== 'recorded' || edits.length > 0)
+      throw new UserError(`Launch ${launch} uses a texture, which cannot be rebuilt for run ${run}.`);
+    const { position } = getLaunch(trace, RECORDING, launch);
+    return { path, file: trace.file, position, textures: [...new Set(used)], settings: replaySettings.parse({}) };
   });
-  if (textures.length === 0) return [];
-  return runTask(workspace, 'readTextures', { path, file, position, textures, settings: replaySettings.parse({}) });
+  return request ? runTask(workspace, 'readTextures', request) : [];
+}
+
+/** For a launch that ran only by the run's alias rule: WebGPU's refusal, and how to replay it by that rule. */
+function aliasedLaunch(
+  catalog: Catalog,
+  run: number,
+  launch: number,
+): { refusal: Pick<LaunchCommand, 'status' | 'reason'>; settings: ReplaySettings } | null {
+  const { trace } = catalog;
+  const { replay: info } = getRun(trace, run);
+  const { status, reason } = getLaunch(trace, RECORDING, launch);
+  if (!info?.alias || status !== 'refused' || !isAliased(catalog, getLaunch(trace, run, launch))) return null;
+  const { alias, nulledSlot, seed } = info;
+  const subgroupSize = subgroupSizeFor(catalog, run);
+  return {
+    refusal: { status, reason },
+    settings: replaySettings.parse({ backend: 'cpu', alias, nulledSlot, seed, subgroupSize }),
+  };
 }
 
 /** Gives the new trace's path. */
 export async function reduce(
   workspace: Workspace,
-  path: string,
+  { trace: path, run }: RunAddress,
   launch: number,
   output: string | undefined,
   replaces: boolean,
 ): Promise<string> {
-  const { position } = await workspace.traces.use(path, ({ trace }) => getLaunch(trace, RECORDING, launch));
+  const { position } = await workspace.traces.use(path, ({ trace }) => getLaunch(trace, run, launch));
   if (output !== undefined && isSameFile(output, path)) {
     throw new UserError('The small trace cannot replace the one that it comes from.');
   }
   // The small trace gets seals of its own, which would vouch for the damage.
-  await workspace.traces.use(path, ({ trace }) => requireIntact(trace, [], workspace));
-  await rebuild(workspace, path, (catalog) => wantedFor(catalog, launch).filter((part) => part.position === position));
-  const textures = await inputTextures(workspace, path, launch);
+  await workspace.traces.use(path, ({ trace }) => requireIntact(trace, [run], workspace));
+  if (run === RECORDING) {
+    await rebuild(workspace, path, (catalog) =>
+      wantedFor(catalog, launch).filter((part) => part.position === position),
+    );
+  }
+  const textures = await inputTextures(workspace, { trace: path, run }, launch);
+  const aliased = await workspace.traces.use(path, (catalog) => aliasedLaunch(catalog, run, launch));
   const small = openOutput(
     output === undefined ? { folder: dirname(path) } : { path: output, replace: replaces },
     `${basename(path, extname(path))}-launch-${launch}`,
@@ -201,11 +288,13 @@ export async function reduce(
     workspace.traces.use(path, (source) => {
       const trace = Trace.create(file);
       try {
-        trace.write(() => new Reducer(source, getLaunch(source.trace, RECORDING, launch), trace).write(textures));
+        const command = { ...getLaunch(source.trace, run, launch), ...aliased?.refusal };
+        trace.write(() => new Reducer(source, run, command, trace).write(textures));
       } finally {
         trace.close();
       }
     }),
   );
+  if (aliased) await replay(workspace, small.path, aliased.settings);
   return small.path;
 }

@@ -50,9 +50,10 @@ export class Session {
     return this.opened;
   }
 
-  open({ path, file }: TraceFile): Catalog {
+  /** `run` is the one that the task is about. */
+  open({ path, file, run = RECORDING }: TraceFile & { readonly run?: number }): Catalog {
     this.opened = new Catalog(Trace.open(path, file));
-    requireIntactNow(this.opened.trace, this.job);
+    requireIntactNow(this.opened.trace, [run], this.job);
     return this.opened;
   }
 

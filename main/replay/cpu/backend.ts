@@ -1,18 +1,20 @@
 /** Replays on the CPU. It can also run what WebGPU will not: launches without barriers, and aliased bindings. */
 import { UserError } from '../../../shared/errors.ts';
 import type { DeviceInfo } from '../../../shared/model.ts';
-import { endOf, intersect } from '../../../shared/ranges.ts';
+import { endOf } from '../../../shared/ranges.ts';
 import type { ReplaySettings } from '../../../shared/replay.ts';
 import type { Catalog } from '../../analysis/catalog.ts';
 import { describeCommand } from '../../analysis/describe.ts';
 import type { Launch } from '../../trace/operations.ts';
+import { RECORDING } from '../../trace/runs.ts';
 import type { Program } from '../../wgsl/lowered/program.ts';
 import type { Backend, Work } from '../backend.ts';
 import { loweredPrograms } from '../lowered-programs.ts';
 import type { Survey } from '../survey.ts';
+import { nulledMemories } from './alias-rule.ts';
 import { KernelFault, LaunchRun, OutOfWork } from './launch-run.ts';
 import { seeded, type Random } from './random.ts';
-import { bindingOf, Resources, type BufferBytes } from './resources.ts';
+import { Resources, type BufferBytes } from './resources.ts';
 import { subgroupSizeFor } from './subgroup-size.ts';
 
 /** How many launches overlap when nothing orders them. */
@@ -38,7 +40,7 @@ export class CpuBackend implements Backend {
     private readonly tick: () => void,
   ) {
     this.resources = new Resources(catalog);
-    this.subgroupSize = settings.subgroupSize ?? subgroupSizeFor(catalog);
+    this.subgroupSize = settings.subgroupSize ?? subgroupSizeFor(catalog, RECORDING);
     this.random = seeded(settings.seed);
   }
 
@@ -136,25 +138,6 @@ export class CpuBackend implements Backend {
     this.keepOutputs(work);
   }
 
-  /** Direct3D 11 unbinds one of two slots that share a writable resource. This models it. */
-  private nulled(program: Program, launch: Launch): number[] {
-    const { alias, nulledSlot } = this.settings;
-    const slots = program.memories
-      .flatMap((memory) =>
-        Array.from([bindingOf(this.catalog, launch, memory) ?? []].flat(), (bound) => ({ id: memory.id, ...bound })),
-      )
-      .sort((a, b) => (a.group - b.group || a.binding - b.binding) * (nulledSlot === 'higher' ? 1 : -1));
-    const collides = (a: (typeof slots)[number], b: typeof a): boolean =>
-      a.resource === b.resource &&
-      (a.access !== 'read' || b.access !== 'read') &&
-      !!a.range &&
-      !!b.range &&
-      !!intersect(a.range, b.range);
-    return slots
-      .filter((slot, i) => alias === 'd3d11' && slots.slice(0, i).some((kept) => collides(kept, slot)))
-      .map(({ id }) => id);
-  }
-
   private start(launch: Launch): LaunchRun {
     const { subgroupSize, settings } = this;
     const program = this.programs.get(launch.kernel) as Program;
@@ -163,7 +146,7 @@ export class CpuBackend implements Backend {
       subgroupSize,
       seed: settings.seed,
       workLimit: settings.workLimit,
-      flavour: { nulled: this.nulled(program, launch) },
+      flavour: { nulled: nulledMemories(this.catalog, program, launch, settings) },
     });
   }
 

@@ -182,7 +182,7 @@ export class DeclaredLayouts implements FindingSource {
     return {
       message,
       element: element && { ...element, buffer: id, slot },
-      picture: withBytes(catalog.trace, id, command?.position ?? END_OF_RUN, { range, host, kernel }),
+      picture: withBytes(this.context, id, command?.position ?? END_OF_RUN, { range, host, kernel }),
       sites: [command ? ['launched at', command.site] : ['created at', catalog.object(id)?.site ?? null]],
     };
   }

@@ -9,7 +9,6 @@ import { isLeaf, remembered, segmentsOf, sliced, type Rope } from '../../../../s
 import { viewOf } from '../../../../shared/scalars.ts';
 import { readStored } from '../../../trace/contents.ts';
 import type { Copy } from '../../../trace/operations.ts';
-import { RECORDING } from '../../../trace/runs.ts';
 import type { Trace } from '../../../trace/trace.ts';
 import type { UploadCommand } from '../../overwritten-uploads.ts';
 
@@ -64,10 +63,13 @@ class UploadReader {
     return 0;
   });
 
-  constructor(private readonly trace: Trace) {}
+  constructor(
+    private readonly trace: Trace,
+    private readonly run: number,
+  ) {}
 
   read({ offset, size, shift, upload: { position, operation } }: Piece): Uint8Array {
-    return readStored(this.trace, RECORDING, position, operation.buffer, { offset: offset + shift, size }).bytes;
+    return readStored(this.trace, this.run, position, operation.buffer, { offset: offset + shift, size }).bytes;
   }
 }
 
@@ -127,8 +129,8 @@ export class HostBytes {
   private readonly latest = new Lru<string, { version: number; data?: HostData }>(256);
   private readonly reader: UploadReader;
 
-  constructor(trace: Trace) {
-    this.reader = new UploadReader(trace);
+  constructor(trace: Trace, run: number) {
+    this.reader = new UploadReader(trace, run);
   }
 
   upload(upload: UploadCommand): void {

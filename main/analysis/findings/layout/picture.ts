@@ -3,10 +3,9 @@ import { SCALAR_SIZES, type DataType } from '../../../../shared/data-type.ts';
 import type { LaidField, LayoutPicture } from '../../../../shared/findings.ts';
 import { between, endOf, intersect, type Range } from '../../../../shared/ranges.ts';
 import { ARRAY_SCALARS } from '../../../../shared/scalars.ts';
-import { RECORDING } from '../../../trace/runs.ts';
 import { readBefore } from '../../../trace/sources.ts';
-import type { Trace } from '../../../trace/trace.ts';
 import { fieldsIn } from '../fields.ts';
+import type { CheckContext } from '../source.ts';
 import type { Piece } from './host-data.ts';
 
 const ROW_BYTES = 16;
@@ -54,14 +53,14 @@ export function uploadedFields(pieces: readonly Piece[], window: Range, fault: R
 
 /** Adds the buffer's bytes before the command at `position`, and moves everything by `shift`. */
 export function withBytes(
-  trace: Trace,
+  { catalog, run }: CheckContext,
   buffer: number,
   position: number,
   { range, host, kernel }: Omit<LayoutPicture, 'bytes'>,
   shift = 0,
 ): LayoutPicture {
   const moved = <Part extends Range>(part: Part): Part => ({ ...part, offset: part.offset + shift });
-  const { bytes, missing } = readBefore(trace, RECORDING, buffer, moved(range), position);
+  const { bytes, missing } = readBefore(catalog.trace, run.id, buffer, moved(range), position);
   return {
     range: moved(range),
     bytes: missing.length > 0 ? null : [...bytes],
