@@ -1,40 +1,45 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { openQuestions, type BarrierReport } from '../../shared/barriers.ts';
+  import { SvelteMap } from 'svelte/reactivity';
+  import { describeBarrier, openQuestions, type BarrierReport } from '../../shared/barriers.ts';
   import { SUBGROUP_SIZES, USUAL_SUBGROUP_SIZE } from '../../shared/replay.ts';
+  import RunChanges from '../findings/run-changes.svelte';
   import UncheckedList from '../findings/unchecked-list.svelte';
   import type { SubgroupSize } from '../runs/cpu-settings.ts';
-  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
   import Notice from '../widgets/notice.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import ImpliedBarriers from './implied-barriers.svelte';
   import KernelBarriers from './kernel-barriers.svelte';
 
-  const { path: trace, place, jobs } = getOpenedTrace();
-  const isRunning = $derived(jobs.isRunning('barriers'));
-  let subgroupSize = $state<SubgroupSize>(USUAL_SUBGROUP_SIZE);
-  let report = $state.raw<BarrierReport>();
-  let isFull = false;
-  let hasStarted = false;
+  const opened = getOpenedTrace();
+  const { path: trace, place, jobs } = opened;
+  /** By run, from the start of its first examination. */
+  const examined = new SvelteMap<number, { readonly report?: BarrierReport; readonly isFull: boolean }>();
+  const run = $derived(opened.shownRun);
+  const report = $derived(examined.get(run)?.report);
+  const isRunning = $derived(jobs.running('barriers', run) !== undefined);
+  /** The size that is chosen, until a report or another run brings its own. */
+  let subgroupSize = $derived((report?.subgroupSize ?? USUAL_SUBGROUP_SIZE) as SubgroupSize);
 
-  async function examine(full: boolean = isFull): Promise<void> {
-    jobs.withdraw('barriers');
-    const result = await jobs.run('Examine barriers', 'barriers', { trace, full, subgroupSize });
-    if (result) [report, isFull] = [result, full];
+  async function examine(full: boolean = examined.get(run)?.isFull ?? false): Promise<void> {
+    const asked = run;
+    jobs.withdraw('barriers', asked);
+    examined.set(asked, examined.get(asked) ?? { isFull: false });
+    const result = await jobs.run('Examine barriers', 'barriers', { trace, run: asked, full, subgroupSize });
+    if (result) examined.set(asked, { report: result, isFull: full });
     if (report && !isRunning) subgroupSize = report.subgroupSize as SubgroupSize;
   }
 
   // It runs each launch several times, so it waits until someone looks.
   $effect(() => {
-    if (place.view !== 'barriers' || hasStarted) return;
-    hasStarted = true;
-    untrack(() => void examine());
+    if (place.view === 'barriers' && !examined.has(run)) untrack(() => void examine());
   });
 </script>
 
 <div class="tools">
   <span class="muted clip spacer">
-    Launches run again on the CPU without each barrier. The answers hold for the recorded inputs.
+    Launches run again on the CPU without each barrier. The answers hold for the shown run's code and inputs.
   </span>
   <label class="field" title="For judging whether the output would reveal a removal">
     <span class="muted">Subgroup size</span>
@@ -62,6 +67,10 @@
   <div class="report" aria-busy={isRunning}>
     <h2>Inside kernels</h2>
     <KernelBarriers {report} />
+    {#if report.run !== RECORDING_RUN}
+      <h2>Against the recording</h2>
+      <RunChanges changes={report} describe={describeBarrier} />
+    {/if}
     <h2>Implied between launches</h2>
     <ImpliedBarriers implied={report.implied} />
     {#if report.unchecked.length > 0}

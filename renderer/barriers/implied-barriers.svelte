@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { ImpliedBarriers } from '../../shared/barriers.ts';
   import { formatCount } from '../../shared/format.ts';
-  import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
 
   type Dependency = ImpliedBarriers['dependency'];
 
@@ -21,7 +21,7 @@
 </script>
 
 {#snippet link(kernel: string, launch: number)}
-  <button class="link" onclick={() => place.showLaunch(launch, RECORDING_RUN)}>{kernel} (launch {launch})</button>
+  <button class="link" onclick={() => place.showLaunch(launch)}>{kernel} (launch {launch})</button>
 {/snippet}
 
 {#if implied.length === 0}

@@ -2,7 +2,7 @@
   import type { BarrierReport } from '../../shared/barriers.ts';
   import { describeLine } from '../../shared/findings.ts';
   import { plural } from '../../shared/format.ts';
-  import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
 
   const { report }: { report: BarrierReport } = $props();
   const { place } = getOpenedTrace();
@@ -32,7 +32,7 @@
         {#each report.kernels.filter(({ kernel }) => kernel === group) as kernel (kernel)}
           <tr class="kernel">
             <td colspan="6">
-              <button class="link" onclick={() => place.showLaunch(kernel.launch, RECORDING_RUN)}>
+              <button class="link" onclick={() => place.showLaunch(kernel.launch)}>
                 <strong>{kernel.kernel}</strong>
               </button>
               {kernel.summary.startsWith(kernel.kernel) ? kernel.summary.slice(kernel.kernel.length) : kernel.summary}
@@ -47,9 +47,7 @@
               <button
                 class="link"
                 onclick={() =>
-                  barrier.source === 'hlsl'
-                    ? place.showTestLine(line)
-                    : place.showLaunch(launch, RECORDING_RUN, { line })}
+                  barrier.source === 'hlsl' ? place.showTestLine(line) : place.showLaunch(launch, report.run, { line })}
               >
                 {describeLine(barrier)}
               </button>

@@ -20,13 +20,18 @@ export class JobList {
     return this.all.some(({ active, method }) => active && methods.includes(method));
   }
 
+  running(method: JobMethod, run: number): Job | undefined {
+    return this.all.find((job) => job.active && job.method === method && job.run === run);
+  }
+
   dismiss(job: Job): void {
     this.all = this.all.filter((other) => other !== job);
   }
 
-  /** Cancels the jobs whose results nobody wants any more: those of one method, or all. */
-  withdraw(method?: JobMethod): void {
-    for (const job of this.all.filter((other) => method === undefined || other.method === method)) {
+  /** Cancels the jobs whose results nobody wants any more: all, those of one method, or those on one run. */
+  withdraw(method?: JobMethod, run?: number): void {
+    for (const job of this.all) {
+      if ((method ?? job.method) !== job.method || (run ?? job.run) !== job.run) continue;
       void job.stop();
       this.dismiss(job);
     }

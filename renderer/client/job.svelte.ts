@@ -18,6 +18,8 @@ export type Recording = Job<RecordMethod>;
 export class Job<M extends JobMethod = JobMethod> {
   readonly title: string;
   readonly method: M;
+  /** The run that it is about, if its request names one. */
+  readonly run: number | undefined;
   /** Undefined when the job failed. */
   readonly result: Promise<JobResults[M] | undefined>;
   state = $state.raw<JobState<JobResults[M]>>({ phase: 'running' });
@@ -33,6 +35,7 @@ export class Job<M extends JobMethod = JobMethod> {
   constructor(title: string, method: M, request: Request<M>) {
     this.title = title;
     this.method = method;
+    this.run = (request as { run?: number }).run;
     this.result = new Promise((resolve) => {
       this.#settle = () => resolve(this.state.phase === 'done' ? this.state.result : undefined);
     });

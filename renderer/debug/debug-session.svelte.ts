@@ -16,6 +16,7 @@ export class DebugSession {
 
   constructor(
     private readonly trace: string,
+    private readonly run: number,
     readonly target: DebugTarget,
   ) {}
 
@@ -53,7 +54,7 @@ export class DebugSession {
   }
 
   #run(changes: Partial<Request<'debugThread'>>): Promise<ThreadRun | undefined> {
-    this.job = new Job('Debug', 'debugThread', { trace: this.trace, ...this.target, ...changes });
+    this.job = new Job('Debug', 'debugThread', { trace: this.trace, run: this.run, ...this.target, ...changes });
     return this.job.result;
   }
 }

@@ -2,7 +2,7 @@ import type { SoughtStep } from '../../shared/debugger.ts';
 import type { ThreadRef } from '../../shared/findings.ts';
 import type { SubgroupSize } from '../runs/cpu-settings.ts';
 
-/** A thread of the recording, the schedule to run it in, and where to stop. */
+/** A thread of the shown run, the schedule to run it in, and where to stop. */
 export interface DebugTarget {
   readonly launch: number;
   readonly thread: ThreadRef;

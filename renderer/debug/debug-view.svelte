@@ -2,7 +2,7 @@
   import { untrack } from 'svelte';
   import { SvelteSet } from 'svelte/reactivity';
   import { query } from '../client/query.svelte.ts';
-  import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import JobPlaceholder from '../widgets/job-placeholder.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import { DebugSession } from './debug-session.svelte.ts';
@@ -11,10 +11,11 @@
   import ThreadChooser from './thread-chooser.svelte';
   import ThreadView from './thread-view.svelte';
 
-  const { path: trace, place } = getOpenedTrace();
-  const session = $derived(place.debugged && new DebugSession(trace, place.debugged));
+  const opened = getOpenedTrace();
+  const { path: trace, place } = opened;
+  const session = $derived(place.debugged && new DebugSession(trace, opened.shownRun, place.debugged));
   const launch = query('getLaunch', () =>
-    place.debugged ? { trace, run: RECORDING_RUN, launch: place.debugged.launch } : null,
+    place.debugged ? { trace, run: opened.shownRun, launch: place.debugged.launch } : null,
   );
 
   /** By code, so that they hold for every thread and launch of a kernel. */
@@ -28,9 +29,13 @@
   }
 
   $effect(() => {
-    const opened = session;
-    untrack(() => void opened?.open());
-    return () => opened?.close();
+    const current = session;
+    return () => current?.close();
+  });
+
+  // The shown run may change while another view is in front.
+  $effect(() => {
+    if (place.view === 'debug' && session && !session.job) untrack(() => void session.open());
   });
 
   /** Another thread opens at the line that was shown. */
@@ -52,8 +57,8 @@
 {:else}
   <Placeholder>
     <strong>Step through one thread, forward and back</strong><br />
-    Its launch runs again on the CPU from the recorded inputs, with the rest of its workgroup. Start from a launch, a finding,
-    or an element of the buffer diff.<br /><br />
+    Its launch runs again on the CPU, with the shown run's code and inputs and the rest of its workgroup. Start from a launch,
+    a finding, or an element of the buffer diff.<br /><br />
     <button class="primary" onclick={() => place.debug({ launch: place.launch, thread: FIRST_THREAD })}>
       Debug launch {place.launch}
     </button>

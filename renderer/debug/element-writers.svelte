@@ -9,11 +9,12 @@
   import { describeThread } from './thread-text.ts';
 
   const { launch, buffer, offset, size }: { launch: number; buffer: number; offset: number; size: number } = $props();
-  const { path: trace, place } = getOpenedTrace();
+  const opened = getOpenedTrace();
+  const { path: trace, place } = opened;
   let job = $state.raw<Job<'findWriters'>>();
 
   function ask(): void {
-    job = new Job('Who wrote this?', 'findWriters', { trace, launch, buffer, offset, size });
+    job = new Job('Who wrote this?', 'findWriters', { trace, run: opened.shownRun, launch, buffer, offset, size });
   }
 
   onDestroy(() => void job?.stop());
@@ -28,9 +29,16 @@
       <span class="muted">in launch {launch}</span>
     </p>
   {:else if job.state.phase === 'done'}
-    {const { writes, total, inTurn, matchesRecording } = $derived(job.state.result)}
+    {const { writes, total, inTurn, matchesRecording, strayLine } = $derived(job.state.result)}
     {#if matchesRecording === false}
-      <Notice level="warning">The GPU left another value here: its order of threads, or its rounding, differed.</Notice>
+      <Notice level="warning">
+        The run left another value here than these writes do.
+        {#if strayLine === null}
+          The cause is not known.
+        {:else}
+          Line {strayLine} also writes this buffer out of bounds, and some drivers move such a write onto another element.
+        {/if}
+      </Notice>
     {/if}
     <p class="muted">
       {#if total === 0}

@@ -3,7 +3,7 @@
   import type { Grid, LaunchDetails } from '../../shared/model.ts';
   import SeedField from '../runs/seed-field.svelte';
   import SubgroupField from '../runs/subgroup-field.svelte';
-  import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import type { DebugTarget } from './debug-target.ts';
   import { perAxis } from './thread-text.ts';
 
@@ -60,7 +60,7 @@
 {/snippet}
 
 <form aria-label="Thread" {onsubmit}>
-  <button type="button" class="link clip launch" onclick={() => place.showLaunch(target.launch, RECORDING_RUN)}>
+  <button type="button" class="link clip launch" onclick={() => place.showLaunch(target.launch)}>
     <strong>Launch {target.launch}</strong>
     {launch ? `(${launch.kernel})` : ''}
   </button>

@@ -27,9 +27,9 @@ export class Draft {
     return this.code !== this.original;
   }
 
-  /** Goes to the nearest line that reads as this one of the original, since edits may have moved it. */
-  visitOriginal(line: number): void {
-    const text = this.original.split('\n')[line - 1];
+  /** Goes to the nearest line that reads as this one of `code`, since edits may have moved it. */
+  visitLineOf(code: string, line: number): void {
+    const text = this.state.toText(code).toString().split('\n')[line - 1];
     const alike = this.code.split('\n').flatMap((other, index) => (other === text ? index + 1 : []));
     this.visit = { line: alike.sort((a, b) => Math.abs(a - line) - Math.abs(b - line))[0] ?? line };
   }

@@ -20,11 +20,17 @@
   const { comparison, times } = $derived(result);
   const run = $derived(opened.findRun(result.run));
   const divergence = $derived(comparison.firstDivergence);
+
+  function showFindings(): void {
+    opened.place.run = result.run;
+    opened.place.view = 'findings';
+  }
 </script>
 
 <Pane title="Against the original">
   {#snippet tools()}
     <span class="muted clip spacer">run {result.run}, with run {result.baseline} as the original</span>
+    <button onclick={showFindings}>Show its findings</button>
     <button onclick={() => opened.showComparison(comparison)}>Show in Compare</button>
   {/snippet}
   {#if isStale}<Notice level="warning">The code has changed since this replay.</Notice>{/if}

@@ -51,6 +51,9 @@
       {:else}
         <span class="muted clip">module {nameOf(draft.module)}</span>
       {/if}
+      <span class="tag" title="This editor marks compile errors only. Replay the edit to see its findings.">
+        not checked here
+      </span>
       <span class="spacer"></span>
       <button disabled={!draft.isChanged} onclick={() => draftEditor?.revert()}>Revert</button>
       <button onclick={() => saveText(`${nameOf(draft.module)}.wgsl`, code)}>Save as file…</button>

@@ -59,7 +59,9 @@
       return isReady ? { format, buffer: shown.buffer.id, moment: shown.moment, view: as, range } : undefined;
     }
     if (format === 'profile-csv') return profiles.shown && { format, profile: profiles.shown.id };
-    return format === 'sarif' ? { format, full: opened.isFullyChecked } : { format, run: run.summary.id };
+    return format === 'sarif'
+      ? { format, run: run.summary.id, full: opened.isFullyChecked }
+      : { format, run: run.summary.id };
   });
   const identity = $derived(JSON.stringify(subject));
 

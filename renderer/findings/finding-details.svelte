@@ -4,7 +4,7 @@
   import AliasButton from '../compare/alias-button.svelte';
   import SyncButton from '../compare/sync-button.svelte';
   import { formatByteRange } from '../launch/launch-text.ts';
-  import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import CallSite from '../widgets/call-site.svelte';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
@@ -23,13 +23,14 @@
   }
 
   const { finding, reason, suppressionsFile }: Props = $props();
-  const { place } = getOpenedTrace();
+  const opened = getOpenedTrace();
+  const { place } = opened;
   const { launch, kernel, element, locations, sites, picture, thread, race } = $derived(finding);
 
   /** Every link shows the launch, the element and a line together. */
   function show(line: number | undefined = locations[0] && inKernel(locations[0])?.line): void {
     if (launch === null) return;
-    place.showLaunch(launch, RECORDING_RUN, {
+    place.showLaunch(launch, opened.shownRun, {
       element: element ? { buffer: element.buffer, byte: element.offset, slot: element.slot } : undefined,
       line,
     });
@@ -80,7 +81,7 @@
       </dl>
       {#if isHiddenBySync(finding)}<p><SyncButton /></p>{/if}
       {#if finding.kind === 'aliased-binding'}<p><AliasButton /></p>{/if}
-      {#if finding.kind === 'redundant-access'}<p><EditButton {finding} /></p>{/if}
+      {#if finding.kind === 'redundant-access'}<p><EditButton run={opened.shownRun} {finding} /></p>{/if}
       {#if thread && !race}<p><DebugButton {finding} {thread} /></p>{/if}
       {#if reason === undefined}<SuppressForm {finding} {suppressionsFile} />{/if}
     </div>

@@ -4,7 +4,7 @@
   import type { Finding } from '../../shared/findings.ts';
   import { formatCount } from '../../shared/format.ts';
   import { copyable } from '../copy/copy-source.ts';
-  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
   import FilterField from '../widgets/filter-field.svelte';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
@@ -14,11 +14,12 @@
   import { filterFindings } from './finding-filter.ts';
   import { subjectOf } from './finding-text.ts';
   import { findingsSource } from './findings-source.ts';
+  import RunChanges from './run-changes.svelte';
   import UncheckedList from './unchecked-list.svelte';
 
   const opened = getOpenedTrace();
   const { report } = $derived(opened);
-  const running = $derived(opened.jobs.all.find(({ method, active }) => method === 'check' && active));
+  const running = $derived(opened.jobs.running('check', opened.shownRun));
   const isChecking = $derived(running !== undefined);
   const { place } = opened;
   let filter = $state('');
@@ -46,7 +47,9 @@
 {#snippet list()}
   <Pane title="Findings">
     {#snippet tools()}
-      <span class="muted clip spacer">in the recording</span>
+      <span class="muted clip spacer">
+        in {opened.shownRun === RECORDING_RUN ? 'the recording' : `run ${opened.shownRun}`}
+      </span>
       {#if running}
         {#if running.progress?.fraction}
           <progress aria-label="Progress" value={running.progress.fraction}></progress>
@@ -67,6 +70,10 @@
           <p class="muted">None{report.passed ? '' : ' in what could be checked'}.</p>
         {:else if matching.length < report.findings.length}
           <p class="muted">The filter hides {formatCount(report.findings.length - matching.length)}.</p>
+        {/if}
+        {#if report.run !== RECORDING_RUN}
+          <h3>Against the recording</h3>
+          <RunChanges changes={report} describe={(finding) => `${finding.kind} ${subjectOf(finding)}`} />
         {/if}
         {#if report.unchecked.length > 0}
           <h3>Not checked</h3>
@@ -107,7 +114,7 @@
   {:else if report?.findings.length}
     <Placeholder>No finding matches this filter.</Placeholder>
   {:else if report?.launches === 0}
-    <Placeholder>The recording has no launch to check.</Placeholder>
+    <Placeholder>This run has no launch to check.</Placeholder>
   {:else if report}
     <Placeholder>
       The check found nothing to report{report.passed

@@ -14,7 +14,7 @@
     event.preventDefault();
     isSaving = true;
     try {
-      await opened.suppress(finding, reason.trim());
+      await opened.checks.suppress(finding, reason.trim());
     } catch (failure) {
       error = messageOf(failure);
     }

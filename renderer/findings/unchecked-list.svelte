@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Unchecked } from '../../shared/findings.ts';
   import { plural } from '../../shared/format.ts';
-  import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
 
   const { unchecked }: { unchecked: readonly Unchecked[] } = $props();
   const { place } = getOpenedTrace();
@@ -10,7 +10,7 @@
 <ul aria-label="Not checked">
   {#each unchecked as { launch, count, kernel, reason }, index (index)}
     <li>
-      <button class="link" onclick={() => place.showLaunch(launch, RECORDING_RUN)}>Launch {launch} ({kernel})</button>
+      <button class="link" onclick={() => place.showLaunch(launch)}>Launch {launch} ({kernel})</button>
       {#if count > 1}and {plural(count - 1, 'other')}{/if}
       <p class="muted">{reason.replace(' (`--full`)', '')}</p>
     </li>

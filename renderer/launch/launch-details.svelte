@@ -103,7 +103,7 @@
     <h3>Implied barriers</h3>
     <BarrierList barriers={launch.barriers} {onlaunch} />
 
-    <ReduceLaunch launch={launch.launch} />
+    <ReduceLaunch run={run.summary.id} launch={launch.launch} />
   </div>
 </Pane>
 

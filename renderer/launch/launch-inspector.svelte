@@ -53,7 +53,7 @@
         current={launch.launch}
         onclose={() => bufferDiff?.deselect()}
       >
-        {#if !run.summary.replay && launch.status === 'ran'}
+        {#if launch.status === 'ran'}
           {const asked = $derived({
             launch: launch.launch,
             buffer: element.diff.buffer,

@@ -1,21 +1,22 @@
 <script lang="ts">
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
 
-  const { launch }: { launch: number } = $props();
+  const { run, launch }: { run: number; launch: number } = $props();
   const opened = getOpenedTrace();
-  let saved = $state.raw<{ readonly launch: number; readonly path: string }>();
+  let saved = $state.raw<{ readonly run: number; readonly launch: number; readonly path: string }>();
 
-  async function save(launch: number): Promise<void> {
+  async function save(run: number, launch: number): Promise<void> {
     const path = await opened.change(`Save launch ${launch} as a small trace`, 'reduce', {
       trace: opened.path,
+      run,
       launch,
     });
-    if (path !== undefined) saved = { launch, path };
+    if (path !== undefined) saved = { run, launch, path };
   }
 </script>
 
 <div>
-  {#if saved?.launch === launch}
+  {#if saved?.run === run && saved.launch === launch}
     {const { path } = $derived(saved)}
     <p role="status">
       Saved as <code>{path}</code>
@@ -23,9 +24,9 @@
     </p>
   {:else}
     <button
-      title="A trace of this launch of the recording and its exact inputs, for a bug report"
+      title="A trace of this launch, with its code and inputs in this run, for a bug report"
       disabled={opened.jobs.isRunning('reduce')}
-      onclick={() => save(launch)}
+      onclick={() => save(run, launch)}
     >
       Save as small trace
     </button>

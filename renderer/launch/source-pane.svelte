@@ -36,12 +36,13 @@
   const hasDraft = $derived(drafts.changed.some(({ module }) => module.id === original?.module.id));
 
   const kernel = $derived(launch.kernel);
-  /** They are the recording's, and say nothing of edited code. */
-  const findings = $derived(
-    original?.code === shader?.code
-      ? (opened.report?.findings.filter((finding) => finding.kernel === kernel) ?? [])
-      : [],
-  );
+  const report = $derived(opened.checks.of(run)?.report);
+  const findings = $derived(report?.findings.filter((finding) => finding.kernel === kernel) ?? []);
+  /** An empty gutter must not pass for a clean one. */
+  const checkGap = $derived.by(() => {
+    if (!report) return 'not checked yet';
+    return report.unchecked.some((skipped) => skipped.kernel === kernel) ? 'not fully checked' : undefined;
+  });
   let clicked = $state.raw<readonly Finding[]>([]);
   /** The message takes room from the source, so its line is brought into view, until the next jump. */
   let clickedLine = $derived.by<{ readonly line: number } | undefined>(() => {
@@ -65,10 +66,11 @@
     {#if shader}
       <span class="muted clip">module {nameOf(shader.module)}</span>
       {#if original && original.code !== shader.code}<span class="tag warning">edited for this run</span>{/if}
+      {#if checkGap}<span class="tag" title="The gutter may lack findings. See the Findings tab.">{checkGap}</span>{/if}
       <span class="spacer"></span>
       <CudaButton {run} launch={launch.launch} {kernel} />
       <button
-        title="Step through a thread of this launch of the recording, on the CPU"
+        title="Step through a thread of this launch, on the CPU"
         onclick={() => place.debug({ launch: launch.launch, thread: FIRST_THREAD })}
       >
         Debug a thread

@@ -73,6 +73,7 @@
     <Placeholder loading error={details.error}>Loading…</Placeholder>
   {/if}
   <SpeedFindings
+    run={RECORDING_RUN}
     findings={profile.findings.filter((finding) => finding.kernel === name)}
     online={(at) => (visit = { name, line: at })}
   />

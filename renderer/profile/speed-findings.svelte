@@ -3,7 +3,13 @@
   import EditButton from '../findings/edit-button.svelte';
   import Pane from '../widgets/pane.svelte';
 
-  const { findings, online }: { findings: readonly Finding[]; online: (line: number) => void } = $props();
+  interface Props {
+    run: number;
+    findings: readonly Finding[];
+    online: (line: number) => void;
+  }
+
+  const { run, findings, online }: Props = $props();
 </script>
 
 {#if findings.length > 0}
@@ -21,7 +27,7 @@
                   <button class="link" onclick={() => online(line)}>Line {line}</button>
                 {/each}
               </span>
-              <EditButton {finding} />
+              <EditButton {run} {finding} />
             </div>
             <p class="muted">{finding.message}</p>
           </li>

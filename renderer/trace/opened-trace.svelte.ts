@@ -1,7 +1,7 @@
 import { createContext } from 'svelte';
 import type { JobMethod, JobResults, Request } from '../../shared/api.ts';
 import type { Comparison, EditResult, RepeatResult } from '../../shared/comparison.ts';
-import type { CheckReport, Finding } from '../../shared/findings.ts';
+import type { CheckReport } from '../../shared/findings.ts';
 import type { BufferLayout, Layouts } from '../../shared/layout.ts';
 import type { TraceSummary } from '../../shared/model.ts';
 import type { ReplayResult, ReplaySettings, ShaderEdit, SyncMode } from '../../shared/replay.ts';
@@ -9,7 +9,7 @@ import { call } from '../client/bridge.ts';
 import { JobList } from '../client/job-list.svelte.ts';
 import { query, reloadQueries, type Query } from '../client/query.svelte.ts';
 import { draftsOf, type Drafts } from '../edit/drafts.svelte.ts';
-import { withSuppressed, type AddedSuppression } from '../findings/with-suppressed.ts';
+import { Checks } from '../findings/checks.svelte.ts';
 import { Profiles } from '../profile/profiles.svelte.ts';
 import { Place } from './place.svelte.ts';
 import { describeSync } from './run-text.ts';
@@ -23,25 +23,24 @@ export class OpenedTrace {
   readonly place = new Place();
   readonly jobs = new JobList();
   readonly colorOf = kernelPalette();
+  readonly checks: Checks;
   readonly drafts: Drafts;
   readonly profiles: Profiles;
   readonly openAnother: (path: string) => void;
 
-  /** Undefined until a check has finished, and after a quick one has not. */
-  report = $state.raw<CheckReport>();
-  isFullyChecked = $state(false);
+  /** Every analysis follows it. */
+  readonly shownRun: number = $derived(this.summary.runs.find(({ id }) => id === this.place.run)?.id ?? RECORDING_RUN);
   comparison = $state.raw<Comparison>();
   repeated = $state.raw<RepeatResult>();
   edited = $state.raw<EditResult & { readonly edits: readonly ShaderEdit[] }>();
 
-  /** Since the last check read the suppressions. */
-  #suppressedMeanwhile: AddedSuppression[] = [];
   readonly #first: TraceSummary;
   readonly #summary: Query<'openTrace'>;
   readonly #layouts: Query<'getLayouts'>;
 
   constructor(summary: TraceSummary, openAnother: (path: string) => void) {
     this.path = summary.path;
+    this.checks = new Checks(summary.path, this.jobs);
     this.drafts = draftsOf(summary);
     this.profiles = new Profiles(summary.path);
     this.openAnother = openAnother;
@@ -52,6 +51,15 @@ export class OpenedTrace {
 
   get summary(): TraceSummary {
     return this.#summary.value ?? this.#first;
+  }
+
+  /** The shown run's. */
+  get report(): CheckReport | undefined {
+    return this.checks.of(this.shownRun)?.report;
+  }
+
+  get isFullyChecked(): boolean {
+    return this.checks.of(this.shownRun)?.isFull ?? false;
   }
 
   get layouts(): Layouts {
@@ -79,21 +87,8 @@ export class OpenedTrace {
     return result;
   }
 
-  /** By default as thorough as the report that it replaces. A full check that does not finish leaves that report. */
-  async check(full = this.isFullyChecked): Promise<void> {
-    this.jobs.withdraw('check');
-    this.#suppressedMeanwhile = [];
-    const report = await this.jobs.run(full ? 'Full check' : 'Check', 'check', { trace: this.path, full });
-    if (this.jobs.isRunning('check') || (!report && full)) return;
-    this.report = report && this.#suppressedMeanwhile.reduce(withSuppressed, report);
-    this.isFullyChecked = full;
-  }
-
-  /** The entry hides this finding and no other, so nothing needs checking again. */
-  async suppress({ scope }: Finding, reason: string): Promise<void> {
-    const added = { scope, reason, file: await call('suppressFinding', { trace: this.path, ...scope, reason }) };
-    this.#suppressedMeanwhile.push(added);
-    this.report &&= withSuppressed(this.report, added);
+  check(full?: boolean): Promise<void> {
+    return this.checks.start(this.shownRun, full);
   }
 
   /** With edits, each backend is timed with and without them. */
@@ -137,6 +132,7 @@ export class OpenedTrace {
 
   /** Also drops the results that show the run, since its number may be given to another. */
   async deleteRun(run: number): Promise<void> {
+    this.jobs.withdraw(undefined, run);
     await call('deleteRun', { trace: this.path, run });
     const shows = (comparison: Comparison | undefined): boolean =>
       [comparison?.left, comparison?.right].some((side) => side?.trace === this.path && side.run === run);
@@ -144,6 +140,7 @@ export class OpenedTrace {
     if (shows(this.edited?.comparison)) this.edited = undefined;
     if (this.repeated?.results.some((result) => result.run === run)) this.repeated = undefined;
     if (this.place.run === run) this.place.run = undefined;
+    this.checks.forget(run);
     reloadQueries();
   }
 
@@ -159,6 +156,7 @@ export class OpenedTrace {
 
   #applyLayouts(): void {
     reloadQueries();
+    for (const { id } of this.summary.runs) if (id !== this.shownRun) this.checks.forget(id);
     void this.check();
   }
 }

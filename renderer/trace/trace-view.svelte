@@ -24,7 +24,7 @@
   import ProgramOutput from '../widgets/program-output.svelte';
   import Tabs, { type Tab } from '../widgets/tabs.svelte';
   import ErrorList from './error-list.svelte';
-  import { OpenedTrace, RECORDING_RUN, setOpenedTrace } from './opened-trace.svelte.ts';
+  import { OpenedTrace, setOpenedTrace } from './opened-trace.svelte.ts';
   import type { View } from './place.svelte.ts';
   import RunNotices from './run-notices.svelte';
   import type { ShownRun } from './shown-run.ts';
@@ -55,7 +55,7 @@
   let panels = $state<HTMLElement>();
 
   const test = query('getTest', () => ({ trace: opened.path }));
-  const run = $derived(opened.findRun(place.run ?? RECORDING_RUN) ?? opened.findRun(RECORDING_RUN));
+  const run = $derived(opened.findRun(opened.shownRun));
   const selected = $derived(run?.summary.launches ? clamp(place.launch, 0, run.summary.launches - 1) : null);
 
   const tabs = $derived.by(() => {
@@ -72,7 +72,7 @@
       {
         id: 'findings',
         title: 'Findings',
-        badge: jobs.isRunning('check') ? { text: '…', level: 'note' } : findingsBadge(opened.report),
+        badge: jobs.running('check', opened.shownRun) ? { text: '…', level: 'note' } : findingsBadge(opened.report),
         content: findingsView,
       },
       selected !== null && { id: 'profile', title: 'Profile', content: profileView },
@@ -112,6 +112,10 @@
     if (view === 'buffers') hasShownBuffers = true;
   });
 
+  $effect(() => {
+    if (run && !opened.checks.of(opened.shownRun)) untrack(() => void opened.check());
+  });
+
   function focusFilter(): void {
     const fields = [...(panels?.querySelectorAll<HTMLInputElement>('input[type=search]') ?? [])];
     fields.find((field) => field.checkVisibility({ visibilityProperty: true }))?.select();
@@ -133,7 +137,6 @@
   }));
 
   onMount(() => {
-    if (run) void opened.check();
     // Without launches the example has failed, and its output says why.
     if (example && selected !== null) {
       place.view = example.explainedIn;
@@ -145,7 +148,7 @@
 
 {#snippet timelineView(run: ShownRun)}
   <RunNotices run={run.summary} onerrors={() => (place.view = 'errors')}>
-    {#if !run.summary.replay}<FindingsNotice />{/if}
+    <FindingsNotice />
   </RunNotices>
   {#key run.summary.id}<TimelineView {run} {selected} onselect={(launch) => place.showLaunch(launch)} />{/key}
 {/snippet}
