@@ -15,6 +15,7 @@ import type {
   Example,
   LaunchDetails,
   LaunchRow,
+  ObjectRef,
   RecentTrace,
   Timeline,
   TraceSummary,
@@ -144,6 +145,10 @@ export const requests = {
   getDependencyGraph: z.object({ ...inRun, launch: whole, depth: whole.min(1), expanded: z.array(whole) }),
 
   /** The layouts that are stored in the trace. */
+  /** The edits of its shaders that were left unfinished. */
+  listDrafts: z.object(inTrace),
+  /** Null drops it. */
+  saveDraft: z.object({ ...inTrace, module: z.number().int(), code: z.string().nullable() }),
   getLayouts: z.object(inTrace),
   /** A null layout removes it. */
   setLayout: z.object({ ...inTrace, buffer: z.string(), layout: newLayout.nullable() }),
@@ -293,6 +298,8 @@ export interface Responses extends Record<JobMethod, JobStarted> {
   getHeatMaps: HeatMap[];
   getPointClouds: PointCloud[];
   getDependencyGraph: DependencyGraph;
+  listDrafts: { readonly module: ObjectRef; readonly original: string; readonly code: string }[];
+  saveDraft: null;
   getLayouts: Layouts;
   setLayout: null;
   importLayouts: null;

@@ -11,6 +11,8 @@ export interface Coverage {
   /** How many launches the run has, and how many more were encoded and never submitted. */
   readonly launches: number;
   readonly unsubmitted: number;
+  /** Those whose shaders may write buffers, as kernels do. Only a check has a use for them, and it cannot run them. */
+  readonly uncheckedRenderPasses?: number;
 }
 
 /** Against the same analysis of the recording, so all are empty for that. */
@@ -37,10 +39,19 @@ export function describeIncomplete(run: number): string {
 }
 
 /** What was not examined, as phrases; none if everything was. */
-export function gapsIn({ run, unchecked, complete, launches, unsubmitted }: Coverage): string[] {
+export function gapsIn({
+  run,
+  unchecked,
+  complete,
+  launches,
+  unsubmitted,
+  uncheckedRenderPasses = 0,
+}: Coverage): string[] {
   const skipped = unchecked.reduce((sum, { count }) => sum + count, 0);
   return [
     skipped > 0 && `${plural(skipped, 'launch', 'launches')} unchecked`,
+    uncheckedRenderPasses > 0 &&
+      `${plural(uncheckedRenderPasses, 'render pass', 'render passes')} that may write buffers unchecked`,
     unsubmitted > 0 && `${plural(unsubmitted, 'launch', 'launches')} never submitted`,
     launches === 0 && `${run === 1 ? 'the recording' : `run ${run}`} has no launch`,
     !complete && describeIncomplete(run),

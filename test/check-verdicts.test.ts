@@ -29,6 +29,24 @@ describe('check', () => {
       `${ONE_LAUNCH} add(device.createCommandEncoder().beginComputePass(), data).dispatchWorkgroups(1);`,
     ],
     [
+      '1 render pass that may write buffers unchecked',
+      `${ONE_LAUNCH}
+      const module = device.createShaderModule({ code: \`@group(0) @binding(0) var<storage, read_write> pixels: u32;
+        @vertex fn corner(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f { return vec4f(f32(i / 2) * 4 - 1, f32(i % 2) * 4 - 1, 0, 1); }
+        @fragment fn races() -> @location(0) vec4f { pixels += 1u; return vec4f(1); }\` });
+      const pipeline = device.createRenderPipeline({ layout: 'auto', vertex: { module }, fragment: { module, targets: [{ format: 'rgba8unorm' }] } });
+      const view = device.createTexture({ size: [4, 4], format: 'rgba8unorm', usage: GPUTextureUsage.RENDER_ATTACHMENT }).createView();
+      // The second pass only clears its target.
+      for (const draws of [true, false]) submit((encoder) => {
+        const pass = encoder.beginRenderPass({ colorAttachments: [{ view, loadOp: 'clear', storeOp: 'store' }] });
+        pass.setPipeline(pipeline);
+        pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries: [{ binding: 0, resource: { buffer: data } }] }));
+        if (draws) pass.draw(3);
+        pass.end();
+      });
+      await device.queue.onSubmittedWorkDone();`,
+    ],
+    [
       '1 launch unchecked',
       `const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module: device.createShaderModule({ code:
         '@group(0) @binding(0) var s: sampler; @group(0) @binding(1) var t: texture_2d<f32>; @compute @workgroup_size(1) fn main() { _ = textureSampleLevel(t, s, vec2f(), 0); }' }) } });
@@ -50,7 +68,9 @@ describe('check', () => {
       false,
       `Not everything was checked: ${gap}.`,
     ]);
-    expect(await kernelscope(['barriers', trace])).toMatchObject({ status: 3, stdout: expect.stringContaining(gap) });
+    // A render pass's shaders can have no barrier.
+    const barriers = gap.includes('render pass') ? { status: 0 } : { status: 3, stdout: expect.stringContaining(gap) };
+    expect(await kernelscope(['barriers', trace])).toMatchObject(barriers);
   });
 
   test('fails on a finding, whatever is allowed', async () => {

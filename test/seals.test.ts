@@ -50,6 +50,8 @@ test.each([
   ['compare', 1, 2],
   ['reduce', '--launch', 0],
   ['dump', '--buffer', 'data'],
+  ['export', '--format', 'npy', '--buffer', 'data', '-o', scratchFile('.npy')],
+  ['export', '--format', 'perfetto', '-o', scratchFile('.json')],
   ['export', '--format', 'sarif', '-o', scratchFile('.sarif')],
 ])('%s names a changed byte of shader text as damage', async (command, ...flags) => {
   const trace = write('.ktrace', Buffer.from(whole.toString('latin1').replaceAll('a[0] = i', 'a[0] = 1'), 'latin1'));

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { requests, type EngineEvent, type Method } from '../../shared/api.ts';
 import { UserError } from '../../shared/errors.ts';
 import { checkHandlers } from './check-handlers.ts';
+import { draftHandlers } from './draft-handlers.ts';
 import { HandlerKit, type Handlers } from './handlers.ts';
 import { Jobs } from './jobs.ts';
 import { kernelHandlers } from './kernel-handlers.ts';
@@ -28,6 +29,7 @@ export function createEngine(emit: (event: EngineEvent) => void): Engine {
     ...traceHandlers(kit),
     ...searchHandlers(kit),
     ...replayHandlers(kit),
+    ...draftHandlers(kit),
     ...checkHandlers(kit),
     ...kernelHandlers(kit),
     ...plotHandlers(kit),

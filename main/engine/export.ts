@@ -12,6 +12,7 @@ import { intersect } from '../../shared/ranges.ts';
 import { withoutUrlSecrets } from '../../shared/url-secrets.ts';
 import { typeAt, typeOfView } from '../analysis/buffer-type.ts';
 import type { Catalog } from '../analysis/catalog.ts';
+import { requireIntact } from '../analysis/intact.ts';
 import { bufferAt, positionOf } from '../analysis/moments.ts';
 import { csvLines, npyBytes, rawBytes } from '../formats/buffer-files.ts';
 import { tableOf } from '../formats/buffer-table.ts';
@@ -86,6 +87,8 @@ export async function exportTrace(
       );
       return save({ contents: [sarifText(report, packageJson.version, process.cwd())] }, file);
     }
+    const runs = 'buffer' in subject ? [subject.moment.run] : subject.format === 'perfetto' ? [subject.run] : [];
+    await workspace.traces.use(trace, (catalog) => requireIntact(catalog.trace, runs, workspace));
     if ('buffer' in subject && subject.moment.run === RECORDING) {
       const { buffer, moment } = subject;
       await rebuild(workspace, trace, (catalog) => [

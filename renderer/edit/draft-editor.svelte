@@ -13,6 +13,7 @@
     draft: Draft;
     /** Undefined while they are not known for the present code. */
     messages: readonly CompileMessage[] | undefined;
+    onchange: (draft: Draft) => void;
   }
 
   const props: Props = $props();
@@ -32,6 +33,7 @@
       dispatchTransactions(transactions, self) {
         self.update(transactions);
         edited.state = self.state;
+        if (transactions.some(({ docChanged }) => docChanged)) props.onchange(edited);
       },
     });
     view = created;

@@ -1,6 +1,8 @@
 import type { EditorState } from '@codemirror/state';
+import { messageOf } from '../../shared/errors.ts';
 import type { ObjectRef, TraceSummary } from '../../shared/model.ts';
 import type { ShaderEdit } from '../../shared/replay.ts';
+import { call } from '../client/bridge.ts';
 import { draftState } from './draft-state.ts';
 
 /** New code for one shader module of the recording. */
@@ -39,6 +41,21 @@ export class Draft {
 export class Drafts {
   all = $state.raw<readonly Draft[]>([]);
   shown = $state.raw<Draft>();
+  /** Why the drafts would not outlast the window. */
+  error = $state<string>();
+  readonly #trace: string;
+  /** Requests go one at a time, so that an older text never replaces a newer. */
+  #requests: Promise<unknown> = Promise.resolve();
+
+  constructor(trace: string) {
+    this.#trace = trace;
+    this.#send(async () => {
+      const stored = await call('listDrafts', { trace });
+      const others = stored.filter(({ module }) => !this.all.some((draft) => draft.module.id === module.id));
+      this.all = [...others.map(({ module, original, code }) => new Draft(module, original, code)), ...this.all];
+      this.shown ??= this.all[0];
+    });
+  }
 
   get changed(): Draft[] {
     return this.all.filter(({ isChanged }) => isChanged);
@@ -56,11 +73,23 @@ export class Drafts {
     if (line !== null) this.shown.visit = { line };
     this.all = [...this.changed, this.shown];
   }
+
+  save(draft: Draft): void {
+    const request = { trace: this.#trace, module: draft.module.id };
+    this.#send(() => call('saveDraft', { ...request, code: draft.isChanged ? draft.code : null }));
+  }
+
+  #send(request: () => Promise<unknown>): void {
+    this.#requests = this.#requests.then(request).then(
+      () => (this.error = undefined),
+      (error: unknown) => (this.error = messageOf(error)),
+    );
+  }
 }
 
 const byRecording: Record<string, Drafts> = {};
 
-/** Kept while the page lives, so that a look at another trace loses no edit. */
+/** Kept while the page lives, so that a look at another trace loses no undo history. */
 export function draftsOf({ path, runs }: TraceSummary): Drafts {
-  return (byRecording[`${runs[0]?.startedAt} ${path}`] ??= new Drafts());
+  return (byRecording[`${runs[0]?.startedAt} ${path}`] ??= new Drafts(path));
 }

@@ -61,7 +61,8 @@
         {drafts.changed.length > 1 ? `Replay ${drafts.changed.length} edits` : 'Replay'}
       </button>
     {/snippet}
-    <DraftEditor bind:this={draftEditor} {draft} {messages} />
+    <DraftEditor bind:this={draftEditor} {draft} {messages} onchange={(changed) => drafts.save(changed)} />
+    {#if drafts.error !== undefined}<Notice level="error">{drafts.error}</Notice>{/if}
     {#if compiled.error !== undefined}
       <Notice level="error">{compiled.error}</Notice>
     {:else}

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import {
@@ -107,6 +107,25 @@ test('saves a launch as a small trace', async ({ launchApp, ownTraceOf }) => {
   await page.getByRole('button', { name: 'Open it' }).click();
   await expect(page.getByRole('list', { name: 'Run summary' }).getByRole('listitem').first()).toHaveText('1 launch');
   await expectCells(rowWith(bufferDiff(page), '[3]'), ['12', '[3]', 'u32', '112', '≠', '118']);
+});
+
+test('keeps an edit when the window closes, until it is reverted', async ({ launchApp, ownTraceOf, home }) => {
+  const trace = await ownTraceOf('doubling');
+  const kept = (): string[] =>
+    readdirSync(home, { recursive: true, encoding: 'utf8' }).filter((name) => /^edits.*wgsl$/.test(name));
+  const first = await launchApp(trace);
+  await first.page.getByRole('button', { name: 'Edit and replay' }).click();
+  await first.page.getByRole('textbox', { name: 'Edited WGSL' }).locator('.cm-line').first().click();
+  await first.page.keyboard.press('End');
+  await first.page.keyboard.insertText(' // an hour of work');
+  await expect.poll(kept).toHaveLength(1);
+  await first.app.close();
+
+  const { page } = await launchApp(trace);
+  await showView(page, 'Edit');
+  await expect(page.getByRole('textbox', { name: 'Edited WGSL' })).toContainText('// an hour of work');
+  await page.getByRole('button', { name: 'Revert' }).click();
+  await expect.poll(kept).toEqual([]);
 });
 
 test('shows a compile error at its line, then replays a good edit', async ({ launchApp, ownTraceOf, home }) => {

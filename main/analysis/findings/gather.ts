@@ -10,6 +10,7 @@ import { changesBetween, NO_CHANGES } from '../changes.ts';
 import type { Effort } from '../execution/sampling.ts';
 import { Pace, type Progress } from '../pace.ts';
 import { coverageOf } from '../run-coverage.ts';
+import { writtenBuffers } from '../uses.ts';
 import { AliasedBindings } from './aliased-binding.ts';
 import { KernelFaults } from './kernel-faults.ts';
 import { CompiledKernels } from './kernels.ts';
@@ -64,17 +65,19 @@ async function checkRun(
   const kernels = new CompiledKernels(catalog);
   const context: CheckContext = { catalog, run, kernels, layouts, effort, ledger, explained: new Set(), pace };
   const sources = SOURCES.map((Source) => new Source(context));
+  let uncheckedRenderPasses = 0;
 
   for (const command of commandsOf(trace, id)) {
     await pace.step(`Checking ${id === RECORDING ? 'the recording' : `run ${id}`}`, command.position / total);
     const uses = catalog.uses(command.operation);
+    if (command.operation.kind === 'render' && writtenBuffers(uses).length > 0) uncheckedRenderPasses++;
     for (const source of sources) {
       const pending = source.visit(command, uses);
       if (pending) await pending;
     }
   }
   for (const source of sources) await source.finish?.();
-  const report = { ...ledger.report(), ...coverageOf(trace, id), ...NO_CHANGES };
+  const report = { ...ledger.report(), ...coverageOf(trace, id), uncheckedRenderPasses, ...NO_CHANGES };
   return { passed: hasPassed(report.findings, report), ...report };
 }
 
