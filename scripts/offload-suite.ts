@@ -60,8 +60,8 @@ async function runOne(session: Session, file: string, folder: string): Promise<R
   try {
     const test = { file: '', text: readText(file) };
     writeFileSync(output, '');
-    const hlsl = await compileTest(test);
-    const report = await runTest(session, { ...test, hlsl, folder, output, settings: replaySettings.parse({}) });
+    const translation = await compileTest(test);
+    const report = await runTest(session, { ...test, translation, folder, output, settings: replaySettings.parse({}) });
     if (!values.check) return resultOf(report, []);
     const settings = { run: RECORDING, layouts: {}, suppressions: [], full: false };
     const { findings } = await withTrace(output, (catalog) => gatherFindings(catalog, settings, session.job));

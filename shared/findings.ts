@@ -30,9 +30,9 @@ export interface SourceLine {
 
 /** A place in the kernel's source. */
 export interface FindingLocation extends SourceLine {
-  /** Only for a pipeline test. `hlsl` and `test` are lines of its file, and `generated` of the WGSL compiled from it. */
-  readonly source?: 'hlsl' | 'test' | 'generated';
-  /** For a line of HLSL. */
+  /** Only for a pipeline test. `test` and a language's name are lines of its file, and `generated` of the WGSL made of it. */
+  readonly source?: string;
+  /** For a line in another language than the kernel's code. */
   readonly generated?: SourceLine;
 }
 
@@ -43,7 +43,13 @@ export function inKernel(location: FindingLocation): SourceLine | undefined {
 
 /** Says which text a line number counts in, where there are two. */
 export function describeLine({ line, source }: FindingLocation): string {
-  return `${source === 'hlsl' ? 'HLSL line' : source === 'generated' ? 'WGSL line' : 'Line'} ${line}`;
+  if (!source || source === 'test') return `Line ${line}`;
+  return `${source === 'generated' ? 'WGSL' : source.toUpperCase()} line ${line}`;
+}
+
+/** Whether it is a line of a pipeline test's file, and not of the kernel's code. */
+export function isInTestFile({ source }: Pick<FindingLocation, 'source'>): boolean {
+  return source !== undefined && source !== 'generated';
 }
 
 /** A call of the program's that has a part in a finding. */

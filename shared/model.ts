@@ -31,6 +31,9 @@ export interface Instrumentation {
 export interface RunSummary {
   readonly id: number;
   readonly kind: 'recording' | 'replay';
+  /** The API whose commands these are: the program's, in a replay too. */
+  readonly api: string;
+  /** What ran them. */
   readonly backend: string;
   /** Null for the recording. */
   readonly replay: ReplayInfo | null;
@@ -110,6 +113,8 @@ export interface LaunchRow {
 export interface BindingDetails {
   readonly group: number;
   readonly binding: number;
+  /** Its index, where the slot holds an array of resources; otherwise 0. */
+  readonly element: number;
   /** Null when the layout has the slot but the kernel does not use it. */
   readonly name: string | null;
   readonly kind: 'uniform' | 'storage' | 'texture' | 'storage-texture' | 'sampler';

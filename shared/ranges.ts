@@ -48,3 +48,7 @@ export function* cutAt(range: Range, step: number): Generator<Range> {
     offset = end;
   }
 }
+
+export function roundUp(value: number, multiple: number): number {
+  return multiple * Math.ceil(value / multiple);
+}

@@ -4,8 +4,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { examplesFolder } from '../main/engine/paths.ts';
 import { bindTest } from '../main/formats/pipeline/bind.ts';
-import { compileHlsl } from '../main/formats/pipeline/hlsl/compile.ts';
-import { loadSlang } from '../main/formats/pipeline/hlsl/slang.ts';
+import { translate } from '../main/languages/hlsl/translate.ts';
 import { parseTest } from '../main/formats/pipeline/test-file.ts';
 import { compileForCpu } from '../main/replay/cpu/compile.ts';
 import { seeded } from '../main/replay/cpu/random.ts';
@@ -92,10 +91,9 @@ describe('a mistyped pipeline test', () => {
   });
 
   test('compiles, or is refused by its cause', async () => {
-    const slang = await loadSlang();
-    const { accepted, refused, unclear } = await outcomes(200, UserError, (random) => {
+    const { accepted, refused, unclear } = await outcomes(200, UserError, async (random) => {
       const parsed = parseTest(mistyped(pick(random, texts), random));
-      bindTest(parsed, parsed.language === 'hlsl' ? compileHlsl(slang, parsed) : null);
+      bindTest(parsed, parsed.language === 'hlsl' ? await translate(parsed) : null);
     });
     expect(unclear).toEqual([]);
     expect(Math.min(accepted, refused)).toBeGreaterThan(5);

@@ -3,7 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { beforeAll, expect, test } from 'vitest';
-import { verifying } from '../main/trace/seal.ts';
+import { addModule } from '../main/trace/objects.ts';
+import { sealRecording, verifying } from '../main/trace/seal.ts';
 import { Trace } from '../main/trace/trace.ts';
 import { engine, json, kernelscope, program, query, record, scratchFile, write } from './support.ts';
 
@@ -21,6 +22,11 @@ device.pushErrorScope('validation'); device.createBuffer({ size: 4, usage: 0 });
 await show(data);`),
   );
   await json('replay', trace, '--shader', `races=${write('.wgsl', RACES.replace('a[0] = i', 'a[i] = 77u'))}`);
+  // WebGPU has no binary modules.
+  const opened = Trace.open(trace);
+  addModule(opened, 1e6, Buffer.from('code'));
+  sealRecording(opened);
+  opened.close();
   whole = readFileSync(trace);
 });
 

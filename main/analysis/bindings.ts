@@ -93,7 +93,7 @@ export function resolveBindings(catalog: Catalog, kernel: KernelSource | null, g
       const { kind, access } = entry ? slotOfLayout(entry) : (declared ?? slotOfResource(catalog, bound, mayWrite));
       const assumed = kind === 'storage' && !kernel?.reflection && !mayWrite() ? 'read' : access;
       const kernelAccess = kernel?.reflection ? (declared?.access ?? null) : assumed;
-      return { group, binding, name: declared?.name ?? null, kind, access, kernelAccess, ...bound };
+      return { group, binding, element: 0, name: declared?.name ?? null, kind, access, kernelAccess, ...bound };
     });
   });
 }

@@ -1,25 +1,28 @@
 import { Lru } from '../../shared/lru.ts';
 import type { Json } from '../../shared/json.ts';
-import { findKernel, findObject, getBindingSet, type GpuObject, type Kernel } from '../trace/objects.ts';
+import type { KernelInterface, KernelResource } from '../ir/reflection.ts';
+import { languageOf } from '../languages/languages.ts';
+import type { ShaderCode } from '../languages/language.ts';
+import { findKernel, findModule, findObject, getBindingSet, type GpuObject, type Kernel } from '../trace/objects.ts';
 import type { Binding, Operation, Use } from '../trace/operations.ts';
 import type { Trace } from '../trace/trace.ts';
-import { compileKernel } from '../wgsl/compile.ts';
 import { orWgslError, WgslError } from '../wgsl/error.ts';
 import type { Kernel as Program } from '../wgsl/ir.ts';
-import { reflectKernel, type KernelInterface, type KernelResource } from '../wgsl/reflect.ts';
+import type { Source } from '../wgsl/source.ts';
 import { usesOf } from './uses.ts';
 
-export interface KernelSource extends Kernel {
-  readonly code: string;
+export interface KernelSource extends Kernel, Source {
   /** Null when the code could not be read, and then `problem` says why. */
   readonly reflection: KernelInterface | null;
   readonly problem: string | null;
 }
 
-export function describeKernel(kernel: Kernel, code: string): KernelSource {
-  const found = orWgslError(() => reflectKernel(code, kernel.entryPoint ?? undefined, kernel.overrides));
-  if (found instanceof WgslError) return { ...kernel, code, reflection: null, problem: found.message };
-  return { ...kernel, code, reflection: found, problem: null };
+export function describeKernel(kernel: Kernel, code: ShaderCode): KernelSource {
+  const language = languageOf(code);
+  const described = { ...kernel, ...language.sourceOf(code) };
+  const found = orWgslError(() => language.reflect(code, kernel));
+  if (found instanceof WgslError) return { ...described, reflection: null, problem: found.message };
+  return { ...described, reflection: found, problem: null };
 }
 
 export function declarationAt(
@@ -34,6 +37,7 @@ export class Catalog {
   readonly objects = new Lru<number, GpuObject | null>(16_384);
   readonly kernels = new Lru<number, KernelSource | null>(1024);
   readonly bindingSets = new Lru<number, readonly Binding[]>(4096);
+  private readonly modules = new Lru<number, ShaderCode>(64);
   private readonly programs = new Lru<number, Program | WgslError>(1024);
   /** Some programs make a new pipeline of the same code for every launch. */
   private readonly programsByCode = new Lru<string, Program | WgslError>(256);
@@ -48,23 +52,37 @@ export class Catalog {
     return Math.trunc(this.object<{ size?: number }>(id)?.descriptor.size ?? 0);
   }
 
+  /** As the program gave it. */
+  module(id: number): ShaderCode {
+    const text = this.object<{ code?: string }>(id)?.descriptor.code;
+    return text === undefined ? this.modules.get(id, () => findModule(this.trace, id) ?? '') : String(text);
+  }
+
+  /** As users read it. */
+  source(module: number): Source {
+    const code = this.module(module);
+    return languageOf(code).sourceOf(code);
+  }
+
   code(module: number): string {
-    return String(this.object<{ code?: string }>(module)?.descriptor.code ?? '');
+    return this.source(module).code;
   }
 
   kernel(id: number): KernelSource | null {
     return this.kernels.get(id, () => {
       const kernel = findKernel(this.trace, id);
-      return kernel ? describeKernel(kernel, this.code(kernel.module)) : null;
+      return kernel ? describeKernel(kernel, this.module(kernel.module)) : null;
     });
   }
 
   /** A kernel's typed IR, or why it has none. */
   program(id: number): Program | WgslError {
     return this.programs.get(id, () => {
-      const { code = '', entryPoint, overrides = {} } = this.kernel(id) ?? {};
-      return this.programsByCode.get(JSON.stringify([entryPoint, overrides]) + code, () =>
-        orWgslError(() => compileKernel(code, entryPoint ?? undefined, overrides)),
+      const { module = 0, entryPoint = null, overrides = {} } = this.kernel(id) ?? {};
+      const code = this.module(module);
+      const text = typeof code === 'string' ? code : Buffer.from(code).toString('latin1');
+      return this.programsByCode.get(JSON.stringify([entryPoint, overrides]) + text, () =>
+        orWgslError(() => languageOf(code).compile(code, { entryPoint, overrides })),
       );
     });
   }

@@ -30,8 +30,13 @@ export function describeCommand(
       return operation.call[0];
     case 'render':
       return 'render pass';
+    case 'signal':
+      return `signal of ${name(operation.object)}`;
+    case 'await':
+      return `wait for ${name(operation.object)}`;
+    case 'barrier':
     case 'wait':
-      return 'wait';
+      return operation.kind;
   }
 }
 

@@ -23,8 +23,8 @@ export function isFaithful({ replay, complete, errors, instrumentation }: RunSum
 
 /** Those that gave what the program read back come first, and then those on its own backend. */
 export function faithfulReplays(trace: Trace): RunSummary[] {
-  const differs = ({ replay, backend }: RunSummary): number =>
-    2 * Number(replay?.matchesRecording === false) + Number(backend !== 'webgpu');
+  const differs = ({ replay, api, backend }: RunSummary): number =>
+    2 * Number(replay?.matchesRecording === false) + Number(backend !== api);
   return listRuns(trace)
     .filter(isFaithful)
     .sort((a, b) => differs(a) - differs(b));

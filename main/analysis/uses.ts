@@ -33,6 +33,9 @@ export function usesOf(operation: Operation, bindingsOf: (set: number) => readon
     case 'texture':
     case 'render':
       return operation.uses;
+    case 'barrier':
+    case 'signal':
+    case 'await':
     case 'wait':
       return [];
   }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { gapsIn } from '../../shared/coverage.ts';
-import type { CheckReport, Finding, Severity, Unchecked } from '../../shared/findings.ts';
+import { type CheckReport, type Finding, type Severity, type Unchecked } from '../../shared/findings.ts';
 import { formatCount, formatFrame, plural } from '../../shared/format.ts';
 import { checkTrace, type CheckRequest } from '../engine/check.ts';
 import { chosenRun, listChanges, withRunOptions, type RunFlags } from './analysed-run.ts';
@@ -15,7 +15,6 @@ type Flags = Omit<CheckRequest, 'trace'> & RunFlags & VerdictOptions & { readonl
 const MOST_LINES = 8;
 /** Generated shaders can be one line long. */
 const LINE_COLUMNS = 160;
-const LINE_SOURCES = { hlsl: 'HLSL', test: 'test', generated: 'generated WGSL' };
 const SEVERITIES: readonly Severity[] = ['error', 'warning', 'note'];
 
 function heading({ severity, kind, kernel, buffer, count }: Finding): string {
@@ -35,7 +34,8 @@ function excerpt({ column, text }: Finding['locations'][number]): string {
 }
 
 function lineLabel({ line, source }: Finding['locations'][number]): string {
-  return `${source ? LINE_SOURCES[source] : ''}${String(line).padStart(4)}`;
+  const named = source === 'generated' ? 'generated WGSL' : source === 'test' ? source : source?.toUpperCase();
+  return `${named ?? ''}${String(line).padStart(4)}`;
 }
 
 function describeFinding(finding: Finding): string {

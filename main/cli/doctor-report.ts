@@ -12,11 +12,11 @@ import {
   sqliteFailure,
   WINDOW_LIBRARIES,
 } from '../engine/system.ts';
-import { findSlang } from '../formats/pipeline/hlsl/slang.ts';
+import { LANGUAGES } from '../languages/languages.ts';
 
 export interface Problem {
   /** Without the window there is still `serve`. */
-  readonly prevents: 'recording' | 'window' | 'HLSL tests';
+  readonly prevents: 'recording' | 'window' | `${string} tests`;
   readonly message: string;
   readonly fix: string;
 }
@@ -48,7 +48,7 @@ export async function examineMachine(): Promise<DoctorReport> {
       : null,
     display: hasDisplay(),
     dataFolder: dataFolder(),
-    problems: [...recordingProblems(probe), ...windowProblems(electron), ...compilerProblems()],
+    problems: [...recordingProblems(probe), ...windowProblems(electron), ...(await compilerProblems())],
   };
 }
 
@@ -67,9 +67,15 @@ function* recordingProblems({ chosen, failure }: AdapterReport): Generator<Probl
   };
 }
 
-function* compilerProblems(): Generator<Problem> {
+async function compilerProblems(): Promise<Problem[]> {
   const fix = `npm install --include=optional --prefix "${packageRoot}"`;
-  if (!findSlang()) yield { prevents: 'HLSL tests', message: 'The HLSL compiler is not installed.', fix };
+  const problems: Problem[] = [];
+  for (const { name, translator } of LANGUAGES) {
+    if (!translator || (await translator.isInstalled())) continue;
+    const title = name.toUpperCase();
+    problems.push({ prevents: `${title} tests`, message: `The ${title} compiler is not installed.`, fix });
+  }
+  return problems;
 }
 
 function* windowProblems(electron: ElectronInstall | undefined): Generator<Problem> {

@@ -38,11 +38,12 @@ function indirectDetails(trace: Trace, run: number, { launch, operation }: Launc
 }
 
 function bindingDetails(trace: Trace, kernel: KernelSource | null, bound: Binding): BindingDetails {
-  const { group, binding, name, kind, access, kernelAccess, resource, range } = bound;
+  const { group, binding, element, name, kind, access, kernelAccess, resource, range } = bound;
   const { typeName = null, type = null, line = null } = declarationAt(kernel, bound) ?? {};
   return {
     group,
     binding,
+    element,
     name,
     kind,
     access: kernelAccess ?? access,

@@ -89,9 +89,17 @@ export class RunBuilder {
   }
 
   /** Its commands are to follow. */
-  addSubmit(submit: Omit<Submit, 'number' | 'firstLaunch'>, hasLaunches: boolean): number {
+  addSubmit(
+    submit: Omit<Submit, 'number' | 'firstLaunch' | 'queue'> & Partial<Pick<Submit, 'queue'>>,
+    hasLaunches: boolean,
+  ): number {
     const number = this.counts.submits++;
-    addSubmit(this.trace, this.run, { ...submit, number, firstLaunch: hasLaunches ? this.counts.launches : null });
+    addSubmit(this.trace, this.run, {
+      queue: null,
+      ...submit,
+      number,
+      firstLaunch: hasLaunches ? this.counts.launches : null,
+    });
     return number;
   }
 

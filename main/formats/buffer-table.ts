@@ -36,7 +36,7 @@ function membersOf({ name, offset, type }: StructMember): StructMember[] {
 /** The runtime-sized one, or else the longest ones if they are most of the struct. A matrix is one value. */
 function rowArrays(members: readonly StructMember[], size: number): ArrayMember[] {
   const arrays = members.filter(
-    (member): member is ArrayMember => member.type.kind === 'array' && !member.type.name.startsWith('mat'),
+    (member): member is ArrayMember => member.type.kind === 'array' && !member.type.isMatrix,
   );
   const most = Math.max(...arrays.map(({ type }) => type.count ?? Infinity));
   const longest = arrays.filter(({ type }) => (type.count ?? Infinity) === most);

@@ -24,6 +24,8 @@ export interface Submit {
   readonly timeNs: number;
   readonly durationNs: number;
   readonly firstLaunch: number | null;
+  /** Null where a device has only one. */
+  readonly queue: number | null;
   readonly site: number | null;
 }
 
@@ -56,16 +58,16 @@ export function callTime(trace: Trace, run: number, seq: number): number | undef
 }
 
 export function addSubmit(trace: Trace, run: number, submit: Submit): void {
-  const { number, device, call, timeNs, durationNs, firstLaunch, site } = submit;
+  const { number, device, call, timeNs, durationNs, firstLaunch, site, queue } = submit;
   trace
-    .sql('INSERT INTO submits VALUES (?, ?, ?, ?, ?, ?, ?, ?)')
-    .run(run, number, device, call, timeNs, durationNs, firstLaunch, site);
+    .sql('INSERT INTO submits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)')
+    .run(run, number, device, call, timeNs, durationNs, firstLaunch, site, queue);
 }
 
 export function findSubmit(trace: Trace, run: number, number: number | null): Submit | undefined {
   return trace
     .sql<Submit>(
-      `SELECT number, device, call, time_ns AS timeNs, duration_ns AS durationNs, first_launch AS firstLaunch, site
+      `SELECT number, device, call, time_ns AS timeNs, duration_ns AS durationNs, first_launch AS firstLaunch, site, queue
        FROM submits WHERE run = ? AND number = ?`,
     )
     .get(run, number);

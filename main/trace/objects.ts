@@ -1,6 +1,6 @@
-/** What all runs share: WebGPU objects, kernels, binding sets and call sites. */
+/** What all runs share: the program's objects, kernels, binding sets and call sites. */
 import { UserError } from '../../shared/errors.ts';
-import type { Json } from '../../shared/json.ts';
+import type { Json, Ref } from '../../shared/json.ts';
 import type { CallSite, Frame, ObjectRef } from '../../shared/model.ts';
 import { mayHoldUrl, withoutUrlSecrets } from '../../shared/url-secrets.ts';
 import type { Binding } from './operations.ts';
@@ -12,12 +12,17 @@ const PAST_ANY_RECORDING = 1e12;
 export type ObjectKind =
   | 'adapter'
   | 'device'
+  | 'queue'
+  | 'allocation'
   | 'buffer'
   | 'texture'
   | 'texture-view'
   | 'external-texture'
   | 'sampler'
   | 'query-set'
+  | 'semaphore'
+  | 'event'
+  | 'fence'
   | 'shader'
   | 'bind-group-layout'
   | 'auto-bind-group-layout'
@@ -35,11 +40,17 @@ export interface GpuObject<Descriptor = Json> extends ObjectRef {
   /** That method's argument, with objects as references. */
   readonly descriptor: Descriptor;
   readonly site: number | null;
-  /** Why WebGPU made it invalid. */
+  /** Why the API made it invalid. */
   readonly error: string | null;
 }
 
-export type GpuBuffer = GpuObject<{ readonly size: number; readonly usage: number }>;
+export type GpuBuffer = GpuObject<{
+  readonly size: number;
+  /** In its API's flags. */
+  readonly usage: number;
+  /** Where the program binds memory itself. Commands name one resource for all the buffers that share bytes. */
+  readonly memory?: { readonly allocation: Ref; readonly offset: number };
+}>;
 
 export interface Kernel {
   /** Its compute pipeline's. */
@@ -60,6 +71,15 @@ export function addObject(trace: Trace, { id, kind, parent, device, label, descr
   trace
     .sql('INSERT INTO objects VALUES (?, ?, ?, ?, ?, ?, ?, ?)')
     .run(id, kind, parent, device, label, JSON.stringify(descriptor), site, error);
+}
+
+/** The code of a shader object that is not text. */
+export function addModule(trace: Trace, id: number, code: Uint8Array): void {
+  trace.sql('INSERT INTO modules VALUES (?, ?)').run(id, code);
+}
+
+export function findModule(trace: Trace, id: number): Uint8Array | undefined {
+  return trace.value<Uint8Array>('SELECT code FROM modules WHERE id = ?', id);
 }
 
 /** Past the ids of encoders and passes too, which are in `calls` alone. */
@@ -136,10 +156,23 @@ export function findKernel(trace: Trace, id: number): Kernel | undefined {
 export function addBindingSet(trace: Trace, bindings: readonly Binding[]): number {
   if (bindings.length === 0) return 0;
   const id = (trace.value<number | null>('SELECT max(binding_set) FROM bindings') ?? 0) + 1;
-  // A bind group that WebGPU refused may name a slot twice.
-  const insert = trace.sql('INSERT OR IGNORE INTO bindings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)');
-  for (const { group, binding, name, kind, access, kernelAccess, resource, textureView, range } of bindings) {
-    insert.run(id, group, binding, name, kind, access, kernelAccess, resource, textureView, range?.offset, range?.size);
+  // A bind group that was refused may name a slot twice.
+  const insert = trace.sql('INSERT OR IGNORE INTO bindings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)');
+  for (const { group, binding, name, kind, access, kernelAccess, resource, textureView, range, element } of bindings) {
+    insert.run(
+      id,
+      group,
+      binding,
+      name,
+      kind,
+      access,
+      kernelAccess,
+      resource,
+      textureView,
+      range?.offset,
+      range?.size,
+      element,
+    );
   }
   return id;
 }
@@ -148,8 +181,8 @@ export function getBindingSet(trace: Trace, id: number): Binding[] {
   return trace
     .sql<Omit<Binding, 'range'> & { offset: number | null; size: number }>(
       `SELECT group_index AS "group", binding, name, kind, access, kernel_access AS kernelAccess, resource,
-         texture_view AS textureView, offset, size
-       FROM bindings WHERE binding_set = ? ORDER BY group_index, binding`,
+         texture_view AS textureView, offset, size, element
+       FROM bindings WHERE binding_set = ? ORDER BY group_index, binding, element`,
     )
     .all(id)
     .map(({ offset, size, ...binding }) => ({ ...binding, range: offset === null ? null : { offset, size } }));

@@ -3,6 +3,7 @@ import type { Immediates } from '../../shared/immediates.ts';
 import type { Json } from '../../shared/json.ts';
 import type { Access, BindingDetails, CommandStatus, Grid } from '../../shared/model.ts';
 import type { Range } from '../../shared/ranges.ts';
+import type { Dependency, Stage, SyncPoint } from './synchronization.ts';
 
 export interface BufferRange extends Range {
   readonly buffer: number;
@@ -59,19 +60,41 @@ export interface RenderPass {
   readonly uses: readonly Use[];
 }
 
+/** A barrier that the program recorded itself. */
+export interface RecordedBarrier {
+  readonly kind: 'barrier';
+  readonly dependencies: readonly Dependency[];
+  /** For a barrier in two halves: its source is the work before these were signalled, not before itself. */
+  readonly since?: readonly SyncPoint[];
+}
+
+/** A signal follows the earlier work of these stages on its queue. An await holds their later work back until one. */
+export interface Signal extends SyncPoint {
+  readonly kind: 'signal' | 'await';
+  readonly stages: readonly Stage[];
+}
+
+/** The host has waited: for these signals, for one queue, or else for all that was submitted to its device. */
+export interface Wait {
+  readonly kind: 'wait';
+  readonly signals?: readonly SyncPoint[];
+  readonly queue?: number;
+}
+
 export type Operation =
   | Upload
   | Launch
   | Copy
   | TextureTransfer
   | RenderPass
+  | RecordedBarrier
+  | Signal
+  | Wait
   | (BufferRange & { readonly kind: 'clear' })
   /** Query results written to a buffer. */
   | (BufferRange & { readonly kind: 'resolve' })
   /** Bytes that the program got from a mapping. */
-  | (BufferRange & { readonly kind: 'readback' })
-  /** The program's `mapAsync` or `onSubmittedWorkDone` has resolved. */
-  | { readonly kind: 'wait' };
+  | (BufferRange & { readonly kind: 'readback' });
 
 /** One step in a run's queue order. */
 export interface Command<Op extends Operation = Operation> {
@@ -93,9 +116,11 @@ export interface Command<Op extends Operation = Operation> {
 export interface Binding {
   readonly group: number;
   readonly binding: number;
+  /** Its index, where the slot holds an array of resources; otherwise 0. */
+  readonly element: number;
   readonly name: string | null;
   readonly kind: BindingDetails['kind'];
-  /** What the layout grants, which is what WebGPU validates. */
+  /** What the layout grants, which is what the API validates. */
   readonly access: Access;
   /** What the kernel declares; null when it does not use the slot. */
   readonly kernelAccess: Access | null;

@@ -25,11 +25,12 @@ export type RunCounts = {
   ]: number;
 };
 
-export type NewRun = Pick<RunSummary, 'kind' | 'backend' | 'command' | 'startedAt' | 'instrumentation'>;
+export type NewRun = Pick<RunSummary, 'kind' | 'api' | 'backend' | 'command' | 'startedAt' | 'instrumentation'>;
 
 interface RunRow {
   id: number;
   kind: RunSummary['kind'];
+  api: string;
   backend: string;
   command: string;
   started_at: string;
@@ -61,15 +62,16 @@ export function noCounts(): RunCounts {
   };
 }
 
-export function addRun(trace: Trace, { kind, backend, command, startedAt, instrumentation }: NewRun): number {
+export function addRun(trace: Trace, { kind, api, backend, command, startedAt, instrumentation }: NewRun): number {
   const { timestamps, contents } = instrumentation;
   const { lastInsertRowid } = trace
     .sql(
-      `INSERT INTO runs (kind, backend, command, started_at, has_timestamps, has_contents, ending, counts)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+      `INSERT INTO runs (kind, api, backend, command, started_at, has_timestamps, has_contents, ending, counts)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     )
     .run(
       kind,
+      api,
       backend,
       JSON.stringify(command),
       startedAt,
@@ -123,6 +125,7 @@ export function deleteRun(trace: Trace, run: number): void {
       trace
         .sql('DELETE FROM objects WHERE id = :module OR id IN (SELECT id FROM kernels WHERE module = :module)')
         .run({ module });
+      trace.sql('DELETE FROM modules WHERE id = ?').run(module);
       trace.sql('DELETE FROM kernels WHERE module = ?').run(module);
       for (const set of bindingSets) trace.sql('DELETE FROM bindings WHERE binding_set = ?').run(set);
     }
@@ -166,6 +169,7 @@ function summarize(trace: Trace, row: RunRow): RunSummary {
   return {
     id: row.id,
     kind: row.kind,
+    api: row.api,
     backend: row.backend,
     replay: parseStored(row.replay ?? 'null') as ReplayInfo | null,
     ...noCounts(),

@@ -2,10 +2,11 @@
 
 /** "KScp". */
 export const APPLICATION_ID = 0x4b536370;
-export const SCHEMA_VERSION = 1;
+export const SCHEMA_VERSION = 2;
 
-export const SCHEMA = `
-CREATE TABLE runs (
+/** Those that a migration makes anew, with their indexes. */
+export const TABLES = {
+  runs: `CREATE TABLE runs (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   kind TEXT NOT NULL,
   backend TEXT NOT NULL,
@@ -16,8 +17,45 @@ CREATE TABLE runs (
   complete INTEGER NOT NULL DEFAULT 0,
   ending TEXT NOT NULL,
   counts TEXT NOT NULL,
-  replay TEXT
-);
+  replay TEXT,
+  api TEXT NOT NULL
+);`,
+  modules: `CREATE TABLE modules (
+  id INTEGER PRIMARY KEY,
+  code BLOB NOT NULL
+);`,
+  bindings: `CREATE TABLE bindings (
+  binding_set INTEGER NOT NULL,
+  group_index INTEGER NOT NULL,
+  binding INTEGER NOT NULL,
+  name TEXT,
+  kind TEXT NOT NULL,
+  access TEXT NOT NULL,
+  kernel_access TEXT,
+  resource INTEGER NOT NULL,
+  texture_view INTEGER,
+  offset INTEGER,
+  size INTEGER,
+  element INTEGER NOT NULL,
+  PRIMARY KEY (binding_set, group_index, binding, element)
+) WITHOUT ROWID;`,
+  submits: `CREATE TABLE submits (
+  run INTEGER NOT NULL,
+  number INTEGER NOT NULL,
+  device INTEGER NOT NULL,
+  call INTEGER NOT NULL,
+  time_ns INTEGER NOT NULL,
+  duration_ns INTEGER NOT NULL,
+  first_launch INTEGER,
+  site INTEGER,
+  queue INTEGER,
+  PRIMARY KEY (run, number)
+) WITHOUT ROWID;
+CREATE INDEX submits_by_time ON submits (run, time_ns);`,
+};
+
+export const SCHEMA = `
+${TABLES.runs}
 CREATE TABLE devices (
   run INTEGER NOT NULL,
   id INTEGER NOT NULL,
@@ -42,6 +80,7 @@ CREATE TABLE objects (
   error TEXT
 );
 CREATE INDEX objects_by_kind ON objects (kind);
+${TABLES.modules}
 CREATE TABLE kernels (
   id INTEGER PRIMARY KEY,
   name TEXT NOT NULL,
@@ -49,20 +88,7 @@ CREATE TABLE kernels (
   entry_point TEXT,
   overrides TEXT NOT NULL
 );
-CREATE TABLE bindings (
-  binding_set INTEGER NOT NULL,
-  group_index INTEGER NOT NULL,
-  binding INTEGER NOT NULL,
-  name TEXT,
-  kind TEXT NOT NULL,
-  access TEXT NOT NULL,
-  kernel_access TEXT,
-  resource INTEGER NOT NULL,
-  texture_view INTEGER,
-  offset INTEGER,
-  size INTEGER,
-  PRIMARY KEY (binding_set, group_index, binding)
-) WITHOUT ROWID;
+${TABLES.bindings}
 
 CREATE TABLE calls (
   run INTEGER NOT NULL,
@@ -89,18 +115,7 @@ CREATE TABLE errors (
   site INTEGER,
   launch INTEGER
 );
-CREATE TABLE submits (
-  run INTEGER NOT NULL,
-  number INTEGER NOT NULL,
-  device INTEGER NOT NULL,
-  call INTEGER NOT NULL,
-  time_ns INTEGER NOT NULL,
-  duration_ns INTEGER NOT NULL,
-  first_launch INTEGER,
-  site INTEGER,
-  PRIMARY KEY (run, number)
-) WITHOUT ROWID;
-CREATE INDEX submits_by_time ON submits (run, time_ns);
+${TABLES.submits}
 
 CREATE TABLE commands (
   run INTEGER NOT NULL,

@@ -22,10 +22,11 @@ const OBJECT = 'kind, parent, device, label, descriptor, site, error';
 
 const SHARED = [
   part('objects', 'id', OBJECT),
+  part('modules', 'id', 'hex(code)'),
   part('kernels', 'id', 'name, module, entry_point, overrides'),
   part(
     'bindings',
-    'binding_set, group_index, binding',
+    'binding_set, group_index, binding, element',
     'name, kind, access, kernel_access, resource, texture_view, offset, size',
   ),
   part('sites', 'id', 'stack'),
@@ -35,12 +36,13 @@ const OWN = 'run = :run';
 const EDITED = "SELECT value ->> 'module' FROM runs, json_each(replay, '$.edits') WHERE runs.id = :run";
 
 const OF_A_RUN = [
-  part('runs', 'id', 'kind, backend, has_timestamps, has_contents, complete, ending, counts', 'id = :run'),
+  part('runs', 'id', 'kind, api, backend, has_timestamps, has_contents, complete, ending, counts', 'id = :run'),
   part('objects', 'id', OBJECT, `id IN (${EDITED})`),
+  part('modules', 'id', 'hex(code)', `id IN (${EDITED})`),
   part('devices', 'id', 'adapter, features, limits', OWN),
   part('calls', 'seq', 'time_ns, duration_ns, name, target, result, args, site, error', OWN),
   part('errors', 'id', 'type, message, call, time_ns, site, launch', OWN),
-  part('submits', 'number', 'device, call, time_ns, duration_ns, first_launch, site', OWN),
+  part('submits', 'number', 'device, call, time_ns, duration_ns, first_launch, site, queue', OWN),
   part(
     'commands',
     'position',
@@ -87,7 +89,7 @@ function* pagesOf(
   rows: number,
 ): Generator<Buffer> {
   // An object may be a shader of several MiB.
-  const pageRows = table === 'objects' ? 32 : 2048;
+  const pageRows = table === 'objects' || table === 'modules' ? 32 : 2048;
   const rest = `FROM ${table} WHERE ${scope} AND (${key}) >= (${key.replace(/\w+/g, '?')}) ORDER BY ${key}`;
   const page = `SELECT CAST(group_concat(line, '') AS BLOB) FROM (SELECT ${text} AS line ${rest} LIMIT :count)`;
   const next = trace.sql<unknown[]>(`SELECT ${key} ${rest} LIMIT 1 OFFSET :count`).raw();

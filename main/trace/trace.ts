@@ -2,6 +2,7 @@ import { accessSync, closeSync, constants, existsSync, openSync, readSync, statS
 import { dirname, resolve } from 'node:path';
 import Database from 'better-sqlite3';
 import { messageOf, UserError } from '../../shared/errors.ts';
+import { migrate, presentAsCurrent } from './migrations.ts';
 import { APPLICATION_ID, SCHEMA, SCHEMA_VERSION } from './schema.ts';
 import { DamagedValue } from './stored-json.ts';
 
@@ -82,6 +83,7 @@ function isWritable(path: string): boolean {
 
 /** An open trace file. The other files of this folder hold the queries. */
 export class Trace {
+  private isOlder = false;
   private readonly statements = new Map<string, Database.Statement>();
 
   private constructor(
@@ -120,6 +122,7 @@ export class Trace {
       const expected =
         trace.value<number>('SELECT page_count * page_size FROM pragma_page_count, pragma_page_size') ?? 0;
       if (trace.bytes < expected && !existsSync(`${file}-journal`)) throw new UserError(`${path} is truncated.`);
+      trace.isOlder = presentAsCurrent(db);
       trace.value('SELECT count(*) FROM runs');
       return trace;
     } catch (error) {
@@ -155,9 +158,17 @@ export class Trace {
 
   /** All of `work` is written, or none of it. */
   write<T>(work: () => T): T {
+    const { isOlder } = this;
+    this.isOlder = false;
     try {
-      return this.db.transaction(work).immediate();
+      return this.db
+        .transaction(() => {
+          if (isOlder) migrate(this.db);
+          return work();
+        })
+        .immediate();
     } catch (error) {
+      this.isOlder = isOlder;
       throw explainError(error, this.path);
     }
   }

@@ -6,7 +6,10 @@ export class WgslError extends Error {
   readonly line: number;
   readonly column: number;
 
-  constructor(reason: string, { line, column }: Pick<Location, 'line' | 'column'>) {
+  constructor(
+    readonly reason: string,
+    { line, column }: Pick<Location, 'line' | 'column'>,
+  ) {
     super(`${reason} (line ${line})`);
     this.line = line;
     this.column = column;

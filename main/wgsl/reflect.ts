@@ -1,5 +1,6 @@
 /** What a kernel binds. Function bodies are searched for names but not checked, so this works on any valid shader. */
 import { runtimeArray, scalarType, type DataType } from '../../shared/data-type.ts';
+import type { KernelInterface, KernelResource } from '../ir/reflection.ts';
 import { checkWorkgroupSize } from './check-declaration.ts';
 import { fail, withLocatedErrors } from './error.ts';
 import type { Variable } from './ir.ts';
@@ -8,30 +9,6 @@ import { attributeOf, findEntryPoint, nameOf, parseModule } from './parse.ts';
 import { locate } from './source.ts';
 import { inDependencyOrder } from './static-use.ts';
 import { isStored, type Type } from './types.ts';
-
-export interface KernelResource {
-  readonly group: number;
-  readonly binding: number;
-  readonly name: string;
-  readonly kind: 'uniform' | 'storage' | 'texture' | 'storage-texture' | 'sampler';
-  readonly access: 'read' | 'write' | 'read-write';
-  /** As WGSL spells it, with aliases resolved. */
-  readonly typeName: string;
-  /** Null for textures and samplers. */
-  readonly type: DataType | null;
-  /** Of the declaration, counting from 1. */
-  readonly line: number;
-}
-
-export interface KernelInterface {
-  readonly entryPoint: string;
-  readonly line: number;
-  readonly workgroupSize: readonly [number, number, number];
-  /** Those named by `enable` and `requires`. */
-  readonly extensions: readonly string[];
-  /** Those that the entry point statically uses, by group and then binding. */
-  readonly resources: readonly KernelResource[];
-}
 
 /**
  * @param entryPoint Undefined for the module's only compute entry point.

@@ -7,6 +7,15 @@ export interface Span {
 export interface Source {
   readonly code: string;
   readonly lineStarts: readonly number[];
+  /** For code that a compiler wrote. */
+  readonly map?: SourceMap;
+}
+
+export interface SourceMap {
+  /** That of the original. */
+  readonly language: string;
+  /** Null for a line that has no counterpart. */
+  originOf(generated: Location): Location | null;
 }
 
 export interface Location {

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { BarrierReport } from '../../shared/barriers.ts';
-  import { describeLine } from '../../shared/findings.ts';
+  import { isInTestFile, describeLine } from '../../shared/findings.ts';
   import { plural } from '../../shared/format.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
 
@@ -47,7 +47,7 @@
               <button
                 class="link"
                 onclick={() =>
-                  barrier.source === 'hlsl' ? place.showTestLine(line) : place.showLaunch(launch, report.run, { line })}
+                  isInTestFile(barrier) ? place.showTestLine(line) : place.showLaunch(launch, report.run, { line })}
               >
                 {describeLine(barrier)}
               </button>

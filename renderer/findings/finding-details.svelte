@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { describeLine, inKernel, type Finding } from '../../shared/findings.ts';
+  import { isInTestFile, describeLine, inKernel, type Finding } from '../../shared/findings.ts';
   import { plural } from '../../shared/format.ts';
   import AliasButton from '../compare/alias-button.svelte';
   import SyncButton from '../compare/sync-button.svelte';
@@ -70,7 +70,7 @@
         {#each locations as location, index (index)}
           {const { line, text, source } = $derived(location)}
           <dt>
-            {#if source === 'hlsl' || source === 'test'}
+            {#if isInTestFile(location)}
               <button class="link" onclick={() => place.showTestLine(line)}>{describeLine(location)}</button>
             {:else}
               {@render link(describeLine(location), line)}

@@ -3,8 +3,8 @@ import type { FindingLocation, Slot } from '../../../shared/findings.ts';
 import { findAccesses, type KernelAccesses } from '../../wgsl/accesses.ts';
 import { orWgslError, WgslError } from '../../wgsl/error.ts';
 import type { Kernel, Variable } from '../../wgsl/ir.ts';
-import { locateOrigin, originOf } from '../../wgsl/origins.ts';
-import { indexSource, lineAt, type Span } from '../../wgsl/source.ts';
+import { locateOrigin, originAt } from '../../wgsl/origins.ts';
+import type { Span } from '../../wgsl/source.ts';
 import { declarationAt, type Catalog, type KernelSource } from '../catalog.ts';
 
 /** What a kernel does with one slot. */
@@ -40,15 +40,10 @@ export function slotName({ group, binding }: Slot): string {
   return `@group(${group}) @binding(${binding})`;
 }
 
-export function lineOf(code: string, line: number, column?: number): FindingLocation {
-  const text = lineAt(indexSource(code), line);
-  return originOf({ code }, { line, column: column ?? Math.max(0, text.search(/\S/)) + 1, text });
-}
-
 /** Needs only reflection, so it works on kernels that do not compile here. */
 export function declarationLine(kernel: KernelSource | null, slot: Slot): FindingLocation[] {
   const declared = declarationAt(kernel, slot);
-  return kernel && declared ? [lineOf(kernel.code, declared.line)] : [];
+  return kernel && declared ? [originAt(kernel, declared.line)] : [];
 }
 
 export class CompiledKernels {

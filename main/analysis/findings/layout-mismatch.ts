@@ -5,7 +5,6 @@ import type { Range } from '../../../shared/ranges.ts';
 import type { LaunchCommand } from '../../trace/commands.ts';
 import type { Binding, Command, Launch, Use } from '../../trace/operations.ts';
 import { listBufferBindings } from '../../trace/surveys.ts';
-import { GENERATED_HEADER } from '../../wgsl/origins.ts';
 import { isStored } from '../../wgsl/types.ts';
 import { declarationAt } from '../catalog.ts';
 import { kernelName } from '../describe.ts';
@@ -79,8 +78,8 @@ export class LayoutMismatches implements FindingSource {
   private watch(kernel: CompiledKernel, { bindingSet }: Launch): Watched[] {
     const { host } = this;
     const { catalog } = this.context;
-    // Such data was written for HLSL's types, which test-buffers.ts judges. Tests put junk in padding on purpose.
-    const isFromHlsl = kernel.ir.source.code.startsWith(GENERATED_HEADER);
+    // Such data was written for the original's types, which test-buffers.ts judges. Tests put junk in padding on purpose.
+    const isTranslated = kernel.ir.source.map !== undefined;
     return catalog.bindings(bindingSet).flatMap((binding): Watched[] => {
       const { resource, range } = binding;
       const use = kernel.useOf(binding);
@@ -95,7 +94,7 @@ export class LayoutMismatches implements FindingSource {
         size: range.size,
         binding: { ...binding, range },
         isSuspect:
-          !isFromHlsl &&
+          !isTranslated &&
           (shape.gaps.length > 0 || hasFragileStride(shape.array) || use.consumptions.some(isIntegerUse)),
         get data() {
           return host.dataIn(resource, range);

@@ -8,9 +8,11 @@ import { listObjects, objectRef, type GpuObject } from '../../trace/objects.ts';
 import type { Binding, Command, Use } from '../../trace/operations.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import { listScopeCalls, type ScopeCall } from '../../trace/surveys.ts';
+import { originAt } from '../../wgsl/origins.ts';
+import type { Source } from '../../wgsl/source.ts';
 import { describeCommand, kernelName } from '../describe.ts';
 import { describeSlot } from './aliased-binding.ts';
-import { declarationLine, lineOf } from './kernels.ts';
+import { declarationLine } from './kernels.ts';
 import type { Example } from './ledger.ts';
 import { bypassedValidation, type CheckContext, type FindingSource } from './source.ts';
 
@@ -41,8 +43,9 @@ function topicOf(message: string): string {
   return message.search(COMPILE_ERROR) >= 0 ? gist : gist.replace(/"[^"]*"|\d+/g, '*');
 }
 
-function compileErrorLines(code: string, message: string): FindingLocation[] {
-  return [...message.matchAll(COMPILE_ERROR)].map(([, line, column]) => lineOf(code, Number(line), Number(column)));
+function compileErrorLines(source: Source | null, message: string): FindingLocation[] {
+  if (!source) return [];
+  return [...message.matchAll(COMPILE_ERROR)].map(([, line, column]) => originAt(source, Number(line), Number(column)));
 }
 
 /** A buffer is tracked as a whole within a launch, so it cannot be writable in one slot and read-only in another. */
@@ -152,7 +155,7 @@ export class ValidationErrors implements FindingSource {
     const topic = topicOf(cause);
     const slots = conflict ?? (slot ? [slot] : []);
     const locations = this.lines.get(`${kernel?.id} ${slots.map(({ name }) => name).join()} ${topic}`, () => [
-      ...compileErrorLines(kernel?.code ?? '', cause),
+      ...compileErrorLines(kernel, cause),
       ...slots.flatMap((involved) => declarationLine(kernel, involved)),
     ]);
 
@@ -184,7 +187,7 @@ export class ValidationErrors implements FindingSource {
     // An exception that the program outlives was caught.
     const isProbe = isCreation && (isInScope || type === 'exception') && this.lastLaunchNs > timeNs;
     const severity: Severity = isProbe ? 'note' : type === 'exception' ? 'warning' : 'error';
-    const code = shader ? this.context.catalog.code(shader.id) : '';
+    const source = shader ? this.context.catalog.source(shader.id) : null;
     const what =
       type === 'device-lost'
         ? 'The device was lost'
@@ -195,12 +198,12 @@ export class ValidationErrors implements FindingSource {
       kind: 'validation-error',
       severity,
       launch: null,
-      kernel: shader ? { name: nameOf(shader), code } : null,
+      kernel: shader ? { name: nameOf(shader), code: source?.code ?? '' } : null,
       buffer: null,
       variable: null,
       topic: topicOf(message),
       gist,
-      locations: compileErrorLines(code, message),
+      locations: compileErrorLines(source, message),
       example: () => ({ message: `${gist} ${advice}`, sites: [['raised at', site]] }),
     });
   }

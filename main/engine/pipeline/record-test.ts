@@ -5,7 +5,7 @@ import { UserError } from '../../../shared/errors.ts';
 import type { TestReport } from '../../../shared/pipeline.ts';
 import { replaySettings } from '../../../shared/replay.ts';
 import type { Progress } from '../../analysis/pace.ts';
-import type { CompiledHlsl } from '../../formats/pipeline/hlsl/compile.ts';
+import type { Translation } from '../../languages/translation.ts';
 import { makeTemporaryFolder } from '../paths.ts';
 import { isSameFile, openOutput, writeNewTrace, type Destination } from '../record/output-file.ts';
 import { Interrupted, runTask } from '../replay/gpu-process.ts';
@@ -15,7 +15,7 @@ import type { TestFile } from './run-test.ts';
 /** The largest tests of the suite take about a second. */
 const COMPILE_SECONDS = 60;
 
-async function compileInTime(job: Progress, test: TestFile): Promise<CompiledHlsl | null> {
+async function compileInTime(job: Progress, test: TestFile): Promise<Translation | null> {
   const late = new AbortController();
   const error = new UserError(`${test.file}: The compiler had not finished after ${COMPILE_SECONDS} s.`);
   const timer = setTimeout(() => late.abort(error), 1000 * COMPILE_SECONDS);
@@ -36,8 +36,8 @@ export async function recordPipelineTest(
   try {
     const trace = openOutput(where, basename(file, extname(file)));
     const report = await writeNewTrace(trace, async (output) => {
-      const hlsl = await compileInTime(job, test);
-      return runTask(job, 'runTest', { ...test, hlsl, folder, output, settings: replaySettings.parse({}) });
+      const translation = await compileInTime(job, test);
+      return runTask(job, 'runTest', { ...test, translation, folder, output, settings: replaySettings.parse({}) });
     });
     return { trace: trace.path, report };
   } catch (error) {

@@ -6,9 +6,9 @@ import type { TestReport } from '../../../shared/pipeline.ts';
 import { SUBGROUP_SIZES, USUAL_SUBGROUP_SIZE, type ReplaySettings } from '../../../shared/replay.ts';
 import { bindTest } from '../../formats/pipeline/bind.ts';
 import { inFile, unsupported } from '../../formats/pipeline/errors.ts';
-import { compileHlsl, type CompiledHlsl } from '../../formats/pipeline/hlsl/compile.ts';
-import { loadSlang } from '../../formats/pipeline/hlsl/slang.ts';
 import { parseTest } from '../../formats/pipeline/test-file.ts';
+import { LANGUAGES } from '../../languages/languages.ts';
+import type { Translation } from '../../languages/translation.ts';
 import type { Backend, Work } from '../../replay/backend.ts';
 import { CpuBackend } from '../../replay/cpu/backend.ts';
 import type { Plan } from '../../replay/schedule.ts';
@@ -24,7 +24,7 @@ export interface TestFile {
 }
 
 export interface TestRun extends TestFile {
-  readonly hlsl: CompiledHlsl | null;
+  readonly translation: Translation | null;
   /** The caller removes it. */
   readonly folder: string;
   /** An empty file, for the trace. */
@@ -42,11 +42,13 @@ function explanationOf(error: unknown): string {
   throw error;
 }
 
-/** Null for a test in WGSL. */
-export function compileTest({ file, text }: TestFile): Promise<CompiledHlsl | null> {
+/** Null for a test whose language needs no translation. */
+export function compileTest({ file, text }: TestFile): Promise<Translation | null> {
   return inFile(file, async () => {
     const test = parseTest(text);
-    return test.language === 'hlsl' ? compileHlsl(await loadSlang(), test) : null;
+    const language = LANGUAGES.find(({ name }) => name === test.language);
+    if (!language) throw unsupported(null, test.language.toUpperCase());
+    return (await language.translator?.translate(test)) ?? null;
   });
 }
 
@@ -103,9 +105,9 @@ class TestRunner {
 }
 
 export function runTest(session: Session, request: TestRun): Promise<TestReport> {
-  const { file, text, hlsl, folder, output, settings } = request;
+  const { file, text, translation, folder, output, settings } = request;
   return inFile(file, async () => {
-    const plan = planTest(file, bindTest(parseTest(text), hlsl));
+    const plan = planTest(file, bindTest(parseTest(text), translation));
     const planned = join(folder, 'plan.ktrace');
     writeFileSync(planned, '');
     writeTestTrace(planned, plan, null);

@@ -8,7 +8,7 @@ import { BUFFER_USAGE } from '../../../shared/webgpu-flags.ts';
 import { Catalog } from '../../analysis/catalog.ts';
 import { groupedBy } from '../../analysis/findings/kernel/examined.ts';
 import { minimumSize, type BoundTest } from '../../formats/pipeline/bind.ts';
-import { roundUp } from '../../formats/pipeline/hlsl/packing.ts';
+import { roundUp } from '../../../shared/ranges.ts';
 import { toDevice, type Repacking } from '../../formats/pipeline/repacking.ts';
 import type { TestBuffer } from '../../formats/pipeline/test-file.ts';
 import { FORMATS } from '../../formats/pipeline/values.ts';
@@ -86,6 +86,7 @@ class TestWriter {
     const catalog = new Catalog(trace);
     const run = addRun(trace, {
       kind: 'recording',
+      api: 'webgpu',
       backend: outcome?.report.backend ?? 'webgpu',
       command: [plan.file],
       startedAt: new Date().toISOString(),

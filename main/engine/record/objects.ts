@@ -75,7 +75,7 @@ export class ObjectWriter {
     if (!pipeline) return;
     const { entryPoint: given = null, constants: overrides = {} } = pipeline.descriptor.compute;
     const module = idOf(pipeline.descriptor.compute.module);
-    const source = describeKernel({ id, name: '', module, entryPoint: given, overrides }, this.catalog.code(module));
+    const source = describeKernel({ id, name: '', module, entryPoint: given, overrides }, this.catalog.module(module));
     const entryPoint = source.reflection?.entryPoint ?? given;
     const telling = entryPoint && !GENERIC_ENTRY_POINT.test(entryPoint) ? entryPoint : '';
     const name = pipeline.label || telling || this.catalog.object(module)?.label || `${entryPoint ?? 'kernel'} #${id}`;

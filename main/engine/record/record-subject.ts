@@ -63,6 +63,7 @@ function outputOf({ output, folder, name }: Recording): Output {
 function runOf({ command, light }: Recording, startMs: number): NewRun {
   return {
     kind: 'recording',
+    api: 'webgpu',
     backend: 'webgpu',
     command: command.map(textWithoutUrlSecrets),
     startedAt: new Date(startMs).toISOString(),

@@ -98,7 +98,7 @@ class Editor {
     const compute = catalog.object<{ compute: { entryPoint?: string } }>(original)?.descriptor.compute;
     const id = this.copy(original, { compute: { ...compute, module: { $: module } } });
     const kernel = { id, name, module, entryPoint: compute?.entryPoint ?? null, overrides };
-    const found = describeKernel(kernel, catalog.code(module)).reflection?.entryPoint;
+    const found = describeKernel(kernel, catalog.module(module)).reflection?.entryPoint;
     putKernel(catalog.trace, { ...kernel, entryPoint: found ?? entryPoint });
     this.kernels.set(original, id);
     return id;

@@ -66,7 +66,10 @@ export class ReplayWriter {
     if (name) builder.addCall({ name, timeNs, durationNs, target: device, result: null, args: null, site, error });
     if (kind === 'submit' && !continues) {
       const call = recorded?.call ?? 0;
-      this.submit = builder.addSubmit({ device, call, timeNs, durationNs, site }, launch !== undefined);
+      this.submit = builder.addSubmit(
+        { device, call, timeNs, durationNs, site, queue: recorded?.queue ?? null },
+        launch !== undefined,
+      );
     }
     for (const work of works) this.addWork(work, kind === 'submit' ? this.submit : null, durationNs);
   }

@@ -38,11 +38,12 @@ export function updateReplayInfo(trace: Trace, run: number, changes: Partial<Rep
 function beginRun(trace: Trace, settings: ReplaySettings): { run: number; plan: Plan } {
   const { backend, sync, seed, alias, nulledSlot, light } = settings;
   return trace.write(() => {
-    const { command } = getRun(trace, RECORDING);
+    const { api, command } = getRun(trace, RECORDING);
     const { edited: edits, substitutes } = applyEdits(new Catalog(trace), settings.edits);
     const instrumentation = { timestamps: !light && backend !== 'cpu', contents: !light };
     const run = addRun(trace, {
       kind: 'replay',
+      api,
       backend,
       command,
       startedAt: new Date().toISOString(),

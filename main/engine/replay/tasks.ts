@@ -7,7 +7,7 @@ import type { Profile } from '../../../shared/profile.ts';
 import type { CompileMessage, ReplaySettings } from '../../../shared/replay.ts';
 import type { BarrierSettings } from '../../analysis/barriers/barriers.ts';
 import type { CheckSettings } from '../../analysis/findings/gather.ts';
-import type { CompiledHlsl } from '../../formats/pipeline/hlsl/compile.ts';
+import type { Translation } from '../../languages/translation.ts';
 import type { Plan } from '../../replay/schedule.ts';
 import type { TextureContents } from '../../replay/webgpu/textures.ts';
 import type { TestFile, TestRun } from '../pipeline/run-test.ts';
@@ -57,7 +57,7 @@ export interface Tasks {
   barriers: { request: TraceFile & BarrierSettings; result: BarrierReport };
   debugThread: { request: TraceFile & DebugRequest; result: ThreadRun };
   findWriters: { request: TraceFile & WriterRequest; result: ElementWriters };
-  compileTest: { request: TestFile; result: CompiledHlsl | null };
+  compileTest: { request: TestFile; result: Translation | null };
   runTest: { request: TestRun; result: TestReport };
   compile: { request: { code: string }; result: CompileMessage[] };
 }

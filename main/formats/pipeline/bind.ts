@@ -1,14 +1,11 @@
 /** Gives each of a kernel's resources its buffer of the test. */
 import { SCALAR_SIZES, type DataType, type Scalar } from '../../../shared/data-type.ts';
 import { scalarsIn } from '../../analysis/compare/values.ts';
-import { compileKernel } from '../../wgsl/compile.ts';
+import type { KernelResource } from '../../ir/reflection.ts';
+import { languageOf } from '../../languages/languages.ts';
+import type { TranslatedResource, Translation } from '../../languages/translation.ts';
 import { orWgslError, WgslError } from '../../wgsl/error.ts';
-import { originOf } from '../../wgsl/origins.ts';
-import { reflectKernel, type KernelResource } from '../../wgsl/reflect.ts';
-import { indexSource, lineAt } from '../../wgsl/source.ts';
 import { TestError, unsupported } from './errors.ts';
-import type { CompiledHlsl, HlslResource } from './hlsl/compile.ts';
-import { packingOf, typeName } from './hlsl/packing.ts';
 import type { Repacking } from './repacking.ts';
 import { hasCheckLines } from './sections.ts';
 import type { PipelineTest, TestResource } from './test-file.ts';
@@ -59,46 +56,39 @@ function bindWgsl({ resources }: PipelineTest, declared: KernelResource, type: D
   return { declared, resource, element: resource.Kind.includes('ByteAddress') ? null : element, repacking: null };
 }
 
-function findByRegister(
-  { resources }: PipelineTest,
-  { name, binding, registerClass, line }: HlslResource,
-): TestResource {
-  const { index = 0, space = 0 } = binding ?? {};
+function findByRegister({ resources }: PipelineTest, { name, register, line }: TranslatedResource): TestResource {
   const resource = resources.find((each) => {
     const { Name, DirectXBinding: given } = each;
-    if (!registerClass || !given) return Name === name;
-    return registerClassOf(each) === registerClass && given.Register === index && given.Space === space;
+    if (!register || !given) return Name === name;
+    const { letter, index, space } = register;
+    return registerClassOf(each) === letter && given.Register === index && given.Space === space;
   });
   if (resource) return resource;
-  const wanted = registerClass
-    ? `has the Kind and DirectXBinding of ${name}, register(${registerClass}${index}, space${space})`
+  const wanted = register
+    ? `has the Kind and DirectXBinding of ${name}, register(${register.letter}${register.index}, space${register.space})`
     : `is named ${name}, and the shader gives it no register`;
   throw new TestError(line, `No resource of DescriptorSets ${wanted}.`);
 }
 
-function bindHlsl(test: PipelineTest, declared: KernelResource, type: DataType, hlsl: HlslResource | null): Bound {
-  if (hlsl?.type.kind !== 'resource' && hlsl?.type.kind !== 'constantBuffer')
-    throw unsupported(hlsl?.line ?? null, 'resources in arrays or structs, and constants outside a cbuffer');
-  const resource = findByRegister(test, hlsl);
-  const isConstant = hlsl.type.kind === 'constantBuffer';
-  const content = hlsl.type.kind === 'constantBuffer' ? hlsl.type.elementType : hlsl.type.resultType;
-  if (!content) return { declared, resource, element: null, repacking: null };
+function bindTranslated(test: PipelineTest, declared: KernelResource, translated: TranslatedResource): Bound {
+  const resource = findByRegister(test, translated);
+  const { isConstant, element } = translated;
+  if (!element) return { declared, resource, element: null, repacking: null };
 
   const { Format, Channels = 1, Stride, bytes } = resource.buffer;
-  const [inner, deviceStride] = !isConstant && type.kind === 'array' ? [type.element, type.stride] : [type, type.size];
-  const { leaves, size } = packingOf(content, inner, isConstant);
+  const { name, leaves, size, deviceStride } = element;
   const scalarSize = SCALAR_SIZES[FORMATS[Format]];
   if (
     /^(RW)?Buffer$/.test(resource.Kind) &&
     (leaves[0]?.size !== scalarSize || (!Stride && Channels !== leaves.length))
   )
-    throw unsupported(resource.line, `a typed buffer that converts ${Channels} × ${Format} to ${typeName(content)}`);
+    throw unsupported(resource.line, `a typed buffer that converts ${Channels} × ${Format} to ${name}`);
   const scalars = new Set(leaves.map(({ scalar }) => scalar.replace(/(?<=^[fiu])[a-z]+/, '') as Scalar | 'bool'));
   const isSame = leaves.every(({ host, device }) => host === device) && (isConstant || size === deviceStride);
   return {
     declared,
     resource,
-    element: { name: typeName(content), stride: isConstant ? null : size, scalars: [...scalars] },
+    element: { name, stride: isConstant ? null : size, scalars: [...scalars] },
     repacking: isSame ? null : { leaves, hostStride: isConstant ? bytes.length : size, deviceStride },
   };
 }
@@ -109,25 +99,18 @@ export function minimumSize({ declared: { type } }: Bound): number {
   return (type?.size ?? 0) + (last?.kind === 'array' && last.count === null ? last.stride : 0);
 }
 
-function explain({ line, column, message }: WgslError, hlsl: CompiledHlsl | null): TestError {
-  const reason = message.replace(/ \(line \d+\)$/, '');
-  if (!hlsl) return new TestError(line, `${reason}.`);
-  const origin = originOf(hlsl, { line, column, text: lineAt(indexSource(hlsl.code), line) });
-  return new TestError(origin.source === 'hlsl' ? origin.line : null, `Slang writes invalid WGSL for this: ${reason}.`);
-}
-
-/** `hlsl` is null for a test in WGSL. */
-export function bindTest(test: PipelineTest, hlsl: CompiledHlsl | null): BoundTest {
-  const { code, entry } = hlsl ?? { code: test.source, entry: test.entry };
-  const reflection = orWgslError(() => reflectKernel(code, entry, {}));
-  if (reflection instanceof WgslError) throw explain(reflection, hlsl);
-  const checked = orWgslError(() => compileKernel(code, entry, {}));
-  if (checked instanceof WgslError) throw explain(checked, hlsl);
+/** `translation` is null for a test whose language needs none. */
+export function bindTest(test: PipelineTest, translation: Translation | null): BoundTest {
+  const { code, entry } = translation ?? { code: test.source, entry: test.entry };
+  const [language, point] = [languageOf(code), { entryPoint: entry, overrides: {} }];
+  const reflection = orWgslError(() => (language.compile(code, point), language.reflect(code, point)));
+  if (reflection instanceof WgslError) throw new TestError(reflection.line, `${reflection.reason}.`);
 
   const bound = reflection.resources.map((declared) => {
     const { type, binding, line } = declared;
-    if (!type) throw unsupported(hlsl ? null : line, 'textures and samplers');
-    return hlsl ? bindHlsl(test, declared, type, hlsl.resources[binding] ?? null) : bindWgsl(test, declared, type);
+    if (!type) throw unsupported(translation ? null : line, 'textures and samplers');
+    const translated = translation?.resources[binding];
+    return translated ? bindTranslated(test, declared, translated) : bindWgsl(test, declared, type);
   });
   const again = bound.find(
     ({ resource }, i) => bound.findIndex((each) => each.resource.buffer === resource.buffer) < i,
@@ -137,8 +120,8 @@ export function bindTest(test: PipelineTest, hlsl: CompiledHlsl | null): BoundTe
   const moved = bound.flatMap(({ resource, repacking }) => (repacking ? resource.Name : []));
   const remarks = [
     moved.length > 0 && `The trace holds ${moved.join(', ')} at WGSL's offsets, which are not HLSL's.`,
-    hlsl?.hasLines === false && 'The HLSL lines could not be followed, so findings point at the generated WGSL.',
+    translation?.hasLines === false && 'The HLSL lines could not be followed, so findings point at the generated WGSL.',
     hasCheckLines(test.text) && 'Its CHECK lines are not checked.',
   ].filter((remark) => remark !== false);
-  return { test, code, entry, subgroupSize: hlsl?.subgroupSize ?? null, bound, remarks };
+  return { test, code, entry, subgroupSize: translation?.subgroupSize ?? null, bound, remarks };
 }

@@ -1,5 +1,5 @@
 /** Moves a buffer's bytes between the layout of the test's file and the kernel's. */
-import type { Leaf } from './hlsl/packing.ts';
+import type { Leaf } from '../../languages/translation.ts';
 
 export interface Repacking {
   readonly leaves: readonly Leaf[];

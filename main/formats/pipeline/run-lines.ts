@@ -1,15 +1,9 @@
 /** What a test's `RUN:` lines ask of the compiler. They are never executed, so each option is honoured, harmless or refused. */
+import type { Macro } from '../../languages/translation.ts';
 import { TestError, unsupported } from './errors.ts';
 
 interface Word {
   readonly text: string;
-  readonly line: number;
-}
-
-export interface Macro {
-  /** With its parameters, if it has any. */
-  readonly name: string;
-  readonly value: string;
   readonly line: number;
 }
 

@@ -2,9 +2,11 @@
 import type { FindingLocation } from '../../../../shared/findings.ts';
 import type { DeclarationMismatch } from '../../../../shared/pipeline.ts';
 import type { Command } from '../../../trace/operations.ts';
+import { originAt } from '../../../wgsl/origins.ts';
+import { indexSource } from '../../../wgsl/source.ts';
 import { findTest } from '../../pipeline-test.ts';
 import { groupedBy } from '../kernel/examined.ts';
-import { declarationLine, lineOf } from '../kernels.ts';
+import { declarationLine } from '../kernels.ts';
 import type { CheckContext, FindingSource } from '../source.ts';
 
 export class TestBuffers implements FindingSource {
@@ -15,7 +17,10 @@ export class TestBuffers implements FindingSource {
     const test = operation.kind === 'launch' && launch === 0 && findTest(catalog.trace);
     if (!test) return;
     const kernel = catalog.kernel(operation.kernel);
-    const inTest = ({ line }: DeclarationMismatch): FindingLocation => ({ ...lineOf(test.text, line), source: 'test' });
+    const inTest = ({ line }: DeclarationMismatch): FindingLocation => ({
+      ...originAt(indexSource(test.text), line),
+      source: 'test',
+    });
     for (const mismatches of groupedBy(test.mismatches, ({ variable }) => variable).values()) {
       const [{ buffer, variable, slot }] = mismatches;
       ledger.add({

@@ -1,19 +1,11 @@
 /** Where Direct3D's packing, which a test's data has, and WGSL's put each value of a type. */
-import type { DataType } from '../../../../shared/data-type.ts';
-import { unsupported } from '../errors.ts';
+import type { DataType } from '../../../shared/data-type.ts';
+import { roundUp } from '../../../shared/ranges.ts';
+import { unsupported } from '../../formats/pipeline/errors.ts';
+import type { Leaf } from '../translation.ts';
 import type { SlangType } from './slang.ts';
 
 const REGISTER = 16;
-
-export interface Leaf {
-  /** As Slang names it, such as `uint32`. */
-  readonly scalar: string;
-  readonly size: number;
-  readonly host: number;
-  readonly device: number;
-}
-
-export const roundUp = (value: number, multiple: number): number => multiple * Math.ceil(value / multiple);
 
 function sizeOf(scalar: string): number {
   return Number(/\d+/.exec(scalar)?.[0] ?? 32) / 8;

@@ -1,14 +1,12 @@
 /** HLSL to WGSL, with what it takes to bind the test's buffers. */
-import { GENERATED_HEADER } from '../../../wgsl/origins.ts';
-import { TestError, unsupported } from '../errors.ts';
-import type { PipelineTest } from '../test-file.ts';
+import { GENERATED_HEADER } from './source-map.ts';
+import { TestError, unsupported } from '../../formats/pipeline/errors.ts';
+import type { Translation, TranslationRequest } from '../translation.ts';
 import { finishAtomics } from './atomics.ts';
 import { adapt, lineAtOffset, withoutComments } from './dialect.ts';
 import { addMarkers, MARKER_DEFINITION, resolveMarkers } from './line-markers.ts';
 import { restoreLostNames } from './lost-names.ts';
 import type { Slang, SlangParameter } from './slang.ts';
-
-export type HlslRequest = Pick<PipelineTest, 'text' | 'source' | 'macros' | 'hasHalves' | 'entry' | 'entryLine'>;
 
 export interface HlslResource extends SlangParameter {
   readonly line: number | null;
@@ -16,18 +14,14 @@ export interface HlslResource extends SlangParameter {
   readonly registerClass: string | null;
 }
 
-export interface CompiledHlsl {
-  readonly code: string;
-  readonly entry: string;
-  /** By their binding in the WGSL, all in group 0. Null for one that is no global of the HLSL. */
+export interface CompiledHlsl extends Omit<Translation, 'resources'> {
+  /** Null for one that is no global of the HLSL. */
   readonly resources: readonly (HlslResource | null)[];
-  readonly subgroupSize: number | null;
-  readonly hasLines: boolean;
 }
 
 const hlslName = (name: string): string => name.replace(/_\d+$/, '');
 
-function refusal(diagnostics: string, { entry, entryLine }: HlslRequest): TestError {
+function refusal(diagnostics: string, { entry, entryLine }: TranslationRequest): TestError {
   const [, file, line, code, message] = /^(.*)\((\d+)\): (?:\w+ )?error (\d+): (.*)/m.exec(diagnostics) ?? [];
   const [, useLine, used] = /^test\((\d+)\): note: see using of '(\w+)'/m.exec(diagnostics) ?? [];
   if (code === '36107')
@@ -45,7 +39,7 @@ function withHlslNames(code: string): string {
   return code.replace(/\w+/g, (word) => (globals.has(word) && !words.has(hlslName(word)) ? hlslName(word) : word));
 }
 
-export function compileHlsl(slang: Slang, request: HlslRequest): CompiledHlsl {
+export function compileHlsl(slang: Slang, request: TranslationRequest): CompiledHlsl {
   const { text, entry } = request;
   const bare = withoutComments(request.source);
   const { prelude, source, subgroupSize } = adapt(bare, request);

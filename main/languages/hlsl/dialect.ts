@@ -1,6 +1,6 @@
 /** Bridges HLSL and what Slang takes for WGSL. No change moves a line. */
-import { unsupported } from '../errors.ts';
-import type { PipelineTest } from '../test-file.ts';
+import { unsupported } from '../../formats/pipeline/errors.ts';
+import type { TranslationRequest } from '../translation.ts';
 
 const UPDATES = ['Add', 'And', 'Or', 'Xor', 'Min', 'Max', 'Exchange'];
 
@@ -107,7 +107,7 @@ function waveSizeOf(whole: string): number | null {
 }
 
 /** `given` has no comments. */
-export function adapt(given: string, { macros, hasHalves }: Pick<PipelineTest, 'macros' | 'hasHalves'>): Adapted {
+export function adapt(given: string, { macros, hasHalves }: TranslationRequest): Adapted {
   for (const [pattern, feature] of REFUSED) {
     const found = pattern.exec(given);
     const line = found ? lineAtOffset(given, found.index) : macros.find(({ value }) => pattern.test(value))?.line;

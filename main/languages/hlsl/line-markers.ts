@@ -1,5 +1,5 @@
 /** Slang writes no line directives in WGSL, so a call before each statement carries its line through, and is then removed. */
-import { withOrigin } from '../../../wgsl/origins.ts';
+import { withOrigin } from './source-map.ts';
 
 export const MARKER_DEFINITION = 'void ks_line(int line) { __intrinsic_asm "ks_line($0)"; }\n';
 

@@ -1,0 +1,26 @@
+/** What a kernel binds, which a language can tell even of a kernel that it cannot compile. */
+import type { DataType } from '../../shared/data-type.ts';
+
+export interface KernelResource {
+  readonly group: number;
+  readonly binding: number;
+  readonly name: string;
+  readonly kind: 'uniform' | 'storage' | 'texture' | 'storage-texture' | 'sampler';
+  readonly access: 'read' | 'write' | 'read-write';
+  /** As its language spells it, with aliases resolved. */
+  readonly typeName: string;
+  /** Null for textures and samplers. */
+  readonly type: DataType | null;
+  /** Of the declaration, counting from 1. */
+  readonly line: number;
+}
+
+export interface KernelInterface {
+  readonly entryPoint: string;
+  readonly line: number;
+  readonly workgroupSize: readonly [number, number, number];
+  /** What it needs of a device, in its language's words. */
+  readonly extensions: readonly string[];
+  /** Those that the entry point statically uses, by group and then binding. */
+  readonly resources: readonly KernelResource[];
+}

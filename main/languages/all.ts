@@ -1,0 +1,3 @@
+// The only place that names a language's folder.
+export { hlsl } from './hlsl/language.ts';
+export { wgsl } from './wgsl/language.ts';

@@ -1,0 +1,29 @@
+/** What the rest of Kernelscope asks of a shading language. */
+import type { KernelInterface } from '../ir/reflection.ts';
+import type { Kernel } from '../wgsl/ir.ts';
+import type { Source } from '../wgsl/source.ts';
+import type { Translator } from './translation.ts';
+
+/** A module as the program gave it to its API. */
+export type ShaderCode = string | Uint8Array;
+
+export interface Entry {
+  /** Null for the module's only compute entry point. */
+  readonly entryPoint: string | null;
+  /** Overrides or specialization constants, by name or by id. */
+  readonly overrides: Readonly<Record<string, number>>;
+}
+
+export interface Language<Code extends ShaderCode = ShaderCode> {
+  /** In lower case, as a file's extension. */
+  readonly name: string;
+  accepts(code: ShaderCode): code is Code;
+  /** The text that users read and that spans point into, with its source map. Never throws. */
+  sourceOf(code: Code): Source;
+  /** @throws WgslError */
+  reflect(code: Code, entry: Entry): KernelInterface;
+  /** The kernel has the language's rules. @throws UnsupportedError for what the IR cannot express, else WgslError. */
+  compile(code: Code, entry: Entry): Kernel;
+  /** For a language that no driver takes. */
+  readonly translator?: Translator;
+}

@@ -1,0 +1,25 @@
+import { WgslError } from '../wgsl/error.ts';
+import { indexSource } from '../wgsl/source.ts';
+import * as all from './all.ts';
+import type { Language, ShaderCode } from './language.ts';
+
+/** A translated module is also valid in the language that it was translated to, so translators are asked first. */
+export const LANGUAGES = (Object.values(all) as Language[]).sort(
+  (a, b) => Number(!a.translator) - Number(!b.translator),
+);
+
+function refuse(): never {
+  throw new WgslError('The shader is in no language that Kernelscope reads', { line: 1, column: 1 });
+}
+
+const UNKNOWN: Language = {
+  name: 'unknown',
+  accepts: (_code): _code is ShaderCode => true,
+  sourceOf: (code) => indexSource(typeof code === 'string' ? code : ''),
+  reflect: refuse,
+  compile: refuse,
+};
+
+export function languageOf(code: ShaderCode): Language {
+  return LANGUAGES.find((language) => language.accepts(code)) ?? UNKNOWN;
+}
