@@ -39,7 +39,7 @@ async function count(path, work) {
   const trace = Trace.open(path);
   let rows = 0;
   // A temporary view takes the table's name.
-  trace.db.function('looked_at', (_position) => (rows++, 1));
+  trace.db.function('looked_at', { varargs: true }, () => (rows++, 1));
   for (const table of ['writes', 'commands'])
     trace.db.exec(`CREATE TEMP VIEW ${table} AS SELECT * FROM main.${table} WHERE looked_at(position)`);
   await countCalls();
