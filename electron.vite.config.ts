@@ -13,7 +13,7 @@ const entries: Record<string, string> = {
   cli: fromRoot('main/cli/main.ts'),
   app: fromRoot('main/app/main.ts'),
   engine: fromRoot('main/engine/engine-process.ts'),
-  'adapter-probe': fromRoot('main/engine/adapter-probe.ts'),
+  'adapter-probe': fromRoot('main/host/adapter-probe.ts'),
   ...Object.fromEntries(workers),
 };
 

@@ -45,6 +45,6 @@ export default defineConfig(
   forbidImports(['main/engine/**'], ABOVE_ENGINE),
   forbidImports(['main/{analysis,replay,formats}/**'], ABOVE_ANALYSIS),
   forbidImports(['main/{trace,wgsl}/**'], ABOVE_TRACE),
-  forbidImports(['main/capture/{,page/}*.ts'], [...ABOVE_TRACE, 'trace', 'wgsl'], NO_NODE),
+  forbidImports(['main/drivers/webgpu/capture/{,page/}*.ts'], [...ABOVE_TRACE, 'trace', 'wgsl'], NO_NODE),
   forbidImports(['shared/**', 'renderer/**'], ['main'], NO_NODE),
 );

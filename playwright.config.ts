@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test';
-import { hasDisplay } from './main/engine/system.ts';
+import { hasDisplay } from './main/host/system.ts';
 
 export default defineConfig({
   testDir: 'test/e2e',

@@ -5,7 +5,7 @@ export default defineConfig({
   root: import.meta.dirname,
   ssr: { noExternal: true },
   build: {
-    ssr: 'main/capture/node/preload.ts',
+    ssr: 'main/drivers/webgpu/capture/node/preload.ts',
     outDir: 'out/capture',
     emptyOutDir: false,
     target: 'node20',

@@ -4,7 +4,12 @@ import { defineConfig } from 'vite';
 export default defineConfig({
   root: import.meta.dirname,
   build: {
-    lib: { entry: 'main/capture/page/main.ts', formats: ['iife'], name: 'capture', fileName: () => 'capture.js' },
+    lib: {
+      entry: 'main/drivers/webgpu/capture/page/main.ts',
+      formats: ['iife'],
+      name: 'capture',
+      fileName: () => 'capture.js',
+    },
     outDir: 'out/page',
     emptyOutDir: false,
     target: 'chrome140',

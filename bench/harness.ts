@@ -4,11 +4,11 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { table } from '../main/cli/output.ts';
-import { gpuEnvironment } from '../main/engine/adapters.ts';
-import { builtScript, packageRoot } from '../main/engine/paths.ts';
+import { gpuEnvironment } from '../main/host/adapters.ts';
+import { builtScript, packageRoot } from '../main/host/paths.ts';
 import type { RunSummary } from '../shared/model.ts';
 
-export { median } from '../main/analysis/statistics.ts';
+export { median } from '../main/analysis/profile/statistics.ts';
 
 export const scratch = mkdtempSync(join(tmpdir(), 'kernelscope-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));

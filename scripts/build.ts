@@ -3,7 +3,7 @@ import { chmodSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { resolveConfig } from 'electron-vite';
 import { build, type InlineConfig } from 'vite';
-import { builtScript, packageRoot } from '../main/engine/paths.ts';
+import { builtScript, packageRoot } from '../main/host/paths.ts';
 
 const { config } = await resolveConfig({ root: packageRoot, logLevel: 'warn' }, 'build', 'production');
 const parts: Record<string, InlineConfig | undefined> = {

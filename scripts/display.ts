@@ -1,4 +1,4 @@
-import { hasDisplay } from '../main/engine/system.ts';
+import { hasDisplay } from '../main/host/system.ts';
 
 /** The command that runs Node with `args`, on a virtual display where there is no real one. */
 export function nodeOnDisplay(args: readonly string[]): [file: string, args: string[]] {

@@ -8,8 +8,8 @@ import {
   pageCapture,
   rendererFolder,
   windowPreload,
-} from '../main/engine/paths.ts';
-import { runInShell } from '../main/engine/setup/run.ts';
+} from '../main/host/paths.ts';
+import { runInShell } from '../main/host/setup/run.ts';
 
 const SOURCE_FOLDERS = ['main', 'renderer', 'shared'];
 const BUILD_FILES = [

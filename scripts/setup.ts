@@ -1,9 +1,9 @@
 /** Makes a checkout ready to run, skipping each step that is already done. With `--tests`, ready to test. */
 import { UserError } from '../shared/errors.ts';
-import { findBrowser } from '../main/engine/page/browser.ts';
-import { ensureNativeModules } from '../main/engine/setup/native-modules.ts';
-import { ensureWindow } from '../main/engine/setup/window.ts';
-import { BROWSER, hasDisplay, hasProgram, VIRTUAL_DISPLAY, type SystemPackages } from '../main/engine/system.ts';
+import { findBrowser } from '../main/drivers/webgpu/browser/browser.ts';
+import { ensureNativeModules } from '../main/host/setup/native-modules.ts';
+import { ensureWindow } from '../main/host/setup/window.ts';
+import { BROWSER, hasDisplay, hasProgram, VIRTUAL_DISPLAY, type SystemPackages } from '../main/host/system.ts';
 import { ensureFreshBuild } from './fresh-build.ts';
 import { ensureTestTools, isCi } from './test-tools.ts';
 

@@ -2,9 +2,9 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../shared/errors.ts';
-import { runtimeFolder } from '../main/engine/paths.ts';
-import { createCondaEnvironment } from '../main/engine/setup/conda.ts';
-import { hasProgram } from '../main/engine/system.ts';
+import { runtimeFolder } from '../main/host/paths.ts';
+import { createCondaEnvironment } from '../main/host/setup/conda.ts';
+import { hasProgram } from '../main/host/system.ts';
 
 const PACKAGES = ['cuda-nvrtc=13', 'mesa-lavapipe>=26.2'];
 

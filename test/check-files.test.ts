@@ -1,7 +1,7 @@
 import { chmodSync, lstatSync, mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { appendSuppression } from '../main/engine/check-suppressions.ts';
+import { appendSuppression } from '../main/engine/check/suppressions.ts';
 import { engine, events, json, kernelscope, program, record, scratchFile, write } from './support.ts';
 
 /** An i16 and an i32 packed into six bytes, which the kernel addresses by word. */

@@ -2,8 +2,8 @@
 import { expect, test } from 'vitest';
 import { racesIn } from '../main/analysis/execution/race-detector.ts';
 import { Trial } from '../main/analysis/execution/trial.ts';
-import { compileKernel } from '../main/wgsl/compile.ts';
-import { lowerKernel } from '../main/wgsl/lowered/lower.ts';
+import { compileKernel } from '../main/languages/wgsl/compile.ts';
+import { lowerKernel } from '../main/ir/lowered/lower.ts';
 
 const KERNELS = 400;
 

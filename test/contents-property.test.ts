@@ -1,8 +1,8 @@
 // Random uploads, clears and copies: the trace's reads, backward and forward, must agree with plain arrays.
 import { expect, test } from 'vitest';
 import { FollowedContents } from '../main/analysis/execution/followed-contents.ts';
-import { RunContents } from '../main/analysis/moments.ts';
-import { usesOf } from '../main/analysis/uses.ts';
+import { RunContents } from '../main/analysis/buffers/moments.ts';
+import { usesOf } from '../main/trace/uses.ts';
 import { addContents, addWrite } from '../main/trace/contents.ts';
 import { readBefore } from '../main/trace/sources.ts';
 import { Trace } from '../main/trace/trace.ts';

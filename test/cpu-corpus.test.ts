@@ -1,8 +1,8 @@
 // The cpu backend against Dawn, on the programs of corpus/.
 import { describe, expect, test } from 'vitest';
-import { ATOMICS, BARRIERS, SIGNATURES } from '../main/wgsl/builtin-signatures.ts';
-import { compileKernel } from '../main/wgsl/compile.ts';
-import { BINARY_OPERATORS, UNARY_OPERATORS } from '../main/wgsl/operators.ts';
+import { ATOMICS, BARRIERS, SIGNATURES } from '../main/languages/wgsl/typing/builtin-signatures.ts';
+import { compileKernel } from '../main/languages/wgsl/compile.ts';
+import { BINARY_OPERATORS, UNARY_OPERATORS } from '../main/languages/wgsl/typing/operators.ts';
 import { hasTestTools, isCi, LAVAPIPE } from '../scripts/test-tools.ts';
 import { compareProgram, differences, recordProgram } from './corpus/compare.mjs';
 import { CORPUS, programNamed } from './corpus/index.mjs';

@@ -1,8 +1,8 @@
 // A trace is data: no name or label in it becomes code.
 import { expect, test } from 'vitest';
-import { compileForCpu } from '../main/replay/cpu/compile.ts';
-import { compileKernel } from '../main/wgsl/compile.ts';
-import { lowerKernel } from '../main/wgsl/lowered/lower.ts';
+import { compileForCpu } from '../main/simulator/codegen/compile.ts';
+import { compileKernel } from '../main/languages/wgsl/compile.ts';
+import { lowerKernel } from '../main/ir/lowered/lower.ts';
 import { json, program, record } from './support.ts';
 
 const PLAIN = Array.from({ length: 10 }, (_, i) => `name${i}`);

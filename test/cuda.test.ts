@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { listCudaDevices } from '../main/replay/cuda/driver.ts';
-import { cudaProblem, generateCuda } from '../main/replay/cuda/generate.ts';
-import { compileCuda } from '../main/replay/cuda/nvrtc.ts';
-import { compileKernel } from '../main/wgsl/compile.ts';
-import { lowerKernel } from '../main/wgsl/lowered/lower.ts';
-import { runtimeArrayOf } from '../main/wgsl/types.ts';
+import { listCudaDevices } from '../main/drivers/cuda/driver.ts';
+import { cudaProblem, generateCuda } from '../main/drivers/cuda/generate.ts';
+import { compileCuda } from '../main/drivers/cuda/nvrtc.ts';
+import { compileKernel } from '../main/languages/wgsl/compile.ts';
+import { lowerKernel } from '../main/ir/lowered/lower.ts';
+import { runtimeArrayOf } from '../main/ir/types.ts';
 import { hasTestTools, isCi, testToolsFolder } from '../scripts/test-tools.ts';
 import { compareProgram, recordProgram } from './corpus/compare.mjs';
 import { CORPUS } from './corpus/index.mjs';

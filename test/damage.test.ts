@@ -2,17 +2,17 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { examplesFolder } from '../main/engine/paths.ts';
+import { examplesFolder } from '../main/host/paths.ts';
 import { bindTest } from '../main/formats/pipeline/bind.ts';
 import { translate } from '../main/languages/hlsl/translate.ts';
 import { parseTest } from '../main/formats/pipeline/test-file.ts';
-import { compileForCpu } from '../main/replay/cpu/compile.ts';
-import { seeded } from '../main/replay/cpu/random.ts';
-import { findAccesses } from '../main/wgsl/accesses.ts';
-import { compileKernel } from '../main/wgsl/compile.ts';
-import { WgslError } from '../main/wgsl/error.ts';
-import { lowerKernel } from '../main/wgsl/lowered/lower.ts';
-import { reflectKernel } from '../main/wgsl/reflect.ts';
+import { compileForCpu } from '../main/simulator/codegen/compile.ts';
+import { seeded } from '../main/simulator/random.ts';
+import { findAccesses } from '../main/ir/static/accesses.ts';
+import { compileKernel } from '../main/languages/wgsl/compile.ts';
+import { ShaderError } from '../main/ir/error.ts';
+import { lowerKernel } from '../main/ir/lowered/lower.ts';
+import { reflectKernel } from '../main/languages/wgsl/reflect.ts';
 import { UserError } from '../shared/errors.ts';
 import { programNamed } from './corpus/index.mjs';
 import { engine, example, kernelscope, query, record, write } from './support.ts';
@@ -63,7 +63,7 @@ test('a mistyped shader compiles, or is refused at a line', async () => {
       .map(({ code }) => code),
   );
   const small = shaders.filter((code) => code.length < 4000);
-  const { accepted, refused, unclear } = await outcomes(2000, WgslError, (random) => {
+  const { accepted, refused, unclear } = await outcomes(2000, ShaderError, (random) => {
     const code = mistyped(pick(random, small), random);
     reflectKernel(code, undefined, {});
     const kernel = compileKernel(code, undefined, {});

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { examplesFolder } from '../main/engine/paths.ts';
+import { examplesFolder } from '../main/host/paths.ts';
 import { json, kernelscope, program, record, scratchFile, write } from './support.ts';
 
 const LABEL = '=HYPERLINK("x"),{0} [a](b)\n"';

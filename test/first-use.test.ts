@@ -2,8 +2,8 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { findElectron } from '../main/engine/electron-install.ts';
-import { packageRoot } from '../main/engine/paths.ts';
+import { findElectron } from '../main/host/electron-install.ts';
+import { packageRoot } from '../main/host/paths.ts';
 import { example, scratchFile, start } from './support.ts';
 
 /** `installer` stands in for Electron's, which downloads it. */

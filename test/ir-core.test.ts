@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { racesIn } from '../main/analysis/execution/race-detector.ts';
 import { bytesIn, Trial } from '../main/analysis/execution/trial.ts';
-import { compileKernel } from '../main/wgsl/compile.ts';
-import { f16ToBits, roundToF16 } from '../main/wgsl/float-functions.ts';
-import { lowerKernel } from '../main/wgsl/lowered/lower.ts';
+import { compileKernel } from '../main/languages/wgsl/compile.ts';
+import { f16ToBits, roundToF16 } from '../main/ir/float-functions.ts';
+import { lowerKernel } from '../main/ir/lowered/lower.ts';
 import { SCALAR_SIZES, scalarType } from '../shared/data-type.ts';
 import { READ_SCALAR, viewOf } from '../shared/scalars.ts';
 import * as ir from './ir-kernels.ts';

@@ -1,7 +1,7 @@
 // Kernels written in the IR itself, for what no single language can say.
 import { runtimeArray, SCALAR_SIZES, scalarType } from '../shared/data-type.ts';
-import { indexSource } from '../main/wgsl/source.ts';
-import { VOID } from '../main/wgsl/types.ts';
+import { indexSource } from '../main/ir/source.ts';
+import { VOID } from '../main/ir/types.ts';
 
 export const SCALARS = Object.keys(SCALAR_SIZES);
 export const U32 = scalarType('u32');

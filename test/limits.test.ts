@@ -2,11 +2,11 @@ import { readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
-import { packageRoot } from '../main/engine/paths.ts';
-import { LaunchRun } from '../main/replay/cpu/launch-run.ts';
-import { compileKernel } from '../main/wgsl/compile.ts';
-import { WgslError } from '../main/wgsl/error.ts';
-import { lowerKernel } from '../main/wgsl/lowered/lower.ts';
+import { packageRoot } from '../main/host/paths.ts';
+import { LaunchRun } from '../main/simulator/launch-run.ts';
+import { compileKernel } from '../main/languages/wgsl/compile.ts';
+import { ShaderError } from '../main/ir/error.ts';
+import { lowerKernel } from '../main/ir/lowered/lower.ts';
 import { formatBytes, formatCount } from '../shared/format.ts';
 import { LIMITS } from '../shared/limits.ts';
 import { CLI, example, json, kernelscope, record, start, write } from './support.ts';
@@ -41,7 +41,7 @@ test.each([
   ['a huge local array', shader('var a: array<u32, 1000000000>; o[0] = a[o[1]];'), 'for one thread'],
   ['a huge shared array', shader('o[0] = a[o[1]];', 'var<workgroup> a: array<u32, 100000000>;'), 'for one workgroup'],
 ])('%s is refused by name', (_, code, reason) => {
-  expect(() => lower(code)).toThrow(WgslError);
+  expect(() => lower(code)).toThrow(ShaderError);
   expect(() => lower(code)).toThrow(reason);
 });
 

@@ -5,8 +5,8 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { afterAll, expect, test } from 'vitest';
-import { browserFlags } from '../main/engine/page/browser.ts';
-import { examplesFolder, packageRoot } from '../main/engine/paths.ts';
+import { browserFlags } from '../main/drivers/webgpu/browser/browser.ts';
+import { examplesFolder, packageRoot } from '../main/host/paths.ts';
 import { CLI, inspect, json, kernelscope, scratchFile, start } from './support.ts';
 
 const tfjs = (path) => readFileSync(join(packageRoot, 'node_modules/@tensorflow', path));

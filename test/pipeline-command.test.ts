@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { examplesFolder } from '../main/engine/paths.ts';
+import { examplesFolder } from '../main/host/paths.ts';
 import { inspect, json, kernelscope, scratchFile, write } from './support.ts';
 
 const fixture = (name) => readFileSync(join(import.meta.dirname, 'fixtures', `${name}.test`), 'utf8');

@@ -2,9 +2,9 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Catalog } from '../main/analysis/catalog.ts';
-import { isWithinNoise } from '../main/analysis/statistics.ts';
-import { examplesFolder } from '../main/engine/paths.ts';
+import { Catalog } from '../main/trace/catalog.ts';
+import { isWithinNoise } from '../main/analysis/profile/statistics.ts';
+import { examplesFolder } from '../main/host/paths.ts';
 import { schedule } from '../main/replay/schedule.ts';
 import { Trace } from '../main/trace/trace.ts';
 import { density } from '../resources/examples/sph-kernels.mjs';

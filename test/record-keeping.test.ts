@@ -4,7 +4,7 @@ import { renameSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
-import { packageRoot } from '../main/engine/paths.ts';
+import { packageRoot } from '../main/host/paths.ts';
 import { CLI, inspect, json, kernelscope, program, query, scratchFile, start } from './support.ts';
 
 const RELEASED = join(packageRoot, 'test/fixtures/format-1.ktrace');

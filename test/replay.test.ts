@@ -2,7 +2,7 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { builtScript } from '../main/engine/paths.ts';
+import { builtScript } from '../main/host/paths.ts';
 import {
   ADD_ONE,
   CLI,

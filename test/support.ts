@@ -7,7 +7,7 @@ import { pathToFileURL } from 'node:url';
 import Database from 'better-sqlite3';
 import { afterAll, expect, vi } from 'vitest';
 import { createEngine } from '../main/engine/engine.ts';
-import { builtScript, examplesFolder, packageRoot } from '../main/engine/paths.ts';
+import { builtScript, examplesFolder, packageRoot } from '../main/host/paths.ts';
 import { warmCommands } from './warm-commands.ts';
 
 export const CLI = builtScript('cli');

@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from '
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { beforeAll, expect, test } from 'vitest';
-import { packageRoot } from '../main/engine/paths.ts';
+import { packageRoot } from '../main/host/paths.ts';
 import { example, inspect, json, kernelscope, program, query, record, scratch, scratchFile, write } from './support.ts';
 
 let good;

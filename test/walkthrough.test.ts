@@ -1,7 +1,7 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packageRoot } from '../main/engine/paths.ts';
+import { packageRoot } from '../main/host/paths.ts';
 import { kernelscope, scratch } from './support.ts';
 
 test('each command of the walk-through prints what the manual shows', { timeout: 300_000 }, async () => {

@@ -1,5 +1,5 @@
 /** Times the SPH kernels in CUDA by the host's clock, which owes nothing to the events that `profile` uses. */
-import { Arguments, Gpu } from '../../main/replay/cuda/gpu.ts';
+import { Arguments, Gpu } from '../../main/drivers/cuda/gpu.ts';
 import { kernelscope, median, rounds } from '../harness.ts';
 
 const LAUNCHES = 20;

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { packageRoot } from '../../main/engine/paths.ts';
+import { packageRoot } from '../../main/host/paths.ts';
 import { judged, ms, report, runRecorded } from '../harness.ts';
 import { RACE_KERNELS, type RaceKernel } from './kernels.ts';
 import { timeDetectRaces, timeOclgrind } from './peers.ts';

@@ -1,7 +1,7 @@
 /** `time-check.ts TRACE`: runs all of `check` several times in one new process, and prints what that took. */
-import { Catalog } from '../../main/analysis/catalog.ts';
+import { Catalog } from '../../main/trace/catalog.ts';
 import { gatherFindings } from '../../main/analysis/findings/gather.ts';
-import { median } from '../../main/analysis/statistics.ts';
+import { median } from '../../main/analysis/profile/statistics.ts';
 import { RECORDING } from '../../main/trace/runs.ts';
 import { Trace } from '../../main/trace/trace.ts';
 

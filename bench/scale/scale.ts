@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageRoot } from '../../main/engine/paths.ts';
+import { packageRoot } from '../../main/host/paths.ts';
 import { nodeOnDisplay } from '../../scripts/display.ts';
 import { formatCount } from '../../shared/format.ts';
 import { judged, median, ms, report, rounds, runRecorded, scratch } from '../harness.ts';

@@ -3,8 +3,8 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { _electron } from '@playwright/test';
-import { findElectron, sandboxArguments } from '../../main/engine/electron-install.ts';
-import { packageRoot } from '../../main/engine/paths.ts';
+import { findElectron, sandboxArguments } from '../../main/host/electron-install.ts';
+import { packageRoot } from '../../main/host/paths.ts';
 
 export interface WindowFigures {
   /** From starting the process, and from starting the page, until the timeline and the launch list are filled. */

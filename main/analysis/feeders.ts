@@ -6,9 +6,9 @@ import { lastWrite } from '../trace/contents.ts';
 import { objectRef } from '../trace/objects.ts';
 import type { Command, Use } from '../trace/operations.ts';
 import type { Trace } from '../trace/trace.ts';
-import type { Catalog } from './catalog.ts';
-import { commandRef } from './describe.ts';
-import { writtenBuffers } from './uses.ts';
+import type { Catalog } from '../trace/catalog.ts';
+import { commandRef } from '../trace/describe.ts';
+import { writtenBuffers } from '../trace/uses.ts';
 
 const MAX_FEEDERS = 80;
 /** Of one input. A buffer may have been filled by a million small uploads. */

@@ -2,7 +2,7 @@
 import { getRun, RECORDING } from '../trace/runs.ts';
 import { verifying } from '../trace/seal.ts';
 import type { Trace } from '../trace/trace.ts';
-import { faithfulReplays } from './moments.ts';
+import { faithfulReplays } from './buffers/moments.ts';
 import { Pace, type Progress } from './pace.ts';
 
 const MESSAGE = 'Looking for damage';

@@ -1,7 +1,7 @@
 /** Electron's main process: the desktop app, or `electron PACKAGE_ROOT [TRACE]` with a real Node in KERNELSCOPE_NODE. */
 import { join } from 'node:path';
 import { app } from 'electron';
-import { dataFolder, desktopNode, iconFile, installation } from '../engine/paths.ts';
+import { dataFolder, desktopNode, iconFile, installation } from '../host/paths.ts';
 import { EngineSupervisor } from '../engine/supervisor.ts';
 import { connectBridge } from './bridge.ts';
 import { OpenRequests } from './open-requests.ts';

@@ -1,7 +1,7 @@
 /** The files that the system asks the app to open: by argument, through a second instance, or by macOS's event. */
 import { resolve } from 'node:path';
 import { app, type BrowserWindow } from 'electron';
-import { installation } from '../engine/paths.ts';
+import { installation } from '../host/paths.ts';
 import { sendEvent } from './bridge.ts';
 
 function fileArgument(): string | null {

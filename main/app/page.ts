@@ -3,7 +3,7 @@ import { isAbsolute, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { net, protocol } from 'electron';
 import { CONTENT_SECURITY_POLICY } from '../../shared/content-security-policy.ts';
-import { rendererFolder } from '../engine/paths.ts';
+import { rendererFolder } from '../host/paths.ts';
 
 const SCHEME = 'kernelscope';
 export const PAGE_ORIGIN = `${SCHEME}://app`;

@@ -1,5 +1,5 @@
 import { BrowserWindow, nativeTheme, screen, session } from 'electron';
-import { iconFile, windowPreload } from '../engine/paths.ts';
+import { iconFile, windowPreload } from '../host/paths.ts';
 import { readWindowState, saveWindowState } from './window-state.ts';
 
 /** The only one that the page has: it copies tables. */

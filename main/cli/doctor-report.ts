@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { driverVariable, presentGpuEnvironment, probeAdapters, type AdapterReport } from '../engine/adapters.ts';
-import { findElectron, type ElectronInstall } from '../engine/electron-install.ts';
-import { dataFolder, packageRoot, setupCommand } from '../engine/paths.ts';
+import { driverVariable, presentGpuEnvironment, probeAdapters, type AdapterReport } from '../host/adapters.ts';
+import { findElectron, type ElectronInstall } from '../host/electron-install.ts';
+import { dataFolder, packageRoot, setupCommand } from '../host/paths.ts';
 import {
   hasDisplay,
   installAdvice,
@@ -11,7 +11,7 @@ import {
   missingLibraries,
   sqliteFailure,
   WINDOW_LIBRARIES,
-} from '../engine/system.ts';
+} from '../host/system.ts';
 import { LANGUAGES } from '../languages/languages.ts';
 
 export interface Problem {

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { builtScript } from '../engine/paths.ts';
+import { builtScript } from '../host/paths.ts';
 
 function doctor(args: string[], variables = {}) {
   const env = { ...process.env, ...variables };

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { UserError } from '../../shared/errors.ts';
 import { EXAMPLES, traceExample } from '../engine/examples.ts';
 import { summarizeTrace, withTrace } from '../engine/open-traces.ts';
-import { examplesFolder, recordingsFolder } from '../engine/paths.ts';
+import { examplesFolder, recordingsFolder } from '../host/paths.ts';
 import { record } from '../engine/record/record.ts';
 import { openTrace } from './open.ts';
 import { print } from './output.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { formatBytes, formatCount, formatDuration, formatFrame } from '../../shared/format.ts';
 import type { BufferRow, TraceSummary } from '../../shared/model.ts';
-import { bufferRow } from '../engine/buffers.ts';
+import { bufferRow } from '../engine/queries/buffers.ts';
 import { summarizeTrace, withTrace } from '../engine/open-traces.ts';
 import { kernelTotals, type KernelTotal } from '../trace/commands.ts';
 import { listErrors, type StoredError } from '../trace/host-calls.ts';

@@ -8,7 +8,7 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { READY_LINE } from '../app/ready-line.ts';
-import { builtScript } from '../engine/paths.ts';
+import { builtScript } from '../host/paths.ts';
 import { Trace } from '../trace/trace.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'kernelscope-open-'));

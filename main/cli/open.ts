@@ -3,9 +3,9 @@ import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import { UserError } from '../../shared/errors.ts';
 import { READY_LINE } from '../app/ready-line.ts';
-import { findElectron, sandboxArguments } from '../engine/electron-install.ts';
-import { setupCommand } from '../engine/paths.ts';
-import { hasDisplay } from '../engine/system.ts';
+import { findElectron, sandboxArguments } from '../host/electron-install.ts';
+import { setupCommand } from '../host/paths.ts';
+import { hasDisplay } from '../host/system.ts';
 import { checkViewable, serve } from './serve.ts';
 
 /** As in `[1234:0101/120000.000000:ERROR:bus.cc(407)] `. A healthy Chromium logs many such errors. */

@@ -2,7 +2,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { UserError } from '../../shared/errors.ts';
 import { profileSettings, TIMED_BACKENDS, type TimedBackend } from '../../shared/profile.ts';
 import { withTrace } from '../engine/open-traces.ts';
-import { cudaSourceOf } from '../engine/profile/cuda-source.ts';
+import { cudaSourceOf } from '../drivers/cuda/cuda-source.ts';
 import { profile } from '../engine/profile/profile.ts';
 import { listProfiles } from '../trace/profiles.ts';
 import { RECORDING } from '../trace/runs.ts';

@@ -15,7 +15,7 @@ import {
 } from '../../shared/replay.ts';
 import type { Workspace } from '../engine/handlers.ts';
 import { modulesNamed } from '../engine/replay/edits.ts';
-import { readText } from '../engine/text-file.ts';
+import { readText } from '../host/text-file.ts';
 import { decimalNumber, positiveWholeNumber, wholeNumber } from './output.ts';
 import { allowUncheckedOption, type VerdictOptions } from './verdict.ts';
 

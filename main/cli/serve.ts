@@ -4,10 +4,10 @@ import { join, resolve } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
 import { UserError } from '../../shared/errors.ts';
 import { isTestFile } from '../../shared/pipeline.ts';
-import { rendererFolder } from '../engine/paths.ts';
-import { recoverTrace } from '../engine/record/recover.ts';
+import { rendererFolder } from '../host/paths.ts';
+import { recoverTrace } from '../recording/recover.ts';
 import { EngineSupervisor } from '../engine/supervisor.ts';
-import { readText } from '../engine/text-file.ts';
+import { readText } from '../host/text-file.ts';
 import { Trace } from '../trace/trace.ts';
 import { startServer } from './server/server.ts';
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { ensureNativeModules } from '../engine/setup/native-modules.ts';
-import { ensureWindow } from '../engine/setup/window.ts';
+import { ensureNativeModules } from '../host/setup/native-modules.ts';
+import { ensureWindow } from '../host/setup/window.ts';
 import { print } from './output.ts';
 
 export function registerSetup(program: Command): void {

@@ -7,7 +7,7 @@ import { objectRef } from '../trace/objects.ts';
 import { getRun, RECORDING } from '../trace/runs.ts';
 import type { Trace } from '../trace/trace.ts';
 import type { HandlerKit, Handlers } from './handlers.ts';
-import { dataFolder } from './paths.ts';
+import { dataFolder } from '../host/paths.ts';
 
 /** A new recording at the same path has other modules. */
 function folderOf(trace: Trace): string {

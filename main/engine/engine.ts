@@ -2,17 +2,17 @@
 import { z } from 'zod';
 import { requests, type EngineEvent, type Method } from '../../shared/api.ts';
 import { UserError } from '../../shared/errors.ts';
-import { checkHandlers } from './check-handlers.ts';
+import { checkHandlers } from './check/handlers.ts';
 import { draftHandlers } from './draft-handlers.ts';
 import { HandlerKit, type Handlers } from './handlers.ts';
 import { Jobs } from './jobs.ts';
 import { kernelHandlers } from './kernel-handlers.ts';
 import { OpenTraces } from './open-traces.ts';
 import { pipelineHandlers } from './pipeline/handlers.ts';
-import { plotHandlers } from './plot-handlers.ts';
+import { plotHandlers } from './queries/plot-handlers.ts';
 import { profileHandlers } from './profile/handlers.ts';
 import { replayHandlers } from './replay/handlers.ts';
-import { searchHandlers } from './search-handlers.ts';
+import { searchHandlers } from './queries/search-handlers.ts';
 import { traceHandlers } from './trace-handlers.ts';
 
 export interface Engine {

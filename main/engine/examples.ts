@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { UserError } from '../../shared/errors.ts';
 import type { Example } from '../../shared/model.ts';
 import { setLayouts } from '../trace/layouts.ts';
-import { parseLayouts } from './check-layouts.ts';
+import { parseLayouts } from './check/layouts.ts';
 import { withTrace } from './open-traces.ts';
-import { examplesFolder, recordingsFolder } from './paths.ts';
-import { claimUnused } from './record/output-file.ts';
-import { readText } from './text-file.ts';
+import { examplesFolder, recordingsFolder } from '../host/paths.ts';
+import { claimUnused } from '../recording/output-file.ts';
+import { readText } from '../host/text-file.ts';
 
 interface BundledExample extends Example {
   /** A trace, for what this machine may have no hardware to record. Otherwise `ID.mjs` is recorded. */

@@ -1,7 +1,7 @@
 import type { Diff, JobMethod, JobResults, JobStarted, Method, ParsedRequest, Responses } from '../../shared/api.ts';
-import type { BufferDiff } from '../analysis/buffer-diff.ts';
-import type { Catalog } from '../analysis/catalog.ts';
-import { openDiff } from './buffers.ts';
+import type { BufferDiff } from '../analysis/buffers/buffer-diff.ts';
+import type { Catalog } from '../trace/catalog.ts';
+import { openDiff } from './queries/buffers.ts';
 import type { JobContext, Jobs } from './jobs.ts';
 import type { OpenTraces } from './open-traces.ts';
 

@@ -1,7 +1,7 @@
 /** The jobs that run kernels on the CPU to look inside them. */
 import type { HandlerKit, Handlers, Workspace } from './handlers.ts';
-import { runTask } from './replay/gpu-process.ts';
-import type { TraceFile, Tasks } from './replay/tasks.ts';
+import { runTask } from './kernel-process/run-task.ts';
+import type { TraceFile, Tasks } from './kernel-process/tasks.ts';
 
 type KernelMethod = 'barriers' | 'debugThread' | 'findWriters';
 

@@ -4,13 +4,13 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { messageOf, UserError } from '../../shared/errors.ts';
 import type { TraceSummary } from '../../shared/model.ts';
-import { Catalog } from '../analysis/catalog.ts';
+import { Catalog } from '../trace/catalog.ts';
 import { listRuns } from '../trace/runs.ts';
 import { explainFailure } from '../trace/seal.ts';
 import { Trace } from '../trace/trace.ts';
-import { makeTemporaryFolder } from './paths.ts';
-import { recoverTrace } from './record/recover.ts';
-import { versionOf } from './record/unfinished.ts';
+import { makeTemporaryFolder } from '../host/paths.ts';
+import { recoverTrace } from '../recording/recover.ts';
+import { versionOf } from '../recording/unfinished.ts';
 
 const MOST_OPEN = 8;
 

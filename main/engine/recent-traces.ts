@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from '
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { RecentTrace } from '../../shared/model.ts';
-import { dataFolder } from './paths.ts';
+import { dataFolder } from '../host/paths.ts';
 
 const MOST_RECENT = 12;
 const stored = z.array(z.object({ path: z.string(), openedAt: z.string() }));

@@ -1,7 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import type { EngineEvent, HostEvent, Reply } from '../../shared/api.ts';
-import { builtScript } from './paths.ts';
-import { SMALL_YOUNG_HEAP } from './system.ts';
+import { builtScript } from '../host/paths.ts';
+import { SMALL_YOUNG_HEAP } from '../host/system.ts';
 
 export interface CallMessage {
   readonly id: number;

@@ -1,10 +1,10 @@
 /** Recording a trace, and looking at one. */
 import { resolve } from 'node:path';
 import { plural } from '../../shared/format.ts';
-import { diffPage, diffSummary, findChange } from '../analysis/buffer-diff.ts';
-import { typeAt } from '../analysis/buffer-type.ts';
-import { historyOf } from '../analysis/history.ts';
-import { rowOfByte, rowOfElement } from '../analysis/rows.ts';
+import { diffPage, diffSummary, findChange } from '../analysis/buffers/buffer-diff.ts';
+import { typeAt } from '../analysis/buffers/buffer-type.ts';
+import { historyOf } from '../analysis/buffers/history.ts';
+import { rowOfByte, rowOfElement } from '../analysis/buffers/rows.ts';
 import { listLaunches } from '../trace/commands.ts';
 import { listErrors } from '../trace/host-calls.ts';
 import { findSite } from '../trace/objects.ts';
@@ -12,10 +12,10 @@ import { getTimeline } from '../trace/timeline.ts';
 import { EXAMPLES, traceExample } from './examples.ts';
 import { exportTrace } from './export.ts';
 import type { HandlerKit, Handlers } from './handlers.ts';
-import { launchDetails, launchRow } from './launches.ts';
+import { launchDetails, launchRow } from './queries/launches.ts';
 import { summarizeTrace } from './open-traces.ts';
-import { recordPage } from './page/record-page.ts';
-import { examplesFolder, recordingsFolder } from './paths.ts';
+import { recordPage } from '../drivers/webgpu/browser/record-page.ts';
+import { examplesFolder, recordingsFolder } from '../host/paths.ts';
 import { recordTestJob, testNamedBy } from './pipeline/handlers.ts';
 import { listRecentTraces, rememberTrace } from './recent-traces.ts';
 import { recordJob } from './record/record-job.ts';

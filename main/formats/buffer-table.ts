@@ -3,7 +3,7 @@ import type { ArrayType, DataType, StructMember } from '../../shared/data-type.t
 import { UserError } from '../../shared/errors.ts';
 import { formatCount, plural } from '../../shared/format.ts';
 import { endOf, type Range } from '../../shared/ranges.ts';
-import type { Side } from '../analysis/buffer-diff.ts';
+import type { Side } from '../analysis/buffers/buffer-diff.ts';
 import { fieldsIn, type Field } from '../analysis/findings/fields.ts';
 
 /** As many as a spreadsheet has. */

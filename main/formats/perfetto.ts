@@ -1,8 +1,8 @@
 /** A run's timeline as trace-event JSON, which Perfetto and chrome://tracing open. */
 import { describeAdapter, formatFrame, nameOf } from '../../shared/format.ts';
 import { dropUrlSecrets } from '../../shared/url-secrets.ts';
-import type { Catalog } from '../analysis/catalog.ts';
-import { kernelName } from '../analysis/describe.ts';
+import type { Catalog } from '../trace/catalog.ts';
+import { kernelName } from '../trace/describe.ts';
 import { barriersBefore, commandsOf } from '../trace/commands.ts';
 import { callsOf } from '../trace/host-calls.ts';
 import { findSite, objectRef } from '../trace/objects.ts';

@@ -1,9 +1,9 @@
 /** Computes an expression from constant operands, by the same expansions that the backends run. */
 import type { ScalarType } from '../../shared/data-type.ts';
-import type { Constant } from '../wgsl/ir.ts';
-import { isAtom, type Literal, type Tree } from '../wgsl/lowered/program.ts';
-import { heldAs, partType, type Type } from '../wgsl/types.ts';
-import { isComposite, type Value } from '../wgsl/values.ts';
+import type { Constant } from './ir.ts';
+import { isAtom, type Literal, type Tree } from './lowered/program.ts';
+import { heldAs, partType, type Type } from './types.ts';
+import { isComposite, type Value } from './values.ts';
 import { FOLDING, literal } from './lowered/arithmetic.ts';
 import { compute, type Computation } from './lowered/computations.ts';
 import { fit } from './scalars.ts';

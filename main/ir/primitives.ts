@@ -2,8 +2,8 @@
  * The operations on scalars that every builtin and operator comes down to, and what each computes. Integers wrap,
  * dividing by zero gives the dividend, and a shift's count is a u32 taken modulo the width.
  */
-import * as bits from '../wgsl/bit-functions.ts';
-import * as floats from '../wgsl/float-functions.ts';
+import * as bits from './bit-functions.ts';
+import * as floats from './float-functions.ts';
 import { bitsOf, conversion, fit, isBigInteger, kindOf, type AnyScalar, type ScalarValue } from './scalars.ts';
 
 /** The IR's types, not TypeScript's, guarantee that the arguments suit the function. */

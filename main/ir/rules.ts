@@ -1,6 +1,6 @@
 /** What a language defines, where languages differ. Nothing below a front end asks which language it has. */
-import type { SharedSpace } from '../wgsl/ir.ts';
-import type { AddressSpace } from '../wgsl/types.ts';
+import type { SharedSpace } from './ir.ts';
+import type { AddressSpace } from './types.ts';
 
 export interface Rules {
   /** The language that they come from, for messages. */

@@ -1,6 +1,6 @@
 /** What a scalar's kind and width mean for its values. */
 import { SCALAR_SIZES, type Scalar } from '../../shared/data-type.ts';
-import { clamp, roundToF16 } from '../wgsl/float-functions.ts';
+import { clamp, roundToF16 } from './float-functions.ts';
 
 export type AnyScalar = Scalar | 'bool';
 export type ScalarKind = 'bool' | 'uint' | 'sint' | 'float';

@@ -1,7 +1,7 @@
 /** What the rest of Kernelscope asks of a shading language. */
 import type { KernelInterface } from '../ir/reflection.ts';
-import type { Kernel } from '../wgsl/ir.ts';
-import type { Source } from '../wgsl/source.ts';
+import type { Kernel } from '../ir/ir.ts';
+import type { Source } from '../ir/source.ts';
 import type { Translator } from './translation.ts';
 
 /** A module as the program gave it to its API. */
@@ -20,9 +20,9 @@ export interface Language<Code extends ShaderCode = ShaderCode> {
   accepts(code: ShaderCode): code is Code;
   /** The text that users read and that spans point into, with its source map. Never throws. */
   sourceOf(code: Code): Source;
-  /** @throws WgslError */
+  /** @throws ShaderError */
   reflect(code: Code, entry: Entry): KernelInterface;
-  /** The kernel has the language's rules. @throws UnsupportedError for what the IR cannot express, else WgslError. */
+  /** The kernel has the language's rules. @throws UnsupportedError for what the IR cannot express, else ShaderError. */
   compile(code: Code, entry: Entry): Kernel;
   /** For a language that no driver takes. */
   readonly translator?: Translator;

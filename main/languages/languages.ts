@@ -1,5 +1,5 @@
-import { WgslError } from '../wgsl/error.ts';
-import { indexSource } from '../wgsl/source.ts';
+import { ShaderError } from '../ir/error.ts';
+import { indexSource } from '../ir/source.ts';
 import * as all from './all.ts';
 import type { Language, ShaderCode } from './language.ts';
 
@@ -9,7 +9,7 @@ export const LANGUAGES = (Object.values(all) as Language[]).sort(
 );
 
 function refuse(): never {
-  throw new WgslError('The shader is in no language that Kernelscope reads', { line: 1, column: 1 });
+  throw new ShaderError('The shader is in no language that Kernelscope reads', { line: 1, column: 1 });
 }
 
 const UNKNOWN: Language = {

@@ -4,8 +4,8 @@
  */
 import { totalSize } from '../../shared/ranges.ts';
 import { extentOf, LARGEST_TEXEL_BYTES } from '../../shared/texel-copy.ts';
-import type { Catalog } from '../analysis/catalog.ts';
-import { writtenBuffers } from '../analysis/uses.ts';
+import type { Catalog } from '../trace/catalog.ts';
+import { writtenBuffers } from '../trace/uses.ts';
 import { readStored } from '../trace/contents.ts';
 import type { Command } from '../trace/operations.ts';
 import { RECORDING } from '../trace/runs.ts';

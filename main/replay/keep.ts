@@ -1,11 +1,11 @@
 import { totalSize } from '../../shared/ranges.ts';
-import type { Catalog } from '../analysis/catalog.ts';
-import { writtenBuffers } from '../analysis/uses.ts';
+import type { Catalog } from '../trace/catalog.ts';
+import { writtenBuffers } from '../trace/uses.ts';
 import { countCommands } from '../trace/commands.ts';
 import { END_OF_RUN } from '../trace/contents.ts';
 import type { Command } from '../trace/operations.ts';
 import { RECORDING } from '../trace/runs.ts';
-import { originsOf } from '../analysis/origins.ts';
+import { originsOf } from '../trace/origins.ts';
 import type { Survey } from './survey.ts';
 
 /**

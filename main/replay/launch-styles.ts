@@ -1,6 +1,6 @@
 /** The same commands in the same order, issued in the ways that CUDA and Vulkan programs usually issue them. */
 import type { LaunchStyle } from '../../shared/profile.ts';
-import type { Catalog } from '../analysis/catalog.ts';
+import type { Catalog } from '../trace/catalog.ts';
 import type { Command } from '../trace/operations.ts';
 import { direct, MOST_COMMANDS, waitAfter, type Step } from './steps.ts';
 import { resourcesOf } from './survey.ts';

@@ -1,16 +1,16 @@
 import { UserError } from '../../shared/errors.ts';
 import { nameOf } from '../../shared/format.ts';
-import type { Catalog } from '../analysis/catalog.ts';
-import { kernelName } from '../analysis/describe.ts';
+import type { Catalog } from '../trace/catalog.ts';
+import { kernelName } from '../trace/describe.ts';
 import { objectRef } from '../trace/objects.ts';
-import { orWgslError, WgslError } from '../wgsl/error.ts';
-import { lowerKernel } from '../wgsl/lowered/lower.ts';
-import type { Program } from '../wgsl/lowered/program.ts';
+import { orShaderError, ShaderError } from '../ir/error.ts';
+import { lowerKernel } from '../ir/lowered/lower.ts';
+import type { Program } from '../ir/lowered/program.ts';
 import { needsDrawing, type Survey } from './survey.ts';
 
-export function loweredProgram(catalog: Catalog, kernel: number): Program | WgslError {
-  const typed = catalog.program(kernel);
-  return typed instanceof WgslError ? typed : orWgslError(() => lowerKernel(typed));
+export function loweredProgram(catalog: Catalog, kernel: number): Program | ShaderError {
+  const typed = catalog.typedKernel(kernel);
+  return typed instanceof ShaderError ? typed : orShaderError(() => lowerKernel(typed));
 }
 
 /** What an image gave a texture is not in the trace, which matters unless it is only drawn. */
@@ -41,7 +41,7 @@ export function loweredPrograms(
   const all = [...problems, ...missingImages(catalog, survey)];
   for (const { kernel } of survey.launches) {
     const program = loweredProgram(catalog, kernel);
-    if (program instanceof WgslError) all.push(`${kernelName(catalog, kernel)}: ${program.message}`);
+    if (program instanceof ShaderError) all.push(`${kernelName(catalog, kernel)}: ${program.message}`);
     else programs.set(kernel, program);
   }
   for (const id of survey.drawnOn) {

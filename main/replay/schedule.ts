@@ -1,7 +1,7 @@
 /** The one scheduler: turns the recording and a sync mode into steps that any backend can run. */
 import type { SyncMode } from '../../shared/replay.ts';
-import type { Catalog } from '../analysis/catalog.ts';
-import { OverwrittenUploads } from '../analysis/overwritten-uploads.ts';
+import type { Catalog } from '../trace/catalog.ts';
+import { OverwrittenUploads } from '../trace/overwritten-uploads.ts';
 import { commandsOf, positionsOf } from '../trace/commands.ts';
 import { END_OF_RUN } from '../trace/contents.ts';
 import type { Command, Launch } from '../trace/operations.ts';

@@ -1,7 +1,7 @@
 /** A first pass over a plan: what it needs, and when each resource can go. */
 import { totalSize } from '../../shared/ranges.ts';
-import type { Catalog } from '../analysis/catalog.ts';
-import { writtenBuffers } from '../analysis/uses.ts';
+import type { Catalog } from '../trace/catalog.ts';
+import { writtenBuffers } from '../trace/uses.ts';
 import type { Launch, Operation } from '../trace/operations.ts';
 import { substituteKey } from './schedule.ts';
 import type { Step } from './steps.ts';

@@ -1,6 +1,6 @@
 import { EVERY_BYTE, RangeMap } from '../../shared/range-map.ts';
 import type { Range } from '../../shared/ranges.ts';
-import { overwritesIn, type Missed, type Overwrite, type UploadCommand } from '../analysis/overwritten-uploads.ts';
+import { overwritesIn, type Missed, type Overwrite, type UploadCommand } from '../trace/overwritten-uploads.ts';
 import type { Use } from '../trace/operations.ts';
 
 function partOf(upload: UploadCommand, { offset, size }: Range): UploadCommand {

@@ -7,7 +7,7 @@ import { getRun } from './runs.ts';
 import { parseStored } from './stored-json.ts';
 import type { Trace } from './trace.ts';
 
-export interface Barrier {
+export interface ImpliedBarrier {
   /** The earlier command's position. */
   readonly waitsOn: number;
   readonly hazard: Hazard;
@@ -106,16 +106,16 @@ export function addBarrier(
   trace: Trace,
   run: number,
   position: number,
-  { waitsOn, hazard, resource, range }: Barrier,
+  { waitsOn, hazard, resource, range }: ImpliedBarrier,
 ): void {
   trace
     .sql('INSERT INTO barriers VALUES (?, ?, ?, ?, ?, ?, ?)')
     .run(run, position, waitsOn, hazard, resource, range?.offset, range?.size);
 }
 
-export function barriersBefore(trace: Trace, run: number, position: number): Barrier[] {
+export function barriersBefore(trace: Trace, run: number, position: number): ImpliedBarrier[] {
   return trace
-    .sql<Omit<Barrier, 'range'> & { offset: number | null; size: number }>(
+    .sql<Omit<ImpliedBarrier, 'range'> & { offset: number | null; size: number }>(
       `SELECT waits_on AS waitsOn, hazard, resource, offset, size FROM barriers
        WHERE run = ? AND position = ? ORDER BY waits_on DESC, resource, offset`,
     )

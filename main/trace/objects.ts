@@ -52,7 +52,7 @@ export type GpuBuffer = GpuObject<{
   readonly memory?: { readonly allocation: Ref; readonly offset: number };
 }>;
 
-export interface Kernel {
+export interface StoredKernel {
   /** Its compute pipeline's. */
   readonly id: number;
   readonly name: string;
@@ -90,7 +90,7 @@ export function unusedObjectId(trace: Trace): number {
   return trace.value('SELECT 1 FROM seals') ? next : Math.max(next, PAST_ANY_RECORDING);
 }
 
-export function listKernels(trace: Trace): Kernel[] {
+export function listKernels(trace: Trace): StoredKernel[] {
   const ids = trace.sql<number>('SELECT id FROM kernels ORDER BY id').pluck().all();
   return ids.flatMap((id) => findKernel(trace, id) ?? []);
 }
@@ -137,19 +137,19 @@ export function getBuffer(trace: Trace, id: number): GpuBuffer {
   return object;
 }
 
-export function putKernel(trace: Trace, { id, name, module, entryPoint, overrides }: Kernel): void {
+export function putKernel(trace: Trace, { id, name, module, entryPoint, overrides }: StoredKernel): void {
   trace
     .sql('INSERT OR REPLACE INTO kernels VALUES (?, ?, ?, ?, ?)')
     .run(id, name, module, entryPoint, JSON.stringify(overrides));
 }
 
-export function findKernel(trace: Trace, id: number): Kernel | undefined {
+export function findKernel(trace: Trace, id: number): StoredKernel | undefined {
   const row = trace
-    .sql<Stored<Kernel, 'overrides'>>(
+    .sql<Stored<StoredKernel, 'overrides'>>(
       'SELECT id, name, module, entry_point AS entryPoint, overrides FROM kernels WHERE id = ?',
     )
     .get(id);
-  return row && { ...row, overrides: parseStored(row.overrides) as Kernel['overrides'] };
+  return row && { ...row, overrides: parseStored(row.overrides) as StoredKernel['overrides'] };
 }
 
 /** The id of the new set; 0 for the empty one. */

@@ -8,7 +8,7 @@
   import { decode } from '../diff/decoding.ts';
   import { findLayout } from '../layout/layouts.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
-  import type { View } from '../trace/place.svelte.ts';
+  import type { View } from '../trace/navigation.svelte.ts';
   import type { ShownRun } from '../trace/shown-run.ts';
   import Modal from '../widgets/modal.svelte';
   import Notice from '../widgets/notice.svelte';

@@ -5,7 +5,7 @@ import type { BindingDetails, LaunchDetails } from '../../shared/model.ts';
 import { intersect, type Range } from '../../shared/ranges.ts';
 import { call } from '../client/bridge.ts';
 import type { Typed } from '../diff/decoding.ts';
-import type { Focus } from '../trace/place.svelte.ts';
+import type { Focus } from '../trace/navigation.svelte.ts';
 import { slotOf } from './launch-text.ts';
 
 export type BoundBuffer = BindingDetails & { readonly range: Range };

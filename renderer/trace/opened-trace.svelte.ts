@@ -11,7 +11,7 @@ import { query, reloadQueries, type Query } from '../client/query.svelte.ts';
 import { draftsOf, type Drafts } from '../edit/drafts.svelte.ts';
 import { Checks } from '../findings/checks.svelte.ts';
 import { Profiles } from '../profile/profiles.svelte.ts';
-import { Place } from './place.svelte.ts';
+import { Navigation } from './navigation.svelte.ts';
 import { describeSync } from './run-text.ts';
 import { kernelPalette, showRun, type ShownRun } from './shown-run.ts';
 
@@ -20,7 +20,7 @@ export const RECORDING_RUN = 1;
 /** What all the views of one trace share, and the actions that change it. Made while a component starts. */
 export class OpenedTrace {
   readonly path: string;
-  readonly place = new Place();
+  readonly place = new Navigation();
   readonly jobs = new JobList();
   readonly colorOf = kernelPalette();
   readonly checks: Checks;

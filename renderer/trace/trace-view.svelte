@@ -25,7 +25,7 @@
   import Tabs, { type Tab } from '../widgets/tabs.svelte';
   import ErrorList from './error-list.svelte';
   import { OpenedTrace, setOpenedTrace } from './opened-trace.svelte.ts';
-  import type { View } from './place.svelte.ts';
+  import type { View } from './navigation.svelte.ts';
   import RunNotices from './run-notices.svelte';
   import type { ShownRun } from './shown-run.ts';
   import TimelineView from './timeline-view.svelte';

@@ -3,7 +3,7 @@ import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, relative, sep } from 'node:path';
 import packageJson from '../../package.json' with { type: 'json' };
-import { packageRoot } from '../../main/engine/paths.ts';
+import { packageRoot } from '../../main/host/paths.ts';
 
 interface Manifest {
   readonly dependencies?: Record<string, string>;

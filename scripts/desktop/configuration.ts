@@ -2,8 +2,8 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Configuration } from 'electron-builder';
-import type { ElectronInstall } from '../../main/engine/electron-install.ts';
-import { iconFile } from '../../main/engine/paths.ts';
+import type { ElectronInstall } from '../../main/host/electron-install.ts';
+import { iconFile } from '../../main/host/paths.ts';
 import { copyPackages } from './app-files.ts';
 import { addRuntime } from './runtime.ts';
 

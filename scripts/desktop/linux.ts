@@ -2,9 +2,9 @@
 import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import packageJson from '../../package.json' with { type: 'json' };
-import { iconFile } from '../../main/engine/paths.ts';
-import { run } from '../../main/engine/setup/run.ts';
-import { hasProgram, WINDOW_LIBRARIES } from '../../main/engine/system.ts';
+import { iconFile } from '../../main/host/paths.ts';
+import { run } from '../../main/host/setup/run.ts';
+import { hasProgram, WINDOW_LIBRARIES } from '../../main/host/system.ts';
 import { LINUX_EXECUTABLE, TRACE_TYPE } from './configuration.ts';
 
 const { name, version, description } = packageJson;

@@ -1,8 +1,8 @@
 /** What the desktop app carries in place of a set-up: Node, the Vulkan loader and the `kernelscope` command. */
 import { copyFileSync, cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { vulkanLoaderFolder, type ElectronInstall } from '../../main/engine/electron-install.ts';
-import { desktopNode } from '../../main/engine/paths.ts';
+import { vulkanLoaderFolder, type ElectronInstall } from '../../main/host/electron-install.ts';
+import { desktopNode } from '../../main/host/paths.ts';
 
 const SHELL_COMMAND = `#!/bin/sh
 resources=$(dirname "$(dirname "$(readlink -f "$0")")")

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { _electron, expect, type ElectronApplication, type Locator, type Page } from '@playwright/test';
-import { findElectron, sandboxArguments } from '../../main/engine/electron-install.ts';
+import { findElectron, sandboxArguments } from '../../main/host/electron-install.ts';
 import type { CommandId } from '../../shared/commands.ts';
 import { test as base } from './display.ts';
 

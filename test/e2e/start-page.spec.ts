@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
-import { findBrowser } from '../../main/engine/page/browser.ts';
+import { findBrowser } from '../../main/drivers/webgpu/browser/browser.ts';
 import {
   bufferDiff,
   examples,

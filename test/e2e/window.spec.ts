@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect } from '@playwright/test';
-import { windowPreload } from '../../main/engine/paths.ts';
+import { windowPreload } from '../../main/host/paths.ts';
 import { CONTENT_SECURITY_POLICY } from '../../shared/content-security-policy.ts';
 import { clickMenu, launchList, test } from './app.ts';
 

@@ -2,7 +2,7 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { _electron, expect } from '@playwright/test';
-import { sandboxArguments } from '../../main/engine/electron-install.ts';
+import { sandboxArguments } from '../../main/host/electron-install.ts';
 import { launchRow } from '../e2e/app.ts';
 import { test } from '../e2e/display.ts';
 import {

@@ -3,7 +3,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statS
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { _electron, expect, test } from '@playwright/test';
-import { sandboxArguments } from '../../main/engine/electron-install.ts';
+import { sandboxArguments } from '../../main/host/electron-install.ts';
 import { launchRow } from '../e2e/app.ts';
 import {
   attempt,

@@ -1,11 +1,11 @@
 import { openQuestions, type BarrierReport } from '../../../shared/barriers.ts';
-import type { LaunchSetup } from '../../replay/cpu/launch-run.ts';
+import type { LaunchSetup } from '../../simulator/launch-run.ts';
 import { resourcesOf } from '../../replay/survey.ts';
 import { commandsOf, countCommands, type LaunchCommand } from '../../trace/commands.ts';
 import { RECORDING } from '../../trace/runs.ts';
-import type { Catalog } from '../catalog.ts';
+import type { Catalog } from '../../trace/catalog.ts';
 import { changesBetween, NO_CHANGES } from '../changes.ts';
-import { kernelName } from '../describe.ts';
+import { kernelName } from '../../trace/describe.ts';
 import { lastPositions, LaunchInputs } from '../execution/launch-inputs.ts';
 import { CUT_SHORT, Sampler, type Effort } from '../execution/sampling.ts';
 import { Ledger } from '../findings/ledger.ts';

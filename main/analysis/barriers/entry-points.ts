@@ -1,7 +1,7 @@
-import { orWgslError, WgslError } from '../../wgsl/error.ts';
-import { attributeOf, nameOf, parseModule } from '../../wgsl/parse.ts';
-import type { Span } from '../../wgsl/source.ts';
-import { inDependencyOrder } from '../../wgsl/static-use.ts';
+import { orShaderError, ShaderError } from '../../ir/error.ts';
+import { attributeOf, nameOf, parseModule } from '../../languages/wgsl/syntax/parse.ts';
+import type { Span } from '../../ir/source.ts';
+import { inDependencyOrder } from '../../languages/wgsl/syntax/static-use.ts';
 
 /** The compute entry points that hold this place of a shader, or call a function that does. */
 export function entryPointsReaching(code: string, { start }: Span): string[] {
@@ -11,8 +11,8 @@ export function entryPointsReaching(code: string, { start }: Span): string[] {
   );
   return entries
     .filter((entry) => {
-      const reached = orWgslError(() => inDependencyOrder(module, entry));
-      return reached instanceof WgslError || reached.some((node) => node.start <= start && start < node.end);
+      const reached = orShaderError(() => inDependencyOrder(module, entry));
+      return reached instanceof ShaderError || reached.some((node) => node.start <= start && start < node.end);
     })
     .map(nameOf);
 }

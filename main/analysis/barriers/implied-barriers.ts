@@ -2,14 +2,14 @@
 import type { ImpliedBarriers } from '../../../shared/barriers.ts';
 import { nameOf } from '../../../shared/format.ts';
 import { endOf, intersect, type Range } from '../../../shared/ranges.ts';
-import type { LaunchRun } from '../../replay/cpu/launch-run.ts';
-import { bindingOf } from '../../replay/cpu/resources.ts';
-import { barriersBefore, getCommand, type Barrier, type LaunchCommand } from '../../trace/commands.ts';
+import type { LaunchRun } from '../../simulator/launch-run.ts';
+import { bindingOf } from '../../simulator/resources.ts';
+import { barriersBefore, getCommand, type ImpliedBarrier, type LaunchCommand } from '../../trace/commands.ts';
 import { objectRef } from '../../trace/objects.ts';
-import type { Catalog } from '../catalog.ts';
-import { kernelName } from '../describe.ts';
+import type { Catalog } from '../../trace/catalog.ts';
+import { kernelName } from '../../trace/describe.ts';
 import type { Trial } from '../execution/trial.ts';
-import { INDIRECT_BYTES } from '../uses.ts';
+import { INDIRECT_BYTES } from '../../trace/uses.ts';
 
 const [READ, WRITTEN] = [1, 2];
 
@@ -112,7 +112,7 @@ export class ImpliedBarrierJudge {
   }
 
   private judge(
-    { resource, range }: Barrier,
+    { resource, range }: ImpliedBarrier,
     earlier: number,
     touched: readonly Touched[] | null,
   ): [ImpliedBarriers['dependency'], string] {

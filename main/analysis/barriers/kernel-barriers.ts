@@ -1,10 +1,10 @@
 /** Which of a kernel's barriers its launches need, found by running them again without each. */
 import { SUBGROUP_SIZES } from '../../../shared/replay.ts';
-import type { LaunchRun } from '../../replay/cpu/launch-run.ts';
-import type { SharedSpace } from '../../wgsl/ir.ts';
-import type { Barrier, Program } from '../../wgsl/lowered/program.ts';
-import { locateOrigin } from '../../wgsl/origins.ts';
-import type { Span } from '../../wgsl/source.ts';
+import type { LaunchRun } from '../../simulator/launch-run.ts';
+import type { SharedSpace } from '../../ir/ir.ts';
+import type { Barrier, Program } from '../../ir/lowered/program.ts';
+import { locateOrigin } from '../../ir/origins.ts';
+import type { Span } from '../../ir/source.ts';
 import { racesIn, spaceOf, type Race } from '../execution/race-detector.ts';
 import { realDifference } from '../execution/rounding.ts';
 import type { Trial } from '../execution/trial.ts';

@@ -5,8 +5,8 @@
 import type { BarrierKernel, KernelBarrier } from '../../../shared/barriers.ts';
 import { describeIncomplete, type Coverage } from '../../../shared/coverage.ts';
 import { plural } from '../../../shared/format.ts';
-import { locateOrigin } from '../../wgsl/origins.ts';
-import type { Span } from '../../wgsl/source.ts';
+import { locateOrigin } from '../../ir/origins.ts';
+import type { Span } from '../../ir/source.ts';
 import { capitalized, listed } from '../findings/kernel/examined.ts';
 import { entryPointsReaching } from './entry-points.ts';
 import type { Call, KernelBarriers } from './kernel-barriers.ts';

@@ -1,7 +1,7 @@
 import { listKernels } from '../../trace/objects.ts';
 import { getRun } from '../../trace/runs.ts';
-import type { Catalog } from '../catalog.ts';
-import { kernelName } from '../describe.ts';
+import type { Catalog } from '../../trace/catalog.ts';
+import { kernelName } from '../../trace/describe.ts';
 import type { KernelBarriers } from './kernel-barriers.ts';
 import type { ShaderEvidence } from './shader-barriers.ts';
 

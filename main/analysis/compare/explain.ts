@@ -6,12 +6,12 @@ import type { LaunchCommand } from '../../trace/commands.ts';
 import { findSubmit } from '../../trace/host-calls.ts';
 import type { Binding, Command } from '../../trace/operations.ts';
 import { RECORDING } from '../../trace/runs.ts';
-import { findAccesses } from '../../wgsl/accesses.ts';
-import { orWgslError, WgslError } from '../../wgsl/error.ts';
-import { dependsOnAtomicOrder } from '../atomic-order.ts';
-import type { Catalog } from '../catalog.ts';
-import { commandRef, describeCommand, kernelName } from '../describe.ts';
-import { originsOf } from '../origins.ts';
+import { findAccesses } from '../../ir/static/accesses.ts';
+import { orShaderError, ShaderError } from '../../ir/error.ts';
+import { dependsOnAtomicOrder } from './atomic-order.ts';
+import type { Catalog } from '../../trace/catalog.ts';
+import { commandRef, describeCommand, kernelName } from '../../trace/describe.ts';
+import { originsOf } from '../../trace/origins.ts';
 import type { ComparedBuffer, LaunchPair } from './launch-pair.ts';
 import type { ReadbackDifference } from './readbacks.ts';
 import type { ComparedSide, RunPair } from './run-pair.ts';
@@ -34,9 +34,9 @@ export function describeValues({ left, right }: RunPair, name: string, differenc
 }
 
 function mayRead(catalog: Catalog, kernel: number, { group, binding }: Binding): boolean {
-  const program = catalog.program(kernel);
-  const found = program instanceof WgslError ? program : orWgslError(() => findAccesses(program));
-  if (found instanceof WgslError) return true;
+  const program = catalog.typedKernel(kernel);
+  const found = program instanceof ShaderError ? program : orShaderError(() => findAccesses(program));
+  if (found instanceof ShaderError) return true;
   return found.accesses.some(
     ({ kind, variable: { slot } }) => kind === 'load' && slot?.group === group && slot.binding === binding,
   );

@@ -2,9 +2,9 @@
 import type { LaunchCommand } from '../../trace/commands.ts';
 import type { Binding, BufferRange } from '../../trace/operations.ts';
 import { intersect } from '../../../shared/ranges.ts';
-import { declarationAt, type Catalog } from '../catalog.ts';
-import { kernelStoresFloatBits } from '../float-bits.ts';
-import { INDIRECT_BYTES } from '../uses.ts';
+import { declarationAt, type Catalog } from '../../trace/catalog.ts';
+import { kernelStoresFloatBits } from './float-bits.ts';
+import { INDIRECT_BYTES } from '../../trace/uses.ts';
 import { WORDS, type Counterparts, type Positions, type RunPair } from './run-pair.ts';
 import type { ValueDifferences } from './values.ts';
 

@@ -6,9 +6,9 @@ import { DEFAULT_TOLERANCE } from '../../../shared/replay.ts';
 import { objectRef } from '../../trace/objects.ts';
 import type { BufferRange } from '../../trace/operations.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
-import type { Catalog } from '../catalog.ts';
-import { faithfulReplays, RunContents, shifted } from '../moments.ts';
-import { countValues, typedRows } from '../rows.ts';
+import type { Catalog } from '../../trace/catalog.ts';
+import { faithfulReplays, RunContents, shifted } from '../buffers/moments.ts';
+import { countValues, typedRows } from '../buffers/rows.ts';
 import { holdSameValues } from './reordering.ts';
 import { compareValues, NO_DIFFERENCES, type ValueDifferences, type ValuePair } from './values.ts';
 

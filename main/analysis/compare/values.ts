@@ -3,7 +3,7 @@ import type { DifferingValue } from '../../../shared/comparison.ts';
 import { SCALAR_SIZES, type DataType, type Scalar } from '../../../shared/data-type.ts';
 import { cutAt, type Range } from '../../../shared/ranges.ts';
 import { formatScalar, READ_SCALAR, viewOf } from '../../../shared/scalars.ts';
-import type { Side } from '../buffer-diff.ts';
+import type { Side } from '../buffers/buffer-diff.ts';
 import { looksLikeFloats } from './reordering.ts';
 import { Tolerance } from './tolerance.ts';
 
@@ -31,7 +31,7 @@ export interface ValueDifferences {
 
 export const NO_DIFFERENCES: ValueDifferences = { differing: 0, tolerated: 0, examples: [] };
 
-interface Place {
+interface ValueSpot {
   readonly scalar: Scalar;
   /** The vector that it is part of, or itself. */
   readonly vector: Range;
@@ -41,7 +41,7 @@ interface Place {
 }
 
 /** Padding counts as words. `path`, if given, gets the steps. */
-export function placeAt(root: DataType, offset: number, path?: string[]): Place {
+export function placeAt(root: DataType, offset: number, path?: string[]): ValueSpot {
   let [type, start, stride] = [root, 0, 0];
   while (type.kind === 'array' || type.kind === 'struct') {
     if (type.kind === 'array') {
@@ -90,7 +90,7 @@ class Block {
     return Number(READ_SCALAR[scalar](side, offset - this.start));
   }
 
-  agrees({ scalar, vector, stride }: Place, offset: number, holdsFloatBits = false): boolean {
+  agrees({ scalar, vector, stride }: ValueSpot, offset: number, holdsFloatBits = false): boolean {
     const at = offset - this.start;
     if (scalar !== 'f32' && scalar !== 'f16' && !(holdsFloatBits && looksLikeFloats([this.left, this.right], at)))
       return false;

@@ -2,13 +2,13 @@
 import type { DebugRequest, SoughtStep, Statement, ThreadRun } from '../../../shared/debugger.ts';
 import { UserError } from '../../../shared/errors.ts';
 import type { Grid } from '../../../shared/model.ts';
-import type { Step } from '../../replay/cpu/flavour.ts';
-import type { ThreadId } from '../../replay/cpu/host.ts';
-import { KernelFault } from '../../replay/cpu/launch-run.ts';
-import type { Kernel } from '../../wgsl/ir.ts';
-import { locate } from '../../wgsl/source.ts';
-import type { Catalog } from '../catalog.ts';
-import { kernelName } from '../describe.ts';
+import type { SourceStep } from '../../simulator/flavour.ts';
+import type { ThreadId } from '../../simulator/host.ts';
+import { KernelFault } from '../../simulator/launch-run.ts';
+import type { Kernel } from '../../ir/ir.ts';
+import { locate } from '../../ir/source.ts';
+import type { Catalog } from '../../trace/catalog.ts';
+import { kernelName } from '../../trace/describe.ts';
 import type { Trial } from '../execution/trial.ts';
 import { Pace, type Progress } from '../pace.ts';
 import { follow } from './follower.ts';
@@ -23,7 +23,7 @@ function indexIn(extent: Grid, at: Grid, what: string): number {
   return at[0] + extent[0] * (at[1] + extent[1] * at[2]);
 }
 
-function statementOf({ source, functions }: Kernel, { span, depth }: Step): Statement {
+function statementOf({ source, functions }: Kernel, { span, depth }: SourceStep): Statement {
   const inside = functions.find((candidate) => candidate.span.start <= span.start && span.end <= candidate.span.end);
   const { line, column } = locate(source, span.start);
   return { line, column, length: span.end - span.start, depth, function: inside?.name ?? '' };

@@ -1,17 +1,17 @@
 import type { Effect } from '../../../shared/debugger.ts';
 import { formatScalar } from '../../../shared/scalars.ts';
-import type { LaunchRun } from '../../replay/cpu/launch-run.ts';
-import { TextureView } from '../../replay/cpu/texture.ts';
-import type { Views } from '../../replay/cpu/views.ts';
-import type { Memory, Site } from '../../wgsl/lowered/program.ts';
-import type { TextureType } from '../../wgsl/types.ts';
+import type { LaunchRun } from '../../simulator/launch-run.ts';
+import { TextureView } from '../../simulator/texture.ts';
+import type { Views } from '../../simulator/views.ts';
+import type { Memory, AccessSite } from '../../ir/lowered/program.ts';
+import type { TextureType } from '../../ir/types.ts';
 import { coordinatesOf } from '../execution/trial.ts';
 import { elementAt, formatStored } from './values.ts';
 
 const KINDS = { load: 'reads', store: 'writes', update: 'updates' } as const;
 
 /** An access that the running workgroup has just made. For a texture, `offset` counts texels. */
-export function describeAccess(run: LaunchRun, site: Site, offset: number, line: number): Effect {
+export function describeAccess(run: LaunchRun, site: AccessSite, offset: number, line: number): Effect {
   const memory = site.memory as Memory;
   const bound = run.setup.bound.get(memory.id);
   const kind = KINDS[site.kind];

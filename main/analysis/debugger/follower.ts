@@ -2,19 +2,19 @@
 import { MOST_STEPS, type DebugRequest, type Effect } from '../../../shared/debugger.ts';
 import { formatCount } from '../../../shared/format.ts';
 import type { ScalarValue } from '../../ir/scalars.ts';
-import type { Observer, Step } from '../../replay/cpu/flavour.ts';
-import type { ThreadId } from '../../replay/cpu/host.ts';
-import { KernelFault, type LaunchRun } from '../../replay/cpu/launch-run.ts';
-import type { Workgroup } from '../../replay/cpu/workgroup.ts';
-import type { Barrier, Memory, Site } from '../../wgsl/lowered/program.ts';
-import { locate, type Span } from '../../wgsl/source.ts';
+import type { Observer, SourceStep } from '../../simulator/flavour.ts';
+import type { ThreadId } from '../../simulator/host.ts';
+import { KernelFault, type LaunchRun } from '../../simulator/launch-run.ts';
+import type { Workgroup } from '../../simulator/workgroup.ts';
+import type { Barrier, Memory, AccessSite } from '../../ir/lowered/program.ts';
+import { locate, type Span } from '../../ir/source.ts';
 import type { Trial } from '../execution/trial.ts';
 import { describeAccess } from './effects.ts';
 
 export interface ThreadListener {
   /** The thread is about to run a statement. Gives whether to call `values`, or `stop` to end the run. */
-  step(number: number, step: Step): boolean | 'stop';
-  values?(step: Step, registers: readonly ScalarValue[], workgroup: Workgroup): void;
+  step(number: number, step: SourceStep): boolean | 'stop';
+  values?(step: SourceStep, registers: readonly ScalarValue[], workgroup: Workgroup): void;
   /**
    * Describing an effect costs time, so it is left to the listener.
    *
@@ -61,15 +61,15 @@ export function follow(
         cutShort = `Only the first ${formatCount(MOST_STEPS)} steps are shown. The thread was still running, and may be in an endless loop.`;
         throw new Stop();
       }
-      const answer = listener.step(steps.push(step) - 1, run.compiled.steps[step] as Step);
+      const answer = listener.step(steps.push(step) - 1, run.compiled.steps[step] as SourceStep);
       if (answer === 'stop') throw new Stop();
       return answer;
     },
     step: (step, _, registers) =>
-      listener.values?.(run.compiled.steps[step] as Step, registers, workgroup as Workgroup),
+      listener.values?.(run.compiled.steps[step] as SourceStep, registers, workgroup as Workgroup),
     access(id, thread, cell, offset) {
       if (!workgroup) return;
-      const [site, line] = [sites[id] as Site, siteLines[id] as number];
+      const [site, line] = [sites[id] as AccessSite, siteLines[id] as number];
       const memory = site.memory as Memory;
       if (site.kind !== 'load' && memory.space === 'workgroup')
         listener.workgroupWrite?.(memory.id, cell, thread, line);
@@ -87,7 +87,7 @@ export function follow(
     listener.effect(line, run.compiled.steps[steps.at(-1) ?? 0]?.depth ?? 0, () => ({ kind: 'barrier', line, name }));
   };
   // Apart from `access`, which would otherwise make a closure's scope for every thread's every access.
-  const hearAccess = (site: Site, offset: number, line: number): void =>
+  const hearAccess = (site: AccessSite, offset: number, line: number): void =>
     listener.effect(line, site.callers.length, () => describeAccess(run, site, offset, line));
 
   const observed = memories.filter(({ space }) => space !== 'local' && space !== 'constant').map(({ id }) => id);
@@ -97,7 +97,7 @@ export function follow(
   // Only the host hears the thread and the index of an access out of bounds.
   const stray = run.host.stray.bind(run.host);
   run.host.stray = (id, thread, index, limit) => {
-    const [{ kind, name: variable, callers }, line] = [sites[id] as Site, siteLines[id] as number];
+    const [{ kind, name: variable, callers }, line] = [sites[id] as AccessSite, siteLines[id] as number];
     if (thread === own)
       listener.effect(line, callers.length, () => ({
         kind: 'out-of-bounds',

@@ -2,11 +2,11 @@
 import type { DataType } from '../../../shared/data-type.ts';
 import type { Local } from '../../../shared/debugger.ts';
 import type { ScalarValue } from '../../ir/scalars.ts';
-import type { Step } from '../../replay/cpu/flavour.ts';
-import type { Views } from '../../replay/cpu/views.ts';
-import type { Workgroup } from '../../replay/cpu/workgroup.ts';
-import type { MemoryPlace, Scope } from '../../wgsl/lowered/program.ts';
-import { paddedSize } from '../../wgsl/types.ts';
+import type { SourceStep } from '../../simulator/flavour.ts';
+import type { Views } from '../../simulator/views.ts';
+import type { Workgroup } from '../../simulator/workgroup.ts';
+import type { MemoryPlace, Scope } from '../../ir/lowered/program.ts';
+import { paddedSize } from '../../ir/types.ts';
 import { formatStored, formatValue } from './values.ts';
 
 function formatPlace({ memory, type, offset, indices }: MemoryPlace, { views }: Workgroup, thread: number): string {
@@ -24,7 +24,7 @@ export class Locals {
   private readonly frames: Map<Scope, string>[] = [];
 
   /** Gives indices into `all`. */
-  describe(step: Step, registers: readonly ScalarValue[], workgroup: Workgroup, thread: number): number[] {
+  describe(step: SourceStep, registers: readonly ScalarValue[], workgroup: Workgroup, thread: number): number[] {
     let next = 0;
     const texts = new Map<Scope, string>();
     const visible = new Map<string, Scope>();

@@ -1,14 +1,14 @@
 /** Readies one launch of a run to run on the CPU. */
 import type { CpuRequest } from '../../../shared/debugger.ts';
 import { UserError } from '../../../shared/errors.ts';
-import { KernelFault, type LaunchSetup } from '../../replay/cpu/launch-run.ts';
-import { subgroupSizeFor } from '../../replay/cpu/subgroup-size.ts';
+import { KernelFault, type LaunchSetup } from '../../simulator/launch-run.ts';
+import { subgroupSizeFor } from '../../simulator/subgroup-size.ts';
 import { loweredProgram } from '../../replay/lowered-programs.ts';
 import { commandsOf, getLaunch, type LaunchCommand } from '../../trace/commands.ts';
 import type { Command } from '../../trace/operations.ts';
 import { getRun } from '../../trace/runs.ts';
-import { WgslError } from '../../wgsl/error.ts';
-import type { Catalog } from '../catalog.ts';
+import { ShaderError } from '../../ir/error.ts';
+import type { Catalog } from '../../trace/catalog.ts';
 import { LaunchInputs, MissingInput } from '../execution/launch-inputs.ts';
 import { Trial, type TrialLimits } from '../execution/trial.ts';
 import type { Pace } from '../pace.ts';
@@ -47,7 +47,7 @@ function outputOf(
 ): LaunchSetup | null {
   const program = loweredProgram(catalog, command.operation.kernel);
   try {
-    return program instanceof WgslError ? null : new Trial(inputs.setUp(command, program), limits).run().setup;
+    return program instanceof ShaderError ? null : new Trial(inputs.setUp(command, program), limits).run().setup;
   } catch (error) {
     if (error instanceof KernelFault) return null;
     throw error;
@@ -61,7 +61,7 @@ export async function prepare(catalog: Catalog, request: CpuRequest, pace: Pace)
   if (command.status !== 'ran')
     throw new UserError(`WebGPU ${command.status} launch ${launch}, so no thread of it ran.`);
   const program = loweredProgram(catalog, command.operation.kernel);
-  if (program instanceof WgslError)
+  if (program instanceof ShaderError)
     throw new UserError(`Kernelscope cannot run the shader of launch ${launch}: ${program.message}.`);
 
   const subgroupSize = request.subgroupSize ?? subgroupSizeFor(catalog, run);

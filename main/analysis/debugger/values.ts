@@ -3,8 +3,8 @@ import { strideOf, type DataType, type Scalar } from '../../../shared/data-type.
 import { formatCount } from '../../../shared/format.ts';
 import { formatScalar, READ_SCALAR, viewOf } from '../../../shared/scalars.ts';
 import type { ScalarValue } from '../../ir/scalars.ts';
-import type { Memory, Site } from '../../wgsl/lowered/program.ts';
-import { partOffset, partType } from '../../wgsl/types.ts';
+import type { Memory, AccessSite } from '../../ir/lowered/program.ts';
+import { partOffset, partType } from '../../ir/types.ts';
 
 /** Of one value; the rest of an array is counted instead. */
 const MOST_SCALARS = 64;
@@ -57,7 +57,7 @@ function wholeOf({ variable, type }: Memory): Element {
 }
 
 /** The scalar, vector or component that an access at this offset touches. */
-export function elementAt(site: Site, offset: number): Element {
+export function elementAt(site: AccessSite, offset: number): Element {
   let element = wholeOf(site.memory as Memory);
   for (;;) {
     const { type } = element;

@@ -1,8 +1,8 @@
 /** Keeps the full state of the steps around one. */
 import type { CellState, Effect, StepState, StepWindow } from '../../../shared/debugger.ts';
-import type { Step } from '../../replay/cpu/flavour.ts';
-import type { Workgroup } from '../../replay/cpu/workgroup.ts';
-import type { Program } from '../../wgsl/lowered/program.ts';
+import type { SourceStep } from '../../simulator/flavour.ts';
+import type { Workgroup } from '../../simulator/workgroup.ts';
+import type { Program } from '../../ir/lowered/program.ts';
 import type { ThreadListener } from './follower.ts';
 import { Locals } from './locals.ts';
 import { WorkgroupMemory } from './workgroup-memory.ts';
@@ -48,7 +48,7 @@ export class WindowRecorder implements ThreadListener {
     return { from: this.from, steps: this.steps, locals: this.locals.all, memory: this.snapshot };
   }
 
-  step(number: number, { depth }: Step): boolean | 'stop' {
+  step(number: number, { depth }: SourceStep): boolean | 'stop' {
     this.number = number;
     this.running.length = depth;
     const isPast = number > this.wanted + REACH || (number > this.wanted && this.writes > 2 * MOST_WRITES);
@@ -58,7 +58,7 @@ export class WindowRecorder implements ThreadListener {
     return number >= this.from - 1;
   }
 
-  values(step: Step, registers: readonly (number | boolean)[], workgroup: Workgroup): void {
+  values(step: SourceStep, registers: readonly (number | boolean)[], workgroup: Workgroup): void {
     const { memory, number } = this;
     const locals = this.locals.describe(step, registers, workgroup, this.thread);
     if (number < this.from) return;

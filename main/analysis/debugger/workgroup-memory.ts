@@ -1,8 +1,8 @@
 /** One workgroup's memory, with the thread that last wrote each cell. */
 import type { CellState } from '../../../shared/debugger.ts';
-import type { Workgroup } from '../../replay/cpu/workgroup.ts';
-import type { Views } from '../../replay/cpu/views.ts';
-import type { Program } from '../../wgsl/lowered/program.ts';
+import type { Workgroup } from '../../simulator/workgroup.ts';
+import type { Views } from '../../simulator/views.ts';
+import type { Program } from '../../ir/lowered/program.ts';
 import { cellsOf, formatStored, type Element } from './values.ts';
 
 export class WorkgroupMemory {

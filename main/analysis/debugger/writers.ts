@@ -1,16 +1,16 @@
 /** Which threads of a launch wrote some bytes. */
 import type { ElementWrite, ElementWriters, WriterRequest } from '../../../shared/debugger.ts';
 import { endOf, intersect, type Range } from '../../../shared/ranges.ts';
-import type { Observer, Step } from '../../replay/cpu/flavour.ts';
-import type { ThreadId } from '../../replay/cpu/host.ts';
-import { KernelFault, type LaunchRun } from '../../replay/cpu/launch-run.ts';
-import { bindingOf } from '../../replay/cpu/resources.ts';
-import type { Workgroup } from '../../replay/cpu/workgroup.ts';
-import type { Memory, Site } from '../../wgsl/lowered/program.ts';
-import { locate } from '../../wgsl/source.ts';
-import type { Catalog } from '../catalog.ts';
+import type { Observer, SourceStep } from '../../simulator/flavour.ts';
+import type { ThreadId } from '../../simulator/host.ts';
+import { KernelFault, type LaunchRun } from '../../simulator/launch-run.ts';
+import { bindingOf } from '../../simulator/resources.ts';
+import type { Workgroup } from '../../simulator/workgroup.ts';
+import type { Memory, AccessSite } from '../../ir/lowered/program.ts';
+import { locate } from '../../ir/source.ts';
+import type { Catalog } from '../../trace/catalog.ts';
 import { bytesIn, coordinatesOf, type Trial } from '../execution/trial.ts';
-import { RunContents } from '../moments.ts';
+import { RunContents } from '../buffers/moments.ts';
 import { Pace, type Progress } from '../pace.ts';
 import { cannotRun, prepare } from './prepare.ts';
 import { elementAt, formatStored } from './values.ts';
@@ -18,7 +18,7 @@ import { elementAt, formatStored } from './values.ts';
 const MOST_LISTED = 100;
 
 interface Write extends ThreadId {
-  readonly site: Site;
+  readonly site: AccessSite;
   readonly step: number;
   readonly offset: number;
   readonly bytes: Uint8Array;
@@ -53,12 +53,12 @@ function watch(
       counters.set(group, current);
     },
     wantsValues(step, thread) {
-      const { depth } = run.compiled.steps[step] as Step;
+      const { depth } = run.compiled.steps[step] as SourceStep;
       (current.running[depth] ??= new Int32Array(run.size))[thread] = (current.steps[thread] as number)++;
       return false;
     },
     access(id, thread, _, offset) {
-      const site = trial.program.sites[id] as Site;
+      const site = trial.program.sites[id] as AccessSite;
       const memory = site.memory as Memory;
       const range = ranges.get(memory) as Range;
       if (site.kind === 'load' || offset >= endOf(range) || offset + site.bytes <= range.offset) return;

@@ -2,11 +2,11 @@
  * Where barriers would end a workgroup's races. A barrier can go before a statement that all threads run equally often,
  * and it orders two accesses if their threads had by then run that statement a different number of times.
  */
-import type { Observer, Step } from '../../replay/cpu/flavour.ts';
-import { KernelFault } from '../../replay/cpu/launch-run.ts';
-import type { SharedSpace } from '../../wgsl/ir.ts';
-import { everyInstruction, type Barrier, type Site } from '../../wgsl/lowered/program.ts';
-import type { Span } from '../../wgsl/source.ts';
+import type { Observer, SourceStep } from '../../simulator/flavour.ts';
+import { KernelFault } from '../../simulator/launch-run.ts';
+import type { SharedSpace } from '../../ir/ir.ts';
+import { everyInstruction, type Barrier, type AccessSite } from '../../ir/lowered/program.ts';
+import type { Span } from '../../ir/source.ts';
 import { spaceOf, type Race } from './race-detector.ts';
 import type { Trial } from './trial.ts';
 
@@ -18,7 +18,7 @@ export interface BarrierPlace {
   readonly before: Span;
   /** One that it ends, and the access there that it has to follow. */
   readonly race: Race;
-  readonly after: Site;
+  readonly after: AccessSite;
   /** That access is in the loop's previous iteration. */
   readonly wraps: boolean;
 }
@@ -81,12 +81,12 @@ export function planBarriers(trial: Trial, races: readonly [Race, ...Race[]]): B
     if (!(error instanceof KernelFault)) throw error;
   }
 
-  const order = new Map<Step | Site, number>();
+  const order = new Map<SourceStep | AccessSite, number>();
   for (const instruction of everyInstruction(trial.program.body)) {
     if (instruction.op === 'step') order.set(instruction, order.size);
     else if ('site' in instruction) order.set(instruction.site, order.size);
   }
-  const positionOf = (item: Step | Site): number => order.get(item) ?? 0;
+  const positionOf = (item: SourceStep | AccessSite): number => order.get(item) ?? 0;
   const uniform = steps
     .map((step, id) => ({ step, id, times: timeline.counts[0]?.[id] ?? 0 }))
     .filter(({ id, times }) => timeline.counts.every((counts) => counts[id] === times));
@@ -103,7 +103,7 @@ export function planBarriers(trial: Trial, races: readonly [Race, ...Race[]]): B
     if (between.some(({ id }) => places.has(id))) return;
     const [first, second] = race.accesses;
     const [early, late] = (a[any.id] as number) < (b[any.id] as number) ? [first, second] : [second, first];
-    const distance = (step: Step): number => (positionOf(late.site) - positionOf(step) + order.size) % order.size;
+    const distance = (step: SourceStep): number => (positionOf(late.site) - positionOf(step) + order.size) % order.size;
     // The one that runs least often, outside helpers, and closest before the later access.
     const [{ id, step } = any] = between.toSorted(
       (x, y) => x.times - y.times || x.step.depth - y.step.depth || distance(x.step) - distance(y.step),

@@ -7,8 +7,8 @@ import { CHUNK_BYTES, merge, type Range } from '../../../shared/ranges.ts';
 import { isLeaf, remembered, type Rope } from '../../../shared/rope.ts';
 import type { Contents } from '../../trace/contents.ts';
 import type { Command, Use } from '../../trace/operations.ts';
-import type { RunContents } from '../moments.ts';
-import { writtenBuffers } from '../uses.ts';
+import type { RunContents } from '../buffers/moments.ts';
+import { writtenBuffers } from '../../trace/uses.ts';
 
 /** Bytes are kept in memory where they are as few as this, or where a chunk's worth is in as many pieces. */
 const [FEW_BYTES, MANY_PIECES] = [256, 8];

@@ -5,19 +5,19 @@
 import { nameOf } from '../../../shared/format.ts';
 import { RangeMap } from '../../../shared/range-map.ts';
 import { endOf, type Range } from '../../../shared/ranges.ts';
-import { nulledMemories, type AliasRule } from '../../replay/cpu/alias-rule.ts';
-import { KernelFault, type LaunchSetup } from '../../replay/cpu/launch-run.ts';
-import { bindingOf, Resources } from '../../replay/cpu/resources.ts';
-import { TextureView } from '../../replay/cpu/texture.ts';
+import { nulledMemories, type AliasRule } from '../../simulator/alias-rule.ts';
+import { KernelFault, type LaunchSetup } from '../../simulator/launch-run.ts';
+import { bindingOf, Resources } from '../../simulator/resources.ts';
+import { TextureView } from '../../simulator/texture.ts';
 import { dataOf } from '../../replay/execute.ts';
 import { isImageCopy, resourcesOf } from '../../replay/survey.ts';
 import { commandsOf, getCommand, positionsOf, type LaunchCommand } from '../../trace/commands.ts';
 import { objectRef } from '../../trace/objects.ts';
 import type { Command, TextureTransfer } from '../../trace/operations.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
-import type { Program } from '../../wgsl/lowered/program.ts';
-import type { Catalog } from '../catalog.ts';
-import { RunContents } from '../moments.ts';
+import type { Program } from '../../ir/lowered/program.ts';
+import type { Catalog } from '../../trace/catalog.ts';
+import { RunContents } from '../buffers/moments.ts';
 import { FollowedContents } from './followed-contents.ts';
 import type { TrialInputs } from './trial.ts';
 

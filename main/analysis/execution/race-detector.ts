@@ -2,18 +2,18 @@
  * Finds the accesses that no barrier orders, byte by byte. It goes by barriers alone, so the order in which
  * the threads happened to run makes no difference.
  */
-import type { Observer } from '../../replay/cpu/flavour.ts';
-import type { ThreadId } from '../../replay/cpu/host.ts';
-import type { LaunchRun, RunOptions } from '../../replay/cpu/launch-run.ts';
-import { canRace, shadowShift, type Region } from '../../replay/cpu/regions.ts';
-import { MOST_THREADS, type Workgroup } from '../../replay/cpu/workgroup.ts';
-import type { SharedSpace } from '../../wgsl/ir.ts';
-import { atomicRoles } from '../../wgsl/lowered/atomic-roles.ts';
-import { isShared, type Barrier, type Memory, type Program, type Site } from '../../wgsl/lowered/program.ts';
+import type { Observer } from '../../simulator/flavour.ts';
+import type { ThreadId } from '../../simulator/host.ts';
+import type { LaunchRun, RunOptions } from '../../simulator/launch-run.ts';
+import { canRace, shadowShift, type Region } from '../../simulator/regions.ts';
+import { MOST_THREADS, type Workgroup } from '../../simulator/workgroup.ts';
+import type { SharedSpace } from '../../ir/ir.ts';
+import { atomicRoles } from '../../ir/lowered/atomic-roles.ts';
+import { isShared, type Barrier, type Memory, type Program, type AccessSite } from '../../ir/lowered/program.ts';
 import type { Trial } from './trial.ts';
 
 export interface RaceAccess extends ThreadId {
-  readonly site: Site;
+  readonly site: AccessSite;
   readonly memory: Memory;
   /** Into the site's variable: where the access starts, and the first byte that both may touch. */
   readonly offset: number;
@@ -112,7 +112,7 @@ class RaceDetector implements Observer {
   readonly races = new Map<number, Race>();
   private readonly groups = new Map<Workgroup, GroupState>();
   private readonly shared: (Shadow | undefined)[] = [];
-  private readonly sites: readonly Site[];
+  private readonly sites: readonly AccessSite[];
   /** By site. */
   private readonly classes: Uint8Array;
   /** By memory id, its start in its region. */
@@ -165,7 +165,7 @@ class RaceDetector implements Observer {
 
   access(id: number, thread: number, cell: number, offset: number, isSame: boolean): void {
     if (this.classes[id] === IGNORED) return;
-    const site = this.sites[id] as Site;
+    const site = this.sites[id] as AccessSite;
     const memory = (site.memory as Memory).id;
     const shadow = this.group.shadows[memory] as Shadow;
     const start = this.starts[memory] as number;
@@ -179,7 +179,7 @@ class RaceDetector implements Observer {
   }
 
   /** Gives the worst race of this access at one entry. */
-  private touch(shadow: Shadow, index: number, site: Site, toucher: number, isSame: boolean): Race | undefined {
+  private touch(shadow: Shadow, index: number, site: AccessSite, toucher: number, isSame: boolean): Race | undefined {
     const { id } = site;
     const own = this.classes[id] as number;
     const { records, versions, parts } = shadow;
@@ -280,7 +280,7 @@ class RaceDetector implements Observer {
 
   /** `entry` is in bytes from the region's start. */
   private accessOf(id: number, toucher: number, workgroup: number, entry: number): RaceAccess {
-    const site = this.sites[id] as Site;
+    const site = this.sites[id] as AccessSite;
     const memory = site.memory as Memory;
     const shared = entry - (this.starts[memory.id] as number);
     const offset = shared + (toucher % 2 ** PART_BITS) - PART_BIAS;

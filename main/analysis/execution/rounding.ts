@@ -1,15 +1,15 @@
 /** Whether two runs of a launch differ by more than float rounding and the order of atomics. */
 import type { DifferingValue } from '../../../shared/comparison.ts';
 import { DEFAULT_TOLERANCE } from '../../../shared/replay.ts';
-import type { LaunchRun } from '../../replay/cpu/launch-run.ts';
-import type { Memory } from '../../wgsl/lowered/program.ts';
-import { isStored } from '../../wgsl/types.ts';
-import type { Side } from '../buffer-diff.ts';
+import type { LaunchRun } from '../../simulator/launch-run.ts';
+import type { Memory } from '../../ir/lowered/program.ts';
+import { isStored } from '../../ir/types.ts';
+import type { Side } from '../buffers/buffer-diff.ts';
 import { holdSameValues } from '../compare/reordering.ts';
 import { WORDS } from '../compare/run-pair.ts';
 import { compareValues } from '../compare/values.ts';
-import { usesAtomicOrder } from '../atomic-order.ts';
-import { storesFloatBits } from '../float-bits.ts';
+import { usesAtomicOrder } from '../compare/atomic-order.ts';
+import { storesFloatBits } from '../compare/float-bits.ts';
 import { bytesIn, type Trial } from './trial.ts';
 
 export interface RealDifference {

@@ -1,13 +1,13 @@
 /** Chooses which launches a quick analysis runs. It counts operations and not time, so it chooses alike on every machine. */
 import type { Unchecked } from '../../../shared/findings.ts';
 import { DEFAULT_WORK_LIMIT } from '../../../shared/replay.ts';
-import { subgroupSizeFor } from '../../replay/cpu/subgroup-size.ts';
-import { KernelFault, OutOfWork } from '../../replay/cpu/launch-run.ts';
+import { subgroupSizeFor } from '../../simulator/subgroup-size.ts';
+import { KernelFault, OutOfWork } from '../../simulator/launch-run.ts';
 import { loweredProgram } from '../../replay/lowered-programs.ts';
 import type { LaunchCommand } from '../../trace/commands.ts';
-import { WgslError } from '../../wgsl/error.ts';
-import type { Program } from '../../wgsl/lowered/program.ts';
-import type { Catalog } from '../catalog.ts';
+import { ShaderError } from '../../ir/error.ts';
+import type { Program } from '../../ir/lowered/program.ts';
+import type { Catalog } from '../../trace/catalog.ts';
 import { MissingInput, type LaunchInputs } from './launch-inputs.ts';
 import { BYTE_WEIGHT, Trial } from './trial.ts';
 
@@ -58,7 +58,7 @@ export class Sampler {
   private run(command: LaunchCommand, examine: (trial: Trial) => Omission | undefined): Omission | undefined {
     if (command.status !== 'ran') return { reason: 'WebGPU did not run it.', sampled: false };
     const program = loweredProgram(this.catalog, command.operation.kernel);
-    if (program instanceof WgslError) {
+    if (program instanceof ShaderError) {
       return { reason: `Kernelscope cannot run the shader: ${program.message}.`, sampled: false };
     }
     if (!this.takes(program)) return SAMPLED;

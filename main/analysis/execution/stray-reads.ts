@@ -1,9 +1,9 @@
 /** Whether what a read out of bounds gives makes a difference, found by giving it other values. */
 import { READ_SCALAR } from '../../../shared/scalars.ts';
 import { bytesOf } from '../../ir/scalars.ts';
-import type { LaunchRun } from '../../replay/cpu/launch-run.ts';
-import type { Workgroup } from '../../replay/cpu/workgroup.ts';
-import { everyInstruction, type Instruction, type Site } from '../../wgsl/lowered/program.ts';
+import type { LaunchRun } from '../../simulator/launch-run.ts';
+import type { Workgroup } from '../../simulator/workgroup.ts';
+import { everyInstruction, type Instruction, type AccessSite } from '../../ir/lowered/program.ts';
 import type { Trial } from './trial.ts';
 
 type Load = Extract<Instruction, { op: 'load' }>;
@@ -27,8 +27,8 @@ function clamped(toEnd: boolean): Substitute {
 const SUBSTITUTES: readonly Substitute[] = [() => 12_345, () => -23_457, clamped(true), clamped(false)];
 
 /** `run` is the trial's first, where they gave zero. */
-export function areStrayReadsUsed(trial: Trial, run: LaunchRun, sites: ReadonlySet<Site>): boolean {
-  const loads = new Map<Site, Load>();
+export function areStrayReadsUsed(trial: Trial, run: LaunchRun, sites: ReadonlySet<AccessSite>): boolean {
+  const loads = new Map<AccessSite, Load>();
   for (const instruction of everyInstruction(trial.program.body))
     if (instruction.op === 'load' && sites.has(instruction.site)) loads.set(instruction.site, instruction);
   return SUBSTITUTES.some((substitute) => {

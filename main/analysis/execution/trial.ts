@@ -1,9 +1,9 @@
 /** One launch, to run on the CPU as often as an analysis needs, each time from the same inputs. */
 import type { Grid } from '../../../shared/model.ts';
-import { KernelFault, LaunchRun, type LaunchSetup, type RunOptions } from '../../replay/cpu/launch-run.ts';
-import { copyRegions } from '../../replay/cpu/regions.ts';
-import { TextureView } from '../../replay/cpu/texture.ts';
-import type { Memory, Program } from '../../wgsl/lowered/program.ts';
+import { KernelFault, LaunchRun, type LaunchSetup, type RunOptions } from '../../simulator/launch-run.ts';
+import { copyRegions } from '../../simulator/regions.ts';
+import { TextureView } from '../../simulator/texture.ts';
+import type { Memory, Program } from '../../ir/lowered/program.ts';
 
 export interface TrialInputs extends LaunchSetup {
   /** The memories, by id, that the run's alias rule unbinds. */

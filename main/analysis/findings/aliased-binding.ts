@@ -5,7 +5,7 @@ import { Lru } from '../../../shared/lru.ts';
 import { intersect, type Range } from '../../../shared/ranges.ts';
 import { objectRef } from '../../trace/objects.ts';
 import type { Binding, Command, Launch } from '../../trace/operations.ts';
-import type { Catalog } from '../catalog.ts';
+import type { Catalog } from '../../trace/catalog.ts';
 import { describeBytes } from './fields.ts';
 import { declarationLine, slotName } from './kernels.ts';
 import type { Example } from './ledger.ts';

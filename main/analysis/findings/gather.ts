@@ -5,12 +5,12 @@ import { plural } from '../../../shared/format.ts';
 import type { Layouts } from '../../../shared/layout.ts';
 import { commandsOf, countCommands } from '../../trace/commands.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
-import type { Catalog } from '../catalog.ts';
+import type { Catalog } from '../../trace/catalog.ts';
 import { changesBetween, NO_CHANGES } from '../changes.ts';
 import type { Effort } from '../execution/sampling.ts';
 import { Pace, type Progress } from '../pace.ts';
 import { coverageOf } from '../run-coverage.ts';
-import { writtenBuffers } from '../uses.ts';
+import { writtenBuffers } from '../../trace/uses.ts';
 import { AliasedBindings } from './aliased-binding.ts';
 import { KernelFaults } from './kernel-faults.ts';
 import { CompiledKernels } from './kernels.ts';
@@ -21,7 +21,7 @@ import { Ledger } from './ledger.ts';
 import { MissedUploads } from './overwritten-upload.ts';
 import type { CheckContext, FindingSource } from './source.ts';
 import type { Suppression } from './suppressions.ts';
-import { ValidationErrors } from './validation-error.ts';
+import { ValidationErrors } from '../../drivers/webgpu/findings/validation-error.ts';
 
 /** Validation errors come last, as they are what the others leave unexplained. */
 const SOURCES: readonly (new (context: CheckContext) => FindingSource)[] = [

@@ -1,8 +1,8 @@
 /** Runs launches on the CPU, and looks for what only that can show. kernel/ has a file for each kind of finding. */
 import type { LaunchCommand } from '../../trace/commands.ts';
 import type { Command } from '../../trace/operations.ts';
-import type { Program } from '../../wgsl/lowered/program.ts';
-import { kernelName } from '../describe.ts';
+import type { Program } from '../../ir/lowered/program.ts';
+import { kernelName } from '../../trace/describe.ts';
 import { lastPositions, LaunchInputs } from '../execution/launch-inputs.ts';
 import { findRaces } from '../execution/race-detector.ts';
 import { CUT_SHORT, Sampler } from '../execution/sampling.ts';

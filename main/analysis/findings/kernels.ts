@@ -1,11 +1,11 @@
 /** Kernels as the checks read them. */
 import type { FindingLocation, Slot } from '../../../shared/findings.ts';
-import { findAccesses, type KernelAccesses } from '../../wgsl/accesses.ts';
-import { orWgslError, WgslError } from '../../wgsl/error.ts';
-import type { Kernel, Variable } from '../../wgsl/ir.ts';
-import { locateOrigin, originAt } from '../../wgsl/origins.ts';
-import type { Span } from '../../wgsl/source.ts';
-import { declarationAt, type Catalog, type KernelSource } from '../catalog.ts';
+import { findAccesses, type KernelAccesses } from '../../ir/static/accesses.ts';
+import { orShaderError, ShaderError } from '../../ir/error.ts';
+import type { Kernel, Variable } from '../../ir/ir.ts';
+import { locateOrigin, originAt } from '../../ir/origins.ts';
+import type { Span } from '../../ir/source.ts';
+import { declarationAt, type Catalog, type KernelSource } from '../../trace/catalog.ts';
 
 /** What a kernel does with one slot. */
 export interface SlotUse extends KernelAccesses {
@@ -47,15 +47,15 @@ export function declarationLine(kernel: KernelSource | null, slot: Slot): Findin
 }
 
 export class CompiledKernels {
-  private readonly known = new WeakMap<Kernel, CompiledKernel | WgslError>();
+  private readonly known = new WeakMap<Kernel, CompiledKernel | ShaderError>();
 
   constructor(private readonly catalog: Catalog) {}
 
   /** The kernel, or why the front end cannot read it. */
-  attempt(id: number): CompiledKernel | WgslError {
-    const ir = this.catalog.program(id);
-    if (ir instanceof WgslError) return ir;
-    const kernel = this.known.get(ir) ?? orWgslError(() => new CompiledKernel(ir));
+  attempt(id: number): CompiledKernel | ShaderError {
+    const ir = this.catalog.typedKernel(id);
+    if (ir instanceof ShaderError) return ir;
+    const kernel = this.known.get(ir) ?? orShaderError(() => new CompiledKernel(ir));
     this.known.set(ir, kernel);
     return kernel;
   }

@@ -5,11 +5,11 @@ import type { Range } from '../../../shared/ranges.ts';
 import type { LaunchCommand } from '../../trace/commands.ts';
 import type { Binding, Command, Launch, Use } from '../../trace/operations.ts';
 import { listBufferBindings } from '../../trace/surveys.ts';
-import { isStored } from '../../wgsl/types.ts';
-import { declarationAt } from '../catalog.ts';
-import { kernelName } from '../describe.ts';
-import type { UploadCommand } from '../overwritten-uploads.ts';
-import { writtenBuffers } from '../uses.ts';
+import { isStored } from '../../ir/types.ts';
+import { declarationAt } from '../../trace/catalog.ts';
+import { kernelName } from '../../trace/describe.ts';
+import type { UploadCommand } from '../../trace/overwritten-uploads.ts';
+import { writtenBuffers } from '../../trace/uses.ts';
 import { fieldAt } from './fields.ts';
 import { CompiledKernel } from './kernels.ts';
 import type { BoundSlot, Mismatch } from './layout/bound-slot.ts';
@@ -59,7 +59,7 @@ export class LayoutMismatches implements FindingSource {
     if (!(kernel instanceof CompiledKernel)) {
       // A kernel that does not compile is listed once, as one that could not be run.
       const reason = `Its layouts were not checked: ${kernel.message}.`;
-      if (catalog.program(operation.kernel) !== kernel)
+      if (catalog.typedKernel(operation.kernel) !== kernel)
         ledger.skip(launch, kernelName(catalog, operation.kernel), { reason, sampled: false });
       return false;
     }

@@ -10,7 +10,7 @@ import type {
 import type { Unchecked } from '../../../shared/findings.ts';
 import { nameOf } from '../../../shared/format.ts';
 import { findSite } from '../../trace/objects.ts';
-import type { Catalog, KernelSource } from '../catalog.ts';
+import type { Catalog, KernelSource } from '../../trace/catalog.ts';
 import type { Omission } from '../execution/sampling.ts';
 import { describeUnused, suppresses, type Suppression } from './suppressions.ts';
 

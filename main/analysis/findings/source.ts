@@ -3,7 +3,7 @@ import type { RunSummary } from '../../../shared/model.ts';
 import type { Command, Use } from '../../trace/operations.ts';
 import { getLaunch } from '../../trace/commands.ts';
 import { RECORDING } from '../../trace/runs.ts';
-import type { Catalog } from '../catalog.ts';
+import type { Catalog } from '../../trace/catalog.ts';
 import type { Effort } from '../execution/sampling.ts';
 import type { Pace } from '../pace.ts';
 import type { CompiledKernels } from './kernels.ts';

@@ -1,13 +1,13 @@
 /** For the first launch of each kernel: its accesses line by line, and the findings that bear on its speed. */
 import type { KernelCounts, Profile } from '../../../shared/profile.ts';
-import { KernelFault } from '../../replay/cpu/launch-run.ts';
-import { subgroupSizeFor } from '../../replay/cpu/subgroup-size.ts';
+import { KernelFault } from '../../simulator/launch-run.ts';
+import { subgroupSizeFor } from '../../simulator/subgroup-size.ts';
 import { loweredProgram } from '../../replay/lowered-programs.ts';
 import { getLaunch } from '../../trace/commands.ts';
 import { RECORDING } from '../../trace/runs.ts';
-import { WgslError } from '../../wgsl/error.ts';
-import type { Catalog } from '../catalog.ts';
-import { kernelName } from '../describe.ts';
+import { ShaderError } from '../../ir/error.ts';
+import type { Catalog } from '../../trace/catalog.ts';
+import { kernelName } from '../../trace/describe.ts';
 import { LaunchInputs } from '../execution/launch-inputs.ts';
 import { Trial } from '../execution/trial.ts';
 import { Examined } from '../findings/kernel/examined.ts';
@@ -40,7 +40,7 @@ export async function countKernels(
       lines: [],
     };
     const program = loweredProgram(catalog, command.operation.kernel);
-    if (program instanceof WgslError)
+    if (program instanceof ShaderError)
       return { ...none, problem: `Kernelscope cannot run the shader: ${program.message}.` };
     const observer = new LineCounter(
       program,

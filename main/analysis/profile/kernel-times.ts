@@ -2,9 +2,9 @@
 import type { KernelProfile } from '../../../shared/profile.ts';
 import { launchesOf } from '../../trace/commands.ts';
 import { RECORDING } from '../../trace/runs.ts';
-import type { Catalog } from '../catalog.ts';
-import { kernelName } from '../describe.ts';
-import { median, quantiles } from '../statistics.ts';
+import type { Catalog } from '../../trace/catalog.ts';
+import { kernelName } from '../../trace/describe.ts';
+import { median, quantiles } from './statistics.ts';
 
 const MOST_DRAWN = 200;
 

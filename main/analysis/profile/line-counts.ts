@@ -1,8 +1,8 @@
 /** Counts each source line's memory accesses by running a launch on the CPU. */
 import type { LineCounts } from '../../../shared/profile.ts';
-import type { Observer } from '../../replay/cpu/flavour.ts';
-import type { Program, Site } from '../../wgsl/lowered/program.ts';
-import { locate } from '../../wgsl/source.ts';
+import type { Observer } from '../../simulator/flavour.ts';
+import type { Program, AccessSite } from '../../ir/lowered/program.ts';
+import { locate } from '../../ir/source.ts';
 
 const WARP = 32;
 const SECTOR_BYTES = 32;
@@ -83,7 +83,7 @@ export class LineCounter implements Observer {
   /** A warp's nth accesses at one site make one request. */
   private settleRequests(): void {
     for (const [id, { made, offsets }] of this.requests) {
-      const { bytes } = this.program.sites[id] as Site;
+      const { bytes } = this.program.sites[id] as AccessSite;
       const total = this.sectors[id] as (typeof this.sectors)[number];
       for (let first = 0; first < this.threads; first += WARP) {
         const lanes = made.subarray(first, first + WARP);

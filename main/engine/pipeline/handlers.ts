@@ -4,7 +4,7 @@ import { isTestFile } from '../../../shared/pipeline.ts';
 import type { Progress } from '../../analysis/pace.ts';
 import { findTest } from '../../analysis/pipeline-test.ts';
 import type { HandlerKit, Handlers } from '../handlers.ts';
-import { recordingsFolder } from '../paths.ts';
+import { recordingsFolder } from '../../host/paths.ts';
 import { recordPipelineTest } from './record-test.ts';
 
 /** A command that is only the path of a test never reaches the shell. `node app.test` is not one. */

@@ -6,10 +6,10 @@ import type { TestReport } from '../../../shared/pipeline.ts';
 import { replaySettings } from '../../../shared/replay.ts';
 import type { Progress } from '../../analysis/pace.ts';
 import type { Translation } from '../../languages/translation.ts';
-import { makeTemporaryFolder } from '../paths.ts';
-import { isSameFile, openOutput, writeNewTrace, type Destination } from '../record/output-file.ts';
-import { Interrupted, runTask } from '../replay/gpu-process.ts';
-import { readText } from '../text-file.ts';
+import { makeTemporaryFolder } from '../../host/paths.ts';
+import { isSameFile, openOutput, writeNewTrace, type Destination } from '../../recording/output-file.ts';
+import { Interrupted, runTask } from '../kernel-process/run-task.ts';
+import { readText } from '../../host/text-file.ts';
 import type { TestFile } from './run-test.ts';
 
 /** The largest tests of the suite take about a second. */

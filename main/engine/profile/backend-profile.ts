@@ -7,14 +7,14 @@ import {
 } from '../../../shared/profile.ts';
 import { replaySettings, type ReplaySettings } from '../../../shared/replay.ts';
 import { kernelTimes, totalsOf, type KernelTime } from '../../analysis/profile/kernel-times.ts';
-import { isWithinNoise, median } from '../../analysis/statistics.ts';
+import { isWithinNoise, median } from '../../analysis/profile/statistics.ts';
 import type { Plan } from '../../replay/schedule.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Workspace } from '../handlers.ts';
 import { compare } from '../replay/compare.ts';
 import { measure } from '../replay/measure.ts';
 import { replay } from '../replay/replay.ts';
-import type { Measured, Sample, Variant } from '../replay/tasks.ts';
+import type { Measured, Sample, Variant } from '../kernel-process/tasks.ts';
 
 export interface Timed {
   readonly profile: BackendProfile;

@@ -1,6 +1,6 @@
 import { deleteProfile, listProfiles } from '../../trace/profiles.ts';
 import type { HandlerKit, Handlers } from '../handlers.ts';
-import { cudaSourceOf } from './cuda-source.ts';
+import { cudaSourceOf } from '../../drivers/cuda/cuda-source.ts';
 import { profile } from './profile.ts';
 
 export function profileHandlers(

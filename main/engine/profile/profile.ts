@@ -3,11 +3,11 @@ import { UserError } from '../../../shared/errors.ts';
 import { isSameGpuName } from '../../../shared/format.ts';
 import { TIMED_BACKENDS, type Profile, type ProfileSettings, type Ratio } from '../../../shared/profile.ts';
 import { launchesByKernel, totalsOf } from '../../analysis/profile/kernel-times.ts';
-import { isWithinNoise, median } from '../../analysis/statistics.ts';
+import { isWithinNoise, median } from '../../analysis/profile/statistics.ts';
 import { addProfile } from '../../trace/profiles.ts';
-import { gpuEnvironment, probeAdapters } from '../adapters.ts';
+import { gpuEnvironment, probeAdapters } from '../../host/adapters.ts';
 import type { Workspace } from '../handlers.ts';
-import { CannotRun, runTask } from '../replay/gpu-process.ts';
+import { CannotRun, runTask } from '../kernel-process/run-task.ts';
 import { profileBackend, type Timed } from './backend-profile.ts';
 
 /** The kernels whose lines are counted: those that take the most time. */

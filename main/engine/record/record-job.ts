@@ -1,9 +1,9 @@
 /** A recording started from the window: its output goes to the page, and it can be stopped. */
 import { plural } from '../../../shared/format.ts';
 import type { JobContext } from '../jobs.ts';
-import { recordingsFolder } from '../paths.ts';
+import { recordingsFolder } from '../../host/paths.ts';
 import { record, type RecordOptions } from './record.ts';
-import { HAS_GROUPS, stopGroup } from './stop-group.ts';
+import { HAS_GROUPS, stopGroup } from '../../recording/stop-group.ts';
 
 export type RecordJob = Pick<RecordOptions, 'command' | 'folder' | 'light'> & {
   readonly shell: boolean;

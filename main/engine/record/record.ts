@@ -5,11 +5,11 @@ import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import spawn from 'cross-spawn';
 import { messageOf, UserError } from '../../../shared/errors.ts';
-import { DEFAULT_BUDGET_MIB } from './budget.ts';
-import { recordingEnvironment } from './environment.ts';
-import { isSameFile, nameFor, SCRIPT } from './output-file.ts';
-import { recordSubject, type Recording, type Started } from './record-subject.ts';
-import type { ProgramExit } from './writer-messages.ts';
+import { DEFAULT_BUDGET_MIB } from '../../recording/budget.ts';
+import { recordingEnvironment } from '../../drivers/webgpu/environment.ts';
+import { isSameFile, nameFor, SCRIPT } from '../../recording/output-file.ts';
+import { recordSubject, type Recording, type Started } from '../../recording/record-subject.ts';
+import type { ProgramExit } from '../../recording/writer-messages.ts';
 
 /** The command is the program and its arguments or, with `spawn.shell`, one command line. */
 export interface RecordOptions extends Omit<Recording, 'name'> {

@@ -5,11 +5,11 @@
 import { rmSync } from 'node:fs';
 import { constants, getPriority, setPriority } from 'node:os';
 import { describeFailure } from '../../../shared/errors.ts';
-import { keepRecording, salvageRecording } from './recording-output.ts';
-import { stopGroup } from './stop-group.ts';
-import { holdAlive, unlist } from './unfinished.ts';
-import { writeRecording, type Outcome } from './write-recording.ts';
-import type { FromWriter, WriterJob } from './writer-messages.ts';
+import { keepRecording, salvageRecording } from '../../recording/recording-output.ts';
+import { stopGroup } from '../../recording/stop-group.ts';
+import { holdAlive, unlist } from '../../recording/unfinished.ts';
+import { writeRecording, type Outcome } from '../../recording/write-recording.ts';
+import type { FromWriter, WriterJob } from '../../recording/writer-messages.ts';
 
 /** Whether there was anyone to send it to. */
 function send(message: FromWriter): Promise<boolean> {

@@ -2,7 +2,7 @@
 import { constants } from 'node:os';
 import { UserError } from '../../../shared/errors.ts';
 import { record, type Recorded, type RecordOptions } from './record.ts';
-import type { ProgramExit } from './writer-messages.ts';
+import type { ProgramExit } from '../../recording/writer-messages.ts';
 
 /** Being told to stop is not the failure that was wanted. A shell reports it as a status. */
 function hasFailed({ code, signal }: ProgramExit): boolean {

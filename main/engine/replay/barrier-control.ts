@@ -3,7 +3,7 @@ import type { Comparison, RunAddress } from '../../../shared/comparison.ts';
 import { UserError } from '../../../shared/errors.ts';
 import { replaySettings, type ReplaySettings } from '../../../shared/replay.ts';
 import { blameBarriers } from '../../analysis/compare/explain.ts';
-import type { Catalog } from '../../analysis/catalog.ts';
+import type { Catalog } from '../../trace/catalog.ts';
 import { listLaunches } from '../../trace/commands.ts';
 import { discardRun, getRun } from '../../trace/runs.ts';
 import type { Workspace } from '../handlers.ts';

@@ -3,14 +3,14 @@ import { resolve } from 'node:path';
 import type { Comparison, EditResult, RepeatResult, RunAddress } from '../../../shared/comparison.ts';
 import { plural } from '../../../shared/format.ts';
 import type { KernelTimes, ReplayResult, ReplaySettings, SyncCost } from '../../../shared/replay.ts';
-import type { Catalog } from '../../analysis/catalog.ts';
+import type { Catalog } from '../../trace/catalog.ts';
 import { compareRuns, launchesCompared } from '../../analysis/compare/compare.ts';
 import { RunPair } from '../../analysis/compare/run-pair.ts';
-import { kernelName } from '../../analysis/describe.ts';
+import { kernelName } from '../../trace/describe.ts';
 import { requireIntact } from '../../analysis/intact.ts';
 import { Pace } from '../../analysis/pace.ts';
 import { kernelTimes, launchesByKernel } from '../../analysis/profile/kernel-times.ts';
-import { isWithinNoise, median } from '../../analysis/statistics.ts';
+import { isWithinNoise, median } from '../../analysis/profile/statistics.ts';
 import type { Plan } from '../../replay/schedule.ts';
 import { outputFingerprint } from '../../trace/contents.ts';
 import { discardRun, getRun, RECORDING } from '../../trace/runs.ts';
@@ -19,7 +19,7 @@ import { withBarriersTested } from './barrier-control.ts';
 import { measure } from './measure.ts';
 import { rebuildAll } from './rebuild.ts';
 import { replay, resultOf, updateReplayInfo } from './replay.ts';
-import type { Sample } from './tasks.ts';
+import type { Sample } from '../kernel-process/tasks.ts';
 
 async function compareOutputs(
   workspace: Workspace,

@@ -3,9 +3,9 @@ import { UserError } from '../../../shared/errors.ts';
 import { nameOf } from '../../../shared/format.ts';
 import type { Json } from '../../../shared/json.ts';
 import type { EditedShader, ShaderEdit } from '../../../shared/replay.ts';
-import { resolveBindings } from '../../analysis/bindings.ts';
-import { describeKernel, type Catalog } from '../../analysis/catalog.ts';
-import { objectNamed } from '../../analysis/find-object.ts';
+import { resolveBindings } from '../../drivers/webgpu/import/bindings.ts';
+import { describeKernel, type Catalog } from '../../trace/catalog.ts';
+import { objectNamed } from '../../trace/find-object.ts';
 import { substituteKey, type Substitutes } from '../../replay/schedule.ts';
 import { launchesOf } from '../../trace/commands.ts';
 import {
@@ -15,7 +15,7 @@ import {
   objectsLabelled,
   putKernel,
   unusedObjectId,
-  type Kernel,
+  type StoredKernel,
 } from '../../trace/objects.ts';
 import type { Launch } from '../../trace/operations.ts';
 import { RECORDING, listRuns } from '../../trace/runs.ts';
@@ -93,7 +93,7 @@ class Editor {
     this.substitutes.set(substituteKey(launch), { kernel, bindingSet });
   }
 
-  private addKernel({ id: original, name, entryPoint, overrides }: Kernel, module: number): number {
+  private addKernel({ id: original, name, entryPoint, overrides }: StoredKernel, module: number): number {
     const { catalog } = this;
     const compute = catalog.object<{ compute: { entryPoint?: string } }>(original)?.descriptor.compute;
     const id = this.copy(original, { compute: { ...compute, module: { $: module } } });

@@ -1,7 +1,7 @@
 import { deleteRun } from '../../trace/runs.ts';
 import type { HandlerKit, Handlers } from '../handlers.ts';
 import { compare, compareSync, repeatReplay, replayEdit } from './compare.ts';
-import { runTask } from './gpu-process.ts';
+import { runTask } from '../kernel-process/run-task.ts';
 import { rebuild, wantedFor } from './rebuild.ts';
 import { reduce } from './reduce.ts';
 import { replay, resultOf } from './replay.ts';

@@ -1,8 +1,8 @@
 import { UserError } from '../../../shared/errors.ts';
 import type { ReplaySettings } from '../../../shared/replay.ts';
 import type { Workspace } from '../handlers.ts';
-import { Interrupted, runTask } from './gpu-process.ts';
-import type { Measured, Variant } from './tasks.ts';
+import { Interrupted, runTask } from '../kernel-process/run-task.ts';
+import type { Measured, Variant } from '../kernel-process/tasks.ts';
 
 /** Without `repeats`, it repeats for about three seconds. */
 export async function measure(

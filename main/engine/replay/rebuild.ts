@@ -1,14 +1,14 @@
 /** Makes sure that contents which were not recorded can be read, by replaying if no run has them yet. */
 import { replaySettings, type BackendName } from '../../../shared/replay.ts';
-import type { Catalog } from '../../analysis/catalog.ts';
-import { faithfulReplays, RunContents } from '../../analysis/moments.ts';
+import type { Catalog } from '../../trace/catalog.ts';
+import { faithfulReplays, RunContents } from '../../analysis/buffers/moments.ts';
 import { getLaunch } from '../../trace/commands.ts';
 import { END_OF_RUN } from '../../trace/contents.ts';
 import { listObjects } from '../../trace/objects.ts';
 import type { BufferRange } from '../../trace/operations.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Workspace } from '../handlers.ts';
-import { CannotRun } from './gpu-process.ts';
+import { CannotRun } from '../kernel-process/run-task.ts';
 import { replay } from './replay.ts';
 
 /** Ranges of the recording's buffers, each just before a position. */

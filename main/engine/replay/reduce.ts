@@ -7,14 +7,14 @@ import { idOf, refsIn, type Json } from '../../../shared/json.ts';
 import { intersect, merge, type Range } from '../../../shared/ranges.ts';
 import { replaySettings, type ReplaySettings } from '../../../shared/replay.ts';
 import { withoutUrlSecrets } from '../../../shared/url-secrets.ts';
-import type { BindGroupDescriptor } from '../../analysis/bindings.ts';
-import { Catalog, declarationAt } from '../../analysis/catalog.ts';
+import type { BindGroupDescriptor } from '../../drivers/webgpu/import/bindings.ts';
+import { Catalog, declarationAt } from '../../trace/catalog.ts';
 import { requireIntact } from '../../analysis/intact.ts';
-import { RunContents } from '../../analysis/moments.ts';
-import { originsOf } from '../../analysis/origins.ts';
-import { subgroupSizeFor } from '../../replay/cpu/subgroup-size.ts';
+import { RunContents } from '../../analysis/buffers/moments.ts';
+import { originsOf } from '../../trace/origins.ts';
+import { subgroupSizeFor } from '../../simulator/subgroup-size.ts';
 import { isAliased } from '../../replay/schedule.ts';
-import type { TextureContents } from '../../replay/webgpu/textures.ts';
+import type { TextureContents } from '../../drivers/webgpu/replay/textures.ts';
 import { getLaunch, type LaunchCommand } from '../../trace/commands.ts';
 import { linkError } from '../../trace/host-calls.ts';
 import {
@@ -32,10 +32,10 @@ import { addDevice, addRun, endRun, getRun, RECORDING } from '../../trace/runs.t
 import { sealRecording } from '../../trace/seal.ts';
 import { Trace } from '../../trace/trace.ts';
 import type { Workspace } from '../handlers.ts';
-import { isSameFile, openOutput, writeNewTrace } from '../record/output-file.ts';
-import { textureTransfer } from '../record/transfers.ts';
-import { RunBuilder, type Placed } from '../run-builder.ts';
-import { runTask } from './gpu-process.ts';
+import { isSameFile, openOutput, writeNewTrace } from '../../recording/output-file.ts';
+import { textureTransfer } from '../../drivers/webgpu/import/transfers.ts';
+import { RunBuilder, type Placed } from '../../recording/run-builder.ts';
+import { runTask } from '../kernel-process/run-task.ts';
 import { rebuild, wantedFor } from './rebuild.ts';
 import { replay } from './replay.ts';
 

@@ -2,19 +2,19 @@
 import { messageOf, UserError } from '../../../shared/errors.ts';
 import { plural } from '../../../shared/format.ts';
 import type { ReplayInfo, ReplayResult, ReplaySettings } from '../../../shared/replay.ts';
-import { Catalog } from '../../analysis/catalog.ts';
+import { Catalog } from '../../trace/catalog.ts';
 import { describeValues } from '../../analysis/compare/explain.ts';
 import { compareReadbacks } from '../../analysis/compare/readbacks.ts';
 import { RunPair } from '../../analysis/compare/run-pair.ts';
 import { incompleteRuns, uncheckedReadbacks } from '../../analysis/compare/unchecked.ts';
-import { isShapedByAtomicOrder } from '../../analysis/atomic-order.ts';
+import { isShapedByAtomicOrder } from '../../analysis/compare/atomic-order.ts';
 import type { Plan } from '../../replay/schedule.ts';
 import { listErrors } from '../../trace/host-calls.ts';
 import { addRun, discardRun, endRun, getRun, RECORDING, setReplayInfo } from '../../trace/runs.ts';
 import type { Trace } from '../../trace/trace.ts';
 import type { Workspace } from '../handlers.ts';
 import { applyEdits } from './edits.ts';
-import { Interrupted, runTask } from './gpu-process.ts';
+import { Interrupted, runTask } from '../kernel-process/run-task.ts';
 
 export interface Replayed extends ReplayResult {
   readonly plan: Plan;

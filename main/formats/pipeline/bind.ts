@@ -4,8 +4,8 @@ import { scalarsIn } from '../../analysis/compare/values.ts';
 import type { KernelResource } from '../../ir/reflection.ts';
 import { languageOf } from '../../languages/languages.ts';
 import type { TranslatedResource, Translation } from '../../languages/translation.ts';
-import { orWgslError, WgslError } from '../../wgsl/error.ts';
-import { TestError, unsupported } from './errors.ts';
+import { orShaderError, ShaderError } from '../../ir/error.ts';
+import { TestError, unsupported } from '../../languages/test-error.ts';
 import type { Repacking } from './repacking.ts';
 import { hasCheckLines } from './sections.ts';
 import type { PipelineTest, TestResource } from './test-file.ts';
@@ -103,8 +103,8 @@ export function minimumSize({ declared: { type } }: Bound): number {
 export function bindTest(test: PipelineTest, translation: Translation | null): BoundTest {
   const { code, entry } = translation ?? { code: test.source, entry: test.entry };
   const [language, point] = [languageOf(code), { entryPoint: entry, overrides: {} }];
-  const reflection = orWgslError(() => (language.compile(code, point), language.reflect(code, point)));
-  if (reflection instanceof WgslError) throw new TestError(reflection.line, `${reflection.reason}.`);
+  const reflection = orShaderError(() => (language.compile(code, point), language.reflect(code, point)));
+  if (reflection instanceof ShaderError) throw new TestError(reflection.line, `${reflection.reason}.`);
 
   const bound = reflection.resources.map((declared) => {
     const { type, binding, line } = declared;

@@ -1,7 +1,7 @@
 /** YAML whose every value is text, and whose mistakes have a line. */
 import { isCollection, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type Node } from 'yaml';
 import type { z } from 'zod';
-import { TestError } from './errors.ts';
+import { TestError } from '../../languages/test-error.ts';
 
 export type Path = readonly PropertyKey[];
 export type LineOf = (...path: Path) => number;

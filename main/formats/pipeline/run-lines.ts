@@ -1,6 +1,6 @@
 /** What a test's `RUN:` lines ask of the compiler. They are never executed, so each option is honoured, harmless or refused. */
 import type { Macro } from '../../languages/translation.ts';
-import { TestError, unsupported } from './errors.ts';
+import { TestError, unsupported } from '../../languages/test-error.ts';
 
 interface Word {
   readonly text: string;

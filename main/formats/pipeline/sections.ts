@@ -1,5 +1,5 @@
 /** Splits a test as LLVM's `split-file` does. */
-import { TestError, unsupported } from './errors.ts';
+import { TestError, unsupported } from '../../languages/test-error.ts';
 
 export interface Section {
   readonly name: string;

@@ -5,7 +5,7 @@ import { formatBytes } from '../../../shared/format.ts';
 import type { Grid } from '../../../shared/model.ts';
 import { viewOf } from '../../../shared/scalars.ts';
 import type { Macro } from '../../languages/translation.ts';
-import { TestError, unsupported } from './errors.ts';
+import { TestError, unsupported } from '../../languages/test-error.ts';
 import { LocatedYaml, type LineOf } from './located-yaml.ts';
 import { compilerOptionsOf } from './run-lines.ts';
 import { findUnsupported, pipelineSchema, type BufferEntry, type ResourceEntry, type ResultEntry } from './schema.ts';

@@ -1,5 +1,5 @@
 /** What the expansions are written in. The lowering emits each operation, and constant folding computes it. */
-import type { Atom, Literal } from '../../wgsl/lowered/program.ts';
+import type { Atom, Literal } from './program.ts';
 import { exactly, isComparison, type Primitive } from '../primitives.ts';
 import { fit, type AnyScalar, type ScalarValue } from '../scalars.ts';
 

@@ -1,5 +1,5 @@
 /** Barriers and fences with no access or branch between them act as one, as in GLSL's `memoryBarrier(); barrier();`. */
-import { THREAD_SCOPES, type BarrierSemantics, type SharedSpace } from '../../wgsl/ir.ts';
+import { THREAD_SCOPES, type BarrierSemantics, type SharedSpace } from '../ir.ts';
 
 export class BarrierRun {
   private readonly calls: BarrierSemantics[] = [];

@@ -1,10 +1,10 @@
 /** The expressions that depend on their operands alone, in operations on scalars. */
 import type { ScalarType } from '../../../shared/data-type.ts';
-import { isPure, PURE_BUILTINS, type Expansion } from '../../wgsl/builtins.ts';
-import type { Expression } from '../../wgsl/ir.ts';
-import { eachComponent, matrixProduct, reinterpret } from '../../wgsl/lowered/expansions.ts';
-import { atomsOf, type Atom, type Tree } from '../../wgsl/lowered/program.ts';
-import { heldAs, scalarOf } from '../../wgsl/types.ts';
+import { isPure, PURE_BUILTINS, type Expansion } from '../builtins.ts';
+import type { Expression } from '../ir.ts';
+import { eachComponent, matrixProduct, reinterpret } from './expansions.ts';
+import { atomsOf, type Atom, type Tree } from './program.ts';
+import { heldAs, scalarOf } from '../types.ts';
 import type { ScalarBuiltin } from '../primitives.ts';
 import type { Arithmetic } from './arithmetic.ts';
 

@@ -1,8 +1,8 @@
 /** The subgroup builtins, written in the few operations across lanes that a backend has. */
-import type { Combiner } from '../../wgsl/ir.ts';
-import type { Builder } from '../../wgsl/lowered/builder.ts';
-import { shapedLike } from '../../wgsl/lowered/expansions.ts';
-import { atomsOf, type Atom, type LaneOperation, type Tree } from '../../wgsl/lowered/program.ts';
+import type { Combiner } from '../ir.ts';
+import type { Builder } from './builder.ts';
+import { shapedLike } from './expansions.ts';
+import { atomsOf, type Atom, type LaneOperation, type Tree } from './program.ts';
 import { literal } from './arithmetic.ts';
 
 function across(b: Builder, operation: LaneOperation, x: Tree, ...lane: Atom[]): Tree {

@@ -1,5 +1,5 @@
 /** HLSL updates plain integers atomically. In WGSL the variable is atomic, and so is every other access to it. */
-import { unsupported } from '../../formats/pipeline/errors.ts';
+import { unsupported } from '../test-error.ts';
 
 /** Slang passes a part of a variable through a copy. */
 const THROUGH_COPY = /^ *var (\w+) : \w+ = (.+);\n((?:.*\n)??.*\batomic\w+\(&\()\1(\).*\n) *\2 = \1;\n/gm;

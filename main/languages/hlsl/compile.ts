@@ -1,6 +1,6 @@
 /** HLSL to WGSL, with what it takes to bind the test's buffers. */
 import { GENERATED_HEADER } from './source-map.ts';
-import { TestError, unsupported } from '../../formats/pipeline/errors.ts';
+import { TestError, unsupported } from '../test-error.ts';
 import type { Translation, TranslationRequest } from '../translation.ts';
 import { finishAtomics } from './atomics.ts';
 import { adapt, lineAtOffset, withoutComments } from './dialect.ts';

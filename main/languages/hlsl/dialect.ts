@@ -1,5 +1,5 @@
 /** Bridges HLSL and what Slang takes for WGSL. No change moves a line. */
-import { unsupported } from '../../formats/pipeline/errors.ts';
+import { unsupported } from '../test-error.ts';
 import type { TranslationRequest } from '../translation.ts';
 
 const UPDATES = ['Add', 'And', 'Or', 'Xor', 'Min', 'Max', 'Exchange'];

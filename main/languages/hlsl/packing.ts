@@ -1,7 +1,7 @@
 /** Where Direct3D's packing, which a test's data has, and WGSL's put each value of a type. */
 import type { DataType } from '../../../shared/data-type.ts';
 import { roundUp } from '../../../shared/ranges.ts';
-import { unsupported } from '../../formats/pipeline/errors.ts';
+import { unsupported } from '../test-error.ts';
 import type { Leaf } from '../translation.ts';
 import type { SlangType } from './slang.ts';
 

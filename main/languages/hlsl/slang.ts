@@ -1,7 +1,7 @@
 /** Slang's WebAssembly build. It has a file system of its own, so a shader can read none of the user's files. */
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
-import { TestError } from '../../formats/pipeline/errors.ts';
+import { TestError } from '../test-error.ts';
 
 export type SlangType =
   | { readonly kind: 'scalar'; readonly scalarType: string }

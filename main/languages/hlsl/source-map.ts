@@ -1,5 +1,5 @@
 /** WGSL that was compiled from HLSL names the origin of each line in a comment, which also survives an edit. */
-import { indexSource, LINE_BREAK, type Location, type Source } from '../../wgsl/source.ts';
+import { indexSource, LINE_BREAK, type Location, type Source } from '../../ir/source.ts';
 
 export const GENERATED_HEADER = '// Compiled from HLSL. Comments give the lines of the test.\n';
 

@@ -1,8 +1,8 @@
 /** Compiles a test's HLSL, and says where each buffer's values lie on both sides. */
 import type { DataType } from '../../../shared/data-type.ts';
-import { TestError, unsupported } from '../../formats/pipeline/errors.ts';
-import { orWgslError, WgslError } from '../../wgsl/error.ts';
-import { originAt } from '../../wgsl/origins.ts';
+import { TestError, unsupported } from '../test-error.ts';
+import { orShaderError, ShaderError } from '../../ir/error.ts';
+import { originAt } from '../../ir/origins.ts';
 import type { TranslatedResource, Translation, TranslationRequest } from '../translation.ts';
 import { wgsl } from '../wgsl/language.ts';
 import { compileHlsl, type HlslResource } from './compile.ts';
@@ -25,8 +25,8 @@ export async function translate(request: TranslationRequest): Promise<Translatio
   const compiled = compileHlsl(await loadSlang(), request);
   const { code } = compiled;
   const entry = { entryPoint: compiled.entry, overrides: {} };
-  const reflection = orWgslError(() => (wgsl.compile(code, entry), wgsl.reflect(code, entry)));
-  if (reflection instanceof WgslError) {
+  const reflection = orShaderError(() => (wgsl.compile(code, entry), wgsl.reflect(code, entry)));
+  if (reflection instanceof ShaderError) {
     const { source, line } = originAt(mappedSource(code), reflection.line);
     throw new TestError(source === 'hlsl' ? line : null, `Slang writes invalid WGSL for this: ${reflection.reason}.`);
   }

@@ -1,6 +1,6 @@
-import { compileKernel } from '../../wgsl/compile.ts';
-import { reflectKernel } from '../../wgsl/reflect.ts';
-import { indexSource } from '../../wgsl/source.ts';
+import { compileKernel } from './compile.ts';
+import { reflectKernel } from './reflect.ts';
+import { indexSource } from '../../ir/source.ts';
 import type { Language } from '../language.ts';
 
 export const wgsl: Language<string> = {

@@ -3,15 +3,15 @@ import { SCALAR_SIZES } from '../../../../shared/data-type.ts';
 import type { Finding, FindingLocation, ThreadRef } from '../../../../shared/findings.ts';
 import type { Grid } from '../../../../shared/model.ts';
 import type { Range } from '../../../../shared/ranges.ts';
-import type { ThreadId } from '../../../replay/cpu/host.ts';
-import type { LaunchRun } from '../../../replay/cpu/launch-run.ts';
-import { bindingOf } from '../../../replay/cpu/resources.ts';
+import type { ThreadId } from '../../../simulator/host.ts';
+import type { LaunchRun } from '../../../simulator/launch-run.ts';
+import { bindingOf } from '../../../simulator/resources.ts';
 import type { LaunchCommand } from '../../../trace/commands.ts';
-import type { Memory, Program, Site } from '../../../wgsl/lowered/program.ts';
-import { locateOrigin } from '../../../wgsl/origins.ts';
-import type { Span } from '../../../wgsl/source.ts';
-import { isStored, type Type } from '../../../wgsl/types.ts';
-import type { Catalog } from '../../catalog.ts';
+import type { Memory, Program, AccessSite } from '../../../ir/lowered/program.ts';
+import { locateOrigin } from '../../../ir/origins.ts';
+import type { Span } from '../../../ir/source.ts';
+import { isStored, type Type } from '../../../ir/types.ts';
+import type { Catalog } from '../../../trace/catalog.ts';
 import { placeAt } from '../../compare/values.ts';
 import { coordinatesOf, type Trial } from '../../execution/trial.ts';
 import type { Example, Ledger, Occurrence } from '../ledger.ts';
@@ -67,7 +67,7 @@ export class Examined {
   }
 
   /** With the calls that lead there. */
-  spansOf(sites: readonly Site[]): Span[] {
+  spansOf(sites: readonly AccessSite[]): Span[] {
     return sites.flatMap(({ span, callers }) => [span, ...callers]);
   }
 

@@ -1,11 +1,11 @@
 import type { Scalar } from '../../../../shared/data-type.ts';
 import { formatScalar } from '../../../../shared/scalars.ts';
-import { KernelFault, type LaunchRun } from '../../../replay/cpu/launch-run.ts';
-import { NanTags, type NanOrigin } from '../../../replay/cpu/nan-tags.ts';
-import { copyRegions } from '../../../replay/cpu/regions.ts';
-import type { Memory } from '../../../wgsl/lowered/program.ts';
-import type { Span } from '../../../wgsl/source.ts';
-import { walk } from '../../../wgsl/walk.ts';
+import { KernelFault, type LaunchRun } from '../../../simulator/launch-run.ts';
+import { NanTags, type NanOrigin } from '../../../simulator/nan-tags.ts';
+import { copyRegions } from '../../../simulator/regions.ts';
+import type { Memory } from '../../../ir/lowered/program.ts';
+import type { Span } from '../../../ir/source.ts';
+import { walk } from '../../../ir/walk.ts';
 import { Trial } from '../../execution/trial.ts';
 import { groupedBy, listed, pathIn, type Examined } from './examined.ts';
 

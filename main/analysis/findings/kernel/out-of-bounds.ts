@@ -1,8 +1,8 @@
 import { packedSize } from '../../../../shared/data-type.ts';
 import { formatCount, plural } from '../../../../shared/format.ts';
 import type { Rules } from '../../../ir/rules.ts';
-import type { Stray } from '../../../replay/cpu/host.ts';
-import type { Site } from '../../../wgsl/lowered/program.ts';
+import type { Stray } from '../../../simulator/host.ts';
+import type { AccessSite } from '../../../ir/lowered/program.ts';
 import { areStrayReadsUsed } from '../../execution/stray-reads.ts';
 import { capitalized, groupedBy, type Examined } from './examined.ts';
 
@@ -58,7 +58,7 @@ export function reportOutOfBounds(examined: Examined): void {
   const isContained = trial.program.kernel.rules.outOfBounds === 'contained';
   const reads = all.filter(isRead);
   const areUsed = (strays: readonly Stray[]): boolean =>
-    strays.length > 0 && areStrayReadsUsed(trial, run, new Set<Site>(strays.map(({ site }) => site)));
+    strays.length > 0 && areStrayReadsUsed(trial, run, new Set<AccessSite>(strays.map(({ site }) => site)));
   // Most such reads are discarded, and one test clears them all.
   const isAnyUsed = areUsed(reads);
   const isUsed = (strays: readonly Stray[]): boolean =>

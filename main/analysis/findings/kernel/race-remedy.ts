@@ -1,8 +1,8 @@
 /** What to change about a race. */
 import type { RacePicture } from '../../../../shared/findings.ts';
-import { atomicRoles } from '../../../wgsl/lowered/atomic-roles.ts';
-import type { Site } from '../../../wgsl/lowered/program.ts';
-import type { Span } from '../../../wgsl/source.ts';
+import { atomicRoles } from '../../../ir/lowered/atomic-roles.ts';
+import type { AccessSite } from '../../../ir/lowered/program.ts';
+import type { Span } from '../../../ir/source.ts';
 import { planBarriers, type BarrierPlace } from '../../execution/barrier-places.ts';
 import { spaceOf, type Race } from '../../execution/race-detector.ts';
 import { listed, type Examined } from './examined.ts';
@@ -18,7 +18,7 @@ export interface Remedy {
 }
 
 /** The two sites as seen from the innermost function that leads to both, which is where a barrier can go. */
-function partingSpans(a: Site, b: Site): [Span, Span] {
+function partingSpans(a: AccessSite, b: AccessSite): [Span, Span] {
   const [left, right] = [
     [...a.callers, a.span],
     [...b.callers, b.span],

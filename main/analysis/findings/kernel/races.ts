@@ -1,8 +1,8 @@
 /** `workgroup-race` and `storage-race`. */
 import type { RacePicture, RacingAccess, Severity } from '../../../../shared/findings.ts';
 import { SUBGROUP_SIZES } from '../../../../shared/replay.ts';
-import { TextureView } from '../../../replay/cpu/texture.ts';
-import type { Site } from '../../../wgsl/lowered/program.ts';
+import { TextureView } from '../../../simulator/texture.ts';
+import type { AccessSite } from '../../../ir/lowered/program.ts';
 import { spaceOf, type Race, type RaceAccess } from '../../execution/race-detector.ts';
 import { coordinatesOf, type Trial } from '../../execution/trial.ts';
 import { isWorse, type Example } from '../ledger.ts';
@@ -17,7 +17,7 @@ function severityOf(race: Race): Severity {
   return race.isSameValue ? 'note' : isAtomic(race) ? 'warning' : 'error';
 }
 
-function actionOf({ kind, isAtomic }: Site): RacingAccess['action'] {
+function actionOf({ kind, isAtomic }: AccessSite): RacingAccess['action'] {
   if (kind === 'update') return 'atomically updates';
   return kind === 'load' ? (isAtomic ? 'atomically reads' : 'reads') : isAtomic ? 'atomically writes' : 'writes';
 }

@@ -1,7 +1,7 @@
 import { formatCount } from '../../../../shared/format.ts';
-import type { Observer } from '../../../replay/cpu/flavour.ts';
-import { KernelFault } from '../../../replay/cpu/launch-run.ts';
-import type { Memory, Site } from '../../../wgsl/lowered/program.ts';
+import type { Observer } from '../../../simulator/flavour.ts';
+import { KernelFault } from '../../../simulator/launch-run.ts';
+import type { Memory, AccessSite } from '../../../ir/lowered/program.ts';
 import { groupedBy, pathIn, type Examined } from './examined.ts';
 
 /** A shorter loop has little to gain. */
@@ -20,15 +20,15 @@ interface Streak {
 
 class Watcher implements Observer {
   /** The sites that have never moved, with their longest streak. */
-  readonly steady = new Map<Site, Streak | null>();
+  readonly steady = new Map<AccessSite, Streak | null>();
   private readonly streaks = new Map<number, Streak>();
   /** By loop and thread. */
   private readonly visits: Int32Array;
   private readonly iterations: Int32Array;
 
   constructor(
-    private readonly sites: readonly Site[],
-    candidates: readonly Site[],
+    private readonly sites: readonly AccessSite[],
+    candidates: readonly AccessSite[],
     loops: number,
     private readonly threads: number,
   ) {
@@ -43,7 +43,7 @@ class Watcher implements Observer {
   }
 
   access(id: number, thread: number, _cell: number, offset: number): void {
-    const site = this.sites[id] as Site;
+    const site = this.sites[id] as AccessSite;
     const longest = this.steady.get(site);
     if (longest === undefined) return;
     const at = (site.loop ?? 0) * this.threads + thread;
@@ -56,8 +56,13 @@ class Watcher implements Observer {
   }
 }
 
-function describe(examined: Examined, memory: Memory, sites: readonly Site[], { offset, length }: Streak): string {
-  const [site] = sites as [Site];
+function describe(
+  examined: Examined,
+  memory: Memory,
+  sites: readonly AccessSite[],
+  { offset, length }: Streak,
+): string {
+  const [site] = sites as [AccessSite];
   const verbs = ['load', 'store'].filter((kind) => sites.some((each) => each.kind === kind)).map((kind) => `${kind}s`);
   const { line } = examined.locate(examined.program.loops[site.loop ?? 0] ?? site.span);
   const advice = verbs.includes('stores')
@@ -96,7 +101,7 @@ export function reportRedundantAccesses(examined: Examined): boolean {
     if (!(error instanceof KernelFault)) throw error;
   }
   const found = [...observer.steady].filter(
-    (entry): entry is [Site, Streak] => (entry[1]?.length ?? 0) >= LEAST_ITERATIONS,
+    (entry): entry is [AccessSite, Streak] => (entry[1]?.length ?? 0) >= LEAST_ITERATIONS,
   );
   for (const [memory, entries] of groupedBy(found, ([site]) => site.memory as Memory)) {
     const sites = entries.map(([site]) => site);

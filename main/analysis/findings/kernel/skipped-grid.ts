@@ -1,5 +1,5 @@
 import { formatCount } from '../../../../shared/format.ts';
-import { MOST_WORKGROUPS } from '../../../replay/cpu/resources.ts';
+import { MOST_WORKGROUPS } from '../../../simulator/resources.ts';
 import type { Examined } from './examined.ts';
 
 export function reportSkippedGrid(examined: Examined): void {

@@ -1,8 +1,8 @@
 import { SUBGROUP_SIZES, USUAL_SUBGROUP_SIZE } from '../../../../shared/replay.ts';
-import { isSubgroupBuiltin } from '../../../wgsl/builtins.ts';
-import type { Span } from '../../../wgsl/source.ts';
-import { walk } from '../../../wgsl/walk.ts';
-import { usesAtomicOrder } from '../../atomic-order.ts';
+import { isSubgroupBuiltin } from '../../../ir/builtins.ts';
+import type { Span } from '../../../ir/source.ts';
+import { walk } from '../../../ir/walk.ts';
+import { usesAtomicOrder } from '../../compare/atomic-order.ts';
 import { racesIn } from '../../execution/race-detector.ts';
 import { realDifference, type RealDifference } from '../../execution/rounding.ts';
 import { listed, type Examined } from './examined.ts';

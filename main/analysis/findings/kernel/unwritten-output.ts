@@ -5,14 +5,14 @@ import { RangeMap } from '../../../../shared/range-map.ts';
 import { endOf, type Range } from '../../../../shared/ranges.ts';
 import { isLeaf } from '../../../../shared/rope.ts';
 import { BUFFER_USAGE } from '../../../../shared/webgpu-flags.ts';
-import { bindingOf } from '../../../replay/cpu/resources.ts';
+import { bindingOf } from '../../../simulator/resources.ts';
 import { resourcesOf } from '../../../replay/survey.ts';
 import type { GpuBuffer } from '../../../trace/objects.ts';
 import type { Command, Copy } from '../../../trace/operations.ts';
-import type { Memory } from '../../../wgsl/lowered/program.ts';
-import type { Catalog } from '../../catalog.ts';
+import type { Memory } from '../../../ir/lowered/program.ts';
+import type { Catalog } from '../../../trace/catalog.ts';
 import { placeAt } from '../../compare/values.ts';
-import { writtenBuffers } from '../../uses.ts';
+import { writtenBuffers } from '../../../trace/uses.ts';
 import type { Ledger, Occurrence } from '../ledger.ts';
 import { pathIn, type Examined } from './examined.ts';
 

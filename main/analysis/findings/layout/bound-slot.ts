@@ -1,8 +1,8 @@
 import type { DataType } from '../../../../shared/data-type.ts';
 import type { LaidField, Severity } from '../../../../shared/findings.ts';
 import type { Range } from '../../../../shared/ranges.ts';
-import type { Span } from '../../../wgsl/source.ts';
-import type { UploadCommand } from '../../overwritten-uploads.ts';
+import type { Span } from '../../../ir/source.ts';
+import type { UploadCommand } from '../../../trace/overwritten-uploads.ts';
 import type { SlotUse } from '../kernels.ts';
 import type { HostData } from './host-data.ts';
 import type { Shape } from './shape.ts';

@@ -2,8 +2,8 @@
 import type { Grid } from '../../../../shared/model.ts';
 import { endOf } from '../../../../shared/ranges.ts';
 import { READ_SCALAR } from '../../../../shared/scalars.ts';
-import type { Variable } from '../../../wgsl/ir.ts';
-import { highestValue, sameQuantity, type Inputs, type Interval } from '../../../wgsl/quantities.ts';
+import type { Variable } from '../../../ir/ir.ts';
+import { highestValue, sameQuantity, type Inputs, type Interval } from '../../../ir/static/quantities.ts';
 import type { BoundSlot } from './bound-slot.ts';
 import { hasFragileStride, type ElementCounts } from './stride.ts';
 

@@ -1,9 +1,9 @@
 /** Floats that the host uploaded and the kernel computes with as integers. */
 import { endOf } from '../../../../shared/ranges.ts';
 import { formatScalar, READ_SCALAR } from '../../../../shared/scalars.ts';
-import type { Consumption } from '../../../wgsl/accesses.ts';
-import { covers, instancesOf } from '../../../wgsl/places.ts';
-import { isInteger, scalarOf } from '../../../wgsl/types.ts';
+import type { Consumption } from '../../../ir/static/accesses.ts';
+import { covers, instancesOf } from '../../../ir/static/parts.ts';
+import { isInteger, scalarOf } from '../../../ir/types.ts';
 import { fieldAt } from '../fields.ts';
 import type { BoundSlot, Mismatch } from './bound-slot.ts';
 import type { Sample } from './host-data.ts';

@@ -10,7 +10,7 @@ import { viewOf } from '../../../../shared/scalars.ts';
 import { readStored } from '../../../trace/contents.ts';
 import type { Copy } from '../../../trace/operations.ts';
 import type { Trace } from '../../../trace/trace.ts';
-import type { UploadCommand } from '../../overwritten-uploads.ts';
+import type { UploadCommand } from '../../../trace/overwritten-uploads.ts';
 
 /** A binding is judged by this many windows, spread evenly over what was uploaded to it. */
 const MOST_SAMPLES = 8;

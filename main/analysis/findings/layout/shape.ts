@@ -1,6 +1,6 @@
 /** Where WGSL's layout rules part from tight packing. */
 import type { ArrayType, DataType } from '../../../../shared/data-type.ts';
-import type { Pattern } from '../../../wgsl/places.ts';
+import type { Pattern } from '../../../ir/static/parts.ts';
 
 export interface Gap extends Pattern {
   /** After a vec3 or at the end of a struct, where a host may well keep one more value than the kernel declares. */

@@ -4,7 +4,7 @@ import { packedSize } from '../../../../shared/data-type.ts';
 import { formatCount, plural } from '../../../../shared/format.ts';
 import { endOf, type Range } from '../../../../shared/ranges.ts';
 import { ARRAY_SCALARS } from '../../../../shared/scalars.ts';
-import { instancesOf } from '../../../wgsl/places.ts';
+import { instancesOf } from '../../../ir/static/parts.ts';
 import type { BoundSlot, Mismatch } from './bound-slot.ts';
 import { describeFill, type FilledGap } from './padding.ts';
 import type { RuntimeArray } from './shape.ts';

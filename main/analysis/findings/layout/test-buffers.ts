@@ -2,8 +2,8 @@
 import type { FindingLocation } from '../../../../shared/findings.ts';
 import type { DeclarationMismatch } from '../../../../shared/pipeline.ts';
 import type { Command } from '../../../trace/operations.ts';
-import { originAt } from '../../../wgsl/origins.ts';
-import { indexSource } from '../../../wgsl/source.ts';
+import { originAt } from '../../../ir/origins.ts';
+import { indexSource } from '../../../ir/source.ts';
 import { findTest } from '../../pipeline-test.ts';
 import { groupedBy } from '../kernel/examined.ts';
 import { declarationLine } from '../kernels.ts';

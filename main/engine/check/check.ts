@@ -1,0 +1,36 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { CheckReport } from '../../../shared/findings.ts';
+import type { Effort } from '../../analysis/execution/sampling.ts';
+import { layoutsInForce } from './layouts.ts';
+import { findSuppressionsFiles, readSuppressions } from './suppressions.ts';
+import type { Workspace } from '../handlers.ts';
+import { runTask } from '../kernel-process/run-task.ts';
+
+export interface CheckRequest extends Partial<Effort> {
+  readonly trace: string;
+  readonly run: number;
+  /** A file whose layouts replace the stored ones of the same name. */
+  readonly layout?: string;
+  readonly suppressions?: string;
+}
+
+export function checkTrace(workspace: Workspace, request: CheckRequest): Promise<CheckReport> {
+  return workspace.traces.use(request.trace, async ({ trace }) => {
+    const { run, full = false, workLimit } = request;
+    const layouts = layoutsInForce(trace, request.layout);
+    const named = request.suppressions;
+    const files = named === undefined ? findSuppressionsFiles(trace) : ([named] as const);
+    const suppressions = files.filter((file) => file === named || existsSync(file)).flatMap(readSuppressions);
+    const report = await runTask(workspace, 'check', {
+      path: trace.path,
+      file: trace.file,
+      run,
+      layouts,
+      suppressions,
+      full,
+      workLimit,
+    });
+    return { ...report, suppressionsFile: resolve(files[0]) };
+  });
+}

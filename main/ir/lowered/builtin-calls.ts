@@ -1,0 +1,103 @@
+/** Lowers atomics, inputs, and the builtins that need more than their arguments. */
+import { literal } from './arithmetic.ts';
+import { isSubgroupBuiltin, SUBGROUP_BUILTINS, type BuiltinName, type Expansion } from '../builtins.ts';
+import { unsupported } from '../error.ts';
+import { workgroupBarrier, type BuiltinInput, type Kernel, type Update } from '../ir.ts';
+import type { TextureType, Type } from '../types.ts';
+import type { Builder } from './builder.ts';
+import { accessTo, load, registersFor, type Lowered } from './places.ts';
+import { atomsOf, type Atom, type MemoryPlace, type Register, type Tree } from './program.ts';
+
+const ZERO = literal('u32', 0);
+const AXES = [0, 1, 2];
+
+export function atomic(
+  b: Builder,
+  operation: 'load' | 'store' | Update,
+  place: MemoryPlace,
+  args: readonly Atom[],
+): Tree {
+  if (operation === 'store') {
+    b.emit({ op: 'store', args, ...accessTo(b, place, 'store', true) });
+    return [];
+  }
+  const target = registersFor(b, place.type) as Register;
+  if (operation === 'load') b.emit({ op: 'load', targets: [target], ...accessTo(b, place, 'load', true) });
+  else b.emit({ op: 'update', target, update: operation, args, ...accessTo(b, place, 'update', true) });
+  return operation === 'compare' ? [target, b.op('==', target, args[0] ?? 0)] : target;
+}
+
+function uniformLoad(b: Builder, name: BuiltinName, place: MemoryPlace): Lowered {
+  b.barrier(workgroupBarrier(name, 'workgroup'), true);
+  const value = load(b, place);
+  b.barrier(workgroupBarrier(name, 'workgroup'), true);
+  return value;
+}
+
+function texture(b: Builder, name: BuiltinName, { memory }: MemoryPlace, args: readonly Tree[], result: Type): Tree {
+  const type = memory.type as TextureType;
+  if (type.multisampled || type.usage === 'depth' || type.usage === 'external') unsupported(b.span, type.name);
+  const four = (scalar: Atom['scalar']): Register[] => [0, 1, 2, 3].map(() => b.register(scalar));
+  if (name !== 'textureLoad' && name !== 'textureStore') {
+    const sizes = four('u32');
+    b.emit({ op: 'texture-size', targets: sizes, memory, level: (args[0] as Atom | undefined) ?? ZERO });
+    if (name !== 'textureDimensions') return sizes[name === 'textureNumLayers' ? 2 : 3] as Atom;
+    return result.kind === 'vector' ? sizes.slice(0, result.count) : (sizes[0] as Atom);
+  }
+  const [coordinates = [], ...rest] = args;
+  const [x = ZERO, y = ZERO, z = ZERO] = atomsOf(coordinates);
+  const layer = type.arrayed ? (rest.shift() as Atom) : z;
+  const isLoad = name === 'textureLoad';
+  const level = isLoad ? ((rest[0] as Atom | undefined) ?? ZERO) : ZERO;
+  const targets = isLoad ? four(type.channel.scalar) : [];
+  const site = b.site({
+    kind: isLoad ? 'load' : 'store',
+    isAtomic: false,
+    memory,
+    name: memory.variable?.name ?? '',
+    bytes: 0,
+    cellBytes: 1,
+  });
+  b.emit({ op: 'texel', targets, args: [x, y, layer, level, ...(isLoad ? [] : atomsOf(rest))], site });
+  return targets;
+}
+
+export function callBuiltin(b: Builder, name: BuiltinName, args: readonly Lowered[], result: Type): Lowered {
+  if (isSubgroupBuiltin(name)) return (SUBGROUP_BUILTINS[name] as Expansion<Builder>)(b, ...(args as never[]));
+  const [place, ...rest] = args as [MemoryPlace, ...Tree[]];
+  if (name === 'workgroupUniformLoad') return uniformLoad(b, name, place);
+  if (name !== 'arrayLength') return texture(b, name, place, rest, result);
+  const target = b.register('u32');
+  b.emit({ op: 'length', target, memory: place.memory });
+  return target;
+}
+
+export function lowerInput(b: Builder, input: BuiltinInput, { workgroupSize }: Kernel): Tree {
+  const size = (axis: number): number => workgroupSize[axis] ?? 1;
+  const global = (axis: number): Atom =>
+    b.op('+', b.op('*', b.input('workgroup_id', axis), size(axis)), b.input('local_invocation_id', axis));
+  const linear = (id: (axis: number) => Atom, extent: (axis: number) => Atom): Atom =>
+    [1, 0].reduce((index, axis) => b.op('+', b.op('*', index, extent(axis)), id(axis)), id(2));
+  const groups = (axis: number): Atom => b.input('num_workgroups', axis);
+  switch (input) {
+    case 'local_invocation_index':
+    case 'subgroup_size':
+      return b.input(input);
+    case 'global_invocation_id':
+      return AXES.map(global);
+    case 'global_invocation_index':
+      return linear(global, (axis) => b.op('*', groups(axis), size(axis)));
+    case 'workgroup_index':
+      return linear((axis) => b.input('workgroup_id', axis), groups);
+    case 'subgroup_invocation_id':
+      return b.lane();
+    case 'subgroup_id':
+      return b.op('/', b.input('local_invocation_index'), b.input('subgroup_size'));
+    case 'num_subgroups': {
+      const lanes = b.input('subgroup_size');
+      return b.op('/', b.op('+', lanes, size(0) * size(1) * size(2) - 1), lanes);
+    }
+    default:
+      return AXES.map((axis) => b.input(input, axis));
+  }
+}

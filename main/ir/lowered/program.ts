@@ -1,0 +1,195 @@
+/**
+ * A kernel with its calls inlined and its vectors split into scalars, from which the cpu and cuda backends generate code.
+ * Generated code is built from the numbers and the fixed words here, never from a `name`, so no text of the shader's can
+ * reach it.
+ */
+import type { DataType } from '../../../shared/data-type.ts';
+import type { Primitive } from '../primitives.ts';
+import type { AnyScalar, ScalarValue } from '../scalars.ts';
+import type { BarrierSemantics, Combiner, Kernel, SharedSpace, Update, Variable } from '../ir.ts';
+import type { Span } from '../source.ts';
+import type { Type } from '../types.ts';
+import { encode, type Value } from '../values.ts';
+
+export interface Register {
+  readonly id: number;
+  readonly scalar: AnyScalar;
+}
+
+export interface Literal {
+  readonly value: ScalarValue;
+  readonly scalar: AnyScalar;
+}
+
+export type Atom = Register | Literal;
+/** A value without arrays: a composite lists its components, columns or members. */
+export type Tree = Atom | readonly Tree[];
+
+/** `local` is a thread's own, for values that hold an array. */
+export type MemorySpace = 'storage' | 'uniform' | 'immediate' | 'workgroup' | 'local' | 'constant' | 'texture';
+
+export interface Memory {
+  /** Its index in `Program.memories`. */
+  readonly id: number;
+  readonly space: MemorySpace;
+  readonly type: Type;
+  /** Null for a temporary or a constant. */
+  readonly variable: Variable | null;
+  /** A constant's. */
+  readonly value: Value | null;
+}
+
+export interface Index {
+  /** Of 32 bits. */
+  readonly value: Atom;
+  readonly stride: number;
+  /** Null for the runtime-sized array, of which a memory has at most one. */
+  readonly count: number | null;
+}
+
+/** The bytes at `offset` plus each index times its stride. An index out of bounds makes it no place at all. */
+export interface Address {
+  readonly offset: number;
+  readonly indices: readonly Index[];
+}
+
+export interface MemoryPlace extends Address {
+  readonly memory: Memory;
+  readonly type: DataType;
+  /** For a component whose access may touch all of its vector. */
+  readonly vector: (Address & { readonly bytes: number }) | null;
+}
+
+/** One place in the inlined code where memory is touched, or an index may be out of bounds. */
+export interface AccessSite {
+  /** Its index in `Program.sites`, which is in the order of the code. */
+  readonly id: number;
+  /** `update` is an atomic that reads and writes. */
+  readonly kind: 'load' | 'store' | 'update';
+  readonly isAtomic: boolean;
+  /** Null for a vector or a matrix in registers. */
+  readonly memory: Memory | null;
+  /** The variable's, for messages. */
+  readonly name: string;
+  readonly bytes: number;
+  /** Of all that it may touch, which for a component can be its whole vector. */
+  readonly cellBytes: number;
+  readonly span: Span;
+  /** The calls that lead here, outermost first. */
+  readonly callers: readonly Span[];
+  /** The innermost loop around it. */
+  readonly loop: number | null;
+}
+
+export interface Barrier extends Pick<BarrierSemantics, 'name' | 'waitsFor' | 'scope'> {
+  /** The spaces in which it orders the accesses of the threads that wait, with the help of fences beside it. */
+  readonly orders: readonly SharedSpace[];
+  readonly span: Span;
+  /** It is one of the two inside `workgroupUniformLoad`. */
+  readonly isImplicit: boolean;
+  /** How many sites come before it. */
+  readonly sitesBefore: number;
+}
+
+/** Among the active threads of a subgroup. `shuffle` takes a lane after its values. */
+export type LaneOperation =
+  | { readonly kind: 'reduce' | 'inclusive' | 'exclusive'; readonly combine: Combiner }
+  | { readonly kind: 'shuffle' | 'first' | 'ballot' };
+
+export type Input =
+  'local_invocation_id' | 'local_invocation_index' | 'workgroup_id' | 'num_workgroups' | 'subgroup_size';
+
+/** A name that a debugger can show. */
+export interface Scope {
+  readonly name: string;
+  readonly type: Type;
+  /** A pointer is the name of the variable that it points into. */
+  readonly value: Tree | MemoryPlace | string;
+  readonly outer: Scope | null;
+}
+
+export type Instruction = Readonly<
+  | { op: 'set'; target: Register; primitive: Primitive; args: readonly Atom[]; span: Span }
+  | { op: 'input'; target: Register; input: Input; axis: number }
+  /** Of the runtime-sized array. */
+  | { op: 'length'; target: Register; memory: Memory }
+  /** A scalar or a vector. Out of bounds, a load gives zero and a store does nothing. */
+  | { op: 'load'; targets: readonly Register[]; place: MemoryPlace; site: AccessSite }
+  | { op: 'store'; args: readonly Atom[]; place: MemoryPlace; site: AccessSite }
+  /** Gives the old value. */
+  | {
+      op: 'update';
+      target: Register;
+      update: Update;
+      args: readonly Atom[];
+      place: MemoryPlace;
+      site: AccessSite;
+    }
+  | { op: 'zero'; memory: Memory }
+  /** An index into registers was out of bounds. The targets become zero. */
+  | { op: 'stray'; targets: readonly Register[]; index: Atom; count: number; site: AccessSite }
+  | { op: 'barrier'; barrier: Barrier }
+  | { op: 'lanes'; targets: readonly Register[]; operation: LaneOperation; args: readonly Atom[] }
+  /** The arguments are x, y, z or the layer, and the level; then a texel to store. */
+  | { op: 'texel'; targets: readonly Register[]; args: readonly Atom[]; site: AccessSite }
+  /** Width, height, depth or layers, and levels. */
+  | { op: 'texture-size'; targets: readonly Register[]; memory: Memory; level: Atom }
+  | { op: 'if'; condition: Atom; accept: readonly Instruction[]; reject: readonly Instruction[] }
+  /** Repeats until a `break` leaves a block around it. */
+  | { op: 'loop'; id: number; body: readonly Instruction[] }
+  | { op: 'block'; label: number; body: readonly Instruction[] }
+  | { op: 'break'; label: number }
+  /** A statement of the source is about to run. `depth` counts calls. */
+  | { op: 'step'; span: Span; scope: Scope | null; depth: number }
+>;
+
+export interface Program {
+  readonly kernel: Kernel;
+  readonly body: readonly Instruction[];
+  readonly registers: readonly Register[];
+  readonly memories: readonly Memory[];
+  readonly sites: readonly AccessSite[];
+  /** Those at which threads wait. */
+  readonly barriers: readonly Barrier[];
+  /** By id. */
+  readonly loops: readonly Span[];
+  /** It has subgroup operations or inputs. */
+  readonly usesSubgroups: boolean;
+}
+
+export function isAtom(tree: Tree): tree is Atom {
+  return 'scalar' in tree;
+}
+
+export function atomsOf(tree: Tree): Atom[] {
+  return isAtom(tree) ? [tree] : tree.flatMap(atomsOf);
+}
+
+export function bodiesOf(instruction: Instruction): (readonly Instruction[])[] {
+  if (instruction.op === 'if') return [instruction.accept, instruction.reject];
+  return 'body' in instruction ? [instruction.body] : [];
+}
+
+/** In the order of the code, each before those that it holds. */
+export function* everyInstruction(body: readonly Instruction[]): Generator<Instruction> {
+  for (const instruction of body) {
+    yield instruction;
+    for (const inner of bodiesOf(instruction)) yield* everyInstruction(inner);
+  }
+}
+
+export function isShared(space: MemorySpace): space is SharedSpace {
+  return space === 'storage' || space === 'workgroup' || space === 'texture';
+}
+
+export function zeroedWorkgroupMemories({ memories, kernel }: Program): Memory[] {
+  return kernel.rules.zeroed.includes('workgroup') ? memories.filter(({ space }) => space === 'workgroup') : [];
+}
+
+const constants = new WeakMap<Memory, Uint8Array>();
+
+export function constantBytes(memory: Memory): Uint8Array {
+  const bytes = constants.get(memory) ?? encode(memory.value ?? [], memory.type as DataType);
+  constants.set(memory, bytes);
+  return bytes;
+}

@@ -1,0 +1,99 @@
+/** Finishes the trace of a recording that was killed along with its writer, from the spool that it left. */
+import { copyFileSync, existsSync, realpathSync, statSync } from 'node:fs';
+import { messageOf } from '../../shared/errors.ts';
+import { getLayouts } from '../trace/layouts.ts';
+import { listProfiles } from '../trace/profiles.ts';
+import { endRun, listRuns, RECORDING } from '../trace/runs.ts';
+import { Trace } from '../trace/trace.ts';
+import { claimBeside, discardTrace, isSameFile, keepTrace, openOutput } from './output-file.ts';
+import { keepRecording } from './recording-output.ts';
+import { SpoolReader } from './spool-reader.ts';
+import { finishAbandoned, inodeOf, isOwnFolder, listUnfinished, versionOf, type Unfinished } from './unfinished.ts';
+import { rewriteRecording } from './write-recording.ts';
+
+const RECOVERED = 'Kernelscope was killed while it recorded, and the trace was recovered afterwards';
+const CUT_SHORT = 'Kernelscope was killed while it recorded, and what it had yet to write is lost';
+
+/** A window asks at every request, and would fail as often. */
+const failed = new Set<string>();
+
+interface Draft {
+  readonly startedAt?: string;
+  readonly complete?: boolean;
+  /** Something was stored in it while it was being recorded. */
+  readonly hasAdditions?: boolean;
+}
+
+function readDraft(file: string): Draft {
+  let trace: Trace | undefined;
+  try {
+    trace = Trace.open(file);
+    const [run, ...others] = listRuns(trace);
+    const hasAdditions = [others, listProfiles(trace), Object.keys(getLayouts(trace))].some(({ length }) => length > 0);
+    return { startedAt: run?.startedAt, complete: run?.complete, hasAdditions };
+  } catch (error) {
+    // The writer had not begun, or its first transaction has just been rolled back.
+    if (statSync(file).size === 0) return {};
+    throw error;
+  } finally {
+    trace?.close();
+  }
+}
+
+function rewrite(unfinished: Unfinished, file: string, { hasAdditions }: Draft): void {
+  const output = openOutput({ path: file, replace: true });
+  try {
+    rewriteRecording(unfinished, output.draft, RECOVERED);
+    if (hasAdditions) copyFileSync(file, claimBeside(file, 'before-recovery'));
+    keepTrace(output);
+  } catch (error) {
+    discardTrace(output);
+    throw error;
+  }
+}
+
+function markCutShort(file: string): void {
+  const trace = Trace.open(file);
+  try {
+    trace.write(() => endRun(trace, RECORDING, false, CUT_SHORT));
+  } finally {
+    trace.close();
+  }
+}
+
+/** False if `file` is not what the recording wrote: inodes are used again, and `cp` writes over a file. */
+function recoverDraft(unfinished: Unfinished, file: string): boolean {
+  const { output, run, spool, draftInode } = unfinished;
+  if (inodeOf(file) !== draftInode) return false;
+  const draft = readDraft(file);
+  const isOwn = draft.startedAt ? draft.startedAt === run.startedAt : isSameFile(file, output.draft);
+  if (!isOwn || draft.complete || !isOwnFolder(spool)) return isOwn;
+  if (new SpoolReader(spool).isWhole()) rewrite(unfinished, file, draft);
+  else markCutShort(file);
+  return true;
+}
+
+/** The trace that a forced recording was to replace is still there, and gives way now as it would have then. */
+function recoverReplacement(unfinished: Unfinished): boolean {
+  const { output, spool } = unfinished;
+  if (!recoverDraft(unfinished, output.draft)) return false;
+  if (isOwnFolder(spool) && !new SpoolReader(spool).failure()) keepRecording(output);
+  return true;
+}
+
+/** Does nothing to a trace that needs nothing. If it fails, the trace opens as it is, and the spool stays. */
+export function recoverTrace(path: string): void {
+  for (const unfinished of listUnfinished()) {
+    const { entry, output, draftInode, replacedVersion } = unfinished;
+    try {
+      if (!existsSync(path) || failed.has(entry)) continue;
+      const file = realpathSync(path);
+      if (inodeOf(file) === draftInode) finishAbandoned(unfinished, () => recoverDraft(unfinished, file));
+      else if (file === output.replaces)
+        finishAbandoned(unfinished, () => versionOf(file) === replacedVersion && recoverReplacement(unfinished));
+    } catch (error) {
+      failed.add(entry);
+      console.error(`The recording of ${path} was killed, and could not be recovered: ${messageOf(error)}`);
+    }
+  }
+}

@@ -1,0 +1,93 @@
+/**
+ * Carries streams from the program to the engine as files in a folder. Unlike a pipe, that never blocks the program,
+ * survives its being killed, and reaches through `npm run` and any other process in between.
+ */
+import { closeSync, openSync, readdirSync, writeFileSync, writevSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Sink } from '../drivers/webgpu/capture/frames.ts';
+import type { CaptureOptions } from '../drivers/webgpu/capture/protocol.ts';
+
+/** Holds a `CaptureSettings` as JSON. */
+export const SETTINGS_VARIABLE = 'KERNELSCOPE_CAPTURE';
+
+export interface CaptureSettings extends CaptureOptions {
+  readonly spool: string;
+  /** The `webgpu` package's entry, for programs that expect `navigator.gpu`. */
+  readonly webgpu: string;
+}
+
+/** The engine deletes each segment once read, so the folder stays small. */
+const SEGMENT_BYTES = 16 * 1024 * 1024;
+
+/** One read or write cannot be longer than 2 GiB. */
+export const MOST_AT_ONCE = 2 ** 30;
+
+/** A stream is one thread of one process. */
+export const spoolNames = {
+  segment: (stream: string, index: number): string => `${stream}.${index}.frames`,
+  exited: (pid: number | string): string => `${pid}.exited`,
+  failed: (stream: string, code: string): string => `${stream}.${code}.failed`,
+};
+
+/** An empty file can usually still be made on a full disk; without it the run is still marked incomplete. */
+function leaveMarker(path: string): boolean {
+  try {
+    writeFileSync(path, '');
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function writeAll(file: number, parts: readonly Uint8Array[]): number {
+  let total = 0;
+  for (let rest = parts; rest.length > 0;) {
+    const long = rest.findIndex((part) => part.length > MOST_AT_ONCE);
+    const next = long < 0 ? rest : rest.slice(0, long + 1).map((part) => part.subarray(0, MOST_AT_ONCE));
+    let written = writevSync(file, next);
+    total += written;
+    rest = rest.flatMap((part) => {
+      const unwritten = part.subarray(Math.min(written, part.length));
+      written -= part.length - unwritten.length;
+      return unwritten.length > 0 ? [unwritten] : [];
+    });
+  }
+  return total;
+}
+
+/** After a failure it drops what it is given: the program goes on, and the engine reports the cause. */
+export function spoolSink(folder: string, stream: string): Sink {
+  let file: number | undefined;
+  let index = 0;
+  let size = 0;
+  let hasFailed = false;
+  return (parts) => {
+    if (hasFailed) return;
+    try {
+      if (file === undefined || size >= SEGMENT_BYTES) {
+        if (file !== undefined) closeSync(file);
+        file = openSync(join(folder, spoolNames.segment(stream, index++)), 'wx');
+        size = 0;
+      }
+      size += writeAll(file, parts);
+    } catch (error) {
+      hasFailed = true;
+      const { code = 'EIO' } = error as NodeJS.ErrnoException;
+      // Without its folder the engine has stopped, and says why itself.
+      if (!leaveMarker(join(folder, spoolNames.failed(stream, code))) && code !== 'ENOENT') {
+        console.error(`Kernelscope has stopped recording: it cannot write to ${folder} (${code}).`);
+      }
+    }
+  };
+}
+
+/** Says that this process ended by itself, if any of its threads recorded. */
+export function markExited(folder: string): void {
+  try {
+    if (!readdirSync(folder).some((name) => name.startsWith(`${process.pid}-`))) return;
+  } catch {
+    // This process outlived the recording.
+    return;
+  }
+  leaveMarker(join(folder, spoolNames.exited(process.pid)));
+}

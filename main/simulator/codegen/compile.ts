@@ -1,0 +1,299 @@
+/** Compiles a lowered kernel to JavaScript. The code holds numbers and fixed words, and none of the shader's text. */
+import { isBigInteger } from '../../ir/scalars.ts';
+import { atomicRoles } from '../../ir/lowered/atomic-roles.ts';
+import {
+  atomsOf,
+  bodiesOf,
+  everyInstruction,
+  type Atom,
+  type Barrier,
+  type Instruction,
+  type Program,
+  type Scope,
+} from '../../ir/lowered/program.ts';
+import type { Span } from '../../ir/source.ts';
+import { CarriedBits } from './carried-bits.ts';
+import type { Flavour, ShadowShifts, SourceStep } from '../flavour.ts';
+import { MemoryCode, strayCode } from './memory-code.ts';
+import { makeResumable, type Code } from './resumable.ts';
+import { atomCode, isFloat, natural, REGISTER_NAME, ScalarCode } from './scalar-code.ts';
+import { VIEW_NAMES } from '../views.ts';
+
+/** What a thread returns, besides the number of a pause. A loop that ran out of work gives `OUT_OF_WORK - id`. */
+export const FINISHED = -1;
+export const DIVERGED = -2;
+export const OUT_OF_WORK = -3;
+
+/** Places in a workgroup's `facts`. */
+export const FACT = {
+  workgroup_id: 0,
+  num_workgroups: 3,
+  subgroup_size: 6,
+  groupStart: 7,
+  storage: 8,
+  workgroup: 9,
+} as const;
+/** The values that one thread hands to a subgroup operation, or gets from a texture. */
+export const EXCHANGE_SLOTS = 8;
+/** Each takes room on the stack, which holds about 120,000. Further registers go in an array. */
+const MOST_LOCALS = 20_000;
+
+export type Pause =
+  | { readonly kind: 'barrier' | 'subgroup-barrier'; readonly barrier: Barrier }
+  | { readonly kind: 'lanes'; readonly instruction: Extract<Instruction, { op: 'lanes' }> }
+  /** The end of an iteration: a subgroup's threads wait for each other there, and a polling thread gives way. */
+  | { readonly kind: 'join' | 'poll'; readonly loop: number };
+
+/** Runs the threads in a stretch of `order` from a pause, or from 0, to the next. They have to end up in one place. */
+export type Threads = (order: Int32Array, from: number, to: number, pc: number) => number;
+
+export interface CompiledKernel {
+  readonly source: string;
+  /** By number; the first entry is unused. */
+  readonly pauses: readonly (Pause | null)[];
+  readonly steps: readonly SourceStep[];
+  /** The operations that `nans.made` is told of, by number. */
+  readonly floatSpans: readonly Span[];
+  readonly savedSlots: number;
+  /** The operations outside any loop. */
+  readonly weight: number;
+  instantiate(environment: object): Threads;
+}
+
+function weigh(body: readonly Instruction[]): number {
+  const own = (instruction: Instruction): number =>
+    instruction.op === 'step' || instruction.op === 'loop'
+      ? 0
+      : 1 + bodiesOf(instruction).reduce((sum, inner) => sum + weigh(inner), 0);
+  return body.reduce((sum, instruction) => sum + own(instruction), 0);
+}
+
+function registersIn(scope: Scope | null): Atom[] {
+  const atoms: Atom[] = [];
+  for (let at = scope; at; at = at.outer)
+    if (typeof at.value !== 'string' && !('memory' in at.value)) atoms.push(...atomsOf(at.value));
+  return atoms;
+}
+
+function slotCode({ scalar }: Atom, base: string, slot: number): string {
+  return `${isBigInteger(scalar) ? 'longExchange' : 'exchange'}[${base} + ${slot}]`;
+}
+
+class Generator {
+  readonly pauses: (Pause | null)[] = [null];
+  readonly steps: SourceStep[] = [];
+  readonly floatSpans: Span[] = [];
+  /** Registers that are worked out afresh each time that a thread goes on, which is cheaper than saving them. */
+  readonly inputs = new Map<string, string>();
+  readonly scalars: ScalarCode;
+  private readonly memory: MemoryCode;
+  private readonly pollingLoops: ReadonlySet<number>;
+
+  constructor(
+    private readonly program: Program,
+    private readonly flavour: Flavour,
+    shifts: ShadowShifts,
+  ) {
+    this.scalars = new ScalarCode(new CarriedBits(program));
+    this.pollingLoops = atomicRoles(program).pollingLoops;
+    const pauses =
+      this.pollingLoops.size > 0 ||
+      program.barriers.length > 0 ||
+      [...everyInstruction(program.body)].some(({ op }) => op === 'lanes');
+    this.memory = new MemoryCode(flavour, shifts, this.scalars, pauses);
+  }
+
+  all(body: readonly Instruction[]): Code[] {
+    return body.flatMap((instruction) => this.one(instruction));
+  }
+
+  private pause(pause: Pause): Code {
+    return { pause: this.pauses.push(pause) - 1 };
+  }
+
+  private fromExchange(targets: readonly Atom[], base: string): string {
+    const value = (target: Atom, i: number): string => {
+      const slot = slotCode(target, base, i);
+      return target.scalar === 'bool' ? `${slot} !== 0` : this.scalars.fit(slot, target.scalar);
+    };
+    return targets.map((target, i) => `${atomCode(target)} = ${value(target, i)};`).join(' ');
+  }
+
+  private toExchange(args: readonly Atom[], base: string): string {
+    return args.map((arg, i) => `${slotCode(arg, base, i)} = ${natural(atomCode(arg), arg.scalar)};`).join(' ');
+  }
+
+  private set(instruction: Extract<Instruction, { op: 'set' }>): string {
+    const { target, primitive, args, span } = instruction;
+    const bits = this.scalars.bits.follow(instruction, args.map(atomCode));
+    const name = atomCode(target);
+    const code = `${name} = ${this.scalars.operation(primitive, args, target.scalar)};${bits}`;
+    const passesOn = ['move', 'select', 'bitcast', 'min', 'max'].includes(primitive);
+    if (!this.flavour.tagsNans || !isFloat(target.scalar) || passesOn) return code;
+    return `${code} if (${name} !== ${name}) ${name} = nans.made(${this.floatSpans.push(span) - 1}, t, ${args.map(atomCode).join(', ')});`;
+  }
+
+  private input({ input, axis }: Extract<Instruction, { op: 'input' }>): string {
+    if (input === 'local_invocation_index') return 't';
+    if (input !== 'local_invocation_id') return `facts[${FACT[input] + axis}]`;
+    const [x, y, z] = this.program.kernel.workgroupSize;
+    const [below, size] = [
+      [1, x],
+      [x, y],
+      [x * y, z],
+    ][axis] as [number, number];
+    return size === 1 ? '0' : size === x * y * z ? 't' : `((t / ${below}) | 0) % ${size}`;
+  }
+
+  private loop({ id, body }: Extract<Instruction, { op: 'loop' }>): Code[] {
+    const observed = (isIteration: boolean): string[] =>
+      this.flavour.observesLoops ? [`observer.loop(${id}, t, ${isIteration});`] : [];
+    const pausesBefore = this.pauses.length;
+    const inner = [
+      `if ((spent += ${1 + weigh(body)}) > allowed) { work[0] += spent; return ${OUT_OF_WORK - id}; }`,
+      ...observed(true),
+      ...this.all(body),
+    ];
+    if (this.pollingLoops.has(id)) inner.push(this.pause({ kind: 'poll', loop: id }));
+    else if (
+      this.pauses.slice(pausesBefore).some((pause) => pause?.kind === 'lanes' || pause?.kind === 'subgroup-barrier')
+    )
+      inner.push(this.pause({ kind: 'join', loop: id }));
+    return [...observed(false), { head: 'for (;;)', isLoop: true, body: inner }];
+  }
+
+  private one(instruction: Instruction): Code | Code[] {
+    const own = `t * ${EXCHANGE_SLOTS}`;
+    switch (instruction.op) {
+      case 'set':
+        return this.set(instruction);
+      case 'input':
+        this.inputs.set(atomCode(instruction.target), this.input(instruction));
+        return [];
+      case 'length':
+        return `${atomCode(instruction.target)} = length${instruction.memory.id};`;
+      case 'load':
+      case 'store':
+      case 'update':
+        return this.memory.access(instruction);
+      case 'zero':
+        return this.memory.zero(instruction.memory);
+      case 'stray': {
+        const { site, targets, index, count } = instruction;
+        return strayCode(site, targets, natural(atomCode(index), index.scalar), String(count), this.scalars);
+      }
+      case 'barrier': {
+        const { barrier } = instruction;
+        // One thread runs at a time, so a fence has nothing to do.
+        if (!barrier.waitsFor) return [];
+        return this.pause({ kind: barrier.waitsFor === 'workgroup' ? 'barrier' : 'subgroup-barrier', barrier });
+      }
+      case 'lanes':
+        return [
+          this.toExchange(instruction.args, own),
+          this.pause({ kind: 'lanes', instruction }),
+          this.fromExchange(instruction.targets, own),
+        ];
+      case 'texel':
+        return `${this.toExchange(instruction.args, own)} host.texel(${instruction.site.id}, t); ${this.fromExchange(instruction.targets, own)}`;
+      case 'texture-size':
+        return `host.textureSize(${instruction.memory.id}, t, ${atomCode(instruction.level)}); ${this.fromExchange(instruction.targets, own)}`;
+      case 'if':
+        return {
+          condition: atomCode(instruction.condition),
+          accept: this.all(instruction.accept),
+          reject: this.all(instruction.reject),
+        };
+      case 'loop':
+        return this.loop(instruction);
+      case 'block':
+        return { head: `block${instruction.label}:`, isLoop: false, body: this.all(instruction.body) };
+      case 'break':
+        return `break block${instruction.label};`;
+      case 'step': {
+        if (!this.flavour.observesSteps) return [];
+        const id = this.steps.push(instruction) - 1;
+        const values = registersIn(instruction.scope).map((atom) => natural(atomCode(atom), atom.scalar));
+        return `if (observer.wantsValues(${id}, t)) observer.step(${id}, t, [${values.join(', ')}]);`;
+      }
+    }
+  }
+}
+
+function firstValue(register: string): string {
+  return register.startsWith('b') ? 'false' : register.startsWith('l') ? '0n' : '0';
+}
+
+/** The threads of a workgroup run in a loop inside one function, so that what they share is fetched once for all. */
+function sourceOf(program: Program, generator: Generator, code: string, slots: number): string {
+  const { inputs, scalars } = generator;
+  const threads = program.kernel.workgroupSize.reduce((product, length) => product * length);
+  const mentioned = new Set(code.match(/\w+/g));
+  const names = [...new Set(code.match(REGISTER_NAME))].filter((name) => !inputs.has(name));
+  const registers = names.slice(0, MOST_LOCALS).map((name) => `let ${name} = ${firstValue(name)};`);
+  const spilled = new Map(names.slice(MOST_LOCALS).map((name, i) => [name, `spilled[${i}]`]));
+  const views = program.memories.flatMap(({ id }) =>
+    VIEW_NAMES.filter((view) => mentioned.has(`${view}${id}`)).map(
+      (view) => `const ${view}${id} = views[${id}].${view};`,
+    ),
+  );
+  const eachSpace = (line: (suffix: string, fact: number) => string): string =>
+    `${line('S', FACT.storage)} ${line('W', FACT.workgroup)}`;
+  return `'use strict';
+const { views, facts, work, exchange, longExchange, flagged, host, observer, nans } = environment;
+const castI = new Int32Array(1), castF = new Float32Array(castI.buffer);
+const spilled = [${Array.from(spilled.keys(), firstValue).join()}];
+${scalars.library.map((_, i) => `const lib${i} = library[${i}];`).join('\n')}
+return function run(order, from, to, start) {
+${views.join('\n')}
+const { savedI, savedF, savedL } = environment;
+const groupStart = facts[${FACT.groupStart}], allowed = work[1] - work[0];
+${eachSpace((s, fact) => `const phase${s} = facts[${fact}], several${s} = (phase${s} + ${threads}) | 0;`)}
+let spent = 0, reached = 0;
+for (let k = from; k < to; k++) {
+const t = order[k], saved = Math.imul(t, ${slots});
+${eachSpace((s) => `const me${s} = (phase${s} + t) | 0;`)}
+${Array.from(inputs, ([name, value]) => (mentioned.has(name) ? `const ${name} = ${value};` : '')).join(' ')}
+${registers.join(' ')}
+let pc = start, next = ${FINISHED};
+thread: {
+${spilled.size > 0 ? code.replace(REGISTER_NAME, (name) => spilled.get(name) ?? name) : code}
+}
+if (k > from && next !== reached) return ${DIVERGED};
+reached = next;
+}
+work[0] += spent;
+return reached;
+};`;
+}
+
+function generate(program: Program, flavour: Flavour, shifts: ShadowShifts): CompiledKernel {
+  const generator = new Generator(program, flavour, shifts);
+  const { code, slots } = makeResumable(generator.all(program.body), generator.inputs);
+  const { library } = generator.scalars;
+  const source = sourceOf(program, generator, code, slots);
+  const factory = new Function('environment', 'library', source) as (
+    environment: object,
+    library: unknown[],
+  ) => Threads;
+  const { pauses, steps, floatSpans } = generator;
+  return {
+    source,
+    pauses,
+    steps,
+    floatSpans,
+    savedSlots: slots,
+    weight: weigh(program.body),
+    instantiate: (environment) => factory(environment, library),
+  };
+}
+
+const compiled = new WeakMap<Program, Map<string, CompiledKernel>>();
+
+export function compileForCpu(program: Program, flavour: Flavour, shifts: ShadowShifts = []): CompiledKernel {
+  const flavours = compiled.get(program) ?? new Map<string, CompiledKernel>();
+  const key = JSON.stringify([flavour, shifts]);
+  compiled.set(program, flavours);
+  if (!flavours.has(key)) flavours.set(key, generate(program, flavour, shifts));
+  return flavours.get(key) as CompiledKernel;
+}

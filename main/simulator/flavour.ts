@@ -1,0 +1,46 @@
+/** What a kernel is compiled to do besides running, and who hears of it. */
+import type { ScalarValue } from '../ir/scalars.ts';
+import type { Barrier, Instruction } from '../ir/lowered/program.ts';
+import type { Workgroup } from './workgroup.ts';
+
+/** Each combination is compiled apart, so nothing costs time unless it is asked for. */
+export interface Flavour {
+  /** Flags the memories that may have a race, at a small cost, and keeps which cells were written. */
+  readonly screens?: boolean;
+  /** The memories, by id, whose every access the observer hears of. */
+  readonly observed?: readonly number[];
+  readonly observesLoops?: boolean;
+  readonly observesSteps?: boolean;
+  /** Marks each NaN with the operation that made it. */
+  readonly tagsNans?: boolean;
+  /** The memories, by id, that read zero and drop writes. */
+  readonly nulled?: readonly number[];
+}
+
+/** By memory id, `shadowShift` of each memory that is screened. */
+export type ShadowShifts = readonly (number | null)[];
+
+export type SourceStep = Extract<Instruction, { op: 'step' }>;
+
+/** Threads are counted within the workgroup that was last entered. */
+export interface Observer {
+  /** A workgroup starts, or goes on after others have run. */
+  enter?(workgroup: Workgroup): void;
+  /** All of the workgroup's threads have reached it. */
+  barrier?(barrier: Barrier): void;
+  /** These threads of one subgroup have reached a barrier of its own. */
+  subgroupBarrier?(barrier: Barrier, threads: readonly number[]): void;
+  /**
+   * Called after the access. Offsets are bytes into the binding, and for a texture count texels.
+   *
+   * @param cell Where the site's `cellBytes` start.
+   * @param isSame A store wrote what was already there.
+   */
+  access?(site: number, thread: number, cell: number, offset: number, isSame: boolean): void;
+  /** Called as a loop is reached, and then at the start of each iteration. */
+  loop?(loop: number, thread: number, isIteration: boolean): void;
+  /** Whether to call `step` for this thread, now. */
+  wantsValues?(step: number, thread: number): boolean;
+  /** `values` are those of the registers in the step's scope, innermost name first. */
+  step?(step: number, thread: number, values: readonly ScalarValue[]): void;
+}

@@ -1,0 +1,68 @@
+/** What generated code calls for the things that it does seldom: indices out of bounds, and textures. */
+import type { AccessSite } from '../ir/lowered/program.ts';
+import { EXCHANGE_SLOTS } from './codegen/compile.ts';
+import type { LaunchRun } from './launch-run.ts';
+import type { TextureView } from './texture.ts';
+import type { Workgroup } from './workgroup.ts';
+
+export interface ThreadId {
+  /** The workgroup's index in the grid, and the thread's in it. */
+  readonly workgroup: number;
+  readonly thread: number;
+}
+
+/** The first access out of bounds at one site, and how many there were. */
+export interface Stray extends ThreadId {
+  readonly site: AccessSite;
+  readonly index: number;
+  readonly limit: number;
+  count: number;
+  highest: number;
+}
+
+export class Host {
+  readonly strays = new Map<number, Stray>();
+
+  constructor(private readonly launch: LaunchRun) {}
+
+  /** Gives the value that the access reads. */
+  stray(id: number, thread: number, index: number, limit: number): number {
+    const { setup, options, current } = this.launch;
+    const site = setup.program.sites[id] as AccessSite;
+    let known = this.strays.get(id);
+    if (!known)
+      this.strays.set(
+        id,
+        (known = { site, index, limit, thread, workgroup: current?.index ?? 0, count: 0, highest: index }),
+      );
+    known.count++;
+    known.highest = Math.max(known.highest, index);
+    return options.strayValue?.(site) ?? 0;
+  }
+
+  texel(id: number, thread: number): void {
+    const { setup, options } = this.launch;
+    const { memory, kind } = setup.program.sites[id] as AccessSite;
+    const view = setup.bound.get(memory?.id ?? -1) as TextureView;
+    const slots = this.slots(thread);
+    const [x = 0, y = 0, z = 0, level = 0] = slots;
+    const limits = view.size(level);
+    const outside = [3, 0, 1, 2].find((axis) => !((slots[axis] ?? 0) >= 0 && (slots[axis] ?? 0) < (limits[axis] ?? 0)));
+    if (outside !== undefined)
+      return void slots.fill(this.stray(id, thread, slots[outside] ?? 0, limits[outside] ?? 0));
+    let isSame = false;
+    if (kind === 'load') view.load(x, y, z, level, slots);
+    else isSame = view.store(x, y, z, slots.subarray(4));
+    const texel = x + limits[0] * (y + limits[1] * z);
+    if (options.flavour?.observed?.includes(memory?.id ?? -1))
+      options.observer?.access?.(id, thread, texel, texel, isSame);
+  }
+
+  textureSize(memory: number, thread: number, level: number): void {
+    this.slots(thread).set((this.launch.setup.bound.get(memory) as TextureView).size(level));
+  }
+
+  private slots(thread: number): Float64Array {
+    return (this.launch.current as Workgroup).exchange.subarray(thread * EXCHANGE_SLOTS, (thread + 1) * EXCHANGE_SLOTS);
+  }
+}

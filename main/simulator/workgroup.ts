@@ -1,0 +1,160 @@
+/** The threads and the memory of one workgroup at a time, and the order in which those threads run. */
+import type { Grid } from '../../shared/model.ts';
+import type { Barrier, Memory } from '../ir/lowered/program.ts';
+import { paddedSize } from '../ir/types.ts';
+import { DIVERGED, EXCHANGE_SLOTS, FACT, FINISHED, OUT_OF_WORK, type Pause, type Threads } from './codegen/compile.ts';
+import type { LaunchRun } from './launch-run.ts';
+import { runAcrossLanes } from './subgroup.ts';
+import { newShadow, viewsOf, type Views } from './views.ts';
+
+/** In one workgroup, on any GPU. */
+export const MOST_THREADS = 1024;
+/** How often its polling threads get a turn before another workgroup does. */
+const POLLING_ROUNDS = 64;
+/** What pausing a thread and resuming it costs, in operations. */
+const PAUSE_WEIGHT = 8;
+
+const THREAD_NUMBERS = Int32Array.from({ length: MOST_THREADS }, (_, thread) => thread);
+
+export class Workgroup {
+  /** Its place in the grid, x fastest. */
+  index = 0;
+  /** By memory id. Local memory has a stretch for each thread if the kernel pauses, and otherwise one for all. */
+  readonly views: readonly Views[];
+  /** A bool is there as 0 or 1, and a 64-bit integer in the second. */
+  readonly exchange: Float64Array;
+  readonly longExchange: bigint[] = [];
+  private readonly facts = new Int32Array(Math.max(...Object.values(FACT)) + 1);
+  private readonly threads: Threads;
+  private readonly pcs: Int32Array;
+  private readonly atBarrier: Uint8Array;
+
+  constructor(private readonly launch: LaunchRun) {
+    const { size, compiled, setup, options } = launch;
+    this.views = setup.program.memories.map((memory) => launch.views[memory.id] ?? this.ownViews(memory));
+    this.exchange = new Float64Array(size * EXCHANGE_SLOTS);
+    this.pcs = new Int32Array(size);
+    this.atBarrier = new Uint8Array(size);
+    this.facts.set(setup.grid, FACT.num_workgroups);
+    this.facts[FACT.subgroup_size] = launch.subgroupSize;
+    this.threads = compiled.instantiate({
+      views: this.views,
+      facts: this.facts,
+      work: launch.work,
+      savedI: new Int32Array(size * compiled.savedSlots),
+      savedF: new Float64Array(size * compiled.savedSlots),
+      savedL: [],
+      exchange: this.exchange,
+      longExchange: this.longExchange,
+      flagged: launch.flagged,
+      host: launch.host,
+      observer: options.observer,
+      nans: options.nans,
+    });
+  }
+
+  /** Workgroup memory, or local memory. */
+  private ownViews(memory: Memory): Views {
+    const { compiled, size, shifts } = this.launch;
+    const bytes = paddedSize(memory.type) * (memory.space === 'local' && compiled.pauses.length > 1 ? size : 1);
+    const shift = shifts[memory.id] ?? null;
+    return viewsOf(memory, new Uint8Array(bytes), shift === null ? null : newShadow(bytes, shift));
+  }
+
+  get id(): Grid {
+    return [...this.facts.subarray(FACT.workgroup_id, FACT.workgroup_id + 3)] as unknown as Grid;
+  }
+
+  start(index: number): void {
+    const { facts, launch } = this;
+    const [x, y] = launch.setup.grid;
+    this.index = index;
+    facts[FACT.workgroup_id] = index % x;
+    facts[FACT.workgroup_id + 1] = Math.floor(index / x) % y;
+    facts[FACT.workgroup_id + 2] = Math.floor(index / x / y);
+    facts[FACT.groupStart] = facts[FACT.storage] = facts[FACT.workgroup] = launch.nextStamp();
+    for (const id of launch.zeroedMemories) this.views[id]?.int.fill(0);
+    if (launch.isLockstep) this.pcs.fill(0);
+    launch.spend(launch.size * launch.compiled.weight);
+  }
+
+  /** Whether it has finished. If not, it is waiting for another workgroup. */
+  advance(): boolean {
+    if (this.launch.isLockstep) return this.advanceBySubgroups();
+    const { order, size } = this.launch;
+    for (let pc = 0; (pc = this.threads(order, 0, size, pc)) !== FINISHED;) this.pass(this.pauseAt(pc));
+    return true;
+  }
+
+  private pauseAt(pc: number): Pause {
+    if (pc === DIVERGED) throw this.launch.diverged();
+    if (pc <= OUT_OF_WORK) throw this.launch.outOfWork(OUT_OF_WORK - pc);
+    return this.launch.compiled.pauses[pc] as Pause;
+  }
+
+  private pass(pause: Pause): void {
+    const { launch } = this;
+    const { barrier } = pause as { barrier: Barrier };
+    launch.spend(launch.size * PAUSE_WEIGHT);
+    if (launch.isRemoved(barrier)) return;
+    for (const space of barrier.orders) if (space !== 'texture') this.facts[FACT[space]] = launch.nextStamp();
+    launch.options.observer?.barrier?.(barrier);
+  }
+
+  private advanceBySubgroups(): boolean {
+    const { launch, pcs } = this;
+    for (let rounds = 0; rounds < POLLING_ROUNDS;) {
+      let isPolling = false;
+      for (const lanes of launch.subgroups) isPolling = this.runSubgroup(lanes) || isPolling;
+      if (isPolling) {
+        rounds++;
+        continue;
+      }
+      const pc = pcs[0] as number;
+      if (pcs.some((other) => other !== pc)) throw launch.diverged();
+      if (pc === FINISHED) return true;
+      this.pass(this.pauseAt(pc));
+      this.atBarrier.fill(0);
+    }
+    return false;
+  }
+
+  /**
+   * The threads that are furthest back go first, so that those which parted meet again. Once some have polled, only those
+   * in later polling loops go on, since they may hold what the others wait for. Gives whether some are polling.
+   */
+  private runSubgroup(lanes: readonly number[]): boolean {
+    const { launch, pcs, atBarrier } = this;
+    const { pauses } = launch.compiled;
+    for (let polled = 0; ;) {
+      let pc = Infinity;
+      for (const thread of lanes) {
+        const own = pcs[thread] as number;
+        const isReady = polled ? own > polled && pauses[own]?.kind === 'poll' : own !== FINISHED && !atBarrier[thread];
+        if (isReady) pc = Math.min(pc, own);
+      }
+      if (pc === Infinity) return polled > 0;
+      const active = lanes.filter((thread) => pcs[thread] === pc && !atBarrier[thread]);
+      const pause = pauses[pc];
+      if (pause?.kind === 'lanes') {
+        const first = (lanes[0] as number) & -launch.subgroupSize;
+        runAcrossLanes(
+          pause.instruction,
+          this,
+          active.toSorted((a, b) => a - b),
+          first,
+        );
+      }
+      if (pause?.kind === 'subgroup-barrier' && !launch.isRemoved(pause.barrier))
+        launch.options.observer?.subgroupBarrier?.(pause.barrier, active);
+      for (const thread of active) {
+        const next = (pcs[thread] = this.threads(THREAD_NUMBERS, thread, thread + 1, pc));
+        const reached = next === FINISHED ? null : this.pauseAt(next);
+        if (reached?.kind === 'barrier' && !(launch.options.runsPastRemoved && launch.isRemoved(reached.barrier)))
+          atBarrier[thread] = 1;
+      }
+      launch.spend(lanes.length * 4 * PAUSE_WEIGHT);
+      if (pause?.kind === 'poll') polled = pc;
+    }
+  }
+}
