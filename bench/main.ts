@@ -2,6 +2,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { describeAdapter } from '../shared/format.ts';
 import { cudaAgainstVulkan } from './cuda/cuda.ts';
+import { growth } from './growth.ts';
 import { runRecorded } from './harness.ts';
 import { largeBuffer } from './large-buffer.ts';
 import { raceChecking } from './races/races.ts';
@@ -17,6 +18,7 @@ const SECTIONS: Readonly<Record<string, () => void | Promise<void>>> = {
   buffer: largeBuffer,
   races: raceChecking,
   cuda: cudaAgainstVulkan,
+  growth,
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
