@@ -8,7 +8,7 @@ import type { MathMode } from '../../../shared/replay.ts';
 import { cudaDriver, driverVersion, listCudaDevices, type CudaDevice } from './driver.ts';
 import { ENTRY_POINT, WARP_SIZE } from './generate.ts';
 import { output, type Handle } from './library.ts';
-import { compileCuda, nvrtcVersion } from './nvrtc.ts';
+import { compileCuda, newestNvrtcFor, nvrtcVersion } from './nvrtc.ts';
 
 const NON_BLOCKING = 1;
 /** How long a wait spins before it lets the process answer messages. */
@@ -46,7 +46,8 @@ export class Gpu {
     const device = devices.find((candidate) => isSameGpuName(candidate.name, name)) ?? devices[0];
     if (!device) throw new UserError("NVIDIA's driver has no CUDA device.");
     this.device = device;
-    const description = `CUDA ${driverVersion()}, NVRTC ${nvrtcVersion(parseInt(driverVersion()))}, ${math} math`;
+    const nvrtc = nvrtcVersion(newestNvrtcFor(driverVersion(), device.architecture));
+    const description = `CUDA ${driverVersion()}, NVRTC ${nvrtc}, ${math} math`;
     this.adapter = {
       vendor: 'nvidia',
       architecture: device.architecture,

@@ -11,9 +11,13 @@ export const MATH_FLAGS: Readonly<Record<MathMode, readonly string[]>> = {
   precise: ['--ftz=false', '--prec-div=true', '--prec-sqrt=true'],
 };
 
+/** What a newer NVRTC than the driver compiles does not load, and NVRTC 13 compiles for nothing below sm_75. */
+export function newestNvrtcFor(driverVersion: string, architecture: string): number {
+  return Math.min(parseInt(driverVersion), parseInt(architecture.slice('sm_'.length)) < 75 ? 12 : Infinity);
+}
+
 let loaded: Library | undefined;
 
-/** A program compiled by a newer major version than the driver's does not load. */
 function nvrtc(newestMajor = Infinity): Library {
   if (loaded) return loaded;
   const { CUDA_PATH, CUDA_HOME, CONDA_PREFIX } = process.env;
