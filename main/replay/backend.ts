@@ -36,13 +36,17 @@ export interface Backend {
   devices(): Omit<DeviceInfo, 'label'>[];
   /** Creates what the coming commands need, off the clock. */
   prepare(works: readonly Work[]): void;
+  /** Those of the last `prepare`. A driver would leave that to the first command that uses them. */
+  zeroNewBuffers?(): Promise<void>;
+  /** Has the GPU at full speed for launches whose time counts. */
+  raiseClocks?(): Promise<void>;
   /** To a buffer or a texture. */
   upload(work: Work): void;
   /** All on one device. */
   submit(works: readonly Work[]): void;
   wait(device: number): Promise<void>;
   readBack(work: Work): void;
-  /** The next command to use it finds it zeroed. */
-  release(resource: number): void;
+  /** The next command to use it finds it zeroed. With `willReturn` its memory may be kept, for `zeroNewBuffers` to zero. */
+  release(resource: number, willReturn?: boolean): void;
   drain(): Promise<void>;
 }

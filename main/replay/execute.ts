@@ -22,6 +22,8 @@ const HAND_OVER_MS = 2000;
 
 export interface Instruments {
   readonly timestamps: boolean;
+  /** One of many passes, whose times are to be without what a program pays once for each new buffer. */
+  readonly isSteady?: boolean;
   /** Whether to keep what a command writes. Readbacks are always kept. */
   keeps(command: Command): boolean;
 }
@@ -153,19 +155,27 @@ export class Execution {
       take(this.issued.splice(0));
       this.finished = 0;
       this.ticks++;
-      this.startedMs = performance.now();
     };
     for (const window of windows(this.catalog, plan, this.survey, instruments)) {
-      this.backend.prepare(window.flatMap(({ works }) => works).filter(({ runs }) => runs));
-      this.startedMs = performance.now();
+      const running = window.flatMap(({ works }) => works).filter(({ runs }) => runs);
+      this.backend.prepare(running);
+      const hasLaunches = running.some(({ command }) => command.launch !== null);
+      if (instruments.isSteady) await this.backend.zeroNewBuffers?.();
+      const startClock = async (): Promise<void> => {
+        if (hasLaunches && (instruments.timestamps || instruments.isSteady)) await this.backend.raiseClocks?.();
+        this.startedMs = performance.now();
+      };
+      await startClock();
       for (const step of window) {
-        const waiting = this.issue(step);
+        const waiting = this.issue(step, instruments);
         if (!waiting) continue;
         await waiting;
         step.durationNs = this.nowNs() - step.startNs;
         this.finished = this.issued.length;
         this.ticks++;
-        if (performance.now() - this.startedMs > HAND_OVER_MS) await handOver();
+        if (performance.now() - this.startedMs <= HAND_OVER_MS) continue;
+        await handOver();
+        await startClock();
       }
       await handOver();
     }
@@ -176,7 +186,7 @@ export class Execution {
   }
 
   /** Only a wait gives a promise: awaiting every step would cost as much as a small launch. */
-  private issue(step: Issued): Promise<void> | undefined {
+  private issue(step: Issued, { isSteady }: Instruments): Promise<void> | undefined {
     const { backend } = this;
     this.issued.push(step);
     this.stepsIssued++;
@@ -189,7 +199,7 @@ export class Execution {
     else if (first?.command.operation.kind === 'readback') backend.readBack(first);
     else if (first) backend.upload(first);
     step.durationNs = this.nowNs() - step.startNs;
-    for (const resource of step.releases) backend.release(resource);
+    for (const resource of step.releases) backend.release(resource, isSteady);
     return undefined;
   }
 }

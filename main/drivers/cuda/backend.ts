@@ -9,6 +9,7 @@ import { objectRef } from '../../trace/objects.ts';
 import type { BufferRange, Launch } from '../../trace/operations.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Backend, Work } from '../../replay/backend.ts';
+import { Clocks, SPIN_STEPS } from '../../replay/clocks.ts';
 import { bindingOf, bindingProblem, gridOf, immediateBytes } from '../../simulator/resources.ts';
 import { cannotRun, loweredPrograms } from '../../replay/lowered-programs.ts';
 import { substituteKey } from '../../replay/schedule.ts';
@@ -23,11 +24,14 @@ import { arrayLengthIn } from './signature.ts';
 const STREAMS = 8;
 /**
  * A GPU that keeps up with the host would time the wait for each launch along with it, and never have two to overlap. So
- * a kernel that only spins goes ahead of so many launches, for about as long as the host needs to issue them.
+ * a kernel that only spins goes ahead of so many launches, for about as long as the host needs to issue them. The
+ * host is slowest over the first of a window, when its caches are cold.
  */
-const LEAD = { launches: 64, overlapping: 512, nsEach: 20_000 };
+const LEAD = { launches: 64, overlapping: 512, nsEach: 20_000, nsFirst: 500_000 };
 const SPIN = `__device__ inline unsigned long long now() { unsigned long long t; asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(t)); return t; }
 extern "C" __global__ void ${ENTRY_POINT}(unsigned long long ns) { for (const auto start = now(); now() - start < ns;) {} }`;
+const ARITHMETIC = `__device__ unsigned state;
+extern "C" __global__ void ${ENTRY_POINT}() { unsigned x = state; for (unsigned i = 0; i < ${SPIN_STEPS}u; i++) x = (x ^ (x >> 7)) * 1664525u + i; state = x; }`;
 const ONE = [1, 1, 1] as const;
 
 interface Compiled extends CudaKernel {
@@ -47,6 +51,11 @@ export class CudaBackend implements Backend {
   private kept: { readonly work: Work; readonly range: BufferRange; readonly at: bigint }[] = [];
   private timed: { readonly work: Work; readonly start: Handle; readonly end: Handle }[] = [];
   private spin: Handle = 0;
+  private readonly clocks = new Clocks(() => {
+    const { gpu } = this;
+    gpu.launch(gpu.compile(ARITHMETIC) as Handle, ONE, ONE, new Arguments([]), gpu.stream());
+    return gpu.wait();
+  });
 
   constructor(
     private readonly catalog: Catalog,
@@ -61,6 +70,7 @@ export class CudaBackend implements Backend {
   async accept(survey: Survey): Promise<number> {
     const { catalog, gpu } = this;
     this.spin = gpu.compile(SPIN) as Handle;
+    gpu.compile(ARITHMETIC);
     const start = process.hrtime.bigint();
     for (const id of survey.devices) this.deviceIds.add(id);
     const textures = [...survey.computedOn].filter((id) => catalog.object(id)?.kind === 'texture');
@@ -112,6 +122,10 @@ export class CudaBackend implements Backend {
       this.arguments.set(work, alike.get(key) as Arguments);
     }
     gpu.cu.cuStreamSynchronize(gpu.stream());
+  }
+
+  raiseClocks(): Promise<void> {
+    return this.clocks.raise();
   }
 
   upload(work: Work): void {
@@ -209,7 +223,8 @@ export class CudaBackend implements Backend {
   }
 
   private lead(launches: number): void {
-    if (launches > 0) this.gpu.launch(this.spin, ONE, ONE, new Arguments([launches * LEAD.nsEach]), this.gpu.stream());
+    const ns = launches * LEAD.nsEach + (this.timed.length === 0 ? LEAD.nsFirst : 0);
+    if (launches > 0) this.gpu.launch(this.spin, ONE, ONE, new Arguments([ns]), this.gpu.stream());
   }
 
   private launch(work: Work, launch: Launch, stream: Handle): void {

@@ -1,4 +1,4 @@
-/** Times plans by running them again and again, each time on fresh buffers. */
+/** Times plans by running them again and again, each time from zeroed buffers. */
 import type { Backend } from '../../replay/backend.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Session, Surveyed } from './session.ts';
@@ -6,7 +6,7 @@ import type { Measured, Sample, Tasks } from './tasks.ts';
 
 /** Repeats stop at whichever of these comes first, but not before there are enough for a spread. */
 const REPEATS = { least: 3, most: 15, forMs: 3000 };
-/** An idle GPU takes about this long to raise its clocks. */
+/** For the driver's caches and the host's compiler. */
 const WARM_UP_MS = 250;
 /** A pass this long has no warm-up to speak of, and is too slow to repeat. */
 const LONG_PASS_NS = 3e9;
@@ -31,7 +31,7 @@ export async function repeatPasses(
       message,
       backend,
       surveyed[index] as Surveyed,
-      { timestamps, keeps: () => false },
+      { timestamps, isSteady: true, keeps: () => false },
       (steps) => {
         for (const { kind, works, durationNs } of steps) {
           if (kind === 'submit') encodingNs += durationNs;
@@ -45,10 +45,10 @@ export async function repeatPasses(
   };
 
   // In turn, so that a change in the machine's load or clocks falls on every variant.
-  const round = async (message: string, isFirst = false): Promise<(Sample | null)[]> => {
+  const round = async (message: string, isFirst = false, isBrief = false): Promise<(Sample | null)[]> => {
     const samples: (Sample | null)[] = [];
     for (const [i, { timestamps, isOptional }] of variants.entries()) {
-      const sample = isSlow && isOptional ? null : await pass(message, i, timestamps);
+      const sample = (isSlow || isBrief) && isOptional ? null : await pass(message, i, timestamps);
       isSlow ||= isFirst && !isOptional && (sample?.phaseNs ?? 0) > LONG_PASS_NS;
       samples.push(sample);
     }
@@ -61,8 +61,9 @@ export async function repeatPasses(
   const warmedUp = !isSlow || repeats !== null;
   const rounds = warmedUp ? [] : [first];
   const deadline = performance.now() + REPEATS.forMs;
-  const wanted = (): number => repeats ?? (isSlow ? 1 : performance.now() < deadline ? REPEATS.most : REPEATS.least);
-  while (rounds.length < wanted()) rounds.push(await round(`Timing, repeat ${rounds.length + 1}`));
+  const isOverTime = (): boolean => rounds.length >= REPEATS.least && performance.now() >= deadline;
+  const wanted = (): number => repeats ?? (isSlow ? 1 : isOverTime() ? REPEATS.least : REPEATS.most);
+  while (rounds.length < wanted()) rounds.push(await round(`Timing, repeat ${rounds.length + 1}`, false, isOverTime()));
   const samples = variants.map(({ isOptional }, i) =>
     isSlow && isOptional ? [] : rounds.flatMap((each) => each[i] ?? []),
   );

@@ -25,7 +25,7 @@ interface OnTrace extends TraceFile {
 export interface Variant {
   readonly plan: Plan;
   readonly timestamps: boolean;
-  /** Left out when passes are slow. */
+  /** Left out when passes are slow, and repeated for no longer than by default. */
   readonly isOptional?: boolean;
 }
 

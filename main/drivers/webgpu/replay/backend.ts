@@ -9,6 +9,7 @@ import type { TextureTransfer } from '../../../trace/operations.ts';
 import { getRun, RECORDING } from '../../../trace/runs.ts';
 import { indexSource, lineAt } from '../../../ir/source.ts';
 import type { Backend, Work } from '../../../replay/backend.ts';
+import { Clocks } from '../../../replay/clocks.ts';
 import { CollectedResults } from '../capture/collected-results.ts';
 import { cannotRun, missingImages } from '../../../replay/lowered-programs.ts';
 import { resourcesOf, type Survey } from '../../../replay/survey.ts';
@@ -16,10 +17,12 @@ import { ReplayDevice } from './device.ts';
 import { readyLaunch, SubmitEncoder, type ReadyLaunch } from './encode.ts';
 import { GpuObjects } from './objects.ts';
 import { shortfalls } from './requirements.ts';
+import { spinOn } from './spin.ts';
 
 interface Queue {
   readonly device: ReplayDevice;
   readonly collector: Collector;
+  clocks?: Clocks;
 }
 
 export class WebGpuBackend implements Backend {
@@ -76,6 +79,19 @@ export class WebGpuBackend implements Backend {
     }
   }
 
+  async zeroNewBuffers(): Promise<void> {
+    for (const [id, { device }] of this.queues) {
+      // A buffer that could not be made refuses the commands that use it.
+      device.attempt(() => this.objects.zeroNewBuffers(id));
+      await device.waitForQueue();
+    }
+  }
+
+  async raiseClocks(): Promise<void> {
+    for (const queue of this.queues.values())
+      if (!queue.device.info.adapter.software) await (queue.clocks ??= new Clocks(spinOn(queue.device))).raise();
+  }
+
   upload(work: Work): void {
     const { operation, device: id } = work.command;
     const device = this.device(id);
@@ -123,8 +139,8 @@ export class WebGpuBackend implements Backend {
     await this.device(id).waitForQueue();
   }
 
-  release(resource: number): void {
-    this.objects.release(resource);
+  release(resource: number, willReturn?: boolean): void {
+    this.objects.release(resource, willReturn);
   }
 
   async drain(): Promise<void> {

@@ -18,9 +18,15 @@ const RECORDED_METHODS = new Set(
 /** These hold on to buffers and textures, and are cheap to make again. */
 const SHORT_LIVED: ReadonlySet<ObjectKind> = new Set(['bind-group', 'texture-view', 'render-bundle']);
 
+/** Of buffers that wait for the next pass. On new memory, a 64 MiB copy takes up to 91 µs on an H200, against 71. */
+const MOST_SPARE_BYTES = 512 * 2 ** 20;
+
 export class GpuObjects {
   private readonly lasting = new Map<number, unknown>();
   private readonly passing = new Map<number | string, unknown>();
+  private readonly spares = new Map<number, GPUBuffer>();
+  private spareBytes = 0;
+  private unzeroed: { readonly device: number; readonly buffer: GPUBuffer }[] = [];
 
   constructor(
     private readonly catalog: Catalog,
@@ -66,13 +72,35 @@ export class GpuObjects {
     (target as Record<string, (...args: unknown[]) => void>)[name]?.(...given);
   }
 
-  release(id: number): void {
-    (this.lasting.get(id) as GPUBuffer | GPUTexture | undefined)?.destroy();
+  release(id: number, willReturn = false): void {
+    const made = this.lasting.get(id) as GPUBuffer | GPUTexture | undefined;
     this.lasting.delete(id);
+    // Only whole words can be cleared.
+    if (
+      willReturn &&
+      made &&
+      'size' in made &&
+      made.size % 4 === 0 &&
+      this.spareBytes + made.size <= MOST_SPARE_BYTES
+    ) {
+      this.spares.set(id, made);
+      this.spareBytes += made.size;
+    } else made?.destroy();
   }
 
   forgetShortLived(): void {
     this.passing.clear();
+    this.unzeroed = [];
+  }
+
+  /** Dawn zeroes a buffer at its first use, which would be inside a launch's timestamps: 20 µs for 64 MiB on an H200. */
+  zeroNewBuffers(id: number): void {
+    const device = this.deviceOf(id);
+    const encoder = device.createCommandEncoder();
+    for (const { buffer } of this.unzeroed.filter((each) => each.device === id))
+      encoder.clearBuffer(buffer, 0, buffer.size - (buffer.size % 4));
+    device.queue.submit([encoder.finish()]);
+    this.unzeroed = this.unzeroed.filter((each) => each.device !== id);
   }
 
   private described<Descriptor = Json>(id: number): GpuObject<Descriptor> {
@@ -89,7 +117,11 @@ export class GpuObjects {
         // Replay maps nothing: a mapped write becomes an upload, and a readback a copy.
         const { label, size, usage } = given<GPUBufferDescriptor>();
         const copyable = BUFFER_USAGE.COPY_SRC | BUFFER_USAGE.COPY_DST;
-        return device.createBuffer({ label, size, usage: (usage & ~MAPPABLE) | copyable });
+        const buffer =
+          this.spares.get(id) ?? device.createBuffer({ label, size, usage: (usage & ~MAPPABLE) | copyable });
+        if (this.spares.delete(id)) this.spareBytes -= buffer.size;
+        this.unzeroed.push({ device: deviceId, buffer });
+        return buffer;
       }
       case 'texture': {
         const texture = given<GPUTextureDescriptor>();
