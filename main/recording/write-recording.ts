@@ -6,6 +6,7 @@ import { decodeFrame, type DecodedFrame } from '../drivers/webgpu/capture/frames
 import type { Note } from '../drivers/webgpu/capture/protocol.ts';
 import { addRun, endRun } from '../trace/runs.ts';
 import { sealRecording } from '../trace/seal.ts';
+import { storeKernelNames } from '../trace/kernel-names.ts';
 import { summarizeTimeline } from '../trace/timeline-summary.ts';
 import { Trace } from '../trace/trace.ts';
 import { RunBuilder } from './run-builder.ts';
@@ -100,6 +101,7 @@ class RecordingWriter {
 
   /** Once there is no more to write. */
   seal(): void {
+    storeKernelNames(this.trace);
     summarizeTimeline(this.trace, this.builder.run);
     sealRecording(this.trace);
   }

@@ -3,6 +3,7 @@ import type { Json } from '../../shared/json.ts';
 import type { KernelInterface, KernelResource } from '../ir/reflection.ts';
 import { languageOf } from '../languages/languages.ts';
 import type { ShaderCode } from '../languages/language.ts';
+import { kernelNames } from './kernel-names.ts';
 import { findKernel, findModule, findObject, getBindingSet, type GpuObject, type StoredKernel } from './objects.ts';
 import type { Binding, Operation, Use } from './operations.ts';
 import type { Trace } from './trace.ts';
@@ -71,7 +72,9 @@ export class Catalog {
   kernel(id: number): KernelSource | null {
     return this.kernels.get(id, () => {
       const kernel = findKernel(this.trace, id);
-      return kernel ? describeKernel(kernel, this.module(kernel.module)) : null;
+      if (!kernel) return null;
+      const name = kernelNames(this.trace).get(id) ?? kernel.name;
+      return describeKernel({ ...kernel, name }, this.module(kernel.module));
     });
   }
 

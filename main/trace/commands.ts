@@ -2,6 +2,7 @@
 import { UserError } from '../../shared/errors.ts';
 import type { Hazard } from '../../shared/model.ts';
 import type { Range } from '../../shared/ranges.ts';
+import { kernelNames } from './kernel-names.ts';
 import type { Command, Launch, Operation } from './operations.ts';
 import { getRun } from './runs.ts';
 import { parseStored } from './stored-json.ts';
@@ -151,10 +152,13 @@ export interface KernelTotal {
 }
 
 export function kernelTotals(trace: Trace, run: number): KernelTotal[] {
+  kernelNames(trace);
   return trace
     .sql<KernelTotal>(
-      `SELECT coalesce(kernel, 'no kernel') AS name, count(*) AS launches, count(duration_ns) AS timed, sum(duration_ns) AS totalNs
-       FROM launches WHERE run = ? GROUP BY kernel ORDER BY totalNs DESC, launches DESC`,
+      `SELECT coalesce(kernel_name(id, kernels.name), 'no kernel') AS name, count(*) AS launches,
+         count(duration_ns) AS timed, sum(duration_ns) AS totalNs
+       FROM commands LEFT JOIN kernels ON id = kernel WHERE run = ? AND launch IS NOT NULL
+       GROUP BY 1 ORDER BY totalNs DESC, launches DESC`,
     )
     .all(run);
 }

@@ -1,6 +1,7 @@
 /** Finds the launches and the buffers that a filter names. Text matches in part, whatever its case. */
 import { parseFilter, type BUFFER_FIELDS, type LAUNCH_FIELDS } from '../../shared/filter.ts';
 import { BUFFER_USAGE } from '../../shared/webgpu-flags.ts';
+import { kernelNames } from './kernel-names.ts';
 import type { Trace } from './trace.ts';
 
 /** SQL that is true of a row, given the parameter that holds a term's text. */
@@ -10,7 +11,7 @@ const holds = (column: string, text: string): string => `instr(lower(${column}),
 const isNamed: Condition = (text) => `(${holds('label', text)} OR '#' || id = ${text})`;
 
 const LAUNCH_CONDITIONS: Record<(typeof LAUNCH_FIELDS)[number], Condition> = {
-  kernel: (text) => `kernel IN (SELECT id FROM kernels WHERE ${holds('name', text)})`,
+  kernel: (text) => `kernel IN (SELECT id FROM kernels WHERE ${holds('kernel_name(id, name)', text)})`,
   buffer: (text) => `binding_set IN (SELECT binding_set FROM bindings JOIN objects ON id = resource
     WHERE ${isNamed(text)} OR ${holds('name', text)})`,
   status: (text) => `status = lower(${text})`,
@@ -41,6 +42,7 @@ function compile<Field extends string>(
 
 /** Among the launches from `start` up to `end`. */
 export function matchLaunches(trace: Trace, run: number, filter: string, start: number, end: number): number[] {
+  kernelNames(trace);
   const { where, texts } = compile(filter, LAUNCH_CONDITIONS);
   return trace
     .sql<number>(

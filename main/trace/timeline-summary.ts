@@ -1,5 +1,6 @@
 /** Merges a finished run's events at each zoom level, so that drawing a million costs no more than drawing a few. */
 import type { Lane } from '../../shared/model.ts';
+import { kernelNames } from './kernel-names.ts';
 import { getRun } from './runs.ts';
 import { EVENTS, MERGED } from './timeline.ts';
 import type { Trace } from './trace.ts';
@@ -51,6 +52,7 @@ function summarizeLane(trace: Trace, run: number, lane: Lane, events: number, du
 }
 
 export function summarizeTimeline(trace: Trace, run: number): void {
+  kernelNames(trace);
   const { frames, submits, launches, barriers, durationNs } = getRun(trace, run);
   const host = trace.value<number | null>('SELECT max(seq) FROM calls WHERE run = ?', run) ?? 0;
   const counts: Record<Lane, number> = { frames, host, submits, launches, barriers };

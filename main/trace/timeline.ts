@@ -1,4 +1,5 @@
 import type { Lane, Timeline, TimelineItem } from '../../shared/model.ts';
+import { kernelNames } from './kernel-names.ts';
 import { getRun, RECORDING } from './runs.ts';
 import type { Trace } from './trace.ts';
 
@@ -40,7 +41,7 @@ export const EVENTS: Readonly<Record<Lane, string>> = {
     FROM submits WHERE run = :run`,
   launches: `
     SELECT start_ns AS time, start_ns AS start, coalesce(duration_ns, 0) AS duration,
-      iif(kind = 'render', 'render pass', coalesce((SELECT name FROM kernels WHERE id = kernel), 'no kernel')) AS label,
+      iif(kind = 'render', 'render pass', coalesce((SELECT kernel_name(id, name) FROM kernels WHERE id = kernel), 'no kernel')) AS label,
       CASE WHEN status != 'ran' THEN ${rank('refused')} WHEN kind = 'render' THEN ${rank('render')}
         ELSE ${rank('launch')} END AS rank, launch
     FROM commands WHERE run = :run AND kind IN ('launch', 'render')`,
@@ -104,6 +105,7 @@ function laneItems(trace: Trace, lane: Lane, window: Window): TimelineItem[] {
 }
 
 export function getTimeline(trace: Trace, { run, fromNs, toNs, buckets }: Window): Timeline {
+  kernelNames(trace);
   const lane = (name: Lane): TimelineItem[] => laneItems(trace, name, { run, fromNs, toNs, buckets });
   // Barriers are found through their commands, all of which would be read to find none.
   const barriers = getRun(trace, run).barriers > 0 ? lane('barriers') : [];

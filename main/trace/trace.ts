@@ -156,6 +156,11 @@ export class Trace {
       .get(...parameters);
   }
 
+  /** Makes a function that this connection's queries can call. */
+  define<Args extends unknown[]>(name: string, call: (...args: Args) => unknown): void {
+    this.db.function(name, { deterministic: true, directOnly: true }, call as (...args: unknown[]) => unknown);
+  }
+
   /** All of `work` is written, or none of it. */
   write<T>(work: () => T): T {
     const { isOlder } = this;

@@ -1,7 +1,9 @@
 /** Compares two runs launch by launch. */
 import type { AlignedSpan, ComparedRun, Comparison, Divergence } from '../../../shared/comparison.ts';
 import { formatCount, plural } from '../../../shared/format.ts';
+import { labelOfKernel } from '../../../shared/kernel-label.ts';
 import { launchesOf, type LaunchCommand } from '../../trace/commands.ts';
+import { identityOf } from '../../trace/kernel-names.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Pace } from '../pace.ts';
 import { align, alignInOrder, type Keys } from './align.ts';
@@ -16,11 +18,13 @@ function launchKeys({ catalog, run }: ComparedSide): Keys[] {
   const known = new Map<string, Keys>();
   return Array.from(launchesOf(catalog.trace, run), ({ operation: { kernel: id, grid } }) => {
     const key = `${id} ${grid}`;
-    const kernel = catalog.kernel(id);
-    // An unlabelled kernel is named after its id, which means nothing in another trace.
-    const name = kernel?.name.replace(/ #\d+$/, '') ?? '';
-    const identity = name === kernel?.name ? name : `${name} ${kernel?.code.length}`;
-    if (!known.has(key)) known.set(key, [`${identity} ${grid}`, identity, name]);
+    if (!known.has(key)) {
+      const kernel = catalog.kernel(id);
+      // The number in a name means nothing in another trace.
+      const label = labelOfKernel(kernel?.name ?? '');
+      const identity = kernel && label !== kernel.name ? `${label} ${identityOf(kernel, kernel.code)}` : label;
+      known.set(key, [`${identity} ${grid}`, identity, label]);
+    }
     return known.get(key) as Keys;
   });
 }

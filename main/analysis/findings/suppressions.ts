@@ -1,6 +1,7 @@
 /** Findings that the user knows of and has accepted. */
 import { z } from 'zod';
 import { FINDING_KINDS, type FindingScope } from '../../../shared/findings.ts';
+import { labelOfKernel } from '../../../shared/kernel-label.ts';
 
 export const suppression = z.strictObject({
   // Any word, so that a file shared with a later version still reads. One that names no kind is remarked as unused.
@@ -29,7 +30,9 @@ function contains(text: string, pattern: string): boolean {
 
 /** Writing a message costs time, so it is asked for only when all else matches. */
 export function suppresses(entry: Suppression, subject: Omit<FindingScope, 'message'>, message: () => string): boolean {
-  if (entry.kind !== subject.kind || NAMES.some((key) => (entry[key] ?? subject[key]) !== subject[key])) return false;
+  // A label stands for every kernel that has it.
+  const names = entry.kernel === labelOfKernel(subject.kernel ?? '') ? { ...subject, kernel: entry.kernel } : subject;
+  if (entry.kind !== subject.kind || NAMES.some((key) => (entry[key] ?? names[key]) !== names[key])) return false;
   return !entry.message || contains(message(), entry.message);
 }
 

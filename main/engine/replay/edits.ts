@@ -1,17 +1,18 @@
 /** Stores an edited shader as a new module, with a new kernel for each that used the old one. */
 import { UserError } from '../../../shared/errors.ts';
-import { nameOf } from '../../../shared/format.ts';
+import { nameOf, plural } from '../../../shared/format.ts';
 import type { Json } from '../../../shared/json.ts';
+import { labelOfKernel } from '../../../shared/kernel-label.ts';
 import type { EditedShader, ShaderEdit } from '../../../shared/replay.ts';
 import { resolveBindings } from '../../drivers/webgpu/import/bindings.ts';
 import { describeKernel, type Catalog } from '../../trace/catalog.ts';
 import { objectNamed } from '../../trace/find-object.ts';
 import { substituteKey, type Substitutes } from '../../replay/schedule.ts';
 import { launchesOf } from '../../trace/commands.ts';
+import { kernelNames, recordedKernels } from '../../trace/kernel-names.ts';
 import {
   addBindingSet,
   addObject,
-  listKernels,
   objectsLabelled,
   putKernel,
   unusedObjectId,
@@ -29,22 +30,33 @@ function editedModules({ trace }: Catalog): EditedShader[] {
   return listRuns(trace).flatMap(({ replay }) => replay?.edits ?? []);
 }
 
+function namedKernels({ trace }: Catalog): StoredKernel[] {
+  const names = kernelNames(trace);
+  return recordedKernels(trace).map((kernel) => ({ ...kernel, name: names.get(kernel.id) ?? kernel.name }));
+}
+
 /** The recording's modules that a kernel's name, a module's label or an id stands for. Copies of one text count as one. */
 export function modulesNamed(catalog: Catalog, name: string): number[] {
   const { trace } = catalog;
   const isEdited = new Set(editedModules(catalog).map(({ module }) => module));
-  const kernels = listKernels(trace).filter(({ module }) => !isEdited.has(module));
+  const kernels = namedKernels(catalog);
   const byKernel = kernels
-    .filter((kernel) => kernel.name === name || `#${kernel.id}` === name)
+    .filter((kernel) => [kernel.name, labelOfKernel(kernel.name), `#${kernel.id}`].includes(name))
     .map(({ module }) => module);
   const byLabel = objectsLabelled(trace, 'shader', name)
     .map(({ id }) => id)
     .filter((id) => !isEdited.has(id));
   const modules = [...new Set(byLabel.length > 0 ? byLabel : byKernel)];
-  if (new Set(modules.map((id) => catalog.code(id))).size > 1) {
-    const lines = modules.map((id) => `  #${id}  ${catalog.code(id).split('\n').length} lines`);
+  const oneOfEach = [...new Map(modules.toReversed().map((id) => [catalog.code(id), id])).values()].sort(
+    (a, b) => a - b,
+  );
+  if (oneOfEach.length > 1) {
+    const lines = oneOfEach.map((id) => {
+      const kernel = kernels.find(({ module }) => module === id);
+      return `  #${id}  ${plural(catalog.code(id).split('\n').length, 'line')}${kernel ? `, of the kernel ${kernel.name}` : ''}`;
+    });
     throw new UserError(
-      `${modules.length} different shaders are named "${name}". Give one by its id:\n${lines.join('\n')}`,
+      `${lines.length} different shaders are named "${name}". Give one by its id or its kernel's name:\n${lines.join('\n')}`,
     );
   }
   if (modules.length > 0) return modules;
@@ -119,8 +131,21 @@ export function applyEdits(catalog: Catalog, edits: readonly ShaderEdit[]): Appl
   const editor = new Editor(catalog);
   const earlier = editedModules(catalog);
   // An edit of an edit replaces the recording's module too.
-  for (const { module, code } of edits)
-    editor.addModule(earlier.find((edit) => edit.module === module)?.original ?? module, code);
+  const given = edits.map(({ module, code }) => ({
+    module: earlier.find((edit) => edit.module === module)?.original ?? module,
+    code,
+  }));
+  for (const { module, code } of given) editor.addModule(module, code);
+  // A program may make one kernel many times, each from a module of its own.
+  const kernels = namedKernels(catalog);
+  const byModule = new Map(given.map(({ module, code }) => [module, code]));
+  const byName = new Map(
+    kernels.flatMap(({ name, module }) => (byModule.has(module) ? [[name, byModule.get(module)]] : [])),
+  );
+  for (const { name, module } of kernels) {
+    const code = byName.get(name);
+    if (code !== undefined && !editor.edited.has(module)) editor.addModule(module, code);
+  }
   for (const { operation } of launchesOf(catalog.trace, RECORDING)) editor.addLaunch(operation);
   const edited = [...editor.edited.values()];
   if (editor.substitutes.size === 0)
