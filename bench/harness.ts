@@ -46,6 +46,8 @@ export type Program = readonly [file: string, ...args: (string | number)[]];
 export function node(args: readonly (string | number)[]): {
   stdout: string;
   stderr: string;
+  /** In the order in which the processes ended. */
+  exits: Exit[];
   exitOf(script: string): Exit;
 } {
   writeFileSync(exitsFile, '');
@@ -64,7 +66,7 @@ export function node(args: readonly (string | number)[]): {
     if (!exit) throw new Error(`${script} did not exit normally:\n${stderr}`);
     return exit;
   };
-  return { stdout, stderr, exitOf };
+  return { stdout, stderr, exits, exitOf };
 }
 
 function commandOf([file, ...args]: Program): (string | number)[] {
@@ -82,12 +84,12 @@ export function kernelscope<T>(...args: (string | number)[]): T {
   return JSON.parse(node([builtScript('cli'), command, '--json', ...rest]).stdout) as T;
 }
 
+export function runUnrecorded(program: Program): ReturnType<typeof node> {
+  return node(['--import', pathToFileURL(join(packageRoot, 'test/with-dawn.mjs')).href, ...commandOf(program)]);
+}
+
 export function runPlain(program: Program): Measured {
-  const { stdout, stderr, exitOf } = node([
-    '--import',
-    pathToFileURL(join(packageRoot, 'test/with-dawn.mjs')).href,
-    ...commandOf(program),
-  ]);
+  const { stdout, stderr, exitOf } = runUnrecorded(program);
   return { phaseMs: phaseIn(stdout + stderr), peakMiB: exitOf(program[0]).peakMiB };
 }
 

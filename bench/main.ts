@@ -5,6 +5,7 @@ import { cudaAgainstVulkan } from './cuda/cuda.ts';
 import { growth } from './growth.ts';
 import { runRecorded } from './harness.ts';
 import { largeBuffer } from './large-buffer.ts';
+import { profileAccuracy } from './profile.ts';
 import { raceChecking } from './races/races.ts';
 import { recordingMemory, recordingOverhead } from './recording.ts';
 import { replaySpeed } from './replay.ts';
@@ -14,6 +15,7 @@ const SECTIONS: Readonly<Record<string, () => void | Promise<void>>> = {
   recording: recordingOverhead,
   memory: recordingMemory,
   replay: replaySpeed,
+  profile: profileAccuracy,
   scale: longTraces,
   buffer: largeBuffer,
   races: raceChecking,
