@@ -49,6 +49,10 @@ export interface KernelProfile {
   readonly distribution: readonly number[];
   /** Its first launch. */
   readonly launch: number;
+  /** The recording's median launch. Null for an edit, and unless the recording timed it on this adapter. */
+  readonly recordedNs: number | null;
+  /** Why these times support no ratio, as a clause. */
+  readonly doubt: string | null;
 }
 
 export interface StyleProfile {
@@ -84,7 +88,9 @@ export interface BackendProfile {
   readonly math: MathMode | null;
   /** The replay whose outputs were checked against the recording. It may since have been deleted. */
   readonly run: number;
-  /** No ratio is given for a backend whose outputs are not right. */
+  /** Null when no difference was found, but some outputs were not compared. False leaves it without ratios. */
+  readonly matchesRecording: boolean | null;
+  /** Whether that is true. */
   readonly verified: boolean;
   readonly verdict: string;
   readonly repeats: number;
@@ -103,7 +109,9 @@ export interface Ratio {
   readonly of: Variant;
   readonly to: Variant;
   /** The total time of `of`, over that of `to`. */
-  readonly ratio: number;
+  readonly ratio: number | null;
+  /** Why it is null, as a clause. */
+  readonly withheld: string | null;
   /** Then it is reported as no difference. */
   readonly withinNoise: boolean;
 }

@@ -41,7 +41,10 @@ test('an edit gets a ratio only if its outputs are right', async () => {
   const wrong = await edit(density(true).replace('den[i] = sum', 'den[i] = sum * 1.01'));
   expect(wrong).toMatchObject({
     ratios: [],
-    backends: [{ verified: true }, { edited: true, verified: false, verdict: expect.stringMatching(/launch 0/) }],
+    backends: [
+      { matchesRecording: true },
+      { edited: true, matchesRecording: false, verified: false, verdict: expect.stringMatching(/launch 0/) },
+    ],
   });
   expect(await json('profile', trace, '--stored')).toEqual(wrong);
 });

@@ -1,6 +1,13 @@
 import { describeAdapter, formatBytes, formatCount, formatDuration, plural } from '../../shared/format.ts';
 import { STYLE_TITLES, type BackendProfile, type KernelCounts, type Profile } from '../../shared/profile.ts';
-import { describeRatio, nameOfVariant, titleOfRatio } from '../../shared/ratio-text.ts';
+import {
+  describeDoubts,
+  describeOutputs,
+  describeRatio,
+  describeTimeCheck,
+  nameOfVariant,
+  titleOfRatio,
+} from '../../shared/ratio-text.ts';
 import { table } from './output.ts';
 
 const MOST_KERNELS = 20;
@@ -10,13 +17,15 @@ const LINE_COLUMNS = 70;
 
 const time = (ns: number | null, otherwise = 'not measured'): string => (ns === null ? otherwise : formatDuration(ns));
 
-function describeBackend({ kernels }: Profile, profile: BackendProfile): string {
+function describeBackend(whole: Profile, profile: BackendProfile): string {
   const { backend, edited, adapter, verified, verdict, repeats, warmedUp, breakdown, styles } = profile;
-  const own = kernels.filter((kernel) => kernel.backend === backend && kernel.edited === edited);
+  const own = whole.kernels.filter((kernel) => kernel.backend === backend && kernel.edited === edited);
+  const isHeld = own.some(({ recordedNs }) => recordedNs !== null);
   const head = [
     'Kernel',
     'Launches',
     adapter.software ? 'Median (software)' : 'Median',
+    ...(isHeld ? ['Recorded'] : []),
     'Middle half',
     'Total',
     'Share',
@@ -27,6 +36,7 @@ function describeBackend({ kernels }: Profile, profile: BackendProfile): string 
       kernel.name,
       formatCount(kernel.launches),
       time(kernel.medianNs),
+      ...(isHeld ? [time(kernel.recordedNs)] : []),
       `${time(kernel.lowerQuartileNs)} to ${time(kernel.upperQuartileNs)}`,
       time(kernel.totalNs),
       `${(100 * kernel.share).toFixed(1)}%`,
@@ -46,7 +56,8 @@ function describeBackend({ kernels }: Profile, profile: BackendProfile): string 
     [
       `${nameOfVariant(profile)} on ${describeAdapter(adapter)}; ${warmedUp ? `${plural(repeats, 'repeat')} after a warm-up` : 'one pass, too slow to repeat'}.`,
       ...(backend === 'cuda' ? ["These are the times of Kernelscope's translation of the WGSL."] : []),
-      `${verified ? 'Outputs verified.' : 'OUTPUTS NOT VERIFIED, so no ratio is given.'} ${verdict}`,
+      `${verified ? 'Outputs verified' : describeOutputs(profile).toUpperCase()}. ${verdict}`,
+      describeTimeCheck(whole, profile),
     ].join('\n'),
     table(head, rows, head.slice(1)) +
       (own.length > MOST_KERNELS ? `\nand ${own.length - MOST_KERNELS} more, which --json lists` : ''),
@@ -90,9 +101,11 @@ function describeCounts({ kernel, launch, workgroups, workgroupsCounted, lines, 
 
 export function describeProfile(profile: Profile): string {
   const findings = profile.findings.map(({ kernel, kind, message }) => `${kind} in ${kernel}: ${message}`);
+  const doubts = describeDoubts(profile);
   return [
     ...profile.backends.map((backend) => describeBackend(profile, backend)),
     ...describeRatios(profile),
+    ...(doubts.length > 0 ? [doubts.join('\n')] : []),
     ...profile.counts.slice(0, MOST_COUNTED).map(describeCounts),
     ...(findings.length > 0 ? [findings.join('\n')] : []),
     ...profile.remarks,

@@ -9,13 +9,15 @@ import { RECORDING } from '../trace/runs.ts';
 import { COULD_NOT, positiveWholeNumber, print, printJson, wholeNumber } from './output.ts';
 import { describeProfile } from './profile-text.ts';
 import { noteIfReadOnly, settingsOf, withCommonOptions, type ReplayFlags } from './replay-options.ts';
+import { allowUncheckedOption, replayStatus, type VerdictOptions } from './verdict.ts';
 import { inWorkspace } from './workspace.ts';
 
-type Flags = Omit<ReplayFlags, 'backend'> & {
-  readonly backend?: TimedBackend[];
-  readonly repeat?: number;
-  readonly stored?: true;
-};
+type Flags = Omit<ReplayFlags, 'backend'> &
+  VerdictOptions & {
+    readonly backend?: TimedBackend[];
+    readonly repeat?: number;
+    readonly stored?: true;
+  };
 
 function backendList(text: string): TimedBackend[] {
   const names = text.split(',').map((name) => TIMED_BACKENDS.find((backend) => backend === name.trim()));
@@ -43,6 +45,9 @@ async function profileCommand(
     if (settings.backends.some((name) => !made.backends.some(({ backend }) => backend === name))) {
       if (flags.json) console.error(made.remarks.join('\n'));
       process.exitCode = COULD_NOT;
+    } else {
+      const matches = made.backends.map(({ matchesRecording }) => matchesRecording);
+      process.exitCode = replayStatus(matches, flags);
     }
     return made;
   });
@@ -61,7 +66,8 @@ export function registerProfile(program: Command): void {
       .option('--repeat <n>', 'how many passes to time (default: about three seconds of them)', (text) =>
         Math.min(1000, positiveWholeNumber(text)),
       )
-      .option('--stored', 'run nothing, and print the last profile that the trace holds'),
+      .option('--stored', 'run nothing, and print the last profile that the trace holds')
+      .addOption(allowUncheckedOption()),
   ).action(profileCommand);
 
   program

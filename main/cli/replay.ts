@@ -10,7 +10,7 @@ import { describeComparison, timeKind } from './comparison-text.ts';
 import { positiveWholeNumber, print, printJson, table } from './output.ts';
 import { noteIfReadOnly, settingsOf, withReplayOptions, type ReplayFlags } from './replay-options.ts';
 import { describeRun } from './summary.ts';
-import { verdictStatus } from './verdict.ts';
+import { replayStatus } from './verdict.ts';
 import { inWorkspace } from './workspace.ts';
 
 type Flags = ReplayFlags & { readonly repeat?: number };
@@ -45,17 +45,12 @@ function describeEdit({ comparison, times }: EditResult, kind: string): string {
   return `${describeComparison(comparison)}\n\nMedian launch, ${kind}:\n${table(head, rows, head.slice(1, 4))}`;
 }
 
-/** A replay is often meant to differ, so a difference does not fail it: `compare` does that. */
-function setStatus(answers: readonly (boolean | null)[], flags: Flags): void {
-  process.exitCode = verdictStatus(answers.includes(false) || !answers.includes(null) || null, flags);
-}
-
 async function replayCommand(workspace: Workspace, path: string, flags: Flags): Promise<void> {
   const settings = await settingsOf(workspace, path, flags);
   if (flags.repeat !== undefined) {
     const repeated = await repeatReplay(workspace, path, settings, flags.repeat);
     const { results, comparison, equal, matchesRecording } = repeated;
-    setStatus([equal, matchesRecording], flags);
+    process.exitCode = replayStatus([equal, matchesRecording], flags);
     const firstDivergence = comparison?.firstDivergence ?? null;
     if (flags.json) printJson({ run: results[0]?.run, firstDivergence, ...repeated });
     else print(describeRepeats(repeated));
@@ -64,7 +59,7 @@ async function replayCommand(workspace: Workspace, path: string, flags: Flags): 
   const edit = settings.edits.length > 0 && !settings.light ? await replayEdit(workspace, path, settings) : null;
   const result = edit ?? resultOf(await replay(workspace, path, settings));
   const run = await workspace.traces.use(path, ({ trace }) => getRun(trace, result.run));
-  setStatus([edit ? edit.comparison.equal : result.matchesRecording], flags);
+  process.exitCode = replayStatus([edit ? edit.comparison.equal : result.matchesRecording], flags);
   if (flags.json) printJson({ ...result, durationNs: run.durationNs });
   else print([describeRun(run), ...(edit ? [describeEdit(edit, timeKind(run))] : [])].join('\n\n'));
 }

@@ -17,3 +17,8 @@ export function verdictStatus(fine: boolean | null, { allowUnchecked }: VerdictO
   if (fine === false) return FOUND_SOMETHING;
   return fine === null && !allowUnchecked ? NOT_ALL_EXAMINED : 0;
 }
+
+/** A replay is often meant to differ, so a difference does not fail it: `compare` does that. */
+export function replayStatus(answers: readonly (boolean | null)[], options: VerdictOptions): number {
+  return verdictStatus(answers.includes(false) || !answers.includes(null) || null, options);
+}

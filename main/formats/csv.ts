@@ -16,6 +16,8 @@ export function profileCsv({ kernels, backends }: Profile): string {
     'maxNs',
     'totalNs',
     'share',
+    'recordedNs',
+    'doubt',
   ] as const;
   const rows = kernels.map((kernel) => {
     const {

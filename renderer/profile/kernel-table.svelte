@@ -69,7 +69,11 @@
               <button class="link clip kernel" title={name} aria-current={group === selected}>{name}</button>
             </td>
           {/if}
-          <td><VariantName {variant} /></td>
+          <td>
+            <VariantName {variant} />{#if times.doubt !== null}&#32;<span class="tag warning" title={times.doubt}>
+                in doubt
+              </span>{/if}
+          </td>
           <td class="number">{formatCount(times.launches)}</td>
           <td class="number">{formatDuration(times.medianNs)}</td>
           <td class="number">{formatDuration(FIGURES.Spread(times))}</td>

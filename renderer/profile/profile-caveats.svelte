@@ -2,7 +2,7 @@
 <script lang="ts">
   import { describeAdapter } from '../../shared/format.ts';
   import type { Profile } from '../../shared/profile.ts';
-  import { nameOfVariant } from '../../shared/ratio-text.ts';
+  import { describeDoubts, describeOutputs, nameOfVariant } from '../../shared/ratio-text.ts';
   import { SOFTWARE_CAVEAT, TRANSLATION_CAVEAT } from '../trace/run-text.ts';
   import Notice from '../widgets/notice.svelte';
 
@@ -10,12 +10,13 @@
   const { backends, hardware } = $derived(profile);
   const unverified = $derived(backends.filter(({ verified }) => !verified));
   const software = $derived(backends.find(({ adapter }) => adapter.software));
+  const doubts = $derived(describeDoubts(profile));
   const cuda = $derived(backends.find(({ backend }) => backend === 'cuda'));
 </script>
 
 {#each unverified as variant (variant)}
-  <Notice level="error">
-    <strong>{nameOfVariant(variant)}: outputs not verified, so no ratio is given.</strong>
+  <Notice level={variant.matchesRecording === null ? 'warning' : 'error'}>
+    <strong>{nameOfVariant(variant)}: {describeOutputs(variant)}.</strong>
     {variant.verdict}
   </Notice>
 {/each}
@@ -32,3 +33,8 @@
   {#if unverified.length === 0}Outputs verified against the recording.{/if}
   {#if cuda}{TRANSLATION_CAVEAT} It used {cuda.math} math.{/if}
 </Notice>
+{#if doubts.length > 0}
+  <Notice level="warning">
+    {#each doubts as doubt (doubt)}<div>{doubt}</div>{/each}
+  </Notice>
+{/if}

@@ -39,7 +39,9 @@
         <td><div class="clip" title={kernel}>{kernel ?? 'All kernels'}</div></td>
         {#each columns as column (column)}
           {const ratio = $derived(find(kernel, column))}
-          <td class={{ muted: ratio?.withinNoise }}>{ratio ? describeRatio(ratio) : ''}</td>
+          <td class={{ muted: ratio?.withinNoise || ratio?.ratio === null }} title={ratio?.withheld}>
+            {ratio ? describeRatio(ratio) : ''}
+          </td>
         {/each}
       </tr>
     {/each}

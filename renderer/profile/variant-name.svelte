@@ -10,7 +10,12 @@
 <span class="variant">
   <span class="name" title={variant.backend === 'cuda' ? TRANSLATION_CAVEAT : null}>{nameOfVariant(variant)}</span>
   {#if variant.adapter.software}<span class="tag warning" title={SOFTWARE_CAVEAT}>software</span>{/if}
-  {#if !variant.verified}<span class="tag error" title={variant.verdict}>not verified</span>{/if}
+  {#if !variant.verified}<span
+      class={['tag', variant.matchesRecording === null ? 'warning' : 'error']}
+      title={variant.verdict}
+    >
+      not verified
+    </span>{/if}
 </span>
 
 <style>

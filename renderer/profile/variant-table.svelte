@@ -1,6 +1,7 @@
 <script lang="ts">
   import { describeAdapter, plural } from '../../shared/format.ts';
   import type { BackendProfile, Profile } from '../../shared/profile.ts';
+  import { describeTimeCheck } from '../../shared/ratio-text.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import TableSection from './table-section.svelte';
   import VariantName from './variant-name.svelte';
@@ -34,6 +35,7 @@
           <p class="muted">
             {verified ? 'Verified.' : 'Not verified.'}
             {verdict}
+            {describeTimeCheck(profile, variant)}
             {#if hasRun(variant)}
               <button class="link" onclick={() => opened.place.showLaunch(launch, run)}>Show run {run}</button>
             {/if}

@@ -1,6 +1,8 @@
-import { copyFileSync, readFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, type Locator, type Page } from '@playwright/test';
+import Database from 'better-sqlite3';
+import { density } from '../../resources/examples/sph-kernels.mjs';
 import type { Bridge } from '../../shared/api.ts';
 import { formatBytes, formatCount, formatDuration } from '../../shared/format.ts';
 import type { BackendProfile, KernelProfile, LineCounts, Profile } from '../../shared/profile.ts';
@@ -154,7 +156,7 @@ test('profiles on the software adapter, then a right and a wrong edit from a fin
   const view = await showView(page, 'Profile');
   await view.getByRole('button', { name: 'Profile', exact: true }).click();
   await expect(table(page, 'Kernels').getByRole('cell', { name: /^webgpu/ })).toHaveText(
-    Array<string>(2).fill('webgpu software'),
+    Array<RegExp>(2).fill(/^webgpu software/),
   );
   await expect(view.getByRole('note').first()).toContainText('its times say nothing about a GPU');
   await expect(table(page, 'Ratios')).toHaveCount(0);
@@ -173,20 +175,35 @@ test('profiles on the software adapter, then a right and a wrong edit from a fin
   await expect(table(page, 'Ratios').getByRole('columnheader')).toHaveText(['Kernel', 'The edit, on webgpu software']);
   await expect(cells(page, 'Ratios', 1)).toHaveText([
     'All kernels',
-    /^(no measurable difference|the (edit|original) is \d+\.\d\dx faster)$/,
+    /^(withheld|no measurable difference|the (edit|original) is \d+\.\d\dx faster)$/,
   ]);
 
   await showView(page, 'Edit');
   await setLine(page, 24, 'den[i] = 2 * sum;');
   await page.getByRole('button', { name: 'Profile the edit' }).click();
   await expect(view.getByRole('alert')).toContainText('webgpu, edited: outputs not verified, so no ratio is given.');
-  await expect(cells(page, 'Kernels', 2).first()).toHaveText('webgpu, edited software not verified');
+  await expect(cells(page, 'Kernels', 2).first()).toHaveText(/^webgpu, edited software not verified/);
   await expect(table(page, 'Ratios')).toHaveCount(0);
 
   const stored = view.getByRole('combobox', { name: 'Stored profile' });
   await expect(stored.getByRole('option')).toHaveText([/^3: webgpu, with edits/, /^2: /, /^1: webgpu, (?!with)/]);
   await stored.selectOption({ index: 1 });
   await expect(table(page, 'Ratios')).toBeVisible();
+});
+
+test('withholds a ratio that the recording does not bear out, and says why', async ({ launchApp, home }) => {
+  const [trace, same] = [join(home, 'sph.ktrace'), join(home, 'same.wgsl')];
+  await runCli(['record', '-o', trace, '--', process.execPath, join(examples, 'sph.mjs')], home, { SIDE: '4' });
+  writeFileSync(same, density(false));
+  new Database(trace).exec('DELETE FROM seals; UPDATE commands SET duration_ns = 60e9 WHERE launch >= 0').close();
+  await runCli(['profile', trace, '--repeat', '1', '--shader', `update_density=${same}`], home);
+
+  const { page } = await launchApp(trace);
+  await expect(cells(page, 'Ratios', 1)).toHaveText(['All kernels', 'withheld']);
+  await expect(page.getByRole('note').filter({ hasText: 'Ratio withheld' })).toContainText(
+    /for update_density on webgpu, a launch took .* here and 60 s in the recording/,
+  );
+  await expect(table(page, 'Kernels').getByText('in doubt')).toHaveCount(4);
 });
 
 test('says what cuda lacks, and still profiles webgpu', async ({ launchApp, ownTraceOf }) => {

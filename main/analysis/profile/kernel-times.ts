@@ -9,7 +9,7 @@ import { median, quantiles } from './statistics.ts';
 const MOST_DRAWN = 200;
 
 export interface KernelTime {
-  readonly figures: Omit<KernelProfile, 'backend' | 'edited'>;
+  readonly figures: Omit<KernelProfile, 'backend' | 'edited' | 'recordedNs' | 'doubt'>;
   /** Its launches' total in each pass. */
   readonly totals: readonly number[];
 }
@@ -21,6 +21,11 @@ export function launchesByKernel(catalog: Catalog): Map<string, number[]> {
     if (!byKernel.get(name)?.push(launch)) byKernel.set(name, [launch]);
   }
   return byKernel;
+}
+
+/** By launch; NaN where the run has no time. */
+export function launchTimesOf({ trace }: Catalog, run: number): Float64Array {
+  return Float64Array.from(launchesOf(trace, run), ({ durationNs }) => durationNs ?? NaN);
 }
 
 /** Each pass has a time for each launch, which is NaN where there is none. The most time comes first. */
@@ -56,6 +61,6 @@ export function kernelTimes(
 }
 
 /** All kernels together, in each pass. */
-export function totalsOf(kernels: readonly KernelTime[]): number[] {
+export function totalsOf(kernels: readonly Pick<KernelTime, 'totals'>[]): number[] {
   return (kernels[0]?.totals ?? []).map((_, pass) => kernels.reduce((sum, { totals }) => sum + (totals[pass] ?? 0), 0));
 }

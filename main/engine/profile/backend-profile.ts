@@ -6,7 +6,12 @@ import {
   type TimedBackend,
 } from '../../../shared/profile.ts';
 import { replaySettings, type ReplaySettings } from '../../../shared/replay.ts';
-import { kernelTimes, totalsOf, type KernelTime } from '../../analysis/profile/kernel-times.ts';
+import type { Catalog } from '../../trace/catalog.ts';
+import { launchesCompared } from '../../analysis/compare/compare.ts';
+import { RunPair } from '../../analysis/compare/run-pair.ts';
+import { holdAgainstRecording, scatterOf, type Witnesses } from '../../analysis/profile/doubts.ts';
+import { kernelTimes, launchTimesOf, totalsOf, type KernelTime } from '../../analysis/profile/kernel-times.ts';
+import type { Timed } from '../../analysis/profile/ratios.ts';
 import { isWithinNoise, median } from '../../analysis/profile/statistics.ts';
 import type { Plan } from '../../replay/schedule.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
@@ -14,31 +19,35 @@ import type { Workspace } from '../handlers.ts';
 import { compare } from '../replay/compare.ts';
 import { measure } from '../replay/measure.ts';
 import { replay } from '../replay/replay.ts';
-import type { Measured, Sample, Variant } from '../kernel-process/tasks.ts';
+import type { Sample, Variant } from '../kernel-process/tasks.ts';
 
-export interface Timed {
-  readonly profile: BackendProfile;
-  readonly kernels: readonly KernelTime[];
+interface Verified extends Pick<BackendProfile, 'run' | 'matchesRecording' | 'verdict' | 'edited' | 'adapter'> {
+  readonly plan: Plan;
+  readonly wasCompared: boolean;
 }
 
-type Verified = Pick<BackendProfile, 'run' | 'verified' | 'verdict' | 'edited' | 'adapter'> & { readonly plan: Plan };
-
 async function verify(workspace: Workspace, trace: string, settings: ReplaySettings): Promise<Verified> {
-  const edited = settings.edits.length > 0;
   const { run, plan } = await replay(workspace, trace, settings);
   const comparison = await compare(workspace, { trace, run: RECORDING }, { trace, run }, settings.tolerance);
-  const { firstDivergence: first, laterDivergence: later, launches, readbacks, summary } = comparison;
+  const { firstDivergence: first, laterDivergence: later, readbacks, unchecked, summary } = comparison;
   const fault = first?.cause === 'atomic-order' ? later : first;
   const { devices, errors } = await workspace.traces.use(trace, (catalog) => getRun(catalog.trace, run));
-  const verified = !fault && errors === 0 && launches.paired - launches.uncompared + readbacks.compared > 0;
+  const refused = errors > 0 ? ' WebGPU refused part of the replay.' : '';
   return {
     run,
     plan,
-    edited,
-    verified,
-    verdict: fault?.explanation ?? summary,
+    edited: settings.edits.length > 0,
+    matchesRecording: fault || refused ? false : unchecked.length > 0 ? null : true,
+    wasCompared: launchesCompared(comparison) + readbacks.compared > 0,
+    verdict: (fault?.explanation ?? summary) + refused,
     adapter: devices[0]?.adapter as BackendProfile['adapter'],
   };
+}
+
+/** Null unless `run` was on the recording's adapter. */
+function witnessesFor(catalog: Catalog, run: number): Witnesses | null {
+  if (!new RunPair({ catalog, run: RECORDING }, { catalog, run }, 0).isOneHardware) return null;
+  return { recorded: launchTimesOf(catalog, RECORDING), replayed: launchTimesOf(catalog, run) };
 }
 
 /** With timestamps; with nothing, as the program batched it; its transfers alone; and then in each style. */
@@ -95,33 +104,43 @@ export async function profileBackend(
 ): Promise<Timed[]> {
   const settings = replaySettings.parse({ backend, math, tolerance, timeoutSeconds, gpuName });
   // The edits first, so that a compile error costs no time.
-  const edited = edits.length > 0 ? [await verify(workspace, trace, { ...settings, edits })] : [];
-  const checked = [await verify(workspace, trace, settings), ...edited];
+  const withEdits = edits.length > 0 ? [await verify(workspace, trace, { ...settings, edits })] : [];
+  const original = await verify(workspace, trace, settings);
+  const checked = [original, ...withEdits];
   const variants = checked.map(({ plan }) => variantsOf(plan));
-  const measured: Measured = await measure(workspace, trace, settings, variants.flat(), repeats);
+  const { samples, compileNs, warmedUp } = await measure(workspace, trace, settings, variants.flat(), repeats);
+  const count = samples.length / checked.length;
+  const passesOf = (i: number): Float64Array[] => (samples[i * count] ?? []).map(({ launchNs }) => launchNs);
 
-  return checked.map(({ run, verified, verdict, edited: isEdited, adapter }, i) => {
-    const count = variants[i]?.length ?? 0;
-    const samples = measured.samples.slice(i * count, (i + 1) * count);
-    const kernels = kernelTimes(
-      byKernel,
-      (samples[0] ?? []).map(({ launchNs }) => launchNs),
-    );
-    const figures = summarize(kernels, samples, measured.compileNs[i * count] ?? 0);
-    const { warmedUp } = measured;
-    return {
-      kernels,
-      profile: {
-        backend,
-        edited: isEdited,
-        adapter,
-        math: backend === 'cuda' ? math : null,
-        run,
-        verified,
-        verdict,
-        warmedUp,
-        ...figures,
-      },
+  const witnesses = await workspace.traces.use(trace, (catalog) => witnessesFor(catalog, original.run));
+  const held = new Map(
+    Array.from(byKernel, ([name, launches]) => [
+      name,
+      witnesses && holdAgainstRecording(launches, passesOf(0), witnesses),
+    ]),
+  );
+
+  return checked.map(({ run, matchesRecording, wasCompared, verdict, edited, adapter }, i) => {
+    const times = kernelTimes(byKernel, passesOf(i));
+    const kernels = times.map((kernel) => {
+      const { recordedNs = null, disagreement = null } = held.get(kernel.figures.name) ?? {};
+      // The two were timed in turn, so what disturbed the original disturbed the edit.
+      const inherited = edited && disagreement ? "the original's times disagree with the recording's" : disagreement;
+      const judged = { recordedNs: edited ? null : recordedNs, doubt: inherited ?? scatterOf(kernel) };
+      return { ...kernel, figures: { ...kernel.figures, backend, edited, ...judged } };
+    });
+    const profile = {
+      backend,
+      edited,
+      adapter,
+      math: backend === 'cuda' ? math : null,
+      run,
+      matchesRecording,
+      verified: matchesRecording === true,
+      verdict,
+      warmedUp,
+      ...summarize(times, samples.slice(i * count, (i + 1) * count), compileNs[i * count] ?? 0),
     };
+    return { profile, kernels, wasCompared };
   });
 }

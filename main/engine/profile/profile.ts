@@ -1,53 +1,17 @@
 /** Times a trace's kernels on each backend, compares them, and stores the result in the trace. */
 import { UserError } from '../../../shared/errors.ts';
 import { isSameGpuName } from '../../../shared/format.ts';
-import { TIMED_BACKENDS, type Profile, type ProfileSettings, type Ratio } from '../../../shared/profile.ts';
-import { launchesByKernel, totalsOf } from '../../analysis/profile/kernel-times.ts';
-import { isWithinNoise, median } from '../../analysis/profile/statistics.ts';
+import { TIMED_BACKENDS, type Profile, type ProfileSettings } from '../../../shared/profile.ts';
+import { launchesByKernel } from '../../analysis/profile/kernel-times.ts';
+import { allRatios, type Timed } from '../../analysis/profile/ratios.ts';
 import { addProfile } from '../../trace/profiles.ts';
 import { gpuEnvironment, probeAdapters } from '../../host/adapters.ts';
 import type { Workspace } from '../handlers.ts';
 import { CannotRun, runTask } from '../kernel-process/run-task.ts';
-import { profileBackend, type Timed } from './backend-profile.ts';
+import { profileBackend } from './backend-profile.ts';
 
 /** The kernels whose lines are counted: those that take the most time. */
 const MOST_COUNTED = 24;
-
-function ratiosBetween(of: Timed, to: Timed): Ratio[] {
-  if (!of.profile.verified || !to.profile.verified) return [];
-  const variant = ({ profile: { backend, edited } }: Timed): Ratio['of'] => ({ backend, edited });
-  const ratio = (kernel: string | null, ours: readonly number[], theirs: readonly number[] = []): Ratio[] =>
-    median(ours) > 0 && median(theirs) > 0
-      ? [
-          {
-            kernel,
-            of: variant(of),
-            to: variant(to),
-            ratio: median(ours) / median(theirs),
-            withinNoise: isWithinNoise(ours, theirs),
-          },
-        ]
-      : [];
-  return [
-    ...of.kernels.flatMap(({ figures: { name }, totals }) =>
-      ratio(name, totals, to.kernels.find(({ figures }) => figures.name === name)?.totals),
-    ),
-    ...ratio(null, totalsOf(of.kernels), totalsOf(to.kernels)),
-  ];
-}
-
-/** Of webgpu to cuda with the same code, and of the original to the edited on one backend. */
-function allRatios(timed: readonly Timed[]): Ratio[] {
-  return timed.flatMap((of, i) =>
-    timed
-      .slice(i + 1)
-      .flatMap((to) =>
-        (of.profile.backend === to.profile.backend) !== (of.profile.edited === to.profile.edited)
-          ? ratiosBetween(of, to)
-          : [],
-      ),
-  );
-}
 
 /** WebGPU does not say which card an adapter is, so only a machine's one card of that name is certain. */
 async function compareHardware(timed: readonly Timed[]): Promise<Profile['hardware']> {
@@ -106,9 +70,7 @@ export async function profile(workspace: Workspace, path: string, settings: Prof
   const made = {
     madeAt: new Date().toISOString(),
     backends: timed.map((each) => each.profile),
-    kernels: timed.flatMap(({ profile: { backend, edited }, kernels }) =>
-      kernels.map(({ figures }) => ({ ...figures, backend, edited })),
-    ),
+    kernels: timed.flatMap(({ kernels }) => kernels.map(({ figures }) => figures)),
     ratios: allRatios(timed),
     hardware: await compareHardware(timed),
     ...(await runTask(workspace, 'countKernels', { path, file, launches })),
