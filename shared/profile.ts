@@ -155,6 +155,8 @@ export interface Profile {
   readonly counts: readonly KernelCounts[];
   /** Those that bear on speed. */
   readonly findings: readonly Finding[];
+  /** The same two for the edited code, from its own run's inputs. */
+  readonly edit?: Pick<Profile, 'counts' | 'findings'> & { readonly run: number };
   /** Such as a backend that could not run. */
   readonly remarks: readonly string[];
 }

@@ -92,6 +92,12 @@ describe('an edited run', () => {
     expect([kinds(report.findings), ...changes(report)]).toEqual([['workgroup-race'], [], [], []]);
   });
 
+  test('a profile counts the lines of both codes', async () => {
+    const { counts, edit: edited } = await json('profile', trace, '--repeat', 1, ...edit('step', EDITED));
+    const stores = ([{ lines }]) => lines.flatMap(({ line, stores }) => (stores ? [[line, stores]] : []));
+    expect([stores(counts), stores(edited.counts)]).toEqual([[[5, 64]], [[6, 64]]]);
+  });
+
   test('a small trace has the edit, its inputs and its output', async () => {
     const small = await reduced(trace, 2, 1);
     expect((await small.launch(0)).shader.code).toBe(EDITED);
@@ -194,6 +200,8 @@ await show(a);`),
   );
   const { run } = await json('replay', trace, ...edit('fill', fill(3)), '--sync', 'each');
   expect(await writersOf(trace, run, 2)).toMatchObject({ writes: [{ value: '21' }], matchesRecording: true });
+  const small = await reduced(trace, run, 2);
+  expect(await small.values('a', '--run', (await json('replay', small.trace)).run)).toEqual([21]);
 });
 
 describe('a run under an alias rule', () => {

@@ -99,15 +99,19 @@ function describeCounts({ kernel, launch, workgroups, workgroupsCounted, lines, 
   ].join('\n');
 }
 
+function describeLines({ counts, findings }: Pick<Profile, 'counts' | 'findings'>): string[] {
+  const found = findings.map(({ kernel, kind, message }) => `${kind} in ${kernel}: ${message}`);
+  return [...counts.slice(0, MOST_COUNTED).map(describeCounts), ...(found.length > 0 ? [found.join('\n')] : [])];
+}
+
 export function describeProfile(profile: Profile): string {
-  const findings = profile.findings.map(({ kernel, kind, message }) => `${kind} in ${kernel}: ${message}`);
   const doubts = describeDoubts(profile);
   return [
     ...profile.backends.map((backend) => describeBackend(profile, backend)),
     ...describeRatios(profile),
     ...(doubts.length > 0 ? [doubts.join('\n')] : []),
-    ...profile.counts.slice(0, MOST_COUNTED).map(describeCounts),
-    ...(findings.length > 0 ? [findings.join('\n')] : []),
+    ...describeLines(profile),
+    ...(profile.edit ? [`With the edit, in run ${profile.edit.run}:`, ...describeLines(profile.edit)] : []),
     ...profile.remarks,
   ].join('\n\n');
 }

@@ -1,4 +1,4 @@
-<!-- @component A kernel's recorded source with the heat of its lines, and the findings that bear on its speed. -->
+<!-- @component A kernel's source with the heat of its lines, and the findings that bear on its speed. -->
 <script lang="ts">
   import { formatCount, plural } from '../../shared/format.ts';
   import type { KernelProfile, Profile } from '../../shared/profile.ts';
@@ -14,13 +14,20 @@
   import SpeedFindings from './speed-findings.svelte';
 
   const { profile, kernel }: { profile: Profile; kernel: KernelProfile } = $props();
-  const { path, place, drafts } = getOpenedTrace();
+  const opened = getOpenedTrace();
+  const { path, place, drafts } = opened;
   let measure = $state<Measure>('bytes');
+  let wantsEdit = $state(false);
 
+  /** Its code goes when its run is deleted. */
+  const edited = $derived(profile.edit && opened.findRun(profile.edit.run) && profile.edit);
+  const counted = $derived(wantsEdit && edited ? edited : { ...profile, run: RECORDING_RUN });
+  const { run } = $derived(counted);
   const name = $derived(kernel.name);
-  const counts = $derived(profile.counts.find((each) => each.kernel === name));
+  const counts = $derived(counted.counts.find((each) => each.kernel === name));
   const launch = $derived(counts?.launch ?? kernel.launch);
-  const details = query('getLaunch', () => ({ trace: path, run: RECORDING_RUN, launch }));
+  const details = query('getLaunch', () => ({ trace: path, run, launch }));
+  const recorded = query('getLaunch', () => ({ trace: path, run: RECORDING_RUN, launch }));
   const shader = $derived(details.value?.shader);
   const heated = $derived(heatOf(counts?.lines ?? [], measure));
   const hottest = $derived(heated.toSorted((a, b) => b.heat - a.heat)[0]?.line);
@@ -29,29 +36,36 @@
   const line = $derived(visit.line ?? shader?.entryLine ?? null);
 
   function edit(): void {
-    if (!shader) return;
-    drafts.open(shader.module, shader.code, shader.code, line);
+    const original = recorded.value?.shader;
+    if (!shader || !original) return;
+    drafts.open(original.module, original.code, shader.code, line);
     place.view = 'edit';
   }
 </script>
 
 <Pane title="Lines">
   {#snippet tools()}
-    <span class="muted clip spacer">of {name}, as recorded</span>
+    <span class="muted clip spacer">of {name}{edited ? '' : ', as recorded'}</span>
+    {#if edited}
+      <select aria-label="Code" bind:value={wantsEdit}>
+        <option value={false}>as recorded</option>
+        <option value={true}>edited</option>
+      </select>
+    {/if}
     <label class="field clip">
       <span class="muted">Heat</span>
       <select bind:value={measure}>
         {#each MEASURES as each (each)}<option value={each}>{MEASURE_TITLES[each]}</option>{/each}
       </select>
     </label>
-    <CudaButton run={RECORDING_RUN} {launch} kernel={name} />
+    <CudaButton {run} {launch} kernel={name} />
     <button disabled={!shader} onclick={edit}>Edit</button>
   {/snippet}
   {#if counts}
     <Notice level={counts.problem === null ? 'note' : 'warning'}>
       {#if counts.workgroups > 0}
         Counted on the CPU, not timed, in {formatCount(counts.workgroupsCounted)} of
-        <button class="link" onclick={() => place.showLaunch(launch, RECORDING_RUN)}>launch {launch}</button>’s
+        <button class="link" onclick={() => place.showLaunch(launch, run)}>launch {launch}</button>’s
         {plural(counts.workgroups, 'workgroup')}.
       {/if}
       {#if counts.problem !== null}
@@ -73,8 +87,8 @@
     <Placeholder loading error={details.error}>Loading…</Placeholder>
   {/if}
   <SpeedFindings
-    run={RECORDING_RUN}
-    findings={profile.findings.filter((finding) => finding.kernel === name)}
+    {run}
+    findings={counted.findings.filter((finding) => finding.kernel === name)}
     online={(at) => (visit = { name, line: at })}
   />
 </Pane>

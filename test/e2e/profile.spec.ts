@@ -177,6 +177,10 @@ test('profiles on the software adapter, then a right and a wrong edit from a fin
     'All kernels',
     /^(withheld|no measurable difference|the (edit|original) is \d+\.\d\dx faster)$/,
   ]);
+  const lines = view.getByRole('region', { name: 'Lines' });
+  await view.getByRole('button', { name: 'update_density', exact: true }).click();
+  await lines.getByRole('combobox', { name: 'Code' }).selectOption('edited');
+  await expect(lines).toContainText('den[i] = sum;');
 
   await showView(page, 'Edit');
   await setLine(page, 24, 'den[i] = 2 * sum;');

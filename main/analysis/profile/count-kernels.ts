@@ -4,7 +4,6 @@ import { KernelFault } from '../../simulator/launch-run.ts';
 import { subgroupSizeFor } from '../../simulator/subgroup-size.ts';
 import { loweredProgram } from '../../replay/lowered-programs.ts';
 import { getLaunch } from '../../trace/commands.ts';
-import { RECORDING } from '../../trace/runs.ts';
 import { ShaderError } from '../../ir/error.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { kernelName } from '../../trace/describe.ts';
@@ -21,9 +20,8 @@ const WORK = { budget: 5e7, workLimit: 1e9 };
 
 export async function countKernels(
   catalog: Catalog,
-  launches: readonly number[],
+  { run, launches }: { readonly run: number; readonly launches: readonly number[] },
   job: Progress,
-  run: number = RECORDING,
 ): Promise<Pick<Profile, 'counts' | 'findings'>> {
   const pace = new Pace(job);
   const inputs = new LaunchInputs(catalog, run, new Map());

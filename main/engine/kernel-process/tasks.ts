@@ -51,8 +51,15 @@ export interface Tasks {
   replay: { request: OnTrace & { run: number; plan: Plan; around: number }; result: null };
   /** Runs the variants in turn, keeping nothing. */
   measure: { request: OnTrace & { variants: readonly Variant[]; repeats: number | null }; result: Measured };
-  countKernels: { request: TraceFile & { launches: readonly number[] }; result: Pick<Profile, 'counts' | 'findings'> };
-  readTextures: { request: OnTrace & { position: number; textures: readonly number[] }; result: TextureContents[] };
+  countKernels: {
+    request: TraceFile & { run: number; launches: readonly number[] };
+    result: Pick<Profile, 'counts' | 'findings'>;
+  };
+  /** Just before the launch at which the plan ends. */
+  readTextures: {
+    request: OnTrace & { plan: Plan & { end: number }; textures: readonly number[] };
+    result: TextureContents[];
+  };
   check: { request: TraceFile & CheckSettings; result: Omit<CheckReport, 'suppressionsFile'> };
   barriers: { request: TraceFile & BarrierSettings; result: BarrierReport };
   debugThread: { request: TraceFile & DebugRequest; result: ThreadRun };

@@ -54,11 +54,10 @@ const measure: Task<'measure'> = async (session, request) => {
 };
 
 const readTextures: Task<'readTextures'> = async (session, request) => {
-  const { settings, position, textures } = request;
+  const { settings, plan, textures } = request;
   const catalog = session.open(request);
   const backend = new WebGpuBackend(catalog);
-  const plan = { sync: 'recorded', substitutes: new Map(), end: position } as const;
-  const [withLaunch, upTo] = (await session.start(backend, [{ ...plan, end: position + 1 }, plan], settings)) as [
+  const [withLaunch, upTo] = (await session.start(backend, [{ ...plan, end: plan.end + 1 }, plan], settings)) as [
     Surveyed,
     Surveyed,
   ];
@@ -85,7 +84,7 @@ export const TASKS: { readonly [Name in TaskName]: Task<Name> } = {
   compileTest: async (_session, request) => (await import('../pipeline/run-test.ts')).compileTest(request),
   runTest: async (session, request) => (await import('../pipeline/run-test.ts')).runTest(session, request),
   check: (session, request) => gatherFindings(session.open(request), request, session.job),
-  countKernels: (session, request) => countKernels(session.open(request), request.launches, session.job),
+  countKernels: (session, request) => countKernels(session.open(request), request, session.job),
   barriers: (session, request) => judgeBarriers(session.open(request), request, session.job),
   debugThread: (session, request) => debugThread(session.open(request), request, session.job),
   findWriters: (session, request) => findWriters(session.open(request), request, session.job),

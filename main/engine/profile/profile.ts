@@ -5,6 +5,7 @@ import { TIMED_BACKENDS, type Profile, type ProfileSettings } from '../../../sha
 import { launchesByKernel } from '../../analysis/profile/kernel-times.ts';
 import { allRatios, type Timed } from '../../analysis/profile/ratios.ts';
 import { addProfile } from '../../trace/profiles.ts';
+import { RECORDING } from '../../trace/runs.ts';
 import { gpuEnvironment, probeAdapters } from '../../host/adapters.ts';
 import type { Workspace } from '../handlers.ts';
 import { CannotRun, runTask } from '../kernel-process/run-task.ts';
@@ -67,13 +68,17 @@ export async function profile(workspace: Workspace, path: string, settings: Prof
   }
 
   const launches = (timed[0]?.kernels ?? []).slice(0, MOST_COUNTED).map(({ figures }) => figures.launch);
+  const count = (run: number): Promise<Pick<Profile, 'counts' | 'findings'>> =>
+    runTask(workspace, 'countKernels', { path, file, run, launches });
+  const editedRun = timed.find((each) => each.profile.edited)?.profile.run;
   const made = {
     madeAt: new Date().toISOString(),
     backends: timed.map((each) => each.profile),
     kernels: timed.flatMap(({ kernels }) => kernels.map(({ figures }) => figures)),
     ratios: allRatios(timed),
     hardware: await compareHardware(timed),
-    ...(await runTask(workspace, 'countKernels', { path, file, launches })),
+    ...(await count(RECORDING)),
+    ...(editedRun !== undefined && { edit: { run: editedRun, ...(await count(editedRun)) } }),
     remarks,
   };
   return traces.use(path, ({ trace }) => ({ id: trace.write(() => addProfile(trace, made)), ...made }));

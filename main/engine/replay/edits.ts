@@ -8,7 +8,7 @@ import { resolveBindings } from '../../drivers/webgpu/import/bindings.ts';
 import { describeKernel, type Catalog } from '../../trace/catalog.ts';
 import { objectNamed } from '../../trace/find-object.ts';
 import { substituteKey, type Substitutes } from '../../replay/schedule.ts';
-import { launchesOf } from '../../trace/commands.ts';
+import { getLaunch, launchesOf } from '../../trace/commands.ts';
 import { kernelNames, recordedKernels } from '../../trace/kernel-names.ts';
 import {
   addBindingSet,
@@ -19,7 +19,7 @@ import {
   type StoredKernel,
 } from '../../trace/objects.ts';
 import type { Launch } from '../../trace/operations.ts';
-import { RECORDING, listRuns } from '../../trace/runs.ts';
+import { getRun, listRuns, RECORDING } from '../../trace/runs.ts';
 
 export interface AppliedEdits {
   readonly edited: readonly EditedShader[];
@@ -151,4 +151,16 @@ export function applyEdits(catalog: Catalog, edits: readonly ShaderEdit[]): Appl
   if (editor.substitutes.size === 0)
     throw new UserError(`No launch uses ${edited.map(({ name }) => name).join(' or ')}.`);
   return { edited, substitutes: editor.substitutes };
+}
+
+/** Those that a stored run was made with. */
+export function substitutesOf({ trace }: Catalog, run: number): Substitutes {
+  const substitutes = new Map<string, Pick<Launch, 'kernel' | 'bindingSet'>>();
+  if (!getRun(trace, run).replay?.edits.length) return substitutes;
+  for (const { launch, operation } of launchesOf(trace, run)) {
+    const recorded = getLaunch(trace, RECORDING, launch).operation;
+    const { kernel, bindingSet } = operation;
+    if (kernel !== recorded.kernel) substitutes.set(substituteKey(recorded), { kernel, bindingSet });
+  }
+  return substitutes;
 }

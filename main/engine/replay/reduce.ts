@@ -36,6 +36,7 @@ import { isSameFile, openOutput, writeNewTrace } from '../../recording/output-fi
 import { textureTransfer } from '../../drivers/webgpu/import/transfers.ts';
 import { RunBuilder, type Placed } from '../../recording/run-builder.ts';
 import { runTask } from '../kernel-process/run-task.ts';
+import { substitutesOf } from './edits.ts';
 import { rebuild, wantedFor } from './rebuild.ts';
 import { replay } from './replay.ts';
 
@@ -220,7 +221,7 @@ class Reducer {
   }
 }
 
-/** No run stores textures, so the commands before the launch are replayed. */
+/** No run stores textures, so the commands before the launch are replayed, with the run's edits. */
 async function inputTextures(
   workspace: Workspace,
   { trace: path, run }: RunAddress,
@@ -232,11 +233,13 @@ async function inputTextures(
       .uses(getLaunch(trace, run, launch).operation)
       .flatMap(({ resource, range }) => (range ? [] : [resource]));
     if (used.length === 0) return null;
-    const { sync = 'recorded', alias, edits = [] } = getRun(trace, run).replay ?? {};
-    if (alias || sync !== 'recorded' || edits.length > 0)
-      throw new UserError(`Launch ${launch} uses a texture, which cannot be rebuilt for run ${run}.`);
-    const { position } = getLaunch(trace, RECORDING, launch);
-    return { path, file: trace.file, position, textures: [...new Set(used)], settings: replaySettings.parse({}) };
+    const { sync = 'recorded', alias } = getRun(trace, run).replay ?? {};
+    if (alias || sync === 'batched' || sync === 'none') {
+      const how = alias ? `--alias ${alias}` : `--sync ${sync}`;
+      throw new UserError(`Launch ${launch} uses a texture, which cannot be rebuilt for a run with \`${how}\`.`);
+    }
+    const plan = { sync, substitutes: substitutesOf(catalog, run), end: getLaunch(trace, RECORDING, launch).position };
+    return { path, file: trace.file, plan, textures: [...new Set(used)], settings: replaySettings.parse({}) };
   });
   return request ? runTask(workspace, 'readTextures', request) : [];
 }
