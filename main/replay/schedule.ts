@@ -7,6 +7,7 @@ import { END_OF_RUN } from '../trace/contents.ts';
 import type { Command, Launch } from '../trace/operations.ts';
 import { RECORDING } from '../trace/runs.ts';
 import { restyled, type Style } from './launch-styles.ts';
+import { withBarriers, type BarrierChanges } from './recorded-sync.ts';
 import { direct, MOST_COMMANDS, waitAfter, type Step } from './steps.ts';
 import { UploadSwapper } from './upload-swapper.ts';
 
@@ -18,6 +19,8 @@ export interface Plan {
   readonly substitutes: Substitutes;
   /** Runs the submits that WebGPU refused only because a launch binds one buffer twice. */
   readonly runsAliased?: boolean;
+  /** For timing the recording with fewer or narrower barriers. */
+  readonly barriers?: BarrierChanges;
   /** For timing, in place of the sync mode's own batching. */
   readonly style?: Style;
   /** The recording's position at which to stop. */
@@ -75,11 +78,13 @@ function withAliased(catalog: Catalog, step: Step): Step {
 
 function* asRecorded(
   catalog: Catalog,
-  { substitutes, runsAliased }: Plan,
+  { sync, substitutes, runsAliased, barriers }: Plan,
   start: number,
   end: number,
 ): Generator<Step> {
-  const commands = commandsOf(catalog.trace, RECORDING, start, end);
+  const recorded = commandsOf(catalog.trace, RECORDING, start, end);
+  const changes = sync === 'none' ? sync : barriers;
+  const commands = changes ? withBarriers(recorded, changes) : recorded;
   for (const step of grouped(commands, (a, b) => a.submit === b.submit)) {
     yield withSubstitutes(runsAliased ? withAliased(catalog, step) : step, substitutes);
   }
@@ -124,7 +129,7 @@ function* batched(catalog: Catalog, plan: Plan, end: number): Generator<Step> {
   }
 }
 
-/** Launches come in the recording's order under every mode. `none` is the backend's to carry out. */
+/** Launches come in the recording's order under every mode. Implied barriers are the backend's to drop. */
 export function schedule(catalog: Catalog, plan: Plan): Generator<Step> {
   const end = plan.end ?? END_OF_RUN;
   if (plan.style) return restyled(catalog, schedule(catalog, { ...plan, style: undefined }), plan.style);
