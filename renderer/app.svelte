@@ -1,8 +1,8 @@
 <script lang="ts">
   import { onMount, tick } from 'svelte';
-  import type { Request } from '../shared/api.ts';
+  import type { OpenedSummary, Request } from '../shared/api.ts';
   import { messageOf } from '../shared/errors.ts';
-  import type { Example, TraceSummary } from '../shared/model.ts';
+  import type { Example } from '../shared/model.ts';
   import { isTestFile } from '../shared/pipeline.ts';
   import { bridge, call } from './client/bridge.ts';
   import { reloadQueries } from './client/query.svelte.ts';
@@ -18,7 +18,7 @@
   import Placeholder from './widgets/placeholder.svelte';
 
   let starting = $state(true);
-  let trace = $state.raw<TraceSummary>();
+  let trace = $state.raw<OpenedSummary>();
   /** The example that the trace has just been made from. */
   let example = $state.raw<Example>();
   let opening = $state<string>();

@@ -6,6 +6,7 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { gatherFindings } from '../main/analysis/findings/gather.ts';
+import { findingsFor } from '../main/engine/drivers.ts';
 import { gpuEnvironment } from '../main/host/adapters.ts';
 import { withTrace } from '../main/engine/open-traces.ts';
 import { makeTemporaryFolder } from '../main/host/paths.ts';
@@ -64,7 +65,9 @@ async function runOne(session: Session, file: string, folder: string): Promise<R
     const report = await runTest(session, { ...test, translation, folder, output, settings: replaySettings.parse({}) });
     if (!values.check) return resultOf(report, []);
     const settings = { run: RECORDING, layouts: {}, suppressions: [], full: false };
-    const { findings } = await withTrace(output, (catalog) => gatherFindings(catalog, settings, session.job));
+    const { findings } = await withTrace(output, async (catalog) =>
+      gatherFindings(catalog, await findingsFor(catalog.api.name), settings, session.job),
+    );
     return resultOf(
       report,
       findings.map(({ severity, kind, message }) => `${severity}: ${kind}: ${message}`),

@@ -5,6 +5,7 @@ import type { CommandId, MenuState } from './commands.ts';
 import type { Comparison, EditResult, HistoryPage, RepeatResult } from './comparison.ts';
 import { SCALAR_SIZES, type Scalar } from './data-type.ts';
 import { debugRequest, writerRequest, type ElementWriters, type ThreadRun } from './debugger.ts';
+import type { TraceDrivers } from './drivers.ts';
 import { FINDING_KINDS, type CheckReport } from './findings.ts';
 import { bufferLayout, newLayout, type Layouts } from './layout.ts';
 import type {
@@ -169,10 +170,10 @@ export const requests = {
   /** The newest first. */
   listProfiles: z.object(inTrace),
   deleteProfile: z.object({ ...inTrace, id: whole }),
-  /** Needs no GPU. */
-  getCudaSource: z.object({ ...inRun, launch: whole }),
+  /** What a backend compiles for this launch's kernel. Needs no GPU. */
+  getGeneratedSource: z.object({ ...inRun, launch: whole, backend: z.string() }),
   /** What the adapter's compiler says of new code for a module. */
-  compileShader: z.object({ code: z.string() }),
+  compileShader: z.object({ ...inTrace, code: z.string() }),
 
   /** Runs `command` in the user's shell. Without `output`, the trace gets a new name in the user's data folder. */
   record: z.object({ command: z.string(), folder: z.string(), light: z.boolean(), output: z.string().optional() }),
@@ -236,6 +237,10 @@ export const requests = {
   cancelJob: z.object({ job: z.string() }),
 } as const;
 
+export interface OpenedSummary extends TraceSummary {
+  readonly drivers: TraceDrivers;
+}
+
 export interface JobStarted {
   readonly job: string;
 }
@@ -273,7 +278,7 @@ export interface JobResults {
 export type JobMethod = keyof JobResults;
 
 export interface Responses extends Record<JobMethod, JobStarted> {
-  openTrace: TraceSummary;
+  openTrace: OpenedSummary;
   listRecentTraces: RecentTrace[];
   listExamples: Example[];
   getInitialExample: Example | null;
@@ -308,7 +313,7 @@ export interface Responses extends Record<JobMethod, JobStarted> {
   deleteRun: null;
   listProfiles: Profile[];
   deleteProfile: null;
-  getCudaSource: string;
+  getGeneratedSource: string;
   compileShader: CompileMessage[];
   cancelJob: null;
 }

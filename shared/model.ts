@@ -137,7 +137,7 @@ export interface CommandRef {
   readonly site: CallSite | null;
 }
 
-/** Always implied: WebGPU has no barrier call. */
+/** Implied by what two commands use. */
 export interface BarrierDetails {
   readonly hazard: Hazard;
   readonly resource: ObjectRef;
@@ -147,7 +147,7 @@ export interface BarrierDetails {
 }
 
 export interface LaunchDetails extends LaunchRow {
-  /** Why WebGPU refused or dropped it. */
+  /** Why the API refused or dropped it. */
   readonly reason: string | null;
   /** `grid` is null when the buffer's contents at this launch are not in the trace. */
   readonly indirect: { readonly buffer: ObjectRef; readonly offset: number; readonly grid: Grid | null } | null;
@@ -180,11 +180,11 @@ export interface BufferRow extends ObjectRef {
 export interface ErrorRow {
   readonly type: 'validation' | 'out-of-memory' | 'internal' | 'exception' | 'device-lost';
   readonly message: string;
-  /** The WebGPU call that raised it, such as `finish`. */
+  /** The call that raised it, such as `finish`. */
   readonly call: string | null;
   readonly timeNs: number;
   readonly site: CallSite | null;
-  /** The first launch that it made WebGPU refuse. */
+  /** The first launch that it made the API refuse. */
   readonly launch: number | null;
 }
 

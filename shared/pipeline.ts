@@ -44,7 +44,7 @@ export interface TestReport {
   /** The whole file, which every `line` counts in. */
   readonly text: string;
   readonly language: 'hlsl' | 'wgsl';
-  readonly backend: 'webgpu' | 'cpu';
+  readonly backend: string;
   /** Null when none failed, but there is none, or the test also has CHECK lines. */
   readonly passed: boolean | null;
   readonly expectations: readonly Expectation[];

@@ -4,10 +4,8 @@ import type { Finding } from './findings.ts';
 import type { AdapterInfo } from './model.ts';
 import { DEFAULT_TOLERANCE, MATH_MODES, shaderEdit, type MathMode } from './replay.ts';
 
-export const TIMED_BACKENDS = ['webgpu', 'cuda'] as const;
 export const LAUNCH_STYLES = ['submit-each', 'batched', 'sync-each'] as const;
 
-export type TimedBackend = (typeof TIMED_BACKENDS)[number];
 export type LaunchStyle = (typeof LAUNCH_STYLES)[number];
 
 /** These name ways of issuing launches. On webgpu, none of them is a CUDA time. */
@@ -18,7 +16,8 @@ export const STYLE_TITLES: Readonly<Record<LaunchStyle, string>> = {
 };
 
 export const profileSettings = z.object({
-  backends: z.array(z.enum(TIMED_BACKENDS)).min(1).default(['webgpu']),
+  /** Null takes the recording's own API. */
+  backends: z.array(z.string()).min(1).nullable().default(null),
   math: z.enum(MATH_MODES).default('fast'),
   /** Each backend is then timed with and without them. */
   edits: z.array(shaderEdit).default([]),
@@ -31,7 +30,7 @@ export type ProfileSettings = z.infer<typeof profileSettings>;
 
 export interface KernelProfile {
   readonly name: string;
-  readonly backend: TimedBackend;
+  readonly backend: string;
   readonly edited: boolean;
   /** In one pass over the trace. */
   readonly launches: number;
@@ -81,10 +80,10 @@ export interface Breakdown {
 }
 
 export interface BackendProfile {
-  readonly backend: TimedBackend;
+  readonly backend: string;
   readonly edited: boolean;
   readonly adapter: AdapterInfo;
-  /** cuda only. */
+  /** Null for a backend without math modes. */
   readonly math: MathMode | null;
   /** The replay whose outputs were checked against the recording. It may since have been deleted. */
   readonly run: number;

@@ -1,7 +1,6 @@
 /** What a replay is asked to do, and what it reports. */
 import { z } from 'zod';
 
-export const BACKENDS = ['webgpu', 'cpu', 'cuda'] as const;
 export const MATH_MODES = ['fast', 'precise'] as const;
 export const ALIAS_RULES = ['vulkan', 'd3d11'] as const;
 export const SUBGROUP_SIZES = [4, 8, 16, 32, 64, 128] as const;
@@ -9,7 +8,6 @@ export const SUBGROUP_SIZES = [4, 8, 16, 32, 64, 128] as const;
 export const USUAL_SUBGROUP_SIZE = 32;
 export const SYNC_MODES = ['recorded', 'each', 'batched', 'none'] as const;
 
-export type BackendName = (typeof BACKENDS)[number];
 export type MathMode = (typeof MATH_MODES)[number];
 export type SyncMode = (typeof SYNC_MODES)[number];
 
@@ -19,24 +17,30 @@ export const DEFAULT_TOLERANCE = 1e-3;
 /** The operations that the cpu backend runs with no workgroup finishing before it calls a loop endless: about ten seconds. */
 export const DEFAULT_WORK_LIMIT = 1e10;
 
-export const shaderEdit = z.object({ module: z.int().nonnegative(), code: z.string() });
+export const shaderEdit = z.object({
+  module: z.int().nonnegative(),
+  code: z.string(),
+  /** For a module that is not text. */
+  isBase64: z.boolean().optional(),
+});
 export type ShaderEdit = z.infer<typeof shaderEdit>;
 
 export const replaySettings = z.object({
-  backend: z.enum(BACKENDS).default('webgpu'),
+  /** Null takes the recording's own API, unless only another backend takes the settings. */
+  backend: z.string().nullable().default(null),
   sync: z.enum(SYNC_MODES).default('recorded'),
   /** For backends that choose a schedule. */
   seed: z.int().nonnegative().default(1),
-  /** Runs the launches that WebGPU refused for aliased bindings, by this API's rule. cpu only, as are the next three. */
+  /** Runs launches with aliased bindings by this API's rule, those that were refused for them too. */
   alias: z.enum(ALIAS_RULES).nullable().default(null),
   /** Which of two aliased slots the d3d11 model unbinds. */
   nulledSlot: z.enum(['higher', 'lower']).default('higher'),
   /** Null takes the recording's. */
   subgroupSize: z.literal(SUBGROUP_SIZES).nullable().default(null),
   workLimit: z.number().positive().default(DEFAULT_WORK_LIMIT),
-  /** cuda only. `fast` is the closer to what Vulkan's drivers do. */
+  /** `fast` is the closer to what Vulkan's drivers do. */
   math: z.enum(MATH_MODES).default('fast'),
-  /** Of several GPUs, cuda takes the one with this name, and by default the recording's. */
+  /** Of several GPUs, a backend that can choose takes the one with this name, and by default the recording's. */
   gpuName: z.string().nullable().default(null),
   /** New code for shader modules of the recording. */
   edits: z.array(shaderEdit).default([]),

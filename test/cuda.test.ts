@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { listCudaDevices } from '../main/drivers/cuda/driver.ts';
+import { listCudaDevices } from '../main/drivers/cuda/libcuda.ts';
 import { cudaProblem, generateCuda } from '../main/drivers/cuda/generate.ts';
 import { compileCuda } from '../main/drivers/cuda/nvrtc.ts';
 import { compileKernel } from '../main/languages/wgsl/compile.ts';

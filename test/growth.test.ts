@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { judgeBarriers } from '../main/analysis/barriers/barriers.ts';
 import { typeAt } from '../main/analysis/buffers/buffer-type.ts';
+import { APIS } from '../main/drivers/drivers.ts';
 import { Catalog } from '../main/trace/catalog.ts';
 import { Dependencies } from '../main/trace/hazards.ts';
 import { gatherFindings } from '../main/analysis/findings/gather.ts';
@@ -43,7 +44,7 @@ async function count(path, work) {
   for (const table of ['writes', 'commands'])
     trace.db.exec(`CREATE TEMP VIEW ${table} AS SELECT * FROM main.${table} WHERE looked_at(position)`);
   await countCalls();
-  await work(new Catalog(trace));
+  await work(new Catalog(trace, APIS));
   const calls = await countCalls();
   trace.close();
   return { calls, rows };

@@ -2,6 +2,7 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { APIS } from '../main/drivers/drivers.ts';
 import { Catalog } from '../main/trace/catalog.ts';
 import { isWithinNoise } from '../main/analysis/profile/statistics.ts';
 import { examplesFolder } from '../main/host/paths.ts';
@@ -92,7 +93,7 @@ for (const target of [a, b, a]) {
 }
 await show(a);`),
   );
-  const catalog = new Catalog(Trace.open(trace));
+  const catalog = new Catalog(Trace.open(trace), APIS);
   const steps = (style) =>
     Array.from(schedule(catalog, { sync: 'recorded', substitutes: new Map(), style }), ({ commands }) =>
       commands.map(({ operation }) => operation.kind).join('+'),

@@ -282,7 +282,7 @@ describe('an edited shader', () => {
     expect((await kernelscope(['replay', trace, '--shader', 'nope=x.wgsl'])).stderr).toMatch(
       /no shader or kernel "nope".*add_one/,
     );
-    expect(await engine.call('compileShader', { code: '\nfn f() { oops }' })).toMatchObject([
+    expect(await engine.call('compileShader', { trace, code: '\nfn f() { oops }' })).toMatchObject([
       { severity: 'error', line: 2 },
     ]);
   });

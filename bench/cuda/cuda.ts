@@ -7,7 +7,7 @@ import { describeRatio } from '../../shared/ratio-text.ts';
 import { cudaSourceOf } from '../../main/drivers/cuda/cuda-source.ts';
 import { withTrace } from '../../main/engine/open-traces.ts';
 import { examplesFolder, packageRoot } from '../../main/host/paths.ts';
-import { listCudaDevices } from '../../main/drivers/cuda/driver.ts';
+import { listCudaDevices } from '../../main/drivers/cuda/libcuda.ts';
 import type { Comparison } from '../../shared/comparison.ts';
 import { messageOf } from '../../shared/errors.ts';
 import type { Profile } from '../../shared/profile.ts';

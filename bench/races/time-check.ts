@@ -1,4 +1,6 @@
 /** `time-check.ts TRACE`: runs all of `check` several times in one new process, and prints what that took. */
+import { APIS } from '../../main/drivers/drivers.ts';
+import { findingsFor } from '../../main/engine/drivers.ts';
 import { Catalog } from '../../main/trace/catalog.ts';
 import { gatherFindings } from '../../main/analysis/findings/gather.ts';
 import { median } from '../../main/analysis/profile/statistics.ts';
@@ -13,13 +15,15 @@ export interface CheckTimes {
   readonly grownMiB: number;
 }
 
-const catalog = new Catalog(Trace.open(process.argv[2] ?? ''));
+const catalog = new Catalog(Trace.open(process.argv[2] ?? ''), APIS);
+const apiFindings = await findingsFor(catalog.api.name);
 const job = { signal: new AbortController().signal, progress(): void {} };
 
 async function timeCheck(): Promise<number> {
   const start = performance.now();
   const { findings, unchecked } = await gatherFindings(
     catalog,
+    apiFindings,
     { run: RECORDING, layouts: {}, suppressions: [], full: true },
     job,
   );

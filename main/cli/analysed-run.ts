@@ -1,7 +1,6 @@
 /** How `check` and `barriers` choose their run, and tell what has changed in it. */
 import type { Command } from 'commander';
 import { describeChanges, type Changes, type Coverage } from '../../shared/coverage.ts';
-import type { BackendName } from '../../shared/replay.ts';
 import type { Workspace } from '../engine/handlers.ts';
 import { replay } from '../engine/replay/replay.ts';
 import { getRun, RECORDING } from '../trace/runs.ts';
@@ -17,10 +16,10 @@ export function withRunOptions(command: Command): Command {
   return command.addOption(runOption()).addOption(shaderOption().conflicts('run'));
 }
 
-/** An edit is replayed first, since it changes what later launches read, and WebGPU may refuse it. */
+/** An edit is replayed first, since it changes what later launches read, and the API may refuse it. */
 export async function chosenRun(workspace: Workspace, path: string, { run, shader }: RunFlags): Promise<number> {
   if (!shader) return run;
-  const backend = await workspace.traces.use(path, ({ trace }) => getRun(trace, RECORDING).backend as BackendName);
+  const backend = await workspace.traces.use(path, ({ trace }) => getRun(trace, RECORDING).backend);
   await noteIfReadOnly(workspace, path);
   return (await replay(workspace, path, await settingsOf(workspace, path, { shader, backend }))).run;
 }

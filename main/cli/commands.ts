@@ -7,6 +7,12 @@ interface CommandModule {
   readonly load: () => Promise<Register>;
 }
 
+/** Its commands are named after backends. */
+const GENERATED_SOURCES: CommandModule = {
+  names: [],
+  load: async () => (await import('./generated-source.ts')).registerGeneratedSources,
+};
+
 /** In the order of `--help`. */
 const MODULES: readonly CommandModule[] = [
   { names: ['open'], load: async () => (await import('./open.ts')).registerOpen },
@@ -17,7 +23,8 @@ const MODULES: readonly CommandModule[] = [
   { names: ['barriers'], load: async () => (await import('./barriers.ts')).registerBarriers },
   { names: ['replay'], load: async () => (await import('./replay.ts')).registerReplay },
   { names: ['compare'], load: async () => (await import('./compare.ts')).registerCompare },
-  { names: ['profile', 'cuda'], load: async () => (await import('./profile.ts')).registerProfile },
+  { names: ['profile'], load: async () => (await import('./profile.ts')).registerProfile },
+  GENERATED_SOURCES,
   { names: ['reduce'], load: async () => (await import('./reduce.ts')).registerReduce },
   { names: ['export'], load: async () => (await import('./export.ts')).registerExport },
   { names: ['delete'], load: async () => (await import('./runs.ts')).registerRuns },
@@ -27,9 +34,15 @@ const MODULES: readonly CommandModule[] = [
   { names: ['doctor'], load: async () => (await import('./doctor.ts')).registerDoctor },
 ];
 
+async function modulesFor(word: string): Promise<readonly CommandModule[]> {
+  const named = MODULES.filter(({ names }) => names.includes(word));
+  if (named.length > 0) return named;
+  const { ALL_BACKENDS } = await import('../engine/drivers.ts');
+  return ALL_BACKENDS.some(({ name, generates }) => name === word && generates) ? [GENERATED_SOURCES] : MODULES;
+}
+
 /** Loads what a command line that starts with `word` needs. The help and the default command need everything. */
 export async function commandsFor(word = ''): Promise<Register[]> {
   if (['--version', '-V'].includes(word)) return [];
-  const named = MODULES.filter(({ names }) => names.includes(word));
-  return Promise.all((named.length > 0 ? named : MODULES).map(({ load }) => load()));
+  return Promise.all((await modulesFor(word)).map(({ load }) => load()));
 }

@@ -57,18 +57,21 @@ export function registerInfo(program: Command): void {
     .argument('<trace>')
     .option('--json', 'print one JSON document')
     .action(async (path: string, { json }: { json?: true }) => {
-      const info: Info = await withTrace(path, ({ trace }) => ({
-        ...summarizeTrace(trace),
-        kernels: kernelTotals(trace, RECORDING),
-        buffers: listObjects<GpuBuffer['descriptor']>(trace, 'buffer').map((buffer) => bufferRow(trace, buffer)),
-        errors: listErrors(trace, RECORDING).map(({ type, message, call, timeNs, launch }) => ({
-          type,
-          message,
-          call,
-          timeNs,
-          launch,
-        })),
-      }));
+      const info: Info = await withTrace(path, (catalog) => {
+        const { trace } = catalog;
+        return {
+          ...summarizeTrace(trace),
+          kernels: kernelTotals(trace, RECORDING),
+          buffers: listObjects<GpuBuffer['descriptor']>(trace, 'buffer').map((buffer) => bufferRow(catalog, buffer)),
+          errors: listErrors(trace, RECORDING).map(({ type, message, call, timeNs, launch }) => ({
+            type,
+            message,
+            call,
+            timeNs,
+            launch,
+          })),
+        };
+      });
       if (json) printJson(info);
       else print(describeInfo(info));
     });

@@ -29,7 +29,7 @@ export function registerOpen(program: Command): void {
 
 /** Resolves when the user has closed the window, or stopped the server that stands in for it. */
 export async function openTrace(path?: string): Promise<void> {
-  const trace = checkViewable(path);
+  const trace = await checkViewable(path);
   const obstacle = await showWindow(trace);
   if (obstacle === undefined) return;
   console.error(`No window: ${obstacle}. Serving Kernelscope to a browser instead.`);

@@ -1,3 +1,4 @@
+import { backendNamed } from '../../shared/drivers.ts';
 import { describeAdapter, formatBytes, formatCount, formatDuration, plural } from '../../shared/format.ts';
 import { STYLE_TITLES, type BackendProfile, type KernelCounts, type Profile } from '../../shared/profile.ts';
 import {
@@ -8,6 +9,7 @@ import {
   nameOfVariant,
   titleOfRatio,
 } from '../../shared/ratio-text.ts';
+import { ALL_BACKENDS } from '../engine/drivers.ts';
 import { table } from './output.ts';
 
 const MOST_KERNELS = 20;
@@ -20,6 +22,7 @@ const time = (ns: number | null, otherwise = 'not measured'): string => (ns === 
 function describeBackend(whole: Profile, profile: BackendProfile): string {
   const { backend, edited, adapter, verified, verdict, repeats, warmedUp, breakdown, styles } = profile;
   const own = whole.kernels.filter((kernel) => kernel.backend === backend && kernel.edited === edited);
+  const caveat = backendNamed(ALL_BACKENDS, backend)?.caveat;
   const isHeld = own.some(({ recordedNs }) => recordedNs !== null);
   const head = [
     'Kernel',
@@ -55,7 +58,7 @@ function describeBackend(whole: Profile, profile: BackendProfile): string {
   return [
     [
       `${nameOfVariant(profile)} on ${describeAdapter(adapter)}; ${warmedUp ? `${plural(repeats, 'repeat')} after a warm-up` : 'one pass, too slow to repeat'}.`,
-      ...(backend === 'cuda' ? ["These are the times of Kernelscope's translation of the WGSL."] : []),
+      ...(caveat ? [caveat] : []),
       `${verified ? 'Outputs verified' : describeOutputs(profile).toUpperCase()}. ${verdict}`,
       describeTimeCheck(whole, profile),
     ].join('\n'),

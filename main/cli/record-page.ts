@@ -1,4 +1,4 @@
-import { recordPage, type PageOptions } from '../drivers/webgpu/browser/record-page.ts';
+import { recordPage, type PageOptions } from '../engine/record/record-page.ts';
 import { printable } from './output.ts';
 import { inWorkspace } from './workspace.ts';
 

@@ -5,6 +5,7 @@ import type { Command } from 'commander';
 import { UserError } from '../../shared/errors.ts';
 import { plural } from '../../shared/format.ts';
 import { isTestFile } from '../../shared/pipeline.ts';
+import { RECORDED_APIS } from '../engine/drivers.ts';
 import { summarizeTrace, withTrace } from '../engine/open-traces.ts';
 import { DEFAULT_BUDGET_MIB } from '../recording/budget.ts';
 import { record, type RecordOptions } from '../engine/record/record.ts';
@@ -108,7 +109,7 @@ async function recordCommand(words: string[], _flags: Flags, parser: Command): P
 export function registerRecord(program: Command): void {
   program
     .command('record')
-    .description('record the WebGPU calls of a program or a page, or run a pipeline test')
+    .description(`record the ${RECORDED_APIS} calls of a program or a page, or run a pipeline test`)
     .usage('[options] -- node app.mjs [args...] | --url URL | FILE.test')
     .argument('[command...]')
     .passThroughOptions()

@@ -1,26 +1,23 @@
 /** The options that `replay` and `compare` share. */
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { UserError } from '../../shared/errors.ts';
+import { backendNamed, namesWith, type Capabilities } from '../../shared/drivers.ts';
 import {
   ALIAS_RULES,
-  BACKENDS,
   MATH_MODES,
   SUBGROUP_SIZES,
   DEFAULT_TOLERANCE,
   replaySettings,
-  type BackendName,
   type ReplaySettings,
-  type ShaderEdit,
   type SyncMode,
 } from '../../shared/replay.ts';
+import { ALL_BACKENDS, backendFor } from '../engine/drivers.ts';
 import type { Workspace } from '../engine/handlers.ts';
-import { modulesNamed } from '../engine/replay/edits.ts';
-import { readText } from '../host/text-file.ts';
+import { readEdits } from '../engine/replay/edits.ts';
 import { decimalNumber, positiveWholeNumber, wholeNumber } from './output.ts';
 import { allowUncheckedOption, type VerdictOptions } from './verdict.ts';
 
 export interface ReplayFlags extends VerdictOptions {
-  readonly backend?: BackendName;
+  readonly backend?: string;
   readonly sync?: SyncMode;
   readonly math?: ReplaySettings['math'];
   readonly seed?: number;
@@ -52,17 +49,27 @@ export function workLimitOption(): Option {
 }
 
 export function withReplayOptions(command: Command): Command {
+  const scheduling = namesWith(ALL_BACKENDS, 'choosesSchedule');
+  const aliasing = namesWith(ALL_BACKENDS, 'takesAliasRules');
   command
-    .addOption(new Option('--backend <name>', 'what runs the kernels (default: webgpu)').choices(BACKENDS))
-    .option('--seed <n>', 'cpu: orders the threads; 1 is forward, 2 backward, others random', wholeNumber)
     .addOption(
-      new Option('--alias <api>', 'cpu: run aliased bindings by its rule; d3d11 is a model').choices(ALIAS_RULES),
+      new Option('--backend <name>', "what runs the kernels (default: the recording's API)").choices(
+        ALL_BACKENDS.map(({ name }) => name),
+      ),
+    )
+    .option('--seed <n>', `${scheduling}: orders the threads; 1 is forward, 2 backward, others random`, wholeNumber)
+    .addOption(
+      new Option('--alias <api>', `${aliasing}: run aliased bindings by its rule; d3d11 is a model`).choices(
+        ALIAS_RULES,
+      ),
     )
     .addOption(
       new Option('--null-slot <which>', 'the slot that d3d11 unbinds (default: higher)').choices(['higher', 'lower']),
     )
     .addOption(
-      new Option('--subgroup-size <threads>', "cpu: (default: the recording's)").choices(SUBGROUP_SIZES.map(String)),
+      new Option('--subgroup-size <threads>', `${scheduling}: (default: the recording's)`).choices(
+        SUBGROUP_SIZES.map(String),
+      ),
     )
     .addOption(workLimitOption())
     .addOption(allowUncheckedOption());
@@ -71,8 +78,10 @@ export function withReplayOptions(command: Command): Command {
 
 /** Those that `profile` has too. */
 export function withCommonOptions(command: Command): Command {
+  const rounding = namesWith(ALL_BACKENDS, 'hasMathModes');
+  const math = new Option('--math <mode>', `${rounding}: fast, the default, is the closer to Vulkan's`);
+  if (rounding) command.addOption(math.choices(MATH_MODES));
   return command
-    .addOption(new Option('--math <mode>', "cuda: fast, the default, is the closer to Vulkan's").choices(MATH_MODES))
     .addOption(shaderOption())
     .option(
       '--tolerance <share>',
@@ -88,47 +97,33 @@ export function withCommonOptions(command: Command): Command {
     .option('--json', 'print one JSON document');
 }
 
-/** A label may hold `=` itself, so each place to cut is tried. */
-async function editsOf(workspace: Workspace, path: string, given: string): Promise<ShaderEdit[]> {
-  let failure: unknown;
-  for (const { index } of given.matchAll(/(?<=.)=/gs)) {
-    const modules = await workspace.traces
-      .use(path, (catalog) => modulesNamed(catalog, given.slice(0, index)))
-      .catch((error: unknown) => void (failure ??= error));
-    if (!modules) continue;
-    const code = readText(given.slice(index + 1));
-    return modules.map((module) => ({ module, code }));
-  }
-  throw failure ?? new UserError(`"${given}" must be LABEL=FILE.`);
-}
-
 /** Not an error, so that one script can pass the same options to every backend. */
-function noteIgnored(
-  { seed, workLimit, nullSlot, alias, math }: Partial<ReplayFlags>,
-  backends: readonly BackendName[],
-): void {
-  const [onCpu, onCuda] = [backends.includes('cpu'), backends.includes('cuda')];
+function noteIgnored({ seed, workLimit, nullSlot, alias, math }: Partial<ReplayFlags>, names: readonly string[]): void {
+  const needs = (option: string, capability: keyof Capabilities): string | false =>
+    !names.some((name) => backendNamed(ALL_BACKENDS, name)?.[capability]) &&
+    `${option} has no effect without --backend ${namesWith(ALL_BACKENDS, capability)}.`;
   const ignored = [
-    seed !== undefined && !onCpu && '--seed has no effect without --backend cpu.',
-    workLimit !== undefined && !onCpu && '--work-limit has no effect without --backend cpu.',
+    seed !== undefined && needs('--seed', 'choosesSchedule'),
+    workLimit !== undefined && needs('--work-limit', 'choosesSchedule'),
     nullSlot && alias !== 'd3d11' && '--null-slot has no effect without --alias d3d11.',
-    math && !onCuda && '--math has no effect without --backend cuda.',
+    math && needs('--math', 'hasMathModes'),
   ];
   for (const note of ignored) if (note) console.error(note);
 }
 
-export async function settingsOf(
-  workspace: Workspace,
+export function settingsOf(
+  { traces }: Workspace,
   path: string,
   flags: Partial<ReplayFlags>,
-  backends?: readonly BackendName[],
+  backends?: readonly string[],
 ): Promise<ReplaySettings> {
-  const { timeout: timeoutSeconds, nullSlot: nulledSlot, shader = [], alias } = flags;
+  const { timeout: timeoutSeconds, nullSlot: nulledSlot, shader = [] } = flags;
   const subgroupSize = flags.subgroupSize && Number(flags.subgroupSize);
-  const backend = flags.backend ?? ((alias ?? subgroupSize) ? 'cpu' : 'webgpu');
-  noteIgnored(flags, backends ?? [backend]);
-  const edits = (await Promise.all(shader.map((given) => editsOf(workspace, path, given)))).flat();
-  return replaySettings.parse({ ...flags, backend, subgroupSize, nulledSlot, timeoutSeconds, edits });
+  const settings = replaySettings.parse({ ...flags, subgroupSize, nulledSlot, timeoutSeconds });
+  return traces.use(path, async (catalog) => {
+    noteIgnored(flags, backends ?? [backendFor(catalog.api, settings).name]);
+    return { ...settings, edits: (await Promise.all(shader.map((given) => readEdits(catalog, given)))).flat() };
+  });
 }
 
 /** Says so on standard error, where it does not spoil JSON. */

@@ -4,11 +4,10 @@ import { join, resolve } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
 import { UserError } from '../../shared/errors.ts';
 import { isTestFile } from '../../shared/pipeline.ts';
+import { checkOpens } from '../engine/open-traces.ts';
 import { rendererFolder } from '../host/paths.ts';
-import { recoverTrace } from '../recording/recover.ts';
 import { EngineSupervisor } from '../engine/supervisor.ts';
 import { readText } from '../host/text-file.ts';
-import { Trace } from '../trace/trace.ts';
 import { startServer } from './server/server.ts';
 
 export function registerServe(program: Command): void {
@@ -17,16 +16,13 @@ export function registerServe(program: Command): void {
     .description('show Kernelscope in a browser, for a machine reached over SSH')
     .argument('[trace]', 'the trace to start with')
     .option('--port <number>', 'the port on 127.0.0.1 (default: any free one)', parsePort)
-    .action((path: string | undefined, { port }: { port?: number }) => serve(checkViewable(path), port));
+    .action(async (path: string | undefined, { port }: { port?: number }) => serve(await checkViewable(path), port));
 }
 
 /** Fails in the terminal, where the user is looking, rather than in a window. Returns the trace's absolute path. */
-export function checkViewable(path: string | undefined): string | null {
+export async function checkViewable(path: string | undefined): Promise<string | null> {
   if (path !== undefined && isTestFile(path)) readText(path);
-  else if (path !== undefined) {
-    recoverTrace(path);
-    Trace.open(path).close();
-  }
+  else if (path !== undefined) await checkOpens(path);
   if (!existsSync(join(rendererFolder, 'index.html'))) {
     throw new UserError('The user interface has not been built. Run `npm run build`.');
   }

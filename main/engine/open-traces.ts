@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { messageOf, UserError } from '../../shared/errors.ts';
 import type { TraceSummary } from '../../shared/model.ts';
+import { APIS } from '../drivers/drivers.ts';
 import { Catalog } from '../trace/catalog.ts';
 import { listRuns } from '../trace/runs.ts';
 import { explainFailure } from '../trace/seal.ts';
@@ -11,6 +12,7 @@ import { Trace } from '../trace/trace.ts';
 import { makeTemporaryFolder } from '../host/paths.ts';
 import { recoverTrace } from '../recording/recover.ts';
 import { versionOf } from '../recording/unfinished.ts';
+import { loadImporters } from './drivers.ts';
 
 const MOST_OPEN = 8;
 
@@ -58,6 +60,11 @@ export async function withTrace<T>(path: string, work: (catalog: Catalog) => T |
   }
 }
 
+/** @throws UserError that says why it does not open. */
+export function checkOpens(path: string): Promise<void> {
+  return withTrace(path, () => {});
+}
+
 /** Keeps the traces in use open between requests. */
 export class OpenTraces {
   private readonly entries = new Map<string, Entry>();
@@ -65,6 +72,7 @@ export class OpenTraces {
 
   async use<T>(path: string, work: (catalog: Catalog) => T | Promise<T>): Promise<T> {
     const key = resolve(path);
+    await recoverTrace(key, loadImporters);
     const entry = this.entry(key, path);
     entry.users++;
     try {
@@ -104,7 +112,6 @@ export class OpenTraces {
   }
 
   private entry(key: string, path: string): Entry {
-    recoverTrace(key);
     const file = this.fileOf(key);
     const known = this.entries.get(key);
     if (known?.version === versionOf(file)) return known;
@@ -112,7 +119,7 @@ export class OpenTraces {
     const [oldest] = this.entries.keys();
     if (oldest !== undefined && this.entries.size >= MOST_OPEN) this.retire(oldest);
     const entry = {
-      catalog: new Catalog(Trace.open(path, file === key ? path : file)),
+      catalog: new Catalog(Trace.open(path, file === key ? path : file), APIS),
       version: versionOf(file),
       users: 0,
     };

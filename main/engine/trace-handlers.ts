@@ -9,16 +9,17 @@ import { listLaunches } from '../trace/commands.ts';
 import { listErrors } from '../trace/host-calls.ts';
 import { findSite } from '../trace/objects.ts';
 import { getTimeline } from '../trace/timeline.ts';
+import { driversFor } from './drivers.ts';
 import { EXAMPLES, traceExample } from './examples.ts';
 import { exportTrace } from './export.ts';
 import type { HandlerKit, Handlers } from './handlers.ts';
 import { launchDetails, launchRow } from './queries/launches.ts';
 import { summarizeTrace } from './open-traces.ts';
-import { recordPage } from '../drivers/webgpu/browser/record-page.ts';
 import { examplesFolder, recordingsFolder } from '../host/paths.ts';
 import { recordTestJob, testNamedBy } from './pipeline/handlers.ts';
 import { listRecentTraces, rememberTrace } from './recent-traces.ts';
 import { recordJob } from './record/record-job.ts';
+import { recordPage } from './record/record-page.ts';
 
 type TraceMethod =
   | 'openTrace'
@@ -47,10 +48,10 @@ export function traceHandlers(kit: HandlerKit): Handlers<TraceMethod> {
   const { traces, jobs } = kit;
   return {
     openTrace: ({ path }) =>
-      traces.use(path, ({ trace }) => {
+      traces.use(path, ({ trace, api }) => {
         const summary = summarizeTrace(trace);
         rememberTrace(trace.path);
-        return summary;
+        return { ...summary, drivers: driversFor(api.name) };
       }),
     listRecentTraces,
     listExamples: () => [...EXAMPLES],
@@ -64,7 +65,7 @@ export function traceHandlers(kit: HandlerKit): Handlers<TraceMethod> {
     listErrors: kit.query(({ trace }, { run, start, count }) =>
       listErrors(trace, run, start, count).map((error) => ({ ...error, site: findSite(trace, error.site) })),
     ),
-    getTimeline: kit.query(({ trace }, window) => getTimeline(trace, window)),
+    getTimeline: kit.query((catalog, window) => getTimeline(catalog, window)),
 
     getBufferType: kit.query((catalog, { buffer, moment }) => typeAt(catalog, buffer, moment)),
     getDiffPage: kit.diffQuery((diff, { start, count }) => diffPage(diff, start, count)),

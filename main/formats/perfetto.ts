@@ -9,7 +9,6 @@ import { findSite, objectRef } from '../trace/objects.ts';
 import { getRun } from '../trace/runs.ts';
 
 const [HOST, GPU] = [1, 2];
-const WAITS = new Set(['mapAsync', 'onSubmittedWorkDone']);
 const FIRST_ROWS = [0, 1, 2, 3, 4, 5, 6, 7];
 
 /** Slices on one track must nest, so those that overlap go on further tracks. */
@@ -43,7 +42,7 @@ class Tracks {
 }
 
 function* eventsOf(catalog: Catalog, run: number): Generator<object> {
-  const { trace } = catalog;
+  const { trace, api } = catalog;
   const { backend, devices } = getRun(trace, run);
   const tracks = new Tracks();
   const at = (site: number | null): string | undefined => {
@@ -55,7 +54,14 @@ function* eventsOf(catalog: Catalog, run: number): Generator<object> {
   yield { ph: 'M', name: 'process_name', pid: GPU, args: { name: `${backend} on ${[...adapters].join('; ')}` } };
 
   for (const { name, timeNs, durationNs, site } of callsOf(trace, run)) {
-    const track = name === 'frame' ? 'Frames' : name === 'submit' ? 'Submits' : WAITS.has(name) ? 'Waits' : 'Calls';
+    const track =
+      name === 'frame'
+        ? 'Frames'
+        : api.calls.submit.includes(name)
+          ? 'Submits'
+          : api.calls.wait.includes(name)
+            ? 'Waits'
+            : 'Calls';
     yield* tracks.place(HOST, track, timeNs, durationNs, { name, cat: 'host', args: { site: at(site) } });
   }
   for (const { operation, launch, status, startNs, durationNs, site, position } of commandsOf(trace, run)) {

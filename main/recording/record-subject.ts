@@ -2,13 +2,13 @@
 import { fork } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { NO_API } from '../../shared/drivers.ts';
 import { messageOf, UserError } from '../../shared/errors.ts';
 import { textWithoutUrlSecrets } from '../../shared/url-secrets.ts';
 import type { NewRun } from '../trace/runs.ts';
 import { builtScript, makeTemporaryFolder } from '../host/paths.ts';
 import { discardTrace, openOutput, type Destination, type Output } from './output-file.ts';
 import { keepRecording, salvageRecording } from './recording-output.ts';
-import { recoverTrace } from './recover.ts';
 import { listAsUnfinished, removeOrphans, unlist } from './unfinished.ts';
 import type { Ending, FromWriter, ProgramExit, WriterJob } from './writer-messages.ts';
 
@@ -53,18 +53,14 @@ export interface Started<End> extends Pick<WriterJob, 'group'> {
 }
 
 function outputOf({ output, folder, name }: Recording): Output {
-  if ('folder' in output) return openOutput(output, name);
-  const path = resolve(folder, output.path);
-  // It stays if this recording comes to nothing, and its spool would otherwise outlive it.
-  if (output.replace) recoverTrace(path);
-  return openOutput({ ...output, path });
+  return openOutput('folder' in output ? output : { ...output, path: resolve(folder, output.path) }, name);
 }
 
 function runOf({ command, light }: Recording, startMs: number): NewRun {
   return {
     kind: 'recording',
-    api: 'webgpu',
-    backend: 'webgpu',
+    api: NO_API,
+    backend: NO_API,
     command: command.map(textWithoutUrlSecrets),
     startedAt: new Date(startMs).toISOString(),
     instrumentation: { timestamps: !light, contents: !light },

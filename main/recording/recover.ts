@@ -5,6 +5,7 @@ import { getLayouts } from '../trace/layouts.ts';
 import { listProfiles } from '../trace/profiles.ts';
 import { endRun, listRuns, RECORDING } from '../trace/runs.ts';
 import { Trace } from '../trace/trace.ts';
+import type { ImportedApi } from './importer.ts';
 import { claimBeside, discardTrace, isSameFile, keepTrace, openOutput } from './output-file.ts';
 import { keepRecording } from './recording-output.ts';
 import { SpoolReader } from './spool-reader.ts';
@@ -40,10 +41,10 @@ function readDraft(file: string): Draft {
   }
 }
 
-function rewrite(unfinished: Unfinished, file: string, { hasAdditions }: Draft): void {
+function rewrite(unfinished: Unfinished, apis: readonly ImportedApi[], file: string, { hasAdditions }: Draft): void {
   const output = openOutput({ path: file, replace: true });
   try {
-    rewriteRecording(unfinished, output.draft, RECOVERED);
+    rewriteRecording(unfinished, apis, output.draft, RECOVERED);
     if (hasAdditions) copyFileSync(file, claimBeside(file, 'before-recovery'));
     keepTrace(output);
   } catch (error) {
@@ -62,35 +63,43 @@ function markCutShort(file: string): void {
 }
 
 /** False if `file` is not what the recording wrote: inodes are used again, and `cp` writes over a file. */
-function recoverDraft(unfinished: Unfinished, file: string): boolean {
+function recoverDraft(unfinished: Unfinished, apis: readonly ImportedApi[], file: string): boolean {
   const { output, run, spool, draftInode } = unfinished;
   if (inodeOf(file) !== draftInode) return false;
   const draft = readDraft(file);
   const isOwn = draft.startedAt ? draft.startedAt === run.startedAt : isSameFile(file, output.draft);
   if (!isOwn || draft.complete || !isOwnFolder(spool)) return isOwn;
-  if (new SpoolReader(spool).isWhole()) rewrite(unfinished, file, draft);
+  const reader = new SpoolReader(spool);
+  // Another version may have left it, whose frames are not ours to read.
+  const isReadable = reader.streams().every(({ api }) => apis.some(({ name }) => name === api));
+  if (reader.isWhole() && isReadable) rewrite(unfinished, apis, file, draft);
   else markCutShort(file);
   return true;
 }
 
 /** The trace that a forced recording was to replace is still there, and gives way now as it would have then. */
-function recoverReplacement(unfinished: Unfinished): boolean {
+function recoverReplacement(unfinished: Unfinished, apis: readonly ImportedApi[]): boolean {
   const { output, spool } = unfinished;
-  if (!recoverDraft(unfinished, output.draft)) return false;
+  if (!recoverDraft(unfinished, apis, output.draft)) return false;
   if (isOwnFolder(spool) && !new SpoolReader(spool).failure()) keepRecording(output);
   return true;
 }
 
 /** Does nothing to a trace that needs nothing. If it fails, the trace opens as it is, and the spool stays. */
-export function recoverTrace(path: string): void {
+export async function recoverTrace(path: string, loadApis: () => Promise<readonly ImportedApi[]>): Promise<void> {
   for (const unfinished of listUnfinished()) {
     const { entry, output, draftInode, replacedVersion } = unfinished;
     try {
       if (!existsSync(path) || failed.has(entry)) continue;
       const file = realpathSync(path);
-      if (inodeOf(file) === draftInode) finishAbandoned(unfinished, () => recoverDraft(unfinished, file));
-      else if (file === output.replaces)
-        finishAbandoned(unfinished, () => versionOf(file) === replacedVersion && recoverReplacement(unfinished));
+      const isDraft = inodeOf(file) === draftInode;
+      if (!isDraft && file !== output.replaces) continue;
+      const apis = await loadApis();
+      finishAbandoned(unfinished, () =>
+        isDraft
+          ? recoverDraft(unfinished, apis, file)
+          : versionOf(file) === replacedVersion && recoverReplacement(unfinished, apis),
+      );
     } catch (error) {
       failed.add(entry);
       console.error(`The recording of ${path} was killed, and could not be recovered: ${messageOf(error)}`);

@@ -110,6 +110,7 @@ export class RunBuilder {
     const launch = operation.kind === 'launch' ? counts.launches++ : null;
     addCommand(this.trace, this.run, { ...command, position, launch, durationNs: null });
     if (operation.kind === 'wait') counts.waits++;
+    if (operation.kind === 'barrier') counts.barriers++;
     if (status !== 'ran') {
       if (launch !== null) counts[status]++;
       return { position, launch, startNs, written: [], lacking: 0 };
@@ -160,7 +161,7 @@ export class RunBuilder {
     if (isMappedAccess(operation)) return this.dependencies.forget(operation.buffer);
     for (const barrier of this.dependencies.add(position, uses)) {
       addBarrier(this.trace, this.run, position, barrier);
-      this.counts.barriers++;
+      if (this.catalog.api.impliesBarriers) this.counts.barriers++;
     }
   }
 }

@@ -1,8 +1,18 @@
-/** Follows the files that capture/node/spool.ts writes. */
-import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, rmSync, statfsSync } from 'node:fs';
+/** Follows the files that recorders write. */
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readSync,
+  rmSync,
+  statfsSync,
+  statSync,
+} from 'node:fs';
 import { join } from 'node:path';
-import { FRAME_HEADER_BYTES, frameLength } from '../drivers/webgpu/capture/frames.ts';
-import { MOST_AT_ONCE, spoolNames } from './spool.ts';
+import { FRAME_HEADER_BYTES, frameLength } from './frames.ts';
+import { MOST_AT_ONCE, parseStreamName, spoolNames } from './spool.ts';
 
 const MOST_KEPT_BYTES = 256 * 2 ** 20;
 
@@ -30,8 +40,13 @@ export class SpoolStream {
     private readonly onRead: (segment: string, bytes: number) => void,
   ) {}
 
-  get pid(): string {
-    return this.name.split('-')[0] ?? '';
+  get api(): string {
+    return parseStreamName(this.name).api;
+  }
+
+  /** Only until it is read, which may delete its first segment. */
+  get startedMs(): number {
+    return statSync(this.path(0)).birthtimeMs;
   }
 
   /** Undefined when no whole frame has been written yet. */
@@ -103,8 +118,8 @@ export class SpoolReader {
     return readdirSync(this.folder).length;
   }
 
-  hasExited({ pid }: SpoolStream): boolean {
-    return existsSync(join(this.folder, spoolNames.exited(pid)));
+  hasExited({ name }: SpoolStream): boolean {
+    return existsSync(join(this.folder, spoolNames.exited(parseStreamName(name).pid)));
   }
 
   /** The system's error code, if a recorder could not write. */

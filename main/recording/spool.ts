@@ -4,17 +4,7 @@
  */
 import { closeSync, openSync, readdirSync, writeFileSync, writevSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Sink } from '../drivers/webgpu/capture/frames.ts';
-import type { CaptureOptions } from '../drivers/webgpu/capture/protocol.ts';
-
-/** Holds a `CaptureSettings` as JSON. */
-export const SETTINGS_VARIABLE = 'KERNELSCOPE_CAPTURE';
-
-export interface CaptureSettings extends CaptureOptions {
-  readonly spool: string;
-  /** The `webgpu` package's entry, for programs that expect `navigator.gpu`. */
-  readonly webgpu: string;
-}
+import type { Sink } from './frames.ts';
 
 /** The engine deletes each segment once read, so the folder stays small. */
 const SEGMENT_BYTES = 16 * 1024 * 1024;
@@ -22,12 +12,18 @@ const SEGMENT_BYTES = 16 * 1024 * 1024;
 /** One read or write cannot be longer than 2 GiB. */
 export const MOST_AT_ONCE = 2 ** 30;
 
-/** A stream is one thread of one process. */
+/** A stream is one API's calls in one process, or in one of its threads. A process that ends by itself says so. */
 export const spoolNames = {
+  stream: (api: string, pid: number | string, thread: number): string => `${api}-${pid}-${thread}`,
   segment: (stream: string, index: number): string => `${stream}.${index}.frames`,
   exited: (pid: number | string): string => `${pid}.exited`,
   failed: (stream: string, code: string): string => `${stream}.${code}.failed`,
 };
+
+export function parseStreamName(stream: string): { readonly api: string; readonly pid: string } {
+  const [api = '', pid = ''] = stream.split('-');
+  return { api, pid };
+}
 
 /** An empty file can usually still be made on a full disk; without it the run is still marked incomplete. */
 function leaveMarker(path: string): boolean {
@@ -81,10 +77,10 @@ export function spoolSink(folder: string, stream: string): Sink {
   };
 }
 
-/** Says that this process ended by itself, if any of its threads recorded. */
-export function markExited(folder: string): void {
+/** Says that this process ended by itself, if any of its threads recorded that API. */
+export function markExited(folder: string, api: string): void {
   try {
-    if (!readdirSync(folder).some((name) => name.startsWith(`${process.pid}-`))) return;
+    if (!readdirSync(folder).some((name) => name.startsWith(`${api}-${process.pid}-`))) return;
   } catch {
     // This process outlived the recording.
     return;

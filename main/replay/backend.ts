@@ -1,6 +1,7 @@
 /** What the scheduler asks of whatever runs a replay. */
 import type { DeviceInfo } from '../../shared/model.ts';
 import type { BufferRange, Command } from '../trace/operations.ts';
+import type { TextureContents } from '../trace/textures.ts';
 import type { Survey } from './survey.ts';
 
 export interface Output extends Omit<BufferRange, 'size'> {
@@ -10,7 +11,7 @@ export interface Output extends Omit<BufferRange, 'size'> {
 /** One command to run, and the place for what comes of it. */
 export interface Work {
   readonly command: Command;
-  /** False for one that WebGPU refused, and for drawing that nothing depends on. A backend gets only those that run. */
+  /** False for one that the API refused, and for drawing that nothing depends on. A backend gets only those that run. */
   readonly runs: boolean;
   /** The bytes of an upload, or the recorded results of queries. */
   readonly data: Uint8Array | null;
@@ -49,4 +50,6 @@ export interface Backend {
   /** The next command to use it finds it zeroed. With `willReturn` its memory may be kept, for `zeroNewBuffers` to zero. */
   release(resource: number, willReturn?: boolean): void;
   drain(): Promise<void>;
+  /** Each mip level, as the commands so far have left it. */
+  readTexture?(texture: number): Promise<TextureContents[]>;
 }

@@ -3,9 +3,11 @@ import type { Json } from '../../shared/json.ts';
 import type { KernelInterface, KernelResource } from '../ir/reflection.ts';
 import { languageOf } from '../languages/languages.ts';
 import type { ShaderCode } from '../languages/language.ts';
+import { apiNamed, type Api } from './api.ts';
 import { kernelNames } from './kernel-names.ts';
 import { findKernel, findModule, findObject, getBindingSet, type GpuObject, type StoredKernel } from './objects.ts';
 import type { Binding, Operation, Use } from './operations.ts';
+import { apiOf } from './runs.ts';
 import type { Trace } from './trace.ts';
 import { orShaderError, ShaderError } from '../ir/error.ts';
 import type { Kernel } from '../ir/ir.ts';
@@ -42,8 +44,17 @@ export class Catalog {
   private readonly typed = new Lru<number, Kernel | ShaderError>(1024);
   /** Some programs make a new pipeline of the same code for every launch. */
   private readonly typedByCode = new Lru<string, Kernel | ShaderError>(256);
+  private recordedApi: Api | undefined;
 
-  constructor(readonly trace: Trace) {}
+  constructor(
+    readonly trace: Trace,
+    readonly apis: readonly Api[],
+  ) {}
+
+  /** The recording's, which is that of every run. */
+  get api(): Api {
+    return (this.recordedApi ??= apiNamed(this.apis, apiOf(this.trace)));
+  }
 
   object<Descriptor = Json>(id: number): GpuObject<Descriptor> | null {
     return this.objects.get(id, () => findObject(this.trace, id) ?? null) as GpuObject<Descriptor> | null;

@@ -1,3 +1,4 @@
+import { NO_API } from '../../shared/drivers.ts';
 import { UserError } from '../../shared/errors.ts';
 import type { DeviceInfo, RunSummary } from '../../shared/model.ts';
 import type { ReplayInfo } from '../../shared/replay.ts';
@@ -81,6 +82,15 @@ export function addRun(trace: Trace, { kind, api, backend, command, startedAt, i
       JSON.stringify(noCounts()),
     );
   return Number(lastInsertRowid);
+}
+
+/** Once the program is seen to use one. */
+export function setApi(trace: Trace, run: number, api: string): void {
+  trace.sql('UPDATE runs SET api = :api, backend = :api WHERE id = :run').run({ api, run });
+}
+
+export function apiOf(trace: Trace): string {
+  return trace.value<string>('SELECT api FROM runs WHERE id = ?', RECORDING) ?? NO_API;
 }
 
 export function setCounts(trace: Trace, run: number, counts: RunCounts): void {

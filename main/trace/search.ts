@@ -1,6 +1,7 @@
 /** Finds the launches and the buffers that a filter names. Text matches in part, whatever its case. */
 import { parseFilter, type BUFFER_FIELDS, type LAUNCH_FIELDS } from '../../shared/filter.ts';
-import { BUFFER_USAGE } from '../../shared/webgpu-flags.ts';
+import type { Api } from './api.ts';
+import type { Catalog } from './catalog.ts';
 import { kernelNames } from './kernel-names.ts';
 import type { Trace } from './trace.ts';
 
@@ -20,13 +21,15 @@ const LAUNCH_CONDITIONS: Record<(typeof LAUNCH_FIELDS)[number], Condition> = {
     AND EXISTS (SELECT 1 FROM json_each(operation, '$.debugGroups') WHERE ${holds('value', text)}))`,
 };
 
-const BUFFER_CONDITIONS: Record<(typeof BUFFER_FIELDS)[number], Condition> = {
-  label: isNamed,
-  usage: (text) =>
-    Object.entries(BUFFER_USAGE)
-      .map(([name, flag]) => `(${holds(`'${name}'`, text)} AND (descriptor ->> 'usage') & ${flag})`)
-      .join(' OR '),
-};
+function bufferConditions({ bufferUsages }: Api): Record<(typeof BUFFER_FIELDS)[number], Condition> {
+  return {
+    label: isNamed,
+    usage: (text) =>
+      Object.entries(bufferUsages)
+        .map(([name, flag]) => `(${holds(`'${name}'`, text)} AND (descriptor ->> 'usage') & ${flag})`)
+        .join(' OR ') || 'false',
+  };
+}
 
 function compile<Field extends string>(
   filter: string,
@@ -53,7 +56,7 @@ export function matchLaunches(trace: Trace, run: number, filter: string, start: 
 }
 
 /** Their ids. */
-export function matchBuffers(trace: Trace, filter: string): number[] {
-  const { where, texts } = compile(filter, BUFFER_CONDITIONS);
+export function matchBuffers({ trace, api }: Catalog, filter: string): number[] {
+  const { where, texts } = compile(filter, bufferConditions(api));
   return trace.sql<number>(`SELECT id FROM objects WHERE kind = 'buffer' ${where} ORDER BY id`).pluck().all(texts);
 }

@@ -1,9 +1,9 @@
 /** Merges a finished run's events at each zoom level, so that drawing a million costs no more than drawing a few. */
 import type { Lane } from '../../shared/model.ts';
+import type { Catalog } from './catalog.ts';
 import { kernelNames } from './kernel-names.ts';
 import { getRun } from './runs.ts';
-import { EVENTS, MERGED } from './timeline.ts';
-import type { Trace } from './trace.ts';
+import { eventsOf, MERGED } from './timeline.ts';
 
 /** Fewer are as quick to read one by one. */
 const LEAST_EVENTS = 4096;
@@ -22,23 +22,24 @@ type Cell = [
   launch: number | null,
 ];
 
-function cellsAt(trace: Trace, run: number, lane: Lane, level: number): Cell[] {
+function cellsAt({ trace, api }: Catalog, run: number, lane: Lane, level: number): Cell[] {
   return trace
     .sql<Cell>(
-      `SELECT time >> :level, min(start), max(start + duration), count(*), ${MERGED} FROM (${EVENTS[lane]}) GROUP BY 1`,
+      `SELECT time >> :level, min(start), max(start + duration), count(*), ${MERGED} FROM (${eventsOf(api)[lane]}) GROUP BY 1`,
     )
     .raw()
     .all({ run, level });
 }
 
-function summarizeLane(trace: Trace, run: number, lane: Lane, events: number, durationNs: number): void {
+function summarizeLane(catalog: Catalog, run: number, lane: Lane, events: number, durationNs: number): void {
+  const { trace } = catalog;
   const widthFor = (ns: number): number => Math.max(0, Math.ceil(Math.log2(ns)));
   let level = widthFor((EVENTS_A_CELL.least * durationNs) / events);
-  let cells = cellsAt(trace, run, lane, level);
+  let cells = cellsAt(catalog, run, lane, level);
   // Events that come in bursts need finer cells than their average suggests.
   if (cells.length * EVENTS_A_CELL.most < events) {
     level = widthFor((2 ** level * EVENTS_A_CELL.least * cells.length) / events);
-    cells = cellsAt(trace, run, lane, level);
+    cells = cellsAt(catalog, run, lane, level);
   }
   trace.write(() => {
     const insert = trace.sql('INSERT INTO timeline VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)');
@@ -51,12 +52,13 @@ function summarizeLane(trace: Trace, run: number, lane: Lane, events: number, du
   });
 }
 
-export function summarizeTimeline(trace: Trace, run: number): void {
+export function summarizeTimeline(catalog: Catalog, run: number): void {
+  const { trace } = catalog;
   kernelNames(trace);
   const { frames, submits, launches, barriers, durationNs } = getRun(trace, run);
   const host = trace.value<number | null>('SELECT max(seq) FROM calls WHERE run = ?', run) ?? 0;
   const counts: Record<Lane, number> = { frames, host, submits, launches, barriers };
   for (const [lane, events] of Object.entries(counts)) {
-    if (events >= LEAST_EVENTS) summarizeLane(trace, run, lane as Lane, events, durationNs);
+    if (events >= LEAST_EVENTS) summarizeLane(catalog, run, lane as Lane, events, durationNs);
   }
 }

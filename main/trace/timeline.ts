@@ -1,4 +1,6 @@
 import type { Lane, Timeline, TimelineItem } from '../../shared/model.ts';
+import type { Api } from './api.ts';
+import type { Catalog } from './catalog.ts';
 import { kernelNames } from './kernel-names.ts';
 import { getRun, RECORDING } from './runs.ts';
 import type { Trace } from './trace.ts';
@@ -21,8 +23,10 @@ const KINDS: readonly TimelineItem['kind'][] = [
 ];
 const rank = (kind: TimelineItem['kind']): number => KINDS.indexOf(kind);
 
+const sqlList = (...names: readonly string[]): string => `(${names.map((name) => `'${name}'`).join()})`;
+
 /** Each gives `time`, by which it is indexed, and the columns of an event. */
-export const EVENTS: Readonly<Record<Lane, string>> = {
+export const eventsOf = ({ calls }: Api): Readonly<Record<Lane, string>> => ({
   frames: `
     SELECT time_ns AS time, time_ns AS start, duration_ns AS duration, 'frame ' || (args ->> '$[0]') AS label,
       ${rank('frame')} AS rank, NULL AS launch
@@ -30,9 +34,9 @@ export const EVENTS: Readonly<Record<Lane, string>> = {
   host: `
     SELECT time_ns AS time, time_ns AS start, coalesce(duration_ns, 0) AS duration, name AS label,
       CASE WHEN error IS NOT NULL THEN ${rank('error')}
-        WHEN name IN ('mapAsync', 'onSubmittedWorkDone') THEN ${rank('wait')}
-        WHEN name IN ('writeBuffer', 'writeTexture') THEN ${rank('upload')} ELSE ${rank('call')} END AS rank,
-      CASE WHEN run = ${RECORDING} AND name LIKE 'dispatch%' THEN
+        WHEN name IN ${sqlList(...calls.wait)} THEN ${rank('wait')}
+        WHEN name IN ${sqlList(...calls.upload, ...calls.texture)} THEN ${rank('upload')} ELSE ${rank('call')} END AS rank,
+      CASE WHEN run = ${RECORDING} AND name IN ${sqlList(...calls.launch)} THEN
         (SELECT launch FROM commands WHERE run = calls.run AND call = seq AND launch IS NOT NULL) END AS launch
     FROM calls WHERE run = :run AND name != 'frame'`,
   submits: `
@@ -53,7 +57,7 @@ export const EVENTS: Readonly<Record<Lane, string>> = {
       CROSS JOIN barriers ON barriers.run = later.run AND barriers.position = later.position
       CROSS JOIN commands AS earlier ON earlier.run = later.run AND earlier.position = waits_on
     WHERE later.run = :run`,
-};
+});
 
 /** Of the events in a group, or of cells that stand for them. */
 export const MERGED = `iif(min(label) = max(label), min(label), '') AS label, max(rank) AS rank, min(launch) AS launch`;
@@ -87,8 +91,8 @@ function summarized(trace: Trace, lane: Lane, window: Window): Row[] | undefined
     .all({ run, lane, level, first, last, buckets });
 }
 
-function laneItems(trace: Trace, lane: Lane, window: Window): TimelineItem[] {
-  const events = EVENTS[lane];
+function laneItems({ trace, api }: Catalog, lane: Lane, window: Window): TimelineItem[] {
+  const events = eventsOf(api)[lane];
   const single = 'start AS startNs, duration AS durationNs, 1 AS count, label, rank, launch';
   const inWindow = `FROM (${events}) WHERE time BETWEEN :fromNs AND :toNs`;
   const reachingIn = trace.sql<Row>(
@@ -104,9 +108,10 @@ function laneItems(trace: Trace, lane: Lane, window: Window): TimelineItem[] {
   return [...reachingIn.all(window), ...rows].map(({ rank, ...item }) => ({ ...item, kind: KINDS[rank] ?? 'call' }));
 }
 
-export function getTimeline(trace: Trace, { run, fromNs, toNs, buckets }: Window): Timeline {
+export function getTimeline(catalog: Catalog, { run, fromNs, toNs, buckets }: Window): Timeline {
+  const { trace } = catalog;
   kernelNames(trace);
-  const lane = (name: Lane): TimelineItem[] => laneItems(trace, name, { run, fromNs, toNs, buckets });
+  const lane = (name: Lane): TimelineItem[] => laneItems(catalog, name, { run, fromNs, toNs, buckets });
   // Barriers are found through their commands, all of which would be read to find none.
   const barriers = getRun(trace, run).barriers > 0 ? lane('barriers') : [];
   return { frames: lane('frames'), host: lane('host'), submits: lane('submits'), launches: lane('launches'), barriers };

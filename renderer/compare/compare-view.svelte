@@ -14,7 +14,8 @@
 
   const opened = getOpenedTrace();
   const { comparison } = $derived(opened);
-  let choosing = $state<'cpu' | 'runs'>();
+  let choosing = $state<'schedule' | 'runs'>();
+  const simulating = $derived(opened.backends.find(({ choosesSchedule }) => choosesSchedule)?.name);
 
   const other = query('openTrace', () =>
     comparison && comparison.right.trace !== opened.path ? { path: comparison.right.trace } : null,
@@ -44,14 +45,16 @@
   <button title={SYNC_TEXTS.batched.asks} disabled={opened.isComparing} onclick={() => opened.compareSync('batched')}>
     Take the syncs out
   </button>
-  <button
-    title="Replays on the CPU without the implied barriers"
-    disabled={opened.isComparing}
-    onclick={() => opened.compareSync('none', { backend: 'cpu' })}
-  >
-    {SYNC_TEXTS.none.asks}
-  </button>
-  {@render chooser('cpu', 'On the CPU…')}
+  {#if simulating}
+    <button
+      title="Replays on the CPU without the implied barriers"
+      disabled={opened.isComparing}
+      onclick={() => opened.compareSync('none', { backend: simulating })}
+    >
+      {SYNC_TEXTS.none.asks}
+    </button>
+    {@render chooser('schedule', 'On the CPU…')}
+  {/if}
   {@render chooser('runs', 'Choose two runs…')}
   {#if left && right}
     {const elsewhere = $derived(right.showLaunch ? '' : `${fileName(right.run.address.trace)}, `)}
@@ -62,7 +65,7 @@
   {/if}
 </div>
 {#if choosing === 'runs'}<RunChooser onclose={() => (choosing = undefined)} />{/if}
-{#if choosing === 'cpu'}<CpuChooser />{/if}
+{#if choosing === 'schedule' && simulating}<CpuChooser backend={simulating} />{/if}
 
 {#if comparison && left && right}
   {#key comparison}<ComparisonResult {comparison} sides={{ left, right }} />{/key}

@@ -1,4 +1,4 @@
-<!-- @component Compares the recording with a new run on the cpu backend. -->
+<!-- @component Compares the recording with a new run on a backend that chooses its schedule. -->
 <script lang="ts">
   import { SYNC_MODES, type SyncMode } from '../../shared/replay.ts';
   import CpuFields from '../runs/cpu-fields.svelte';
@@ -6,13 +6,14 @@
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import { SYNC_TEXTS } from '../trace/run-text.ts';
 
+  const { backend }: { backend: string } = $props();
   const opened = getOpenedTrace();
   let sync = $state<SyncMode>('recorded');
   let settings = $state({ ...USUAL_CPU_SETTINGS });
 
   function onsubmit(event: SubmitEvent): void {
     event.preventDefault();
-    void opened.compareSync(sync, { backend: 'cpu', ...settings });
+    void opened.compareSync(sync, { backend, ...settings });
   }
 </script>
 

@@ -28,7 +28,7 @@
     const timer = setTimeout(() => (settled = typed), PAUSE_MS);
     return () => clearTimeout(timer);
   });
-  const compiled = query('compileShader', () => (settled === code ? { code } : null));
+  const compiled = query('compileShader', () => (settled === code ? { trace: opened.path, code } : null));
   const messages = $derived(compiled.value);
   const isBroken = $derived(messages?.some(({ severity }) => severity === 'error') ?? false);
   const isReplaying = $derived(jobs.isRunning('replayEdit'));

@@ -2,6 +2,7 @@
   import { formatDuration, nameOf, plural } from '../../shared/format.ts';
   import type { BindingDetails, LaunchDetails } from '../../shared/model.ts';
   import GraphButton from '../graph/graph-button.svelte';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import { SOFTWARE_CAVEAT } from '../trace/run-text.ts';
   import type { ShownRun } from '../trace/shown-run.ts';
   import CallSite from '../widgets/call-site.svelte';
@@ -22,6 +23,7 @@
   }
 
   const { run, launch, binding, onbinding, onlaunch }: Props = $props();
+  const opened = getOpenedTrace();
   const grid = $derived(launch.grid ?? launch.indirect?.grid);
   const overrides = $derived(Object.entries(launch.overrides));
 </script>
@@ -33,7 +35,7 @@
   <div class="details">
     {#if launch.status !== 'ran'}
       <Notice level={launch.status === 'refused' ? 'error' : 'warning'}>
-        <strong>WebGPU {launch.status} this launch, so it changed nothing.</strong>
+        <strong>{opened.api.title} {launch.status} this launch, so it changed nothing.</strong>
         {#if launch.reason !== null}<pre>{launch.reason.trim()}</pre>{/if}
       </Notice>
     {/if}

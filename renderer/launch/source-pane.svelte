@@ -11,7 +11,7 @@
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
-  import CudaButton from './cuda-button.svelte';
+  import GeneratedButtons from './generated-buttons.svelte';
   import ShaderSource from './shader-source.svelte';
 
   interface Props {
@@ -68,7 +68,7 @@
       {#if original && original.code !== shader.code}<span class="tag warning">edited for this run</span>{/if}
       {#if checkGap}<span class="tag" title="The gutter may lack findings. See the Findings tab.">{checkGap}</span>{/if}
       <span class="spacer"></span>
-      <CudaButton {run} launch={launch.launch} {kernel} />
+      <GeneratedButtons {run} launch={launch.launch} {kernel} />
       <button
         title="Step through a thread of this launch, on the CPU"
         onclick={() => place.debug({ launch: launch.launch, thread: FIRST_THREAD })}

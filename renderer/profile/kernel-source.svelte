@@ -3,7 +3,7 @@
   import { formatCount, plural } from '../../shared/format.ts';
   import type { KernelProfile, Profile } from '../../shared/profile.ts';
   import { query } from '../client/query.svelte.ts';
-  import CudaButton from '../launch/cuda-button.svelte';
+  import GeneratedButtons from '../launch/generated-buttons.svelte';
   import ShaderSource from '../launch/shader-source.svelte';
   import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
   import Notice from '../widgets/notice.svelte';
@@ -58,7 +58,7 @@
         {#each MEASURES as each (each)}<option value={each}>{MEASURE_TITLES[each]}</option>{/each}
       </select>
     </label>
-    <CudaButton {run} {launch} kernel={name} />
+    <GeneratedButtons {run} {launch} kernel={name} />
     <button disabled={!shader} onclick={edit}>Edit</button>
   {/snippet}
   {#if counts}

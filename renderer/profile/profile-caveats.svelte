@@ -3,7 +3,8 @@
   import { describeAdapter } from '../../shared/format.ts';
   import type { Profile } from '../../shared/profile.ts';
   import { describeDoubts, describeOutputs, nameOfVariant } from '../../shared/ratio-text.ts';
-  import { SOFTWARE_CAVEAT, TRANSLATION_CAVEAT } from '../trace/run-text.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import { SOFTWARE_CAVEAT } from '../trace/run-text.ts';
   import Notice from '../widgets/notice.svelte';
 
   const { profile }: { profile: Profile } = $props();
@@ -11,7 +12,12 @@
   const unverified = $derived(backends.filter(({ verified }) => !verified));
   const software = $derived(backends.find(({ adapter }) => adapter.software));
   const doubts = $derived(describeDoubts(profile));
-  const cuda = $derived(backends.find(({ backend }) => backend === 'cuda'));
+  const opened = getOpenedTrace();
+  const caveats = $derived(
+    backends.flatMap((variant) =>
+      variant.edited ? [] : [opened.backendOf(variant)?.caveat, variant.math && `It used ${variant.math} math.`],
+    ),
+  );
 </script>
 
 {#each unverified as variant (variant)}
@@ -31,7 +37,7 @@
     Measured on {describeAdapter(backends[0].adapter)}.
   {/if}
   {#if unverified.length === 0}Outputs verified against the recording.{/if}
-  {#if cuda}{TRANSLATION_CAVEAT} It used {cuda.math} math.{/if}
+  {caveats.filter(Boolean).join(' ')}
 </Notice>
 {#if doubts.length > 0}
   <Notice level="warning">

@@ -1,5 +1,4 @@
 <script lang="ts">
-  import { TIMED_BACKENDS } from '../../shared/profile.ts';
   import type { ShaderEdit } from '../../shared/replay.ts';
   import MathField from '../runs/math-field.svelte';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
@@ -14,6 +13,8 @@
   const { action, edits = [], disabled = false }: Props = $props();
   const opened = getOpenedTrace();
   const { settings } = opened.profiles;
+  const timing = $derived(opened.backends.filter(({ timesLaunches }) => timesLaunches));
+  const rounding = $derived(timing.find(({ name, hasMathModes }) => hasMathModes && settings.backends.includes(name)));
 
   function onsubmit(event: SubmitEvent): void {
     event.preventDefault();
@@ -22,10 +23,10 @@
 </script>
 
 <form {onsubmit}>
-  {#each TIMED_BACKENDS as backend (backend)}
+  {#each timing as { name: backend } (backend)}
     <label class="field"><input type="checkbox" value={backend} bind:group={settings.backends} /> {backend}</label>
   {/each}
-  {#if settings.backends.includes('cuda')}<MathField bind:math={settings.math} />{/if}
+  {#if rounding}<MathField backend={rounding.name} bind:math={settings.math} />{/if}
   <button
     class={{ primary: edits.length === 0 && !disabled }}
     disabled={disabled || settings.backends.length === 0 || opened.jobs.isRunning('profile')}

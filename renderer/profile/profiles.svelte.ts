@@ -1,16 +1,20 @@
-import type { Profile, ProfileSettings } from '../../shared/profile.ts';
+import type { OpenedSummary } from '../../shared/api.ts';
+import type { Profile } from '../../shared/profile.ts';
+import type { MathMode } from '../../shared/replay.ts';
 import { call } from '../client/bridge.ts';
 import { query, reloadQueries, type Query } from '../client/query.svelte.ts';
 
 /** The profiles stored in one trace, and the settings for the next. Made while a component starts. */
 export class Profiles {
-  settings = $state<Pick<ProfileSettings, 'backends' | 'math'>>({ backends: ['webgpu'], math: 'fast' });
+  settings = $state<{ backends: string[]; math: MathMode }>({ backends: [], math: 'fast' });
   chosenId = $state<number>();
 
   readonly #trace: string;
   readonly #stored: Query<'listProfiles'>;
 
-  constructor(trace: string) {
+  constructor({ path: trace, drivers }: OpenedSummary) {
+    const first = drivers.backends.find(({ timesLaunches }) => timesLaunches);
+    if (first) this.settings.backends.push(first.name);
     this.#trace = trace;
     this.#stored = query('listProfiles', () => ({ trace }));
   }

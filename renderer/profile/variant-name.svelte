@@ -2,13 +2,15 @@
 <script lang="ts">
   import type { BackendProfile } from '../../shared/profile.ts';
   import { nameOfVariant } from '../../shared/ratio-text.ts';
-  import { SOFTWARE_CAVEAT, TRANSLATION_CAVEAT } from '../trace/run-text.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import { SOFTWARE_CAVEAT } from '../trace/run-text.ts';
 
   const { variant }: { variant: BackendProfile } = $props();
+  const opened = getOpenedTrace();
 </script>
 
 <span class="variant">
-  <span class="name" title={variant.backend === 'cuda' ? TRANSLATION_CAVEAT : null}>{nameOfVariant(variant)}</span>
+  <span class="name" title={opened.backendOf(variant)?.caveat}>{nameOfVariant(variant)}</span>
   {#if variant.adapter.software}<span class="tag warning" title={SOFTWARE_CAVEAT}>software</span>{/if}
   {#if !variant.verified}<span
       class={['tag', variant.matchesRecording === null ? 'warning' : 'error']}

@@ -1,11 +1,13 @@
 <script lang="ts">
   import { ALIAS_RULES } from '../../shared/replay.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import { ALIAS_TEXTS } from '../trace/run-text.ts';
   import type { CpuSettings } from './cpu-settings.ts';
   import SeedField from './seed-field.svelte';
   import SubgroupField from './subgroup-field.svelte';
 
   let { settings = $bindable() }: { settings: CpuSettings } = $props();
+  const opened = getOpenedTrace();
 </script>
 
 <SeedField bind:seed={settings.seed} />
@@ -14,7 +16,7 @@
   class="field"
   title={settings.alias
     ? ALIAS_TEXTS[settings.alias].does
-    : 'Runs the launches that WebGPU refused, by another API’s rule'}
+    : `Runs the launches that ${opened.api.title} refused, by another API’s rule`}
 >
   <span class="muted">Aliased bindings</span>
   <select bind:value={settings.alias}>

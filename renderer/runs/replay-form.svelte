@@ -1,24 +1,26 @@
 <script lang="ts">
-  import { BACKENDS, SYNC_MODES, type BackendName, type MathMode, type SyncMode } from '../../shared/replay.ts';
+  import { SYNC_MODES, type MathMode, type SyncMode } from '../../shared/replay.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
-  import { describeSync, SYNC_TEXTS, TRANSLATION_CAVEAT } from '../trace/run-text.ts';
+  import { describeSync, SYNC_TEXTS } from '../trace/run-text.ts';
   import CpuFields from './cpu-fields.svelte';
   import { USUAL_CPU_SETTINGS } from './cpu-settings.ts';
   import MathField from './math-field.svelte';
 
   const opened = getOpenedTrace();
   const id = $props.id();
-  let chosenBackend = $state<BackendName>(BACKENDS[0]);
+  let chosenBackend = $state<string>();
   let sync = $state<SyncMode>('recorded');
   let light = $state(false);
   let repeats = $state(1);
   let cpu = $state({ ...USUAL_CPU_SETTINGS });
   let math = $state<MathMode>('fast');
-  const backend = $derived(sync === 'none' && chosenBackend === 'webgpu' ? 'cpu' : chosenBackend);
+  const able = $derived(opened.backends.filter(({ dropsBarriers }) => dropsBarriers || sync !== 'none'));
+  const backend = $derived(able.find(({ name }) => name === chosenBackend) ?? able[0]);
 
   async function onsubmit(event: SubmitEvent): Promise<void> {
     event.preventDefault();
-    const request = { trace: opened.path, settings: { backend, sync, light, math, ...(backend === 'cpu' && cpu) } };
+    const settings = { backend: backend?.name, sync, light, math, ...(backend?.choosesSchedule && cpu) };
+    const request = { trace: opened.path, settings };
     const title = `Replay ${describeSync(sync)}`;
     opened.repeated = undefined;
     if (repeats > 1) {
@@ -44,8 +46,8 @@
   <div class="options">
     <label>
       Backend
-      <select bind:value={() => backend, (name) => (chosenBackend = name)}>
-        {#each BACKENDS as name (name)}<option disabled={sync === 'none' && name === 'webgpu'}>{name}</option>{/each}
+      <select bind:value={() => backend?.name, (name) => (chosenBackend = name)}>
+        {#each opened.backends as each (each.name)}<option disabled={!able.includes(each)}>{each.name}</option>{/each}
       </select>
     </label>
     <label title="More than one finds flaky launches, and keeps one run for each distinct result">
@@ -55,9 +57,13 @@
     <span class="spacer"></span>
     <button class="primary" disabled={opened.jobs.isRunning('replay', 'repeatReplay')}>Replay</button>
   </div>
-  {#if backend === 'cpu'}<div class="options"><CpuFields bind:settings={cpu} /></div>{/if}
-  {#if backend === 'cuda'}
-    <div class="options"><MathField bind:math /><span class="muted">{TRANSLATION_CAVEAT}</span></div>
+  {#if backend?.choosesSchedule}<div class="options"><CpuFields bind:settings={cpu} /></div>{/if}
+  {#if backend?.hasMathModes || backend?.caveat}
+    <div class="options">
+      {#if backend.hasMathModes}<MathField backend={backend.name} bind:math />{/if}<span class="muted">
+        {backend.caveat}
+      </span>
+    </div>
   {/if}
 </form>
 

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { describeAdapter, formatBytes, formatCount, formatDuration, nameOf } from '../../shared/format.ts';
   import type { RunSummary, TraceSummary } from '../../shared/model.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import {
     ALIAS_TEXTS,
     describeInstrumentation,
@@ -11,7 +12,8 @@
   } from '../trace/run-text.ts';
 
   const { trace, run }: { trace: TraceSummary; run: RunSummary } = $props();
-  const schedule = $derived(describeSchedule(run));
+  const opened = getOpenedTrace();
+  const schedule = $derived(describeSchedule(run, opened.backendOf(run)));
 </script>
 
 <div class="page">

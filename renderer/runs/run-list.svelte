@@ -24,7 +24,7 @@
   <ul aria-label="Runs">
     {#each opened.summary.runs as run (run.id)}
       {const { id, replay } = $derived(run)}
-      {const schedule = $derived(describeSchedule(run))}
+      {const schedule = $derived(describeSchedule(run, opened.backendOf(run)))}
       <li aria-label="Run {id}" aria-current={id === shown}>
         <div class="title">
           <button class="link" onclick={() => (opened.place.run = id)}><strong>{describeRun(run)}</strong></button>

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { formatCount, formatDuration } from '../../shared/format.ts';
   import type { Lane } from '../../shared/model.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import type { Mark } from './marks.ts';
   import { formatTime, spanOf, type TimeRange } from './time-range.ts';
 
@@ -23,6 +24,8 @@
   };
 
   const { mark, range, software, clientX, clientY }: Props = $props();
+  const opened = getOpenedTrace();
+  const { api } = $derived(opened);
   const { item, lane } = $derived(mark);
   const time = $derived(formatTime(item.startNs, spanOf(range) / 2000, range));
   let width = $state(0);
@@ -51,7 +54,9 @@
   {:else if item.kind === 'barrier'}
     <strong>Implied barrier: {item.label.replaceAll('-', ' ')}</strong>
     {#if item.launch !== null}<p>Before launch {item.launch}</p>{/if}
-    <p class="muted">WebGPU has no barrier call: one is implied where a command depends on an earlier one.</p>
+    {#if api.impliesBarriers}<p class="muted">
+        {api.title} has no barrier call: one is implied where a command depends on an earlier one.
+      </p>{/if}
   {:else}
     <strong>{item.kind === 'error' ? 'Error: ' : ''}{item.label}</strong>
     <p>

@@ -1,9 +1,9 @@
 import { createContext } from 'svelte';
-import type { JobMethod, JobResults, Request } from '../../shared/api.ts';
+import type { JobMethod, JobResults, OpenedSummary, Request } from '../../shared/api.ts';
 import type { Comparison, EditResult, RepeatResult } from '../../shared/comparison.ts';
+import { backendNamed, type ApiTraits, type BackendTraits } from '../../shared/drivers.ts';
 import type { CheckReport } from '../../shared/findings.ts';
 import type { BufferLayout, Layouts } from '../../shared/layout.ts';
-import type { TraceSummary } from '../../shared/model.ts';
 import type { ReplayResult, ReplaySettings, ShaderEdit, SyncMode } from '../../shared/replay.ts';
 import { call } from '../client/bridge.ts';
 import { JobList } from '../client/job-list.svelte.ts';
@@ -34,23 +34,32 @@ export class OpenedTrace {
   repeated = $state.raw<RepeatResult>();
   edited = $state.raw<EditResult & { readonly edits: readonly ShaderEdit[] }>();
 
-  readonly #first: TraceSummary;
+  readonly #first: OpenedSummary;
   readonly #summary: Query<'openTrace'>;
   readonly #layouts: Query<'getLayouts'>;
 
-  constructor(summary: TraceSummary, openAnother: (path: string) => void) {
+  constructor(summary: OpenedSummary, openAnother: (path: string) => void) {
     this.path = summary.path;
     this.checks = new Checks(summary.path, this.jobs);
     this.drafts = draftsOf(summary);
-    this.profiles = new Profiles(summary.path);
+    this.profiles = new Profiles(summary);
     this.openAnother = openAnother;
     this.#first = summary;
     this.#summary = query('openTrace', () => ({ path: summary.path }));
     this.#layouts = query('getLayouts', () => ({ trace: summary.path }));
   }
 
-  get summary(): TraceSummary {
+  get summary(): OpenedSummary {
     return this.#summary.value ?? this.#first;
+  }
+
+  get api(): ApiTraits {
+    return this.summary.drivers.api;
+  }
+
+  /** Those that can run it, the default first. */
+  get backends(): readonly BackendTraits[] {
+    return this.summary.drivers.backends;
   }
 
   /** The shown run's. */
@@ -73,6 +82,10 @@ export class OpenedTrace {
 
   get isComparing(): boolean {
     return this.jobs.isRunning('compare', 'compareSync');
+  }
+
+  backendOf({ backend }: { readonly backend: string }): BackendTraits | undefined {
+    return backendNamed(this.backends, backend);
   }
 
   findRun(id: number): ShownRun | undefined {
@@ -110,11 +123,11 @@ export class OpenedTrace {
     this.comparison = await this.change(`Compare ${describeSync(sync)}`, 'compareSync', request);
   }
 
-  /** Runs the launches that WebGPU refused for aliased bindings, under each API's rule. */
+  /** Runs the launches that were refused for aliased bindings, under each API's rule. */
   async compareAliasRules(): Promise<void> {
     const trace = this.path;
     const replay = (alias: ReplaySettings['alias']): Promise<ReplayResult | undefined> =>
-      this.change(`Replay under the ${alias} rule`, 'replay', { trace, settings: { backend: 'cpu', alias } });
+      this.change(`Replay under the ${alias} rule`, 'replay', { trace, settings: { alias } });
     const vulkan = await replay('vulkan');
     const d3d11 = vulkan && (await replay('d3d11'));
     if (vulkan && d3d11) await this.compare({ left: { trace, run: vulkan.run }, right: { trace, run: d3d11.run } });

@@ -3,7 +3,7 @@
   import { plural } from '../../shared/format.ts';
   import type { RunSummary } from '../../shared/model.ts';
   import Notice from '../widgets/notice.svelte';
-  import { TRANSLATION_CAVEAT } from './run-text.ts';
+  import { getOpenedTrace } from './opened-trace.svelte.ts';
 
   interface Props {
     run: RunSummary;
@@ -13,6 +13,8 @@
   }
 
   const { run, onerrors, children }: Props = $props();
+  const opened = getOpenedTrace();
+  const backend = $derived(opened.backendOf(run));
 
   function launches(count: number): string {
     return plural(count, 'launch', 'launches');
@@ -24,7 +26,7 @@
   {#if run.replay}<Notice level="note">
       <strong>This run is a replay.</strong>
       {run.replay.verdict}
-      {#if run.backend === 'cuda'}{TRANSLATION_CAVEAT}{/if}
+      {backend?.caveat}
     </Notice>{/if}
   {#if !run.complete}
     <Notice level="warning"><strong>This run is incomplete:</strong> {run.ending}.</Notice>
@@ -32,7 +34,7 @@
   {#if run.errors + run.refused + run.dropped > 0}
     <Notice level="error">
       {#if run.errors > 0}<strong>The run raised {plural(run.errors, 'error')}.</strong>{/if}
-      {#if run.refused > 0}WebGPU refused {launches(run.refused)}.{/if}
+      {#if run.refused > 0}{opened.api.title} refused {launches(run.refused)}.{/if}
       {#if run.dropped > 0}It dropped {launches(run.dropped)} along with a refused command.{/if}
       {#if run.errors > 0}<button class="link" onclick={onerrors}>Show errors</button>{/if}
     </Notice>
@@ -43,8 +45,9 @@
   {#if run.withoutContents + run.withoutTime > 0}
     <Notice level="note">
       {#if run.withoutContents > 0}Buffer contents were not recorded for {launches(run.withoutContents)}.{/if}
-      {#if run.withoutTime > 0 && run.backend === 'cpu'}
-        The cpu backend measures no times, so launches sit at their submits and may overlap: choose them in the list.
+      {#if run.withoutTime > 0 && backend?.timesLaunches === false}
+        The {backend.name} backend measures no times, so launches sit at their submits and may overlap: choose them in the
+        list.
       {:else if run.withoutTime > 0}
         GPU time was not measured for {launches(run.withoutTime)}.
       {/if}

@@ -1,8 +1,8 @@
+import { NO_API, type BackendTraits } from '../../shared/drivers.ts';
 import type { Instrumentation, RunSummary } from '../../shared/model.ts';
 import type { ALIAS_RULES, SyncMode } from '../../shared/replay.ts';
 
 export const SOFTWARE_CAVEAT = 'This adapter runs on the CPU, so its times say nothing about a GPU.';
-export const TRANSLATION_CAVEAT = 'CUDA times are those of Kernelscope’s translation of the WGSL.';
 export const READ_ONLY_CAVEAT = 'This trace is read-only, so new runs and layouts last only until Kernelscope closes.';
 
 export const SYNC_TEXTS: Record<SyncMode, { readonly phrase: string; readonly asks: string; readonly does: string }> = {
@@ -20,7 +20,7 @@ export const SYNC_TEXTS: Record<SyncMode, { readonly phrase: string; readonly as
   none: {
     phrase: 'without barriers',
     asks: 'Which barriers matter?',
-    does: 'Drops the implied barriers, on cpu or cuda.',
+    does: 'Drops the barriers, on a backend that can.',
   },
 };
 
@@ -46,12 +46,12 @@ export function nicknameOf({ replay }: RunSummary): string {
 export function describeRun({ id, kind, backend, replay }: RunSummary): string {
   const sync = replay && replay.sync !== 'recorded' ? `, sync ${replay.sync}` : '';
   const alias = replay?.alias ? `, alias ${ALIAS_TEXTS[replay.alias].name}` : '';
-  return `Run ${id}: ${kind} on ${backend}${sync}${alias}${replay?.edits.length ? ', edited' : ''}`;
+  return `Run ${id}: ${kind}${backend === NO_API ? '' : ` on ${backend}`}${sync}${alias}${replay?.edits.length ? ', edited' : ''}`;
 }
 
 /** Null for a run whose schedule was the driver's. */
-export function describeSchedule({ backend, replay, devices }: RunSummary): string | null {
-  if (backend !== 'cpu' || !replay) return null;
+export function describeSchedule({ replay, devices }: RunSummary, backend: BackendTraits | undefined): string | null {
+  if (!backend?.choosesSchedule || !replay) return null;
   const size = devices[0]?.adapter.subgroupSizes[0];
   return `seed ${replay.seed}${size === undefined ? '' : `, subgroups of ${size}`}`;
 }

@@ -6,6 +6,7 @@
   import TimelinePane from '../timeline/timeline-pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import Split from '../widgets/split.svelte';
+  import { getOpenedTrace } from './opened-trace.svelte.ts';
   import type { ShownRun } from './shown-run.ts';
 
   interface Props {
@@ -16,6 +17,7 @@
   }
 
   const { run, selected, onselect }: Props = $props();
+  const opened = getOpenedTrace();
   const details = query('getLaunch', () => (selected === null ? null : { ...run.address, launch: selected }));
   // The panes keep the previous launch, which names itself, until the next is here: stepping then does not flicker.
   const launch = $derived(details.error === undefined ? details.latest?.value : undefined);
@@ -39,7 +41,7 @@
 
 {#snippet launches()}
   {#if selected === null}
-    <Placeholder>This run has no launches: no WebGPU compute dispatch was recorded.</Placeholder>
+    <Placeholder>This run has no launches: no {opened.api.title} compute dispatch was recorded.</Placeholder>
   {:else}
     <Split
       label="Width of the launch list"

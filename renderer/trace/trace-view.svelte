@@ -1,7 +1,8 @@
 <script lang="ts">
   import { onMount, untrack, type Snippet } from 'svelte';
+  import type { OpenedSummary } from '../../shared/api.ts';
   import { formatCount } from '../../shared/format.ts';
-  import type { Example, TraceSummary } from '../../shared/model.ts';
+  import type { Example } from '../../shared/model.ts';
   import BarriersView from '../barriers/barriers-view.svelte';
   import BuffersView from '../buffers/buffers-view.svelte';
   import type { Recording } from '../client/job.svelte.ts';
@@ -33,7 +34,7 @@
 
   interface Props {
     /** As it was when it was opened. */
-    summary: TraceSummary;
+    summary: OpenedSummary;
     /** The job that made this trace, if this window ran it. */
     recording: Recording | undefined;
     /** The example that it has just been made from, whose explanation it opens on. */

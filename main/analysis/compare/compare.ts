@@ -125,7 +125,9 @@ function summarize(pair: RunPair, comparison: Omit<Comparison, 'summary'>): stri
   const { equal, unchecked, launches, readbacks, firstDivergence: first, laterDivergence, tolerance } = comparison;
   const both = `${pair.left.name} and ${pair.right.name}`.replace(/^run/, 'Run');
   const refused =
-    launches.notRun > 0 ? [`WebGPU refused or dropped ${plural(launches.notRun, 'launch', 'launches')} in both.`] : [];
+    launches.notRun > 0
+      ? [`${pair.left.catalog.api.title} refused or dropped ${plural(launches.notRun, 'launch', 'launches')} in both.`]
+      : [];
   const lacking = [...unchecked, ...refused].map((sentence) => ` ${sentence}`).join('');
   if (first) {
     const where =

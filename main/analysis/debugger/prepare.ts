@@ -59,7 +59,7 @@ export async function prepare(catalog: Catalog, request: CpuRequest, pace: Pace)
   const { run, launch, workLimit } = request;
   const command = getLaunch(catalog.trace, run, launch);
   if (command.status !== 'ran')
-    throw new UserError(`WebGPU ${command.status} launch ${launch}, so no thread of it ran.`);
+    throw new UserError(`${catalog.api.title} ${command.status} launch ${launch}, so no thread of it ran.`);
   const program = loweredProgram(catalog, command.operation.kernel);
   if (program instanceof ShaderError)
     throw new UserError(`Kernelscope cannot run the shader of launch ${launch}: ${program.message}.`);

@@ -56,7 +56,7 @@ export class Sampler {
   }
 
   private run(command: LaunchCommand, examine: (trial: Trial) => Omission | undefined): Omission | undefined {
-    if (command.status !== 'ran') return { reason: 'WebGPU did not run it.', sampled: false };
+    if (command.status !== 'ran') return { reason: `${this.catalog.api.title} did not run it.`, sampled: false };
     const program = loweredProgram(this.catalog, command.operation.kernel);
     if (program instanceof ShaderError) {
       return { reason: `Kernelscope cannot run the shader: ${program.message}.`, sampled: false };

@@ -11,9 +11,6 @@ import { declarationLine, slotName } from './kernels.ts';
 import type { Example } from './ledger.ts';
 import { bypassedValidation, type CheckContext, type FindingSource } from './source.ts';
 
-/** Dawn's words for two writable slots, and for a writable slot beside any other use. */
-const REFUSED_FOR_SHARING = /binding aliasing|in the same synchronization scope/;
-
 interface Pair {
   readonly first: Binding;
   readonly second: Binding;
@@ -62,11 +59,11 @@ export class AliasedBindings implements FindingSource {
   visit(command: Command): void {
     const { operation, status, reason, launch, call, site } = command;
     const isBypassed = bypassedValidation(this.context, command);
-    // WebGPU runs no such launch. Slots that overlap in one that ran are not both visible to the compute stage.
+    // A launch that its API ran is within that API's rules.
     if (operation.kind !== 'launch' || (status !== 'refused' && !isBypassed)) return;
-    const { catalog, ledger, explained } = this.context;
+    const { catalog, ledger, explained, apiFindings } = this.context;
     const kernel = catalog.kernel(operation.kernel);
-    const isTheReason = REFUSED_FOR_SHARING.test(reason ?? '');
+    const isTheReason = apiFindings.isRefusalForSharing?.(reason ?? '');
     // Without reflection, access is a guess.
     if (!isTheReason && !kernel?.reflection) return;
 

@@ -1,5 +1,6 @@
 /** Runs every source of findings over a run, in one pass. */
 import { hasPassed } from '../../../shared/coverage.ts';
+import { ranOnItsApi } from '../../../shared/drivers.ts';
 import type { CheckReport, Finding } from '../../../shared/findings.ts';
 import { plural } from '../../../shared/format.ts';
 import type { Layouts } from '../../../shared/layout.ts';
@@ -19,19 +20,16 @@ import { DeclaredLayouts } from './layout/declared.ts';
 import { TestBuffers } from './layout/test-buffers.ts';
 import { Ledger } from './ledger.ts';
 import { MissedUploads } from './overwritten-upload.ts';
-import type { CheckContext, FindingSource } from './source.ts';
+import type { ApiFindings, CheckContext, SourceClass } from './source.ts';
 import type { Suppression } from './suppressions.ts';
-import { ValidationErrors } from '../../drivers/webgpu/findings/validation-error.ts';
 
-/** Validation errors come last, as they are what the others leave unexplained. */
-const SOURCES: readonly (new (context: CheckContext) => FindingSource)[] = [
+const SOURCES: readonly SourceClass[] = [
   MissedUploads,
   AliasedBindings,
   DeclaredLayouts,
   TestBuffers,
   LayoutMismatches,
   KernelFaults,
-  ValidationErrors,
 ];
 
 export interface CheckSettings extends Effort {
@@ -44,27 +42,38 @@ type Gathered = Omit<CheckReport, 'suppressionsFile'>;
 
 async function checkRun(
   catalog: Catalog,
+  apiFindings: ApiFindings,
   { run: id, layouts, suppressions, ...effort }: CheckSettings,
   job: Progress,
 ): Promise<Gathered> {
-  const { trace } = catalog;
+  const { trace, api } = catalog;
   const ledger = new Ledger(catalog, suppressions);
   const run = getRun(trace, id);
   const { complete, ending, launches, unsubmitted, devices } = getRun(trace, RECORDING);
   if (!complete) ledger.remark(`The recording is incomplete (${ending}), so only its start was checked.`);
   else if (!run.complete) ledger.remark(`Run ${id} is incomplete (${run.ending}), so only its start was checked.`);
-  if (devices.length === 0) ledger.remark('The program never got a WebGPU device, so there is nothing to check.');
+  if (devices.length === 0) ledger.remark(`The program never got a ${api.title} device, so there is nothing to check.`);
   else if (launches === 0) ledger.remark('The program submitted no launch, so no kernel was checked.');
-  if (run.replay?.edits.length && run.backend !== 'webgpu')
-    ledger.remark(`Run ${id} is on ${run.backend}, so WebGPU has not validated its edits.`);
+  if (run.replay?.edits.length && !ranOnItsApi(run))
+    ledger.remark(`Run ${id} is on ${run.backend}, so ${api.title} has not validated its edits.`);
   if (unsubmitted > 0)
     ledger.remark(`Encoded and never submitted, so not checked: ${plural(unsubmitted, 'launch', 'launches')}.`);
 
   const total = Math.max(1, countCommands(trace, id));
   const pace = new Pace(job);
   const kernels = new CompiledKernels(catalog);
-  const context: CheckContext = { catalog, run, kernels, layouts, effort, ledger, explained: new Set(), pace };
-  const sources = SOURCES.map((Source) => new Source(context));
+  const context: CheckContext = {
+    catalog,
+    run,
+    apiFindings,
+    kernels,
+    layouts,
+    effort,
+    ledger,
+    explained: new Set(),
+    pace,
+  };
+  const sources = [...SOURCES, ...apiFindings.sources].map((Source) => new Source(context));
   let uncheckedRenderPasses = 0;
 
   for (const command of commandsOf(trace, id)) {
@@ -82,10 +91,15 @@ async function checkRun(
 }
 
 /** Checks a replay's recording too, to tell what has changed. */
-export async function gatherFindings(catalog: Catalog, settings: CheckSettings, job: Progress): Promise<Gathered> {
-  const report = await checkRun(catalog, settings, job);
+export async function gatherFindings(
+  catalog: Catalog,
+  apiFindings: ApiFindings,
+  settings: CheckSettings,
+  job: Progress,
+): Promise<Gathered> {
+  const report = await checkRun(catalog, apiFindings, settings, job);
   if (settings.run === RECORDING) return report;
-  const recorded = await checkRun(catalog, { ...settings, run: RECORDING }, job);
+  const recorded = await checkRun(catalog, apiFindings, { ...settings, run: RECORDING }, job);
   // One that a suppression hides in this run alone is not gone.
   const changes = changesBetween<Finding>(recorded.findings, [...report.findings, ...report.suppressed], report, {
     identityOf: ({ kind, severity, kernel, variable, scope }) => [kind, severity, kernel, variable, scope.message],

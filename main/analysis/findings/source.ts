@@ -1,3 +1,4 @@
+import { ranOnItsApi } from '../../../shared/drivers.ts';
 import type { Layouts } from '../../../shared/layout.ts';
 import type { RunSummary } from '../../../shared/model.ts';
 import type { Command, Use } from '../../trace/operations.ts';
@@ -12,6 +13,7 @@ import type { Ledger } from './ledger.ts';
 export interface CheckContext {
   readonly catalog: Catalog;
   readonly run: RunSummary;
+  readonly apiFindings: ApiFindings;
   readonly kernels: CompiledKernels;
   readonly layouts: Layouts;
   readonly effort: Effort;
@@ -29,8 +31,18 @@ export interface FindingSource {
   finish?(): void | Promise<void>;
 }
 
-/** WebGPU refused the launch, and a replay then ran it on a backend that does not apply WebGPU's rules. */
+export type SourceClass = new (context: CheckContext) => FindingSource;
+
+/** What only an API's driver can tell. */
+export interface ApiFindings {
+  /** They come after the others, so they can report what those leave unexplained. */
+  readonly sources: readonly SourceClass[];
+  /** Whether a command was refused because two of its slots share memory. */
+  isRefusalForSharing?(reason: string): boolean;
+}
+
+/** The API refused the launch, and a replay then ran it on a backend that does not apply the API's rules. */
 export function bypassedValidation({ catalog, run }: CheckContext, { launch, status }: Command): boolean {
-  if (launch === null || status !== 'ran' || run.id === RECORDING || run.backend === 'webgpu') return false;
+  if (launch === null || status !== 'ran' || run.id === RECORDING || ranOnItsApi(run)) return false;
   return getLaunch(catalog.trace, RECORDING, launch).status === 'refused';
 }

@@ -5,7 +5,7 @@ import { UserError } from '../../../shared/errors.ts';
 import { isSameGpuName } from '../../../shared/format.ts';
 import type { AdapterInfo, Grid } from '../../../shared/model.ts';
 import type { MathMode } from '../../../shared/replay.ts';
-import { cudaDriver, driverVersion, listCudaDevices, type CudaDevice } from './driver.ts';
+import { cudaDriver, driverVersion, listCudaDevices, type CudaDevice } from './libcuda.ts';
 import { ENTRY_POINT, WARP_SIZE } from './generate.ts';
 import { output, type Handle } from './library.ts';
 import { compileCuda, newestNvrtcFor, nvrtcVersion } from './nvrtc.ts';

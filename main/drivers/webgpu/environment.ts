@@ -2,9 +2,10 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import { SETTINGS_VARIABLE, type CaptureSettings } from '../../recording/spool.ts';
 import { gpuEnvironment } from '../../host/adapters.ts';
 import { capturePreload } from '../../host/paths.ts';
+import type { CaptureSettings } from '../../recording/importer.ts';
+import { SETTINGS_VARIABLE, type NodeSettings } from './capture/node/settings.ts';
 
 const PRELOAD_OPTION = `--require ${JSON.stringify(capturePreload)}`;
 
@@ -13,9 +14,9 @@ function shellQuoted(text: string): string {
 }
 
 /** Scripts often set NODE_OPTIONS themselves, which would drop the recorder. A `node` first on the PATH puts it back. */
-function pathWithShim(spool: string): Record<string, string> {
+function pathWithShim(spool: string, env: NodeJS.ProcessEnv): Record<string, string> {
   // Ours comes last, for a machine whose only Node is the desktop app's.
-  const PATH = [process.env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter);
+  const PATH = [env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter);
   const node = PATH.split(delimiter)
     .map((folder) => resolve(folder, 'node'))
     .find((file) => existsSync(file));
@@ -31,14 +32,16 @@ exec ${shellQuoted(node)} "$@"
   return { PATH: `${folder}${delimiter}${PATH}` };
 }
 
-export async function recordingEnvironment(settings: Omit<CaptureSettings, 'webgpu'>): Promise<NodeJS.ProcessEnv> {
+export async function captureEnvironment(
+  settings: CaptureSettings,
+  env: NodeJS.ProcessEnv,
+): Promise<Record<string, string>> {
   const webgpu = createRequire(import.meta.url).resolve('webgpu');
   return {
-    ...process.env,
     ...(await gpuEnvironment()),
-    ...pathWithShim(settings.spool),
-    [SETTINGS_VARIABLE]: JSON.stringify({ ...settings, webgpu }),
+    ...pathWithShim(settings.spool, env),
+    [SETTINGS_VARIABLE]: JSON.stringify({ ...settings, webgpu } satisfies NodeSettings),
     // First, so that it also sees what the user's own preloads do.
-    NODE_OPTIONS: `${PRELOAD_OPTION} ${process.env.NODE_OPTIONS ?? ''}`.trim(),
+    NODE_OPTIONS: `${PRELOAD_OPTION} ${env.NODE_OPTIONS ?? ''}`.trim(),
   };
 }

@@ -11,13 +11,8 @@ import { RunBuilder } from '../../recording/run-builder.ts';
 
 /** How long readers of the trace wait. */
 const BATCH_MS = 250;
-
-/** The WebGPU call that a step stands for. A readback has none: replay copies the bytes aside. */
-const CALL_NAMES: Readonly<Record<string, string>> = {
-  upload: 'writeBuffer',
-  texture: 'writeTexture',
-  wait: 'onSubmittedWorkDone',
-};
+/** The steps that stand for a call of the API's. A readback does not: replay copies the bytes aside. */
+const DIRECT_CALLS = ['upload', 'texture', 'wait'] as const;
 
 export class ReplayWriter {
   private readonly builder: RunBuilder;
@@ -46,16 +41,17 @@ export class ReplayWriter {
   end(durationNs: number): void {
     this.builder.reach(durationNs);
     this.catalog.trace.write(() => this.builder.save());
-    summarizeTimeline(this.catalog.trace, this.builder.run);
+    summarizeTimeline(this.catalog, this.builder.run);
   }
 
   private addStep({ kind, works, continues, startNs: timeNs, durationNs }: Issued): void {
     const { builder } = this;
-    const { trace } = this.catalog;
+    const { trace, api } = this.catalog;
     const { operation, device, submit, site: ownSite } = (works.at(-1) as Work).command;
     const recorded = findSubmit(trace, RECORDING, submit);
     const site = recorded ? recorded.site : ownSite;
-    const name = kind === 'submit' ? 'submit' : CALL_NAMES[operation.kind];
+    const role = kind === 'submit' ? kind : DIRECT_CALLS.find((each) => each === operation.kind);
+    const name = role && api.calls[role][0];
 
     const refused = works.find(({ refusal }) => refusal !== null);
     const message = refused?.refusal ?? null;

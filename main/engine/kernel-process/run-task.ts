@@ -2,7 +2,7 @@
 import { fork } from 'node:child_process';
 import { messageOf, UserError } from '../../../shared/errors.ts';
 import type { Progress } from '../../analysis/pace.ts';
-import { gpuEnvironment } from '../../host/adapters.ts';
+import type { NamedBackend } from '../drivers.ts';
 import { builtScript } from '../../host/paths.ts';
 import { SMALL_YOUNG_HEAP } from '../../host/system.ts';
 import type { FromWorker, Status, TaskName, Tasks, ToWorker } from './tasks.ts';
@@ -18,16 +18,14 @@ export class Interrupted extends UserError {}
 /** It failed before any command ran. */
 export class CannotRun extends UserError {}
 
-function needsAdapter(task: TaskName, request: Tasks[TaskName]['request']): boolean {
-  return 'settings' in request ? request.settings.backend === 'webgpu' : task === 'compile';
-}
-
+/** `backend` is the one that the task needs, if it needs one. */
 export async function runTask<Name extends TaskName>(
   job: Progress,
   task: Name,
   request: Tasks[Name]['request'],
+  backend?: NamedBackend,
 ): Promise<Tasks[Name]['result']> {
-  const env = { ...process.env, ...(needsAdapter(task, request) && (await gpuEnvironment())) };
+  const env = { ...process.env, ...(await backend?.environment?.()) };
   job.signal.throwIfAborted();
   const worker = fork(builtScript('replay.worker'), {
     env,

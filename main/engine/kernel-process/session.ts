@@ -1,6 +1,8 @@
 /** A backend at work on a trace, inside the process that runs kernels. */
 import { UserError } from '../../../shared/errors.ts';
 import type { ReplaySettings } from '../../../shared/replay.ts';
+import { backendFor } from '../drivers.ts';
+import { APIS } from '../../drivers/drivers.ts';
 import { Catalog } from '../../trace/catalog.ts';
 import { describeCommand } from '../../trace/describe.ts';
 import { requireIntactNow } from '../../analysis/intact.ts';
@@ -52,13 +54,18 @@ export class Session {
 
   /** `run` is the one that the task is about. */
   open({ path, file, run = RECORDING }: TraceFile & { readonly run?: number }): Catalog {
-    this.opened = new Catalog(Trace.open(path, file));
+    this.opened = new Catalog(Trace.open(path, file), APIS);
     requireIntactNow(this.opened.trace, [run], this.job);
     return this.opened;
   }
 
   explain(error: unknown): unknown {
     return this.opened ? explainFailure(error, this.opened.trace) : error;
+  }
+
+  createBackend(settings: ReplaySettings): Promise<Backend> {
+    const { catalog } = this;
+    return backendFor(catalog.api, settings).create(catalog, settings, () => this.tick());
   }
 
   /** Nothing has run when this throws. */

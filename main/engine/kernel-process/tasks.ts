@@ -9,7 +9,7 @@ import type { BarrierSettings } from '../../analysis/barriers/barriers.ts';
 import type { CheckSettings } from '../../analysis/findings/gather.ts';
 import type { Translation } from '../../languages/translation.ts';
 import type { Plan } from '../../replay/schedule.ts';
-import type { TextureContents } from '../../drivers/webgpu/replay/textures.ts';
+import type { TextureContents } from '../../trace/textures.ts';
 import type { TestFile, TestRun } from '../pipeline/run-test.ts';
 
 export interface TraceFile {
@@ -66,7 +66,7 @@ export interface Tasks {
   findWriters: { request: TraceFile & WriterRequest; result: ElementWriters };
   compileTest: { request: TestFile; result: Translation | null };
   runTest: { request: TestRun; result: TestReport };
-  compile: { request: { code: string }; result: CompileMessage[] };
+  compile: { request: { api: string; code: string }; result: CompileMessage[] };
 }
 
 export type TaskName = keyof Tasks;

@@ -1,16 +1,11 @@
 import { UserError } from '../../../shared/errors.ts';
-import type { ReplaySettings } from '../../../shared/replay.ts';
 import { judgeBarriers } from '../../analysis/barriers/barriers.ts';
 import { debugThread, findWriters } from '../../analysis/debugger/debugger.ts';
 import { gatherFindings } from '../../analysis/findings/gather.ts';
 import { countKernels } from '../../analysis/profile/count-kernels.ts';
-import type { Backend } from '../../replay/backend.ts';
-import { CpuBackend } from '../../drivers/cpu/backend.ts';
+import { editingFor, findingsFor } from '../drivers.ts';
 import type { Instruments } from '../../replay/execute.ts';
 import { outputsToKeep } from '../../replay/keep.ts';
-import { WebGpuBackend } from '../../drivers/webgpu/replay/backend.ts';
-import { ReplayDevice } from '../../drivers/webgpu/replay/device.ts';
-import { readTexture } from '../../drivers/webgpu/replay/textures.ts';
 import { getRun } from '../../trace/runs.ts';
 import { DEFAULT_BUDGET_MIB } from '../../recording/budget.ts';
 import { repeatPasses } from './repeat-passes.ts';
@@ -25,19 +20,10 @@ type Task<Name extends TaskName> = (
   request: Tasks[Name]['request'],
 ) => Promise<Tasks[Name]['result']>;
 
-async function createBackend(session: Session, settings: ReplaySettings): Promise<Backend> {
-  const { catalog } = session;
-  if (settings.backend === 'cpu') return new CpuBackend(catalog, settings, () => session.tick());
-  if (settings.backend === 'webgpu') return new WebGpuBackend(catalog);
-  // Only now, since it loads a native module that nothing else needs.
-  const { CudaBackend } = await import('../../drivers/cuda/backend.ts');
-  return new CudaBackend(catalog, settings);
-}
-
 const replay: Task<'replay'> = async (session, request) => {
   const { settings, plan, run, around } = request;
   const catalog = session.open(request);
-  const backend = await createBackend(session, settings);
+  const backend = await session.createBackend(settings);
   const [surveyed] = (await session.start(backend, [plan], settings)) as [Surveyed];
   const keeps = settings.light
     ? BARE.keeps
@@ -50,13 +36,13 @@ const replay: Task<'replay'> = async (session, request) => {
 
 const measure: Task<'measure'> = async (session, request) => {
   session.open(request);
-  return repeatPasses(session, await createBackend(session, request.settings), request);
+  return repeatPasses(session, await session.createBackend(request.settings), request);
 };
 
 const readTextures: Task<'readTextures'> = async (session, request) => {
   const { settings, plan, textures } = request;
-  const catalog = session.open(request);
-  const backend = new WebGpuBackend(catalog);
+  session.open(request);
+  const backend = await session.createBackend(settings);
   const [withLaunch, upTo] = (await session.start(backend, [{ ...plan, end: plan.end + 1 }, plan], settings)) as [
     Surveyed,
     Surveyed,
@@ -66,14 +52,13 @@ const readTextures: Task<'readTextures'> = async (session, request) => {
   const survey = { ...upTo.survey, lastUse, computedOn: withLaunch.survey.computedOn };
   await session.run('Rebuilding textures', backend, { plan, survey }, BARE, () => {});
   const read = textures.map((id) => {
-    const device = catalog.object(id)?.device;
-    if (device === undefined) throw new UserError(`the trace has no texture #${id}`);
-    return readTexture(backend.device(device), id, backend.objects.get(id));
+    if (!backend.readTexture) throw new UserError('The launch uses a texture, which its backend cannot read.');
+    return backend.readTexture(id);
   });
   return (await Promise.all(read)).flat();
 };
 
-const compile: Task<'compile'> = async (_session, { code }) => (await ReplayDevice.open([])).compile(code);
+const compile: Task<'compile'> = async (_session, { api, code }) => (await editingFor(api)).compile(code);
 
 export const TASKS: { readonly [Name in TaskName]: Task<Name> } = {
   replay,
@@ -83,7 +68,10 @@ export const TASKS: { readonly [Name in TaskName]: Task<Name> } = {
   // Imported late, so that other tasks start without the YAML reader.
   compileTest: async (_session, request) => (await import('../pipeline/run-test.ts')).compileTest(request),
   runTest: async (session, request) => (await import('../pipeline/run-test.ts')).runTest(session, request),
-  check: (session, request) => gatherFindings(session.open(request), request, session.job),
+  check: async (session, request) => {
+    const catalog = session.open(request);
+    return gatherFindings(catalog, await findingsFor(catalog.api.name), request, session.job);
+  },
   countKernels: (session, request) => countKernels(session.open(request), request, session.job),
   barriers: (session, request) => judgeBarriers(session.open(request), request, session.job),
   debugThread: (session, request) => debugThread(session.open(request), request, session.job),

@@ -5,6 +5,8 @@ import { UserError } from '../../../shared/errors.ts';
 import type { TestReport } from '../../../shared/pipeline.ts';
 import { replaySettings } from '../../../shared/replay.ts';
 import type { Progress } from '../../analysis/pace.ts';
+import { backendsFor } from '../drivers.ts';
+import { DRIVER_NAME } from '../../drivers/webgpu/name.ts';
 import type { Translation } from '../../languages/translation.ts';
 import { makeTemporaryFolder } from '../../host/paths.ts';
 import { isSameFile, openOutput, writeNewTrace, type Destination } from '../../recording/output-file.ts';
@@ -37,7 +39,8 @@ export async function recordPipelineTest(
     const trace = openOutput(where, basename(file, extname(file)));
     const report = await writeNewTrace(trace, async (output) => {
       const translation = await compileInTime(job, test);
-      return runTask(job, 'runTest', { ...test, translation, folder, output, settings: replaySettings.parse({}) });
+      const request = { ...test, translation, folder, output, settings: replaySettings.parse({}) };
+      return runTask(job, 'runTest', request, backendsFor({ name: DRIVER_NAME })[0]);
     });
     return { trace: trace.path, report };
   } catch (error) {

@@ -4,17 +4,16 @@ import { join } from 'node:path';
 import { UserError } from '../../../shared/errors.ts';
 import type { TestReport } from '../../../shared/pipeline.ts';
 import { SUBGROUP_SIZES, USUAL_SUBGROUP_SIZE, type ReplaySettings } from '../../../shared/replay.ts';
+import { simulatingBackend } from '../drivers.ts';
 import { bindTest } from '../../formats/pipeline/bind.ts';
 import { inFile, unsupported } from '../../languages/test-error.ts';
 import { parseTest } from '../../formats/pipeline/test-file.ts';
 import { LANGUAGES } from '../../languages/languages.ts';
 import type { Translation } from '../../languages/translation.ts';
 import type { Backend, Work } from '../../replay/backend.ts';
-import { CpuBackend } from '../../drivers/cpu/backend.ts';
 import type { Plan } from '../../replay/schedule.ts';
-import { WebGpuBackend } from '../../drivers/webgpu/replay/backend.ts';
 import type { Session, Surveyed } from '../kernel-process/session.ts';
-import { reportOn } from './test-report.ts';
+import { reportOn, type Fallback } from './test-report.ts';
 import { DEVICE, planTest, writeTestTrace, type Outcome, type TestPlan } from './test-trace.ts';
 
 export interface TestFile {
@@ -60,7 +59,7 @@ class TestRunner {
   ) {}
 
   async run(): Promise<Outcome> {
-    const backend = new WebGpuBackend(this.session.catalog);
+    const backend = await this.session.createBackend(this.settings);
     const accepted = await this.accept(backend).catch(explanationOf);
     if (typeof accepted === 'string') return this.runOnCpu(accepted);
     const wanted = this.plan.subgroupSize;
@@ -86,13 +85,15 @@ class TestRunner {
     const { session, plan } = this;
     const subgroupSize = SUBGROUP_SIZES.find((size) => size === (plan.subgroupSize ?? USUAL_SUBGROUP_SIZE));
     if (!subgroupSize) throw unsupported(null, `a WaveSize of ${plan.subgroupSize}`);
-    const backend = new CpuBackend(session.catalog, { ...this.settings, subgroupSize }, () => session.tick());
-    return this.execute(backend, await this.accept(backend), why);
+    const name = simulatingBackend()?.name;
+    if (!name) throw new UserError(why);
+    const backend = await session.createBackend({ ...this.settings, backend: name, subgroupSize });
+    return this.execute(backend, await this.accept(backend), { backend: name, why });
   }
 
-  private async execute(backend: Backend, surveyed: Surveyed, whyCpu: string | null): Promise<Outcome> {
+  private async execute(backend: Backend, surveyed: Surveyed, fallback: Fallback | null): Promise<Outcome> {
     const works: Work[] = [];
-    const instruments = { timestamps: whyCpu === null, keeps: () => true };
+    const instruments = { timestamps: fallback === null, keeps: () => true };
     const durationNs = await this.session.run('Running the test', backend, surveyed, instruments, (steps) =>
       works.push(...steps.flatMap((step) => step.works)),
     );
@@ -100,7 +101,7 @@ class TestRunner {
     if (refusal) throw new UserError(`WebGPU refused it: ${refusal}`);
     const launch = works.find(({ command }) => command.launch !== null) as Work;
     const device = backend.devices().find(({ id }) => id === DEVICE) as Outcome['device'];
-    return { report: reportOn(this.plan, launch.outputs, whyCpu), device, launch, durationNs };
+    return { report: reportOn(this.plan, launch.outputs, fallback), device, launch, durationNs };
   }
 }
 

@@ -7,7 +7,13 @@ import { isMeantToFail } from '../../formats/pipeline/run-lines.ts';
 import { hasCheckLines } from '../../formats/pipeline/sections.ts';
 import type { TestBuffer, TestResult } from '../../formats/pipeline/test-file.ts';
 import type { Output } from '../../replay/backend.ts';
-import { onDevice, type TestPlan } from './test-trace.ts';
+import { onDevice, type TestPlan, TEST_API } from './test-trace.ts';
+
+/** What ran a test in place of the adapter. */
+export interface Fallback {
+  readonly backend: string;
+  readonly why: string;
+}
 
 /** In the layout of the test's file. */
 function finalBytes(plan: TestPlan, outputs: readonly Output[], buffer: TestBuffer): Uint8Array {
@@ -17,7 +23,7 @@ function finalBytes(plan: TestPlan, outputs: readonly Output[], buffer: TestBuff
   return repacking ? toHost(repacking, after, buffer.bytes) : after.subarray(0, buffer.bytes.length);
 }
 
-export function reportOn(plan: TestPlan, outputs: readonly Output[], whyCpu: string | null): TestReport {
+export function reportOn(plan: TestPlan, outputs: readonly Output[], fallback: Fallback | null): TestReport {
   const { file, test, bound } = plan;
   const refOf = (buffer: TestBuffer): ObjectRef => ({ id: onDevice(plan, buffer).id, label: buffer.Name });
   const expectationOf = (result: TestResult): Expectation => {
@@ -49,12 +55,12 @@ export function reportOn(plan: TestPlan, outputs: readonly Output[], whyCpu: str
     file,
     text: test.text,
     language: test.language,
-    backend: whyCpu === null ? 'webgpu' : 'cpu',
+    backend: fallback?.backend ?? TEST_API,
     passed: expectations.every(({ passed }) => passed) && (isWhole || null),
     expectations,
     mismatches,
     remarks: [
-      ...(whyCpu === null ? [] : [`It ran on the cpu backend. ${whyCpu}`]),
+      ...(fallback ? [`It ran on the ${fallback.backend} backend. ${fallback.why}`] : []),
       ...plan.remarks,
       ...(isMeantToFail(test.text)
         ? ['Its RUN line has `not`, so it is meant to fail. This verdict is not inverted.']

@@ -4,7 +4,9 @@ import type { Json } from '../../../shared/json.ts';
 import type { DeviceInfo } from '../../../shared/model.ts';
 import type { TestReport } from '../../../shared/pipeline.ts';
 import { ARRAY_SCALARS } from '../../../shared/scalars.ts';
-import { BUFFER_USAGE } from '../../../shared/webgpu-flags.ts';
+import { APIS } from '../../drivers/drivers.ts';
+import { BUFFER_USAGE } from '../../drivers/webgpu/flags.ts';
+import { DRIVER_NAME } from '../../drivers/webgpu/name.ts';
 import { Catalog } from '../../trace/catalog.ts';
 import { groupedBy } from '../../analysis/findings/kernel/examined.ts';
 import { minimumSize, type BoundTest } from '../../formats/pipeline/bind.ts';
@@ -21,6 +23,7 @@ import { Trace } from '../../trace/trace.ts';
 import { ObjectWriter } from '../../drivers/webgpu/import/objects.ts';
 import { RunBuilder, type Placed } from '../../recording/run-builder.ts';
 
+export const TEST_API = DRIVER_NAME;
 export const DEVICE = 1;
 const SHADER = 2;
 const KERNEL = 3;
@@ -83,11 +86,11 @@ class TestWriter {
     private readonly plan: TestPlan,
     private readonly outcome: Outcome | null,
   ) {
-    const catalog = new Catalog(trace);
+    const catalog = new Catalog(trace, APIS);
     const run = addRun(trace, {
       kind: 'recording',
-      api: 'webgpu',
-      backend: outcome?.report.backend ?? 'webgpu',
+      api: TEST_API,
+      backend: outcome?.report.backend ?? TEST_API,
       command: [plan.file],
       startedAt: new Date().toISOString(),
       instrumentation: { timestamps: Boolean(outcome?.launch.time), contents: true },

@@ -1,10 +1,6 @@
 /** Checks and times a trace on one backend, with and without its edits. */
-import {
-  LAUNCH_STYLES,
-  type BackendProfile,
-  type ProfileSettings,
-  type TimedBackend,
-} from '../../../shared/profile.ts';
+import type { BackendTraits } from '../../../shared/drivers.ts';
+import { LAUNCH_STYLES, type BackendProfile, type ProfileSettings } from '../../../shared/profile.ts';
 import { replaySettings, type ReplaySettings } from '../../../shared/replay.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { launchesCompared } from '../../analysis/compare/compare.ts';
@@ -31,8 +27,11 @@ async function verify(workspace: Workspace, trace: string, settings: ReplaySetti
   const comparison = await compare(workspace, { trace, run: RECORDING }, { trace, run }, settings.tolerance);
   const { firstDivergence: first, laterDivergence: later, readbacks, unchecked, summary } = comparison;
   const fault = first?.cause === 'atomic-order' ? later : first;
-  const { devices, errors } = await workspace.traces.use(trace, (catalog) => getRun(catalog.trace, run));
-  const refused = errors > 0 ? ' WebGPU refused part of the replay.' : '';
+  const { devices, errors, title } = await workspace.traces.use(trace, (catalog) => ({
+    ...getRun(catalog.trace, run),
+    title: catalog.api.title,
+  }));
+  const refused = errors > 0 ? ` ${title} refused part of the replay.` : '';
   return {
     run,
     plan,
@@ -97,7 +96,7 @@ function summarize(
 export async function profileBackend(
   workspace: Workspace,
   trace: string,
-  backend: TimedBackend,
+  { name: backend, hasMathModes }: BackendTraits,
   { edits, math, repeats, tolerance, timeoutSeconds }: ProfileSettings,
   byKernel: ReadonlyMap<string, readonly number[]>,
   gpuName: string | null,
@@ -133,7 +132,7 @@ export async function profileBackend(
       backend,
       edited,
       adapter,
-      math: backend === 'cuda' ? math : null,
+      math: hasMathModes ? math : null,
       run,
       matchesRecording,
       verified: matchesRecording === true,

@@ -1,9 +1,11 @@
 /** Times a trace's kernels on each backend, compares them, and stores the result in the trace. */
+import type { ApiTraits, BackendTraits } from '../../../shared/drivers.ts';
 import { UserError } from '../../../shared/errors.ts';
 import { isSameGpuName } from '../../../shared/format.ts';
-import { TIMED_BACKENDS, type Profile, type ProfileSettings } from '../../../shared/profile.ts';
+import { type Profile, type ProfileSettings } from '../../../shared/profile.ts';
 import { launchesByKernel } from '../../analysis/profile/kernel-times.ts';
 import { allRatios, type Timed } from '../../analysis/profile/ratios.ts';
+import { backendsFor, requireBackend } from '../drivers.ts';
 import { addProfile } from '../../trace/profiles.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import { gpuEnvironment, probeAdapters } from '../../host/adapters.ts';
@@ -14,36 +16,46 @@ import { profileBackend } from './backend-profile.ts';
 /** The kernels whose lines are counted: those that take the most time. */
 const MOST_COUNTED = 24;
 
-/** WebGPU does not say which card an adapter is, so only a machine's one card of that name is certain. */
+/** In the order of the backends, whichever way they were given. */
+function chosenBackends(api: ApiTraits, { backends: names }: ProfileSettings): BackendTraits[] {
+  const untimed = names?.find((name) => !requireBackend(api, name).timesLaunches);
+  if (untimed) throw new UserError(`The ${untimed} backend's times would say nothing about a GPU.`);
+  const timing = backendsFor(api).filter(({ timesLaunches }) => timesLaunches);
+  if (timing.length === 0) throw new UserError(`No backend times ${api.title} recordings.`);
+  return names ? timing.filter(({ name }) => names.includes(name)) : timing.slice(0, 1);
+}
+
+/** An API need not say which card an adapter is, so only a machine's one card of that name is certain. */
 async function compareHardware(timed: readonly Timed[]): Promise<Profile['hardware']> {
-  const [webgpu, cuda] = TIMED_BACKENDS.map(
-    (backend) => timed.find(({ profile }) => profile.backend === backend)?.profile.adapter,
+  const [first, second] = timed.flatMap(({ profile: { backend, edited, adapter } }) =>
+    edited ? [] : { backend, ...adapter },
   );
-  if (!webgpu || !cuda) return null;
-  if (!isSameGpuName(webgpu.device, cuda.device)) {
+  if (!first || !second) return null;
+  if (!isSameGpuName(first.device, second.device)) {
     return {
       sameGpu: false,
-      note: `The backends ran on different hardware: webgpu on ${webgpu.device}, and cuda on ${cuda.device}.`,
+      note: `The backends ran on different hardware: ${first.backend} on ${first.device}, and ${second.backend} on ${second.device}.`,
     };
   }
   const { adapters } = await probeAdapters(await gpuEnvironment());
-  const alike = adapters.filter(({ name }) => isSameGpuName(name, cuda.device));
+  const alike = adapters.filter(({ name }) => isSameGpuName(name, second.device));
   const cards = alike.filter(({ backend }) => backend === alike[0]?.backend).length;
-  if (cards === 1) return { sameGpu: true, note: `Both backends ran on the same GPU, ${cuda.device}.` };
-  return { sameGpu: null, note: `Both backends ran on an ${cuda.device}, but not for certain on the same one.` };
+  if (cards === 1) return { sameGpu: true, note: `Both backends ran on the same GPU, ${second.device}.` };
+  return { sameGpu: null, note: `Both backends ran on an ${second.device}, but not for certain on the same one.` };
 }
 
 export async function profile(workspace: Workspace, path: string, settings: ProfileSettings): Promise<Profile> {
   const { traces } = workspace;
+  const backends = await traces.use(path, ({ api }) => chosenBackends(api, settings));
   const file = await traces.makeWritable(path);
   const byKernel = await traces.use(path, launchesByKernel);
   if (byKernel.size === 0) throw new UserError('The trace has no launches to profile.');
 
   const timed: Timed[] = [];
   const remarks: string[] = [];
-  for (const backend of TIMED_BACKENDS.filter((name) => settings.backends.includes(name))) {
+  for (const backend of backends) {
     const progress = (message: string, fraction?: number): void =>
-      workspace.progress(`${backend}: ${message}`, fraction);
+      workspace.progress(`${backend.name}: ${message}`, fraction);
     try {
       timed.push(
         ...(await profileBackend(

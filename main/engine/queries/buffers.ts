@@ -2,7 +2,6 @@ import type { BufferView, Diff } from '../../../shared/api.ts';
 import { layoutType } from '../../../shared/layout.ts';
 import type { BufferRow, Provenance } from '../../../shared/model.ts';
 import { intersect, type Range } from '../../../shared/ranges.ts';
-import { BUFFER_USAGE } from '../../../shared/webgpu-flags.ts';
 import type { BufferDiff } from '../../analysis/buffers/buffer-diff.ts';
 import { typeOfView } from '../../analysis/buffers/buffer-type.ts';
 import type { Catalog } from '../../trace/catalog.ts';
@@ -12,8 +11,11 @@ import { findSite, getBuffer, type GpuBuffer } from '../../trace/objects.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import type { Trace } from '../../trace/trace.ts';
 
-export function bufferRow(trace: Trace, { id, label, descriptor: { size, usage }, site }: GpuBuffer): BufferRow {
-  const flags = Object.entries(BUFFER_USAGE).flatMap(([name, flag]) => (usage & flag ? [name] : []));
+export function bufferRow(
+  { trace, api }: Catalog,
+  { id, label, descriptor: { size, usage }, site }: GpuBuffer,
+): BufferRow {
+  const flags = Object.entries(api.bufferUsages).flatMap(([name, flag]) => (usage & flag ? [name] : []));
   return { id, label, size, usage: flags, site: findSite(trace, site) };
 }
 

@@ -50,10 +50,10 @@ export function searchHandlers(kit: HandlerKit): Handlers<'searchLaunches' | 'li
     listBuffers: kit.query(async (catalog, { filter, start, count }) => {
       const { trace } = catalog;
       const found = await remembered(catalog, `buffers ${filter}`, async () =>
-        Uint32Array.from(matchBuffers(trace, filter)),
+        Uint32Array.from(matchBuffers(catalog, filter)),
       );
       const page = [...found.subarray(start, start + count)];
-      return { total: found.length, rows: page.map((id) => bufferRow(trace, getBuffer(trace, id))) };
+      return { total: found.length, rows: page.map((id) => bufferRow(catalog, getBuffer(trace, id))) };
     }),
   };
 }

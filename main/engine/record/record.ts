@@ -1,14 +1,17 @@
-/** Runs a program with the recorder loaded into it, beside the process that writes its trace. */
+/** Runs a program with every API's recorder switched on, beside the process that writes its trace. */
 import type { ChildProcess, SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import spawn from 'cross-spawn';
 import { messageOf, UserError } from '../../../shared/errors.ts';
+import { loadImporters } from '../drivers.ts';
+import { APIS } from '../../drivers/drivers.ts';
 import { DEFAULT_BUDGET_MIB } from '../../recording/budget.ts';
-import { recordingEnvironment } from '../../drivers/webgpu/environment.ts';
+import type { CaptureSettings } from '../../recording/importer.ts';
 import { isSameFile, nameFor, SCRIPT } from '../../recording/output-file.ts';
 import { recordSubject, type Recording, type Started } from '../../recording/record-subject.ts';
+import { recoverTrace } from '../../recording/recover.ts';
 import type { ProgramExit } from '../../recording/writer-messages.ts';
 
 /** The command is the program and its arguments or, with `spawn.shell`, one command line. */
@@ -40,6 +43,19 @@ async function startProgram(
   }
 }
 
+async function recordingEnvironment(settings: CaptureSettings): Promise<NodeJS.ProcessEnv> {
+  const added: Record<string, string> = {};
+  // Windows spells PATH its own way, which only process.env hides.
+  const env = (): NodeJS.ProcessEnv => ({ PATH: process.env.PATH, ...process.env, ...added });
+  for (const api of APIS) Object.assign(added, await api.captureEnvironment(settings, env()));
+  return env();
+}
+
+/** The old trace stays if the new recording comes to nothing, and its spool would otherwise outlive it. */
+export async function recoverReplaced({ output, folder }: Pick<Recording, 'output' | 'folder'>): Promise<void> {
+  if ('path' in output && output.replace) await recoverTrace(resolve(folder, output.path), loadImporters);
+}
+
 /** A run that is not wanted leaves no trace. */
 export async function record(options: RecordOptions, isWanted?: (exit: ProgramExit) => boolean): Promise<Recorded> {
   const { command, folder, light, budgetMib = DEFAULT_BUDGET_MIB } = options;
@@ -58,6 +74,7 @@ export async function record(options: RecordOptions, isWanted?: (exit: ProgramEx
     options.onStart(program);
     return { ended, group: options.spawn.detached ? program.pid : undefined };
   };
+  await recoverReplaced(options);
   const { trace, end } = await recordSubject({ ...options, name: nameFor(command) }, start, isWanted);
   return { trace, ...end };
 }

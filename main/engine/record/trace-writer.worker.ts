@@ -5,6 +5,7 @@
 import { rmSync } from 'node:fs';
 import { constants, getPriority, setPriority } from 'node:os';
 import { describeFailure } from '../../../shared/errors.ts';
+import { loadImporters } from '../drivers.ts';
 import { keepRecording, salvageRecording } from '../../recording/recording-output.ts';
 import { stopGroup } from '../../recording/stop-group.ts';
 import { holdAlive, unlist } from '../../recording/unfinished.ts';
@@ -38,7 +39,7 @@ const ended = new Promise<Outcome>((resolve) => {
 });
 let last: FromWriter = { type: 'done' };
 try {
-  await writeRecording(job, ended, (launches) => void send({ type: 'progress', launches }));
+  await writeRecording(job, await loadImporters(), ended, (launches) => void send({ type: 'progress', launches }));
 } catch (error) {
   last = { type: 'failed', message: describeFailure(error) };
 }

@@ -3,10 +3,12 @@ import type { Comparison, RunAddress } from '../../../shared/comparison.ts';
 import { UserError } from '../../../shared/errors.ts';
 import { replaySettings, type ReplaySettings } from '../../../shared/replay.ts';
 import { blameBarriers } from '../../analysis/compare/explain.ts';
+import { requireBackend } from '../drivers.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { listLaunches } from '../../trace/commands.ts';
 import { discardRun, getRun } from '../../trace/runs.ts';
 import type { Workspace } from '../handlers.ts';
+import { editOf } from './edits.ts';
 import { replay } from './replay.ts';
 
 /** The run's own settings, but with its barriers. Null if it had them, or the launch had nothing to overlap. */
@@ -14,14 +16,14 @@ function controlFor(catalog: Catalog, run: number, launch: number): ReplaySettin
   const { backend, replay: info, devices } = getRun(catalog.trace, run);
   if (info?.sync !== 'none') return null;
   const near = listLaunches(catalog.trace, run, Math.max(0, launch - 1), 3).filter(({ status }) => status === 'ran');
-  // cuda overlaps launches across submits too.
+  // A backend may overlap launches across submits too.
   if (near.length < 2) return null;
   return replaySettings.parse({
     ...info,
     backend,
     sync: 'recorded',
-    subgroupSize: backend === 'cpu' ? devices[0]?.adapter.subgroupSizes[0] : null,
-    edits: info.edits.map(({ original, module }) => ({ module: original, code: catalog.code(module) })),
+    subgroupSize: requireBackend(catalog.api, backend).choosesSchedule ? devices[0]?.adapter.subgroupSizes[0] : null,
+    edits: info.edits.map(({ original, module }) => editOf(original, catalog.module(module))),
   });
 }
 

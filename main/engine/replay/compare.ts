@@ -57,9 +57,9 @@ export async function compare(
 }
 
 export async function compareSync(workspace: Workspace, trace: string, settings: ReplaySettings): Promise<Comparison> {
-  const { run, plan } = await replay(workspace, trace, { ...settings, light: false });
-  // The cpu backend's times say nothing about what a sync costs, and `none` holds launches back to make them overlap.
-  if ((plan.sync === 'each' || plan.sync === 'batched') && settings.backend !== 'cpu') {
+  const { run, plan, backend } = await replay(workspace, trace, { ...settings, light: false });
+  // `none` holds launches back to make them overlap, so its times say nothing about what a sync costs.
+  if ((plan.sync === 'each' || plan.sync === 'batched') && backend.timesLaunches) {
     const variants = [{ ...plan, sync: 'recorded' as const }, plan].map((each) => ({ plan: each, timestamps: false }));
     const [recorded = [], changed = []] = (await measure(workspace, trace, settings, variants)).samples.map((samples) =>
       samples.map(({ phaseNs }) => phaseNs),
@@ -159,7 +159,7 @@ function editedKernelTimes(catalog: Catalog, plan: Plan, samples: readonly Sampl
 export async function replayEdit(workspace: Workspace, trace: string, settings: ReplaySettings): Promise<EditResult> {
   const { traces } = workspace;
   const edited = await replay(workspace, trace, settings);
-  const { plan, run } = edited;
+  const { plan, run, backend } = edited;
   // The recording will do for the original if it ran here, and in the same way.
   const isLikeRecording = await traces.use(trace, (catalog) => {
     const { isOneHardware } = new RunPair({ catalog, run: RECORDING }, { catalog, run }, settings.tolerance);
@@ -168,7 +168,7 @@ export async function replayEdit(workspace: Workspace, trace: string, settings: 
   const baseline = isLikeRecording ? RECORDING : (await replay(workspace, trace, { ...settings, edits: [] })).run;
   const comparison = await compare(workspace, { trace, run: baseline }, { trace, run }, settings.tolerance);
   const variants = [{ ...plan, substitutes: new Map() }, plan].map((each) => ({ plan: each, timestamps: true }));
-  const samples = settings.backend === 'cpu' ? [] : (await measure(workspace, trace, settings, variants)).samples;
+  const samples = backend.timesLaunches ? (await measure(workspace, trace, settings, variants)).samples : [];
   const times = await traces.use(trace, (catalog) => editedKernelTimes(catalog, plan, samples));
   return { ...resultOf(edited), baseline, comparison, times };
 }

@@ -1,10 +1,11 @@
 /** Stores an edited shader as a new module, with a new kernel for each that used the old one. */
 import { UserError } from '../../../shared/errors.ts';
 import { nameOf, plural } from '../../../shared/format.ts';
-import type { Json } from '../../../shared/json.ts';
 import { labelOfKernel } from '../../../shared/kernel-label.ts';
 import type { EditedShader, ShaderEdit } from '../../../shared/replay.ts';
-import { resolveBindings } from '../../drivers/webgpu/import/bindings.ts';
+import { editingFor } from '../drivers.ts';
+import type { Editing } from '../../drivers/driver.ts';
+import type { ShaderCode } from '../../languages/language.ts';
 import { describeKernel, type Catalog } from '../../trace/catalog.ts';
 import { objectNamed } from '../../trace/find-object.ts';
 import { substituteKey, type Substitutes } from '../../replay/schedule.ts';
@@ -12,11 +13,11 @@ import { getLaunch, launchesOf } from '../../trace/commands.ts';
 import { kernelNames, recordedKernels } from '../../trace/kernel-names.ts';
 import {
   addBindingSet,
-  addObject,
   objectsLabelled,
   putKernel,
   unusedObjectId,
   type StoredKernel,
+  type GpuObject,
 } from '../../trace/objects.ts';
 import type { Launch } from '../../trace/operations.ts';
 import { getRun, listRuns, RECORDING } from '../../trace/runs.ts';
@@ -24,6 +25,14 @@ import { getRun, listRuns, RECORDING } from '../../trace/runs.ts';
 export interface AppliedEdits {
   readonly edited: readonly EditedShader[];
   readonly substitutes: Substitutes;
+}
+
+export const NO_EDITS: AppliedEdits = { edited: [], substitutes: new Map() };
+
+export function editOf(module: number, code: ShaderCode): ShaderEdit {
+  return typeof code === 'string'
+    ? { module, code }
+    : { module, code: Buffer.from(code).toString('base64'), isBase64: true };
 }
 
 function editedModules({ trace }: Catalog): EditedShader[] {
@@ -36,7 +45,7 @@ function namedKernels({ trace }: Catalog): StoredKernel[] {
 }
 
 /** The recording's modules that a kernel's name, a module's label or an id stands for. Copies of one text count as one. */
-export function modulesNamed(catalog: Catalog, name: string): number[] {
+function modulesNamed(catalog: Catalog, name: string): number[] {
   const { trace } = catalog;
   const isEdited = new Set(editedModules(catalog).map(({ module }) => module));
   const kernels = namedKernels(catalog);
@@ -65,22 +74,43 @@ export function modulesNamed(catalog: Catalog, name: string): number[] {
   throw new UserError(`The trace has no shader or kernel "${name}". Its kernels include ${known}.`);
 }
 
+/** `given` is NAME=FILE. A name may hold `=` itself, so each place to cut is tried. */
+export async function readEdits(catalog: Catalog, given: string): Promise<ShaderEdit[]> {
+  let failure: unknown;
+  for (const { index } of given.matchAll(/(?<=.)=/gs)) {
+    let modules: number[];
+    try {
+      modules = modulesNamed(catalog, given.slice(0, index));
+    } catch (error) {
+      failure ??= error;
+      continue;
+    }
+    const code = (await editingFor(catalog.api.name)).readFile(given.slice(index + 1));
+    return modules.map((module) => editOf(module, code));
+  }
+  throw failure ?? new UserError(`"${given}" must be LABEL=FILE.`);
+}
+
 class Editor {
   readonly substitutes = new Map<string, Pick<Launch, 'kernel' | 'bindingSet'>>();
   readonly edited = new Map<number, EditedShader & { readonly bindingSets: number[] }>();
   private readonly kernels = new Map<number, number>();
   private nextId: number;
 
-  constructor(private readonly catalog: Catalog) {
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly editing: Editing,
+  ) {
     this.nextId = unusedObjectId(catalog.trace);
   }
 
-  addModule(original: number, code: string): void {
+  addModule(original: number, code: ShaderCode): void {
     const object = this.catalog.object(original);
     if (object?.kind !== 'shader') throw new UserError(`The trace has no shader #${original}.`);
     if (this.edited.has(original)) throw new UserError(`Shader ${nameOf(object)} is edited twice.`);
-    const module = this.copy(original, { code });
-    this.edited.set(original, { original, module, name: nameOf(object), bindingSets: [] });
+    const copy = this.copyOf(original);
+    this.editing.addModule(this.catalog, copy, code);
+    this.edited.set(original, { original, module: copy.id, name: nameOf(object), bindingSets: [] });
   }
 
   addLaunch(launch: Launch): void {
@@ -90,7 +120,7 @@ class Editor {
     if (!edit || this.substitutes.has(substituteKey(launch))) return;
     const kernel = this.kernels.get(original.id) ?? this.addKernel(original, edit.module);
     const source = catalog.kernel(kernel);
-    const bindings = resolveBindings(catalog, source, launch.groups);
+    const bindings = this.editing.rebind(catalog, launch, source);
     const unbound = source?.reflection?.resources.find(
       ({ group, binding }) => !bindings.some((bound) => bound.group === group && bound.binding === binding),
     );
@@ -107,33 +137,30 @@ class Editor {
 
   private addKernel({ id: original, name, entryPoint, overrides }: StoredKernel, module: number): number {
     const { catalog } = this;
-    const compute = catalog.object<{ compute: { entryPoint?: string } }>(original)?.descriptor.compute;
-    const id = this.copy(original, { compute: { ...compute, module: { $: module } } });
-    const kernel = { id, name, module, entryPoint: compute?.entryPoint ?? null, overrides };
+    const copy = this.copyOf(original);
+    const { id } = copy;
+    const kernel = { id, name, module, entryPoint: this.editing.addPipeline(catalog, copy, module), overrides };
     const found = describeKernel(kernel, catalog.module(module)).reflection?.entryPoint;
     putKernel(catalog.trace, { ...kernel, entryPoint: found ?? entryPoint });
     this.kernels.set(original, id);
     return id;
   }
 
-  private copy(original: number, changes: Record<string, Json>): number {
-    const object = this.catalog.object<Record<string, Json>>(original);
-    const id = this.nextId++;
-    if (object)
-      addObject(this.catalog.trace, { ...object, id, descriptor: { ...object.descriptor, ...changes }, error: null });
-    return id;
+  private copyOf(original: number): GpuObject {
+    const object = this.catalog.object(original);
+    if (!object) throw new UserError(`${this.catalog.trace.path} is damaged: it has no object #${original}.`);
+    return { ...object, id: this.nextId++, error: null };
   }
 }
 
 /** Call in a transaction, on a catalog that is thrown away if that fails. */
-export function applyEdits(catalog: Catalog, edits: readonly ShaderEdit[]): AppliedEdits {
-  if (edits.length === 0) return { edited: [], substitutes: new Map() };
-  const editor = new Editor(catalog);
+export function applyEdits(catalog: Catalog, editing: Editing, edits: readonly ShaderEdit[]): AppliedEdits {
+  const editor = new Editor(catalog, editing);
   const earlier = editedModules(catalog);
   // An edit of an edit replaces the recording's module too.
-  const given = edits.map(({ module, code }) => ({
+  const given = edits.map(({ module, code, isBase64 }) => ({
     module: earlier.find((edit) => edit.module === module)?.original ?? module,
-    code,
+    code: isBase64 ? Buffer.from(code, 'base64') : code,
   }));
   for (const { module, code } of given) editor.addModule(module, code);
   // A program may make one kernel many times, each from a module of its own.

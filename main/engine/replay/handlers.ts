@@ -1,3 +1,4 @@
+import { backendsFor } from '../drivers.ts';
 import { deleteRun } from '../../trace/runs.ts';
 import type { HandlerKit, Handlers } from '../handlers.ts';
 import { compare, compareSync, repeatReplay, replayEdit } from './compare.ts';
@@ -34,6 +35,9 @@ export function replayHandlers(kit: HandlerKit): Handlers<ReplayMethod> {
       reduce(job, { trace, run }, launch, output, false),
     ),
     deleteRun: kit.change(({ trace }, { run }) => deleteRun(trace, run)),
-    compileShader: (request) => runTask({ signal: new AbortController().signal, progress() {} }, 'compile', request),
+    compileShader: kit.query(({ api }, { code }) => {
+      const job = { signal: new AbortController().signal, progress() {} };
+      return runTask(job, 'compile', { api: api.name, code }, backendsFor(api)[0]);
+    }),
   };
 }

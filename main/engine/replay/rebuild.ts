@@ -1,5 +1,6 @@
 /** Makes sure that contents which were not recorded can be read, by replaying if no run has them yet. */
-import { replaySettings, type BackendName } from '../../../shared/replay.ts';
+import { replaySettings } from '../../../shared/replay.ts';
+import { backendsFor, simulatingBackend } from '../drivers.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { faithfulReplays, RunContents } from '../../analysis/buffers/moments.ts';
 import { getLaunch } from '../../trace/commands.ts';
@@ -14,13 +15,13 @@ import { replay } from './replay.ts';
 /** Ranges of the recording's buffers, each just before a position. */
 export type Wanted = readonly (BufferRange & { readonly position: number })[];
 
-/** The cpu backend has no limits on workgroups or features, so it serves where the adapter will not. */
 async function replayAsRecorded(workspace: Workspace, path: string, around: number): Promise<void> {
-  const on = (backend: BackendName): Promise<unknown> =>
-    replay(workspace, path, replaySettings.parse({ backend }), around);
-  await on('webgpu').catch((error: unknown) => {
-    if (!(error instanceof CannotRun)) throw error;
-    return on('cpu').catch((second: unknown) => Promise.reject(second instanceof CannotRun ? error : second));
+  const on = (backend?: string): Promise<unknown> => replay(workspace, path, replaySettings.parse({ backend }), around);
+  await on().catch(async (error: unknown) => {
+    const [tried] = await workspace.traces.use(path, ({ api }) => backendsFor(api));
+    const other = simulatingBackend();
+    if (!(error instanceof CannotRun) || !other || other === tried) throw error;
+    return on(other.name).catch((second: unknown) => Promise.reject(second instanceof CannotRun ? error : second));
   });
 }
 

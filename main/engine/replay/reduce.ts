@@ -3,18 +3,20 @@ import { basename, dirname, extname } from 'node:path';
 import type { RunAddress } from '../../../shared/comparison.ts';
 import { UserError } from '../../../shared/errors.ts';
 import { nameOf } from '../../../shared/format.ts';
-import { idOf, refsIn, type Json } from '../../../shared/json.ts';
+import { refsIn } from '../../../shared/json.ts';
 import { intersect, merge, type Range } from '../../../shared/ranges.ts';
 import { replaySettings, type ReplaySettings } from '../../../shared/replay.ts';
 import { withoutUrlSecrets } from '../../../shared/url-secrets.ts';
-import type { BindGroupDescriptor } from '../../drivers/webgpu/import/bindings.ts';
-import { Catalog, declarationAt } from '../../trace/catalog.ts';
+import { backendsFor, reductionFor } from '../drivers.ts';
+import type { Reduction } from '../../drivers/driver.ts';
+import type { CallRole } from '../../trace/api.ts';
+import { Catalog } from '../../trace/catalog.ts';
 import { requireIntact } from '../../analysis/intact.ts';
 import { RunContents } from '../../analysis/buffers/moments.ts';
 import { originsOf } from '../../trace/origins.ts';
 import { subgroupSizeFor } from '../../simulator/subgroup-size.ts';
 import { isAliased } from '../../replay/schedule.ts';
-import type { TextureContents } from '../../drivers/webgpu/replay/textures.ts';
+import type { TextureContents } from '../../trace/textures.ts';
 import { getLaunch, type LaunchCommand } from '../../trace/commands.ts';
 import { linkError } from '../../trace/host-calls.ts';
 import {
@@ -26,6 +28,8 @@ import {
   objectRef,
   putKernel,
   type GpuObject,
+  addModule,
+  findModule,
 } from '../../trace/objects.ts';
 import type { Operation } from '../../trace/operations.ts';
 import { addDevice, addRun, endRun, getRun, RECORDING } from '../../trace/runs.ts';
@@ -33,7 +37,6 @@ import { sealRecording } from '../../trace/seal.ts';
 import { Trace } from '../../trace/trace.ts';
 import type { Workspace } from '../handlers.ts';
 import { isSameFile, openOutput, writeNewTrace } from '../../recording/output-file.ts';
-import { textureTransfer } from '../../drivers/webgpu/import/transfers.ts';
 import { RunBuilder, type Placed } from '../../recording/run-builder.ts';
 import { runTask } from '../kernel-process/run-task.ts';
 import { substitutesOf } from './edits.ts';
@@ -55,6 +58,7 @@ class Reducer {
 
   constructor(
     private readonly source: Catalog,
+    private readonly reduction: Reduction,
     private readonly run: number,
     private readonly launch: LaunchCommand,
     trace: Trace,
@@ -63,7 +67,7 @@ class Reducer {
     const { backend, instrumentation, devices, replay: info } = getRun(source.trace, run);
     this.isEdited =
       info?.edits.some(({ module }) => module === source.kernel(launch.operation.kernel)?.module) ?? false;
-    this.target = new Catalog(trace);
+    this.target = new Catalog(trace, source.apis);
     this.builder = new RunBuilder(
       this.target,
       addRun(trace, { ...recording, backend, instrumentation, command: programOf(recording.command) }),
@@ -77,13 +81,11 @@ class Reducer {
   write(textures: readonly TextureContents[]): void {
     const { source, builder, launch } = this;
     const { trace } = this.target;
-    const bindings = source
-      .bindings(launch.operation.bindingSet)
-      .filter((slot) => this.keepsSlot(slot.group, slot.binding));
-    const groups = launch.operation.groups.filter(([index]) => bindings.some(({ group }) => group === index));
     const uses = source.uses(launch.operation);
     this.copyObject(launch.operation.kernel);
-    for (const [index, group] of groups) this.copyGroup(index, group);
+    const kept = this.reduction.copyLaunch(source, launch.operation, this.isEdited, (id, changed) =>
+      this.copyObject(id, changed),
+    );
     for (const id of new Set(uses.map(({ resource }) => resource))) {
       this.copyObject(id);
       const ranges = uses.flatMap(({ resource, range }) => (resource === id && range ? [range] : []));
@@ -91,10 +93,10 @@ class Reducer {
     }
     for (const texture of textures) this.uploadTexture(texture);
 
-    const operation = { ...withoutUrlSecrets(launch.operation), groups, bindingSet: addBindingSet(trace, bindings) };
+    const operation = { ...withoutUrlSecrets(kept.launch), bindingSet: addBindingSet(trace, kept.bindings) };
     const { device, status, reason } = withoutUrlSecrets(launch);
     const site = this.copySite(launch.site);
-    const call = this.addCall('dispatchWorkgroups', site);
+    const call = this.addCall('launch', site);
     const submit = builder.addSubmit(
       { device, call: this.addCall('submit', null), timeNs: 0, durationNs: 0, site: null },
       true,
@@ -105,7 +107,13 @@ class Reducer {
     if (status === 'refused') {
       linkError(
         trace,
-        builder.addError({ type: 'validation', message: reason ?? '', call: 'submit', timeNs: 0, site }),
+        builder.addError({
+          type: 'validation',
+          message: reason ?? '',
+          call: source.api.calls.submit[0],
+          timeNs: 0,
+          site,
+        }),
         0,
       );
     }
@@ -128,40 +136,21 @@ class Reducer {
     return site && addSite(this.target.trace, site.stack);
   }
 
-  /** An automatic layout belongs to the original kernel, and has the slots that it used. An edit needs its own. */
-  private replacedLayout(index: number): GpuObject | null {
-    const [, group = 0] = this.launch.operation.groups.find(([at]) => at === index) ?? [];
-    const bound = this.isEdited ? this.source.object<BindGroupDescriptor>(group) : null;
-    const layout = bound && this.source.object(idOf(bound.descriptor.layout));
-    return layout?.kind === 'auto-bind-group-layout' ? layout : null;
-  }
-
-  private keepsSlot(group: number, binding: number): boolean {
-    const kernel = this.source.kernel(this.launch.operation.kernel);
-    return !this.replacedLayout(group) || !kernel?.reflection || !!declarationAt(kernel, { group, binding });
-  }
-
-  private copyGroup(index: number, id: number): void {
-    const [layout, group] = [this.replacedLayout(index), this.source.object<BindGroupDescriptor>(id)];
-    if (!layout || !group) return this.copyObject(id);
-    const entries = group.descriptor.entries.filter(({ binding }) => this.keepsSlot(index, binding));
-    this.copyObject(layout.id, { ...layout, parent: this.launch.operation.kernel, error: null });
-    this.copyObject(id, { ...group, descriptor: { ...group.descriptor, entries } as unknown as Json, error: null });
-  }
-
   private copyObject(id: number, object: GpuObject | null = this.source.object(id)): void {
     if (!object || this.copied.has(id)) return;
     this.copied.add(id);
     addObject(this.target.trace, { ...withoutUrlSecrets(object), site: this.copySite(object.site) });
     const kernel = findKernel(this.source.trace, id);
     if (kernel) putKernel(this.target.trace, withoutUrlSecrets(kernel));
+    const code = findModule(this.source.trace, id);
+    if (code) addModule(this.target.trace, id, code);
     for (const other of [object.parent, ...refsIn(object.descriptor)]) this.copyObject(other);
   }
 
-  private addCall(name: string, site: number | null): number {
+  private addCall(role: CallRole, site: number | null): number {
     const target = this.launch.device;
     return this.builder.addCall({
-      name,
+      name: this.source.api.calls[role][0],
       site,
       target,
       timeNs: 0,
@@ -172,8 +161,8 @@ class Reducer {
     });
   }
 
-  private addDirect(name: string, operation: Operation, site: number | null = null): Placed {
-    const command = { operation, device: this.launch.device, submit: null, call: this.addCall(name, site), site };
+  private addDirect(role: CallRole, operation: Operation, site: number | null = null): Placed {
+    const command = { operation, device: this.launch.device, submit: null, call: this.addCall(role, site), site };
     return this.builder.addCommand({ ...command, status: 'ran', reason: null, startNs: 0 });
   }
 
@@ -191,7 +180,7 @@ class Reducer {
       if (missing.length > 0) throw new UserError(`The contents of ${nameOf(objectRef(trace, buffer))} ${why}.`);
       const arrayType = (command.operation.kind === 'upload' && command.operation.arrayType) || 'ArrayBuffer';
       const placed = this.addDirect(
-        'writeBuffer',
+        'upload',
         { kind: 'upload', buffer, ...words, arrayType },
         this.copySite(command.site),
       );
@@ -199,10 +188,9 @@ class Reducer {
     }
   }
 
-  private uploadTexture({ texture, mipLevel, layout, size, bytes }: TextureContents): void {
-    const args: Json[] = [{ texture: { $: texture }, mipLevel }, null, layout, size];
-    const operation = textureTransfer(this.target, 'writeTexture', args, bytes.length);
-    this.builder.addContents(this.addDirect('writeTexture', operation), texture, 0, bytes);
+  private uploadTexture(contents: TextureContents): void {
+    const placed = this.addDirect('texture', this.reduction.textureUpload(this.target, contents));
+    this.builder.addContents(placed, contents.texture, 0, contents.bytes);
   }
 
   /** The run's own outputs are also stored as read back, so that a replay is checked against them. */
@@ -214,7 +202,7 @@ class Reducer {
     for (const { range, side } of outputs) {
       if (side.provenance(range) !== (this.run === RECORDING ? 'recorded' : 'replayed')) continue;
       const { bytes } = side.read(range);
-      for (const holder of [placed, this.addDirect('getMappedRange', { kind: 'readback', ...range })]) {
+      for (const holder of [placed, this.addDirect('readback', { kind: 'readback', ...range })]) {
         this.builder.addContents(holder, range.buffer, range.offset, bytes);
       }
     }
@@ -241,10 +229,11 @@ async function inputTextures(
     const plan = { sync, substitutes: substitutesOf(catalog, run), end: getLaunch(trace, RECORDING, launch).position };
     return { path, file: trace.file, plan, textures: [...new Set(used)], settings: replaySettings.parse({}) };
   });
-  return request ? runTask(workspace, 'readTextures', request) : [];
+  const [backend] = await workspace.traces.use(path, ({ api }) => backendsFor(api));
+  return request ? runTask(workspace, 'readTextures', request, backend) : [];
 }
 
-/** For a launch that ran only by the run's alias rule: WebGPU's refusal, and how to replay it by that rule. */
+/** For a launch that ran only by the run's alias rule: the API's refusal, and how to replay it by that rule. */
 function aliasedLaunch(
   catalog: Catalog,
   run: number,
@@ -258,7 +247,7 @@ function aliasedLaunch(
   const subgroupSize = subgroupSizeFor(catalog, run);
   return {
     refusal: { status, reason },
-    settings: replaySettings.parse({ backend: 'cpu', alias, nulledSlot, seed, subgroupSize }),
+    settings: replaySettings.parse({ alias, nulledSlot, seed, subgroupSize }),
   };
 }
 
@@ -274,6 +263,7 @@ export async function reduce(
   if (output !== undefined && isSameFile(output, path)) {
     throw new UserError('The small trace cannot replace the one that it comes from.');
   }
+  const reduction = await workspace.traces.use(path, ({ api }) => reductionFor(api.name));
   // The small trace gets seals of its own, which would vouch for the damage.
   await workspace.traces.use(path, ({ trace }) => requireIntact(trace, [run], workspace));
   if (run === RECORDING) {
@@ -292,7 +282,7 @@ export async function reduce(
       const trace = Trace.create(file);
       try {
         const command = { ...getLaunch(source.trace, run, launch), ...aliased?.refusal };
-        trace.write(() => new Reducer(source, run, command, trace).write(textures));
+        trace.write(() => new Reducer(source, reduction, run, command, trace).write(textures));
       } finally {
         trace.close();
       }

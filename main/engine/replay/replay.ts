@@ -2,6 +2,7 @@
 import { messageOf, UserError } from '../../../shared/errors.ts';
 import { plural } from '../../../shared/format.ts';
 import type { ReplayInfo, ReplayResult, ReplaySettings } from '../../../shared/replay.ts';
+import { backendFor, editingFor, type NamedBackend } from '../drivers.ts';
 import { Catalog } from '../../trace/catalog.ts';
 import { describeValues } from '../../analysis/compare/explain.ts';
 import { compareReadbacks } from '../../analysis/compare/readbacks.ts';
@@ -13,38 +14,35 @@ import { listErrors } from '../../trace/host-calls.ts';
 import { addRun, discardRun, endRun, getRun, RECORDING, setReplayInfo } from '../../trace/runs.ts';
 import type { Trace } from '../../trace/trace.ts';
 import type { Workspace } from '../handlers.ts';
-import { applyEdits } from './edits.ts';
+import { applyEdits, NO_EDITS } from './edits.ts';
 import { Interrupted, runTask } from '../kernel-process/run-task.ts';
 
 export interface Replayed extends ReplayResult {
   readonly plan: Plan;
-}
-
-function checkSettings({ backend, sync, alias, subgroupSize }: ReplaySettings): void {
-  if (backend === 'webgpu' && sync === 'none') {
-    throw new UserError(
-      'WebGPU cannot run without its implied barriers. Use `--sync none` with `--backend cpu` or `cuda`.',
-    );
-  }
-  if (backend !== 'cpu' && (alias ?? subgroupSize) !== null) {
-    throw new UserError(`Only the cpu backend can ${alias ? 'run aliased bindings' : 'choose the subgroup size'}.`);
-  }
+  readonly backend: NamedBackend;
 }
 
 export function updateReplayInfo(trace: Trace, run: number, changes: Partial<ReplayInfo>): void {
   trace.write(() => setReplayInfo(trace, run, { ...(getRun(trace, run).replay as ReplayInfo), ...changes }));
 }
 
-function beginRun(trace: Trace, settings: ReplaySettings): { run: number; plan: Plan } {
-  const { backend, sync, seed, alias, nulledSlot, light } = settings;
+async function beginRun(
+  { trace, apis, api }: Catalog,
+  backend: NamedBackend,
+  settings: ReplaySettings,
+): Promise<{ run: number; plan: Plan }> {
+  const { sync, seed, alias, nulledSlot, light } = settings;
+  const editing = settings.edits.length > 0 ? await editingFor(api.name) : null;
   return trace.write(() => {
-    const { api, command } = getRun(trace, RECORDING);
-    const { edited: edits, substitutes } = applyEdits(new Catalog(trace), settings.edits);
-    const instrumentation = { timestamps: !light && backend !== 'cpu', contents: !light };
+    const { command } = getRun(trace, RECORDING);
+    const { edited: edits, substitutes } = editing
+      ? applyEdits(new Catalog(trace, apis), editing, settings.edits)
+      : NO_EDITS;
+    const instrumentation = { timestamps: !light && backend.timesLaunches, contents: !light };
     const run = addRun(trace, {
       kind: 'replay',
-      api,
-      backend,
+      api: api.name,
+      backend: backend.name,
       command,
       startedAt: new Date().toISOString(),
       instrumentation,
@@ -69,7 +67,7 @@ function judge(catalog: Catalog, run: number, { tolerance, edits }: ReplaySettin
   const readbacks = compareReadbacks(pair);
   const { compared, differing, first } = readbacks;
   const [error] = listErrors(catalog.trace, run, 0, 1);
-  const refused = error ? ` WebGPU refused part of the replay: ${error.message.split('\n')[0]}` : '';
+  const refused = error ? ` ${catalog.api.title} refused part of the replay: ${error.message.split('\n')[0]}` : '';
   if (first) {
     const isOrder = edits.length === 0 && first.origin && isShapedByAtomicOrder(catalog, RECORDING, first.origin);
     const order = isOrder
@@ -106,11 +104,11 @@ export async function replay(
   around = 0,
 ): Promise<Replayed> {
   const { traces } = workspace;
-  checkSettings(settings);
+  const backend = await traces.use(path, ({ api }) => backendFor(api, settings));
   const file = await traces.makeWritable(path);
-  const { run, plan } = await traces.use(path, ({ trace }) => beginRun(trace, settings));
+  const { run, plan } = await traces.use(path, (catalog) => beginRun(catalog, backend, settings));
   try {
-    await runTask(workspace, 'replay', { path, file, settings, run, plan, around });
+    await runTask(workspace, 'replay', { path, file, settings, run, plan, around }, backend);
   } catch (error) {
     const isKept = error instanceof Interrupted;
     await traces.use(path, ({ trace }) =>
@@ -123,7 +121,7 @@ export async function replay(
     const outcome = judge(catalog, run, settings);
     updateReplayInfo(trace, run, outcome);
     trace.write(() => endRun(trace, run, true, 'the replay ran to its end'));
-    return { run, plan, ...outcome };
+    return { run, plan, backend, ...outcome };
   });
 }
 

@@ -4,10 +4,8 @@ import { formatCount, plural } from '../../../../shared/format.ts';
 import { RangeMap } from '../../../../shared/range-map.ts';
 import { endOf, type Range } from '../../../../shared/ranges.ts';
 import { isLeaf } from '../../../../shared/rope.ts';
-import { BUFFER_USAGE } from '../../../../shared/webgpu-flags.ts';
 import { bindingOf } from '../../../simulator/resources.ts';
 import { resourcesOf } from '../../../replay/survey.ts';
-import type { GpuBuffer } from '../../../trace/objects.ts';
 import type { Command, Copy } from '../../../trace/operations.ts';
 import type { Memory } from '../../../ir/lowered/program.ts';
 import type { Catalog } from '../../../trace/catalog.ts';
@@ -131,8 +129,7 @@ export class UnwrittenOutputs {
 
   private copy({ source, sourceOffset, buffer, offset, size }: Copy): void {
     const { words, describe, elsewhere } = this.buffers.get(source) ?? {};
-    const usage = this.catalog.object<GpuBuffer['descriptor']>(buffer)?.descriptor.usage ?? 0;
-    if (!words || !describe || !elsewhere || (usage & BUFFER_USAGE.MAP_READ) === 0) return;
+    if (!words || !describe || !elsewhere || !this.catalog.api.isForReadback(this.catalog, buffer)) return;
     const [first, end] = [sourceOffset / 4, (sourceOffset + size) / 4];
     let gap: Range | undefined;
     let unwritten = 0;

@@ -3,7 +3,8 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../../../shared/errors.ts';
-import { spoolSink } from '../../../recording/spool.ts';
+import { DRIVER_NAME } from '../name.ts';
+import { spoolSink, spoolNames } from '../../../recording/spool.ts';
 import { SCRIPT_NAME, type PageSettings } from '../capture/page/settings.ts';
 import type { CaptureOptions } from '../capture/protocol.ts';
 import { pageCapture } from '../../../host/paths.ts';
@@ -140,7 +141,8 @@ export class PageSession {
   private streamOf(session: string, context: number): PageStream {
     const key = `${session} ${context}`;
     const stream =
-      this.streams.get(key) ?? new PageStream(session, context, spoolSink(this.spool, `page-${this.count++}`));
+      this.streams.get(key) ??
+      new PageStream(session, context, spoolSink(this.spool, spoolNames.stream(DRIVER_NAME, 'page', this.count++)));
     this.streams.set(key, stream);
     return stream;
   }

@@ -1,4 +1,4 @@
-import type { Sink } from '../capture/frames.ts';
+import type { Sink } from '../../../recording/frames.ts';
 import { MESSAGE } from '../capture/page/settings.ts';
 
 /**

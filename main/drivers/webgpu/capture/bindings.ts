@@ -1,5 +1,5 @@
 /** Shaders, pipelines and bind groups: just enough of them to know what a launch or a draw may write. */
-import { BUFFER_USAGE } from '../../../../shared/webgpu-flags.ts';
+import { BUFFER_USAGE } from '../flags.ts';
 import { whenCreated } from './devices.ts';
 import { plain } from './plain.ts';
 import { nowUs, type Call, type Handler, type Handlers, type Recorder } from './recorder.ts';

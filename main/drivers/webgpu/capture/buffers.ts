@@ -1,5 +1,5 @@
 /** Buffers: the usage that the recorder adds underneath, and mapping. */
-import { BUFFER_USAGE, MAP_MODE_READ, MAPPABLE } from '../../../../shared/webgpu-flags.ts';
+import { BUFFER_USAGE, MAP_MODE_READ, MAPPABLE } from '../flags.ts';
 import { overriding } from './overriding.ts';
 import type { Handler, Handlers, Recorder } from './recorder.ts';
 import { trackedOf, type Mapping, type Owned, type TrackedBuffer } from './tracked.ts';

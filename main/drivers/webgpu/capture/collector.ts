@@ -5,7 +5,7 @@
  * to mappable memory would not do: a buffer cannot be mapped while an unsubmitted encoder still means to write to it.
  */
 import { CHUNK_BYTES } from '../../../../shared/ranges.ts';
-import { BUFFER_USAGE, MAP_MODE_READ } from '../../../../shared/webgpu-flags.ts';
+import { BUFFER_USAGE, MAP_MODE_READ } from '../flags.ts';
 import type { CollectorNote, Piece, Slot } from './protocol.ts';
 
 const MIB = 1024 * 1024;

@@ -1,6 +1,6 @@
 /** Command encoders, and the commands that they take outside a pass. */
 import { texelCopyReach, wordsCovering } from '../../../../shared/texel-copy.ts';
-import { MAPPABLE } from '../../../../shared/webgpu-flags.ts';
+import { MAPPABLE } from '../flags.ts';
 import { asCopySource, isCopyable } from './buffers.ts';
 import type { Collector, Ticket } from './collector.ts';
 import { overriding } from './overriding.ts';

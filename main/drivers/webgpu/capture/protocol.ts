@@ -1,16 +1,14 @@
-/** What the recorder streams to the engine; frames.ts puts it into bytes. */
+/** What the recorder streams to the engine; words.ts puts it into bytes. */
 import type { Json } from '../../../../shared/json.ts';
 import type { AdapterInfo, ErrorRow, Frame } from '../../../../shared/model.ts';
+import type { CaptureSettings } from '../../../recording/importer.ts';
 
 /** Ends the name of the entry that a call such as `requestDevice` gets when its promise resolves. */
 export const RESOLVED = '.resolved';
 
-export interface CaptureOptions {
-  /** No timestamps and no copies, so passes are left whole; call sites are sampled. */
-  readonly light: boolean;
-  /** The most launch output to copy in all, in bytes. */
-  readonly budget: number;
-  /** A further limit, on average and at once. */
+/** A `light` recording also leaves passes whole, and samples call sites. */
+export interface CaptureOptions extends Omit<CaptureSettings, 'spool'> {
+  /** A further limit on copies, on average and at once. */
   readonly copyRate?: { readonly bytesPerSecond: number; readonly burst: number };
 }
 

@@ -1,5 +1,5 @@
 import { texelCopyReach } from '../../../../shared/texel-copy.ts';
-import { MAPPABLE } from '../../../../shared/webgpu-flags.ts';
+import { MAPPABLE } from '../flags.ts';
 import { stopWatching } from './encoders.ts';
 import { bytesOf, plain } from './plain.ts';
 import { detailsOf, nowUs, type Call, type Handler, type Handlers } from './recorder.ts';

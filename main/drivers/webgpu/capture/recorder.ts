@@ -2,7 +2,7 @@ import { messageOf } from '../../../../shared/errors.ts';
 import type { ErrorRow } from '../../../../shared/model.ts';
 import { CallSites, siteSampler, type ResolveFrame } from './call-sites.ts';
 import type { Collector, CollectorHost, Snapshot, Ticket } from './collector.ts';
-import type { FrameWriter, LoggedCall } from './frames.ts';
+import type { FrameWriter, LoggedCall } from './words.ts';
 import { RESOLVED, type CallDetails, type CaptureOptions, type Note } from './protocol.ts';
 import { rereadable, SEQUENCES } from './sequences.ts';
 import { track, trackedOf, type Owned, type Tracked, type WrittenRange } from './tracked.ts';

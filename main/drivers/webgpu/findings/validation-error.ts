@@ -14,12 +14,19 @@ import { describeCommand, kernelName } from '../../../trace/describe.ts';
 import { describeSlot } from '../../../analysis/findings/aliased-binding.ts';
 import { declarationLine } from '../../../analysis/findings/kernels.ts';
 import type { Example } from '../../../analysis/findings/ledger.ts';
-import { bypassedValidation, type CheckContext, type FindingSource } from '../../../analysis/findings/source.ts';
+import {
+  bypassedValidation,
+  type CheckContext,
+  type FindingSource,
+  type ApiFindings,
+} from '../../../analysis/findings/source.ts';
 
 const PAGE_ROWS = 20_000;
 const CASCADE = /^[^\n]*is invalid due to a previous error/;
 const COMPILE_ERROR = /:(\d+):(\d+) error: (.*)/g;
 const EARLIER_ERROR = 'The earlier error:\n';
+/** Dawn's words for two writable slots, and for a writable slot beside any other use. */
+const REFUSED_FOR_SHARING = /binding aliasing|in the same synchronization scope/;
 
 const ADVICE: Readonly<Record<StoredError['type'], string>> = {
   validation: 'Correct the call: WebGPU ignores it, and all that depends on it.',
@@ -70,7 +77,7 @@ function scopeWatcher(calls: readonly ScopeCall[]): (error: StoredError) => bool
   };
 }
 
-export class ValidationErrors implements FindingSource {
+class ValidationErrors implements FindingSource {
   /** The topics of errors that a refused command stands for. */
   private readonly covered = new Set<string>();
   private readonly lines = new Lru<string, FindingLocation[]>(256);
@@ -226,3 +233,8 @@ export class ValidationErrors implements FindingSource {
     });
   }
 }
+
+export const findings: ApiFindings = {
+  sources: [ValidationErrors],
+  isRefusalForSharing: (reason) => REFUSED_FOR_SHARING.test(reason),
+};

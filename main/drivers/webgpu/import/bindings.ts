@@ -1,7 +1,7 @@
 /** From the bind groups that a launch had set to what its kernel sees in each slot. */
 import { idOf, isRef, type Ref } from '../../../../shared/json.ts';
 import type { Access } from '../../../../shared/model.ts';
-import { BUFFER_USAGE } from '../../../../shared/webgpu-flags.ts';
+import { BUFFER_USAGE } from '../flags.ts';
 import { writableSlots } from '../capture/writable-slots.ts';
 import type { GpuBuffer } from '../../../trace/objects.ts';
 import type { Binding, Launch } from '../../../trace/operations.ts';

@@ -1,6 +1,6 @@
 /** Takes the events of one recorded thread into the run. */
 import { mapRefs, type Json } from '../../../../shared/json.ts';
-import type { DecodedFrame } from '../capture/frames.ts';
+import type { DecodedFrame } from '../capture/words.ts';
 import type { CallEvent, Note } from '../capture/protocol.ts';
 import { addSite } from '../../../trace/objects.ts';
 import { addDevice } from '../../../trace/runs.ts';

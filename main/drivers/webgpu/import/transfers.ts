@@ -2,7 +2,7 @@
 import { idOf, refsIn, type Json, type Ref } from '../../../../shared/json.ts';
 import type { Access } from '../../../../shared/model.ts';
 import { texelCopyReach, wordsCovering } from '../../../../shared/texel-copy.ts';
-import { TEXTURE_USAGE } from '../../../../shared/webgpu-flags.ts';
+import { TEXTURE_USAGE } from '../flags.ts';
 import { boundResource, type BindGroupDescriptor } from './bindings.ts';
 import type { Catalog } from '../../../trace/catalog.ts';
 import type { BufferRange } from '../capture/protocol.ts';

@@ -13,11 +13,13 @@ import { Clocks } from '../../../replay/clocks.ts';
 import { CollectedResults } from '../capture/collected-results.ts';
 import { cannotRun, missingImages } from '../../../replay/lowered-programs.ts';
 import { resourcesOf, type Survey } from '../../../replay/survey.ts';
+import type { TextureContents } from '../../../trace/textures.ts';
 import { ReplayDevice } from './device.ts';
 import { readyLaunch, SubmitEncoder, type ReadyLaunch } from './encode.ts';
 import { GpuObjects } from './objects.ts';
 import { shortfalls } from './requirements.ts';
 import { spinOn } from './spin.ts';
+import { readTexture } from './textures.ts';
 
 interface Queue {
   readonly device: ReplayDevice;
@@ -26,7 +28,7 @@ interface Queue {
 }
 
 export class WebGpuBackend implements Backend {
-  readonly objects: GpuObjects;
+  private readonly objects: GpuObjects;
   private readonly queues = new Map<number, Queue>();
   private readonly ready = new Map<Work, ReadyLaunch>();
   private ids = 0;
@@ -37,10 +39,6 @@ export class WebGpuBackend implements Backend {
 
   constructor(private readonly catalog: Catalog) {
     this.objects = new GpuObjects(catalog, (id) => this.device(id).real);
-  }
-
-  device(id: number): ReplayDevice {
-    return this.queue(id).device;
   }
 
   devices(): Omit<DeviceInfo, 'label'>[] {
@@ -146,6 +144,15 @@ export class WebGpuBackend implements Backend {
   async drain(): Promise<void> {
     for (const { device, collector } of this.queues.values())
       await Promise.all([collector.flush(), device.waitForQueue()]);
+  }
+
+  readTexture(id: number): Promise<TextureContents[]> {
+    const texture = this.objects.get<GPUTexture>(id);
+    return readTexture(this.device(this.catalog.object(id)?.device ?? 0), id, texture);
+  }
+
+  private device(id: number): ReplayDevice {
+    return this.queue(id).device;
   }
 
   private queue(id: number): Queue {

@@ -1,6 +1,6 @@
 /** Encodes one submit's commands, with the timestamps and copies that the run asks for. */
 import type { Json } from '../../../../shared/json.ts';
-import { BUFFER_USAGE } from '../../../../shared/webgpu-flags.ts';
+import { BUFFER_USAGE } from '../flags.ts';
 import type { Catalog } from '../../../trace/catalog.ts';
 import type { Collector, Ticket } from '../capture/collector.ts';
 import type { Reservation, Slot } from '../capture/protocol.ts';

@@ -1,7 +1,7 @@
 /** Makes the trace's WebGPU objects again, from their descriptors. */
 import { UserError } from '../../../../shared/errors.ts';
 import { idOf, mapRefs, type Json } from '../../../../shared/json.ts';
-import { BUFFER_USAGE, MAPPABLE, TEXTURE_USAGE } from '../../../../shared/webgpu-flags.ts';
+import { BUFFER_USAGE, MAPPABLE, TEXTURE_USAGE } from '../flags.ts';
 import { layoutEntries, type BindGroupDescriptor } from '../import/bindings.ts';
 import { declarationAt, type Catalog } from '../../../trace/catalog.ts';
 import type { GpuObject, ObjectKind } from '../../../trace/objects.ts';

@@ -1,4 +1,4 @@
-import { BUFFER_USAGE } from '../../../../shared/webgpu-flags.ts';
+import { BUFFER_USAGE } from '../flags.ts';
 import { SPIN_STEPS } from '../../../replay/clocks.ts';
 import type { ReplayDevice } from './device.ts';
 

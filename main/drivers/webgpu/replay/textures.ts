@@ -1,18 +1,10 @@
 import { UserError } from '../../../../shared/errors.ts';
 import { LARGEST_TEXEL_BYTES } from '../../../../shared/texel-copy.ts';
-import { BUFFER_USAGE, MAP_MODE_READ } from '../../../../shared/webgpu-flags.ts';
+import { BUFFER_USAGE, MAP_MODE_READ } from '../flags.ts';
+import type { TextureContents } from '../../../trace/textures.ts';
 import type { ReplayDevice } from './device.ts';
 
 const ROW_ALIGNMENT = 256;
-
-/** One mip level, as `writeTexture` takes it. */
-export interface TextureContents {
-  readonly texture: number;
-  readonly mipLevel: number;
-  readonly layout: { readonly bytesPerRow: number; readonly rowsPerImage: number };
-  readonly size: readonly [number, number, number];
-  readonly bytes: Uint8Array;
-}
 
 /** Rows are made wide enough for any format; the zeros that fill them compress to nothing. */
 export function readTexture(device: ReplayDevice, id: number, texture: GPUTexture): Promise<TextureContents[]> {

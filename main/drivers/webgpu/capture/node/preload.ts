@@ -1,21 +1,24 @@
 /** Loaded with `--require` into every Node process of the recorded command. */
 import { setTimeout } from 'node:timers';
 import { isMainThread, threadId } from 'node:worker_threads';
-import { FrameWriter } from '../frames.ts';
+import { DRIVER_NAME } from '../../name.ts';
+import { FrameWriter } from '../words.ts';
 import { follow, install } from '../install.ts';
 import type { Note } from '../protocol.ts';
 import { Recorder } from '../recorder.ts';
 import { onDawnLoaded, supplyGlobals, withExactTimestamps, type Dawn } from './dawn.ts';
+import { SETTINGS_VARIABLE, type NodeSettings } from './settings.ts';
 import { resolveFrame } from './source-frames.ts';
-import { markExited, SETTINGS_VARIABLE, spoolSink, type CaptureSettings } from '../../../../recording/spool.ts';
+import { markExited, spoolSink, spoolNames } from '../../../../recording/spool.ts';
 
 const IDLE_FLUSH_MS = 50;
 
-function startRecorder(settings: CaptureSettings): Recorder {
+function startRecorder(settings: NodeSettings): Recorder {
   // A worker can be ended without notice, and nothing runs after the exit handlers: neither may hold events back.
   let writesThrough = !isMainThread;
   let isTimerSet = false;
-  const log: FrameWriter<Note> = new FrameWriter(spoolSink(settings.spool, `${process.pid}-${threadId}`), () => {
+  const sink = spoolSink(settings.spool, spoolNames.stream(DRIVER_NAME, process.pid, threadId));
+  const log: FrameWriter<Note> = new FrameWriter(sink, () => {
     if (writesThrough) return log.flush();
     if (isTimerSet) return;
     isTimerSet = true;
@@ -41,10 +44,10 @@ function watchExit(spool: string): void {
   process.on('uncaughtExceptionMonitor', () => {
     hasCrashed = process.listenerCount('uncaughtException') === 0 && !process.hasUncaughtExceptionCaptureCallback();
   });
-  process.on('exit', () => hasCrashed || markExited(spool));
+  process.on('exit', () => hasCrashed || markExited(spool, DRIVER_NAME));
 }
 
-function main(settings: CaptureSettings): void {
+function main(settings: NodeSettings): void {
   let recorder: Recorder | undefined;
   let latest: Dawn | undefined;
   onDawnLoaded((dawn) => {
@@ -60,4 +63,4 @@ function main(settings: CaptureSettings): void {
 }
 
 const settings = process.env[SETTINGS_VARIABLE];
-if (settings) main(JSON.parse(settings) as CaptureSettings);
+if (settings) main(JSON.parse(settings) as NodeSettings);

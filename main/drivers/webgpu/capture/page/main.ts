@@ -1,5 +1,5 @@
 /** Runs in each page, iframe and worker before its own scripts. It can send frames to the engine, and ask it nothing. */
-import { FrameWriter } from '../frames.ts';
+import { FrameWriter } from '../words.ts';
 import { follow, install, type Interfaces } from '../install.ts';
 import type { Note } from '../protocol.ts';
 import { Recorder } from '../recorder.ts';

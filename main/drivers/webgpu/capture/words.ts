@@ -1,15 +1,12 @@
 /**
- * A stream is a series of frames. Each has three little-endian f64 lengths and then those parts: f64 words, a JSON
- * array, and bytes. The words give the events; whatever is not a number or an object's id waits in the JSON, in order.
+ * Events in a frame. Its f64 words give them; whatever is not a number or an object's id waits in the JSON, in order.
  * JSON for everything cost 2 µs a call, as much as Dawn takes to encode a launch.
  */
 import type { Json } from '../../../../shared/json.ts';
-import { dropUrlSecrets, mayHoldUrl } from '../../../../shared/url-secrets.ts';
+import { frameParts, type Frame, type Sink } from '../../../recording/frames.ts';
 import { plain } from './plain.ts';
 import type { CallDetails, CallEvent, Piece, Slot } from './protocol.ts';
 import { trackedOf } from './tracked.ts';
-
-export const FRAME_HEADER_BYTES = 24;
 
 const FRAME_WORDS = 32 * 1024;
 const ARENA_BYTES = 256 * 1024;
@@ -23,9 +20,6 @@ const IN_JSON = -2;
 const OBJECT = -3;
 const LIST = -4;
 const NEW_NAME = -5;
-
-/** Must be done with the parts when it returns: they are reused, or belong to the program. */
-export type Sink = (parts: readonly Uint8Array[]) => void;
 
 /** A call as the recorder has it, with the program's own values for arguments. */
 export interface LoggedCall {
@@ -43,8 +37,6 @@ export interface LoggedCall {
   details: CallDetails | undefined;
   bytes: Uint8Array | undefined;
 }
-
-const utf8 = new TextEncoder();
 
 export class FrameWriter<Note> {
   isClosedToCalls = false;
@@ -96,10 +88,8 @@ export class FrameWriter<Note> {
   flush(tail?: Uint8Array): void {
     if (this.wordCount === 0) return;
     const words = new Uint8Array(this.words.buffer, 0, 8 * this.wordCount);
-    const json = utf8.encode(JSON.stringify(this.json));
-    const header = Float64Array.of(words.length, json.length, this.arenaUsed + (tail?.length ?? 0));
-    const parts: Uint8Array[] = [new Uint8Array(header.buffer), words, json, this.arena.subarray(0, this.arenaUsed)];
-    if (tail) parts.push(tail);
+    const arena = this.arena.subarray(0, this.arenaUsed);
+    const parts = frameParts(words, this.json, tail ? [arena, tail] : [arena]);
     this.wordCount = this.arenaUsed = 0;
     this.json = [];
     this.names.clear();
@@ -152,25 +142,11 @@ export interface DecodedFrame<Note> {
   take(length: number): Uint8Array;
 }
 
-function partLengths(frame: Uint8Array): [words: number, json: number, bytes: number] {
-  const view = new DataView(frame.buffer, frame.byteOffset, FRAME_HEADER_BYTES);
-  return [view.getFloat64(0, true), view.getFloat64(8, true), view.getFloat64(16, true)];
-}
-
-/** The length of the whole frame that starts with this header. */
-export function frameLength(header: Uint8Array): number {
-  return partLengths(header).reduce((sum, length) => sum + length, FRAME_HEADER_BYTES);
-}
-
-export function decodeFrame<Note>(frame: Uint8Array): DecodedFrame<Note> {
-  const [wordBytes, jsonBytes] = partLengths(frame);
-  let offset = FRAME_HEADER_BYTES;
-  const take = (length: number): Uint8Array => frame.subarray(offset, (offset += length));
-  // Copied, for alignment.
-  const words = new Float64Array(new Uint8Array(take(wordBytes)).buffer);
-  const text = new TextDecoder().decode(take(jsonBytes));
-  // Every call site, label and message passes here on its way to a trace.
-  const json = JSON.parse(text, mayHoldUrl(text) ? dropUrlSecrets : undefined) as unknown[];
+export function decodeFrame<Note>(frame: Frame): DecodedFrame<Note> {
+  const { json, bytes } = frame;
+  const words = new Float64Array(frame.words);
+  let offset = 0;
+  const take = (length: number): Uint8Array => bytes.subarray(offset, (offset += length));
   const names: string[] = [];
   let [atWord, atJson] = [0, 0];
 

@@ -1,9 +1,10 @@
-<!-- @component What the cuda backend compiles for one launch's kernel. -->
+<!-- @component What a backend compiles for one launch's kernel. -->
 <script lang="ts">
   import { standardKeymap } from '@codemirror/commands';
   import { EditorState } from '@codemirror/state';
   import { EditorView, highlightSpecialChars, keymap, lineNumbers } from '@codemirror/view';
   import type { Attachment } from 'svelte/attachments';
+  import type { Capabilities } from '../../shared/drivers.ts';
   import { query } from '../client/query.svelte.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import Pane from '../widgets/pane.svelte';
@@ -12,22 +13,25 @@
   import { EDITOR_THEME } from './shader-editor.ts';
 
   interface Props {
+    backend: string;
+    generates: NonNullable<Capabilities['generates']>;
     run: number;
     launch: number;
     kernel: string;
     onclose: () => void;
   }
 
-  const { run, launch, kernel, onclose }: Props = $props();
+  const { backend, generates, run, launch, kernel, onclose }: Props = $props();
+  const title = $derived(generates.title);
   const { path } = getOpenedTrace();
-  const source = query('getCudaSource', () => ({ trace: path, run, launch }));
+  const source = query('getGeneratedSource', () => ({ trace: path, backend, run, launch }));
   const code = $derived(source.value);
   let dialog: HTMLDialogElement;
 
   const viewer: Attachment<HTMLElement> = (parent) => {
     const extensions = [
       EditorState.readOnly.of(true),
-      EditorView.contentAttributes.of({ 'aria-label': 'CUDA source' }),
+      EditorView.contentAttributes.of({ 'aria-label': `${title} source` }),
       keymap.of(standardKeymap),
       lineNumbers(),
       highlightSpecialChars(),
@@ -38,11 +42,13 @@
   };
 </script>
 
-<dialog aria-label="Generated CUDA" bind:this={dialog} {onclose} {@attach (element) => element.showModal()}>
-  <Pane title="Generated CUDA">
+<dialog aria-label="Generated {title}" bind:this={dialog} {onclose} {@attach (element) => element.showModal()}>
+  <Pane title="Generated {title}">
     {#snippet tools()}
       <span class="muted clip spacer">Kernelscope’s translation of the WGSL of {kernel}</span>
-      <button disabled={code === undefined} onclick={() => saveText(`${kernel}.cu`, code ?? '')}>Save as file…</button>
+      <button disabled={code === undefined} onclick={() => saveText(`${kernel}.${generates.extension}`, code ?? '')}>
+        Save as file…
+      </button>
       <button onclick={() => dialog.close()}>Close</button>
     {/snippet}
     {#if code === undefined}

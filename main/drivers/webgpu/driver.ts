@@ -1,0 +1,41 @@
+import type { GpuBuffer } from '../../trace/objects.ts';
+import type { Driver } from '../driver.ts';
+import { BUFFER_USAGE } from './flags.ts';
+import { DRIVER_NAME } from './name.ts';
+
+export const webgpu: Driver = {
+  name: DRIVER_NAME,
+  backend: {
+    runs: 'own',
+    timesLaunches: true,
+    dropsBarriers: false,
+    choosesSchedule: false,
+    takesAliasRules: false,
+    hasMathModes: false,
+    generates: null,
+    caveat: null,
+    environment: async () => (await import('../../host/adapters.ts')).gpuEnvironment(),
+    create: async (catalog) => new (await import('./replay/backend.ts')).WebGpuBackend(catalog),
+  },
+  api: {
+    title: 'WebGPU',
+    impliesBarriers: true,
+    calls: {
+      upload: ['writeBuffer'],
+      texture: ['writeTexture'],
+      launch: ['dispatchWorkgroups', 'dispatchWorkgroupsIndirect'],
+      submit: ['submit'],
+      wait: ['onSubmittedWorkDone', 'mapAsync'],
+      readback: ['getMappedRange'],
+    },
+    bufferUsages: BUFFER_USAGE,
+    mostIndirectWorkgroups: 65_535,
+    isForReadback: (catalog, buffer) =>
+      ((catalog.object<GpuBuffer['descriptor']>(buffer)?.descriptor.usage ?? 0) & BUFFER_USAGE.MAP_READ) !== 0,
+    captureEnvironment: async (settings, env) => (await import('./environment.ts')).captureEnvironment(settings, env),
+    loadImporter: async () => (await import('./import/importer.ts')).createImporter,
+    loadFindings: async () => (await import('./findings/validation-error.ts')).findings,
+    loadEditing: async () => (await import('./editing.ts')).editing,
+    loadReduction: async () => (await import('./reduction.ts')).reduction,
+  },
+};
