@@ -70,9 +70,8 @@
             </td>
           {/if}
           <td>
-            <VariantName {variant} />{#if times.doubt !== null}&#32;<span class="tag warning" title={times.doubt}>
-                in doubt
-              </span>{/if}
+            <VariantName {variant} />
+            {#if times.doubt !== null}<span class="tag warning" title={times.doubt}>in doubt</span>{/if}
           </td>
           <td class="number">{formatCount(times.launches)}</td>
           <td class="number">{formatDuration(times.medianNs)}</td>
