@@ -11,6 +11,8 @@ export const FINDING_KINDS = [
   'layout-mismatch',
   'workgroup-race',
   'storage-race',
+  'divergent-barrier',
+  'uninitialized-read',
   'out-of-bounds',
   'nan-origin',
   'subgroup-size-dependence',

@@ -13,6 +13,8 @@ export interface Flavour {
   readonly observesSteps?: boolean;
   /** Marks each NaN with the operation that made it. */
   readonly tagsNans?: boolean;
+  /** The memories, by id, whose unwritten bytes are followed. With this, so are variables in registers. */
+  readonly tracked?: readonly number[];
   /** The memories, by id, that read zero and drop writes. */
   readonly nulled?: readonly number[];
 }
@@ -26,7 +28,7 @@ export type SourceStep = Extract<Instruction, { op: 'step' }>;
 export interface Observer {
   /** A workgroup starts, or goes on after others have run. */
   enter?(workgroup: Workgroup): void;
-  /** All of the workgroup's threads have reached it. */
+  /** All of the workgroup's threads have reached it, or never will. */
   barrier?(barrier: Barrier): void;
   /** These threads of one subgroup have reached a barrier of its own. */
   subgroupBarrier?(barrier: Barrier, threads: readonly number[]): void;
@@ -41,6 +43,6 @@ export interface Observer {
   loop?(loop: number, thread: number, isIteration: boolean): void;
   /** Whether to call `step` for this thread, now. */
   wantsValues?(step: number, thread: number): boolean;
-  /** `values` are those of the registers in the step's scope, innermost name first. */
-  step?(step: number, thread: number, values: readonly ScalarValue[]): void;
+  /** `values` are those of the registers in the step's scope, innermost name first. Null is unwritten. */
+  step?(step: number, thread: number, values: readonly (ScalarValue | null)[]): void;
 }

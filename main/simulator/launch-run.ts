@@ -14,11 +14,12 @@ import { locate } from '../ir/source.ts';
 import { compileForCpu, type CompiledKernel } from './codegen/compile.ts';
 import type { Flavour, Observer, ShadowShifts } from './flavour.ts';
 import { Host } from './host.ts';
+import { Leftovers, type Reader } from './leftovers.ts';
 import type { NanTags } from './nan-tags.ts';
 import { ordered, seeded, strided } from './random.ts';
 import { canRace, regionsOf, shadowShift, type Bound, type Region } from './regions.ts';
 import { newShadow, viewsOf, type Views } from './views.ts';
-import { MOST_THREADS, Workgroup } from './workgroup.ts';
+import { MOST_THREADS, Workgroup, type Divergence } from './workgroup.ts';
 
 /** More workgroups than any GPU keeps waiting at once. */
 const MOST_WAITING = 4096;
@@ -31,6 +32,8 @@ export interface LaunchSetup {
   readonly skippedGrid?: Grid;
   /** The launch changes them in place. */
   readonly bound: Bound;
+  /** By memory id, the masks of buffers that have unwritten bytes. A launch that tracks them changes them too. */
+  readonly unwritten?: ReadonlyMap<number, Uint8Array>;
 }
 
 export interface RunOptions {
@@ -46,6 +49,8 @@ export interface RunOptions {
   readonly nans?: NanTags;
   /** What a read out of bounds gives, in place of zero. */
   strayValue?(site: AccessSite): number;
+  /** The byte that a read of unwritten memory finds there, in place of what it holds. */
+  leftoverByte?(reader: Reader): number | undefined;
   /** Barriers, by the start of their span, that order nothing as far as race checks go. */
   readonly removedBarriers?: ReadonlySet<number>;
   /** Subgroups do not wait at those either. Each one's threads still move together, as on a GPU. */
@@ -77,6 +82,8 @@ export class LaunchRun {
   /** By memory id: the screen saw what may be a race. */
   readonly flagged: Uint8Array;
   readonly host = new Host(this);
+  readonly leftovers = new Leftovers(this);
+  readonly divergences = new Map<Barrier, Divergence>();
   current: Workgroup | null = null;
   finished = 0;
   private spentBefore = 0;
@@ -125,7 +132,7 @@ export class LaunchRun {
     this.views = program.memories.map((memory) => {
       const given = memory.space === 'constant' ? constantBytes(memory) : bound.get(memory.id);
       const bytes = given instanceof Uint8Array ? given : new Uint8Array();
-      return given ? viewsOf(memory, bytes, shadows.get(memory.id) ?? null) : null;
+      return given ? viewsOf(memory, bytes, shadows.get(memory.id) ?? null, setup.unwritten?.get(memory.id)) : null;
     });
     this.zeroedMemories = zeroedWorkgroupMemories(program).map(({ id }) => id);
     this.work = Float64Array.of(0, workLimit);
@@ -184,10 +191,6 @@ export class LaunchRun {
 
   isRemoved({ span, isImplicit }: Barrier): boolean {
     return !isImplicit && !!this.options.removedBarriers?.has(span.start);
-  }
-
-  diverged(): KernelFault {
-    return new KernelFault('the threads of a workgroup do not all reach the same barrier');
   }
 
   outOfWork(loop: number): KernelFault {

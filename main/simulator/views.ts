@@ -13,11 +13,13 @@ export interface Views {
   readonly length: number;
   /** A writer's stamp and a reader's for each entry from its start on, if the launch screens it. */
   readonly shadow: Int32Array | null;
+  /** Not zero for each byte that nothing has written, if the launch tracks it. */
+  readonly mask: Views | null;
 }
 
 export const VIEW_NAMES: readonly (keyof Views)[] = ['byte', 'half', 'int', 'float', 'wide', 'length', 'shadow'];
 
-export function viewsOf(memory: Memory, byte: Uint8Array, shadow: Int32Array | null): Views {
+export function viewsOf(memory: Memory, byte: Uint8Array, shadow: Int32Array | null, mask?: Uint8Array): Views {
   const { buffer, byteOffset, length } = byte;
   return {
     byte,
@@ -27,6 +29,7 @@ export function viewsOf(memory: Memory, byte: Uint8Array, shadow: Int32Array | n
     wide: new DataView(buffer, byteOffset, length),
     length: runtimeLength(memory.type, length),
     shadow,
+    mask: mask ? viewsOf(memory, mask, null) : null,
   };
 }
 

@@ -2,8 +2,18 @@
 import type { Grid } from '../../shared/model.ts';
 import type { Barrier, Memory } from '../ir/lowered/program.ts';
 import { paddedSize } from '../ir/types.ts';
-import { DIVERGED, EXCHANGE_SLOTS, FACT, FINISHED, OUT_OF_WORK, type Pause, type Threads } from './codegen/compile.ts';
+import {
+  DIVERGED,
+  EXCHANGE_SLOTS,
+  FACT,
+  FACTS,
+  FINISHED,
+  OUT_OF_WORK,
+  type Pause,
+  type Threads,
+} from './codegen/compile.ts';
 import type { LaunchRun } from './launch-run.ts';
+import { UNWRITTEN } from './leftovers.ts';
 import { runAcrossLanes } from './subgroup.ts';
 import { newShadow, viewsOf, type Views } from './views.ts';
 
@@ -16,6 +26,17 @@ const PAUSE_WEIGHT = 8;
 
 const THREAD_NUMBERS = Int32Array.from({ length: MOST_THREADS }, (_, thread) => thread);
 
+/** The first time that a workgroup's threads did not all reach one barrier, and in how many workgroups that began there. */
+export interface Divergence {
+  readonly workgroup: number;
+  readonly barrier: Barrier;
+  readonly waiting: readonly number[];
+  /** These wait `elsewhere`, or else have ended. */
+  readonly absent: readonly number[];
+  readonly elsewhere: Barrier | null;
+  count: number;
+}
+
 export class Workgroup {
   /** Its place in the grid, x fastest. */
   index = 0;
@@ -24,14 +45,20 @@ export class Workgroup {
   /** A bool is there as 0 or 1, and a 64-bit integer in the second. */
   readonly exchange: Float64Array;
   readonly longExchange: bigint[] = [];
-  private readonly facts = new Int32Array(Math.max(...Object.values(FACT)) + 1);
+  private readonly facts = new Int32Array(FACTS);
   private readonly threads: Threads;
   private readonly pcs: Int32Array;
   private readonly atBarrier: Uint8Array;
+  /** The tracked masks of workgroup memory. */
+  private readonly masks: readonly Uint8Array[];
+  private hasDiverged = false;
 
   constructor(private readonly launch: LaunchRun) {
     const { size, compiled, setup, options } = launch;
     this.views = setup.program.memories.map((memory) => launch.views[memory.id] ?? this.ownViews(memory));
+    this.masks = setup.program.memories.flatMap(
+      ({ id, space }) => (space === 'workgroup' && this.views[id]?.mask?.byte) || [],
+    );
     this.exchange = new Float64Array(size * EXCHANGE_SLOTS);
     this.pcs = new Int32Array(size);
     this.atBarrier = new Uint8Array(size);
@@ -48,6 +75,7 @@ export class Workgroup {
       longExchange: this.longExchange,
       flagged: launch.flagged,
       host: launch.host,
+      leftovers: launch.leftovers,
       observer: options.observer,
       nans: options.nans,
     });
@@ -55,10 +83,11 @@ export class Workgroup {
 
   /** Workgroup memory, or local memory. */
   private ownViews(memory: Memory): Views {
-    const { compiled, size, shifts } = this.launch;
+    const { compiled, size, shifts, options } = this.launch;
     const bytes = paddedSize(memory.type) * (memory.space === 'local' && compiled.pauses.length > 1 ? size : 1);
     const shift = shifts[memory.id] ?? null;
-    return viewsOf(memory, new Uint8Array(bytes), shift === null ? null : newShadow(bytes, shift));
+    const mask = options.flavour?.tracked?.includes(memory.id) ? new Uint8Array(bytes) : undefined;
+    return viewsOf(memory, new Uint8Array(bytes), shift === null ? null : newShadow(bytes, shift), mask);
   }
 
   get id(): Grid {
@@ -74,7 +103,9 @@ export class Workgroup {
     facts[FACT.workgroup_id + 2] = Math.floor(index / x / y);
     facts[FACT.groupStart] = facts[FACT.storage] = facts[FACT.workgroup] = launch.nextStamp();
     for (const id of launch.zeroedMemories) this.views[id]?.int.fill(0);
+    for (const mask of this.masks) mask.fill(UNWRITTEN);
     if (launch.isLockstep) this.pcs.fill(0);
+    this.hasDiverged = false;
     launch.spend(launch.size * launch.compiled.weight);
   }
 
@@ -82,12 +113,48 @@ export class Workgroup {
   advance(): boolean {
     if (this.launch.isLockstep) return this.advanceBySubgroups();
     const { order, size } = this.launch;
-    for (let pc = 0; (pc = this.threads(order, 0, size, pc)) !== FINISHED;) this.pass(this.pauseAt(pc));
-    return true;
+    for (let pc = 0; ; this.pass(this.pauseAt(pc))) {
+      const next = this.threads(order, 0, size, pc);
+      if (next === DIVERGED) return this.advanceApart(pc);
+      if ((pc = next) === FINISHED) return true;
+    }
+  }
+
+  /** Threads that went on together from `pc` have not stopped together, so from here each has a place of its own. */
+  private advanceApart(pc: number): boolean {
+    const [at = 0, earlier = 0, own = 0] = this.facts.subarray(FACT.parting);
+    this.launch.order.forEach((thread, k) => {
+      this.pcs[thread] = k < at ? earlier : k === at ? own : pc;
+      this.atBarrier[thread] = Number(k <= at);
+    });
+    return this.advanceBySubgroups();
+  }
+
+  /** As most GPUs do, it lets all that wait go on, wherever they wait. */
+  private passApart(): void {
+    const { launch, pcs } = this;
+    const places = [...new Set(pcs)].filter((pc) => pc !== FINISHED).sort((a, b) => a - b);
+    const [first = 0, second = FINISHED] = places;
+    const barrierAt = (pc: number): Barrier => (this.pauseAt(pc) as { barrier: Barrier }).barrier;
+    const threadsAt = (pc: number): number[] => [...pcs.keys()].filter((thread) => pcs[thread] === pc);
+    if (!this.hasDiverged) {
+      const barrier = barrierAt(first);
+      const known = launch.divergences.get(barrier) ?? {
+        workgroup: this.index,
+        barrier,
+        waiting: threadsAt(first),
+        absent: threadsAt(second),
+        elsewhere: second === FINISHED ? null : barrierAt(second),
+        count: 0,
+      };
+      known.count++;
+      launch.divergences.set(barrier, known);
+    }
+    this.hasDiverged = true;
+    for (const pc of places) this.pass(this.pauseAt(pc));
   }
 
   private pauseAt(pc: number): Pause {
-    if (pc === DIVERGED) throw this.launch.diverged();
     if (pc <= OUT_OF_WORK) throw this.launch.outOfWork(OUT_OF_WORK - pc);
     return this.launch.compiled.pauses[pc] as Pause;
   }
@@ -111,10 +178,10 @@ export class Workgroup {
         continue;
       }
       const pc = pcs[0] as number;
-      if (pcs.some((other) => other !== pc)) throw launch.diverged();
-      if (pc === FINISHED) return true;
-      this.pass(this.pauseAt(pc));
+      if (pcs.some((other) => other !== pc)) this.passApart();
+      else if (pc !== FINISHED) this.pass(this.pauseAt(pc));
       this.atBarrier.fill(0);
+      if (pc === FINISHED && pcs.every((other) => other === pc)) return true;
     }
     return false;
   }

@@ -17,7 +17,7 @@ export function describeAccess(run: LaunchRun, site: AccessSite, offset: number,
   const kind = KINDS[site.kind];
   if (!(bound instanceof TextureView)) {
     const { name, type } = elementAt(site, offset);
-    const value = formatStored(type, (run.current?.views[memory.id] as Views).byte, offset);
+    const value = formatStored(type, run.current?.views[memory.id] as Views, offset);
     return { kind, line, element: name, value };
   }
   const [width, height, depth, levels] = bound.size(0);

@@ -5,6 +5,7 @@ import type { ScalarValue } from '../../ir/scalars.ts';
 import type { Observer, SourceStep } from '../../simulator/flavour.ts';
 import type { ThreadId } from '../../simulator/host.ts';
 import { KernelFault, type LaunchRun } from '../../simulator/launch-run.ts';
+import { undefinedMemories } from '../../simulator/leftovers.ts';
 import type { Workgroup } from '../../simulator/workgroup.ts';
 import type { Barrier, Memory, AccessSite } from '../../ir/lowered/program.ts';
 import { locate, type Span } from '../../ir/source.ts';
@@ -14,7 +15,7 @@ import { describeAccess } from './effects.ts';
 export interface ThreadListener {
   /** The thread is about to run a statement. Gives whether to call `values`, or `stop` to end the run. */
   step(number: number, step: SourceStep): boolean | 'stop';
-  values?(step: SourceStep, registers: readonly ScalarValue[], workgroup: Workgroup): void;
+  values?(step: SourceStep, registers: readonly (ScalarValue | null)[], workgroup: Workgroup): void;
   /**
    * Describing an effect costs time, so it is left to the listener.
    *
@@ -92,7 +93,8 @@ export function follow(
 
   const observed = memories.filter(({ space }) => space !== 'local' && space !== 'constant').map(({ id }) => id);
   const firstWorkgroup = inTurn ? undefined : followed.workgroup;
-  const run = trial.start({ seed, firstWorkgroup, observer, flavour: { observesSteps: true, observed } });
+  const flavour = { observesSteps: true, observed, tracked: undefinedMemories(trial.inputs) };
+  const run = trial.start({ seed, firstWorkgroup, observer, flavour });
 
   // Only the host hears the thread and the index of an access out of bounds.
   const stray = run.host.stray.bind(run.host);

@@ -12,9 +12,9 @@ import { formatStored, formatValue } from './values.ts';
 function formatPlace({ memory, type, offset, indices }: MemoryPlace, { views }: Workgroup, thread: number): string {
   // The registers that hold those indices are not among a step's values.
   if (indices.length > 0) return `part of ${memory.variable?.name ?? 'an array'}`;
-  const [bytes, size] = [(views[memory.id] as Views).byte, paddedSize(memory.type)];
-  const isPerThread = memory.space === 'local' && bytes.length > size;
-  return formatStored(type, bytes, offset + (isPerThread ? thread * size : 0));
+  const [own, size] = [views[memory.id] as Views, paddedSize(memory.type)];
+  const isPerThread = memory.space === 'local' && own.byte.length > size;
+  return formatStored(type, own, offset + (isPerThread ? thread * size : 0));
 }
 
 export class Locals {
@@ -24,7 +24,12 @@ export class Locals {
   private readonly frames: Map<Scope, string>[] = [];
 
   /** Gives indices into `all`. */
-  describe(step: SourceStep, registers: readonly ScalarValue[], workgroup: Workgroup, thread: number): number[] {
+  describe(
+    step: SourceStep,
+    registers: readonly (ScalarValue | null)[],
+    workgroup: Workgroup,
+    thread: number,
+  ): number[] {
     let next = 0;
     const texts = new Map<Scope, string>();
     const visible = new Map<string, Scope>();
@@ -35,7 +40,7 @@ export class Locals {
       else
         texts.set(
           scope,
-          formatValue(type as DataType, () => registers[next++] ?? 0),
+          formatValue(type as DataType, () => registers[next++] ?? null),
         );
       if (!visible.has(name)) visible.set(name, scope);
     }

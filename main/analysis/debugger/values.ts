@@ -5,6 +5,7 @@ import { formatScalar, READ_SCALAR, viewOf } from '../../../shared/scalars.ts';
 import type { ScalarValue } from '../../ir/scalars.ts';
 import type { Memory, AccessSite } from '../../ir/lowered/program.ts';
 import { partOffset, partType } from '../../ir/types.ts';
+import type { Views } from '../../simulator/views.ts';
 
 /** Of one value; the rest of an array is counted instead. */
 const MOST_SCALARS = 64;
@@ -15,8 +16,8 @@ export interface Element {
   readonly offset: number;
 }
 
-/** Scalars are asked for in order. */
-type ScalarSource = (scalar: Scalar, offset: number) => ScalarValue;
+/** Scalars are asked for in order. Null is one that nothing has written. */
+type ScalarSource = (scalar: Scalar, offset: number) => ScalarValue | null;
 
 export function formatValue(type: DataType, source: ScalarSource, start = 0): string {
   let scalars = 0;
@@ -24,6 +25,7 @@ export function formatValue(type: DataType, source: ScalarSource, start = 0): st
     if (part.kind === 'scalar') {
       scalars++;
       const value = source(part.scalar, offset);
+      if (value === null) return 'unwritten';
       return part.isBool ? String(Boolean(value)) : formatScalar(value as number | bigint, part.scalar);
     }
     if (part.kind === 'struct') {
@@ -41,9 +43,9 @@ export function formatValue(type: DataType, source: ScalarSource, start = 0): st
   return format(type, start);
 }
 
-export function formatStored(type: DataType, bytes: Uint8Array, start: number): string {
-  const view = viewOf(bytes);
-  return formatValue(type, (scalar, offset) => READ_SCALAR[scalar](view, offset), start);
+export function formatStored(type: DataType, { byte, mask }: Pick<Views, 'byte' | 'mask'>, start: number): string {
+  const view = viewOf(byte);
+  return formatValue(type, (scalar, offset) => (mask?.byte[offset] ? null : READ_SCALAR[scalar](view, offset)), start);
 }
 
 function partOf({ name, type, offset }: Element, index: number): Element {

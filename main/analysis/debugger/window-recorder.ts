@@ -3,6 +3,7 @@ import type { CellState, Effect, StepState, StepWindow } from '../../../shared/d
 import type { SourceStep } from '../../simulator/flavour.ts';
 import type { Workgroup } from '../../simulator/workgroup.ts';
 import type { Program } from '../../ir/lowered/program.ts';
+import type { ScalarValue } from '../../ir/scalars.ts';
 import type { ThreadListener } from './follower.ts';
 import { Locals } from './locals.ts';
 import { WorkgroupMemory } from './workgroup-memory.ts';
@@ -58,7 +59,7 @@ export class WindowRecorder implements ThreadListener {
     return number >= this.from - 1;
   }
 
-  values(step: SourceStep, registers: readonly (number | boolean)[], workgroup: Workgroup): void {
+  values(step: SourceStep, registers: readonly (ScalarValue | null)[], workgroup: Workgroup): void {
     const { memory, number } = this;
     const locals = this.locals.describe(step, registers, workgroup, this.thread);
     if (number < this.from) return;

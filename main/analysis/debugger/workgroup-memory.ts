@@ -48,7 +48,7 @@ export class WorkgroupMemory {
   private stateOf(cell: number, { views }: Workgroup): CellState {
     const { memory, type, offset } = this.cells[cell] as (typeof this.cells)[number];
     const [thread = 0, line = 0] = [this.threads[cell], this.lines[cell]];
-    const value = formatStored(type, (views[memory] as Views).byte, offset);
+    const value = formatStored(type, views[memory] as Views, offset);
     return { cell, value, writer: line > 0 ? { thread, line } : null };
   }
 }

@@ -88,7 +88,7 @@ function describe({ inputs, program }: Trial, { workgroup, thread, site, step, o
     line: locate(program.kernel.source, site.span.start).line,
     isAtomic: site.isAtomic,
     element: name,
-    value: formatStored(type, bytes, 0),
+    value: formatStored(type, { byte: bytes, mask: null }, 0),
   };
 }
 

@@ -20,6 +20,7 @@ import type { Catalog } from '../../trace/catalog.ts';
 import { RunContents } from '../buffers/moments.ts';
 import { FollowedContents } from './followed-contents.ts';
 import type { TrialInputs } from './trial.ts';
+import { UnwrittenBytes } from './unwritten-bytes.ts';
 
 interface Computed {
   readonly bytes: Uint8Array;
@@ -39,6 +40,8 @@ export function lastPositions(catalog: Catalog, run: number): Map<number, number
 export class LaunchInputs {
   private readonly contents: FollowedContents;
   private readonly resources: Resources;
+  private readonly unwritten: UnwrittenBytes;
+  private hasStarted = false;
   private readonly computed = new Map<number, Computed>();
   private readonly unknownTextures = new Set<number>();
   private readonly lacksContents: boolean;
@@ -53,6 +56,7 @@ export class LaunchInputs {
   ) {
     this.contents = new FollowedContents(new RunContents(catalog.trace, run));
     this.resources = new Resources(catalog);
+    this.unwritten = new UnwrittenBytes(catalog);
     const { withoutContents, replay } = getRun(catalog.trace, run);
     this.lacksContents = withoutContents > 0;
     this.rule = replay;
@@ -69,12 +73,14 @@ export class LaunchInputs {
       if (this.unknownTextures.has(resource)) throw this.missing(resource);
     const setup = this.resources.setUp(program, operation, (buffer, range) => this.read(buffer, range, position));
     const nulled = nulledMemories(catalog, program, operation, this.rule);
-    return nulled.length > 0 ? { ...setup, nulled } : setup;
+    const unwritten = this.hasStarted || position === 0 ? this.unwritten.masksFor(operation, setup) : undefined;
+    return { ...setup, unwritten, nulled: nulled.length > 0 ? nulled : undefined };
   }
 
   /** Takes every command in order. `result` is what a launch left, if it was run to its end. */
   pass(command: Command, result: LaunchSetup | null = null): void {
     const { operation, status, position } = command;
+    this.hasStarted = true;
     if (status !== 'ran') return;
     if (isImageCopy(operation)) this.forget(command);
     else if (operation.kind === 'texture') this.transfer(command, operation);
@@ -90,10 +96,12 @@ export class LaunchInputs {
         } else if (this.lacksContents && binding.range) this.remember(binding.resource, binding.range.offset, left);
       }
     }
+    this.unwritten.pass(operation, result);
     this.contents.pass(command, this.catalog.uses(operation));
     for (const id of resourcesOf(this.catalog, operation)) {
       if (this.lastUse.get(id) !== position) continue;
       this.contents.release(id);
+      this.unwritten.release(id);
       this.computed.delete(id);
       this.resources.textures.delete(id);
     }

@@ -63,7 +63,9 @@ export class Trial {
     this.spent += BYTE_WEIGHT * copied;
     const { subgroupSize, workLimit } = this.limits;
     const flavour = { ...options.flavour, nulled: this.inputs.nulled };
-    return new LaunchRun({ ...this.inputs, bound }, { subgroupSize, workLimit, ...options, flavour });
+    const masks = flavour.tracked && this.inputs.unwritten;
+    const unwritten = masks?.size ? (copyRegions(this.program, masks, this.written)[0] as typeof masks) : undefined;
+    return new LaunchRun({ ...this.inputs, bound, unwritten }, { subgroupSize, workLimit, ...options, flavour });
   }
 
   /** @throws KernelFault */

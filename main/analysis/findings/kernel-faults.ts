@@ -2,11 +2,13 @@
 import type { LaunchCommand } from '../../trace/commands.ts';
 import type { Command } from '../../trace/operations.ts';
 import type { Program } from '../../ir/lowered/program.ts';
+import { undefinedMemories } from '../../simulator/leftovers.ts';
 import { kernelName } from '../../trace/describe.ts';
 import { lastPositions, LaunchInputs } from '../execution/launch-inputs.ts';
 import { findRaces } from '../execution/race-detector.ts';
 import { CUT_SHORT, Sampler } from '../execution/sampling.ts';
 import type { Trial } from '../execution/trial.ts';
+import { reportDivergentBarriers } from './kernel/divergent-barrier.ts';
 import { Examined } from './kernel/examined.ts';
 import { reportNanOrigins } from './kernel/nan-origin.ts';
 import { reportOutOfBounds } from './kernel/out-of-bounds.ts';
@@ -14,6 +16,7 @@ import { reportRaces } from './kernel/races.ts';
 import { reportRedundantAccesses } from './kernel/redundant-access.ts';
 import { reportSkippedGrid } from './kernel/skipped-grid.ts';
 import { raceFreeSubgroupSize, reportSubgroupSize } from './kernel/subgroup-size.ts';
+import { reportUninitializedReads } from './kernel/uninitialized-read.ts';
 import { UnwrittenOutputs } from './kernel/unwritten-output.ts';
 import type { CheckContext, FindingSource } from './source.ts';
 
@@ -51,11 +54,14 @@ export class KernelFaults implements FindingSource {
 
   private examine(command: LaunchCommand, trial: Trial): Examined {
     const { catalog, ledger } = this.context;
-    const examined = new Examined(catalog, ledger, command, trial, trial.run({ flavour: { screens: true } }));
-    const races = findRaces(trial, examined.run);
+    const run = trial.run({ flavour: { screens: true, tracked: undefinedMemories(trial.inputs) } });
+    const examined = new Examined(catalog, ledger, command, trial, run);
+    const races = findRaces(trial, run);
     const hasRace = races.some(({ isSameValue }) => !isSameValue);
     const raceFreeSize = hasRace ? raceFreeSubgroupSize(examined) : undefined;
     reportRaces(examined, races, raceFreeSize);
+    reportDivergentBarriers(examined);
+    reportUninitializedReads(examined, races);
     reportSkippedGrid(examined);
     reportOutOfBounds(examined);
     reportNanOrigins(examined);

@@ -151,6 +151,8 @@ class Writer {
         return accessCode(this.signature, instruction);
       case 'zero':
         return clearCode(instruction.memory);
+      case 'undefine':
+        return [];
       case 'stray':
         return zeroCode(instruction.targets);
       case 'barrier':

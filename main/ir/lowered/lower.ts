@@ -76,6 +76,7 @@ class Lowering {
     this.b.span = span;
     if (value) store(this.b, place, value);
     else if (this.kernel.rules.zeroed.includes(space)) zero(this.b, place);
+    else this.b.emit({ op: 'undefine', variable, held: 'root' in place ? place.root : place.memory });
     this.places.set(variable, place);
     this.name(name, type, place);
   }

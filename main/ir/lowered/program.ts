@@ -126,6 +126,8 @@ export type Instruction = Readonly<
       site: AccessSite;
     }
   | { op: 'zero'; memory: Memory }
+  /** A thread's variable starts afresh, with no value. */
+  | { op: 'undefine'; variable: Variable; held: Tree | Memory }
   /** An index into registers was out of bounds. The targets become zero. */
   | { op: 'stray'; targets: readonly Register[]; index: Atom; count: number; site: AccessSite }
   | { op: 'barrier'; barrier: Barrier }

@@ -14,9 +14,10 @@ import {
 import type { Span } from '../../ir/source.ts';
 import { CarriedBits } from './carried-bits.ts';
 import type { Flavour, ShadowShifts, SourceStep } from '../flavour.ts';
-import { MemoryCode, strayCode } from './memory-code.ts';
+import { MASK, MemoryCode, strayCode } from './memory-code.ts';
 import { makeResumable, type Code } from './resumable.ts';
 import { atomCode, isFloat, natural, REGISTER_NAME, ScalarCode } from './scalar-code.ts';
+import { UnwrittenFlags } from './unwritten-code.ts';
 import { VIEW_NAMES } from '../views.ts';
 
 /** What a thread returns, besides the number of a pause. A loop that ran out of work gives `OUT_OF_WORK - id`. */
@@ -32,7 +33,10 @@ export const FACT = {
   groupStart: 7,
   storage: 8,
   workgroup: 9,
+  /** After `DIVERGED`: where in the order a thread stopped apart, the pause of those before it, and its own. */
+  parting: 10,
 } as const;
+export const FACTS = FACT.parting + 3;
 /** The values that one thread hands to a subgroup operation, or gets from a texture. */
 export const EXCHANGE_SLOTS = 8;
 /** Each takes room on the stack, which holds about 120,000. Further registers go in an array. */
@@ -87,6 +91,7 @@ class Generator {
   readonly inputs = new Map<string, string>();
   readonly scalars: ScalarCode;
   private readonly memory: MemoryCode;
+  private readonly unwritten: UnwrittenFlags;
   private readonly pollingLoops: ReadonlySet<number>;
 
   constructor(
@@ -95,6 +100,7 @@ class Generator {
     shifts: ShadowShifts,
   ) {
     this.scalars = new ScalarCode(new CarriedBits(program));
+    this.unwritten = new UnwrittenFlags(program, flavour, this.scalars);
     this.pollingLoops = atomicRoles(program).pollingLoops;
     const pauses =
       this.pollingLoops.size > 0 ||
@@ -166,7 +172,7 @@ class Generator {
     const own = `t * ${EXCHANGE_SLOTS}`;
     switch (instruction.op) {
       case 'set':
-        return this.set(instruction);
+        return this.set(instruction) + this.unwritten.afterSet(instruction);
       case 'input':
         this.inputs.set(atomCode(instruction.target), this.input(instruction));
         return [];
@@ -178,6 +184,10 @@ class Generator {
         return this.memory.access(instruction);
       case 'zero':
         return this.memory.zero(instruction.memory);
+      case 'undefine':
+        return 'space' in instruction.held
+          ? this.memory.undefine(instruction.held)
+          : this.unwritten.undefine(instruction.held);
       case 'stray': {
         const { site, targets, index, count } = instruction;
         return strayCode(site, targets, natural(atomCode(index), index.scalar), String(count), this.scalars);
@@ -213,7 +223,9 @@ class Generator {
       case 'step': {
         if (!this.flavour.observesSteps) return [];
         const id = this.steps.push(instruction) - 1;
-        const values = registersIn(instruction.scope).map((atom) => natural(atomCode(atom), atom.scalar));
+        const values = registersIn(instruction.scope).map((atom) =>
+          this.unwritten.orNull(atom, natural(atomCode(atom), atom.scalar)),
+        );
         return `if (observer.wantsValues(${id}, t)) observer.step(${id}, t, [${values.join(', ')}]);`;
       }
     }
@@ -233,14 +245,15 @@ function sourceOf(program: Program, generator: Generator, code: string, slots: n
   const registers = names.slice(0, MOST_LOCALS).map((name) => `let ${name} = ${firstValue(name)};`);
   const spilled = new Map(names.slice(MOST_LOCALS).map((name, i) => [name, `spilled[${i}]`]));
   const views = program.memories.flatMap(({ id }) =>
-    VIEW_NAMES.filter((view) => mentioned.has(`${view}${id}`)).map(
-      (view) => `const ${view}${id} = views[${id}].${view};`,
-    ),
+    VIEW_NAMES.flatMap((view) => [
+      mentioned.has(`${view}${id}`) ? `const ${view}${id} = views[${id}].${view};` : [],
+      mentioned.has(`${MASK}${view}${id}`) ? `const ${MASK}${view}${id} = views[${id}].mask.${view};` : [],
+    ]).flat(),
   );
   const eachSpace = (line: (suffix: string, fact: number) => string): string =>
     `${line('S', FACT.storage)} ${line('W', FACT.workgroup)}`;
   return `'use strict';
-const { views, facts, work, exchange, longExchange, flagged, host, observer, nans } = environment;
+const { views, facts, work, exchange, longExchange, flagged, host, leftovers, observer, nans } = environment;
 const castI = new Int32Array(1), castF = new Float32Array(castI.buffer);
 const spilled = [${Array.from(spilled.keys(), firstValue).join()}];
 ${scalars.library.map((_, i) => `const lib${i} = library[${i}];`).join('\n')}
@@ -259,7 +272,7 @@ let pc = start, next = ${FINISHED};
 thread: {
 ${spilled.size > 0 ? code.replace(REGISTER_NAME, (name) => spilled.get(name) ?? name) : code}
 }
-if (k > from && next !== reached) return ${DIVERGED};
+if (k > from && next !== reached) { facts.set([k, reached, next], ${FACT.parting}); reached = ${DIVERGED}; break; }
 reached = next;
 }
 work[0] += spent;

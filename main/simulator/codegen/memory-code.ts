@@ -5,6 +5,10 @@ import type { Address, Atom, Instruction, Memory, MemoryPlace, AccessSite } from
 import { paddedSize } from '../../ir/types.ts';
 import type { Flavour, ShadowShifts } from '../flavour.ts';
 import { atomCode, natural, type ScalarCode } from './scalar-code.ts';
+import { leftoverCode } from './unwritten-code.ts';
+
+/** Before the name of a view, for the same view of its mask. */
+export const MASK = 'mask_';
 
 type Access = Extract<Instruction, { place: MemoryPlace }>;
 
@@ -57,12 +61,20 @@ export class MemoryCode {
     private readonly pauses: boolean,
   ) {}
 
-  zero({ id, type }: Memory): string {
+  zero(memory: Memory): string {
+    return this.fill(memory, `int${memory.id}`, 0);
+  }
+
+  undefine(memory: Memory): string {
+    return this.flavour.tracked?.includes(memory.id) ? this.fill(memory, `${MASK}int${memory.id}`, -1) : '';
+  }
+
+  private fill({ type }: Memory, view: string, word: number): string {
     const words = paddedSize(type) / 4;
     const start = this.pauses ? `t * ${words}` : '0';
     // Calling `fill` costs more than a short loop.
-    if (words <= 64) return `for (let at = ${start}, end = at + ${words}; at < end; at++) int${id}[at] = 0;`;
-    return `int${id}.fill(0, ${start}, ${start} + ${words});`;
+    if (words <= 64) return `for (let at = ${start}, end = at + ${words}; at < end; at++) ${view}[at] = ${word};`;
+    return `${view}.fill(${word}, ${start}, ${start} + ${words});`;
   }
 
   access(access: Access): string {
@@ -119,15 +131,27 @@ export class MemoryCode {
     return `${cellCode(memory, scalar, component, encoded)};${marks ? ` nans.stored(${code}, ${site.id});` : ''}`;
   }
 
+  /** Follows the read of a component into `target`, or without one its write. */
+  private track({ place: { memory }, site }: Access, scalar: AnyScalar, component: number, target?: Atom): string {
+    if (!this.flavour.tracked?.includes(memory.id)) return '';
+    const raw = unsignedOf(bitsOf(scalar));
+    const zero = atomCode(literal(raw, 0));
+    if (!target) return ` ${MASK}${cellCode(memory, raw, component, zero)};`;
+    const call = `inMemory(${site.id}, t, at * ${unitOf(scalar)} + ${component * bytesOf(scalar)}, '${scalar}')`;
+    return ` if (${MASK}${cellCode(memory, raw, component)} !== ${zero}) ${leftoverCode(call, target, this.scalars)}`;
+  }
+
   private move(access: Access, scalar: AnyScalar): string {
     const { memory } = access.place;
-    if (access.op === 'load') return access.targets.map((target, i) => this.read(memory, target, i)).join(' ');
+    const read = (target: Atom, i: number): string =>
+      this.read(memory, target, i) + this.track(access, scalar, i, target);
+    if (access.op === 'load') return access.targets.map(read).join(' ');
     if (access.op === 'store') {
       const write = (arg: Atom, i: number): string => {
         const bits = this.scalars.bits.of(arg);
         return bits ? `${cellCode(memory, 'i32', i, bits)};` : this.write(access, scalar, i, atomCode(arg));
       };
-      return access.args.map(write).join(' ');
+      return access.args.map((arg, i) => write(arg, i) + this.track(access, scalar, i)).join(' ');
     }
     const { target, update, args } = access;
     const [old, first = '', second] = [target, ...args].map(atomCode);
@@ -137,7 +161,7 @@ export class MemoryCode {
         : update === 'exchange'
           ? first
           : this.scalars.operation(update, [target, ...args], scalar);
-    return `${this.read(memory, target, 0)} ${this.write(access, scalar, 0, `(${next})`)}`;
+    return `${read(target, 0)} ${this.write(access, scalar, 0, `(${next})`)}${this.track(access, scalar, 0)}`;
   }
 
   /**

@@ -31,6 +31,13 @@ export function pathIn(type: Type, offset: number): string {
   return leafAt(type, offset).path;
 }
 
+/** Down to a vector's component. */
+export function scalarPathIn(type: Type, offset: number): string {
+  const steps: string[] = [];
+  if (isStored(type)) placeAt(type, offset, steps);
+  return steps.join('');
+}
+
 /** Without the axes that have one value. */
 function describeCoordinates(index: number, extent: Grid): string {
   const shown = coordinatesOf(index, extent).slice(0, extent[2] > 1 ? 3 : extent[1] > 1 ? 2 : 1);
@@ -46,7 +53,7 @@ export interface KernelOccurrence extends Pick<Occurrence, 'kind' | 'severity' |
 export class Examined {
   readonly program: Program;
 
-  /** `run` is the trial's first, with the `screens` flavour. */
+  /** `run` is the trial's first, which screens and tracks. */
   constructor(
     private readonly catalog: Catalog,
     private readonly ledger: Ledger,
@@ -82,9 +89,13 @@ export class Examined {
     return `workgroup ${describeCoordinates(index, this.trial.inputs.grid)}`;
   }
 
+  describeLocal(thread: number): string {
+    return describeCoordinates(thread, this.program.kernel.workgroupSize);
+  }
+
   describeThread({ workgroup, thread }: ThreadId, namesWorkgroup = this.run.workgroups > 1): string {
     const group = namesWorkgroup ? ` of ${this.describeWorkgroup(workgroup)}` : '';
-    return `thread ${describeCoordinates(thread, this.program.kernel.workgroupSize)}${group}`;
+    return `thread ${this.describeLocal(thread)}${group}`;
   }
 
   /** `offset` is into the binding. Null for memory that is not a buffer. */
