@@ -21,12 +21,12 @@ compute((pass) => races(pass, data).dispatchWorkgroups(1));
 device.pushErrorScope('validation'); device.createBuffer({ size: 4, usage: 0 }); await device.popErrorScope();
 await show(data);`),
   );
-  await json('replay', trace, '--shader', `races=${write('.wgsl', RACES.replace('a[0] = i', 'a[i] = 77u'))}`);
   // WebGPU has no binary modules.
   const opened = Trace.open(trace);
   addModule(opened, 1e6, Buffer.from('code'));
   sealRecording(opened);
   opened.close();
+  await json('replay', trace, '--shader', `races=${write('.wgsl', RACES.replace('a[0] = i', 'a[i] = 77u'))}`);
   whole = readFileSync(trace);
 });
 
