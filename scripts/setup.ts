@@ -5,7 +5,7 @@ import { ensureNativeModules } from '../main/host/setup/native-modules.ts';
 import { ensureWindow } from '../main/host/setup/window.ts';
 import { BROWSER, hasDisplay, hasProgram, VIRTUAL_DISPLAY, type SystemPackages } from '../main/host/system.ts';
 import { ensureFreshBuild } from './fresh-build.ts';
-import { ensureTestTools, isCi } from './test-tools.ts';
+import { ensureTestPython, ensureTestTools, isCi } from './test-tools.ts';
 
 const forTests = process.argv.includes('--tests');
 
@@ -28,6 +28,6 @@ function attempt(step: () => void, { required }: { required: boolean }): void {
 
 // A user who has no window still has the browser view.
 attempt(() => ensureWindow(forTests ? testPackages() : undefined), { required: forTests });
-if (forTests) attempt(ensureTestTools, { required: isCi });
+if (forTests) for (const step of [ensureTestTools, ensureTestPython]) attempt(step, { required: isCi });
 attempt(ensureNativeModules, { required: true });
 attempt(ensureFreshBuild, { required: true });

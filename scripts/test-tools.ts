@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { UserError } from '../shared/errors.ts';
 import { runtimeFolder } from '../main/host/paths.ts';
 import { addCondaPackages, createCondaEnvironment } from '../main/host/setup/conda.ts';
+import { run } from '../main/host/setup/run.ts';
 import { hasProgram } from '../main/host/system.ts';
 
 const PACKAGES = [
@@ -49,4 +50,30 @@ export function ensureTestTools(): void {
   const driver = { api_version: '1.4.0', library_path: './lib/libvulkan_lvp.so' };
   writeFileSync(manifest, JSON.stringify({ file_format_version: '1.0.0', ICD: driver }));
   writeFileSync(receipt, PACKAGES.join('\n'));
+}
+
+const PYTHON = 'python=3.11';
+const FROM_PYPI = ['taichi==1.7.4', 'numpy==2.4.6', 'ruff==0.17.5', 'mypy==2.4.1'];
+
+/** Apart from the other tools, since the linter needs it while they are being installed. */
+const pythonFolder = join(runtimeFolder, 'python');
+const pythonReceipt = join(pythonFolder, 'packages.txt');
+const pythonPackages = [PYTHON, ...FROM_PYPI].join('\n');
+
+/** Has Taichi, and Python's linter and type checker. */
+export const testPython = join(pythonFolder, 'bin', 'python');
+
+export function hasTestPython(): boolean {
+  return existsSync(pythonReceipt) && readFileSync(pythonReceipt, 'utf8') === pythonPackages;
+}
+
+export function ensureTestPython(): void {
+  if (hasTestPython()) return;
+  if (process.platform !== 'linux' || !hasProgram('micromamba'))
+    throw new UserError('The tests of Taichi and the checks of Python need Linux and micromamba, to get their tools.');
+  console.log('Downloading Python, Taichi, ruff and mypy…');
+  rmSync(pythonFolder, { recursive: true, force: true });
+  createCondaEnvironment(pythonFolder, [PYTHON, 'pip']);
+  run(testPython, ['-m', 'pip', 'install', '--quiet', ...FROM_PYPI]);
+  writeFileSync(pythonReceipt, pythonPackages);
 }

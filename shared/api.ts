@@ -61,8 +61,10 @@ const moment = z.union([
 ]);
 
 const view = z.discriminatedUnion('as', [
-  /** The type that this launch's kernel gives the slot. */
+  /** The type that the program gives the slot, or else this launch's kernel. */
   z.object({ as: z.literal('binding'), launch: whole, group: whole, binding: whole }),
+  /** The type that the program gives a whole buffer. */
+  z.object({ as: z.literal('program'), buffer: whole }),
   z.object({ as: z.literal('scalar'), scalar }),
   /** Counted from the start of the buffer. */
   z.object({ as: z.literal('layout'), layout: bufferLayout }),

@@ -8,7 +8,8 @@ import type { Range } from '../../../shared/ranges.ts';
 import { ARRAY_SCALARS } from '../../../shared/scalars.ts';
 import { findLaunchUsing, getCommand, getLaunch } from '../../trace/commands.ts';
 import { END_OF_RUN, lastWrite, writersFrom } from '../../trace/contents.ts';
-import { declarationAt, type Catalog } from '../../trace/catalog.ts';
+import type { Catalog } from '../../trace/catalog.ts';
+import { meaningOf, programTypeOf } from '../../trace/program-types.ts';
 import { scalarsIn } from '../compare/values.ts';
 import { positionOf } from './moments.ts';
 
@@ -21,9 +22,17 @@ interface TypedBinding {
 
 export function typeOfView(catalog: Catalog, run: number, view: BufferView): DataType {
   if (view.as === 'layout') return layoutType(view.layout);
+  if (view.as === 'program') {
+    const program = programTypeOf(catalog, view.buffer);
+    if (program) return program.type;
+    throw new UserError(`The program gives no type to buffer #${view.buffer}.`);
+  }
   if (view.as !== 'binding') return runtimeArray(scalarType(view.as === 'hex' ? 'u8' : view.scalar));
   const { operation } = getLaunch(catalog.trace, run, view.launch);
-  const type = declarationAt(catalog.kernel(operation.kernel), view)?.type;
+  const bound = catalog
+    .bindings(operation.bindingSet)
+    .find(({ group, binding }) => group === view.group && binding === view.binding);
+  const type = bound && meaningOf(catalog, operation.kernel, bound).type;
   if (type) return type;
   throw new UserError(`Launch ${view.launch} gives no type to group ${view.group}, binding ${view.binding}.`);
 }
@@ -31,8 +40,10 @@ export function typeOfView(catalog: Catalog, run: number, view: BufferView): Dat
 function bindingsIn(catalog: Catalog, run: number, launch: number | undefined, buffer: number): TypedBinding[] {
   if (launch === undefined) return [];
   const { kernel, bindingSet } = getLaunch(catalog.trace, run, launch).operation;
-  return catalog.bindings(bindingSet).flatMap(({ resource, range, group, binding, name }): TypedBinding[] => {
-    const type = resource === buffer && declarationAt(catalog.kernel(kernel), { group, binding })?.type;
+  return catalog.bindings(bindingSet).flatMap((bound): TypedBinding[] => {
+    const { resource, range, group, binding } = bound;
+    if (resource !== buffer) return [];
+    const { name, type } = meaningOf(catalog, kernel, bound);
     return type && range ? [{ view: { as: 'binding', launch, group, binding }, variable: name, type, range }] : [];
   });
 }
@@ -52,12 +63,18 @@ function typeFrom(bindings: readonly TypedBinding[], isInPlace: boolean): Buffer
 }
 
 /**
- * Beside a launch that binds the buffer, its kernel's type. Elsewhere, that of the kernel that wrote these contents or
+ * The program's own type, if it has one. Else beside a launch that binds the buffer, its kernel's. Elsewhere, that of the kernel that wrote these contents or
  * first reads them, or else of what they were copied or uploaded from. Null when the trace does not say.
  */
 export function typeAt(catalog: Catalog, asked: number, moment: Moment): BufferType | null {
   const { trace } = catalog;
   const { run } = moment;
+  const program = programTypeOf(catalog, asked);
+  if (program) {
+    const whole = { offset: 0, size: catalog.bufferSize(asked) };
+    const view = { as: 'program', buffer: asked } as const;
+    return typeFrom([{ view, variable: program.name, type: program.type, range: whole }], true);
+  }
   const own = bindingsIn(catalog, run, 'launch' in moment ? moment.launch : undefined, asked);
   if (own.length > 0) return typeFrom(own, true);
 

@@ -3,6 +3,8 @@ import { loweredProgram } from '../../replay/lowered-programs.ts';
 import { ShaderError } from '../../ir/error.ts';
 import { everyInstruction, type Atom, type Program } from '../../ir/lowered/program.ts';
 import type { Catalog } from '../../trace/catalog.ts';
+import type { Binding } from '../../trace/operations.ts';
+import { programTypeAt } from '../../trace/program-types.ts';
 
 const known = new WeakMap<Program, Set<string>>();
 
@@ -31,7 +33,9 @@ export function storesFloatBits(program: Program, { group, binding }: Slot): boo
   return slots.has(`${group} ${binding}`);
 }
 
-export function kernelStoresFloatBits(catalog: Catalog, kernel: number, slot: Slot): boolean {
+/** Never where the program says which of the words are floats. */
+export function kernelStoresFloatBits(catalog: Catalog, kernel: number, slot: Binding): boolean {
+  if (programTypeAt(catalog, kernel, slot)) return false;
   const program = loweredProgram(catalog, kernel);
   return !(program instanceof ShaderError) && storesFloatBits(program, slot);
 }

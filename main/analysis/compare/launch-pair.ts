@@ -2,7 +2,8 @@
 import type { LaunchCommand } from '../../trace/commands.ts';
 import type { Binding, BufferRange } from '../../trace/operations.ts';
 import { intersect } from '../../../shared/ranges.ts';
-import { declarationAt, type Catalog } from '../../trace/catalog.ts';
+import type { Catalog } from '../../trace/catalog.ts';
+import { meaningOf } from '../../trace/program-types.ts';
 import { kernelStoresFloatBits } from './float-bits.ts';
 import { INDIRECT_BYTES } from '../../trace/uses.ts';
 import { WORDS, type Counterparts, type Positions, type RunPair } from './run-pair.ts';
@@ -68,8 +69,8 @@ export function pairLaunches(pair: RunPair, left: LaunchCommand, right: LaunchCo
   const matched = new Set<Binding>();
   const buffers = slots.flatMap(([slot, other, { operation }]): BoundCounterparts[] => {
     if (!other) return [];
-    const { group, binding, name } = slot;
-    const type = declarationAt(catalog.kernel(operation.kernel), slot)?.type;
+    const { group, binding } = slot;
+    const { name, type } = meaningOf(catalog, operation.kernel, slot);
     const [range, otherRange] = [boundRange(catalog, slot), boundRange(pair.right.catalog, other)];
     if (range.size === otherRange.size) matched.add(slot).add(other);
     const isDeclared = type && operation === left.operation;

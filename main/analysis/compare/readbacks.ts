@@ -7,7 +7,7 @@ import { ARRAY_SCALARS } from '../../../shared/scalars.ts';
 import { getCommand, positionsOf } from '../../trace/commands.ts';
 import { objectRef } from '../../trace/objects.ts';
 import type { BufferRange, Command, Operation } from '../../trace/operations.ts';
-import { declarationAt } from '../../trace/catalog.ts';
+import { meaningOf } from '../../trace/program-types.ts';
 import { kernelStoresFloatBits } from './float-bits.ts';
 import { originsOf, type Origin } from '../../trace/origins.ts';
 import { align, alignInOrder } from './align.ts';
@@ -47,14 +47,14 @@ function typed(
     const bound = catalog
       .bindings(operation.bindingSet)
       .find(({ resource, range }) => resource === source.buffer && range && intersect(range, { ...source, size }));
-    const declared = bound && declarationAt(catalog.kernel(operation.kernel), bound);
+    const type = bound && meaningOf(catalog, operation.kernel, bound).type;
     const base = offset - source.offset + (bound?.range?.offset ?? 0);
-    if (declared?.type) {
+    if (type) {
       return {
-        type: declared.type,
+        type,
         base,
         variable: null,
-        holdsFloatBits: kernelStoresFloatBits(catalog, operation.kernel, declared),
+        holdsFloatBits: kernelStoresFloatBits(catalog, operation.kernel, bound),
       };
     }
   }

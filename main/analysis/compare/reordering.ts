@@ -17,7 +17,7 @@ export function holdSameValues(left: Uint8Array, right: Uint8Array, tolerance: n
   const [ours, theirs] = [sortedWords(left), sortedWords(right)];
   const [a, b] = [viewOf(new Uint8Array(ours.buffer)), viewOf(new Uint8Array(theirs.buffer))];
   const floats = new Tolerance(a, b, tolerance);
-  const field = { scalar: 'f32', first: 0, size: 4, stride: 4 } as const;
+  const field = { scalar: 'f32', first: 0, end: a.byteLength, size: 4, stride: 4 } as const;
   return ours.every(
     (word, i) => word === theirs[i] || (looksLikeFloats([a, b], 4 * i) && floats.accepts(field, 4 * i)),
   );

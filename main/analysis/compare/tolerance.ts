@@ -7,14 +7,15 @@ const MOST_SAMPLES = 64;
 /** A half has eleven bits, so one step in its last place is already 0.1%. */
 const LEAST_F16_TOLERANCE = 0.01;
 /** The part of the tolerance that an f32 near zero may take from its field's size. A half has no bits to spare. */
-const NEAR_ZERO = { f32: 0.1, f16: 1 };
+const NEAR_ZERO = { f64: 0.1, f32: 0.1, f16: 1 };
 /** How far the rounding of one value may exceed what the others show. */
 const MARGIN = 8;
 
 /** One scalar or vector of each element of an array, by offsets into the bytes that are compared. */
 export interface Field {
-  readonly scalar: 'f32' | 'f16';
+  readonly scalar: 'f64' | 'f32' | 'f16';
   readonly first: number;
+  readonly end: number;
   readonly size: number;
   /** Infinity outside an array. */
   readonly stride: number;
@@ -63,9 +64,9 @@ export class Tolerance {
 
   /** The largest gap among values that are close, leaving out the one value with the very largest, which may be a mask. */
   private roundingSeen(field: Field): number {
-    const { scalar, first, size, stride } = field;
+    const { scalar, first, end, size, stride } = field;
     let [largest, itsValue, next] = [0, NaN, 0];
-    for (let start = first; start + size <= this.left.byteLength; start += stride) {
+    for (let start = first; start + size <= end; start += stride) {
       for (let at = start; at < start + size; at += SCALAR_SIZES[scalar]) {
         const [a, b] = [floatAt(this.left, scalar, at), floatAt(this.right, scalar, at)];
         const gap = Math.abs(a - b);
@@ -78,11 +79,11 @@ export class Tolerance {
     return next;
   }
 
-  private usualSize({ scalar, first, size, stride }: Field): number {
+  private usualSize({ scalar, first, end, size, stride }: Field): number {
     const { left, right } = this;
-    const leap = stride * Math.max(1, Math.floor(left.byteLength / stride / MOST_SAMPLES));
+    const leap = stride * Math.max(1, Math.floor((end - first) / stride / MOST_SAMPLES) || 0);
     const samples: number[] = [];
-    for (let start = first; start + size <= left.byteLength; start += leap) {
+    for (let start = first; start + size <= end; start += leap) {
       let largest = 0;
       for (let at = start; at < start + size; at += SCALAR_SIZES[scalar]) {
         const sizes = [left, right].map((side) => Math.abs(floatAt(side, scalar, at)));

@@ -33,3 +33,35 @@ test.each([
   ];
   expect([differing(left, right), differing(right, left)]).toEqual([count, count]);
 });
+
+function compareBytes(type, left, right) {
+  const side = (values) => ({ read: () => ({ bytes: new Uint8Array(values.buffer), missing: [] }) });
+  const range = { offset: 0, size: left.byteLength };
+  return compareValues({ left: side(left), right: side(right), range, type, base: 0 }, DEFAULT_TOLERANCE);
+}
+
+test('counts and names values of any width, up to the last byte', () => {
+  const bytes = compareBytes(
+    runtimeArray(scalarType('u8')),
+    Uint8Array.of(0, 1, 2, 3, 4),
+    Uint8Array.of(0, 9, 9, 3, 9),
+  );
+  expect(bytes.examples.map(({ path, left }) => `${path} ${left}`)).toEqual(['[1] 1', '[2] 2', '[4] 4']);
+  const doubles = compareBytes(runtimeArray(scalarType('f64')), Float64Array.of(1, 0.1), Float64Array.of(1.00001, 0.7));
+  expect(doubles).toMatchObject({ differing: 1, tolerated: 1, examples: [{ path: '[1]', right: '0.7' }] });
+});
+
+test('one array of a struct takes no allowance from the next', () => {
+  const array = (count) => ({ ...runtimeArray(scalarType('f32')), count, size: 4 * count });
+  const members = [
+    { name: 'small', offset: 0, type: array(1) },
+    { name: 'large', offset: 4, type: array(40) },
+  ];
+  const type = { kind: 'struct', name: 'both', size: 164, align: 4, members };
+  const found = compareBytes(
+    type,
+    Float32Array.of(0.002, ...about(2000)),
+    Float32Array.of(-0.003, ...about(2000, 1e-6)),
+  );
+  expect(found.examples.map(({ path }) => path)).toEqual(['small[0]']);
+});

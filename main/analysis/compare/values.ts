@@ -1,7 +1,7 @@
 /** Counts the values that differ between two stretches of bytes: integers exactly, floats within a tolerance. */
 import type { DifferingValue } from '../../../shared/comparison.ts';
 import { SCALAR_SIZES, type DataType, type Scalar } from '../../../shared/data-type.ts';
-import { cutAt, type Range } from '../../../shared/ranges.ts';
+import { between, cutAt, endOf, type Range } from '../../../shared/ranges.ts';
 import { formatScalar, READ_SCALAR, viewOf } from '../../../shared/scalars.ts';
 import type { Side } from '../buffers/buffer-diff.ts';
 import { looksLikeFloats } from './reordering.ts';
@@ -37,19 +37,23 @@ interface ValueSpot {
   readonly vector: Range;
   /** Of the outermost array around it; 0 outside any. */
   readonly stride: number;
+  /** That array's bytes. */
+  readonly array: Range;
   readonly isPadding: boolean;
 }
 
 /** Padding counts as words. `path`, if given, gets the steps. */
 export function placeAt(root: DataType, offset: number, path?: string[]): ValueSpot {
   let [type, start, stride] = [root, 0, 0];
+  let array = between(0, Infinity);
   while (type.kind === 'array' || type.kind === 'struct') {
     if (type.kind === 'array') {
       const index = Math.floor((offset - start) / type.stride);
       if (index >= (type.count ?? Infinity)) break;
       path?.push(`[${index}]`);
+      if (stride === 0)
+        [stride, array] = [type.stride, { offset: start, size: (type.count ?? Infinity) * type.stride }];
       start += index * type.stride;
-      stride ||= type.stride;
       type = type.element;
     } else {
       const member = type.members.findLast((candidate) => start + candidate.offset <= offset);
@@ -61,16 +65,21 @@ export function placeAt(root: DataType, offset: number, path?: string[]): ValueS
   }
   if ((type.kind !== 'scalar' && type.kind !== 'vector') || offset >= start + type.size) {
     path?.push(' padding');
-    return { scalar: 'u32', vector: { offset: offset - (offset % 4), size: 4 }, stride, isPadding: true };
+    return { scalar: 'u32', vector: { offset: offset - (offset % 4), size: 4 }, stride, array, isPadding: true };
   }
   const { scalar } = type.kind === 'vector' ? type.element : type;
   if (type.kind === 'vector') path?.push(`.${'xyzw'[Math.floor((offset - start) / SCALAR_SIZES[scalar])]}`);
-  return { scalar, vector: { offset: start, size: type.size }, stride, isPadding: false };
+  return { scalar, vector: { offset: start, size: type.size }, stride, array, isPadding: false };
 }
 
 export function scalarsIn(type: DataType): Scalar[] {
   if (type.kind === 'struct') return type.members.flatMap((member) => scalarsIn(member.type));
   return type.kind === 'scalar' ? [type.scalar] : scalarsIn(type.element);
+}
+
+function scalarAround({ scalar, vector }: ValueSpot, byte: number): Range {
+  const size = SCALAR_SIZES[scalar];
+  return { offset: byte - ((byte - vector.offset) % size), size };
 }
 
 /** One block of both sides. Offsets count from the start of the type. */
@@ -86,28 +95,32 @@ class Block {
     this.floats = new Tolerance(left, right, tolerance);
   }
 
-  read(side: DataView, scalar: Scalar, offset: number): number {
-    return Number(READ_SCALAR[scalar](side, offset - this.start));
+  holds({ offset, size }: Range): boolean {
+    return offset >= this.start && offset + size <= this.start + this.left.byteLength;
   }
 
-  agrees({ scalar, vector, stride }: ValueSpot, offset: number, holdsFloatBits = false): boolean {
+  agrees({ scalar, vector, stride, array }: ValueSpot, offset: number, holdsFloatBits = false): boolean {
     const at = offset - this.start;
-    if (scalar !== 'f32' && scalar !== 'f16' && !(holdsFloatBits && looksLikeFloats([this.left, this.right], at)))
+    const isFloat = scalar === 'f16' || scalar === 'f32' || scalar === 'f64';
+    if (!isFloat && !(holdsFloatBits && SCALAR_SIZES[scalar] === 4 && looksLikeFloats([this.left, this.right], at)))
       return false;
     const own = vector.offset - this.start;
+    const from = Math.max(0, array.offset - this.start);
     // A vector that the block's start cuts through is left out of its field.
-    const first = stride > 0 ? (own + stride) % stride : own < 0 ? Infinity : own;
+    const first = stride > 0 ? from + ((own - from + stride) % stride) : own < 0 ? Infinity : own;
+    const end = Math.min(this.left.byteLength, endOf(array) - this.start);
     return this.floats.accepts(
-      { scalar: scalar === 'f16' ? scalar : 'f32', first, size: vector.size, stride: stride || Infinity },
+      { scalar: isFloat ? scalar : 'f32', first, end, size: vector.size, stride: stride || Infinity },
       at,
     );
   }
 
-  example(type: DataType, offset: number, base: number): DifferingValue {
+  example(type: DataType, byte: number, base: number): DifferingValue {
     const path: string[] = [];
-    const { scalar, vector } = placeAt(type, offset, path);
-    const at = offset - ((offset - vector.offset) % SCALAR_SIZES[scalar]);
-    const text = (side: DataView): string => formatScalar(this.read(side, scalar, at), scalar);
+    const place = placeAt(type, byte, path);
+    const whole = scalarAround(place, byte);
+    const [scalar, at] = this.holds(whole) ? [place.scalar, whole.offset] : (['u8', byte] as const);
+    const text = (side: DataView): string => formatScalar(READ_SCALAR[scalar](side, at - this.start), scalar);
     return {
       path: path.join('').replace(/^\./, ''),
       offset: base + at,
@@ -130,11 +143,12 @@ export function compareValues(
 ): ValueDifferences | null {
   const examples: DifferingValue[] = [];
   let [differing, tolerated] = [0, 0];
-  const hasHalves = scalarsIn(type).includes('f16');
-  const Units = hasHalves ? Uint16Array : Uint32Array;
+  const isWords = range.size % 4 === 0 && scalarsIn(type).every((scalar) => SCALAR_SIZES[scalar] === 4);
+  const Units = isWords ? Uint32Array : Uint8Array;
   const width = Units.BYTES_PER_ELEMENT;
 
-  for (const part of cutAt({ offset: range.offset, size: range.size - (range.size % 4) }, BLOCK_BYTES)) {
+  for (const { offset, size } of cutAt({ offset: 0, size: range.size }, BLOCK_BYTES)) {
+    const part = { offset: range.offset + offset, size };
     const [a, b] = [left.read(part), right.read(part)];
     if (a.missing.length + b.missing.length > 0) return null;
     if (Buffer.compare(a.bytes, b.bytes) === 0) continue;
@@ -145,16 +159,17 @@ export function compareValues(
     const block = new Block(viewOf(a.bytes), viewOf(b.bytes), part.offset - base, tolerance ?? 0);
     for (let i = 0; i < ours.length; i++) {
       if (ours[i] === theirs[i] || (oursBefore?.[i] === ours[i] && theirsBefore?.[i] === theirs[i])) continue;
-      let offset = part.offset - base + i * width;
-      if (hasHalves || tolerance !== null) {
-        const place = placeAt(type, offset);
-        if (hasHalves && place.scalar !== 'f16') [offset, i] = [offset - (offset % 4), i | 1];
-        if (tolerance !== null && block.agrees(place, offset, holdsFloatBits)) {
+      const byte = part.offset - base + i * width;
+      if (!isWords || tolerance !== null) {
+        const place = placeAt(type, byte);
+        const value = scalarAround(place, byte);
+        if (!isWords) i += endOf(value) - byte - 1;
+        if (tolerance !== null && block.holds(value) && block.agrees(place, value.offset, holdsFloatBits)) {
           tolerated++;
           continue;
         }
       }
-      if (differing++ < MOST_EXAMPLES) examples.push(block.example(type, offset, base));
+      if (differing++ < MOST_EXAMPLES) examples.push(block.example(type, byte, base));
     }
   }
   return { differing, tolerated, examples };

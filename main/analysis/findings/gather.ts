@@ -17,6 +17,7 @@ import { KernelFaults } from './kernel-faults.ts';
 import { CompiledKernels } from './kernels.ts';
 import { LayoutMismatches } from './layout-mismatch.ts';
 import { DeclaredLayouts } from './layout/declared.ts';
+import { MisalignedFields } from './layout/misaligned-fields.ts';
 import { TestBuffers } from './layout/test-buffers.ts';
 import { Ledger } from './ledger.ts';
 import { MissedUploads } from './overwritten-upload.ts';
@@ -27,6 +28,7 @@ const SOURCES: readonly SourceClass[] = [
   MissedUploads,
   AliasedBindings,
   DeclaredLayouts,
+  MisalignedFields,
   TestBuffers,
   LayoutMismatches,
   KernelFaults,

@@ -12,7 +12,7 @@ import { objectRef } from '../../trace/objects.ts';
 import type { Binding, Command, Use } from '../../trace/operations.ts';
 import type { ResourceAccess } from '../../ir/static/accesses.ts';
 import { covers, instancesOf } from '../../ir/static/parts.ts';
-import { declarationAt } from '../../trace/catalog.ts';
+import { meaningOf } from '../../trace/program-types.ts';
 import { describeCommand } from '../../trace/describe.ts';
 import { overwriteOf, overwritesIn, OverwrittenUploads } from '../../trace/overwritten-uploads.ts';
 import type { Missed, Overwrite, Piles, UploadCommand } from '../../trace/overwritten-uploads.ts';
@@ -117,9 +117,9 @@ export class MissedUploads implements FindingSource {
     const readings = catalog.bindings(operation.bindingSet).flatMap((binding): Reading[] => {
       const { resource, range, kernelAccess } = binding;
       if (resource !== buffer || !range || !kernelAccess) return [];
-      const type = declarationAt(catalog.kernel(operation.kernel), binding)?.type ?? WORDS;
+      const meaning = meaningOf(catalog, operation.kernel, binding);
       const accesses = kernels.get(operation.kernel)?.useOf(binding)?.accesses ?? null;
-      return [{ name: binding.name ?? name, range, type, binding, accesses }];
+      return [{ name: meaning.name ?? name, range, type: meaning.type ?? WORDS, binding, accesses }];
     });
     if (operation.indirect?.buffer !== buffer) return readings;
     const range = { offset: operation.indirect.offset, size: INDIRECT_BYTES };

@@ -8,6 +8,7 @@ import { barriersBefore, getCommand, getLaunch, type LaunchCommand } from '../..
 import { callTime, findSubmit } from '../../trace/host-calls.ts';
 import { findSite, objectRef } from '../../trace/objects.ts';
 import type { Binding } from '../../trace/operations.ts';
+import { programTypeAt } from '../../trace/program-types.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import type { Trace } from '../../trace/trace.ts';
 
@@ -37,20 +38,21 @@ function indirectDetails(trace: Trace, run: number, { launch, operation }: Launc
   return { buffer: objectRef(trace, buffer), offset, grid };
 }
 
-function bindingDetails(trace: Trace, kernel: KernelSource | null, bound: Binding): BindingDetails {
+function bindingDetails(catalog: Catalog, kernel: KernelSource | null, bound: Binding): BindingDetails {
   const { group, binding, element, name, kind, access, kernelAccess, resource, range } = bound;
   const { typeName = null, type = null, line = null } = declarationAt(kernel, bound) ?? {};
+  const program = kernel && programTypeAt(catalog, kernel.id, bound);
   return {
     group,
     binding,
     element,
-    name,
+    name: program?.name ?? name,
     kind,
     access: kernelAccess ?? access,
-    typeName,
-    type,
+    typeName: program?.type.name ?? typeName,
+    type: program?.type ?? type,
     line,
-    resource: objectRef(trace, resource),
+    resource: objectRef(catalog.trace, resource),
     range,
   };
 }
@@ -75,7 +77,7 @@ export function launchDetails(catalog: Catalog, run: number, launch: number): La
       entryLine: kernel.reflection?.line ?? null,
       problem: kernel.problem,
     },
-    bindings: catalog.bindings(operation.bindingSet).map((binding) => bindingDetails(trace, kernel, binding)),
+    bindings: catalog.bindings(operation.bindingSet).map((binding) => bindingDetails(catalog, kernel, binding)),
     barriers: barriersBefore(trace, run, command.position).map(({ hazard, resource, range, waitsOn }) => ({
       hazard,
       resource: objectRef(trace, resource),

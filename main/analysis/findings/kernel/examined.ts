@@ -12,8 +12,10 @@ import { locateOrigin } from '../../../ir/origins.ts';
 import type { Span } from '../../../ir/source.ts';
 import { isStored, type Type } from '../../../ir/types.ts';
 import type { Catalog } from '../../../trace/catalog.ts';
+import { programTypeOf } from '../../../trace/program-types.ts';
 import { placeAt } from '../../compare/values.ts';
 import { coordinatesOf, type Trial } from '../../execution/trial.ts';
+import { fieldAt } from '../fields.ts';
 import type { Example, Ledger, Occurrence } from '../ledger.ts';
 
 const LONGEST_QUOTE = 60;
@@ -118,8 +120,18 @@ export class Examined {
       kernel: this.catalog.kernel(operation.kernel),
       buffer: (memory && bindingOf(this.catalog, operation, memory)?.resource) ?? null,
       locations: spans.map((span) => this.locate(span)),
-      example: () => ({ sites: [['launched at', site]], ...example() }),
+      example: () => this.withField({ sites: [['launched at', site]], ...example() }),
     });
+  }
+
+  /** Names the element as the program does, where that has its own type for it. */
+  private withField(example: Example): Example {
+    const { element, message } = example;
+    const program = element && programTypeOf(this.catalog, element.buffer);
+    const field = program && fieldAt(program.type, 0, element.offset);
+    return field
+      ? { ...example, message: `${message} In the program, that is ${program.name}${field.path}.` }
+      : example;
   }
 }
 

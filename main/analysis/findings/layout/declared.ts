@@ -99,6 +99,13 @@ function declaredFields({ layout, faults }: FaultyBuffer, window: Range): LaidFi
   return laid.sort((a, b) => a.offset - b.offset);
 }
 
+/** A slot's declaration, and each line that touches it. */
+export function accessLines({ catalog, kernels }: CheckContext, id: number, binding: Binding): FindingLocation[] {
+  const kernel = kernels.get(id);
+  const accesses = kernel?.locate(kernel.useOf(binding)?.accesses.map(({ span }) => span) ?? []) ?? [];
+  return [...declarationLine(catalog.kernel(id), binding), ...accesses];
+}
+
 export class DeclaredLayouts implements FindingSource {
   private readonly faulty = new Map<number, FaultyBuffer>();
   private readonly bound = new Set<number>();
@@ -144,16 +151,10 @@ export class DeclaredLayouts implements FindingSource {
       variable: binding?.name ?? null,
       topic: binding?.name ? undefined : nameOf(objectRef(catalog.trace, buffer.id)),
       locations: binding
-        ? this.lines.get(`${id} ${binding.group} ${binding.binding}`, () => this.locate(id, binding))
+        ? this.lines.get(`${id} ${binding.group} ${binding.binding}`, () => accessLines(this.context, id, binding))
         : [],
       example: () => this.describe(buffer, command, binding),
     });
-  }
-
-  private locate(id: number, binding: Binding): FindingLocation[] {
-    const kernel = this.context.kernels.get(id);
-    const accesses = kernel?.locate(kernel.useOf(binding)?.accesses.map(({ span }) => span) ?? []) ?? [];
-    return [...declarationLine(this.context.catalog.kernel(id), binding), ...accesses];
   }
 
   private describe(buffer: FaultyBuffer, command?: LaunchCommand, binding?: Binding): Example {
