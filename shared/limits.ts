@@ -3,6 +3,8 @@ const MIB = 2 ** 20;
 
 export const LIMITS = {
   shaderCharacters: 4 * MIB,
+  /** Of SPIR-V, and of its listing. */
+  moduleBytes: 16 * MIB,
   /** Dawn's limit, 512, with room for counting differently. */
   expressionDepth: 600,
   /** Statements, expressions and calls together. It keeps every walk that follows calls within the stack. */

@@ -11,6 +11,8 @@ export interface KernelResource {
   readonly typeName: string;
   /** Null for textures and samplers. */
   readonly type: DataType | null;
+  /** Only for an array of descriptors, each of `type`. Null if the launch decides how many. */
+  readonly count?: number | null;
   /** Of the declaration, counting from 1. */
   readonly line: number;
 }
@@ -21,6 +23,9 @@ export interface KernelInterface {
   readonly workgroupSize: readonly [number, number, number];
   /** What it needs of a device, in its language's words. */
   readonly extensions: readonly string[];
-  /** Those that the entry point statically uses, by group and then binding. */
+  /** One for each slot that the entry point statically uses, by group and then binding. */
   readonly resources: readonly KernelResource[];
+  /** It reaches buffers through their device addresses, which no slot shows, and may write them. */
+  readonly usesAddresses?: boolean;
+  readonly writesAddresses?: boolean;
 }

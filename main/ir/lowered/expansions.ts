@@ -1,7 +1,7 @@
 /** The builtins that are not one operation on scalars, written in those that are. builtins.ts says which is whose. */
 import { literal, type Arithmetic } from './arithmetic.ts';
 import type { Primitive } from '../primitives.ts';
-import { bitsOf, unsignedOf, type AnyScalar } from '../scalars.ts';
+import { bitsOf, kindOf, unsignedOf, type AnyScalar } from '../scalars.ts';
 import { atomsOf, isAtom, type Atom, type Tree } from './program.ts';
 
 type Vector = readonly Atom[];
@@ -55,6 +55,44 @@ export const smoothstep = each((b, low, high, x) => {
   const t = bound(b, b.op('/', b.op('-', x, low), b.op('-', high, low)), 0, 1);
   return b.op('*', b.op('*', t, t), b.op('-', like(t, 3), b.op('*', t, 2)));
 });
+
+export const isNan = each((b, x) => b.op('!=', x, x));
+export const isInfinite = each((b, x) => b.op('==', b.op('abs', x), Infinity));
+
+/** The remainder that has the divisor's sign. */
+export const floorMod = each((b, x, y) => {
+  if (kindOf(x.scalar) === 'float') return b.op('-', x, b.op('*', y, b.op('floor', b.op('/', x, y))));
+  const rest = b.op('%', x, y);
+  const isOpposite = b.op('&', b.op('!=', rest, 0), b.op('<', b.op('^', rest, y), 0));
+  return b.op('select', rest, b.op('+', rest, y), isOpposite);
+});
+
+/** Each gives the result, wrapped, and then what did not fit. */
+const extended =
+  (primitive: Primitive, excess: (b: Arithmetic, x: Atom, y: Atom) => Atom) =>
+  (b: Arithmetic, x: Tree, y: Tree): Tree => [
+    shapedLike(x, zip(b, primitive, x, y)),
+    eachComponent([x, y], (left, right) => excess(b, left, right)),
+  ];
+
+function highProduct(b: Arithmetic, x: Atom, y: Atom): Atom {
+  const [bits, isSigned] = [bitsOf(x.scalar), kindOf(x.scalar) === 'sint'];
+  const half = u32(bits / 2);
+  const low = (whole: Atom): Atom => b.op('&', whole, 2 ** (bits / 2) - 1);
+  const high = (whole: Atom): Atom => b.op('>>', whole, half);
+  const [left, right] = [x, y].map((side) => b.cast('convert', side, unsignedOf(bits))) as [Atom, Atom];
+  // By halves, since there may be no wider type.
+  const first = b.op('+', b.op('*', high(left), low(right)), high(b.op('*', low(left), low(right))));
+  const second = b.op('+', b.op('*', low(left), high(right)), low(first));
+  const sum = b.op('+', b.op('+', b.op('*', high(left), high(right)), high(first)), high(second));
+  const product = b.cast('convert', sum, x.scalar);
+  const ifNegative = (sign: Atom, value: Atom): Atom => b.op('&', b.op('>>', sign, u32(bits - 1)), value);
+  return isSigned ? b.op('-', b.op('-', product, ifNegative(x, y)), ifNegative(y, x)) : product;
+}
+
+export const addWithCarry = extended('+', (b, x, y) => b.cast('convert', b.op('<', b.op('+', x, y), x), x.scalar));
+export const subtractWithBorrow = extended('-', (b, x, y) => b.cast('convert', b.op('<', x, y), x.scalar));
+export const multiplyExtended = extended('*', highProduct);
 
 export function frexp(b: Arithmetic, x: Tree): Tree {
   return [
@@ -115,6 +153,15 @@ export function determinant(b: Arithmetic, [first = [], ...rest]: Matrix): Atom 
     ),
   );
   return terms.reduce((sum, term, row) => b.op(row % 2 ? '-' : '+', sum, term));
+}
+
+export function inverse(b: Arithmetic, matrix: Matrix): Matrix {
+  const whole = determinant(b, matrix);
+  const cofactor = (column: number, row: number): Atom => {
+    const rest = matrix.toSpliced(column, 1).map((other) => other.toSpliced(row, 1));
+    return (column + row) % 2 ? b.op('negate', determinant(b, rest)) : determinant(b, rest);
+  };
+  return matrix.map((column, i) => column.map((_, j) => b.op('/', cofactor(j, i), whole)));
 }
 
 export function matrixProduct(b: Arithmetic, left: Vector | Matrix, right: Vector | Matrix): Tree {

@@ -165,7 +165,7 @@ export function logical(operator: '&&' | '||', a: Expression, checkRight: () => 
 }
 
 export function builtin(name: BuiltinName, given: readonly Expression[], span: Span): Expression {
-  const { args, type } = resolve(name, SIGNATURES[name], given, span, isPure(name));
+  const { args, type } = resolve(name, SIGNATURES[name] as Callable, given, span, isPure(name));
   return folded({ kind: 'builtin', name, args, type, span });
 }
 

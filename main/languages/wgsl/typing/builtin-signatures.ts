@@ -68,7 +68,7 @@ const ON_ONE_FLOAT = componentwise(uniform(FLOATS, 1));
 const ON_ONE_INTEGER = componentwise(uniform(CONCRETE_INTEGERS, 1));
 const ON_ONE_NUMBER = componentwise(uniform(NUMBERS, 1));
 
-export const SIGNATURES: Readonly<Record<BuiltinName, Callable>> = {
+export const SIGNATURES: Readonly<Partial<Record<BuiltinName, Callable>>> = {
   ...alike(['all', 'any'], whole(toScalar(1, [BOOL], ANY_WIDTH))),
   select: componentwise(
     generic(SCALARS, ANY_WIDTH, (T) => signature([T, T, BOOL], T)),
