@@ -1,6 +1,6 @@
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json };
 
-/** Stands for a WebGPU object in a call's arguments. */
+/** Stands for one of the API's objects in a call's arguments. */
 export type Ref = { readonly $: number };
 
 export function isRef(value: unknown): value is Ref {

@@ -29,8 +29,12 @@ export function layoutType({ stride, fields }: BufferLayout): LayoutType {
   return { ...runtimeArray(element), element };
 }
 
-/** A layout for the id wins over one for the label. */
-export function layoutFor(layouts: Layouts, { id, label }: ObjectRef): BufferLayout | undefined {
-  const name = [`#${id}`, label].find((candidate) => Object.hasOwn(layouts, candidate));
-  return name === undefined ? undefined : layouts[name];
+/** The name under which a buffer's layout is declared. Its id wins over its label, which others may share. */
+export function layoutKey(layouts: Layouts, { id, label }: ObjectRef): string | undefined {
+  return [`#${id}`, label].find((candidate) => Object.hasOwn(layouts, candidate));
+}
+
+export function layoutFor(layouts: Layouts, buffer: ObjectRef): BufferLayout | undefined {
+  const key = layoutKey(layouts, buffer);
+  return key === undefined ? undefined : layouts[key];
 }

@@ -2,6 +2,9 @@
 import type { DataType, Scalar } from './data-type.ts';
 import type { ReplayInfo } from './replay.ts';
 
+/** The id of a trace's first run. */
+export const RECORDING = 1;
+
 export interface AdapterInfo {
   readonly vendor: string;
   readonly architecture: string;

@@ -6,7 +6,7 @@ import { EngineSupervisor } from '../engine/supervisor.ts';
 import { connectBridge } from './bridge.ts';
 import { OpenRequests } from './open-requests.ts';
 import { PAGE_URL, registerPageScheme, servePage } from './page.ts';
-import { READY_LINE } from './ready-line.ts';
+import { READY_LINE } from '../host/ready-line.ts';
 import { createWindow } from './window.ts';
 
 async function start(): Promise<void> {

@@ -1,9 +1,10 @@
 /** How `check` and `barriers` choose their run, and tell what has changed in it. */
 import type { Command } from 'commander';
 import { describeChanges, type Changes, type Coverage } from '../../shared/coverage.ts';
+import { RECORDING } from '../../shared/model.ts';
 import type { Workspace } from '../engine/handlers.ts';
+import { runAt } from '../engine/queries/traces.ts';
 import { replay } from '../engine/replay/replay.ts';
-import { getRun, RECORDING } from '../trace/runs.ts';
 import { runOption } from './moment-options.ts';
 import { noteIfReadOnly, settingsOf, shaderOption } from './replay-options.ts';
 
@@ -19,7 +20,7 @@ export function withRunOptions(command: Command): Command {
 /** An edit is replayed first, since it changes what later launches read, and the API may refuse it. */
 export async function chosenRun(workspace: Workspace, path: string, { run, shader }: RunFlags): Promise<number> {
   if (!shader) return run;
-  const backend = await workspace.traces.use(path, ({ trace }) => getRun(trace, RECORDING).backend);
+  const { backend } = await runAt(workspace, { trace: path, run: RECORDING });
   await noteIfReadOnly(workspace, path);
   return (await replay(workspace, path, await settingsOf(workspace, path, { shader, backend }))).run;
 }

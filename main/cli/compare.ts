@@ -1,10 +1,11 @@
 import { Option, type Command } from 'commander';
 import type { Comparison } from '../../shared/comparison.ts';
 import { UserError } from '../../shared/errors.ts';
+import { RECORDING } from '../../shared/model.ts';
 import { SYNC_MODES } from '../../shared/replay.ts';
 import type { Workspace } from '../engine/handlers.ts';
+import { runAt } from '../engine/queries/traces.ts';
 import { compare, compareSync } from '../engine/replay/compare.ts';
-import { getRun, RECORDING } from '../trace/runs.ts';
 import { describeComparison, describeSyncCost } from './comparison-text.ts';
 import { print, printJson } from './output.ts';
 import { noteIfReadOnly, settingsOf, withReplayOptions, type ReplayFlags } from './replay-options.ts';
@@ -62,7 +63,7 @@ export function registerCompare(program: Command): void {
       process.exitCode = verdictStatus(comparison.equal, flags);
       if (flags.json) return printJson(comparison);
       const { right, syncCost } = comparison;
-      const run = await workspace.traces.use(right.trace, (catalog) => getRun(catalog.trace, right.run));
+      const run = await runAt(workspace, right);
       print([describeComparison(comparison), ...(syncCost ? [describeSyncCost(syncCost, run)] : [])].join('\n\n'));
     }),
   );

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { describeAdapter } from '../../shared/format.ts';
-import { examineMachine, type DoctorReport } from './doctor-report.ts';
+import { examineMachine, type DoctorReport } from '../engine/doctor.ts';
 import { COULD_NOT, print, printJson } from './output.ts';
 
 export function registerDoctor(program: Command): void {

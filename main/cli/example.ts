@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { UserError } from '../../shared/errors.ts';
 import { EXAMPLES, traceExample } from '../engine/examples.ts';
-import { summarizeTrace, withTrace } from '../engine/open-traces.ts';
+import { summaryOf } from '../engine/queries/traces.ts';
 import { examplesFolder, recordingsFolder } from '../host/paths.ts';
 import { record } from '../engine/record/record.ts';
 import { openTrace } from './open.ts';
@@ -29,7 +29,7 @@ export function registerExample(program: Command): void {
     .argument('[name]', EXAMPLES.map(({ id }) => id).join(', '), EXAMPLES[0].id)
     .action(async (id: string) => {
       const trace = await traceExample(id, recordExample);
-      print(describeTrace(await withTrace(trace, (catalog) => summarizeTrace(catalog.trace))));
+      print(describeTrace(await summaryOf(trace)));
       // The app's engine inherits it, and the app then opens on the explanation.
       process.env.KERNELSCOPE_EXAMPLE = id;
       await openTrace(trace);

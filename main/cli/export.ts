@@ -2,10 +2,10 @@ import { Option, type Command } from 'commander';
 import type { ParsedRequest } from '../../shared/api.ts';
 import { SCALAR_SIZES, type Scalar } from '../../shared/data-type.ts';
 import { UserError } from '../../shared/errors.ts';
-import type { Catalog } from '../trace/catalog.ts';
-import { objectNamed } from '../trace/find-object.ts';
 import { readLayoutOf } from '../engine/check/layouts.ts';
 import { exportTrace } from '../engine/export.ts';
+import type { Workspace } from '../engine/handlers.ts';
+import { bufferNamed } from '../engine/queries/traces.ts';
 import { momentOf, withMomentOptions, type MomentFlags } from './moment-options.ts';
 import { print, printable, printJson } from './output.ts';
 import { inWorkspace } from './workspace.ts';
@@ -24,12 +24,16 @@ interface Flags extends MomentFlags {
   readonly json?: true;
 }
 
-function subjectOf({ trace }: Catalog, flags: Flags): ParsedRequest<'export'>['subject'] {
+async function subjectOf(
+  workspace: Workspace,
+  trace: string,
+  flags: Flags,
+): Promise<ParsedRequest<'export'>['subject']> {
   const { format, buffer, run, as: scalar, layout, full } = flags;
   if (format === 'perfetto') return { format, run };
   if (format === 'sarif') return { format, run, full: full === true };
   if (buffer !== undefined) {
-    const named = objectNamed(trace, 'buffer', buffer);
+    const named = await bufferNamed(workspace, trace, buffer);
     const subject = { format, buffer: named.id, moment: momentOf(flags) };
     if (layout !== undefined) return { ...subject, view: { as: 'layout', layout: readLayoutOf(layout, named) } };
     return { ...subject, view: scalar && { as: 'scalar', scalar } };
@@ -66,7 +70,7 @@ export function registerExport(program: Command): void {
     .action(async (trace: string, flags: Flags) => {
       const { output, force, layout, suppressions, json } = flags;
       const { path, type, warning } = await inWorkspace(async (workspace) => {
-        const subject = await workspace.traces.use(trace, (catalog) => subjectOf(catalog, flags));
+        const subject = await subjectOf(workspace, trace, flags);
         return exportTrace(workspace, { trace, subject, output, replace: force === true }, { layout, suppressions });
       });
       if (warning) console.error(printable(warning));

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
+import { RECORDING } from '../../shared/model.ts';
 import { ALL_BACKENDS } from '../engine/drivers.ts';
 import { generatedSource } from '../engine/generated-source.ts';
-import { withTrace } from '../engine/open-traces.ts';
-import { RECORDING } from '../trace/runs.ts';
 import { wholeNumber } from './output.ts';
+import { inWorkspace } from './workspace.ts';
 
 /** One command for each backend that generates source, under that backend's name. */
 export function registerGeneratedSources(program: Command): void {
@@ -15,8 +15,10 @@ export function registerGeneratedSources(program: Command): void {
       .argument('<trace>')
       .requiredOption('--launch <n>', 'the launch', wholeNumber)
       .option('--run <id>', 'the run, for an edited kernel', wholeNumber, RECORDING)
-      .action(async (path: string, { launch, run }: { launch: number; run: number }) => {
-        process.stdout.write(await withTrace(path, (catalog) => generatedSource(catalog, { backend, run, launch })));
+      .action(async (trace: string, { launch, run }: { launch: number; run: number }) => {
+        process.stdout.write(
+          await inWorkspace(({ traces }) => generatedSource(traces, { trace, backend, run, launch })),
+        );
       });
   }
 }

@@ -1,22 +1,10 @@
 import type { Command } from 'commander';
 import { formatBytes, formatCount, formatDuration, formatFrame } from '../../shared/format.ts';
-import type { BufferRow, TraceSummary } from '../../shared/model.ts';
-import { bufferRow } from '../engine/queries/buffers.ts';
-import { summarizeTrace, withTrace } from '../engine/open-traces.ts';
-import { kernelTotals, type KernelTotal } from '../trace/commands.ts';
-import { listErrors, type StoredError } from '../trace/host-calls.ts';
-import { listObjects, type GpuBuffer } from '../trace/objects.ts';
-import { RECORDING } from '../trace/runs.ts';
+import { infoOf, type Info } from '../engine/queries/traces.ts';
 import { print, printJson, table } from './output.ts';
 import { describeTrace } from './summary.ts';
 
 const MOST_ROWS = 20;
-
-interface Info extends TraceSummary {
-  readonly kernels: readonly KernelTotal[];
-  readonly buffers: readonly BufferRow[];
-  readonly errors: readonly Omit<StoredError, 'site'>[];
-}
 
 function section<Row>(rows: readonly Row[], head: string[], right: string[], cells: (row: Row) => string[]): string[] {
   if (rows.length === 0) return [];
@@ -57,21 +45,7 @@ export function registerInfo(program: Command): void {
     .argument('<trace>')
     .option('--json', 'print one JSON document')
     .action(async (path: string, { json }: { json?: true }) => {
-      const info: Info = await withTrace(path, (catalog) => {
-        const { trace } = catalog;
-        return {
-          ...summarizeTrace(trace),
-          kernels: kernelTotals(trace, RECORDING),
-          buffers: listObjects<GpuBuffer['descriptor']>(trace, 'buffer').map((buffer) => bufferRow(catalog, buffer)),
-          errors: listErrors(trace, RECORDING).map(({ type, message, call, timeNs, launch }) => ({
-            type,
-            message,
-            call,
-            timeNs,
-            launch,
-          })),
-        };
-      });
+      const info = await infoOf(path);
       if (json) printJson(info);
       else print(describeInfo(info));
     });

@@ -1,6 +1,5 @@
 import { Option, type Command } from 'commander';
-import type { Moment } from '../../shared/model.ts';
-import { RECORDING } from '../trace/runs.ts';
+import { RECORDING, type Moment } from '../../shared/model.ts';
 import { wholeNumber } from './output.ts';
 
 export interface MomentFlags {

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
-import { READY_LINE } from '../app/ready-line.ts';
+import { READY_LINE } from '../host/ready-line.ts';
 import { builtScript } from '../host/paths.ts';
 import { Trace } from '../trace/trace.ts';
 

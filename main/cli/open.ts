@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import { UserError } from '../../shared/errors.ts';
-import { READY_LINE } from '../app/ready-line.ts';
+import { READY_LINE } from '../host/ready-line.ts';
 import { findElectron, sandboxArguments } from '../host/electron-install.ts';
 import { setupCommand } from '../host/paths.ts';
 import { hasDisplay } from '../host/system.ts';

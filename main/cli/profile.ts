@@ -4,7 +4,7 @@ import { UserError } from '../../shared/errors.ts';
 import { profileSettings } from '../../shared/profile.ts';
 import { ALL_BACKENDS } from '../engine/drivers.ts';
 import { profile } from '../engine/profile/profile.ts';
-import { listProfiles } from '../trace/profiles.ts';
+import { newestProfile } from '../engine/queries/traces.ts';
 import { COULD_NOT, positiveWholeNumber, print, printJson } from './output.ts';
 import { describeProfile } from './profile-text.ts';
 import { noteIfReadOnly, settingsOf, withCommonOptions, type ReplayFlags } from './replay-options.ts';
@@ -34,7 +34,7 @@ async function profileCommand(
   { backend: backends, repeat: repeats, stored, ...flags }: Flags,
 ): Promise<void> {
   const result = await inWorkspace(async (workspace) => {
-    if (stored) return workspace.traces.use(path, ({ trace }) => listProfiles(trace)[0]);
+    if (stored) return newestProfile(workspace, path);
     const settings = profileSettings.parse({
       ...(await settingsOf(workspace, path, flags, backends)),
       backends,

@@ -1,6 +1,6 @@
 import { describeExpectation, describeVerdict, type Expectation, type TestReport } from '../../shared/pipeline.ts';
-import { summarizeTrace, withTrace } from '../engine/open-traces.ts';
 import { recordPipelineTest } from '../engine/pipeline/record-test.ts';
+import { summaryOf } from '../engine/queries/traces.ts';
 import { print, printable, printJson, table } from './output.ts';
 import { describeTrace } from './summary.ts';
 import { verdictStatus, type VerdictOptions } from './verdict.ts';
@@ -35,7 +35,7 @@ export async function recordTest(file: string, flags: Flags): Promise<void> {
   const { output, force, json } = flags;
   const where = output === undefined ? { folder: process.cwd() } : { path: output, replace: force === true };
   const { trace: path, report } = await inWorkspace((workspace) => recordPipelineTest(workspace, file, where));
-  const summary = await withTrace(path, ({ trace }) => summarizeTrace(trace));
+  const summary = await summaryOf(path);
   const exitStatus = verdictStatus(report.passed, flags);
   process.exitCode = exitStatus;
   if (json) return printJson({ ...summary, exitStatus, test: { ...report, text: undefined } });

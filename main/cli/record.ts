@@ -6,12 +6,10 @@ import { UserError } from '../../shared/errors.ts';
 import { plural } from '../../shared/format.ts';
 import { isTestFile } from '../../shared/pipeline.ts';
 import { RECORDED_APIS } from '../engine/drivers.ts';
-import { summarizeTrace, withTrace } from '../engine/open-traces.ts';
-import { DEFAULT_BUDGET_MIB } from '../recording/budget.ts';
-import { record, type RecordOptions } from '../engine/record/record.ts';
-import type { Recording } from '../recording/record-subject.ts';
+import { DEFAULT_BUDGET_MIB } from '../../shared/budget.ts';
+import { summaryOf } from '../engine/queries/traces.ts';
+import { record, type RecordOptions, type Recorded } from '../engine/record/record.ts';
 import { recordUntilFailure } from '../engine/record/until-failure.ts';
-import type { ProgramExit } from '../recording/writer-messages.ts';
 import { decimalNumber, printable, printJson, positiveWholeNumber, wholeNumber } from './output.ts';
 import { recordUrl } from './record-page.ts';
 import { recordTest } from './record-test.ts';
@@ -42,18 +40,23 @@ export function forwardSignals(program: ChildProcess): void {
 }
 
 /** As a shell reports it. */
-function statusOf({ code, signal }: ProgramExit): number {
+function statusOf({ code, signal }: Recorded): number {
   return signal ? 128 + constants.signals[signal] : (code ?? 0);
 }
 
-function recordingOf({ output, force, light, budget }: Flags): Omit<Recording, 'command' | 'name'> {
+function recordingOf({
+  output,
+  force,
+  light,
+  budget,
+}: Flags): Pick<RecordOptions, 'folder' | 'output' | 'light' | 'budgetMib'> {
   const folder = process.cwd();
   const where = output === undefined ? { folder } : { path: output, replace: force === true };
   return { folder, output: where, light: light === true, budgetMib: budget };
 }
 
 async function report(path: string, { json }: Flags, attempts = 1): Promise<void> {
-  const summary = await withTrace(path, ({ trace }) => summarizeTrace(trace));
+  const summary = await summaryOf(path);
   if (json) printJson({ ...summary, attempts, exitStatus: process.exitCode ?? 0 });
   else console.error(printable(`Recorded ${describeTrace(summary)}`));
 }

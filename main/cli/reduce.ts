@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { summarizeTrace } from '../engine/open-traces.ts';
+import { summaryOf } from '../engine/queries/traces.ts';
 import { reduce } from '../engine/replay/reduce.ts';
 import { runOption } from './moment-options.ts';
 import { print, printJson, wholeNumber } from './output.ts';
@@ -27,7 +27,7 @@ export function registerReduce(program: Command): void {
     .action((path: string, { run, launch, output, force, json }: Flags) =>
       inWorkspace(async (workspace) => {
         const small = await reduce(workspace, { trace: path, run }, launch, output, force === true);
-        const summary = await workspace.traces.use(small, ({ trace }) => summarizeTrace(trace));
+        const summary = await summaryOf(small);
         if (json) printJson(summary);
         else print(`Wrote ${describeTrace(summary)}`);
       }),

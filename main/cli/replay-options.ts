@@ -1,6 +1,7 @@
 /** The options that `replay` and `compare` share. */
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { backendNamed, namesWith, type Capabilities } from '../../shared/drivers.ts';
+import { RECORDING } from '../../shared/model.ts';
 import {
   ALIAS_RULES,
   MATH_MODES,
@@ -10,8 +11,9 @@ import {
   type ReplaySettings,
   type SyncMode,
 } from '../../shared/replay.ts';
-import { ALL_BACKENDS, backendFor } from '../engine/drivers.ts';
+import { ALL_BACKENDS, backendFor, driversFor } from '../engine/drivers.ts';
 import type { Workspace } from '../engine/handlers.ts';
+import { isReadOnly, runAt } from '../engine/queries/traces.ts';
 import { readEdits } from '../engine/replay/edits.ts';
 import { decimalNumber, positiveWholeNumber, wholeNumber } from './output.ts';
 import { allowUncheckedOption, type VerdictOptions } from './verdict.ts';
@@ -111,8 +113,8 @@ function noteIgnored({ seed, workLimit, nullSlot, alias, math }: Partial<ReplayF
   for (const note of ignored) if (note) console.error(note);
 }
 
-export function settingsOf(
-  { traces }: Workspace,
+export async function settingsOf(
+  workspace: Workspace,
   path: string,
   flags: Partial<ReplayFlags>,
   backends?: readonly string[],
@@ -120,14 +122,12 @@ export function settingsOf(
   const { timeout: timeoutSeconds, nullSlot: nulledSlot, shader = [] } = flags;
   const subgroupSize = flags.subgroupSize && Number(flags.subgroupSize);
   const settings = replaySettings.parse({ ...flags, subgroupSize, nulledSlot, timeoutSeconds });
-  return traces.use(path, async (catalog) => {
-    noteIgnored(flags, backends ?? [backendFor(catalog.api, settings).name]);
-    return { ...settings, edits: (await Promise.all(shader.map((given) => readEdits(catalog, given)))).flat() };
-  });
+  const { api } = await runAt(workspace, { trace: path, run: RECORDING });
+  noteIgnored(flags, backends ?? [backendFor(driversFor(api).api, settings).name]);
+  return { ...settings, edits: await readEdits(workspace, path, shader) };
 }
 
 /** Says so on standard error, where it does not spoil JSON. */
-export async function noteIfReadOnly({ traces }: Workspace, path: string): Promise<void> {
-  if (await traces.use(path, ({ trace }) => trace.readOnly))
-    console.error('The trace is read-only, so no new run was kept.');
+export async function noteIfReadOnly(workspace: Workspace, path: string): Promise<void> {
+  if (await isReadOnly(workspace, path)) console.error('The trace is read-only, so no new run was kept.');
 }

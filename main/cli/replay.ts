@@ -3,9 +3,9 @@ import type { EditResult, RepeatResult } from '../../shared/comparison.ts';
 import { formatCount, formatDuration } from '../../shared/format.ts';
 import { SYNC_MODES, type KernelTimes } from '../../shared/replay.ts';
 import type { Workspace } from '../engine/handlers.ts';
+import { runAt } from '../engine/queries/traces.ts';
 import { repeatReplay, replayEdit } from '../engine/replay/compare.ts';
 import { replay, resultOf } from '../engine/replay/replay.ts';
-import { getRun } from '../trace/runs.ts';
 import { describeComparison, timeKind } from './comparison-text.ts';
 import { positiveWholeNumber, print, printJson, table } from './output.ts';
 import { noteIfReadOnly, settingsOf, withReplayOptions, type ReplayFlags } from './replay-options.ts';
@@ -58,7 +58,7 @@ async function replayCommand(workspace: Workspace, path: string, flags: Flags): 
   }
   const edit = settings.edits.length > 0 && !settings.light ? await replayEdit(workspace, path, settings) : null;
   const result = edit ?? resultOf(await replay(workspace, path, settings));
-  const run = await workspace.traces.use(path, ({ trace }) => getRun(trace, result.run));
+  const run = await runAt(workspace, { trace: path, run: result.run });
   process.exitCode = replayStatus([edit ? edit.comparison.equal : result.matchesRecording], flags);
   if (flags.json) printJson({ ...result, durationNs: run.durationNs });
   else print([describeRun(run), ...(edit ? [describeEdit(edit, timeKind(run))] : [])].join('\n\n'));

@@ -1,7 +1,5 @@
 import type { Command } from 'commander';
-import { UserError } from '../../shared/errors.ts';
-import { summarizeTrace, withTrace } from '../engine/open-traces.ts';
-import { deleteRun, getRun, RECORDING } from '../trace/runs.ts';
+import { deleteRuns } from '../engine/queries/traces.ts';
 import { print, printJson, wholeNumber } from './output.ts';
 import { describeTrace } from './summary.ts';
 
@@ -13,13 +11,7 @@ export function registerRuns(program: Command): void {
     .argument('<runs...>', 'their ids', (text, earlier: number[] = []) => [...earlier, wholeNumber(text)])
     .option('--json', 'print one JSON document')
     .action(async (path: string, runs: number[], { json }: { json?: true }) => {
-      const summary = await withTrace(path, ({ trace }) => {
-        if (trace.readOnly) throw new UserError(`${path} is read-only.`);
-        // A mistake anywhere in the list deletes nothing.
-        const ids = [...new Set(runs)].map((run) => getRun(trace, run).id);
-        for (const run of ids.includes(RECORDING) ? [RECORDING] : ids) deleteRun(trace, run);
-        return summarizeTrace(trace);
-      });
+      const summary = await deleteRuns(path, runs);
       if (json) printJson(summary);
       else print(describeTrace(summary));
     });

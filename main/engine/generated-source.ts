@@ -1,13 +1,16 @@
+import type { ParsedRequest } from '../../shared/api.ts';
 import { UserError } from '../../shared/errors.ts';
-import type { Catalog } from '../trace/catalog.ts';
 import { requireBackend } from './drivers.ts';
+import type { OpenTraces } from './open-traces.ts';
 
 /** What a backend compiles for this launch's kernel. */
 export function generatedSource(
-  catalog: Catalog,
-  { backend, run, launch }: { readonly backend: string; readonly run: number; readonly launch: number },
+  traces: OpenTraces,
+  { trace, backend, run, launch }: ParsedRequest<'getGeneratedSource'>,
 ): Promise<string> {
-  const source = requireBackend(catalog.api, backend).generatedSource?.(catalog, run, launch);
-  if (!source) throw new UserError(`The ${backend} backend generates no source.`);
-  return source;
+  return traces.use(trace, (catalog) => {
+    const source = requireBackend(catalog.api, backend).generatedSource?.(catalog, run, launch);
+    if (!source) throw new UserError(`The ${backend} backend generates no source.`);
+    return source;
+  });
 }

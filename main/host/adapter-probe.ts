@@ -1,6 +1,6 @@
 /** Prints the adapters that Dawn sees, as JSON. A program of its own, because a bad driver can hang or crash it. */
 import { create } from 'webgpu';
-import { describeAdapterInfo } from '../../shared/describe-device.ts';
+import { describeAdapterInfo } from './describe-device.ts';
 import { messageOf } from '../../shared/errors.ts';
 import type { AdapterReport, ListedAdapter } from './adapters.ts';
 

@@ -1,12 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { messageOf, UserError } from '../../shared/errors.ts';
+import { systemProblem, UserError } from '../../shared/errors.ts';
 import { decodeUserText, TEXT_BYTES_TO_READ } from '../../shared/user-text.ts';
-
-const PROBLEMS: Readonly<Record<string, string>> = {
-  ENOENT: 'it does not exist',
-  EISDIR: 'it is a folder',
-  EACCES: 'permission denied',
-};
 
 function readStart(path: string, most: number): Uint8Array {
   const bytes = Buffer.allocUnsafe(most);
@@ -25,7 +19,6 @@ export function readText(path: string): string {
   try {
     return decodeUserText(readStart(path, TEXT_BYTES_TO_READ));
   } catch (error) {
-    const problem = PROBLEMS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
-    throw new UserError(`Cannot read ${path}: ${problem}.`);
+    throw new UserError(`Cannot read ${path}: ${systemProblem(error)}.`);
   }
 }

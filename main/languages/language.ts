@@ -1,7 +1,7 @@
 /** What the rest of Kernelscope asks of a shading language. */
 import type { KernelInterface } from '../ir/reflection.ts';
 import type { Kernel } from '../ir/ir.ts';
-import type { Source } from '../ir/source.ts';
+import type { Source, Span } from '../ir/source.ts';
 import type { Translator } from './translation.ts';
 
 /** A module as the program gave it to its API. */
@@ -24,6 +24,8 @@ export interface Language<Code extends ShaderCode = ShaderCode> {
   reflect(code: Code, entry: Entry): KernelInterface;
   /** The kernel has the language's rules. @throws UnsupportedError for what the IR cannot express, else ShaderError. */
   compile(code: Code, entry: Entry): Kernel;
+  /** The compute entry points that may run this place of its source. None that does is left out. */
+  entryPointsReaching(code: Code, span: Span): string[];
   /** For a language that no driver takes. */
   readonly translator?: Translator;
 }

@@ -18,6 +18,7 @@ const UNKNOWN: Language = {
   sourceOf: (code) => indexSource(typeof code === 'string' ? code : ''),
   reflect: refuse,
   compile: refuse,
+  entryPointsReaching: refuse,
 };
 
 export function languageOf(code: ShaderCode): Language {

@@ -2,7 +2,7 @@
 import { accessSync, chmodSync, chownSync, closeSync, constants, existsSync, fsyncSync, lstatSync } from 'node:fs';
 import { mkdirSync, openSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
-import { messageOf, UserError } from '../../shared/errors.ts';
+import { systemProblem, UserError } from '../../shared/errors.ts';
 
 const EXTENSION = '.ktrace';
 export const SCRIPT = /\.[cm]?[jt]sx?$/;
@@ -11,10 +11,6 @@ const PROBLEMS: Readonly<Record<string, string>> = {
   EEXIST: 'it already exists. Choose another name, or pass --force to replace it',
   ENOENT: 'its folder does not exist',
   ENOTDIR: 'its folder does not exist',
-  EACCES: 'permission denied',
-  EROFS: 'the disk is read-only',
-  ENOSPC: 'the disk is full',
-  EDQUOT: 'the disk is over its quota',
 };
 
 /** A path, or an unused name in a folder. */
@@ -31,7 +27,7 @@ export interface Output {
 }
 
 function cannotWrite(path: string, error: unknown): UserError {
-  const problem = PROBLEMS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+  const problem = systemProblem(error, PROBLEMS);
   return new UserError(`Cannot write ${path}: ${problem}.`, { cause: error });
 }
 

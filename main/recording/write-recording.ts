@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { setImmediate as yieldToMessages, setTimeout as sleep } from 'node:timers/promises';
 import { NO_API } from '../../shared/drivers.ts';
-import { messageOf, UserError } from '../../shared/errors.ts';
+import { messageOf, UserError, systemProblem } from '../../shared/errors.ts';
 import { apiNamed } from '../trace/api.ts';
 import { Trace } from '../trace/trace.ts';
 import type { ImportedApi } from './importer.ts';
@@ -68,7 +68,7 @@ export async function writeRecording(
     const outcome = await follow(writer, job, spool, ended, onProgress);
     const code = spool.failure();
     if (code) {
-      const cause = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(code) ? 'the disk is full' : code;
+      const cause = systemProblem(Object.assign(new Error(code), { code }));
       throw new UserError(
         `The recorder could not write to ${dirname(job.spool)}: ${cause}. TMPDIR chooses that folder.`,
       );

@@ -3,15 +3,15 @@
  * writing the trace are in none of its times.
  */
 import { totalSize } from '../../shared/ranges.ts';
-import { extentOf, LARGEST_TEXEL_BYTES } from '../../shared/texel-copy.ts';
 import type { Catalog } from '../trace/catalog.ts';
+import { extentOf, isImageCopy, LARGEST_TEXEL_BYTES, type StoredExtent } from '../trace/textures.ts';
 import { writtenBuffers } from '../trace/uses.ts';
 import { readStored } from '../trace/contents.ts';
 import type { Command } from '../trace/operations.ts';
 import { RECORDING } from '../trace/runs.ts';
 import type { Backend, Work } from './backend.ts';
 import type { Step } from './steps.ts';
-import { isImageCopy, needsDrawing, resourcesOf, type Survey } from './survey.ts';
+import { needsDrawing, resourcesOf, type Survey } from './survey.ts';
 
 const WINDOW_BYTES = 128 * 1024 * 1024;
 /** A backend can have about twice this many timestamps in flight. */
@@ -68,7 +68,7 @@ function workFor(catalog: Catalog, command: Command, { timestamps, keeps }: Inst
 
 /** For a texture, a bound. */
 function sizeOf(catalog: Catalog, resource: number): number {
-  const { size = 0 } = catalog.object<{ size?: number | GPUExtent3D }>(resource)?.descriptor ?? {};
+  const { size = 0 } = catalog.object<{ size?: number | StoredExtent }>(resource)?.descriptor ?? {};
   return typeof size === 'object'
     ? extentOf(size).reduce((bytes, length) => bytes * length, LARGEST_TEXEL_BYTES)
     : size;

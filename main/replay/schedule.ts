@@ -1,6 +1,7 @@
 /** The one scheduler: turns the recording and a sync mode into steps that any backend can run. */
 import type { SyncMode } from '../../shared/replay.ts';
 import type { Catalog } from '../trace/catalog.ts';
+import { writablePairs } from '../trace/overlap.ts';
 import { OverwrittenUploads } from '../trace/overwritten-uploads.ts';
 import { commandsOf, positionsOf } from '../trace/commands.ts';
 import { END_OF_RUN } from '../trace/contents.ts';
@@ -17,7 +18,7 @@ export type Substitutes = ReadonlyMap<string, Pick<Launch, 'kernel' | 'bindingSe
 export interface Plan {
   readonly sync: SyncMode;
   readonly substitutes: Substitutes;
-  /** Runs the submits that WebGPU refused only because a launch binds one buffer twice. */
+  /** Runs the submits that the API refused only because a launch binds one buffer twice. */
   readonly runsAliased?: boolean;
   /** For timing the recording with fewer or narrower barriers. */
   readonly barriers?: BarrierChanges;
@@ -66,8 +67,7 @@ function withSubstitutes(step: Step, substitutes: Substitutes): Step {
 
 export function isAliased(catalog: Catalog, { operation }: Command): boolean {
   if (operation.kind !== 'launch' || catalog.object(operation.kernel)?.error !== null) return false;
-  const slots = catalog.bindings(operation.bindingSet);
-  return slots.some((a) => a.access !== 'read' && slots.some((b) => b !== a && b.resource === a.resource));
+  return writablePairs(catalog.bindings(operation.bindingSet)).length > 0;
 }
 
 function withAliased(catalog: Catalog, step: Step): Step {

@@ -1,6 +1,7 @@
 /** A first pass over a plan: what it needs, and when each resource can go. */
 import { totalSize } from '../../shared/ranges.ts';
 import type { Catalog } from '../trace/catalog.ts';
+import { isImageCopy } from '../trace/textures.ts';
 import { writtenBuffers } from '../trace/uses.ts';
 import type { Launch, Operation } from '../trace/operations.ts';
 import { substituteKey } from './schedule.ts';
@@ -21,10 +22,6 @@ export interface Survey {
   readonly lastUse: ReadonlyMap<number, number>;
   /** What all launches together may write. */
   readonly outputBytes: number;
-}
-
-export function isImageCopy(operation: Operation): boolean {
-  return operation.kind === 'texture' && operation.call[0] === 'copyExternalImageToTexture';
 }
 
 /** A slot has to be filled even where the kernel does not use it. */

@@ -1,17 +1,12 @@
 /** What becomes of a launch that writes bytes which it binds twice. */
-import { intersect } from '../../shared/ranges.ts';
 import type { ReplaySettings } from '../../shared/replay.ts';
 import type { Catalog } from '../trace/catalog.ts';
-import type { Binding, Launch } from '../trace/operations.ts';
+import { bindingOf } from '../trace/launch-memory.ts';
+import type { Launch } from '../trace/operations.ts';
 import type { Program } from '../ir/lowered/program.ts';
-import { bindingOf } from './resources.ts';
+import { writablePairs } from '../trace/overlap.ts';
 
 export type AliasRule = Pick<ReplaySettings, 'alias' | 'nulledSlot'>;
-
-function collide(a: Binding, b: Binding): boolean {
-  const isWritten = a.access !== 'read' || b.access !== 'read';
-  return a.resource === b.resource && isWritten && !!a.range && !!b.range && !!intersect(a.range, b.range);
-}
 
 /** Direct3D 11 unbinds one of two slots that share a writable resource. This models it, and gives their memories' ids. */
 export function nulledMemories(catalog: Catalog, program: Program, launch: Launch, rule: AliasRule | null): number[] {
@@ -22,5 +17,5 @@ export function nulledMemories(catalog: Catalog, program: Program, launch: Launc
       return binding ? [{ ...binding, memory: memory.id }] : [];
     })
     .sort((a, b) => (a.group - b.group || a.binding - b.binding) * (rule.nulledSlot === 'higher' ? 1 : -1));
-  return slots.filter((slot, i) => slots.slice(0, i).some((kept) => collide(kept, slot))).map(({ memory }) => memory);
+  return [...new Set(writablePairs(slots).flatMap(({ second, shared }) => (shared ? second.memory : [])))];
 }

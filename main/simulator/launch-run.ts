@@ -11,6 +11,7 @@ import {
   type AccessSite,
 } from '../ir/lowered/program.ts';
 import { locate } from '../ir/source.ts';
+import type { SkippedGrid } from '../trace/launch-memory.ts';
 import { compileForCpu, type CompiledKernel } from './codegen/compile.ts';
 import type { Flavour, Observer, ShadowShifts } from './flavour.ts';
 import { Host } from './host.ts';
@@ -29,7 +30,7 @@ export interface LaunchSetup {
   readonly program: Program;
   readonly grid: Grid;
   /** What an indirect launch asked for, if that was too much and `grid` is empty. */
-  readonly skippedGrid?: Grid;
+  readonly skipped?: SkippedGrid;
   /** The launch changes them in place. */
   readonly bound: Bound;
   /** By memory id, the masks of buffers that have unwritten bytes. A launch that tracks them changes them too. */

@@ -1,68 +1,18 @@
 /** The buffers and textures of a trace on the CPU, and a launch's view of them. */
-import { formatBytes, nameOf } from '../../shared/format.ts';
-import { idOf, type Json } from '../../shared/json.ts';
-import { LIMITS } from '../../shared/limits.ts';
-import type { Grid } from '../../shared/model.ts';
+import { nameOf } from '../../shared/format.ts';
 import { endOf, type Range } from '../../shared/ranges.ts';
-import { viewOf } from '../../shared/scalars.ts';
-import { extentOf } from '../../shared/texel-copy.ts';
 import type { Catalog } from '../trace/catalog.ts';
-import { INDIRECT_BYTES } from '../trace/uses.ts';
+import { bindingOf, bindingProblem, gridOf, immediateBytes, type BufferBytes } from '../trace/launch-memory.ts';
 import { objectRef } from '../trace/objects.ts';
-import type { Binding, Launch, TextureTransfer } from '../trace/operations.ts';
-import type { Memory, Program } from '../ir/lowered/program.ts';
-import { paddedSize, runtimeArrayOf } from '../ir/types.ts';
+import type { Launch, TextureTransfer } from '../trace/operations.ts';
+import type { Program } from '../ir/lowered/program.ts';
+import { boundView, type TextureDescriptor } from '../trace/textures.ts';
 import { KernelFault, type LaunchSetup } from './launch-run.ts';
 import { overlapping } from './regions.ts';
 import { texelFormat } from './texel-formats.ts';
 import { copyRows, Texture, TextureView, type Rows } from './texture.ts';
 
-/** WebGPU skips an indirect launch with more workgroups than this along an axis. */
-export const MOST_WORKGROUPS = 65_535;
-
-/** Gives part of a buffer, to read or to change in place. */
-export type BufferBytes = (buffer: number, range: Range) => Uint8Array;
-
-type TexelSide = GPUTexelCopyBufferLayout &
-  Omit<GPUTexelCopyTextureInfo, 'texture'> & { texture?: Json; buffer?: Json };
-
-export function bindingOf(catalog: Catalog, { bindingSet }: Launch, { variable }: Memory): Binding | undefined {
-  const slot = variable?.slot;
-  return catalog.bindings(bindingSet).find(({ group, binding }) => group === slot?.group && binding === slot.binding);
-}
-
-function askedGrid({ grid, indirect }: Launch, bytesOf: BufferBytes): Grid {
-  if (!indirect) return grid ?? [0, 0, 0];
-  const view = viewOf(bytesOf(indirect.buffer, { offset: indirect.offset, size: INDIRECT_BYTES }));
-  return [0, 4, 8].map((offset) => view.getUint32(offset, true)) as unknown as Grid;
-}
-
-/** WebGPU skips an indirect launch that asks for too many workgroups, and raises no error. */
-export function gridOf(launch: Launch, bytesOf: BufferBytes): Pick<LaunchSetup, 'grid' | 'skippedGrid'> {
-  const grid = askedGrid(launch, bytesOf);
-  const isSkipped = launch.indirect && grid.some((count) => count > MOST_WORKGROUPS);
-  return isSkipped ? { grid: [0, 0, 0], skippedGrid: grid } : { grid };
-}
-
-export function immediateBytes({ immediates = [] }: Launch, { type }: Memory): Uint8Array {
-  const bytes = new Uint8Array(Math.max(paddedSize(type), ...immediates.map(([offset, part]) => offset + part.length)));
-  for (const [offset, part] of immediates) bytes.set(part, offset);
-  return bytes;
-}
-
-/** Why a launch's buffer cannot hold a variable, if it cannot. WebGPU refuses such a launch. */
-export function bindingProblem(catalog: Catalog, launch: Launch, memory: Memory): string | undefined {
-  const { type, variable } = memory;
-  const binding = bindingOf(catalog, launch, memory);
-  const array = runtimeArrayOf(type);
-  const least = array ? array.offset + array.stride : 'size' in type ? type.size : 0;
-  if (!binding?.range) return `no buffer is bound to ${variable?.name}`;
-  const { offset, size } = binding.range;
-  if (offset % 4 !== 0 || offset + size > catalog.bufferSize(binding.resource))
-    return `the range bound to ${variable?.name} is not valid`;
-  if (size >= LIMITS.bindingBytes) return `${variable?.name} is bound to ${formatBytes(LIMITS.bindingBytes)} or more`;
-  return size < least ? `${variable?.name} needs ${least} bytes, and ${size} are bound` : undefined;
-}
+export { bindingOf };
 
 export class Resources {
   readonly textures = new Map<number, Texture>();
@@ -72,7 +22,7 @@ export class Resources {
   texture(id: number): Texture {
     let texture = this.textures.get(id);
     if (texture) return texture;
-    const descriptor = this.catalog.object<GPUTextureDescriptor>(id)?.descriptor;
+    const descriptor = this.catalog.object<TextureDescriptor>(id)?.descriptor;
     const format = texelFormat(descriptor?.format ?? '');
     if (!descriptor || !format || (descriptor.sampleCount ?? 1) > 1) {
       const kind = format ? 'is multisampled' : `has the format ${descriptor?.format}`;
@@ -82,23 +32,22 @@ export class Resources {
     return texture;
   }
 
-  /** `data` comes with a `writeTexture`. */
-  transfer({ call: [name, args] }: TextureTransfer, data: Uint8Array | null, bytesOf: BufferBytes): void {
-    const sides = (name === 'writeTexture' ? [args[2], args[0]] : args.slice(0, 2)) as unknown as TexelSide[];
-    const [width, height, depth] = extentOf(args.at(-1) as unknown as GPUExtent3D);
-    const rowBytes = width * this.texture(idOf(sides[0]?.texture ?? sides[1]?.texture)).format.bytes;
-    const [from, to] = sides.map((side): Rows => {
-      if (side.texture) return this.texture(idOf(side.texture)).rows(side);
-      const id = idOf(side.buffer);
-      const bytes = id ? bytesOf(id, { offset: 0, size: this.catalog.bufferSize(id) }) : (data ?? new Uint8Array());
-      return {
-        bytes,
-        offset: side.offset ?? 0,
-        bytesPerRow: side.bytesPerRow ?? rowBytes,
-        rowsPerImage: side.rowsPerImage ?? height,
-      };
-    });
-    copyRows(from as Rows, to as Rows, rowBytes, height, depth);
+  /** `data` is what came with it from the host. */
+  transfer(operation: TextureTransfer, data: Uint8Array | null, bytesOf: BufferBytes): void {
+    const copies = this.catalog.api.texelCopies(operation);
+    if (!copies) throw new KernelFault(`${operation.call[0]} is not supported`);
+    for (const { source, destination, size } of copies) {
+      const [width, height, depth] = size;
+      const sides = [source, destination];
+      const rowBytes = width * this.texture(sides.find((side) => 'texture' in side)?.texture ?? 0).format.bytes;
+      const [from, to] = sides.map((side): Rows => {
+        if ('texture' in side) return this.texture(side.texture).rows(side);
+        const { buffer, offset = 0, bytesPerRow = rowBytes, rowsPerImage = height } = side;
+        const bytes = buffer === null ? data : bytesOf(buffer, { offset: 0, size: this.catalog.bufferSize(buffer) });
+        return { bytes: bytes ?? new Uint8Array(), offset, bytesPerRow, rowsPerImage };
+      });
+      copyRows(from as Rows, to as Rows, rowBytes, height, depth);
+    }
   }
 
   setUp(program: Program, launch: Launch, bytesOf: BufferBytes): LaunchSetup {
@@ -110,8 +59,7 @@ export class Resources {
       const binding = bindingOf(catalog, launch, memory);
       if (space === 'immediate') bound.set(id, immediateBytes(launch, memory));
       else if (type.kind === 'texture') {
-        const view = catalog.object<GPUTextureViewDescriptor>(binding?.textureView ?? 0)?.descriptor ?? {};
-        bound.set(id, new TextureView(this.texture(binding?.resource ?? 0), view));
+        bound.set(id, new TextureView(this.texture(binding?.resource ?? 0), boundView(catalog, binding)));
       } else if (space === 'storage' || space === 'uniform') {
         const problem = bindingProblem(catalog, launch, memory);
         if (problem || !binding?.range) throw new KernelFault(problem);
@@ -124,6 +72,6 @@ export class Resources {
         for (const item of items) bound.set(item.id, bytes.subarray(item.offset - start, endOf(item) - start));
       }
     }
-    return { program, ...gridOf(launch, bytesOf), bound };
+    return { program, ...gridOf(catalog, launch, bytesOf), bound };
   }
 }

@@ -1,9 +1,13 @@
 /** Textures in ordinary memory. */
 import { viewOf } from '../../shared/scalars.ts';
-import { extentOf } from '../../shared/texel-copy.ts';
+import {
+  extentOf,
+  type Extent,
+  type TexelOrigin,
+  type TextureDescriptor,
+  type ViewDescriptor,
+} from '../trace/textures.ts';
 import { texelFormat, type TexelFormat } from './texel-formats.ts';
-
-type Size = readonly [width: number, height: number, depthOrLayers: number];
 
 /** Rows of texels in a buffer or a mip level. */
 export interface Rows {
@@ -17,7 +21,7 @@ export class Texture {
   readonly levels: Uint8Array[];
 
   constructor(
-    readonly descriptor: GPUTextureDescriptor,
+    readonly descriptor: TextureDescriptor,
     readonly format: TexelFormat,
   ) {
     this.levels = Array.from({ length: descriptor.mipLevelCount ?? 1 }, (_, level) => {
@@ -26,14 +30,13 @@ export class Texture {
     });
   }
 
-  size(level: number): Size {
-    const [width, height, depth] = extentOf(this.descriptor.size as GPUExtent3D);
+  size(level: number): Extent {
+    const [width, height, depth] = extentOf(this.descriptor.size);
     const shrunk = (length: number): number => Math.max(1, length >> level);
     return [shrunk(width), shrunk(height), this.descriptor.dimension === '3d' ? shrunk(depth) : depth];
   }
 
-  rows({ mipLevel = 0, origin = [] }: Omit<GPUTexelCopyTextureInfo, 'texture'>): Rows {
-    const [x = 0, y = 0, z = 0] = Symbol.iterator in origin ? origin : [origin.x, origin.y, origin.z];
+  rows({ mipLevel, origin: [x, y, z] }: Omit<TexelOrigin, 'texture'>): Rows {
     const [width, height] = this.size(mipLevel);
     const { bytes: texel } = this.format;
     const bytes = this.levels[mipLevel] ?? new Uint8Array();
@@ -65,7 +68,7 @@ export class TextureView {
 
   constructor(
     readonly texture: Texture,
-    readonly descriptor: GPUTextureViewDescriptor,
+    readonly descriptor: ViewDescriptor,
   ) {
     this.format = texelFormat(descriptor.format ?? '') ?? texture.format;
     this.swizzle = Array.from(descriptor.swizzle ?? 'rgba', (letter) => 'rgba01'.indexOf(letter));

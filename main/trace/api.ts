@@ -1,6 +1,8 @@
 /** What reading a trace needs to know of the API that it was recorded from. The API's driver supplies it. */
 import { NO_API, type ApiTraits } from '../../shared/drivers.ts';
 import type { Catalog } from './catalog.ts';
+import type { TextureTransfer } from './operations.ts';
+import type { TexelCopy } from './textures.ts';
 
 export type CallRole = 'upload' | 'texture' | 'launch' | 'submit' | 'wait' | 'readback';
 
@@ -13,6 +15,8 @@ export interface Api extends ApiTraits {
   readonly mostIndirectWorkgroups: number;
   /** Whether the host can read what is copied to this buffer. */
   isForReadback(catalog: Catalog, buffer: number): boolean;
+  /** What a recorded call moves where; null if that is not known. */
+  texelCopies(transfer: TextureTransfer): readonly TexelCopy[] | null;
 }
 
 /** One whose driver is not among `apis` gets a stand-in, so that its trace still opens. */
@@ -33,6 +37,7 @@ export function apiNamed(apis: readonly Api[], name: string): Api {
       bufferUsages: {},
       mostIndirectWorkgroups: Infinity,
       isForReadback: () => false,
+      texelCopies: () => null,
     }
   );
 }

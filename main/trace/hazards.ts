@@ -1,4 +1,4 @@
-/** WebGPU has no barrier call: one is implied wherever a command depends on an earlier one. */
+/** Where a command depends on an earlier one. Under an API without barrier calls, a barrier is implied there. */
 import type { Hazard } from '../../shared/model.ts';
 import { RangeMap } from '../../shared/range-map.ts';
 import { endOf, type Range } from '../../shared/ranges.ts';

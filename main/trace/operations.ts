@@ -44,12 +44,12 @@ export interface Copy extends BufferRange {
 
 export type RecordedCall = readonly [name: string, args: readonly Json[]];
 
-/** Any call that moves texels, as the program made it. */
+/** Any call that moves texels, as the program made it. `Api.texelCopies` reads it. */
 export interface TextureTransfer {
   readonly kind: 'texture';
   readonly call: RecordedCall;
   readonly uses: readonly Use[];
-  /** The length of the data that came with a `writeTexture`. */
+  /** The length of the data that came with it from the host. */
   readonly bytes?: number;
 }
 

@@ -1,12 +1,12 @@
 import { NO_API } from '../../shared/drivers.ts';
 import { UserError } from '../../shared/errors.ts';
-import type { DeviceInfo, RunSummary } from '../../shared/model.ts';
+import { RECORDING, type DeviceInfo, type RunSummary } from '../../shared/model.ts';
 import type { ReplayInfo } from '../../shared/replay.ts';
 import { sealRun, unsealRun } from './seal.ts';
 import { parseStored } from './stored-json.ts';
 import type { Trace } from './trace.ts';
 
-export const RECORDING = 1;
+export { RECORDING };
 
 export type RunCounts = {
   -readonly [

@@ -1,7 +1,7 @@
 import { accessSync, closeSync, constants, existsSync, openSync, readSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import Database from 'better-sqlite3';
-import { messageOf, UserError } from '../../shared/errors.ts';
+import { UserError, codeOf, systemProblem } from '../../shared/errors.ts';
 import { migrate, presentAsCurrent } from './migrations.ts';
 import { APPLICATION_ID, SCHEMA, SCHEMA_VERSION } from './schema.ts';
 import { DamagedValue } from './stored-json.ts';
@@ -15,7 +15,6 @@ const FILE_PROBLEMS: Readonly<Record<string, string>> = {
   ENOENT: 'does not exist',
   ENOTDIR: 'does not exist',
   EISDIR: 'is a folder, not a trace',
-  EACCES: 'cannot be read: permission denied',
 };
 
 const SQLITE_PROBLEMS: Readonly<Record<string, string>> = {
@@ -44,7 +43,7 @@ function readHeader(path: string): Buffer {
     file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     return header.subarray(0, readSync(file, header));
   } catch (error) {
-    const problem = FILE_PROBLEMS[(error as NodeJS.ErrnoException).code ?? ''] ?? `cannot be read: ${messageOf(error)}`;
+    const problem = FILE_PROBLEMS[codeOf(error)] ?? `cannot be read: ${systemProblem(error)}`;
     throw new UserError(`${path} ${problem}.`);
   } finally {
     if (file !== undefined) closeSync(file);

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
-  import { ALIAS_TEXTS } from '../trace/run-text.ts';
+  import { ALIAS_TEXTS } from '../../shared/run-text.ts';
 
   const opened = getOpenedTrace();
 </script>

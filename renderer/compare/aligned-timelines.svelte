@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { Comparison, Divergence } from '../../shared/comparison.ts';
   import { formatCount, plural } from '../../shared/format.ts';
-  import { nicknameOf, SOFTWARE_CAVEAT } from '../trace/run-text.ts';
+  import { nicknameOf, SOFTWARE_CAVEAT } from '../../shared/run-text.ts';
   import { clamp } from '../widgets/clamp.ts';
   import Pane from '../widgets/pane.svelte';
   import { columnOf, columnsFrom, countColumns, type Side } from './alignment.ts';

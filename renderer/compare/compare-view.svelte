@@ -2,7 +2,7 @@
   import type { RunAddress } from '../../shared/comparison.ts';
   import { query } from '../client/query.svelte.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
-  import { describeRun, READ_ONLY_CAVEAT, SYNC_TEXTS } from '../trace/run-text.ts';
+  import { describeRun, READ_ONLY_CAVEAT, SYNC_TEXTS } from '../../shared/run-text.ts';
   import { showRun } from '../trace/shown-run.ts';
   import { fileName } from '../widgets/paths.ts';
   import Placeholder from '../widgets/placeholder.svelte';

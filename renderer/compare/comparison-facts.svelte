@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { Comparison } from '../../shared/comparison.ts';
   import { formatCount, formatDuration, plural } from '../../shared/format.ts';
-  import { describeSync, SOFTWARE_CAVEAT } from '../trace/run-text.ts';
+  import { describeSync, SOFTWARE_CAVEAT } from '../../shared/run-text.ts';
   import type { Side } from './alignment.ts';
   import type { ComparedSide } from './compared-side.ts';
   import { describeTimeChange } from './comparison-text.ts';

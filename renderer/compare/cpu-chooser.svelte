@@ -4,7 +4,7 @@
   import CpuFields from '../runs/cpu-fields.svelte';
   import { USUAL_CPU_SETTINGS } from '../runs/cpu-settings.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
-  import { SYNC_TEXTS } from '../trace/run-text.ts';
+  import { SYNC_TEXTS } from '../../shared/run-text.ts';
 
   const { backend }: { backend: string } = $props();
   const opened = getOpenedTrace();

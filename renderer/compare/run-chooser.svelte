@@ -5,7 +5,7 @@
   import { DEFAULT_TOLERANCE } from '../../shared/replay.ts';
   import { query } from '../client/query.svelte.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
-  import { describeRun } from '../trace/run-text.ts';
+  import { describeRun } from '../../shared/run-text.ts';
   import Notice from '../widgets/notice.svelte';
   import OpenForm from '../widgets/open-form.svelte';
   import { fileName } from '../widgets/paths.ts';

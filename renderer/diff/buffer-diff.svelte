@@ -4,11 +4,11 @@
   import type { Diff } from '../../shared/api.ts';
   import { messageOf } from '../../shared/errors.ts';
   import { formatCount, nameOf } from '../../shared/format.ts';
+  import { layoutFor } from '../../shared/layout.ts';
   import type { ObjectRef } from '../../shared/model.ts';
   import { call } from '../client/bridge.ts';
   import { query } from '../client/query.svelte.ts';
   import LayoutDialog from '../layout/layout-dialog.svelte';
-  import { findLayout } from '../layout/layouts.ts';
   import BufferPlot from '../plots/buffer-plot.svelte';
   import { PLOT_KINDS, type PlotKind } from '../plots/plot-props.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
@@ -61,7 +61,7 @@
   /** Null for the table. */
   let plot = $state<PlotKind | null>(null);
   let declaring = $state(false);
-  const declared = $derived(findLayout(opened.layouts, buffer)?.layout);
+  const declared = $derived(layoutFor(opened.layouts, buffer));
 
   const { decoding, view } = $derived(decode(preferred, declared, typed));
   const diff = $derived<Diff>({ ...sides, view });

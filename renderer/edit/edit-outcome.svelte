@@ -5,7 +5,7 @@
   import DifferenceDiff from '../compare/difference-diff.svelte';
   import KernelName from '../launch/kernel-name.svelte';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
-  import { SOFTWARE_CAVEAT } from '../trace/run-text.ts';
+  import { SOFTWARE_CAVEAT } from '../../shared/run-text.ts';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
 

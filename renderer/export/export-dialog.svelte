@@ -1,12 +1,12 @@
 <script lang="ts">
   import { onDestroy, untrack } from 'svelte';
   import { formatCount, nameOf, plural } from '../../shared/format.ts';
+  import { layoutFor } from '../../shared/layout.ts';
   import { bridge } from '../client/bridge.ts';
   import { Job } from '../client/job.svelte.ts';
   import { query, reloadQueries } from '../client/query.svelte.ts';
   import DecodingSelect from '../diff/decoding-select.svelte';
   import { decode } from '../diff/decoding.ts';
-  import { findLayout } from '../layout/layouts.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import type { View } from '../trace/navigation.svelte.ts';
   import type { ShownRun } from '../trace/shown-run.ts';
@@ -45,7 +45,7 @@
     shown && hasValues && !shown.bound ? { trace: path, buffer: shown.buffer.id, moment: shown.moment } : null,
   );
   const typed = $derived(shown?.bound?.typed ?? type.value);
-  const declared = $derived(shown && findLayout(opened.layouts, shown.buffer)?.layout);
+  const declared = $derived(shown && layoutFor(opened.layouts, shown.buffer));
   let preferred = $state(untrack(() => place.decoding[view === 'buffers' ? 'buffers' : 'launch']));
   // Hex is for the eye, and raw bytes are a format of their own.
   const decoded = $derived(decode(preferred === 'hex' ? 'layout' : preferred, declared, typed ?? null));

@@ -3,7 +3,7 @@
   import type { BindingDetails, LaunchDetails } from '../../shared/model.ts';
   import GraphButton from '../graph/graph-button.svelte';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
-  import { SOFTWARE_CAVEAT } from '../trace/run-text.ts';
+  import { SOFTWARE_CAVEAT } from '../../shared/run-text.ts';
   import type { ShownRun } from '../trace/shown-run.ts';
   import CallSite from '../widgets/call-site.svelte';
   import Notice from '../widgets/notice.svelte';

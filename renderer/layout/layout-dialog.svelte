@@ -5,14 +5,14 @@
   import { messageOf } from '../../shared/errors.ts';
   import { nameOf } from '../../shared/format.ts';
   import type { BufferLayout } from '../../shared/layout.ts';
+  import { layoutFor, layoutKey } from '../../shared/layout.ts';
   import type { ObjectRef } from '../../shared/model.ts';
   import { decodeUserText, TEXT_BYTES_TO_READ } from '../../shared/user-text.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
-  import { READ_ONLY_CAVEAT } from '../trace/run-text.ts';
+  import { READ_ONLY_CAVEAT } from '../../shared/run-text.ts';
   import Notice from '../widgets/notice.svelte';
   import { fileName } from '../widgets/paths.ts';
   import { saveText } from '../widgets/save-text.ts';
-  import { findLayout } from './layouts.ts';
 
   interface Props {
     buffer: ObjectRef;
@@ -25,9 +25,11 @@
 
   const { buffer, onchange, onclose }: Props = $props();
   const opened = getOpenedTrace();
-  const stored = untrack(() => findLayout(opened.layouts, buffer));
-  const key = $derived(stored?.key ?? nameOf(buffer));
-  const layout = $state(structuredClone(stored?.layout ?? BLANK));
+  const [storedKey, stored] = untrack(
+    () => [layoutKey(opened.layouts, buffer), layoutFor(opened.layouts, buffer)] as const,
+  );
+  const key = $derived(storedKey ?? nameOf(buffer));
+  const layout = $state(structuredClone(stored ?? BLANK));
   let error = $state<string>();
   let form: HTMLFormElement;
   let filePicker: HTMLInputElement;

@@ -4,7 +4,7 @@
   import type { Profile } from '../../shared/profile.ts';
   import { describeDoubts, describeOutputs, nameOfVariant } from '../../shared/ratio-text.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
-  import { SOFTWARE_CAVEAT } from '../trace/run-text.ts';
+  import { SOFTWARE_CAVEAT } from '../../shared/run-text.ts';
   import Notice from '../widgets/notice.svelte';
 
   const { profile }: { profile: Profile } = $props();

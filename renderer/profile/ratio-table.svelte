@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Profile, Ratio } from '../../shared/profile.ts';
   import { describeRatio, titleOfRatio } from '../../shared/ratio-text.ts';
-  import { SOFTWARE_CAVEAT } from '../trace/run-text.ts';
+  import { SOFTWARE_CAVEAT } from '../../shared/run-text.ts';
   import TableSection from './table-section.svelte';
   import { isSameVariant } from './variants.ts';
 

@@ -3,7 +3,7 @@
   import type { BackendProfile } from '../../shared/profile.ts';
   import { nameOfVariant } from '../../shared/ratio-text.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
-  import { SOFTWARE_CAVEAT } from '../trace/run-text.ts';
+  import { SOFTWARE_CAVEAT } from '../../shared/run-text.ts';
 
   const { variant }: { variant: BackendProfile } = $props();
   const opened = getOpenedTrace();

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { ALIAS_RULES } from '../../shared/replay.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
-  import { ALIAS_TEXTS } from '../trace/run-text.ts';
+  import { ALIAS_TEXTS } from '../../shared/run-text.ts';
   import type { CpuSettings } from './cpu-settings.ts';
   import SeedField from './seed-field.svelte';
   import SubgroupField from './subgroup-field.svelte';

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { SYNC_MODES, type MathMode, type SyncMode } from '../../shared/replay.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
-  import { describeSync, SYNC_TEXTS } from '../trace/run-text.ts';
+  import { describeSync, SYNC_TEXTS } from '../../shared/run-text.ts';
   import CpuFields from './cpu-fields.svelte';
   import { USUAL_CPU_SETTINGS } from './cpu-settings.ts';
   import MathField from './math-field.svelte';

@@ -9,7 +9,7 @@
     describeSchedule,
     describeSync,
     SOFTWARE_CAVEAT,
-  } from '../trace/run-text.ts';
+  } from '../../shared/run-text.ts';
 
   const { trace, run }: { trace: TraceSummary; run: RunSummary } = $props();
   const opened = getOpenedTrace();

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { messageOf } from '../../shared/errors.ts';
   import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
-  import { describeInstrumentation, describeRun, describeSchedule } from '../trace/run-text.ts';
+  import { describeInstrumentation, describeRun, describeSchedule } from '../../shared/run-text.ts';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
 

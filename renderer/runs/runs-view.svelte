@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { RunSummary } from '../../shared/model.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
-  import { READ_ONLY_CAVEAT } from '../trace/run-text.ts';
+  import { READ_ONLY_CAVEAT } from '../../shared/run-text.ts';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
   import Split from '../widgets/split.svelte';

@@ -2,7 +2,7 @@
   import { untrack } from 'svelte';
   import type { LaunchRow } from '../../shared/model.ts';
   import { query } from '../client/query.svelte.ts';
-  import { SOFTWARE_CAVEAT } from '../trace/run-text.ts';
+  import { SOFTWARE_CAVEAT } from '../../shared/run-text.ts';
   import type { ShownRun } from '../trace/shown-run.ts';
   import { clamp } from '../widgets/clamp.ts';
   import Pane from '../widgets/pane.svelte';

@@ -12,7 +12,7 @@ import { draftsOf, type Drafts } from '../edit/drafts.svelte.ts';
 import { Checks } from '../findings/checks.svelte.ts';
 import { Profiles } from '../profile/profiles.svelte.ts';
 import { Navigation } from './navigation.svelte.ts';
-import { describeSync } from './run-text.ts';
+import { describeSync } from '../../shared/run-text.ts';
 import { kernelPalette, showRun, type ShownRun } from './shown-run.ts';
 
 export const RECORDING_RUN = 1;

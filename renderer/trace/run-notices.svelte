@@ -2,6 +2,7 @@
   import type { Snippet } from 'svelte';
   import { plural } from '../../shared/format.ts';
   import type { RunSummary } from '../../shared/model.ts';
+  import { countLaunches } from '../../shared/run-text.ts';
   import Notice from '../widgets/notice.svelte';
   import { getOpenedTrace } from './opened-trace.svelte.ts';
 
@@ -15,10 +16,6 @@
   const { run, onerrors, children }: Props = $props();
   const opened = getOpenedTrace();
   const backend = $derived(opened.backendOf(run));
-
-  function launches(count: number): string {
-    return plural(count, 'launch', 'launches');
-  }
 </script>
 
 <div class="notices">
@@ -34,22 +31,22 @@
   {#if run.errors + run.refused + run.dropped > 0}
     <Notice level="error">
       {#if run.errors > 0}<strong>The run raised {plural(run.errors, 'error')}.</strong>{/if}
-      {#if run.refused > 0}{opened.api.title} refused {launches(run.refused)}.{/if}
-      {#if run.dropped > 0}It dropped {launches(run.dropped)} along with a refused command.{/if}
+      {#if run.refused > 0}{opened.api.title} refused {countLaunches(run.refused)}.{/if}
+      {#if run.dropped > 0}It dropped {countLaunches(run.dropped)} along with a refused command.{/if}
       {#if run.errors > 0}<button class="link" onclick={onerrors}>Show errors</button>{/if}
     </Notice>
   {/if}
   {#if run.unsubmitted > 0}
-    <Notice level="warning">The program encoded {launches(run.unsubmitted)} that it never submitted.</Notice>
+    <Notice level="warning">The program encoded {countLaunches(run.unsubmitted)} that it never submitted.</Notice>
   {/if}
   {#if run.withoutContents + run.withoutTime > 0}
     <Notice level="note">
-      {#if run.withoutContents > 0}Buffer contents were not recorded for {launches(run.withoutContents)}.{/if}
+      {#if run.withoutContents > 0}Buffer contents were not recorded for {countLaunches(run.withoutContents)}.{/if}
       {#if run.withoutTime > 0 && backend?.timesLaunches === false}
         The {backend.name} backend measures no times, so launches sit at their submits and may overlap: choose them in the
         list.
       {:else if run.withoutTime > 0}
-        GPU time was not measured for {launches(run.withoutTime)}.
+        GPU time was not measured for {countLaunches(run.withoutTime)}.
       {/if}
     </Notice>
   {/if}

@@ -1,11 +1,18 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { describeAdapter, formatDuration, plural } from '../../shared/format.ts';
+  import { describeAdapter, formatDuration } from '../../shared/format.ts';
   import type { TraceSummary } from '../../shared/model.ts';
   import PageMenu from '../shell/page-menu.svelte';
   import Logo from '../widgets/logo.svelte';
   import { fileName } from '../widgets/paths.ts';
-  import { describeInstrumentation, describeRun, READ_ONLY_CAVEAT, SOFTWARE_CAVEAT } from './run-text.ts';
+  import {
+    describeInstrumentation,
+    describeRun,
+    READ_ONLY_CAVEAT,
+    SOFTWARE_CAVEAT,
+    describeCounts,
+  } from '../../shared/run-text.ts';
+  import { getOpenedTrace } from './opened-trace.svelte.ts';
   import type { ShownRun } from './shown-run.ts';
 
   interface Props {
@@ -19,6 +26,7 @@
   }
 
   const { trace, run, onrun, onexport, onclose, children }: Props = $props();
+  const opened = getOpenedTrace();
   const adapters = $derived(
     [...new Set(run?.summary.devices.map(({ adapter }) => describeAdapter({ ...adapter, software: false })))].join(
       '; ',
@@ -49,12 +57,9 @@
     <PageMenu />
   </div>
   {#if run}
-    {const { launches, barriers, submits, waits, durationNs, instrumentation } = $derived(run.summary)}
+    {const { durationNs, instrumentation } = $derived(run.summary)}
     <ul aria-label="Run summary">
-      <li>{plural(launches, 'launch', 'launches')}</li>
-      <li>{plural(barriers, 'implied barrier')}</li>
-      <li>{plural(submits, 'submit')}</li>
-      <li>{plural(waits, 'wait')}</li>
+      {#each describeCounts(run.summary, opened.api) as count, index (index)}<li>{count}</li>{/each}
       <li>{formatDuration(durationNs)} in all</li>
       <li title="Timestamps and copies cost time. Compare times only between runs instrumented alike.">
         Instrumentation: {describeInstrumentation(instrumentation)}

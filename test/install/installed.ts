@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect } from '@playwright/test';
-import { READY_LINE } from '../../main/app/ready-line.ts';
+import { READY_LINE } from '../../main/host/ready-line.ts';
 
 export const root = join(import.meta.dirname, '../..');
 

@@ -8,7 +8,8 @@ import { plural } from '../../../shared/format.ts';
 import { locateOrigin } from '../../ir/origins.ts';
 import type { Span } from '../../ir/source.ts';
 import { capitalized, listed } from '../findings/kernel/examined.ts';
-import { entryPointsReaching } from './entry-points.ts';
+import type { ShaderCode } from '../../languages/language.ts';
+import { languageOf } from '../../languages/languages.ts';
 import type { Call, KernelBarriers } from './kernel-barriers.ts';
 
 /** A pipeline that may need more than was seen. */
@@ -20,6 +21,7 @@ export interface Unexamined {
 }
 
 export interface ShaderEvidence {
+  readonly code: ShaderCode;
   readonly kernels: KernelBarriers[];
   readonly unexamined: Unexamined[];
 }
@@ -93,8 +95,8 @@ export class ShaderBarriers {
 
   private doubtAbout(uses: readonly Use[], span: Span): string | undefined {
     if (!this.coverage.complete) return describeIncomplete(this.coverage.run);
-    const { kernels, unexamined } = this.evidence;
-    const reaching = entryPointsReaching((uses[0] as Use).kernel.program.kernel.source.code, span);
+    const { code, kernels, unexamined } = this.evidence;
+    const reaching = languageOf(code).entryPointsReaching(code, span);
     const skipped = unexamined.find(({ entryPoint }) => entryPoint === null || reaching.includes(entryPoint));
     if (skipped) return skipped.why;
     const unlaunched = reaching.find((name) => kernels.every(({ entryPoint }) => entryPoint !== name));

@@ -16,30 +16,31 @@ interface Variant {
 
 export class Variants {
   /** By the shader's text, since a program may make a module of it many times. */
-  private readonly shaders = new Map<string, Map<string, Variant>>();
+  private readonly shaders = new Map<string, { readonly module: number; readonly variants: Map<string, Variant> }>();
   private readonly byKernel = new Map<number, Variant>();
   /** By the recording's module. A pipeline that was never launched would get the new code too. */
-  private readonly editedCode: ReadonlyMap<number, string>;
+  private readonly edited: ReadonlyMap<number, number>;
 
   constructor(
     private readonly catalog: Catalog,
     run: number,
   ) {
     const edits = getRun(catalog.trace, run).replay?.edits ?? [];
-    this.editedCode = new Map(edits.map(({ original, module }) => [original, catalog.code(module)]));
+    this.edited = new Map(edits.map(({ original, module }) => [original, module]));
   }
 
   of(id: number): Variant {
     const known = this.byKernel.get(id);
     if (known) return known;
     const kernel = this.catalog.kernel(id);
-    const { module = 0, reflection, entryPoint: given = null, overrides = {} } = kernel ?? {};
-    const code = this.editedCode.get(module) ?? kernel?.code ?? '';
+    const { module: recorded = 0, reflection, entryPoint: given = null, overrides = {} } = kernel ?? {};
+    const module = this.edited.get(recorded) ?? recorded;
+    const code = module === recorded ? (kernel?.code ?? '') : this.catalog.code(module);
     const entryPoint = reflection?.entryPoint ?? given;
-    const variants = this.shaders.get(code) ?? new Map<string, Variant>();
+    const variants = this.shaders.get(code)?.variants ?? new Map<string, Variant>();
     const key = JSON.stringify([entryPoint, Object.entries(overrides).sort()]);
     const variant = variants.get(key) ?? { name: kernelName(this.catalog, id), entryPoint, isLaunched: false };
-    this.shaders.set(code, variants.set(key, variant));
+    this.shaders.set(code, { module, variants: variants.set(key, variant) });
     this.byKernel.set(id, variant);
     return variant;
   }
@@ -47,7 +48,8 @@ export class Variants {
   /** For each shader, with the pipelines that the program made and never launched. */
   evidence(): ShaderEvidence[] {
     for (const { id } of listKernels(this.catalog.trace)) this.of(id);
-    return Array.from(this.shaders.values(), (variants) => ({
+    return Array.from(this.shaders.values(), ({ module, variants }) => ({
+      code: this.catalog.module(module),
       kernels: [...variants.values()].flatMap(({ barriers }) => barriers ?? []),
       unexamined: [...variants.values()].flatMap(({ name, entryPoint, isLaunched, firstSkipped }) => {
         if (!isLaunched) return { entryPoint, why: `a pipeline of this shader, ${name}, was never launched` };

@@ -4,7 +4,6 @@ import { endOf, intersect, type Range } from '../../../shared/ranges.ts';
 import type { Observer, SourceStep } from '../../simulator/flavour.ts';
 import type { ThreadId } from '../../simulator/host.ts';
 import { KernelFault, type LaunchRun } from '../../simulator/launch-run.ts';
-import { bindingOf } from '../../simulator/resources.ts';
 import type { Workgroup } from '../../simulator/workgroup.ts';
 import type { Memory, AccessSite } from '../../ir/lowered/program.ts';
 import { locate } from '../../ir/source.ts';
@@ -12,6 +11,7 @@ import type { Catalog } from '../../trace/catalog.ts';
 import { bytesIn, coordinatesOf, type Trial } from '../execution/trial.ts';
 import { RunContents } from '../buffers/moments.ts';
 import { Pace, type Progress } from '../pace.ts';
+import { bindingOf } from '../../trace/launch-memory.ts';
 import { cannotRun, prepare } from './prepare.ts';
 import { elementAt, formatStored } from './values.ts';
 

@@ -5,8 +5,8 @@ import { leaf } from '../../../shared/rope.ts';
 import type { LaunchSetup } from '../../simulator/launch-run.ts';
 import { UNWRITTEN } from '../../simulator/leftovers.ts';
 import { regionsOf } from '../../simulator/regions.ts';
-import { bindingOf } from '../../simulator/resources.ts';
 import type { Catalog } from '../../trace/catalog.ts';
+import { bindingOf } from '../../trace/launch-memory.ts';
 import type { Launch, Operation } from '../../trace/operations.ts';
 import { writtenBuffers } from '../../trace/uses.ts';
 

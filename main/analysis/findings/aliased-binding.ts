@@ -2,48 +2,17 @@
 import type { FindingLocation } from '../../../shared/findings.ts';
 import { nameOf } from '../../../shared/format.ts';
 import { Lru } from '../../../shared/lru.ts';
-import { intersect, type Range } from '../../../shared/ranges.ts';
 import { objectRef } from '../../trace/objects.ts';
 import type { Binding, Command, Launch } from '../../trace/operations.ts';
-import type { Catalog } from '../../trace/catalog.ts';
+import { overlappingPairs, type SlotPair } from '../../trace/overlap.ts';
 import { describeBytes } from './fields.ts';
 import { declarationLine, slotName } from './kernels.ts';
 import type { Example } from './ledger.ts';
 import { bypassedValidation, type CheckContext, type FindingSource } from './source.ts';
 
-interface Pair {
-  readonly first: Binding;
-  readonly second: Binding;
-  /** Null for a texture. */
-  readonly shared: Range | null;
-}
-
-interface Alias extends Pair {
+interface Alias extends SlotPair {
   /** Of every slot that overlaps another in this resource. */
   readonly locations: readonly FindingLocation[];
-}
-
-function viewsOverlap(catalog: Catalog, a: Binding, b: Binding): boolean {
-  const extents = ({ textureView }: Binding): [mips: Range, layers: Range] => {
-    const view = catalog.object<GPUTextureViewDescriptor>(textureView ?? 0)?.descriptor ?? {};
-    const layers = view.arrayLayerCount ?? (view.dimension === '2d' ? 1 : Infinity);
-    return [
-      { offset: view.baseMipLevel ?? 0, size: view.mipLevelCount ?? Infinity },
-      { offset: view.baseArrayLayer ?? 0, size: layers },
-    ];
-  };
-  const [[mips, layers], [otherMips, otherLayers]] = [extents(a), extents(b)];
-  return intersect(mips, otherMips) !== null && intersect(layers, otherLayers) !== null;
-}
-
-function overlappingPairs(catalog: Catalog, bindings: readonly Binding[]): Pair[] {
-  return bindings.flatMap((first, i) =>
-    bindings.slice(i + 1).flatMap((second): Pair[] => {
-      if (first.resource !== second.resource || (first.access === 'read' && second.access === 'read')) return [];
-      const shared = first.range && second.range && intersect(first.range, second.range);
-      return shared || (!first.range && viewsOverlap(catalog, first, second)) ? [{ first, second, shared }] : [];
-    }),
-  );
 }
 
 export function describeSlot(slot: Binding): string {

@@ -1,10 +1,11 @@
-/** Replays on the CPU. It can also run what WebGPU will not: launches without barriers, and aliased bindings. */
+/** Replays on the CPU. It can also run what an API will not: launches without barriers, and aliased bindings. */
 import { UserError } from '../../../shared/errors.ts';
 import type { DeviceInfo } from '../../../shared/model.ts';
 import { endOf } from '../../../shared/ranges.ts';
 import type { ReplaySettings } from '../../../shared/replay.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { describeCommand } from '../../trace/describe.ts';
+import type { BufferBytes } from '../../trace/launch-memory.ts';
 import type { Launch } from '../../trace/operations.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import type { Program } from '../../ir/lowered/program.ts';
@@ -14,7 +15,7 @@ import type { Survey } from '../../replay/survey.ts';
 import { nulledMemories } from '../../simulator/alias-rule.ts';
 import { KernelFault, LaunchRun, OutOfWork } from '../../simulator/launch-run.ts';
 import { seeded, type Random } from '../../simulator/random.ts';
-import { Resources, type BufferBytes } from '../../simulator/resources.ts';
+import { Resources } from '../../simulator/resources.ts';
 import { subgroupSizeFor } from '../../simulator/subgroup-size.ts';
 
 /** How many launches overlap when nothing orders them. */
@@ -128,7 +129,8 @@ export class CpuBackend implements Backend {
   private transfer(work: Work): void {
     const { bytesOf } = this;
     const { operation } = work.command;
-    if (operation.kind === 'texture') this.resources.transfer(operation, work.data, bytesOf);
+    if (operation.kind === 'texture')
+      this.explained(work, () => this.resources.transfer(operation, work.data, bytesOf));
     else if (operation.kind === 'clear') bytesOf(operation.buffer, operation).fill(0);
     else if (operation.kind === 'copy') {
       bytesOf(operation.buffer, operation).set(

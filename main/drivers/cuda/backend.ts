@@ -10,7 +10,7 @@ import type { BufferRange, Launch } from '../../trace/operations.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Backend, Work } from '../../replay/backend.ts';
 import { Clocks, SPIN_STEPS } from '../../replay/clocks.ts';
-import { bindingOf, bindingProblem, gridOf, immediateBytes } from '../../simulator/resources.ts';
+import { bindingOf, bindingProblem, gridOf, immediateBytes } from '../../trace/launch-memory.ts';
 import { cannotRun, loweredPrograms } from '../../replay/lowered-programs.ts';
 import { substituteKey } from '../../replay/schedule.ts';
 import { resourcesOf, type Survey } from '../../replay/survey.ts';
@@ -230,7 +230,9 @@ export class CudaBackend implements Backend {
   private launch(work: Work, launch: Launch, stream: Handle): void {
     const { gpu } = this;
     const { handle, program } = this.kernels.get(launch.kernel) as Compiled;
-    const { grid } = gridOf(launch, (buffer, { offset, size }) => gpu.read(this.addressOf(buffer, offset), size));
+    const { grid } = gridOf(this.catalog, launch, (buffer, { offset, size }) =>
+      gpu.read(this.addressOf(buffer, offset), size),
+    );
     const start = work.isTimed ? gpu.mark(stream) : undefined;
     if (!grid.includes(0))
       gpu.launch(handle, grid, program.kernel.workgroupSize, this.arguments.get(work) as Arguments, stream);

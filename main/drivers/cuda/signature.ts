@@ -1,10 +1,10 @@
 /** What a trace proves about all the launches of a kernel, which its CUDA may therefore rely on. */
-import { intersect } from '../../../shared/ranges.ts';
 import type { Catalog } from '../../trace/catalog.ts';
+import { bindingOf } from '../../trace/launch-memory.ts';
 import type { Launch } from '../../trace/operations.ts';
 import type { Memory, Program } from '../../ir/lowered/program.ts';
 import { runtimeArrayOf, runtimeLength } from '../../ir/types.ts';
-import { bindingOf } from '../../simulator/resources.ts';
+import { sharedBytes } from '../../trace/overlap.ts';
 
 export interface Signature {
   /** One pointer parameter each. */
@@ -33,10 +33,7 @@ export function signatureOf(catalog: Catalog, program: Program, launches: readon
     (isWritten(memory) && program.barriers.length > 0 && sitesOf(memory).some(({ kind }) => kind === 'load'));
   const overlaps = (a: Memory, b: Memory): boolean =>
     (isWritten(a) || isWritten(b)) &&
-    launches.some((launch) => {
-      const [ours, theirs] = [bindingOf(catalog, launch, a), bindingOf(catalog, launch, b)];
-      return ours?.resource === theirs?.resource && ours?.range && theirs?.range && intersect(ours.range, theirs.range);
-    });
+    launches.some((launch) => sharedBytes(bindingOf(catalog, launch, a), bindingOf(catalog, launch, b)));
   const restricted = buffers.filter(
     (memory) => !carriesMessages(memory) && !buffers.some((other) => other !== memory && overlaps(memory, other)),
   );

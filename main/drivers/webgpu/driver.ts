@@ -2,6 +2,7 @@ import type { GpuBuffer } from '../../trace/objects.ts';
 import type { Driver } from '../driver.ts';
 import { BUFFER_USAGE } from './flags.ts';
 import { DRIVER_NAME } from './name.ts';
+import { texelCopies } from './texel-copy.ts';
 
 export const webgpu: Driver = {
   name: DRIVER_NAME,
@@ -32,6 +33,7 @@ export const webgpu: Driver = {
     mostIndirectWorkgroups: 65_535,
     isForReadback: (catalog, buffer) =>
       ((catalog.object<GpuBuffer['descriptor']>(buffer)?.descriptor.usage ?? 0) & BUFFER_USAGE.MAP_READ) !== 0,
+    texelCopies,
     captureEnvironment: async (settings, env) => (await import('./environment.ts')).captureEnvironment(settings, env),
     loadImporter: async () => (await import('./import/importer.ts')).createImporter,
     loadFindings: async () => (await import('./findings/validation-error.ts')).findings,

@@ -7,7 +7,7 @@ import { editingFor, findingsFor } from '../drivers.ts';
 import type { Instruments } from '../../replay/execute.ts';
 import { outputsToKeep } from '../../replay/keep.ts';
 import { getRun } from '../../trace/runs.ts';
-import { DEFAULT_BUDGET_MIB } from '../../recording/budget.ts';
+import { DEFAULT_BUDGET_MIB } from '../../../shared/budget.ts';
 import { repeatPasses } from './repeat-passes.ts';
 import { ReplayWriter } from './replay-writer.ts';
 import type { Session, Surveyed } from './session.ts';

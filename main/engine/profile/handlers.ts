@@ -10,6 +10,6 @@ export function profileHandlers(
     profile: kit.job('profile', (job, { trace, settings }) => profile(job, trace, settings)),
     listProfiles: kit.query(({ trace }) => listProfiles(trace)),
     deleteProfile: kit.change(({ trace }, { id }) => deleteProfile(trace, id)),
-    getGeneratedSource: kit.query((catalog, request) => generatedSource(catalog, request)),
+    getGeneratedSource: (request) => generatedSource(kit.traces, request),
   };
 }

@@ -4,10 +4,10 @@ import { once } from 'node:events';
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import spawn from 'cross-spawn';
-import { messageOf, UserError } from '../../../shared/errors.ts';
+import { systemProblem, UserError } from '../../../shared/errors.ts';
 import { loadImporters } from '../drivers.ts';
 import { APIS } from '../../drivers/drivers.ts';
-import { DEFAULT_BUDGET_MIB } from '../../recording/budget.ts';
+import { DEFAULT_BUDGET_MIB } from '../../../shared/budget.ts';
 import type { CaptureSettings } from '../../recording/importer.ts';
 import { isSameFile, nameFor, SCRIPT } from '../../recording/output-file.ts';
 import { recordSubject, type Recording, type Started } from '../../recording/record-subject.ts';
@@ -36,8 +36,7 @@ async function startProgram(
     await once(program, 'spawn');
     return [program, exited];
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    const cause = code === 'ENOENT' ? 'no such program' : code === 'EACCES' ? 'it is not executable' : messageOf(error);
+    const cause = systemProblem(error, { ENOENT: 'no such program', EACCES: 'it is not executable' });
     const hint = SCRIPT.test(file) ? ` To record a script, use \`record -- node ${file}\`.` : '';
     throw new UserError(`Cannot run ${file}: ${cause}.${hint}`);
   }

@@ -5,6 +5,7 @@ import { labelOfKernel } from '../../../shared/kernel-label.ts';
 import type { EditedShader, ShaderEdit } from '../../../shared/replay.ts';
 import { editingFor } from '../drivers.ts';
 import type { Editing } from '../../drivers/driver.ts';
+import type { Workspace } from '../handlers.ts';
 import type { ShaderCode } from '../../languages/language.ts';
 import { describeKernel, type Catalog } from '../../trace/catalog.ts';
 import { objectNamed } from '../../trace/find-object.ts';
@@ -75,7 +76,7 @@ function modulesNamed(catalog: Catalog, name: string): number[] {
 }
 
 /** `given` is NAME=FILE. A name may hold `=` itself, so each place to cut is tried. */
-export async function readEdits(catalog: Catalog, given: string): Promise<ShaderEdit[]> {
+async function readEdit(catalog: Catalog, given: string): Promise<ShaderEdit[]> {
   let failure: unknown;
   for (const { index } of given.matchAll(/(?<=.)=/gs)) {
     let modules: number[];
@@ -89,6 +90,10 @@ export async function readEdits(catalog: Catalog, given: string): Promise<Shader
     return modules.map((module) => editOf(module, code));
   }
   throw failure ?? new UserError(`"${given}" must be LABEL=FILE.`);
+}
+
+export function readEdits({ traces }: Workspace, path: string, given: readonly string[]): Promise<ShaderEdit[]> {
+  return traces.use(path, async (catalog) => (await Promise.all(given.map((one) => readEdit(catalog, one)))).flat());
 }
 
 class Editor {

@@ -9,6 +9,7 @@ export const hlsl: Language<string> = {
   sourceOf: mappedSource,
   reflect: wgsl.reflect,
   compile: (code, entry) => ({ ...wgsl.compile(code, entry), source: mappedSource(code) }),
+  entryPointsReaching: wgsl.entryPointsReaching,
   translator: {
     isInstalled: async () => (await import('./slang.ts')).findSlang() !== undefined,
     translate: async (request) => (await import('./translate.ts')).translate(request),

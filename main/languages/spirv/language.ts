@@ -38,5 +38,7 @@ export const spirv: Language<Uint8Array> = {
     return reading instanceof Reading ? reading.text.source : indexSource(`${describeRejection(reading)}\n`);
   },
   reflect: (code, entry) => withReading(code, (reading) => reflectKernel(reading, entry)),
+  // Embedded source may be shared by any of them.
+  entryPointsReaching: (code) => withReading(code, ({ module }) => module.entryPoints.map(({ name }) => name)),
   compile: (code) => withReading(code, () => refuse('Running SPIR-V')),
 };

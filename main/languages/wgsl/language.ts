@@ -2,6 +2,7 @@ import { compileKernel } from './compile.ts';
 import { reflectKernel } from './reflect.ts';
 import { indexSource } from '../../ir/source.ts';
 import type { Language } from '../language.ts';
+import { entryPointsReaching } from './syntax/entry-points.ts';
 
 export const wgsl: Language<string> = {
   name: 'wgsl',
@@ -9,4 +10,5 @@ export const wgsl: Language<string> = {
   sourceOf: indexSource,
   reflect: (code, { entryPoint, overrides }) => reflectKernel(code, entryPoint ?? undefined, overrides),
   compile: (code, { entryPoint, overrides }) => compileKernel(code, entryPoint ?? undefined, overrides),
+  entryPointsReaching,
 };

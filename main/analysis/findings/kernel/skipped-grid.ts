@@ -1,13 +1,13 @@
 import { formatCount } from '../../../../shared/format.ts';
-import { MOST_WORKGROUPS } from '../../../simulator/resources.ts';
 import type { Examined } from './examined.ts';
 
 export function reportSkippedGrid(examined: Examined): void {
-  const { skippedGrid } = examined.run.setup;
-  if (!skippedGrid) return;
+  const { skipped } = examined.run.setup;
+  if (!skipped) return;
+  const { title, mostIndirectWorkgroups } = skipped.by;
   const message =
-    `An indirect launch asks for ${skippedGrid.map(formatCount).join(' x ')} workgroups, and the limit is ` +
-    `${formatCount(MOST_WORKGROUPS)} along each axis. WebGPU skips it and raises no error. Spread them over two axes.`;
+    `An indirect launch asks for ${skipped.grid.map(formatCount).join(' x ')} workgroups, and the limit is ` +
+    `${formatCount(mostIndirectWorkgroups)} along each axis. ${title} skips it and raises no error. Spread them over two axes.`;
   examined.report({
     kind: 'validation-error',
     severity: 'error',

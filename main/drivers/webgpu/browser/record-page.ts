@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { UserError } from '../../../../shared/errors.ts';
 import { plural } from '../../../../shared/format.ts';
 import { makeTemporaryFolder } from '../../../host/paths.ts';
-import { DEFAULT_BUDGET_MIB } from '../../../recording/budget.ts';
+import { DEFAULT_BUDGET_MIB } from '../../../../shared/budget.ts';
 import { recordSubject, type Recording } from '../../../recording/record-subject.ts';
 import type { Ending } from '../../../recording/writer-messages.ts';
 import { hasDisplay } from '../../../host/system.ts';

@@ -1,6 +1,6 @@
 /** Adapters, devices and their errors. */
 import { messageOf } from '../../../../shared/errors.ts';
-import { describeDevice } from '../../../../shared/describe-device.ts';
+import { describeDevice } from '../../../host/describe-device.ts';
 import { Collector } from './collector.ts';
 import { ErrorScopes } from './error-scopes.ts';
 import { overriding } from './overriding.ts';

@@ -1,5 +1,5 @@
 /** Command encoders, and the commands that they take outside a pass. */
-import { texelCopyReach, wordsCovering } from '../../../../shared/texel-copy.ts';
+import { texelCopyReach, wordsCovering } from '../texel-copy.ts';
 import { MAPPABLE } from '../flags.ts';
 import { asCopySource, isCopyable } from './buffers.ts';
 import type { Collector, Ticket } from './collector.ts';

@@ -1,4 +1,4 @@
-import { texelCopyReach } from '../../../../shared/texel-copy.ts';
+import { texelCopyReach } from '../texel-copy.ts';
 import { MAPPABLE } from '../flags.ts';
 import { stopWatching } from './encoders.ts';
 import { bytesOf, plain } from './plain.ts';

@@ -6,6 +6,7 @@ import { commandsOf } from '../../../trace/commands.ts';
 import { listErrors, type StoredError } from '../../../trace/host-calls.ts';
 import { listObjects, objectRef, type GpuObject } from '../../../trace/objects.ts';
 import type { Binding, Command, Use } from '../../../trace/operations.ts';
+import { writablePairs } from '../../../trace/overlap.ts';
 import { RECORDING } from '../../../trace/runs.ts';
 import { listScopeCalls, type ScopeCall } from '../../../trace/surveys.ts';
 import { originAt } from '../../../ir/origins.ts';
@@ -57,11 +58,11 @@ function compileErrorLines(source: Source | null, message: string): FindingLocat
 
 /** A buffer is tracked as a whole within a launch, so it cannot be writable in one slot and read-only in another. */
 function usageConflict(bindings: readonly Binding[]): [Binding, Binding] | undefined {
-  for (const written of bindings.filter(({ access, range }) => range && access !== 'read')) {
-    const read = bindings.find(({ resource, access }) => resource === written.resource && access === 'read');
-    if (read) return [written, read];
-  }
-  return undefined;
+  const { first, second } =
+    writablePairs(bindings).find(
+      ({ first, second }) => first.range && [first.access, second.access].includes('read'),
+    ) ?? {};
+  return first && second && (first.access === 'read' ? [second, first] : [first, second]);
 }
 
 /** Tells, for times in rising order, whether one of the program's error scopes would catch an error. */

@@ -1,7 +1,7 @@
 /** Turns the calls that move bytes, and render passes, into operations. */
 import { idOf, refsIn, type Json, type Ref } from '../../../../shared/json.ts';
 import type { Access } from '../../../../shared/model.ts';
-import { texelCopyReach, wordsCovering } from '../../../../shared/texel-copy.ts';
+import { texelCopyReach, wordsCovering } from '../texel-copy.ts';
 import { TEXTURE_USAGE } from '../flags.ts';
 import { boundResource, type BindGroupDescriptor } from './bindings.ts';
 import type { Catalog } from '../../../trace/catalog.ts';

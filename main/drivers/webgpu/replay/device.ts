@@ -1,6 +1,6 @@
 /** A Dawn device for replay, with its errors and its collector. */
 import { create } from 'webgpu';
-import { describeDevice, limitsOf } from '../../../../shared/describe-device.ts';
+import { describeDevice, limitsOf } from '../../../host/describe-device.ts';
 import { messageOf, UserError } from '../../../../shared/errors.ts';
 import type { DeviceInfo } from '../../../../shared/model.ts';
 import type { CompileMessage } from '../../../../shared/replay.ts';

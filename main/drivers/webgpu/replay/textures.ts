@@ -1,7 +1,6 @@
 import { UserError } from '../../../../shared/errors.ts';
-import { LARGEST_TEXEL_BYTES } from '../../../../shared/texel-copy.ts';
 import { BUFFER_USAGE, MAP_MODE_READ } from '../flags.ts';
-import type { TextureContents } from '../../../trace/textures.ts';
+import { LARGEST_TEXEL_BYTES, type TextureContents } from '../../../trace/textures.ts';
 import type { ReplayDevice } from './device.ts';
 
 const ROW_ALIGNMENT = 256;

@@ -1,6 +1,8 @@
-import { NO_API, type BackendTraits } from '../../shared/drivers.ts';
-import type { Instrumentation, RunSummary } from '../../shared/model.ts';
-import type { ALIAS_RULES, SyncMode } from '../../shared/replay.ts';
+/** How the terminal and the window word a run. */
+import { NO_API, type BackendTraits, type ApiTraits } from './drivers.ts';
+import { plural } from './format.ts';
+import type { Instrumentation, RunSummary } from './model.ts';
+import type { ALIAS_RULES, SyncMode } from './replay.ts';
 
 export const SOFTWARE_CAVEAT = 'This adapter runs on the CPU, so its times say nothing about a GPU.';
 export const READ_ONLY_CAVEAT = 'This trace is read-only, so new runs and layouts last only until Kernelscope closes.';
@@ -24,10 +26,14 @@ export const SYNC_TEXTS: Record<SyncMode, { readonly phrase: string; readonly as
   },
 };
 
-export const ALIAS_TEXTS: Record<(typeof ALIAS_RULES)[number], { readonly name: string; readonly does: string }> = {
-  vulkan: { name: 'vulkan', does: 'Aliased slots share their bytes.' },
+export const ALIAS_TEXTS: Record<
+  (typeof ALIAS_RULES)[number],
+  { readonly name: string; readonly phrase: string; readonly does: string }
+> = {
+  vulkan: { name: 'vulkan', phrase: "Vulkan's rule", does: 'Aliased slots share their bytes.' },
   d3d11: {
     name: 'd3d11 (model)',
+    phrase: 'a model of Direct3D 11',
     does: 'A model, not Direct3D itself: one of two aliased slots reads zero and drops writes.',
   },
 };
@@ -43,10 +49,41 @@ export function nicknameOf({ replay }: RunSummary): string {
   return replay.edits.length > 0 ? 'edited' : replay.sync === 'recorded' ? 'replay' : `sync ${replay.sync}`;
 }
 
-export function describeRun({ id, kind, backend, replay }: RunSummary): string {
+function describeOrigin({ kind, backend }: RunSummary): string {
+  return backend === NO_API ? kind : `${kind} on ${backend}`;
+}
+
+/** Short enough for a list to choose from. */
+export function describeRun(run: RunSummary): string {
+  const { id, replay } = run;
   const sync = replay && replay.sync !== 'recorded' ? `, sync ${replay.sync}` : '';
   const alias = replay?.alias ? `, alias ${ALIAS_TEXTS[replay.alias].name}` : '';
-  return `Run ${id}: ${kind}${backend === NO_API ? '' : ` on ${backend}`}${sync}${alias}${replay?.edits.length ? ', edited' : ''}`;
+  return `Run ${id}: ${describeOrigin(run)}${sync}${alias}${replay?.edits.length ? ', edited' : ''}`;
+}
+
+/** With all its settings. */
+export function describeRunInFull(run: RunSummary, backend: BackendTraits | undefined): string {
+  const { id, replay } = run;
+  const settings = replay && [
+    `sync ${replay.sync}`,
+    ...(backend?.choosesSchedule ? [`seed ${replay.seed}`] : []),
+    ...(replay.alias ? [`aliasing by ${ALIAS_TEXTS[replay.alias].phrase}`] : []),
+    ...replay.edits.map(({ name }) => `${name} edited`),
+  ];
+  return `Run ${id}, ${describeOrigin(run)}${settings ? ` (${settings.join(', ')})` : ''}`;
+}
+
+export function countLaunches(count: number): string {
+  return plural(count, 'launch', 'launches');
+}
+
+export function describeCounts({ launches, barriers, submits, waits }: RunSummary, api: ApiTraits): string[] {
+  return [
+    countLaunches(launches),
+    plural(barriers, api.impliesBarriers ? 'implied barrier' : 'barrier'),
+    plural(submits, 'submit'),
+    plural(waits, 'wait'),
+  ];
 }
 
 /** Null for a run whose schedule was the driver's. */

@@ -1,9 +1,8 @@
-import { orShaderError, ShaderError } from '../../ir/error.ts';
-import { attributeOf, nameOf, parseModule } from '../../languages/wgsl/syntax/parse.ts';
-import type { Span } from '../../ir/source.ts';
-import { inDependencyOrder } from '../../languages/wgsl/syntax/static-use.ts';
+import { orShaderError, ShaderError } from '../../../ir/error.ts';
+import { attributeOf, nameOf, parseModule } from './parse.ts';
+import type { Span } from '../../../ir/source.ts';
+import { inDependencyOrder } from './static-use.ts';
 
-/** The compute entry points that hold this place of a shader, or call a function that does. */
 export function entryPointsReaching(code: string, { start }: Span): string[] {
   const module = parseModule(code);
   const entries = [...module.declarations.values()].filter(

@@ -1,4 +1,4 @@
-import type { AdapterInfo, DeviceInfo } from './model.ts';
+import type { AdapterInfo, DeviceInfo } from '../../shared/model.ts';
 
 /** Not every implementation sets `isFallbackAdapter` for these. */
 const SOFTWARE_NAMES = /swiftshader|llvmpipe|lavapipe|basic render|software/i;
