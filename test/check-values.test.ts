@@ -20,7 +20,12 @@ const FAULTY = {
   ],
   tail_read: [wgsl('b[i] = a[i];', SHORT), 'error out-of-bounds a 1', 'The output depends on the value'],
   tail_atomic: [wgsl('atomicAdd(&b[a[i] + 200u], 1u);', SUM), 'error out-of-bounds b 1', 'at index 256'],
-  wrapped_index: [wgsl('b[i] = a[i - 1u];'), 'error out-of-bounds a 1', 'That is -1 as an i32', 'cannot go below zero'],
+  wrapped_index: [
+    wgsl('b[i] = a[i - 1u];'),
+    'error out-of-bounds a 1',
+    'That is -1 as a signed integer',
+    'cannot go below zero',
+  ],
   negative_index: [
     wgsl('b[i] = a[i32(i) - 2];'),
     'error out-of-bounds a 1',
@@ -65,7 +70,7 @@ const FAULTY = {
   unpadded_elements: [
     wgsl('b[i] = a[b[i] + i].x;', { a: 'array<vec3u>', bytes: [768, 1024], input: 'new Uint32Array(192)' }),
     'error out-of-bounds a 1',
-    "would hold all 64 at 12 bytes each, but WGSL's stride is 16",
+    "would hold all 64 at 12 bytes each, but the kernel's stride is 16",
   ],
   texel_read: [
     wgsl('b[i] = textureLoad(image, vec2u(i, 0)).x;', IMAGE),

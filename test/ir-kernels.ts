@@ -1,6 +1,7 @@
 // Kernels written in the IR itself, for what no single language can say.
 import { runtimeArray, SCALAR_SIZES, scalarType } from '../shared/data-type.ts';
 import { indexSource } from '../main/ir/source.ts';
+import { GLSL_TERMS } from '../main/ir/terms.ts';
 import { VOID } from '../main/ir/types.ts';
 
 export const SCALARS = Object.keys(SCALAR_SIZES);
@@ -11,7 +12,7 @@ export const LOOSE_RULES = {
   zeroed: [],
   outOfBounds: 'undefined',
   componentTouchesVector: false,
-  barrierFor: { storage: 'barrier', workgroup: 'barrier', texture: 'barrier' },
+  terms: GLSL_TERMS,
 };
 
 let ids = 0;

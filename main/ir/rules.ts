@@ -1,5 +1,5 @@
 /** What a language defines, where languages differ. Nothing below a front end asks which language it has. */
-import type { SharedSpace } from './ir.ts';
+import type { Terms } from './terms.ts';
 import type { AddressSpace } from './types.ts';
 
 export interface Rules {
@@ -9,11 +9,11 @@ export interface Rules {
   readonly zeroed: readonly AddressSpace[];
   /**
    * `contained`: an access is dropped, gives zero or goes to another element of its variable, and a texel's write is
-   * dropped. `undefined`: it may touch any memory.
+   * dropped. `undefined`: but for texels, it may touch any memory.
    */
   readonly outOfBounds: 'contained' | 'undefined';
   /** An access to a component may touch all of its vector, so that threads race on different components. */
   readonly componentTouchesVector: boolean;
-  /** The call that makes a workgroup wait and orders a space, for advice. */
-  readonly barrierFor: Readonly<Record<SharedSpace, string>>;
+  /** Those of the text that users read. */
+  readonly terms: Terms;
 }

@@ -16,7 +16,7 @@
 <div role="radiogroup" aria-label="Bindings">
   {#each bindings as binding (slotOf(binding))}
     {const { name, typeName, kind, access, resource, range } = $derived(binding)}
-    <label title="@group({binding.group}) @binding({binding.binding})">
+    <label title="Binding {binding.binding} of group or set {binding.group}">
       <input
         type="radio"
         name={id}

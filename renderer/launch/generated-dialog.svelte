@@ -45,7 +45,7 @@
 <dialog aria-label="Generated {title}" bind:this={dialog} {onclose} {@attach (element) => element.showModal()}>
   <Pane title="Generated {title}">
     {#snippet tools()}
-      <span class="muted clip spacer">Kernelscope’s translation of the WGSL of {kernel}</span>
+      <span class="muted clip spacer">Kernelscope’s translation of {kernel}</span>
       <button disabled={code === undefined} onclick={() => saveText(`${kernel}.${generates.extension}`, code ?? '')}>
         Save as file…
       </button>

@@ -3,7 +3,7 @@ import { bracketMatching, HighlightStyle, syntaxHighlighting } from '@codemirror
 import { EditorState, type Extension } from '@codemirror/state';
 import { EditorView, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
-import { wgsl } from './wgsl-language.ts';
+import { shaderLanguage } from './shader-language.ts';
 
 const colors = HighlightStyle.define([
   { tag: tags.keyword, color: 'var(--code-keyword)' },
@@ -26,7 +26,7 @@ export const EDITOR_THEME = EditorView.theme({
 
 export const READ_ONLY = [
   EditorState.readOnly.of(true),
-  EditorView.contentAttributes.of({ 'aria-label': 'WGSL source' }),
+  EditorView.contentAttributes.of({ 'aria-label': 'Shader source' }),
 ];
 
 export function shaderState(code: string, behaviour: Extension): EditorState {
@@ -39,7 +39,7 @@ export function shaderState(code: string, behaviour: Extension): EditorState {
       highlightActiveLine(),
       highlightSpecialChars(),
       bracketMatching(),
-      wgsl,
+      shaderLanguage,
       syntaxHighlighting(colors),
       EDITOR_THEME,
     ],

@@ -140,7 +140,7 @@ test('says which barriers are needed', async ({ launchApp, traceOf }) => {
 
   await view.getByRole('button', { name: 'Line 15' }).click();
   await expect(launchRow(page, 1)).toHaveAttribute('aria-selected', 'true');
-  await expect(page.getByRole('textbox', { name: 'WGSL source' }).locator('.cm-activeLine')).toHaveText(
+  await expect(page.getByRole('textbox', { name: 'Shader source' }).locator('.cm-activeLine')).toHaveText(
     'workgroupBarrier();',
   );
 });

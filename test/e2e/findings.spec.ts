@@ -27,7 +27,7 @@ test('a finding jumps to its launch, element and line, and can be suppressed', a
   await finding.getByRole('button', { name: 'Line 5' }).click();
   await expect(launchDetails(page, 1).getByRole('radio', { name: 'step: Step' })).toBeChecked();
   await expectCells(selectedRow(bufferDiff(page)), ['4', 'amount', 'u32', '10', '', '10']);
-  const source = page.getByRole('textbox', { name: 'WGSL source' });
+  const source = page.getByRole('textbox', { name: 'Shader source' });
   await expect(source.locator('.cm-activeLine')).toHaveText('fn add() { total += step.amount; }');
 
   const view = await showView(page, 'Findings');

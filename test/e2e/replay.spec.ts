@@ -149,7 +149,7 @@ test('shows a compile error at its line, then replays a good edit', async ({ lau
   await setStatement('sums[i] += 3 * input[i];');
   await showView(page, 'Timeline');
   await goTo(page, 'launch', 1);
-  await expect(page.getByRole('textbox', { name: 'WGSL source' })).toContainText('2 * input[i]');
+  await expect(page.getByRole('textbox', { name: 'Shader source' })).toContainText('2 * input[i]');
   await page.getByRole('button', { name: 'Continue editing' }).click();
   await expect(messages).toHaveText('It compiles.');
   await replay.click();

@@ -49,7 +49,7 @@ test('describes a launch, and links it to the one it waits on', async ({ launchA
   await expect(details).toContainText('dt = 0.25');
   await expect(details).toContainText('second half');
   await expect(details.getByRole('radio', { name: 'particles: array<Particle> read-write' })).toBeChecked();
-  await expect(page.getByRole('textbox', { name: 'WGSL source' })).toContainText('fn advance(');
+  await expect(page.getByRole('textbox', { name: 'Shader source' })).toContainText('fn advance(');
 
   await details.getByRole('group').first().click();
   await expect(details.getByRole('list', { name: 'Stack' }).first()).toContainText(/step\s*particles\.mjs:\d+/);

@@ -1,5 +1,5 @@
 import type { Rules } from '../../ir/rules.ts';
-import { BARRIERS } from './typing/builtin-signatures.ts';
+import { WGSL_TERMS } from '../../ir/terms.ts';
 import { checkAssertion, checkWorkgroupSize, integerAttribute } from './semantics/declaration.ts';
 import { checkFunction } from './semantics/function.ts';
 import { fail, withLocatedErrors } from '../../ir/error.ts';
@@ -14,7 +14,7 @@ const WGSL_RULES: Rules = {
   zeroed: ['function', 'private', 'workgroup'],
   outOfBounds: 'contained',
   componentTouchesVector: true,
-  barrierFor: BARRIERS,
+  terms: WGSL_TERMS,
 };
 
 /**

@@ -18,7 +18,7 @@ function strideHint({ trial }: Examined, { site: { memory }, highest }: Stray): 
   return (
     packed < array.stride &&
     bound.length === (highest + 1) * packed &&
-    `The binding would hold all ${formatCount(highest + 1)} at ${packed} bytes each, but ${trial.program.kernel.rules.name}'s stride is ${array.stride}: check that the host pads them.`
+    `The binding would hold all ${formatCount(highest + 1)} at ${packed} bytes each, but the kernel's stride is ${array.stride}: check that the host pads them.`
   );
 }
 
@@ -43,7 +43,9 @@ function describe(examined: Examined, stray: Stray, matters: boolean): string {
   const sentences = [
     `${capitalized(examined.describeThread(stray))} ${isRead(stray) ? 'reads' : 'writes'} ${examined.quote(site.span)} at ${unit} ${formatCount(index)},` +
       ` where there ${limit === 1 ? 'is' : 'are'} ${plural(limit, item)}${reach}.`,
-    isBelowZero && index > 0 && `That is ${formatCount(index | 0)} as an i32, so a subtraction has probably wrapped.`,
+    isBelowZero &&
+      index > 0 &&
+      `That is ${formatCount(index | 0)} as a signed integer, so a subtraction has probably wrapped.`,
     effectOf(stray, matters, examined.program.kernel.rules),
     matters &&
       (strideHint(examined, stray) ||

@@ -35,7 +35,7 @@ export function isBetweenComponents({ accesses: [a, b] }: Race): boolean {
 const isOneStore = ({ accesses: [a, b] }: Race): boolean => a.site === b.site;
 
 /** For threads that run one store on one element, where no barrier can come between. */
-function collision(races: readonly Race[]): Remedy | undefined {
+function collision({ program }: Examined, races: readonly Race[]): Remedy | undefined {
   const stores = races.find(isOneStore);
   if (!stores) return undefined;
   const { site } = stores.accesses[0];
@@ -49,9 +49,10 @@ function collision(races: readonly Race[]): Remedy | undefined {
     const advice = 'Let one thread write it, give each thread its own element, or combine the values with an atomic.';
     return { race: stores, advice, missing: null };
   }
+  const { atomicAdd, atomicMax, compareExchange, declaresAtomics } = program.kernel.rules.terms;
   const advice = site.isAtomic
-    ? 'An update between the load and the store is lost: do both in one call, such as atomicAdd or atomicMax.'
-    : 'Threads that update it together lose updates: declare it atomic and use atomicAdd or the like, or for a float a loop of atomicCompareExchangeWeak.';
+    ? `An update between the load and the store is lost: do both in one call, such as ${atomicAdd} or ${atomicMax}.`
+    : `Threads that update it together lose updates: ${declaresAtomics ? 'declare it atomic and ' : ''}use ${atomicAdd} or the like, or for a float a loop of ${compareExchange}.`;
   return { race: lostUpdate, advice, missing: null };
 }
 
@@ -77,10 +78,10 @@ function wrongSpace(examined: Examined, race: Race): string {
 
 function withinWorkgroup(examined: Examined, example: Race, all: readonly Race[]): Remedy {
   const line = (span: Span): number => examined.locate(span).line;
-  const name = examined.program.kernel.rules.barrierFor[spaceOf(example)];
+  const name = examined.program.kernel.rules.terms.barrierFor[spaceOf(example)];
   const others = all.filter((race) => race !== example && race.accesses[0].workgroup === example.accesses[0].workgroup);
   const { places, inseparable } = planBarriers(examined.trial, [example, ...others.slice(0, MOST_PLANNED)]);
-  const collided = collision(inseparable);
+  const collided = collision(examined, inseparable);
   if (collided) return collided;
 
   const stuck = inseparable.find(({ isSameValue }) => !isSameValue);
@@ -115,7 +116,10 @@ export function remedyFor(examined: Examined, worst: readonly [Race, ...Race[]],
   // Threads that add the same amount to the same old value store the same value.
   const relevant = all.filter((race) => !race.isSameValue || (isOneStore(race) && isLoaded(race)));
   const remedy = crossing
-    ? (collision(relevant.filter(({ crossesWorkgroups }) => crossesWorkgroups)) ?? acrossWorkgroups(crossing))
+    ? (collision(
+        examined,
+        relevant.filter(({ crossesWorkgroups }) => crossesWorkgroups),
+      ) ?? acrossWorkgroups(crossing))
     : withinWorkgroup(
         examined,
         worst[0],

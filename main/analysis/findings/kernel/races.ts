@@ -71,7 +71,7 @@ function describe(examined: Examined, worst: Races, all: Races, raceFreeSize: nu
     isBetweenComponents(race) && 'They touch different components, but a write to one may rewrite the whole vector.',
     isSameValue || raceFreeSize === undefined
       ? advice
-      : `This happens with subgroups of ${examined.run.subgroupSize}, and not with subgroups of ${raceFreeSize}: use subgroup_size in place of a fixed width.`,
+      : `This happens with subgroups of ${examined.run.subgroupSize}, and not with subgroups of ${raceFreeSize}: use ${examined.program.kernel.rules.terms.subgroupSize} in place of a fixed width.`,
     hides && `The racing threads share a subgroup on ${gpus}, so the race tends to stay hidden there.`,
   ];
   const shown = (access: RaceAccess): RacingAccess => ({

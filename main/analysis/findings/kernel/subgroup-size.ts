@@ -59,6 +59,7 @@ export function reportSubgroupSize(examined: Examined): void {
     ? `${variable}${example.path.replace(/^(?=[^[ ])/, '.')} is ${example.left} with subgroups of ${run.subgroupSize}, and ${example.right} with subgroups of ${size}`
     : `The kernel ends with subgroups of ${run.subgroupSize}, and not with subgroups of ${size}`;
   const sizes = outcomes.map((outcome) => outcome.size).sort((a, b) => a - b);
+  const { subgroupSize, lane } = program.kernel.rules.terms;
   const stores = program.sites.filter((site) => site.memory === memory && site.kind !== 'load');
   examined.report({
     kind: 'subgroup-size-dependence',
@@ -69,7 +70,7 @@ export function reportSubgroupSize(examined: Examined): void {
     example: () => ({
       message:
         `${change}.${sizes.length > 1 ? ` It differs at sizes ${listed(sizes)}.` : ''}` +
-        ' GPUs have subgroups of 4 to 128 threads: use subgroup_size, subgroup_invocation_id or subgroupElect() in place of a fixed width.',
+        ` GPUs have subgroups of 4 to 128 threads: use ${subgroupSize} and ${lane} in place of a fixed width.`,
       element: example && examined.element(memory, example.offset, 4),
     }),
   });

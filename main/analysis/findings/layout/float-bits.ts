@@ -100,7 +100,7 @@ export function floatBitsMismatch(slot: BoundSlot): Mismatch | undefined {
   const message =
     `The host uploaded the float ${formatScalar(float, 'f32')}${isTyped ? ' from a Float32Array' : ''} to ` +
     `${variable.name}${field.path}, which the kernel uses as the ${field.scalar} ${integer}. ` +
-    `Write it through ${view} over the same memory, or declare it as f32.`;
+    `Write it ${isTyped ? `through ${view} over the same memory` : 'as an integer'}, or declare it as a float.`;
   return {
     severity: isTyped && first.use.as === 'number' ? 'error' : 'warning',
     message,

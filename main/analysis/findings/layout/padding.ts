@@ -119,7 +119,7 @@ export function paddingMismatch(
     const message =
       `The host put ${describeFill(found)} in ${describeBytes(bytes)} of ${variable.name}, which ${type.name} leaves as ` +
       `padding${before ? ` after ${variable.name}${before.path}` : ''}: the kernel reads ${variable.name}${next.path} ` +
-      `from byte ${next.offset}. Write each member at its WGSL offset, or reorder the members so that none needs padding.`;
+      `from byte ${next.offset}. Write each member at the kernel's offset, or reorder the members so that none needs padding.`;
     const spans = shifted.map(({ span }) => span);
     return { severity: isShifted ? 'error' : 'warning', message, bytes, spans, upload: sample.upload };
   }
@@ -137,7 +137,7 @@ export function packedUploadMismatch({ variable, type, array, accesses, data }: 
   const message =
     `The host wrote ${piece.size} bytes to ${variable.name}, the size of ${type.name} without its padding, but it takes ` +
     `${type.size}: the kernel reads ${variable.name}${missed.path} from byte ${missed.offset}, which nothing wrote. ` +
-    'Write each member and each column at its WGSL offset.';
+    "Write each member and each column at the kernel's offset.";
   return {
     severity: 'warning',
     message,

@@ -133,7 +133,7 @@ export function strideMismatch(
   const stray = filled.find(({ isFiller }) => !isFiller);
   const fix =
     array.element.kind === 'vector'
-      ? `or declare it as array<${array.element.element.name}> and gather the components`
+      ? `or declare it as an array of ${array.element.element.name} and gather the components`
       : 'or change the type to match';
   const message =
     `${buffer} ${severity === 'note' ? 'may hold' : 'holds'} ${plural(count, 'element')} of ${stride} bytes (${formatCount(count * stride)} in all), but ` +

@@ -1,12 +1,12 @@
 /** How the language that users read spells types and barriers. A listing is in the manner of GLSL. */
 import type { Scalar } from '../../../../shared/data-type.ts';
-import type { SharedSpace } from '../../../ir/ir.ts';
 import type { AnyScalar } from '../../../ir/scalars.ts';
+import { GLSL_TERMS, HLSL_TERMS, WGSL_TERMS, type Terms } from '../../../ir/terms.ts';
 
 export interface Dialect {
   vector(scalar: AnyScalar, count: number): string;
   matrix(scalar: AnyScalar, columns: number, rows: number): string;
-  readonly barrierFor: Readonly<Record<SharedSpace, string>>;
+  readonly terms: Terms;
   /** What makes a buffer's writes reach other workgroups. */
   readonly coherent: string;
 }
@@ -28,11 +28,7 @@ export function scalarName(scalar: AnyScalar): string {
 const GLSL: Dialect = {
   vector: (scalar, count) => `${PREFIXES[scalar] ?? scalar}vec${count}`,
   matrix: (scalar, columns, rows) => `${PREFIXES[scalar] ?? scalar}mat${columns}${columns === rows ? '' : `x${rows}`}`,
-  barrierFor: {
-    workgroup: 'barrier',
-    storage: 'memoryBarrierBuffer(); barrier',
-    texture: 'memoryBarrierImage(); barrier',
-  },
+  terms: GLSL_TERMS,
   coherent: 'coherent',
 };
 
@@ -40,11 +36,7 @@ const HLSL: Dialect = {
   vector: (scalar, count) => `${scalarName(scalar)}${count}`,
   // Its rows are SPIR-V's columns.
   matrix: (scalar, columns, rows) => `${scalarName(scalar)}${columns}x${rows}`,
-  barrierFor: {
-    workgroup: 'GroupMemoryBarrierWithGroupSync',
-    storage: 'DeviceMemoryBarrierWithGroupSync',
-    texture: 'DeviceMemoryBarrierWithGroupSync',
-  },
+  terms: HLSL_TERMS,
   coherent: 'globallycoherent',
 };
 
@@ -52,7 +44,7 @@ const WGSL: Dialect = {
   ...GLSL,
   vector: (scalar, count) => `vec${count}<${scalar}>`,
   matrix: (scalar, columns, rows) => `mat${columns}x${rows}<${scalar}>`,
-  barrierFor: { workgroup: 'workgroupBarrier', storage: 'storageBarrier', texture: 'textureBarrier' },
+  terms: WGSL_TERMS,
 };
 
 export function dialectOf(language: string | null): Dialect {

@@ -2,7 +2,8 @@
 import type { FunctionCallExpression } from 'wesl/core';
 import type { MatrixType, ScalarType, VectorType } from '../../../../shared/data-type.ts';
 import * as build from './build.ts';
-import { ATOMICS, BARRIERS, isBuiltinName } from '../typing/builtin-signatures.ts';
+import { ATOMICS, isBuiltinName } from '../typing/builtin-signatures.ts';
+import { WGSL_TERMS } from '../../../ir/terms.ts';
 import { checkExpression } from './expression.ts';
 import { checkType, predeclaredType, specifierOf, withinLimits } from './type.ts';
 import { fail } from '../../../ir/error.ts';
@@ -46,7 +47,8 @@ export function checkCall(node: FunctionCallExpression, scope: Scope): Expressio
   if (isBuiltinName(name)) return build.builtin(name, checkArguments(), span);
   const atomic = ATOMICS.get(name);
   if (atomic) return build.atomic(name, atomic, checkArguments(), span);
-  const space = (Object.keys(BARRIERS) as SharedSpace[]).find((each) => BARRIERS[each] === name);
+  const { barrierFor } = WGSL_TERMS;
+  const space = (Object.keys(barrierFor) as SharedSpace[]).find((each) => barrierFor[each] === name);
   if (space) {
     build.coerceEach(checkArguments(), [], span);
     return { kind: 'barrier', semantics: workgroupBarrier(name, space), type: VOID, span };

@@ -1,7 +1,7 @@
 /** The types that each of WGSL's builtin functions takes and gives. `bitcast` and the constructors have their own checks. */
 import type { ScalarType } from '../../../../shared/data-type.ts';
 import type { BuiltinName } from '../../../ir/builtins.ts';
-import type { Expression, SharedSpace } from '../../../ir/ir.ts';
+import type { Expression } from '../../../ir/ir.ts';
 import { overMatrix } from './operators.ts';
 import {
   ANY_WIDTH,
@@ -195,8 +195,3 @@ export const ATOMICS: ReadonlyMap<string, Atomic> = new Map([
 ]);
 
 /** Each makes the workgroup wait, and orders one space. */
-export const BARRIERS: Readonly<Record<SharedSpace, string>> = {
-  storage: 'storageBarrier',
-  texture: 'textureBarrier',
-  workgroup: 'workgroupBarrier',
-};
