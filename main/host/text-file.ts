@@ -14,11 +14,16 @@ function readStart(path: string, most: number): Uint8Array {
   }
 }
 
-/** A file that the user wrote, or a pipe, without its byte order mark. */
-export function readText(path: string): string {
+/** A file that the user names, or a pipe. An error that `decode` throws has a clause for its message. */
+export function readUserFile<T>(path: string, decode: (bytes: Uint8Array) => T): T {
   try {
-    return decodeUserText(readStart(path, TEXT_BYTES_TO_READ));
+    return decode(readStart(path, TEXT_BYTES_TO_READ));
   } catch (error) {
     throw new UserError(`Cannot read ${path}: ${systemProblem(error)}.`);
   }
+}
+
+/** Without its byte order mark. */
+export function readText(path: string): string {
+  return readUserFile(path, decodeUserText);
 }

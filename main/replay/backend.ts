@@ -1,6 +1,6 @@
 /** What the scheduler asks of whatever runs a replay. */
 import type { DeviceInfo } from '../../shared/model.ts';
-import type { BufferRange, Command } from '../trace/operations.ts';
+import type { BufferRange, Command, Wait } from '../trace/operations.ts';
 import type { TextureContents } from '../trace/textures.ts';
 import type { Survey } from './survey.ts';
 
@@ -35,6 +35,8 @@ export interface Backend {
   accept(survey: Survey): Promise<number>;
   /** By the ids of the recording's devices. */
   devices(): Omit<DeviceInfo, 'label'>[];
+  /** Comes before the first `prepare` of each pass over a plan. */
+  beginPass?(): void;
   /** Creates what the coming commands need, off the clock. */
   prepare(works: readonly Work[]): void;
   /** Those of the last `prepare`. A driver would leave that to the first command that uses them. */
@@ -45,7 +47,8 @@ export interface Backend {
   upload(work: Work): void;
   /** All on one device. */
   submit(works: readonly Work[]): void;
-  wait(device: number): Promise<void>;
+  /** It may wait for more than it is asked to. */
+  wait(device: number, wait: Wait): Promise<void>;
   readBack(work: Work): void;
   /** The next command to use it finds it zeroed. With `willReturn` its memory may be kept, for `zeroNewBuffers` to zero. */
   release(resource: number, willReturn?: boolean): void;

@@ -156,6 +156,7 @@ export class Execution {
       this.finished = 0;
       this.ticks++;
     };
+    this.backend.beginPass?.();
     for (const window of windows(this.catalog, plan, this.survey, instruments)) {
       const running = window.flatMap(({ works }) => works).filter(({ runs }) => runs);
       this.backend.prepare(running);
@@ -194,7 +195,7 @@ export class Execution {
     for (const work of step.works) work.startNs = step.startNs;
     const running = step.works.filter(({ runs }) => runs);
     const [first] = running;
-    if (first?.command.operation.kind === 'wait') return backend.wait(first.command.device);
+    if (first?.command.operation.kind === 'wait') return backend.wait(first.command.device, first.command.operation);
     if (first && step.kind === 'submit') backend.submit(running);
     else if (first?.command.operation.kind === 'readback') backend.readBack(first);
     else if (first) backend.upload(first);

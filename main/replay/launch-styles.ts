@@ -2,6 +2,7 @@
 import type { LaunchStyle } from '../../shared/profile.ts';
 import type { Catalog } from '../trace/catalog.ts';
 import type { Command } from '../trace/operations.ts';
+import { withWaitsAsBarriers } from './recorded-sync.ts';
 import { direct, MOST_COMMANDS, waitAfter, type Step } from './steps.ts';
 import { resourcesOf } from './survey.ts';
 
@@ -19,7 +20,7 @@ export function* restyled(catalog: Catalog, steps: Iterable<Step>, style: Style)
     batched.clear();
   };
 
-  for (const step of steps) {
+  for (const step of withWaitsAsBarriers(catalog.api, steps)) {
     for (const command of step.commands) {
       const { operation, status, device } = command;
       if (status !== 'ran' || operation.kind === 'wait' || (style === 'transfers' && operation.kind === 'launch'))

@@ -20,6 +20,14 @@ export function missingImages(catalog: Catalog, survey: Survey): string[] {
     .map((id) => `texture ${nameOf(objectRef(catalog.trace, id))} was filled from an image, which is not in the trace`);
 }
 
+/** The same for a backend that cannot draw, with what render passes would have drawn for other commands. */
+export function missingDrawings(catalog: Catalog, survey: Survey): string[] {
+  const drawn = [...survey.drawnOn]
+    .filter((id) => survey.computedOn.has(id))
+    .map((id) => `a render pass draws to ${nameOf(objectRef(catalog.trace, id))}, which other commands use`);
+  return [...missingImages(catalog, survey), ...drawn];
+}
+
 export function cannotRun(where: string, problems: readonly string[]): UserError {
   const list = [...new Set(problems)].map((problem) => `- ${problem.replaceAll('\n', '\n  ')}`);
   return new UserError(`This cannot run on ${where}:\n${list.join('\n')}`);
@@ -38,15 +46,11 @@ export function loweredPrograms(
   problems: readonly string[],
 ): Map<number, Program> {
   const programs = new Map<number, Program>();
-  const all = [...problems, ...missingImages(catalog, survey)];
+  const all = [...problems, ...missingDrawings(catalog, survey)];
   for (const { kernel } of survey.launches) {
     const program = loweredProgram(catalog, kernel);
     if (program instanceof ShaderError) all.push(`${kernelName(catalog, kernel)}: ${program.message}`);
     else programs.set(kernel, program);
-  }
-  for (const id of survey.drawnOn) {
-    if (survey.computedOn.has(id))
-      all.push(`a render pass draws to ${nameOf(objectRef(catalog.trace, id))}, which other commands use`);
   }
   if (all.length > 0) throw cannotRun(`the ${backend} backend`, all);
   return programs;

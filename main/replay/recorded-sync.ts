@@ -1,11 +1,14 @@
 /** What becomes of the program's own barriers, signals and waits when a plan departs from the recording. */
+import type { ApiTraits } from '../../shared/drivers.ts';
 import type { Command, Operation } from '../trace/operations.ts';
-import { MEMORY_ACCESSES, STAGES, type Dependency } from '../trace/synchronization.ts';
+import { MEMORY_ACCESSES, STAGES, type Dependency, type SyncScope } from '../trace/synchronization.ts';
+import type { Step } from './steps.ts';
 
 /** What recorded barriers order instead, by their positions in the recording. An empty list leaves one out. */
 export type BarrierChanges = ReadonlyMap<number, readonly Dependency[]>;
 
-const EVERYTHING = { stages: STAGES, accesses: MEMORY_ACCESSES };
+export const EVERYTHING: SyncScope = { stages: STAGES, accesses: MEMORY_ACCESSES };
+export const FULL_DEPENDENCY: Dependency = { source: EVERYTHING, destination: EVERYTHING };
 
 /** It does no work of its own, and only orders the commands around it. */
 export function onlyOrders({ kind }: Operation): boolean {
@@ -22,8 +25,18 @@ export function* withBarriers(commands: Iterable<Command>, changes: BarrierChang
   }
 }
 
-/** A program may rely on a wait to order two submits. Where a plan drops the wait, this goes ahead of `next`. */
-export function barrierBefore(next: Command): Command {
-  const operation = { kind: 'barrier', dependencies: [{ source: EVERYTHING, destination: EVERYTHING }] } as const;
-  return { ...next, operation, launch: null, status: 'ran', reason: null };
+/** For a plan that drops the program's waits, which may be all that orders one submit after another. */
+export function* withWaitsAsBarriers({ impliesBarriers }: ApiTraits, steps: Iterable<Step>): Generator<Step> {
+  let hasWaited = false;
+  for (const step of steps) {
+    const [first] = step.commands;
+    if (step.kind === 'submit' && first && hasWaited) {
+      const operation = { kind: 'barrier', dependencies: [FULL_DEPENDENCY] } as const;
+      yield {
+        ...step,
+        commands: [{ ...first, operation, launch: null, status: 'ran', reason: null }, ...step.commands],
+      };
+    } else yield step;
+    hasWaited = step.kind === 'direct' && (hasWaited || (!impliesBarriers && first?.operation.kind === 'wait'));
+  }
 }

@@ -8,7 +8,7 @@ import { END_OF_RUN } from '../trace/contents.ts';
 import type { Command, Launch } from '../trace/operations.ts';
 import { RECORDING } from '../trace/runs.ts';
 import { restyled, type Style } from './launch-styles.ts';
-import { withBarriers, type BarrierChanges } from './recorded-sync.ts';
+import { onlyOrders, withBarriers, withWaitsAsBarriers, type BarrierChanges } from './recorded-sync.ts';
 import { direct, MOST_COMMANDS, waitAfter, type Step } from './steps.ts';
 import { UploadSwapper } from './upload-swapper.ts';
 
@@ -90,19 +90,23 @@ function* asRecorded(
   }
 }
 
+/** The waits order everything, so the program's own barriers, signals and awaits are left out. */
 function* syncEach(catalog: Catalog, steps: Iterable<Step>): Generator<Step> {
   const uploads = new OverwrittenUploads();
   const swapper = new UploadSwapper();
+  const isWaitedFor = ({ launch, status }: Command): boolean =>
+    status === 'ran' && (launch !== null || !catalog.api.impliesBarriers);
   for (const step of steps) {
     if (step.kind === 'direct' || !step.continues) yield* Array.from(swapper.restore(), direct);
     for (const command of step.commands) {
+      if (onlyOrders(command.operation)) continue;
       const uses = catalog.uses(command.operation);
       const missed = uploads.add(command, uses);
-      if (step.kind === 'direct') yield step;
+      if (step.kind === 'direct') yield command.operation.kind === 'wait' ? waitAfter(command) : step;
       else {
         if (command.status === 'ran') yield* Array.from(swapper.before(uses, missed), direct);
         yield { kind: 'submit', commands: [command], continues: false };
-        if (command.launch !== null && command.status === 'ran') yield waitAfter(command);
+        if (isWaitedFor(command)) yield waitAfter(command);
       }
     }
   }
@@ -118,12 +122,12 @@ function* batched(catalog: Catalog, plan: Plan, end: number): Generator<Step> {
       if (command.operation.kind === 'wait') lastWaits.set(command.device, command);
       else if (command.submit === null) yield direct(command);
     }
-    const steps = asRecorded(catalog, plan, start, readback);
+    const steps = withWaitsAsBarriers(catalog.api, asRecorded(catalog, plan, start, readback));
     const submitted = function* (): Generator<Command> {
       for (const step of steps) if (step.kind === 'submit') yield* step.commands;
     };
     yield* grouped(submitted(), (a, b) => a.device === b.device);
-    for (const wait of lastWaits.values()) yield direct(wait);
+    for (const wait of lastWaits.values()) yield waitAfter(wait);
     start = Math.min(end, readback + 1);
     yield* asRecorded(catalog, plan, readback, start);
   }

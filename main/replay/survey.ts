@@ -12,7 +12,8 @@ export interface Survey {
   readonly devices: ReadonlySet<number>;
   /** One launch for each kernel and binding set. */
   readonly launches: readonly Launch[];
-  readonly largestGrid: number;
+  /** Along each axis. */
+  readonly largestGrid: readonly number[];
   /** The buffers and textures that render passes write, and those that other commands read or compute with. */
   readonly drawnOn: ReadonlySet<number>;
   readonly computedOn: ReadonlySet<number>;
@@ -40,7 +41,8 @@ export function survey(catalog: Catalog, plan: Iterable<Step>): Survey {
   const launches = new Map<string, Launch>();
   const [drawnOn, computedOn, imported] = [new Set<number>(), new Set<number>(), new Set<number>()];
   const lastUse = new Map<number, number>();
-  let [steps, largestGrid, outputBytes] = [0, 0, 0];
+  const largestGrid = [0, 0, 0];
+  let [steps, outputBytes] = [0, 0];
   for (const { commands } of plan) {
     for (const { operation, device, status } of commands) {
       if (status !== 'ran') continue;
@@ -53,7 +55,7 @@ export function survey(catalog: Catalog, plan: Iterable<Step>): Survey {
       for (const resource of resourcesOf(catalog, operation)) lastUse.set(resource, steps);
       if (operation.kind !== 'launch') continue;
       launches.set(substituteKey(operation), operation);
-      largestGrid = Math.max(largestGrid, ...(operation.grid ?? []));
+      operation.grid?.forEach((count, axis) => (largestGrid[axis] = Math.max(largestGrid[axis] ?? 0, count)));
       outputBytes += totalSize(writtenBuffers(catalog.uses(operation)));
     }
     steps++;

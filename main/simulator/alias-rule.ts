@@ -17,5 +17,9 @@ export function nulledMemories(catalog: Catalog, program: Program, launch: Launc
       return binding ? [{ ...binding, memory: memory.id }] : [];
     })
     .sort((a, b) => (a.group - b.group || a.binding - b.binding) * (rule.nulledSlot === 'higher' ? 1 : -1));
-  return [...new Set(writablePairs(slots).flatMap(({ second, shared }) => (shared ? second.memory : [])))];
+  // SPIR-V may declare several variables in one slot.
+  const collisions = writablePairs(slots).filter(
+    ({ first, second, shared }) => shared && (first.group !== second.group || first.binding !== second.binding),
+  );
+  return [...new Set(collisions.map(({ second }) => second.memory))];
 }

@@ -83,6 +83,7 @@ export class CpuBackend implements Backend {
     };
     for (const work of works) {
       const { operation } = work.command;
+      if (operation.kind === 'signal') continue;
       // Only launches overlap: a copy waits for those before it.
       runUntil(operation.kind === 'launch' ? overlap - 1 : 0);
       if (operation.kind === 'launch') running.push({ work, run: this.explained(work, () => this.start(operation)) });

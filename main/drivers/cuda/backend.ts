@@ -145,6 +145,7 @@ export class CudaBackend implements Backend {
     };
     works.forEach((work, i) => {
       const { operation } = work.command;
+      if (operation.kind === 'signal') return;
       // Only launches overlap: a copy waits for those before it, and so does reading an indirect launch's grid.
       if (operation.kind !== 'launch' || operation.indirect) join();
       if (overlaps && fork === undefined && operation.kind === 'launch')

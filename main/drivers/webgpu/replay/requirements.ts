@@ -21,7 +21,7 @@ export function shortfalls(
   };
   const named = (id: number): string => nameOf(objectRef(catalog.trace, id));
 
-  needs('maxComputeWorkgroupsPerDimension', largestGrid, () => 'a grid');
+  needs('maxComputeWorkgroupsPerDimension', Math.max(...largestGrid), () => 'a grid');
   for (const id of lastUse.keys()) needs('maxBufferSize', catalog.bufferSize(id) || 0, () => `buffer ${named(id)}`);
   for (const launch of launches) {
     const kernel = catalog.kernel(launch.kernel);
