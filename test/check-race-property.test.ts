@@ -107,3 +107,18 @@ test('the same pairs of lines race as by brute force, in any order of threads', 
   }
   for (const count of Object.values(tally)) expect(count).toBeGreaterThan(KERNELS / 40);
 });
+
+test('a trial runs just the chosen workgroups, in their order', () => {
+  const program = lowerKernel(
+    compileKernel(`@group(0) @binding(0) var<storage, read_write> log: array<u32, 5>;
+@compute @workgroup_size(1) fn main(@builtin(workgroup_id) id: vec3u) { log[0]++; log[log[0]] = 10u * id.y + id.x; }`),
+  );
+  const logOf = (chosen, options = {}) => {
+    const inputs = { program, grid: [4, 3, 1], bound: new Map([[0, new Uint8Array(20)]]), chosen };
+    const run = new Trial(inputs, { subgroupSize: 4, workLimit: 1e6, budget: Infinity, tick() {} }).run(options);
+    return [run.isDone, ...run.views[0].int];
+  };
+  expect(logOf([11, 1, 6])).toEqual([true, 3, 23, 1, 12, 0]);
+  expect(logOf([11, 1, 6], { seed: 2 })).toEqual([true, 3, 12, 1, 23, 0]);
+  expect(logOf([])).toEqual([true, 0, 0, 0, 0, 0]);
+});

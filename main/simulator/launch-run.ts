@@ -43,6 +43,8 @@ export interface RunOptions {
   /** Orders the workgroups, subgroups and threads: 1 forward, 2 backward, others at random. */
   readonly seed?: number;
   readonly firstWorkgroup?: number;
+  /** Only these workgroups run, in this order for the first seed. A `firstWorkgroup` overrules it. */
+  readonly chosen?: readonly number[];
   /** The operations that may run without any workgroup finishing. */
   readonly workLimit?: number;
   readonly flavour?: Flavour;
@@ -91,6 +93,9 @@ export class LaunchRun {
   private started = 0;
   private next: number;
   private readonly stride: number;
+  private readonly chosen: readonly number[] | undefined;
+  /** How many workgroups are to run. */
+  private readonly planned: number;
   private stamp = 1;
   private idle: Workgroup | undefined;
   private readonly waiting: Workgroup[] = [];
@@ -125,9 +130,11 @@ export class LaunchRun {
     this.order = Int32Array.from(this.subgroups.flat());
     this.isLockstep = !!options.runsPastRemoved || compiled.pauses.some((pause) => pause && pause.kind !== 'barrier');
     this.workgroups = grid[0] * grid[1] * grid[2];
+    this.chosen = options.firstWorkgroup === undefined ? options.chosen : undefined;
+    this.planned = this.chosen?.length ?? this.workgroups;
     // A workgroup that polls usually waits for an earlier one, and GPUs start them in order.
     const polls = compiled.pauses.some((pause) => pause?.kind === 'poll');
-    const [first, stride] = strided(this.workgroups, polls && this.workgroups > MOST_WAITING ? 1 : seed, random);
+    const [first, stride] = strided(this.planned, polls && this.planned > MOST_WAITING ? 1 : seed, random);
     [this.next, this.stride] = [options.firstWorkgroup ?? first, stride];
 
     this.views = program.memories.map((memory) => {
@@ -140,8 +147,9 @@ export class LaunchRun {
     this.flagged = new Uint8Array(program.memories.length);
   }
 
+  /** With `chosen` workgroups, whether those are. */
   get isDone(): boolean {
-    return this.finished === this.workgroups;
+    return this.finished === this.planned;
   }
 
   /** Operations so far; each takes about a nanosecond. */
@@ -151,12 +159,12 @@ export class LaunchRun {
 
   /** Runs a workgroup until it ends, or has to wait for another. */
   step(): void {
-    const canStart = this.started < this.workgroups && this.waiting.length < MOST_WAITING;
+    const canStart = this.started < this.planned && this.waiting.length < MOST_WAITING;
     const group = canStart ? (this.idle ?? new Workgroup(this)) : (this.waiting.shift() as Workgroup);
     if (canStart) {
       this.idle = undefined;
-      group.start(this.next);
-      this.next = (this.next + this.stride) % this.workgroups;
+      group.start(this.chosen?.[this.next] ?? this.next);
+      this.next = (this.next + this.stride) % this.planned;
       this.started++;
     }
     this.current = group;

@@ -8,6 +8,8 @@ import type { Memory, Program } from '../../ir/lowered/program.ts';
 export interface TrialInputs extends LaunchSetup {
   /** The memories, by id, that the run's alias rule unbinds. */
   readonly nulled?: readonly number[];
+  /** The workgroups to run, by index and in order, if not all. */
+  readonly chosen?: readonly number[];
 }
 
 export interface TrialLimits {
@@ -65,7 +67,11 @@ export class Trial {
     const flavour = { ...options.flavour, nulled: this.inputs.nulled };
     const masks = flavour.tracked && this.inputs.unwritten;
     const unwritten = masks?.size ? (copyRegions(this.program, masks, this.written)[0] as typeof masks) : undefined;
-    return new LaunchRun({ ...this.inputs, bound, unwritten }, { subgroupSize, workLimit, ...options, flavour });
+    const { chosen } = this.inputs;
+    return new LaunchRun(
+      { ...this.inputs, bound, unwritten },
+      { subgroupSize, workLimit, chosen, ...options, flavour },
+    );
   }
 
   /** @throws KernelFault */

@@ -96,7 +96,9 @@ export function reportRedundantAccesses(examined: Examined): boolean {
   const observer = new Watcher(program.sites, candidates, program.loops.length, run.size);
   const observed = [...new Set(candidates.map(({ memory }) => memory?.id ?? 0))];
   try {
-    trial.start({ observer, workLimit: WORK_SAMPLED, flavour: { observed, observesLoops: true } }).step();
+    trial
+      .start({ firstWorkgroup: 0, observer, workLimit: WORK_SAMPLED, flavour: { observed, observesLoops: true } })
+      .step();
   } catch (error) {
     if (!(error instanceof KernelFault)) throw error;
   }
