@@ -10,6 +10,7 @@ import { raceChecking } from './races/races.ts';
 import { recordingMemory, recordingOverhead } from './recording.ts';
 import { replaySpeed } from './replay.ts';
 import { longTraces } from './scale/scale.ts';
+import { startUp } from './start-up.ts';
 
 const SECTIONS: Readonly<Record<string, () => void | Promise<void>>> = {
   recording: recordingOverhead,
@@ -21,6 +22,7 @@ const SECTIONS: Readonly<Record<string, () => void | Promise<void>>> = {
   races: raceChecking,
   cuda: cudaAgainstVulkan,
   growth,
+  start: startUp,
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);

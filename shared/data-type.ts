@@ -89,3 +89,8 @@ export function packedSize(type: DataType): number {
   if (type.kind === 'struct') return type.members.reduce((sum, member) => sum + packedSize(member.type), 0);
   return type.kind === 'array' ? (type.count ?? 0) * packedSize(type.element) : type.size;
 }
+
+export function scalarsIn(type: DataType): Scalar[] {
+  if (type.kind === 'struct') return type.members.flatMap((member) => scalarsIn(member.type));
+  return type.kind === 'scalar' ? [type.scalar] : scalarsIn(type.element);
+}

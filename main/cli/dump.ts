@@ -5,17 +5,8 @@ import { formatCount, nameOf } from '../../shared/format.ts';
 import type { BufferLayout } from '../../shared/layout.ts';
 import { between, cutAt, type Range } from '../../shared/ranges.ts';
 import { formatByte, formatScalar, READ_SCALAR, viewOf } from '../../shared/scalars.ts';
-import type { Side } from '../analysis/buffers/buffer-diff.ts';
-import { typeAt } from '../analysis/buffers/buffer-type.ts';
-import type { Catalog } from '../trace/catalog.ts';
-import { objectNamed } from '../trace/find-object.ts';
-import { requireIntact } from '../analysis/intact.ts';
-import { bufferAt, positionOf } from '../analysis/buffers/moments.ts';
-import { unlikeReplayWarning } from '../engine/queries/buffers.ts';
 import { readLayoutOf } from '../engine/check/layouts.ts';
-import { rebuild, type Wanted } from '../engine/replay/rebuild.ts';
-import type { GpuBuffer } from '../trace/objects.ts';
-import { RECORDING } from '../trace/runs.ts';
+import { withBufferAt, type BufferAt } from '../engine/queries/buffer-at.ts';
 import { momentOf, withMomentOptions, type MomentFlags } from './moment-options.ts';
 import { printable, wholeNumber, write } from './output.ts';
 import { inWorkspace } from './workspace.ts';
@@ -24,6 +15,7 @@ const BLOCK_BYTES = 256 * 1024;
 const PER_LINE = 8;
 
 type Format = Scalar | 'hex';
+type Side = BufferAt['side'];
 
 interface DumpOptions extends MomentFlags {
   readonly buffer: string;
@@ -106,23 +98,11 @@ async function printLines(first: number, blocks: Iterable<string[]>, perLine: nu
   }
 }
 
-/** The whole buffer, so that one replay serves for any part of it. */
-function wantedBy(options: DumpOptions, catalog: Catalog): Wanted {
-  const { id } = objectNamed(catalog.trace, 'buffer', options.buffer);
-  const position = positionOf(catalog.trace, momentOf(options));
-  return options.run === RECORDING ? [{ buffer: id, offset: 0, size: catalog.bufferSize(id), position }] : [];
-}
-
-async function dump(catalog: Catalog, options: DumpOptions): Promise<void> {
+async function dump({ buffer, size, side, scalar, warningAbout }: BufferAt, options: DumpOptions): Promise<void> {
   const { run, start, count = Infinity, json = false } = options;
-  const buffer = objectNamed<GpuBuffer['descriptor']>(catalog.trace, 'buffer', options.buffer);
-  const { size } = buffer.descriptor;
   const moment = momentOf(options);
-  const side = bufferAt(catalog.trace, buffer.id, moment);
   const format =
-    options.layout === undefined
-      ? (options.as ?? typeAt(catalog, buffer.id, moment)?.scalar ?? 'u32')
-      : readLayoutOf(options.layout, buffer);
+    options.layout === undefined ? (options.as ?? scalar() ?? 'u32') : readLayoutOf(options.layout, buffer);
   const isDeclared = typeof format === 'object';
   const as = isDeclared ? 'declared' : format;
   const [stride, extent] = isDeclared ? [format.stride, extentOf(format)] : [widthOf(format), widthOf(format)];
@@ -136,7 +116,7 @@ async function dump(catalog: Catalog, options: DumpOptions): Promise<void> {
   const when = 'launch' in moment ? `${moment.at} launch ${moment.launch} of run ${run}` : `at the end of run ${run}`;
   const source = side.provenance(range);
   if (source === 'missing') throw new UserError(`The contents of ${nameOf(buffer)} ${when} are not in the trace.`);
-  const warning = unlikeReplayWarning(catalog.trace, run, source);
+  const warning = warningAbout(source);
   if (warning) console.error(printable(warning));
 
   const blocks = isDeclared ? elementBlocks(side, start, end, format, json) : textBlocks(side, range, format, json);
@@ -163,10 +143,8 @@ export function registerDump(program: Command): void {
     .option('--count <n>', 'how many values (default: all)', wholeNumber)
     .option('--json', 'print one JSON document')
     .action((path: string, options: DumpOptions) =>
-      inWorkspace(async (workspace) => {
-        await workspace.traces.use(path, ({ trace }) => requireIntact(trace, [options.run], workspace));
-        await rebuild(workspace, path, (catalog) => wantedBy(options, catalog));
-        await workspace.traces.use(path, (catalog) => dump(catalog, options));
-      }),
+      inWorkspace((workspace) =>
+        withBufferAt(workspace, path, options.buffer, momentOf(options), (found) => dump(found, options)),
+      ),
     );
 }

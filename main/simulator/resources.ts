@@ -12,8 +12,6 @@ import { overlapping } from './regions.ts';
 import { texelFormat } from './texel-formats.ts';
 import { copyRows, Texture, TextureView, type Rows } from './texture.ts';
 
-export { bindingOf };
-
 export class Resources {
   readonly textures = new Map<number, Texture>();
 

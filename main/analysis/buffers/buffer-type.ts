@@ -1,6 +1,6 @@
 /** What a buffer's bytes are at one moment. Programs pool their buffers, so a buffer has no one type. */
 import type { BufferType, BufferView } from '../../../shared/api.ts';
-import { runtimeArray, scalarType, type DataType, type Scalar } from '../../../shared/data-type.ts';
+import { runtimeArray, scalarType, type DataType, type Scalar, scalarsIn } from '../../../shared/data-type.ts';
 import { UserError } from '../../../shared/errors.ts';
 import { layoutType } from '../../../shared/layout.ts';
 import type { Moment } from '../../../shared/model.ts';
@@ -10,7 +10,6 @@ import { findLaunchUsing, getCommand, getLaunch } from '../../trace/commands.ts'
 import { END_OF_RUN, lastWrite, writersFrom } from '../../trace/contents.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { meaningOf, programTypeOf } from '../../trace/program-types.ts';
-import { scalarsIn } from '../compare/values.ts';
 import { positionOf } from './moments.ts';
 
 interface TypedBinding {

@@ -1,6 +1,6 @@
 /** Compares what the program read back, by the types of the kernels that computed it. */
 import type { BufferDifference } from '../../../shared/comparison.ts';
-import { runtimeArray, scalarType } from '../../../shared/data-type.ts';
+import { runtimeArray, scalarType, scalarsIn } from '../../../shared/data-type.ts';
 import { nameOf } from '../../../shared/format.ts';
 import { intersect } from '../../../shared/ranges.ts';
 import { ARRAY_SCALARS } from '../../../shared/scalars.ts';
@@ -12,7 +12,6 @@ import { kernelStoresFloatBits } from './float-bits.ts';
 import { originsOf, type Origin } from '../../trace/origins.ts';
 import { align, alignInOrder } from './align.ts';
 import { WORDS, type ComparedSide, type Counterparts, type RunPair } from './run-pair.ts';
-import { scalarsIn } from './values.ts';
 
 type Readback = Command<Operation & BufferRange>;
 

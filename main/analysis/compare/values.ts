@@ -1,6 +1,6 @@
 /** Counts the values that differ between two stretches of bytes: integers exactly, floats within a tolerance. */
 import type { DifferingValue } from '../../../shared/comparison.ts';
-import { SCALAR_SIZES, type DataType, type Scalar } from '../../../shared/data-type.ts';
+import { SCALAR_SIZES, type DataType, type Scalar, scalarsIn } from '../../../shared/data-type.ts';
 import { between, cutAt, endOf, type Range } from '../../../shared/ranges.ts';
 import { formatScalar, READ_SCALAR, viewOf } from '../../../shared/scalars.ts';
 import type { Side } from '../buffers/buffer-diff.ts';
@@ -70,11 +70,6 @@ export function placeAt(root: DataType, offset: number, path?: string[]): ValueS
   const { scalar } = type.kind === 'vector' ? type.element : type;
   if (type.kind === 'vector') path?.push(`.${'xyzw'[Math.floor((offset - start) / SCALAR_SIZES[scalar])]}`);
   return { scalar, vector: { offset: start, size: type.size }, stride, array, isPadding: false };
-}
-
-export function scalarsIn(type: DataType): Scalar[] {
-  if (type.kind === 'struct') return type.members.flatMap((member) => scalarsIn(member.type));
-  return type.kind === 'scalar' ? [type.scalar] : scalarsIn(type.element);
 }
 
 function scalarAround({ scalar, vector }: ValueSpot, byte: number): Range {

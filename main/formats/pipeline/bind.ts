@@ -1,6 +1,5 @@
 /** Gives each of a kernel's resources its buffer of the test. */
-import { SCALAR_SIZES, type DataType, type Scalar } from '../../../shared/data-type.ts';
-import { scalarsIn } from '../../analysis/compare/values.ts';
+import { SCALAR_SIZES, type DataType, type Scalar, scalarsIn } from '../../../shared/data-type.ts';
 import type { KernelResource } from '../../ir/reflection.ts';
 import { languageOf } from '../../languages/languages.ts';
 import type { TranslatedResource, Translation } from '../../languages/translation.ts';

@@ -1,11 +1,10 @@
 /** Fields that the program itself lays out off their alignment, in a buffer that kernels index by element. */
-import { packedSize, type DataType } from '../../../../shared/data-type.ts';
+import { packedSize, type DataType, scalarsIn } from '../../../../shared/data-type.ts';
 import type { Range } from '../../../../shared/ranges.ts';
 import { declarationAt } from '../../../trace/catalog.ts';
 import type { LaunchCommand } from '../../../trace/commands.ts';
 import type { Binding, Command } from '../../../trace/operations.ts';
 import { programTypeOf, type ProgramType } from '../../../trace/program-types.ts';
-import { scalarsIn } from '../../compare/values.ts';
 import { describeBytes, fieldAt, fieldsIn, type Field } from '../fields.ts';
 import { listed } from '../kernel/examined.ts';
 import type { Example } from '../ledger.ts';
