@@ -3,9 +3,12 @@ import type { Changes, Coverage } from './coverage.ts';
 import type { Scalar } from './data-type.ts';
 import type { CallSite, Grid } from './model.ts';
 import type { Range } from './ranges.ts';
+import type { UnorderedPair } from './synchronization.ts';
 
 export const FINDING_KINDS = [
   'overwritten-upload',
+  'missing-barrier',
+  'missing-wait',
   'aliased-binding',
   'validation-error',
   'layout-mismatch',
@@ -140,6 +143,8 @@ export interface Finding {
   /** The thread of the example, to debug. */
   readonly thread: ThreadRef | null;
   readonly race: RacePicture | null;
+  /** The first pairs of commands that lack a barrier or a wait. */
+  readonly unordered: readonly UnorderedPair[];
   readonly scope: FindingScope;
 }
 

@@ -18,6 +18,10 @@ export function formatCount(count: number): string {
   return count.toLocaleString('en-US');
 }
 
+export function formatByteRange({ offset, size }: { offset: number; size: number }): string {
+  return size === 0 ? 'no bytes' : `bytes ${formatCount(offset)} to ${formatCount(offset + size - 1)}`;
+}
+
 export function plural(count: number, one: string, many = `${one}s`): string {
   return `${formatCount(count)} ${count === 1 ? one : many}`;
 }

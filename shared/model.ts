@@ -1,6 +1,8 @@
 /** What the engine says about a trace. Times are nanoseconds on the run's host clock, from the run's start. */
 import type { DataType, Scalar } from './data-type.ts';
+import type { Range } from './ranges.ts';
 import type { ReplayInfo } from './replay.ts';
+import type { DependencyNames } from './synchronization.ts';
 
 /** The id of a trace's first run. */
 export const RECORDING = 1;
@@ -149,6 +151,15 @@ export interface BarrierDetails {
   readonly waitsOn: CommandRef;
 }
 
+/** A barrier, a signal or a wait that the program made itself. */
+export interface SyncDetails extends CommandRef {
+  /** A barrier's, each with the memory that it is limited to. */
+  readonly dependencies: readonly (DependencyNames & {
+    readonly resource: ObjectRef | null;
+    readonly range: Range | null;
+  })[];
+}
+
 export interface LaunchDetails extends LaunchRow {
   /** Why the API refused or dropped it. */
   readonly reason: string | null;
@@ -165,12 +176,21 @@ export interface LaunchDetails extends LaunchRow {
     readonly problem: string | null;
   } | null;
   readonly bindings: readonly BindingDetails[];
+  /** Under an API that implies them. */
   readonly barriers: readonly BarrierDetails[];
+  /** Under any other: the last of those since the launch before. */
+  readonly synchronization: { readonly commands: readonly SyncDetails[]; readonly omitted: number };
   readonly debugGroups: readonly string[];
   /** Null where a light recording did not sample it. */
   readonly site: CallSite | null;
   readonly encodedNs: number;
-  readonly submit: { readonly number: number; readonly timeNs: number; readonly site: CallSite | null };
+  readonly submit: {
+    readonly number: number;
+    readonly timeNs: number;
+    readonly site: CallSite | null;
+    /** Null where the run uses only one. */
+    readonly queue: ObjectRef | null;
+  };
 }
 
 export interface BufferRow extends ObjectRef {
@@ -202,12 +222,28 @@ export interface TimelineItem {
   /** A call's, kernel's or hazard's name; empty for a bucket of different names. */
   readonly label: string;
   readonly kind:
-    'call' | 'upload' | 'wait' | 'error' | 'submit' | 'launch' | 'refused' | 'render' | 'barrier' | 'frame';
+    | 'call'
+    | 'upload'
+    | 'wait'
+    | 'error'
+    | 'submit'
+    | 'launch'
+    | 'refused'
+    | 'render'
+    | 'barrier'
+    | 'frame'
+    | 'signal'
+    | 'hazard';
   /** The launch that a click selects: the launch itself, or the first one of the item. */
   readonly launch: number | null;
 }
 
-export type Timeline = Readonly<Record<Lane, readonly TimelineItem[]>>;
+type Lanes<Name extends Lane> = Readonly<Record<Name, readonly TimelineItem[]>>;
+
+export interface Timeline extends Lanes<Lane> {
+  /** Empty unless the run uses several, and then `barriers` is. */
+  readonly queues: readonly (Lanes<'launches' | 'barriers'> & { readonly queue: ObjectRef })[];
+}
 
 /** A point in a run. */
 export type Moment =

@@ -15,6 +15,8 @@ import { perfettoText } from '../main/formats/perfetto.ts';
 import { commandsOf } from '../main/trace/commands.ts';
 import { listObjects } from '../main/trace/objects.ts';
 import { Trace } from '../main/trace/trace.ts';
+import { times } from './corpus/seeded.mjs';
+import * as steps from './ordered-runs.ts';
 import { json, program, record } from './support.ts';
 
 const [SMALL, LARGE] = [200, 1600];
@@ -66,7 +68,7 @@ const WORK = {
   async barriers(catalog) {
     expect((await judgeBarriers(catalog, { run: 1, full: true, subgroupSize: 32 }, job)).conclusive).toBe(true);
   },
-  perfetto: (catalog) => [...perfettoText(catalog, 1)],
+  perfetto: (catalog) => [...perfettoText(catalog, 1, [])],
   contents(catalog) {
     const id = itemsOf(catalog);
     typeAt(catalog, id, { run: 1, at: 'end' });
@@ -93,6 +95,49 @@ describe.each(['many-uploads', 'copy-chain', 'side-chain', 'scattered-structs', 
     const [small, large] = [await count(first, WORK[name]), await count(second, WORK[name])];
     expect(large.calls / small.calls).toBeLessThan(MOST_GROWTH);
     expect(large.rows).toBeLessThanOrEqual(MOST_GROWTH * small.rows);
+  });
+});
+
+describe('with barriers of its own', () => {
+  const { awaits, barrier, COMPUTE, copy, dependency, hostWrite, launch, on, scope, signal, update, wait } = steps;
+  const { SEMAPHORE, SIDE, X, Y } = steps;
+  const slice = (i) => {
+    const limit = { resource: X, range: { offset: 4 * i, size: 4 } };
+    return barrier(dependency(scope('compute', 'storage-write'), scope('copy', 'transfer-read'), limit));
+  };
+  const SHAPES = {
+    'one after every launch': (n) => times(n, () => [launch('bump', X), COMPUTE]),
+    'none between slices of an arena': (n) => times(n, (i) => launch('bump', X, i)),
+    'none at all': (n) => times(n, () => launch('bump', X)),
+    'one for each slice of an old write': (n) => [
+      launch('write', X, 0, n),
+      ...times(n, (i) => [slice(i), copy(X, Y, 4 * i, 4)]),
+    ],
+    'many updates, each read whole': (n) => [
+      ...times(n, (i) => update(X, i, 1)),
+      barrier(dependency(scope('clear', 'transfer-write'), scope('copy', 'transfer-read'))),
+      ...times(n, () => copy(X, Y, 0, 4 * n)),
+    ],
+    'two queues and the host in turn': (n) =>
+      times(n, (i) => [
+        hostWrite(X, 0, i),
+        launch('bump', X),
+        signal(SEMAPHORE, i + 1),
+        ...on(SIDE, awaits(SEMAPHORE, i + 1), launch('bump', X)),
+        wait(),
+      ]),
+  };
+
+  test.each(Object.keys(SHAPES))('takes work in proportion: %s', async (shape) => {
+    const calls = [];
+    for (const n of [SMALL / 2, LARGE / 2]) {
+      const catalog = steps.runOf(SHAPES[shape](n).flat(), { words: LARGE / 2 });
+      await countCalls();
+      await gatherFindings(catalog, { sources: [] }, { run: 1, layouts: {}, suppressions: [], full: true }, job);
+      await judgeBarriers(catalog, { run: 1, full: true, subgroupSize: 32 }, job);
+      calls.push(await countCalls());
+    }
+    expect(calls[1] / calls[0]).toBeLessThan(MOST_GROWTH);
   });
 });
 

@@ -1,8 +1,10 @@
 import { Option, type Command } from 'commander';
-import { describeBarrier, openQuestions, type BarrierReport } from '../../shared/barriers.ts';
-import { formatCount } from '../../shared/format.ts';
+import { describeBarrier, describeCost, openQuestions, summarizeRecorded, verdictOf } from '../../shared/barriers.ts';
+import type { BarrierReport } from '../../shared/barriers.ts';
+import { formatCount, formatFrame } from '../../shared/format.ts';
 import { SUBGROUP_SIZES, USUAL_SUBGROUP_SIZE } from '../../shared/replay.ts';
-import { analyse } from '../engine/kernel-handlers.ts';
+import { describeDependency, describeStages } from '../../shared/synchronization.ts';
+import { examineBarriers } from '../engine/kernel-handlers.ts';
 import { chosenRun, listChanges, withRunOptions, type RunFlags } from './analysed-run.ts';
 import { describeUnchecked } from './check.ts';
 import { print, printJson, table } from './output.ts';
@@ -10,12 +12,13 @@ import { workLimitOption } from './replay-options.ts';
 import { allowUncheckedOption, verdictStatus, type VerdictOptions } from './verdict.ts';
 import { inWorkspace } from './workspace.ts';
 
-const MOST_IMPLIED = 30;
+const MOST_ROWS = 30;
 
 interface Flags extends VerdictOptions, RunFlags {
   readonly full?: true;
   readonly workLimit?: number;
   readonly subgroupSize: string;
+  readonly cost: boolean;
   readonly json?: true;
 }
 
@@ -46,7 +49,7 @@ function describeImplied({ implied }: BarrierReport): string[] {
     formatCount(implied.reduce((sum, group) => sum + (group.dependency === dependency ? group.count : 0), 0));
   const rows = implied
     .toSorted((a, b) => Number(b.dependency === 'shared') - Number(a.dependency === 'shared'))
-    .slice(0, MOST_IMPLIED)
+    .slice(0, MOST_ROWS)
     .map((group) => [
       group.kernel,
       group.waitsOn,
@@ -58,7 +61,29 @@ function describeImplied({ implied }: BarrierReport): string[] {
   return [
     `Implied barriers between launches: ${count('real')} real, ${count('shared')} that only share a buffer, ${count('unchecked')} unchecked.`,
     table(['Kernel', 'Waits on', 'Buffer', 'Times', 'Dependency', 'Example'], rows, ['Times']) +
-      (implied.length > MOST_IMPLIED ? '\nand more, which --json lists' : ''),
+      (implied.length > MOST_ROWS ? '\nand more, which --json lists' : ''),
+  ];
+}
+
+function describeRecorded(report: BarrierReport): string[] {
+  const { recorded } = report;
+  if (recorded.length === 0) return [];
+  const isAdvised = ({ removable, tooWide }: (typeof recorded)[number]): number => Number(removable || tooWide);
+  const rows = recorded
+    .toSorted((a, b) => isAdvised(b) - isAdvised(a))
+    .slice(0, MOST_ROWS)
+    .map((row) => [
+      row.site ? formatFrame(row.site.frame) : `command ${row.position}`,
+      describeStages(row.dependencies),
+      formatCount(row.count),
+      verdictOf(row),
+      describeCost(row.cost),
+      row.enough ? `${row.reason} This would do: ${describeDependency(row.enough)}.` : row.reason,
+    ]);
+  return [
+    summarizeRecorded(report).join('\n'),
+    table(['Recorded at', 'Stages', 'Times', 'Verdict', 'Cost', 'Why'], rows, ['Times']) +
+      (recorded.length > MOST_ROWS ? '\nand more, which --json lists' : ''),
   ];
 }
 
@@ -66,6 +91,7 @@ function describeReport(report: BarrierReport): string {
   return [
     ...describeInKernels(report),
     ...describeImplied(report),
+    ...describeRecorded(report),
     ...listChanges(report, describeBarrier),
     ...describeUnchecked(report.unchecked),
     ...(report.conclusive ? [] : [`Not everything was examined: ${openQuestions(report).join('; ')}.`]),
@@ -82,13 +108,14 @@ export function registerBarriers(program: Command): void {
         .choices(SUBGROUP_SIZES.map(String))
         .default(String(USUAL_SUBGROUP_SIZE)),
     )
+    .option('--no-cost', 'do not replay the recording to time its needless barriers')
     .addOption(workLimitOption())
     .addOption(allowUncheckedOption())
     .option('--json', 'print one JSON document')
-    .action(async (trace: string, { full, workLimit, subgroupSize, json, allowUnchecked, ...choice }: Flags) => {
-      const request = { trace, full: full === true, workLimit, subgroupSize: Number(subgroupSize) };
+    .action(async (trace: string, { full, workLimit, subgroupSize, cost, json, allowUnchecked, ...choice }: Flags) => {
+      const request = { trace, full: full === true, workLimit, cost, subgroupSize: Number(subgroupSize) };
       const report = await inWorkspace(async (workspace) =>
-        analyse(workspace, 'barriers', { ...request, run: await chosenRun(workspace, trace, choice) }),
+        examineBarriers(workspace, { ...request, run: await chosenRun(workspace, trace, choice) }),
       );
       process.exitCode = verdictStatus(report.conclusive || null, { allowUnchecked });
       if (json) printJson(report);

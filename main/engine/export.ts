@@ -14,6 +14,7 @@ import { typeAt, typeOfView } from '../analysis/buffers/buffer-type.ts';
 import type { Catalog } from '../trace/catalog.ts';
 import { requireIntact } from '../analysis/intact.ts';
 import { bufferAt, positionOf } from '../analysis/buffers/moments.ts';
+import { findSuspects } from '../analysis/ordering/suspects.ts';
 import { csvLines, npyBytes, rawBytes } from '../formats/buffer-files.ts';
 import { tableOf } from '../formats/buffer-table.ts';
 import { profileCsv } from '../formats/csv.ts';
@@ -59,8 +60,7 @@ function bufferContents(catalog: Catalog, subject: Extract<Subject, { buffer: nu
   return { contents: format === 'npy' ? npyBytes(table) : csvLines(table), type: type.name, warning };
 }
 
-function contentsOf(catalog: Catalog, subject: Exclude<Subject, { format: 'sarif' }>): Prepared {
-  if (subject.format === 'perfetto') return { contents: perfettoText(catalog, getRun(catalog.trace, subject.run).id) };
+function contentsOf(catalog: Catalog, subject: Exclude<Subject, { format: 'sarif' | 'perfetto' }>): Prepared {
   if (subject.format !== 'profile-csv') return bufferContents(catalog, subject);
   const profile = listProfiles(catalog.trace).find(({ id }) => id === (subject.profile ?? id));
   if (!profile)
@@ -68,7 +68,7 @@ function contentsOf(catalog: Catalog, subject: Exclude<Subject, { format: 'sarif
   return { contents: [profileCsv(withoutUrlSecrets(profile))] };
 }
 
-/** `check` steers the check that SARIF reports. */
+/** `check` steers the check that SARIF reports, and that finds a timeline's hazards. */
 export async function exportTrace(
   workspace: Workspace,
   { trace, subject, output, replace }: Request,
@@ -89,6 +89,17 @@ export async function exportTrace(
     }
     const runs = 'buffer' in subject ? [subject.moment.run] : subject.format === 'perfetto' ? [subject.run] : [];
     await workspace.traces.use(trace, (catalog) => requireIntact(catalog.trace, runs, workspace));
+    if (subject.format === 'perfetto') {
+      const { run } = subject;
+      // Kernels are run only where the bindings leave room for a hazard.
+      const mayHaveHazards = await workspace.traces.use(
+        trace,
+        (catalog) => findSuspects(catalog, getRun(catalog.trace, run).id).size > 0,
+      );
+      const { findings = [] } = mayHaveHazards ? await checkTrace(workspace, { ...check, trace, run }) : {};
+      workspace.progress('Writing');
+      return workspace.traces.use(trace, (catalog) => save({ contents: perfettoText(catalog, run, findings) }, file));
+    }
     if ('buffer' in subject && subject.moment.run === RECORDING) {
       const { buffer, moment } = subject;
       await rebuild(workspace, trace, (catalog) => [

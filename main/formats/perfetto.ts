@@ -1,10 +1,12 @@
 /** A run's timeline as trace-event JSON, which Perfetto and chrome://tracing open. */
+import type { Finding } from '../../shared/findings.ts';
 import { describeAdapter, formatFrame, nameOf } from '../../shared/format.ts';
+import { describeDependency, describeStages } from '../../shared/synchronization.ts';
 import { dropUrlSecrets } from '../../shared/url-secrets.ts';
 import type { Catalog } from '../trace/catalog.ts';
-import { kernelName } from '../trace/describe.ts';
+import { describeCommand, kernelName } from '../trace/describe.ts';
 import { barriersBefore, commandsOf } from '../trace/commands.ts';
-import { callsOf } from '../trace/host-calls.ts';
+import { callsOf, findSubmit, severalQueues } from '../trace/host-calls.ts';
 import { findSite, objectRef } from '../trace/objects.ts';
 import { getRun } from '../trace/runs.ts';
 
@@ -41,7 +43,7 @@ class Tracks {
   }
 }
 
-function* eventsOf(catalog: Catalog, run: number): Generator<object> {
+function* eventsOf(catalog: Catalog, run: number, findings: readonly Finding[]): Generator<object> {
   const { trace, api } = catalog;
   const { backend, devices } = getRun(trace, run);
   const tracks = new Tracks();
@@ -64,26 +66,54 @@ function* eventsOf(catalog: Catalog, run: number): Generator<object> {
             : 'Calls';
     yield* tracks.place(HOST, track, timeNs, durationNs, { name, cat: 'host', args: { site: at(site) } });
   }
-  for (const { operation, launch, status, startNs, durationNs, site, position } of commandsOf(trace, run)) {
+  const queues = severalQueues(trace, run);
+  for (const command of commandsOf(trace, run)) {
+    const { operation, launch, status, startNs, durationNs, site, position, submit } = command;
+    const queueId = queues.length > 0 && findSubmit(trace, run, submit)?.queue;
+    const queue = queues.find(({ id }) => id === queueId);
+    const on = queue ? ` on queue ${queue.label ? `${queue.label} ` : ''}#${queue.id}` : '';
+    if (operation.kind === 'barrier') {
+      const args = { dependencies: operation.dependencies.map(describeDependency), site: at(site) };
+      const name = describeStages(operation.dependencies);
+      yield* tracks.place(GPU, `Barriers${on}`, startNs, null, { name, cat: 'barrier', args });
+    }
+    if ((operation.kind === 'signal' || operation.kind === 'await') && submit !== null) {
+      const args = { value: operation.value, stages: operation.stages, site: at(site) };
+      const name = describeCommand(catalog, command);
+      yield* tracks.place(GPU, `Signals${on}`, startNs, null, { name, cat: operation.kind, args });
+    }
     if (operation.kind === 'render')
-      yield* tracks.place(GPU, 'Launches', startNs, null, { name: 'render pass', cat: 'render' });
+      yield* tracks.place(GPU, `Launches${on}`, startNs, null, { name: 'render pass', cat: 'render' });
     if (operation.kind !== 'launch') continue;
     const args = { launch, status, grid: operation.grid?.join(' × ') ?? 'indirect', site: at(site) };
-    yield* tracks.place(GPU, 'Launches', startNs, durationNs, {
+    yield* tracks.place(GPU, `Launches${on}`, startNs, durationNs, {
       name: kernelName(catalog, operation.kernel),
       cat: 'launch',
       args,
     });
-    for (const { hazard, resource } of barriersBefore(trace, run, position)) {
+    for (const { hazard, resource } of api.impliesBarriers ? barriersBefore(trace, run, position) : []) {
       const details = { launch, resource: nameOf(objectRef(trace, resource)) };
       yield* tracks.place(GPU, 'Implied barriers', startNs, null, { name: hazard, cat: 'barrier', args: details });
     }
   }
+  for (const { kind, buffer, unordered } of findings) {
+    for (const { hazard, earlier, later, add } of unordered) {
+      const args = {
+        hazard,
+        buffer,
+        earlier: earlier.description,
+        later: later.description,
+        add: add && describeDependency(add),
+      };
+      yield* tracks.place(GPU, 'Hazards', later.startNs, null, { name: kind, cat: 'hazard', args });
+    }
+  }
 }
 
-export function* perfettoText(catalog: Catalog, run: number): Generator<string> {
+/** Of the findings, it shows the commands that lack a barrier or a wait. */
+export function* perfettoText(catalog: Catalog, run: number, findings: readonly Finding[]): Generator<string> {
   let lead = '{"displayTimeUnit":"ns","traceEvents":[\n';
-  for (const event of eventsOf(catalog, run)) {
+  for (const event of eventsOf(catalog, run, findings)) {
     yield lead + JSON.stringify(event, dropUrlSecrets);
     lead = ',\n';
   }

@@ -3,7 +3,7 @@ import { totalSize, type Range } from '../../shared/ranges.ts';
 import type { Catalog } from '../trace/catalog.ts';
 import { Dependencies } from '../trace/hazards.ts';
 import { writtenBuffers } from '../trace/uses.ts';
-import { addBarrier, addCommand, setCommandTime } from '../trace/commands.ts';
+import { addBarrier, addCommand, setCommandStart, setCommandTime } from '../trace/commands.ts';
 import { addContents, addWrite, type Write } from '../trace/contents.ts';
 import {
   addCall,
@@ -45,6 +45,9 @@ export class RunBuilder {
   readonly counts = noCounts();
   readonly dependencies = new Dependencies();
   private readonly trace: Trace;
+  /** Barriers and signals have no time of their own, so they go where the launch before them in their submit ends. */
+  private readonly followers = new WeakMap<Placed, { positions: number[]; endNs?: number }>();
+  private lastLaunch: { readonly placed: Placed; readonly submit: number | null } | undefined;
   private positions = 0;
   private calls = 0;
 
@@ -123,7 +126,9 @@ export class RunBuilder {
     const lacking = totalSize(written);
     if (launch !== null) counts.withoutTime++;
     if (launch !== null && lacking > 0) counts.withoutContents++;
-    return { position, launch, startNs, written, lacking };
+    const placed = { position, launch, startNs, written, lacking };
+    if (!this.catalog.api.impliesBarriers) this.follow(placed, command.submit, uses);
+    return placed;
   }
 
   addContents(placed: Placed, resource: number, offset: number, bytes: Uint8Array): void {
@@ -132,8 +137,12 @@ export class RunBuilder {
     if (placed.launch !== null && placed.lacking === 0 && bytes.length > 0) this.counts.withoutContents--;
   }
 
-  setTime({ position }: Placed, startNs: number, durationNs: number): void {
-    setCommandTime(this.trace, this.run, position, startNs, durationNs);
+  setTime(placed: Placed, startNs: number, durationNs: number): void {
+    setCommandTime(this.trace, this.run, placed.position, startNs, durationNs);
+    const followers = this.followers.get(placed);
+    if (followers) followers.endNs = startNs + durationNs;
+    for (const position of followers?.positions ?? [])
+      setCommandStart(this.trace, this.run, position, startNs + durationNs);
     this.counts.withoutTime--;
     this.reach(startNs + durationNs);
   }
@@ -146,6 +155,17 @@ export class RunBuilder {
   /** Makes the run last at least until then. */
   reach(timeNs: number): void {
     this.counts.durationNs = Math.max(this.counts.durationNs, timeNs);
+  }
+
+  private follow(placed: Placed, submit: number | null, uses: readonly Use[]): void {
+    if (placed.launch !== null) {
+      this.lastLaunch = { placed, submit };
+      this.followers.set(placed, { positions: [] });
+    } else if (uses.length === 0 && this.lastLaunch?.submit === submit) {
+      const { positions = [], endNs } = this.followers.get(this.lastLaunch.placed) ?? {};
+      if (endNs === undefined) positions.push(placed.position);
+      else setCommandStart(this.trace, this.run, placed.position, endNs);
+    }
   }
 
   private addWrites(position: number, operation: Operation, written: readonly (Range & { buffer: number })[]): void {

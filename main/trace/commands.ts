@@ -20,6 +20,9 @@ export type LaunchCommand = Command<Launch> & { readonly launch: number };
 
 type CommandRow = Omit<Command, 'operation'> & { operation: string };
 
+/** The commands that only order others, as SQL. */
+export const SYNC_KINDS = "('barrier', 'signal', 'await')";
+
 const PAGE_ROWS = 1024;
 const SELECT_COMMANDS = `SELECT position, operation, device, submit, call, site, status, reason, launch,
   start_ns AS startNs, duration_ns AS durationNs FROM commands`;
@@ -43,6 +46,26 @@ export function setCommandTime(trace: Trace, run: number, position: number, star
   trace
     .sql('UPDATE commands SET start_ns = ?, duration_ns = ? WHERE run = ? AND position = ?')
     .run(startNs, durationNs, run, position);
+}
+
+export function setCommandStart(trace: Trace, run: number, position: number, startNs: number): void {
+  trace.sql('UPDATE commands SET start_ns = ? WHERE run = ? AND position = ?').run(startNs, run, position);
+}
+
+/** The last `most` barriers, signals and waits between two positions, in order, and how many there are. */
+export function syncBetween(
+  trace: Trace,
+  run: number,
+  after: number,
+  before: number,
+  most: number,
+): { commands: Command[]; count: number } {
+  const where = `WHERE run = ? AND position > ? AND position < ? AND (kind IN ${SYNC_KINDS} OR kind = 'wait')`;
+  const rows = trace
+    .sql<CommandRow>(`${SELECT_COMMANDS} ${where} ORDER BY position DESC LIMIT ?`)
+    .all(run, after, before, most);
+  const count = trace.value<number>(`SELECT count(*) FROM commands ${where}`, run, after, before) ?? 0;
+  return { commands: rows.reverse().map(parseCommand), count };
 }
 
 export function getCommand(trace: Trace, run: number, position: number): Command {

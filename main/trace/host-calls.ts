@@ -1,6 +1,6 @@
 /** The host's side of a run: its calls in order, its submits and its errors. */
 import type { Json } from '../../shared/json.ts';
-import type { ErrorRow } from '../../shared/model.ts';
+import type { ErrorRow, ObjectRef } from '../../shared/model.ts';
 import type { Trace } from './trace.ts';
 
 export interface HostCall {
@@ -71,6 +71,16 @@ export function findSubmit(trace: Trace, run: number, number: number | null): Su
        FROM submits WHERE run = ? AND number = ?`,
     )
     .get(run, number);
+}
+
+/** The queues that a run submits to, if they are several. */
+export function severalQueues(trace: Trace, run: number): ObjectRef[] {
+  const known = trace.sql<ObjectRef>("SELECT id, label FROM objects WHERE kind = 'queue' ORDER BY id").all();
+  if (known.length < 2) return [];
+  const used = known.filter(({ id }) =>
+    trace.value('SELECT 1 FROM submits WHERE run = ? AND queue = ? LIMIT 1', run, id),
+  );
+  return used.length < 2 ? [] : used;
 }
 
 export function addError(

@@ -9,6 +9,10 @@ import type { Command, Upload, Use } from './operations.ts';
 
 export type UploadCommand = Command<Upload>;
 
+export function isHostUpload(command: Command): command is UploadCommand {
+  return command.operation.kind === 'upload' && command.submit === null;
+}
+
 /** Bytes of which a command got a later upload than the one it was encoded after, which nothing had read. */
 export interface Overwrite {
   readonly buffer: number;
@@ -139,8 +143,9 @@ export class OverwrittenUploads {
   /** Takes the recording's commands in queue order, and gives the uploads that each one missed. */
   add(command: Command, uses: readonly Use[]): Missed[] {
     if (command.status !== 'ran') return [];
-    if (command.operation.kind !== 'upload') return uses.flatMap((use) => this.use(command, use));
-    this.upload(command as UploadCommand);
+    // An upload inside a submit keeps its place among that submit's commands.
+    if (!isHostUpload(command)) return uses.flatMap((use) => this.use(command, use));
+    this.upload(command);
     return [];
   }
 

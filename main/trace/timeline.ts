@@ -1,6 +1,8 @@
 import type { Lane, Timeline, TimelineItem } from '../../shared/model.ts';
 import type { Api } from './api.ts';
 import type { Catalog } from './catalog.ts';
+import { SYNC_KINDS } from './commands.ts';
+import { severalQueues } from './host-calls.ts';
 import { kernelNames } from './kernel-names.ts';
 import { getRun, RECORDING } from './runs.ts';
 import type { Trace } from './trace.ts';
@@ -8,7 +10,7 @@ import type { Trace } from './trace.ts';
 /** How many events before the window are looked at, for those that reach into it. */
 const LOOK_BACK = 256;
 
-/** In a bucket, the kind that most deserves attention stands for all. */
+/** In a bucket, the kind that most deserves attention stands for all. Traces store these ranks, so new kinds go last. */
 const KINDS: readonly TimelineItem['kind'][] = [
   'call',
   'submit',
@@ -20,13 +22,43 @@ const KINDS: readonly TimelineItem['kind'][] = [
   'refused',
   'error',
   'frame',
+  'signal',
 ];
 const rank = (kind: TimelineItem['kind']): number => KINDS.indexOf(kind);
 
 const sqlList = (...names: readonly string[]): string => `(${names.map((name) => `'${name}'`).join()})`;
 
-/** Each gives `time`, by which it is indexed, and the columns of an event. */
-export const eventsOf = ({ calls }: Api): Readonly<Record<Lane, string>> => ({
+/** A lane, or one queue's share of the launches or the barriers. */
+export interface Track {
+  readonly lane: Lane;
+  readonly queue?: number;
+}
+
+/** What its summary is stored under. */
+export const trackName = ({ lane, queue }: Track): string => (queue === undefined ? lane : `${lane} ${queue}`);
+
+const stagesAt = (side: string): string =>
+  `coalesce((SELECT replace(group_concat(DISTINCT atom), ',', ', ') FROM json_tree(operation) WHERE path LIKE '%.${side}.stages'), 'no stage')`;
+
+const RECORDED_SYNC = `
+  SELECT start_ns AS time, start_ns AS start, 0 AS duration,
+    iif(kind = 'barrier', ${stagesAt('source')} || ' → ' || ${stagesAt('destination')},
+      iif(kind = 'signal', 'Signal of ', 'Wait for ') ||
+        (SELECT iif(label = '', kind || ' #' || id, label) FROM objects WHERE id = operation ->> '$.object') ||
+        ', value ' || (operation ->> '$.value')) AS label,
+    iif(kind = 'barrier', ${rank('barrier')}, ${rank('signal')}) AS rank,
+    (SELECT launch FROM commands AS next WHERE next.run = commands.run AND next.position BETWEEN commands.position
+       AND commands.position + ${LOOK_BACK} AND next.launch IS NOT NULL ORDER BY next.position LIMIT 1) AS launch
+  FROM commands WHERE run = :run AND kind IN ${SYNC_KINDS} AND submit IS NOT NULL`;
+
+/** Gives `time`, by which it is indexed, and the columns of an event. */
+export function eventsOf(api: Api, { lane, queue }: Track): string {
+  const events = lane === 'barriers' && !api.impliesBarriers ? RECORDED_SYNC : lanesOf(api)[lane];
+  if (queue === undefined) return events;
+  return `${events} AND (SELECT queue FROM submits WHERE run = :run AND number = submit) = ${queue}`;
+}
+
+const lanesOf = ({ calls }: Api): Readonly<Record<Lane, string>> => ({
   frames: `
     SELECT time_ns AS time, time_ns AS start, duration_ns AS duration, 'frame ' || (args ->> '$[0]') AS label,
       ${rank('frame')} AS rank, NULL AS launch
@@ -72,7 +104,7 @@ export interface Window {
 type Row = Omit<TimelineItem, 'kind'> & { rank: number };
 
 /** From the coarsest level whose cells are no wider than a bucket; undefined if there is none. */
-function summarized(trace: Trace, lane: Lane, window: Window): Row[] | undefined {
+function summarized(trace: Trace, lane: string, window: Window): Row[] | undefined {
   const { run, fromNs, toNs, buckets } = window;
   const level = trace.value<number | null>(
     'SELECT max(level) FROM timeline WHERE run = ? AND lane = ? AND level <= ?',
@@ -91,8 +123,8 @@ function summarized(trace: Trace, lane: Lane, window: Window): Row[] | undefined
     .all({ run, lane, level, first, last, buckets });
 }
 
-function laneItems({ trace, api }: Catalog, lane: Lane, window: Window): TimelineItem[] {
-  const events = eventsOf(api)[lane];
+function laneItems({ trace, api }: Catalog, track: Track, window: Window): TimelineItem[] {
+  const events = eventsOf(api, track);
   const single = 'start AS startNs, duration AS durationNs, 1 AS count, label, rank, launch';
   const inWindow = `FROM (${events}) WHERE time BETWEEN :fromNs AND :toNs`;
   const reachingIn = trace.sql<Row>(
@@ -104,15 +136,28 @@ function laneItems({ trace, api }: Catalog, lane: Lane, window: Window): Timelin
      GROUP BY min(:buckets - 1, CAST((time - :fromNs) * :buckets / max(1, :toNs - :fromNs) AS INTEGER))`,
   );
   let rows = trace.sql<Row>(`SELECT ${single} ${inWindow} ORDER BY time LIMIT :buckets + 1`).all(window);
-  if (rows.length > window.buckets) rows = summarized(trace, lane, window) ?? merged.all(window);
+  if (rows.length > window.buckets) rows = summarized(trace, trackName(track), window) ?? merged.all(window);
   return [...reachingIn.all(window), ...rows].map(({ rank, ...item }) => ({ ...item, kind: KINDS[rank] ?? 'call' }));
 }
 
 export function getTimeline(catalog: Catalog, { run, fromNs, toNs, buckets }: Window): Timeline {
   const { trace } = catalog;
   kernelNames(trace);
-  const lane = (name: Lane): TimelineItem[] => laneItems(catalog, name, { run, fromNs, toNs, buckets });
-  // Barriers are found through their commands, all of which would be read to find none.
-  const barriers = getRun(trace, run).barriers > 0 ? lane('barriers') : [];
-  return { frames: lane('frames'), host: lane('host'), submits: lane('submits'), launches: lane('launches'), barriers };
+  const items = (lane: Lane, queue?: number): TimelineItem[] =>
+    laneItems(catalog, { lane, queue }, { run, fromNs, toNs, buckets });
+  const queues = severalQueues(trace, run).map((queue) => ({
+    queue,
+    launches: items('launches', queue.id),
+    barriers: items('barriers', queue.id),
+  }));
+  // Implied barriers are found through their commands, all of which would be read to find none.
+  const hasBarriers = catalog.api.impliesBarriers ? getRun(trace, run).barriers > 0 : queues.length === 0;
+  return {
+    frames: items('frames'),
+    host: items('host'),
+    submits: items('submits'),
+    launches: items('launches'),
+    barriers: hasBarriers ? items('barriers') : [],
+    queues,
+  };
 }

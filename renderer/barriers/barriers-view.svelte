@@ -11,6 +11,7 @@
   import Placeholder from '../widgets/placeholder.svelte';
   import ImpliedBarriers from './implied-barriers.svelte';
   import KernelBarriers from './kernel-barriers.svelte';
+  import RecordedBarriers from './recorded-barriers.svelte';
 
   const opened = getOpenedTrace();
   const { path: trace, place, jobs } = opened;
@@ -71,8 +72,13 @@
       <h2>Against the recording</h2>
       <RunChanges changes={report} describe={describeBarrier} />
     {/if}
-    <h2>Implied between launches</h2>
-    <ImpliedBarriers implied={report.implied} />
+    {#if opened.api.impliesBarriers}
+      <h2>Implied between launches</h2>
+      <ImpliedBarriers implied={report.implied} />
+    {:else}
+      <h2>Recorded between commands</h2>
+      <RecordedBarriers {report} />
+    {/if}
     {#if report.unchecked.length > 0}
       <h2>Not checked</h2>
       <UncheckedList unchecked={report.unchecked} />

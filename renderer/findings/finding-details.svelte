@@ -1,9 +1,8 @@
 <script lang="ts">
   import { isInTestFile, describeLine, inKernel, type Finding } from '../../shared/findings.ts';
-  import { plural } from '../../shared/format.ts';
+  import { formatByteRange, plural } from '../../shared/format.ts';
   import AliasButton from '../compare/alias-button.svelte';
   import SyncButton from '../compare/sync-button.svelte';
-  import { formatByteRange } from '../launch/launch-text.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import CallSite from '../widgets/call-site.svelte';
   import Notice from '../widgets/notice.svelte';

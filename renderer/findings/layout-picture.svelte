@@ -3,7 +3,7 @@
   import type { LaidField, LayoutPicture } from '../../shared/findings.ts';
   import { endOf, intersect, type Range } from '../../shared/ranges.ts';
   import { formatByte } from '../../shared/scalars.ts';
-  import { formatByteRange } from '../launch/launch-text.ts';
+  import { formatByteRange } from '../../shared/format.ts';
 
   interface PlacedField {
     readonly field: LaidField;

@@ -1,8 +1,7 @@
 <script lang="ts">
-  import { nameOf } from '../../shared/format.ts';
+  import { formatByteRange, nameOf } from '../../shared/format.ts';
   import type { BarrierDetails, Hazard } from '../../shared/model.ts';
   import CallSite from '../widgets/call-site.svelte';
-  import { formatByteRange } from './launch-text.ts';
 
   interface Props {
     barriers: readonly BarrierDetails[];

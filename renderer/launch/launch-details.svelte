@@ -13,6 +13,7 @@
   import KernelName from './kernel-name.svelte';
   import { formatGrid, volumeOf } from './launch-text.ts';
   import ReduceLaunch from './reduce-launch.svelte';
+  import SynchronizationList from './synchronization-list.svelte';
 
   interface Props {
     run: ShownRun;
@@ -93,6 +94,7 @@
       <dt>Submit {launch.submit.number}</dt>
       <dd>
         {#if launch.submit.site}<CallSite site={launch.submit.site} />{/if}
+        {#if launch.submit.queue}<p>On queue <code>{nameOf(launch.submit.queue)}</code></p>{/if}
         <p class="muted">{formatDuration(launch.submit.timeNs - launch.encodedNs)} after encoding</p>
       </dd>
       <dt>Dependencies</dt>
@@ -102,8 +104,13 @@
     <h3>Bindings</h3>
     <BindingList bindings={launch.bindings} selected={binding} onselect={onbinding} />
 
-    <h3>Implied barriers</h3>
-    <BarrierList barriers={launch.barriers} {onlaunch} />
+    {#if opened.api.impliesBarriers}
+      <h3>Implied barriers</h3>
+      <BarrierList barriers={launch.barriers} {onlaunch} />
+    {:else}
+      <h3>Barriers and waits before it</h3>
+      <SynchronizationList {launch} {onlaunch} />
+    {/if}
 
     <ReduceLaunch run={run.summary.id} launch={launch.launch} />
   </div>

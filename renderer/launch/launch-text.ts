@@ -1,5 +1,4 @@
 import type { Slot } from '../../shared/findings.ts';
-import { formatCount } from '../../shared/format.ts';
 import type { Grid } from '../../shared/model.ts';
 
 export function formatGrid(grid: Grid): string {
@@ -8,10 +7,6 @@ export function formatGrid(grid: Grid): string {
 
 export function volumeOf([x, y, z]: Grid): number {
   return x * y * z;
-}
-
-export function formatByteRange({ offset, size }: { offset: number; size: number }): string {
-  return size === 0 ? 'no bytes' : `bytes ${formatCount(offset)} to ${formatCount(offset + size - 1)}`;
 }
 
 /** Group and binding, such as `0.2`. */

@@ -31,6 +31,8 @@ const FILLS: Record<Exclude<TimelineItem['kind'], 'launch'>, string> = {
   refused: '--error',
   render: '--event-call',
   barrier: '--event-barrier',
+  signal: '--event-submit',
+  hazard: '--error',
 };
 
 function labelOf({ kind, count, label }: TimelineItem): { text: string; color: string } {
@@ -59,6 +61,8 @@ function shapeOf({ item, x, y, width, height }: Mark): { path: string; pen: keyo
   if (item.kind === 'error' || item.kind === 'refused') {
     return { path: `M${x - 4} ${middle - 4}l8 8m0 -8l-8 8`, pen: 'line' };
   }
+  if (item.kind === 'hazard') return { path: `M${x} ${middle - 6}l6.5 12h-13z`, pen: 'fill' };
+  if (item.count === 1 && item.kind === 'signal') return { path: `M${x} ${middle - 4}l4 4l-4 4l-4 -4z`, pen: 'line' };
   if (item.count === 1 && item.kind === 'barrier') return { path: `M${x} ${y}v${height}`, pen: 'dashes' };
   if (item.count === 1 && item.kind === 'launch' && item.durationNs === 0) {
     // A ring has no width that could be read as a time.

@@ -20,7 +20,7 @@
     host: 'host calls',
     submits: 'submits',
     launches: 'launches',
-    barriers: 'implied barriers',
+    barriers: 'barriers',
   };
 
   const { mark, range, software, clientX, clientY }: Props = $props();
@@ -51,12 +51,16 @@
     {:else}
       <p>GPU time not measured. Shown at its submit, {time}.</p>
     {/if}
+  {:else if item.kind === 'hazard'}
+    <strong>{item.label}</strong>
+  {:else if item.kind === 'signal' || (item.kind === 'barrier' && !api.impliesBarriers)}
+    <strong>{item.kind === 'barrier' ? 'Barrier: ' : ''}{item.label}</strong>
+    {#if item.launch !== null}<p>Before launch {item.launch}</p>{/if}
+    <p class="muted">Not timed. Shown where the launch before it ends, or at its submit.</p>
   {:else if item.kind === 'barrier'}
     <strong>Implied barrier: {item.label.replaceAll('-', ' ')}</strong>
     {#if item.launch !== null}<p>Before launch {item.launch}</p>{/if}
-    {#if api.impliesBarriers}<p class="muted">
-        {api.title} has no barrier call: one is implied where a command depends on an earlier one.
-      </p>{/if}
+    <p class="muted">{api.title} has no barrier call: one is implied where a command depends on an earlier one.</p>
   {:else}
     <strong>{item.kind === 'error' ? 'Error: ' : ''}{item.label}</strong>
     <p>

@@ -1,9 +1,10 @@
 <!-- @component The lanes of one run over a range of time. Its owner holds the range, so two charts can share one. -->
 <script lang="ts">
   import type { Attachment } from 'svelte/attachments';
-  import type { LaunchRow } from '../../shared/model.ts';
+  import type { LaunchDetails } from '../../shared/model.ts';
   import { query } from '../client/query.svelte.ts';
   import { theme } from '../shell/theme.svelte.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import type { ShownRun } from '../trace/shown-run.ts';
   import { clamp } from '../widgets/clamp.ts';
   import Placeholder from '../widgets/placeholder.svelte';
@@ -15,7 +16,7 @@
   interface Props {
     run: ShownRun;
     range: TimeRange;
-    selected: LaunchRow | undefined;
+    selected: LaunchDetails | undefined;
     onrange: (range: TimeRange) => void;
     onselect: (launch: number) => void;
     onkeydown: (event: KeyboardEvent) => void;
@@ -28,6 +29,7 @@
   const DRAG_PIXELS = 4;
 
   const { run, range, selected, onrange, onselect, onkeydown }: Props = $props();
+  const opened = getOpenedTrace();
   let width = $state(0);
   let height = $state(0);
   let pointer = $state.raw<{ x: number; y: number; clientX: number; clientY: number }>();
@@ -36,10 +38,11 @@
   const timeline = query('getTimeline', () =>
     width === 0 ? null : { ...run.address, ...range, buckets: clamp(Math.round(width / BUCKET_PIXELS), 1, 4000) },
   );
-  const lanes = $derived(lanesOf(run.summary));
+  const lanes = $derived(lanesOf(run.summary, opened.api, timeline.latest?.value.queues ?? []));
+  const findings = $derived(opened.checks.of(run.summary.id)?.report?.findings ?? []);
   const viewport = $derived({ lanes, range, width, height });
   // The last answer moves with the range at once, and is replaced when the engine catches up.
-  const marks = $derived(timeline.latest ? layOut(timeline.latest.value, viewport) : []);
+  const marks = $derived(timeline.latest ? layOut(timeline.latest.value, findings, viewport) : []);
   const hovered = $derived(pointer && !press?.dragged ? markAt(marks, pointer.x, pointer.y) : undefined);
   const selection = $derived(selected && selectionBox(selected, viewport));
 
@@ -55,7 +58,7 @@
     $effect(() => chart.resize({ width, height }));
     // Once a frame, however many wheel events and answers it brings.
     $effect(() => {
-      void [timeline.latest, viewport, style];
+      void [timeline.latest, findings, viewport, style];
       // Not merged, since a mark's shape differs by kind and a reused element would keep the old one's style.
       const draw = (): void => chart.setOption(chartOption(marks, viewport, style), { notMerge: true });
       const frame = requestAnimationFrame(draw);
@@ -103,8 +106,8 @@
 
 <div class="chart" style:--axis-height="{AXIS_HEIGHT}px">
   <ul aria-label="Lanes">
-    {#each lanes as { id, title, share } (id)}
-      <li style:flex-grow={share}>{title}</li>
+    {#each lanes as { id, queue, title, share } (`${id} ${queue}`)}
+      <li style:flex-grow={share}><span class="clip" {title}>{title}</span></li>
     {/each}
   </ul>
   <!-- An application takes keys and the pointer for itself, which Svelte's check does not know. -->
@@ -174,6 +177,10 @@
     min-height: 0;
     padding-left: 10px;
     box-shadow: inset 0 1px var(--line-soft);
+  }
+
+  li span {
+    max-width: 102px;
   }
 
   .plot {

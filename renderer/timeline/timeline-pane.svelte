@@ -1,6 +1,6 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { LaunchRow } from '../../shared/model.ts';
+  import type { LaunchDetails } from '../../shared/model.ts';
   import { query } from '../client/query.svelte.ts';
   import { SOFTWARE_CAVEAT } from '../../shared/run-text.ts';
   import type { ShownRun } from '../trace/shown-run.ts';
@@ -22,7 +22,7 @@
 
   interface Props {
     run: ShownRun;
-    selected: LaunchRow | undefined;
+    selected: LaunchDetails | undefined;
     onselect: (launch: number) => void;
   }
 

@@ -1,5 +1,5 @@
 import { openQuestions, type BarrierReport } from '../../../shared/barriers.ts';
-import type { LaunchSetup } from '../../simulator/launch-run.ts';
+import type { LaunchRun, LaunchSetup } from '../../simulator/launch-run.ts';
 import { resourcesOf } from '../../replay/survey.ts';
 import { commandsOf, countCommands, type LaunchCommand } from '../../trace/commands.ts';
 import { RECORDING } from '../../trace/runs.ts';
@@ -9,10 +9,12 @@ import { kernelName } from '../../trace/describe.ts';
 import { lastPositions, LaunchInputs } from '../execution/launch-inputs.ts';
 import { CUT_SHORT, Sampler, type Effort } from '../execution/sampling.ts';
 import { Ledger } from '../findings/ledger.ts';
+import { observedParts, type Part } from '../ordering/touches.ts';
 import { Pace, type Progress } from '../pace.ts';
 import { coverageOf } from '../run-coverage.ts';
 import { ImpliedBarrierJudge, runNotingTouches, type Touched } from './implied-barriers.ts';
 import { KernelBarriers } from './kernel-barriers.ts';
+import { RecordedBarrierJudge, type BarrierAdvice } from './recorded-barriers.ts';
 import { ShaderBarriers } from './shader-barriers.ts';
 import { Variants } from './variants.ts';
 
@@ -22,7 +24,13 @@ export interface BarrierSettings extends Effort {
   readonly subgroupSize: number;
 }
 
-async function judgeRun(catalog: Catalog, settings: BarrierSettings, job: Progress): Promise<BarrierReport> {
+/** Not yet timed. */
+export interface JudgedBarriers extends BarrierReport {
+  /** For each row of `recorded`. */
+  readonly advice: readonly (BarrierAdvice | null)[];
+}
+
+async function judgeRun(catalog: Catalog, settings: BarrierSettings, job: Progress): Promise<JudgedBarriers> {
   const { run, subgroupSize } = settings;
   const pace = new Pace(job);
   const lastUse = lastPositions(catalog, run);
@@ -30,6 +38,7 @@ async function judgeRun(catalog: Catalog, settings: BarrierSettings, job: Progre
   const sampler = new Sampler(catalog, inputs, settings, () => pace.tick());
   const ledger = new Ledger(catalog, []);
   const implied = new ImpliedBarrierJudge(catalog, run);
+  const recorded = catalog.api.impliesBarriers ? null : new RecordedBarrierJudge(catalog, run);
   const variants = new Variants(catalog, run);
   const total = countCommands(catalog.trace, run);
 
@@ -37,11 +46,15 @@ async function judgeRun(catalog: Catalog, settings: BarrierSettings, job: Progre
     const name = kernelName(catalog, command.operation.kernel);
     const variant = variants.of(command.operation.kernel);
     variant.isLaunched = true;
-    let whole = null as { setup: LaunchSetup; touched: Touched[] } | null;
+    let whole = null as { setup: LaunchSetup; touched?: Touched[] } | null;
+    let parts: Part[] | undefined;
     const omission = sampler.attempt(command, (trial) => {
       const { program } = trial;
-      const { run: noted, touched } = runNotingTouches(catalog, command, trial);
-      if (noted.isDone) whole = { setup: noted.setup, touched };
+      const noted: { run: LaunchRun; touched?: Touched[]; parts?: Part[] } = recorded
+        ? observedParts(catalog, command, recorded.links.queueOf(command), trial)
+        : runNotingTouches(catalog, command, trial);
+      if (noted.run.isDone) whole = { setup: noted.run.setup, touched: noted.touched };
+      parts = noted.parts;
       if (program.barriers.some(({ isImplicit }) => !isImplicit)) {
         variant.barriers ??= new KernelBarriers(program, name, variant.entryPoint, command.launch, subgroupSize);
         variant.barriers.examine(trial, command.launch);
@@ -52,25 +65,32 @@ async function judgeRun(catalog: Catalog, settings: BarrierSettings, job: Progre
       ledger.skip(command.launch, name, omission);
       variant.firstSkipped ??= command.launch;
     }
-    if (command.status === 'ran') implied.add(command, whole?.touched ?? null);
+    if (command.status === 'ran' && recorded) recorded.add(command, parts);
+    else if (command.status === 'ran') implied.add(command, whole?.touched ?? null);
     return whole?.setup ?? null;
   };
 
   for (const command of commandsOf(catalog.trace, run)) {
     await pace.step('Running launches without their barriers', command.position / total);
     inputs.pass(command, command.launch === null ? null : visit(command as LaunchCommand));
+    if (command.launch === null && command.status === 'ran') recorded?.add(command);
     for (const id of resourcesOf(catalog, command.operation))
-      if (lastUse.get(id) === command.position) implied.release(id);
+      if (lastUse.get(id) === command.position) (recorded ?? implied).release(id);
   }
   const coverage = coverageOf(catalog.trace, run);
   const reports = variants
     .evidence()
     .flatMap((evidence) => evidence.kernels.map((kernel) => new ShaderBarriers(evidence, coverage).report(kernel)))
     .sort((a, b) => a.kernel.launch - b.kernel.launch);
+  const rows = recorded?.report(coverage.complete) ?? [];
   const report = {
     barriers: reports.flatMap(({ barriers }) => barriers),
     kernels: reports.map(({ kernel }) => kernel),
     implied: implied.report,
+    recorded: rows.map(({ row }) => row),
+    advice: rows.map(({ advice }) => advice),
+    cost: null,
+    costProblem: null,
     subgroupSize,
     unchecked: ledger.report().unchecked,
     ...coverage,
@@ -84,7 +104,7 @@ export async function judgeBarriers(
   catalog: Catalog,
   settings: BarrierSettings,
   job: Progress,
-): Promise<BarrierReport> {
+): Promise<JudgedBarriers> {
   const report = await judgeRun(catalog, settings, job);
   if (settings.run === RECORDING) return report;
   const recorded = await judgeRun(catalog, { ...settings, run: RECORDING }, job);

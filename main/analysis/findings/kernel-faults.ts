@@ -18,12 +18,14 @@ import { reportSkippedGrid } from './kernel/skipped-grid.ts';
 import { raceFreeSubgroupSize, reportSubgroupSize } from './kernel/subgroup-size.ts';
 import { reportUninitializedReads } from './kernel/uninitialized-read.ts';
 import { UnwrittenOutputs } from './kernel/unwritten-output.ts';
+import { MissingOrder } from './missing-order.ts';
 import type { CheckContext, FindingSource } from './source.ts';
 
 export class KernelFaults implements FindingSource {
   private readonly inputs: LaunchInputs;
   private readonly sampler: Sampler;
   private readonly unwritten: UnwrittenOutputs;
+  private readonly order: MissingOrder;
   /** Launches to go until the next look at a kernel's loops, and then until the one after. Its first may be too short to tell. */
   private readonly loopChecks = new WeakMap<Program, { wait: number; interval: number }>();
 
@@ -33,6 +35,7 @@ export class KernelFaults implements FindingSource {
     this.inputs = new LaunchInputs(catalog, run.id, lastUse);
     this.sampler = new Sampler(catalog, this.inputs, effort, () => pace.tick());
     this.unwritten = new UnwrittenOutputs(catalog, ledger, lastUse);
+    this.order = new MissingOrder(context, lastUse);
   }
 
   visit(command: Command): void {
@@ -42,6 +45,7 @@ export class KernelFaults implements FindingSource {
       const launch = command as LaunchCommand;
       const omission = this.sampler.attempt(launch, (trial) => {
         const examined = this.examine(launch, trial);
+        this.order.observe(launch, trial);
         if (examined.run.isDone) whole = examined;
         return whole ? undefined : CUT_SHORT;
       });
@@ -50,6 +54,7 @@ export class KernelFaults implements FindingSource {
     if (command.status !== 'ran') return;
     this.inputs.pass(command, whole?.run.setup);
     this.unwritten.pass(command, whole);
+    this.order.pass(command);
   }
 
   private examine(command: LaunchCommand, trial: Trial): Examined {

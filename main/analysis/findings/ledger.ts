@@ -9,6 +9,7 @@ import type {
 } from '../../../shared/findings.ts';
 import type { Unchecked } from '../../../shared/findings.ts';
 import { nameOf } from '../../../shared/format.ts';
+import type { UnorderedPair } from '../../../shared/synchronization.ts';
 import { findSite } from '../../trace/objects.ts';
 import type { Catalog, KernelSource } from '../../trace/catalog.ts';
 import type { Omission } from '../execution/sampling.ts';
@@ -29,12 +30,14 @@ export interface Occurrence extends Pick<Finding, 'kind' | 'severity' | 'launch'
   readonly topic?: string;
   /** The part of the message by which a suppression tells them apart, where their buffers do not. */
   readonly gist?: string;
+  readonly pair?: UnorderedPair;
   /** Called at once, and only if this occurrence is the first of its finding, the worst so far, or matched by message. */
   example(): Example;
 }
 
 interface Entry {
-  readonly finding: Omit<Finding, 'scope'>;
+  readonly finding: Omit<Finding, 'scope' | 'unordered'>;
+  readonly unordered: UnorderedPair[];
   readonly suppression: Suppression | undefined;
   readonly code: string | undefined;
   readonly lines: Map<number, FindingLocation>;
@@ -43,6 +46,7 @@ interface Entry {
   scope: FindingScope;
 }
 
+const MOST_PAIRS = 100;
 const RANKS: Readonly<Record<Severity, number>> = { error: 0, warning: 1, note: 2 };
 
 export function isWorse(a: Severity, b: Severity): boolean {
@@ -84,12 +88,13 @@ export class Ledger {
       const shown = { count: 0, locations: [], element, sites: this.resolve(sites), picture, thread, race };
       const finding = { ...subject, severity, message, launch, ...shown };
       const lines = entry && entry.code === code ? entry.lines : new Map<number, FindingLocation>();
-      const { count = 0, scope = { ...names, message: gist } } = entry ?? {};
-      this.entries.set(key, (entry = { finding, suppression, code, lines, count, scope }));
+      const { count = 0, unordered = [], scope = { ...names, message: gist } } = entry ?? {};
+      this.entries.set(key, (entry = { finding, suppression, code, lines, count, scope, unordered }));
     }
     if (entry.scope.buffer !== names.buffer) entry.scope = { ...entry.scope, buffer: null };
     if (entry.scope.message !== gist) entry.scope = { ...entry.scope, message: topic ?? null };
     entry.count += occurrence.count ?? 1;
+    if (occurrence.pair && entry.unordered.length < MOST_PAIRS) entry.unordered.push(occurrence.pair);
     // Kernels may share a name and differ in code.
     if (entry.code !== code) return;
     for (const location of locations) if (!entry.lines.has(location.line)) entry.lines.set(location.line, location);
@@ -108,8 +113,14 @@ export class Ledger {
   report(): Pick<CheckReport, 'findings' | 'unchecked' | 'suppressed' | 'remarks'> {
     const findings: Finding[] = [];
     const suppressed: CheckReport['suppressed'][number][] = [];
-    for (const { finding, suppression, lines, count, scope } of this.entries.values()) {
-      const whole = { ...finding, count, scope, locations: [...lines.values()].sort((a, b) => a.line - b.line) };
+    for (const { finding, suppression, lines, count, scope, unordered } of this.entries.values()) {
+      const whole = {
+        ...finding,
+        count,
+        scope,
+        unordered,
+        locations: [...lines.values()].sort((a, b) => a.line - b.line),
+      };
       if (suppression) suppressed.push({ ...whole, reason: suppression.reason, file: suppression.file });
       else findings.push(whole);
     }

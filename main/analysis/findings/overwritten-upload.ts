@@ -14,7 +14,7 @@ import type { ResourceAccess } from '../../ir/static/accesses.ts';
 import { covers, instancesOf } from '../../ir/static/parts.ts';
 import { meaningOf } from '../../trace/program-types.ts';
 import { describeCommand } from '../../trace/describe.ts';
-import { overwriteOf, overwritesIn, OverwrittenUploads } from '../../trace/overwritten-uploads.ts';
+import { isHostUpload, overwriteOf, overwritesIn, OverwrittenUploads } from '../../trace/overwritten-uploads.ts';
 import type { Missed, Overwrite, Piles, UploadCommand } from '../../trace/overwritten-uploads.ts';
 import { INDIRECT_BYTES } from '../../trace/uses.ts';
 import { fieldAt, formatValue, type Field } from './fields.ts';
@@ -69,6 +69,18 @@ function reaches(access: ResourceAccess, { range }: Reading, bytes: Range): bool
   return !instancesOf(access, bytes.offset - range.offset, endOf(bytes) - range.offset).next().done;
 }
 
+/** Where the API orders nothing, a submit is not enough: the host has to wait before it writes again. */
+function adviceFor(each: string, isShared: boolean, isOrdered: boolean): string {
+  if (isOrdered && isShared)
+    return `Give each ${each} a buffer or a range of its own, or submit before the next upload.`;
+  if (isOrdered)
+    return 'If the later value is the one meant, remove the first upload; if not, submit before the second.';
+  const lead = `Mapped memory is read when a ${each} runs, not when it is encoded.`;
+  if (!isShared) return `${lead} That is harmless if the later value is the one meant.`;
+  const constants = each === 'launch' ? ' pass the values as push constants,' : '';
+  return `${lead} Give each ${each} a buffer or a range of its own,${constants} or submit and wait before the next write.`;
+}
+
 export class MissedUploads implements FindingSource {
   private readonly detector = new OverwrittenUploads();
   private readonly readers = new Map<number, Readers>();
@@ -82,9 +94,9 @@ export class MissedUploads implements FindingSource {
     const { operation, status, call } = command;
     const missed = this.detector.add(command, uses);
     if (status !== 'ran' || operation.kind === 'readback') return;
-    if (operation.kind === 'upload') {
-      this.settle(operation.buffer);
-      this.readers.set(operation.buffer, { misses: [], latest: new Map() });
+    if (isHostUpload(command)) {
+      this.settle(command.operation.buffer);
+      this.readers.set(command.operation.buffer, { misses: [], latest: new Map() });
       return;
     }
     for (const { resource, range, access } of uses) {
@@ -219,7 +231,9 @@ export class MissedUploads implements FindingSource {
     for (const miss of readers.misses) {
       const { command, reading, field, overwrittenBy, locations, isDoubtful } = miss;
       const isShared = lastCalls.within(field).some(({ state }) => state > overwrittenBy.call);
-      const severity: Severity = isDoubtful ? 'note' : isShared ? 'error' : 'warning';
+      // Where commands can be submitted again and again, it is usual to encode them first and set their inputs later.
+      const unshared = catalog.api.impliesBarriers ? 'warning' : 'note';
+      const severity: Severity = isDoubtful ? 'note' : isShared ? 'error' : unshared;
       const { operation, launch } = command;
       ledger.add({
         kind: 'overwritten-upload',
@@ -230,21 +244,22 @@ export class MissedUploads implements FindingSource {
         variable: reading.binding?.name ?? null,
         ...(!reading.binding?.name && { topic: reading.name, gist: reading.name }),
         locations,
-        example: () => this.describe(miss, severity),
+        example: () => this.describe(miss, isShared),
       });
     }
   }
 
-  private describe({ command, reading, field, buffer, meant, overwrittenBy, seen }: Miss, severity: Severity): Example {
+  private describe(
+    { command, reading, field, buffer, meant, overwrittenBy, seen, isDoubtful }: Miss,
+    isShared: boolean,
+  ): Example {
     const { catalog } = this.context;
     const value = (upload: UploadCommand): string => formatValue(this.bytesOf(upload, field), field.scalar);
     const reader = describeCommand(catalog, command);
     const each = command.launch === null ? 'copy' : 'launch';
-    const advice = {
-      error: `Give each ${each} a buffer or a range of its own, or submit before the next upload.`,
-      warning: `If the later value is the one meant, remove the first upload; if not, submit before the second.`,
-      note: 'The kernel picks its part of the buffer by a computed index, so this is harmless if that never leads here.',
-    }[severity];
+    const advice = isDoubtful
+      ? 'The kernel picks its part of the buffer by a computed index, so this is harmless if that never leads here.'
+      : adviceFor(each, isShared, catalog.api.impliesBarriers);
     const message =
       `${reader.charAt(0).toUpperCase()}${reader.slice(1)} was encoded after an upload of ` +
       `${reading.name}${field.path} = ${value(meant)}, but ran with ${value(seen)}: a later upload to ` +

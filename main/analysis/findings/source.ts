@@ -5,6 +5,7 @@ import type { Command, Use } from '../../trace/operations.ts';
 import { getLaunch } from '../../trace/commands.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import type { Catalog } from '../../trace/catalog.ts';
+import type { MemoryAccess, Stage } from '../../trace/synchronization.ts';
 import type { Effort } from '../execution/sampling.ts';
 import type { Pace } from '../pace.ts';
 import type { CompiledKernels } from './kernels.ts';
@@ -37,6 +38,8 @@ export type SourceClass = new (context: CheckContext) => FindingSource;
 export interface ApiFindings {
   /** They come after the others, so they can report what those leave unexplained. */
   readonly sources: readonly SourceClass[];
+  /** What its users call the stages and accesses of a barrier. */
+  readonly syncNames?: Readonly<Record<Stage | MemoryAccess, string>>;
   /** Whether a command was refused because two of its slots share memory. */
   isRefusalForSharing?(reason: string): boolean;
 }

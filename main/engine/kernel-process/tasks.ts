@@ -1,11 +1,10 @@
 /** What the engine asks of the process that runs kernels, and what it hears back. */
-import type { BarrierReport } from '../../../shared/barriers.ts';
 import type { DebugRequest, ElementWriters, ThreadRun, WriterRequest } from '../../../shared/debugger.ts';
 import type { CheckReport } from '../../../shared/findings.ts';
 import type { TestReport } from '../../../shared/pipeline.ts';
 import type { Profile } from '../../../shared/profile.ts';
 import type { CompileMessage, ReplaySettings } from '../../../shared/replay.ts';
-import type { BarrierSettings } from '../../analysis/barriers/barriers.ts';
+import type { BarrierSettings, JudgedBarriers } from '../../analysis/barriers/barriers.ts';
 import type { CheckSettings } from '../../analysis/findings/gather.ts';
 import type { Translation } from '../../languages/translation.ts';
 import type { Plan } from '../../replay/schedule.ts';
@@ -61,7 +60,7 @@ export interface Tasks {
     result: TextureContents[];
   };
   check: { request: TraceFile & CheckSettings; result: Omit<CheckReport, 'suppressionsFile'> };
-  barriers: { request: TraceFile & BarrierSettings; result: BarrierReport };
+  barriers: { request: TraceFile & BarrierSettings; result: JudgedBarriers };
   debugThread: { request: TraceFile & DebugRequest; result: ThreadRun };
   findWriters: { request: TraceFile & WriterRequest; result: ElementWriters };
   compileTest: { request: TestFile; result: Translation | null };

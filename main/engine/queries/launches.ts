@@ -4,13 +4,15 @@ import { declarationAt, type Catalog, type KernelSource } from '../../trace/cata
 import { commandRef, kernelName } from '../../trace/describe.ts';
 import { bufferAt } from '../../analysis/buffers/moments.ts';
 import { INDIRECT_BYTES } from '../../trace/uses.ts';
-import { barriersBefore, getCommand, getLaunch, type LaunchCommand } from '../../trace/commands.ts';
-import { callTime, findSubmit } from '../../trace/host-calls.ts';
+import { barriersBefore, getCommand, getLaunch, syncBetween, type LaunchCommand } from '../../trace/commands.ts';
+import { callTime, findSubmit, severalQueues } from '../../trace/host-calls.ts';
 import { findSite, objectRef } from '../../trace/objects.ts';
 import type { Binding } from '../../trace/operations.ts';
 import { programTypeAt } from '../../trace/program-types.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import type { Trace } from '../../trace/trace.ts';
+
+const MOST_SYNC_COMMANDS = 16;
 
 export function launchRow(
   catalog: Catalog,
@@ -57,12 +59,38 @@ function bindingDetails(catalog: Catalog, kernel: KernelSource | null, bound: Bi
   };
 }
 
+function syncDetails(
+  catalog: Catalog,
+  run: number,
+  { launch, position }: LaunchCommand,
+): LaunchDetails['synchronization'] {
+  const { trace, api } = catalog;
+  if (api.impliesBarriers) return { commands: [], omitted: 0 };
+  const after = launch > 0 ? getLaunch(trace, run, launch - 1).position : -1;
+  const { commands, count } = syncBetween(trace, run, after, position, MOST_SYNC_COMMANDS);
+  return {
+    commands: commands.map((command) => ({
+      ...commandRef(catalog, command),
+      dependencies: (command.operation.kind === 'barrier' ? command.operation.dependencies : []).map(
+        ({ source, destination, limit }) => ({
+          source,
+          destination,
+          resource: limit ? objectRef(trace, limit.resource) : null,
+          range: limit?.range ?? null,
+        }),
+      ),
+    })),
+    omitted: count - commands.length,
+  };
+}
+
 export function launchDetails(catalog: Catalog, run: number, launch: number): LaunchDetails {
   const { trace } = catalog;
   const command = getLaunch(trace, run, launch);
   const { operation } = command;
   const kernel = catalog.kernel(operation.kernel);
   const submit = findSubmit(trace, run, command.submit);
+  const implied = catalog.api.impliesBarriers ? barriersBefore(trace, run, command.position) : [];
   const submittedNs = submit?.timeNs ?? command.startNs;
   return {
     ...launchRow(catalog, command),
@@ -78,15 +106,21 @@ export function launchDetails(catalog: Catalog, run: number, launch: number): La
       problem: kernel.problem,
     },
     bindings: catalog.bindings(operation.bindingSet).map((binding) => bindingDetails(catalog, kernel, binding)),
-    barriers: barriersBefore(trace, run, command.position).map(({ hazard, resource, range, waitsOn }) => ({
+    barriers: implied.map(({ hazard, resource, range, waitsOn }) => ({
       hazard,
       resource: objectRef(trace, resource),
       range,
       waitsOn: commandRef(catalog, getCommand(trace, run, waitsOn)),
     })),
+    synchronization: syncDetails(catalog, run, command),
     debugGroups: operation.debugGroups ?? [],
     site: findSite(trace, command.site),
     encodedNs: (run === RECORDING ? callTime(trace, run, command.call) : undefined) ?? submittedNs,
-    submit: { number: command.submit ?? 0, timeNs: submittedNs, site: findSite(trace, submit?.site ?? null) },
+    submit: {
+      number: command.submit ?? 0,
+      timeNs: submittedNs,
+      site: findSite(trace, submit?.site ?? null),
+      queue: severalQueues(trace, run).find(({ id }) => id === submit?.queue) ?? null,
+    },
   };
 }

@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import type { Comparison, EditResult, RepeatResult, RunAddress } from '../../../shared/comparison.ts';
 import { plural } from '../../../shared/format.ts';
-import type { KernelTimes, ReplayResult, ReplaySettings, SyncCost } from '../../../shared/replay.ts';
+import type { KernelTimes, ReplayResult, ReplaySettings } from '../../../shared/replay.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { compareRuns, launchesCompared } from '../../analysis/compare/compare.ts';
 import { RunPair } from '../../analysis/compare/run-pair.ts';
@@ -16,7 +16,7 @@ import { outputFingerprint } from '../../trace/contents.ts';
 import { discardRun, getRun, RECORDING } from '../../trace/runs.ts';
 import type { Workspace } from '../handlers.ts';
 import { withBarriersTested } from './barrier-control.ts';
-import { measure } from './measure.ts';
+import { measure, syncCostOf } from './measure.ts';
 import { rebuildAll } from './rebuild.ts';
 import { replay, resultOf, updateReplayInfo } from './replay.ts';
 import type { Sample } from '../kernel-process/tasks.ts';
@@ -61,15 +61,8 @@ export async function compareSync(workspace: Workspace, trace: string, settings:
   // `none` holds launches back to make them overlap, so its times say nothing about what a sync costs.
   if ((plan.sync === 'each' || plan.sync === 'batched') && backend.timesLaunches) {
     const variants = [{ ...plan, sync: 'recorded' as const }, plan].map((each) => ({ plan: each, timestamps: false }));
-    const [recorded = [], changed = []] = (await measure(workspace, trace, settings, variants)).samples.map((samples) =>
-      samples.map(({ phaseNs }) => phaseNs),
-    );
-    const syncCost: SyncCost = {
-      recordedNs: median(recorded),
-      changedNs: median(changed),
-      repeats: recorded.length,
-      withinNoise: isWithinNoise(recorded, changed),
-    };
+    const [recorded = [], changed = []] = (await measure(workspace, trace, settings, variants)).samples;
+    const syncCost = syncCostOf(recorded, changed);
     await workspace.traces.use(trace, (catalog) => updateReplayInfo(catalog.trace, run, { syncCost }));
   }
   return compare(workspace, { trace, run: RECORDING }, { trace, run }, settings.tolerance);

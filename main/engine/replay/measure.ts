@@ -1,9 +1,10 @@
 import { UserError } from '../../../shared/errors.ts';
-import type { ReplaySettings } from '../../../shared/replay.ts';
+import type { ReplaySettings, SyncCost } from '../../../shared/replay.ts';
+import { isWithinNoise, median } from '../../analysis/profile/statistics.ts';
 import { backendFor } from '../drivers.ts';
 import type { Workspace } from '../handlers.ts';
 import { Interrupted, runTask } from '../kernel-process/run-task.ts';
-import type { Measured, Variant } from '../kernel-process/tasks.ts';
+import type { Measured, Sample, Variant } from '../kernel-process/tasks.ts';
 
 /** Without `repeats`, it repeats for about three seconds. */
 export async function measure(
@@ -18,4 +19,14 @@ export async function measure(
   return runTask(workspace, 'measure', { path, file, settings, variants, repeats }, backend).catch((error: unknown) => {
     throw error instanceof Interrupted ? new UserError(`Timing ended early: ${error.message}.`) : error;
   });
+}
+
+export function syncCostOf(recorded: readonly Sample[], changed: readonly Sample[]): SyncCost {
+  const [before = [], after = []] = [recorded, changed].map((samples) => samples.map(({ phaseNs }) => phaseNs));
+  return {
+    recordedNs: median(before),
+    changedNs: median(after),
+    repeats: before.length,
+    withinNoise: isWithinNoise(before, after),
+  };
 }

@@ -46,6 +46,8 @@ function wordsOf({ data }: BoundSlot, place: Consumption, component: number): Wo
     const limit = words.length + MOST_WORDS;
     for (const offset of instancesOf(pattern, sample.offset, endOf(sample))) {
       const at = offset - sample.offset;
+      // A copy may start or end inside a word.
+      if (at < 0 || at + 4 > sample.size) continue;
       const bits = sample.view.getUint32(at, true);
       if (bits !== 0 && words.push({ offset, sample, bits, float: sample.view.getFloat32(at, true) }) >= limit) break;
     }
