@@ -12,8 +12,8 @@ const SIDE = { gpu: 4096, software: 128 };
 
 function profiled(trace: string, repeats: number): { profile: Profile; peakMiB: number } {
   const { stdout, exits } = node([builtScript('cli'), 'profile', trace, '--json', '--repeat', repeats]);
-  // The last worker counts accesses, and the one before it runs the repeats.
-  const timing = exits.filter(({ script }) => script === basename(builtScript('replay.worker'))).at(-2);
+  // The last of them runs the repeats.
+  const timing = exits.findLast(({ script }) => script === basename(builtScript('replay.worker')));
   return { profile: JSON.parse(stdout) as Profile, peakMiB: timing?.peakMiB ?? NaN };
 }
 

@@ -40,7 +40,11 @@ test('the order, the lists and their exceptions are allowed, and so are a folder
 
 test('a cycle of three deep folders is found once, though no file is in a cycle', () => {
   const at = (path) => `main/analysis/findings/${path}.ts`;
-  const steps = [['a/x/1', 'b/y/2'], ['b/3', 'c/4'], ['c/z/5', 'a/6']].map((pair) => pair.map(at));
+  const steps = [
+    ['a/x/1', 'b/y/2'],
+    ['b/3', 'c/4'],
+    ['c/z/5', 'a/6'],
+  ].map((pair) => pair.map(at));
   expect(problemsOf(...steps.slice(1))).toEqual([]);
   expect(problemsOf(...steps)).toEqual([
     ['Folders import each other:', ...steps.map((pair) => pair.join(' imports '))].join('\n  '),
@@ -61,7 +65,9 @@ test('the command fails on every form of import, and leaves tests alone', () => 
     mkdirSync(dirname(join(root, file)), { recursive: true });
     writeFileSync(join(root, file), text);
   }
-  const [tsx, script] = ['../node_modules/tsx/dist/cli.mjs', 'lint-imports.ts'].map((path) => join(import.meta.dirname, path));
+  const [tsx, script] = ['../node_modules/tsx/dist/cli.mjs', 'lint-imports.ts'].map((path) =>
+    join(import.meta.dirname, path),
+  );
   const { status, stderr } = spawnSync(process.execPath, [tsx, script], { cwd: root, encoding: 'utf8' });
   expect(status).toBe(1);
   expect(stderr.match(/^\S+(?= imports main\/trace\/a\.ts)/gm).sort()).toEqual(Object.keys(files).slice(0, -1));

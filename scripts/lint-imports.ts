@@ -6,7 +6,9 @@ import { importProblems, type Import } from './import-rules.ts';
 
 function importsOf(from: string): Import[] {
   const text = readFileSync(from, 'utf8');
-  const code = from.endsWith('.svelte') ? (text.match(/(?<=<script[^>]*>)[^]*?(?=<\/script>)/g) ?? []).join('\n') : text;
+  const code = from.endsWith('.svelte')
+    ? (text.match(/(?<=<script[^>]*>)[^]*?(?=<\/script>)/g) ?? []).join('\n')
+    : text;
   return ts
     .preProcessFile(code)
     .importedFiles.filter(({ fileName }) => fileName.startsWith('.'))
@@ -14,7 +16,9 @@ function importsOf(from: string): Import[] {
 }
 
 const files = ['main', 'renderer', 'shared']
-  .flatMap((top) => readdirSync(top, { recursive: true, encoding: 'utf8' }).map((file) => [top, ...file.split(sep)].join('/')))
+  .flatMap((top) =>
+    readdirSync(top, { recursive: true, encoding: 'utf8' }).map((file) => [top, ...file.split(sep)].join('/')),
+  )
   .filter((file) => /(?<!\.test)\.(ts|svelte)$/.test(file));
 for (const problem of importProblems(files.flatMap(importsOf))) {
   console.error(problem);

@@ -4,7 +4,7 @@ import type { BarrierReport } from '../../shared/barriers.ts';
 import { formatCount, formatFrame } from '../../shared/format.ts';
 import { SUBGROUP_SIZES, USUAL_SUBGROUP_SIZE } from '../../shared/replay.ts';
 import { describeDependency, describeStages } from '../../shared/synchronization.ts';
-import { examineBarriers } from '../engine/kernel-handlers.ts';
+import { examineBarriers } from '../engine/analyses/barriers.ts';
 import { chosenRun, listChanges, withRunOptions, type RunFlags } from './analysed-run.ts';
 import { describeUnchecked } from './check.ts';
 import { print, printJson, table } from './output.ts';

@@ -2,11 +2,12 @@
 import { z } from 'zod';
 import { requests, type EngineEvent, type Method } from '../../shared/api.ts';
 import { UserError } from '../../shared/errors.ts';
+import { barrierHandlers } from './analyses/barriers.ts';
 import { checkHandlers } from './check/handlers.ts';
+import { debuggerHandlers } from './debugger/handlers.ts';
 import { draftHandlers } from './draft-handlers.ts';
 import { HandlerKit, type Handlers } from './handlers.ts';
 import { Jobs } from './jobs.ts';
-import { kernelHandlers } from './kernel-handlers.ts';
 import { OpenTraces } from './open-traces.ts';
 import { pipelineHandlers } from './pipeline/handlers.ts';
 import { plotHandlers } from './queries/plot-handlers.ts';
@@ -31,7 +32,8 @@ export function createEngine(emit: (event: EngineEvent) => void): Engine {
     ...replayHandlers(kit),
     ...draftHandlers(kit),
     ...checkHandlers(kit),
-    ...kernelHandlers(kit),
+    ...barrierHandlers(kit),
+    ...debuggerHandlers(kit),
     ...plotHandlers(kit),
     ...profileHandlers(kit),
     ...pipelineHandlers(kit),

@@ -13,6 +13,7 @@ import { makeTemporaryFolder } from '../host/paths.ts';
 import { recoverTrace } from '../recording/recover.ts';
 import { versionOf } from '../recording/unfinished.ts';
 import { loadImporters } from './drivers.ts';
+import type { TraceFile } from './kernel-process/messages.ts';
 
 const MOST_OPEN = 8;
 
@@ -82,6 +83,11 @@ export class OpenTraces {
     } finally {
       if (--entry.users === 0 && this.entries.get(key) !== entry) entry.catalog.trace.close();
     }
+  }
+
+  /** For another process to open. */
+  locate(path: string): Promise<TraceFile> {
+    return this.use(path, ({ trace }) => ({ path, file: trace.file }));
   }
 
   /** The file to write to, which is the trace itself unless that is read-only. Later uses of `path` see it. */

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CheckReport } from '../../../shared/findings.ts';
+import { runAnalysis } from '../analyses/tasks.ts';
 import type { Effort } from '../../analysis/execution/sampling.ts';
 import { layoutsInForce } from './layouts.ts';
 import { findSuppressionsFiles, readSuppressions } from './suppressions.ts';
 import type { Workspace } from '../handlers.ts';
-import { runTask } from '../kernel-process/run-task.ts';
 
 export interface CheckRequest extends Partial<Effort> {
   readonly trace: string;
@@ -22,7 +22,7 @@ export function checkTrace(workspace: Workspace, request: CheckRequest): Promise
     const named = request.suppressions;
     const files = named === undefined ? findSuppressionsFiles(trace) : ([named] as const);
     const suppressions = files.filter((file) => file === named || existsSync(file)).flatMap(readSuppressions);
-    const report = await runTask(workspace, 'check', {
+    const report = await runAnalysis(workspace, 'check', {
       path: trace.path,
       file: trace.file,
       run,

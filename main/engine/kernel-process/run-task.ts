@@ -4,8 +4,8 @@ import { messageOf, UserError } from '../../../shared/errors.ts';
 import type { Progress } from '../../analysis/pace.ts';
 import type { NamedBackend } from '../drivers.ts';
 import { builtScript } from '../../host/paths.ts';
-import { SMALL_YOUNG_HEAP } from '../../host/system.ts';
-import type { FromWorker, Status, TaskName, Tasks, ToWorker } from './tasks.ts';
+import type { FromWorker, Status, ToWorker } from './messages.ts';
+import type { Tasks } from './serve-tasks.ts';
 
 /** Compiling is the driver's work too, and can hang. */
 const START_TIMEOUT_SECONDS = 300;
@@ -19,18 +19,32 @@ export class Interrupted extends UserError {}
 export class CannotRun extends UserError {}
 
 /** `backend` is the one that the task needs, if it needs one. */
-export async function runTask<Name extends TaskName>(
+export type TaskRunner<Own extends Tasks> = <Name extends keyof Own & string>(
   job: Progress,
   task: Name,
-  request: Tasks[Name]['request'],
+  request: Parameters<Own[Name]>[1],
   backend?: NamedBackend,
-): Promise<Tasks[Name]['result']> {
+) => Promise<Awaited<ReturnType<Own[Name]>>>;
+
+/** For the tasks that `NAME.worker.ts` serves. `flags` are for its Node. */
+export function taskRunner<Own extends Tasks>(name: string, ...flags: string[]): TaskRunner<Own> {
+  const script = builtScript(`${name}.worker`);
+  return (job, task, request, backend) => runTask(script, flags, job, { task, request }, backend) as Promise<never>;
+}
+
+async function runTask(
+  script: string,
+  flags: readonly string[],
+  job: Progress,
+  asked: ToWorker,
+  backend: NamedBackend | undefined,
+): Promise<unknown> {
   const env = { ...process.env, ...(await backend?.environment?.()) };
   job.signal.throwIfAborted();
-  const worker = fork(builtScript('replay.worker'), {
+  const worker = fork(script, {
     env,
     // By default V8 leaves a function of over 60 KB unoptimized, and an inlined kernel can be far larger.
-    execArgv: ['--max-optimized-bytecode-size=2000000', ...('settings' in request ? [] : [SMALL_YOUNG_HEAP])],
+    execArgv: ['--max-optimized-bytecode-size=2000000', ...flags],
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
   });
@@ -76,7 +90,7 @@ export async function runTask<Name extends TaskName>(
   });
   job.signal.addEventListener('abort', cancel);
   watch(START_TIMEOUT_SECONDS);
-  send({ task, request });
+  send(asked);
 
   const ending = await new Promise<string>((resolve) =>
     worker.on('close', (code, signal) => resolve(signal ?? `status ${code}`)).on('error', (e) => resolve(messageOf(e))),
@@ -87,5 +101,5 @@ export async function runTask<Name extends TaskName>(
   const said = stderr.trim() ? `: ${stderr.trim()}` : '';
   outcome ??= { error: fail(`the process that runs kernels crashed or was killed (${ending})${during}${said}`) };
   if ('error' in outcome) throw outcome.error;
-  return outcome.result as Tasks[Name]['result'];
+  return outcome.result;
 }

@@ -14,7 +14,7 @@ import { survey, type Survey } from '../../replay/survey.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import { explainFailure } from '../../trace/seal.ts';
 import { Trace } from '../../trace/trace.ts';
-import type { FromWorker, TraceFile } from './tasks.ts';
+import type { FromWorker, TraceFile } from './messages.ts';
 
 const STATUS_MS = 200;
 const LEAST_TIMEOUT_SECONDS = 60;

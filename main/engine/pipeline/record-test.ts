@@ -10,12 +10,15 @@ import { DRIVER_NAME } from '../../drivers/webgpu/name.ts';
 import type { Translation } from '../../languages/translation.ts';
 import { makeTemporaryFolder } from '../../host/paths.ts';
 import { isSameFile, openOutput, writeNewTrace, type Destination } from '../../recording/output-file.ts';
-import { Interrupted, runTask } from '../kernel-process/run-task.ts';
+import { Interrupted, taskRunner } from '../kernel-process/run-task.ts';
 import { readText } from '../../host/text-file.ts';
+import type { PipelineTasks } from './pipeline.worker.ts';
 import type { TestFile } from './run-test.ts';
 
 /** The largest tests of the suite take about a second. */
 const COMPILE_SECONDS = 60;
+
+const runTask = taskRunner<PipelineTasks>('pipeline');
 
 async function compileInTime(job: Progress, test: TestFile): Promise<Translation | null> {
   const late = new AbortController();

@@ -15,7 +15,7 @@ import type { Workspace } from '../handlers.ts';
 import { compare } from '../replay/compare.ts';
 import { measure } from '../replay/measure.ts';
 import { replay } from '../replay/replay.ts';
-import type { Sample, Variant } from '../kernel-process/tasks.ts';
+import type { Sample, Variant } from '../replay/repeat-passes.ts';
 
 interface Verified extends Pick<BackendProfile, 'run' | 'matchesRecording' | 'verdict' | 'edited' | 'adapter'> {
   readonly plan: Plan;

@@ -3,6 +3,7 @@ import type { ApiTraits, BackendTraits } from '../../../shared/drivers.ts';
 import { UserError } from '../../../shared/errors.ts';
 import { isSameGpuName } from '../../../shared/format.ts';
 import { type Profile, type ProfileSettings } from '../../../shared/profile.ts';
+import { runAnalysis } from '../analyses/tasks.ts';
 import { launchesByKernel } from '../../analysis/profile/kernel-times.ts';
 import { allRatios, type Timed } from '../../analysis/profile/ratios.ts';
 import { backendsFor, requireBackend } from '../drivers.ts';
@@ -10,7 +11,7 @@ import { addProfile } from '../../trace/profiles.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import { gpuEnvironment, probeAdapters } from '../../host/adapters.ts';
 import type { Workspace } from '../handlers.ts';
-import { CannotRun, runTask } from '../kernel-process/run-task.ts';
+import { CannotRun } from '../kernel-process/run-task.ts';
 import { profileBackend } from './backend-profile.ts';
 
 /** The kernels whose lines are counted: those that take the most time. */
@@ -81,7 +82,7 @@ export async function profile(workspace: Workspace, path: string, settings: Prof
 
   const launches = (timed[0]?.kernels ?? []).slice(0, MOST_COUNTED).map(({ figures }) => figures.launch);
   const count = (run: number): Promise<Pick<Profile, 'counts' | 'findings'>> =>
-    runTask(workspace, 'countKernels', { path, file, run, launches });
+    runAnalysis(workspace, 'countKernels', { path, file, run, launches });
   const editedRun = timed.find((each) => each.profile.edited)?.profile.run;
   const made = {
     madeAt: new Date().toISOString(),

@@ -19,7 +19,7 @@ import { withBarriersTested } from './barrier-control.ts';
 import { measure, syncCostOf } from './measure.ts';
 import { rebuildAll } from './rebuild.ts';
 import { replay, resultOf, updateReplayInfo } from './replay.ts';
-import type { Sample } from '../kernel-process/tasks.ts';
+import type { Sample } from './repeat-passes.ts';
 
 async function compareOutputs(
   workspace: Workspace,

@@ -2,10 +2,10 @@ import { backendsFor } from '../drivers.ts';
 import { deleteRun } from '../../trace/runs.ts';
 import type { HandlerKit, Handlers } from '../handlers.ts';
 import { compare, compareSync, repeatReplay, replayEdit } from './compare.ts';
-import { runTask } from '../kernel-process/run-task.ts';
 import { rebuild, wantedFor } from './rebuild.ts';
 import { reduce } from './reduce.ts';
 import { replay, resultOf } from './replay.ts';
+import { runReplayTask } from './tasks.ts';
 
 type ReplayMethod =
   | 'replay'
@@ -37,7 +37,7 @@ export function replayHandlers(kit: HandlerKit): Handlers<ReplayMethod> {
     deleteRun: kit.change(({ trace }, { run }) => deleteRun(trace, run)),
     compileShader: kit.query(({ api }, { code }) => {
       const job = { signal: new AbortController().signal, progress() {} };
-      return runTask(job, 'compile', { api: api.name, code }, backendsFor(api)[0]);
+      return runReplayTask(job, 'compile', { api: api.name, code }, backendsFor(api)[0]);
     }),
   };
 }

@@ -3,8 +3,9 @@ import type { ReplaySettings, SyncCost } from '../../../shared/replay.ts';
 import { isWithinNoise, median } from '../../analysis/profile/statistics.ts';
 import { backendFor } from '../drivers.ts';
 import type { Workspace } from '../handlers.ts';
-import { Interrupted, runTask } from '../kernel-process/run-task.ts';
-import type { Measured, Sample, Variant } from '../kernel-process/tasks.ts';
+import { Interrupted } from '../kernel-process/run-task.ts';
+import type { Measured, Sample, Variant } from './repeat-passes.ts';
+import { runReplayTask } from './tasks.ts';
 
 /** Without `repeats`, it repeats for about three seconds. */
 export async function measure(
@@ -16,9 +17,11 @@ export async function measure(
 ): Promise<Measured> {
   const file = await workspace.traces.makeWritable(path);
   const backend = await workspace.traces.use(path, ({ api }) => backendFor(api, settings));
-  return runTask(workspace, 'measure', { path, file, settings, variants, repeats }, backend).catch((error: unknown) => {
-    throw error instanceof Interrupted ? new UserError(`Timing ended early: ${error.message}.`) : error;
-  });
+  return runReplayTask(workspace, 'measure', { path, file, settings, variants, repeats }, backend).catch(
+    (error: unknown) => {
+      throw error instanceof Interrupted ? new UserError(`Timing ended early: ${error.message}.`) : error;
+    },
+  );
 }
 
 export function syncCostOf(recorded: readonly Sample[], changed: readonly Sample[]): SyncCost {

@@ -38,10 +38,10 @@ import { Trace } from '../../trace/trace.ts';
 import type { Workspace } from '../handlers.ts';
 import { isSameFile, openOutput, writeNewTrace } from '../../recording/output-file.ts';
 import { RunBuilder, type Placed } from '../../recording/run-builder.ts';
-import { runTask } from '../kernel-process/run-task.ts';
 import { substitutesOf } from './edits.ts';
 import { rebuild, wantedFor } from './rebuild.ts';
 import { replay } from './replay.ts';
+import { runReplayTask } from './tasks.ts';
 
 /** A shell's line is stored as one word, and may start by setting variables. */
 function programOf([first = '']: readonly string[]): string[] {
@@ -230,7 +230,7 @@ async function inputTextures(
     return { path, file: trace.file, plan, textures: [...new Set(used)], settings: replaySettings.parse({}) };
   });
   const [backend] = await workspace.traces.use(path, ({ api }) => backendsFor(api));
-  return request ? runTask(workspace, 'readTextures', request, backend) : [];
+  return request ? runReplayTask(workspace, 'readTextures', request, backend) : [];
 }
 
 /** For a launch that ran only by the run's alias rule: the API's refusal, and how to replay it by that rule. */

@@ -15,7 +15,8 @@ import { addRun, discardRun, endRun, getRun, RECORDING, setReplayInfo } from '..
 import type { Trace } from '../../trace/trace.ts';
 import type { Workspace } from '../handlers.ts';
 import { applyEdits, NO_EDITS } from './edits.ts';
-import { Interrupted, runTask } from '../kernel-process/run-task.ts';
+import { Interrupted } from '../kernel-process/run-task.ts';
+import { runReplayTask } from './tasks.ts';
 
 export interface Replayed extends ReplayResult {
   readonly plan: Plan;
@@ -108,7 +109,7 @@ export async function replay(
   const file = await traces.makeWritable(path);
   const { run, plan } = await traces.use(path, (catalog) => beginRun(catalog, backend, settings));
   try {
-    await runTask(workspace, 'replay', { path, file, settings, run, plan, around }, backend);
+    await runReplayTask(workspace, 'replay', { path, file, settings, run, plan, around }, backend);
   } catch (error) {
     const isKept = error instanceof Interrupted;
     await traces.use(path, ({ trace }) =>

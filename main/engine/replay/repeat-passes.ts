@@ -1,8 +1,9 @@
 /** Times plans by running them again and again, each time from zeroed buffers. */
+import type { ReplaySettings } from '../../../shared/replay.ts';
 import type { Backend } from '../../replay/backend.ts';
+import type { Plan } from '../../replay/schedule.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
-import type { Session, Surveyed } from './session.ts';
-import type { Measured, Sample, Tasks } from './tasks.ts';
+import type { Session, Surveyed } from '../kernel-process/session.ts';
 
 /** Repeats stop at whichever of these comes first, but not before there are enough for a spread. */
 const REPEATS = { least: 3, most: 15, forMs: 3000 };
@@ -11,10 +12,40 @@ const WARM_UP_MS = 250;
 /** A pass this long has no warm-up to speak of, and is too slow to repeat. */
 const LONG_PASS_NS = 3e9;
 
+export interface Variant {
+  readonly plan: Plan;
+  readonly timestamps: boolean;
+  /** Left out when passes are slow, and repeated for no longer than by default. */
+  readonly isOptional?: boolean;
+}
+
+/** One pass over a plan. */
+export interface Sample {
+  readonly phaseNs: number;
+  /** By launch; NaN for one that was not timed. */
+  readonly launchNs: Float64Array;
+  /** The host's time in submits, and waiting. */
+  readonly encodingNs: number;
+  readonly waitsNs: number;
+}
+
+export interface Measured {
+  /** By variant, as is `compileNs`. */
+  readonly samples: readonly Sample[][];
+  readonly compileNs: readonly number[];
+  readonly warmedUp: boolean;
+}
+
+export interface Passes {
+  readonly settings: ReplaySettings;
+  readonly variants: readonly Variant[];
+  readonly repeats: number | null;
+}
+
 export async function repeatPasses(
   session: Session,
   backend: Backend,
-  { settings, variants, repeats }: Tasks['measure']['request'],
+  { settings, variants, repeats }: Passes,
 ): Promise<Measured> {
   const surveyed = await session.start(
     backend,

@@ -1,26 +1,27 @@
+/** The tasks that run a plan on a backend. */
 import { UserError } from '../../../shared/errors.ts';
-import { judgeBarriers } from '../../analysis/barriers/barriers.ts';
-import { debugThread, findWriters } from '../../analysis/debugger/debugger.ts';
-import { gatherFindings } from '../../analysis/findings/gather.ts';
-import { countKernels } from '../../analysis/profile/count-kernels.ts';
-import { editingFor, findingsFor } from '../drivers.ts';
+import type { CompileMessage, ReplaySettings } from '../../../shared/replay.ts';
+import { editingFor } from '../drivers.ts';
+import type { TraceFile } from '../kernel-process/messages.ts';
+import { serveTasks } from '../kernel-process/serve-tasks.ts';
 import type { Instruments } from '../../replay/execute.ts';
 import { outputsToKeep } from '../../replay/keep.ts';
+import type { Plan } from '../../replay/schedule.ts';
 import { getRun } from '../../trace/runs.ts';
 import { DEFAULT_BUDGET_MIB } from '../../../shared/budget.ts';
-import { repeatPasses } from './repeat-passes.ts';
+import type { TextureContents } from '../../trace/textures.ts';
+import { repeatPasses, type Passes, type Measured } from './repeat-passes.ts';
 import { ReplayWriter } from './replay-writer.ts';
-import type { Session, Surveyed } from './session.ts';
-import type { TaskName, Tasks } from './tasks.ts';
+import type { Session, Surveyed } from '../kernel-process/session.ts';
 
 const BARE: Instruments = { timestamps: false, keeps: () => false };
 
-type Task<Name extends TaskName> = (
-  session: Session,
-  request: Tasks[Name]['request'],
-) => Promise<Tasks[Name]['result']>;
+interface OnTrace extends TraceFile {
+  readonly settings: ReplaySettings;
+}
 
-const replay: Task<'replay'> = async (session, request) => {
+/** Fills in a run. `around` is the position whose contents matter most, should they not all fit the budget. */
+async function replay(session: Session, request: OnTrace & { run: number; plan: Plan; around: number }): Promise<void> {
   const { settings, plan, run, around } = request;
   const catalog = session.open(request);
   const backend = await session.createBackend(settings);
@@ -31,15 +32,19 @@ const replay: Task<'replay'> = async (session, request) => {
   const writer = new ReplayWriter(catalog, run, backend.devices());
   const instruments = { timestamps: getRun(catalog.trace, run).instrumentation.timestamps, keeps };
   writer.end(await session.run('Replaying', backend, surveyed, instruments, (steps) => writer.write(steps)));
-  return null;
-};
+}
 
-const measure: Task<'measure'> = async (session, request) => {
+/** Runs the variants in turn, keeping nothing. */
+async function measure(session: Session, request: TraceFile & Passes): Promise<Measured> {
   session.open(request);
   return repeatPasses(session, await session.createBackend(request.settings), request);
-};
+}
 
-const readTextures: Task<'readTextures'> = async (session, request) => {
+/** Just before the launch at which the plan ends. */
+async function readTextures(
+  session: Session,
+  request: OnTrace & { plan: Plan & { end: number }; textures: readonly number[] },
+): Promise<TextureContents[]> {
   const { settings, plan, textures } = request;
   session.open(request);
   const backend = await session.createBackend(settings);
@@ -56,24 +61,12 @@ const readTextures: Task<'readTextures'> = async (session, request) => {
     return backend.readTexture(id);
   });
   return (await Promise.all(read)).flat();
-};
+}
 
-const compile: Task<'compile'> = async (_session, { api, code }) => (await editingFor(api)).compile(code);
+async function compile(_session: Session, { api, code }: { api: string; code: string }): Promise<CompileMessage[]> {
+  return (await editingFor(api)).compile(code);
+}
 
-export const TASKS: { readonly [Name in TaskName]: Task<Name> } = {
-  replay,
-  measure,
-  readTextures,
-  compile,
-  // Imported late, so that other tasks start without the YAML reader.
-  compileTest: async (_session, request) => (await import('../pipeline/run-test.ts')).compileTest(request),
-  runTest: async (session, request) => (await import('../pipeline/run-test.ts')).runTest(session, request),
-  check: async (session, request) => {
-    const catalog = session.open(request);
-    return gatherFindings(catalog, await findingsFor(catalog.api.name), request, session.job);
-  },
-  countKernels: (session, request) => countKernels(session.open(request), request, session.job),
-  barriers: (session, request) => judgeBarriers(session.open(request), request, session.job),
-  debugThread: (session, request) => debugThread(session.open(request), request, session.job),
-  findWriters: (session, request) => findWriters(session.open(request), request, session.job),
-};
+const TASKS = { replay, measure, readTextures, compile };
+export type ReplayTasks = typeof TASKS;
+serveTasks(TASKS);

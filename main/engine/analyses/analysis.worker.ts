@@ -1,0 +1,20 @@
+/** The tasks that judge a run by running its kernels on the simulator. */
+import { judgeBarriers, type BarrierSettings } from '../../analysis/barriers/barriers.ts';
+import { gatherFindings, type CheckSettings } from '../../analysis/findings/gather.ts';
+import { countKernels } from '../../analysis/profile/count-kernels.ts';
+import { findingsFor } from '../drivers.ts';
+import type { TraceFile } from '../kernel-process/messages.ts';
+import { serveTasks, type Tasks } from '../kernel-process/serve-tasks.ts';
+
+const TASKS = {
+  check: async (session, request: TraceFile & CheckSettings) => {
+    const catalog = session.open(request);
+    return gatherFindings(catalog, await findingsFor(catalog.api.name), request, session.job);
+  },
+  barriers: (session, request: TraceFile & BarrierSettings) =>
+    judgeBarriers(session.open(request), request, session.job),
+  countKernels: (session, request: TraceFile & { run: number; launches: readonly number[] }) =>
+    countKernels(session.open(request), request, session.job),
+} satisfies Tasks;
+export type AnalysisTasks = typeof TASKS;
+serveTasks(TASKS);

@@ -1,0 +1,17 @@
+import { SMALL_YOUNG_HEAP } from '../../host/system.ts';
+import type { HandlerKit, Handlers } from '../handlers.ts';
+import { taskRunner } from '../kernel-process/run-task.ts';
+import type { DebuggerTasks } from './debugger.worker.ts';
+
+const runDebugger = taskRunner<DebuggerTasks>('debugger', SMALL_YOUNG_HEAP);
+
+export function debuggerHandlers(kit: HandlerKit): Handlers<'debugThread' | 'findWriters'> {
+  return {
+    debugThread: kit.job('debugThread', async (job, { trace, ...request }) =>
+      runDebugger(job, 'debugThread', { ...request, ...(await job.traces.locate(trace)) }),
+    ),
+    findWriters: kit.job('findWriters', async (job, { trace, ...request }) =>
+      runDebugger(job, 'findWriters', { ...request, ...(await job.traces.locate(trace)) }),
+    ),
+  };
+}
