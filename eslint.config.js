@@ -6,15 +6,7 @@ import ts from 'typescript-eslint';
 
 const TESTS = ['**/*.test.ts', 'test/**'];
 
-/** Imports run one way; docs/architecture.md has the order. */
-function forbidImports(files, folders, more = []) {
-  const patterns = [{ regex: `^(\\.\\./)+(main/)?(${folders.join('|')})/`, message: 'Imports run one way.' }, ...more];
-  return { files, ignores: TESTS, rules: { 'no-restricted-imports': ['error', { patterns }] } };
-}
-
-const ABOVE_ENGINE = ['app', 'cli', 'renderer'];
-const ABOVE_ANALYSIS = [...ABOVE_ENGINE, 'engine'];
-const ABOVE_TRACE = [...ABOVE_ANALYSIS, 'analysis', 'replay', 'formats'];
+/** scripts/import-rules.ts has the rules between folders. */
 const NO_NODE = [{ regex: '^node:', message: 'This code also runs in a page.' }];
 
 export default defineConfig(
@@ -42,9 +34,9 @@ export default defineConfig(
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
   { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
-  forbidImports(['main/engine/**'], ABOVE_ENGINE),
-  forbidImports(['main/{analysis,replay,formats}/**'], ABOVE_ANALYSIS),
-  forbidImports(['main/{trace,wgsl}/**'], ABOVE_TRACE),
-  forbidImports(['main/drivers/webgpu/capture/{,page/}*.ts'], [...ABOVE_TRACE, 'trace', 'wgsl'], NO_NODE),
-  forbidImports(['shared/**', 'renderer/**'], ['main'], NO_NODE),
+  {
+    files: ['{shared,renderer}/**', 'main/drivers/webgpu/capture/{,page/}*.ts', 'main/recording/frames.ts'],
+    ignores: TESTS,
+    rules: { 'no-restricted-imports': ['error', { patterns: NO_NODE }] },
+  },
 );

@@ -8,7 +8,7 @@ import { gpuEnvironment } from '../main/host/adapters.ts';
 import { builtScript, packageRoot } from '../main/host/paths.ts';
 import type { RunSummary } from '../shared/model.ts';
 
-export { median } from '../main/analysis/profile/statistics.ts';
+export { median } from '../main/analysis/statistics.ts';
 
 export const scratch = mkdtempSync(join(tmpdir(), 'kernelscope-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));

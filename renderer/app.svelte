@@ -7,12 +7,12 @@
   import { bridge, call } from './client/bridge.ts';
   import { reloadQueries } from './client/query.svelte.ts';
   import { Job, type Recording, type RecordMethod } from './client/job.svelte.ts';
-  import CopyMenu from './copy/copy-menu.svelte';
+  import CopyMenu from './shell/copy-menu.svelte';
   import CommandHost from './shell/command-host.svelte';
   import { offerCommands } from './shell/commands.svelte.ts';
   import DropZone from './shell/drop-zone.svelte';
   import StartPage from './start/start-page.svelte';
-  import TraceView from './trace/trace-view.svelte';
+  import TraceView from './trace-page/trace-view.svelte';
   import Notice from './widgets/notice.svelte';
   import { fileName } from './widgets/paths.ts';
   import Placeholder from './widgets/placeholder.svelte';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { APIS } from '../main/drivers/drivers.ts';
 import { Catalog } from '../main/trace/catalog.ts';
-import { isWithinNoise } from '../main/analysis/profile/statistics.ts';
+import { isWithinNoise } from '../main/analysis/statistics.ts';
 import { examplesFolder } from '../main/host/paths.ts';
 import { schedule } from '../main/replay/schedule.ts';
 import { Trace } from '../main/trace/trace.ts';

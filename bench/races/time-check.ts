@@ -3,7 +3,7 @@ import { APIS } from '../../main/drivers/drivers.ts';
 import { findingsFor } from '../../main/engine/drivers.ts';
 import { Catalog } from '../../main/trace/catalog.ts';
 import { gatherFindings } from '../../main/analysis/findings/gather.ts';
-import { median } from '../../main/analysis/profile/statistics.ts';
+import { median } from '../../main/analysis/statistics.ts';
 import { RECORDING } from '../../main/trace/runs.ts';
 import { Trace } from '../../main/trace/trace.ts';
 

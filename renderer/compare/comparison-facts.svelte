@@ -5,7 +5,7 @@
   import { describeSync, SOFTWARE_CAVEAT } from '../../shared/run-text.ts';
   import type { Side } from './alignment.ts';
   import type { ComparedSide } from './compared-side.ts';
-  import { describeTimeChange } from './comparison-text.ts';
+  import { describeTimeChange } from '../trace/comparison-text.ts';
 
   const { comparison, sides }: { comparison: Comparison; sides: Readonly<Record<Side, ComparedSide>> } = $props();
   const { launches, readbacks, tolerance, syncCost, unchecked } = $derived(comparison);

@@ -5,7 +5,7 @@
   import type { Side } from './alignment.ts';
   import type { ComparedSide } from './compared-side.ts';
   import ComparisonFacts from './comparison-facts.svelte';
-  import { headlineOf } from './comparison-text.ts';
+  import { headlineOf } from '../trace/comparison-text.ts';
   import DivergenceBuffers from './divergence-buffers.svelte';
   import DivergenceCause from './divergence-cause.svelte';
 

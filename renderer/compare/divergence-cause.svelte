@@ -6,7 +6,7 @@
   import CallSite from '../widgets/call-site.svelte';
   import type { Side } from './alignment.ts';
   import type { ComparedSide } from './compared-side.ts';
-  import { explanationOf } from './comparison-text.ts';
+  import { explanationOf } from '../trace/comparison-text.ts';
 
   const { divergence, sides }: { divergence: Divergence; sides: Readonly<Record<Side, ComparedSide>> } = $props();
 </script>

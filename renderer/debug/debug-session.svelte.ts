@@ -1,7 +1,7 @@
 import type { Request } from '../../shared/api.ts';
 import type { StepWindow, ThreadPath, ThreadRun } from '../../shared/debugger.ts';
 import { Job } from '../client/job.svelte.ts';
-import type { DebugTarget } from './debug-target.ts';
+import type { DebugTarget } from '../trace/debug-target.ts';
 
 /** One thread's steps, and the state of those near the one that is shown. */
 export class DebugSession {

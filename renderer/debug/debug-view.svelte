@@ -6,7 +6,7 @@
   import JobPlaceholder from '../widgets/job-placeholder.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import { DebugSession } from './debug-session.svelte.ts';
-  import { FIRST_THREAD, type DebugTarget } from './debug-target.ts';
+  import { FIRST_THREAD, type DebugTarget } from '../trace/debug-target.ts';
   import { statementAt } from './stepping.ts';
   import ThreadChooser from './thread-chooser.svelte';
   import ThreadView from './thread-view.svelte';

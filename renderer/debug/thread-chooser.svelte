@@ -4,7 +4,7 @@
   import SeedField from '../runs/seed-field.svelte';
   import SubgroupField from '../runs/subgroup-field.svelte';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
-  import type { DebugTarget } from './debug-target.ts';
+  import type { DebugTarget } from '../trace/debug-target.ts';
   import { perAxis } from './thread-text.ts';
 
   interface Props {

@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { SvelteSet } from 'svelte/reactivity';
   import type { ThreadPath } from '../../shared/debugger.ts';
-  import ShaderSource from '../launch/shader-source.svelte';
+  import ShaderSource from '../source/shader-source.svelte';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import JobPlaceholder from '../widgets/job-placeholder.svelte';
   import Notice from '../widgets/notice.svelte';

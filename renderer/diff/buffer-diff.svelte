@@ -19,7 +19,7 @@
   import { RowWindow } from '../widgets/row-window.svelte.ts';
   import ChangeStrip from './change-strip.svelte';
   import DecodingSelect from './decoding-select.svelte';
-  import { decode, type Decoding, type Typed } from './decoding.ts';
+  import { decode, type Decoding, type Typed } from '../trace/decoding.ts';
   import DiffTable from './diff-table.svelte';
   import { describeChanges, DIFF_WORDS } from './diff-text.ts';
   import type { SelectedElement } from './selected-element.ts';

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { SCALAR_SIZES } from '../../shared/data-type.ts';
-  import type { Decoding, Typed } from './decoding.ts';
+  import type { Decoding, Typed } from '../trace/decoding.ts';
 
   interface Props {
     decoding: Decoding;

@@ -5,9 +5,9 @@
   import { untrack } from 'svelte';
   import type { Attachment } from 'svelte/attachments';
   import type { CompileMessage } from '../../shared/replay.ts';
-  import { showLine } from '../launch/shader-editor.ts';
-  import { diagnosticsOf } from './draft-state.ts';
-  import type { Draft } from './drafts.svelte.ts';
+  import { showLine } from '../source/shader-editor.ts';
+  import { diagnosticsOf } from '../source/draft-state.ts';
+  import type { Draft } from '../trace/drafts.svelte.ts';
 
   interface Props {
     draft: Draft;

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { EditResult } from '../../shared/comparison.ts';
   import { formatCount, formatDuration } from '../../shared/format.ts';
-  import { describeTimeChange, headlineOf } from '../compare/comparison-text.ts';
+  import { describeTimeChange, headlineOf } from '../trace/comparison-text.ts';
   import DifferenceDiff from '../compare/difference-diff.svelte';
   import KernelName from '../launch/kernel-name.svelte';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';

@@ -10,7 +10,7 @@
   import { saveText } from '../widgets/save-text.ts';
   import Split from '../widgets/split.svelte';
   import DraftEditor from './draft-editor.svelte';
-  import type { Draft } from './drafts.svelte.ts';
+  import type { Draft } from '../trace/drafts.svelte.ts';
   import EditOutcome from './edit-outcome.svelte';
 
   /** A compile takes a few hundred milliseconds, so it waits for a pause in the typing. */

@@ -3,7 +3,7 @@
   import { nameOf } from '../../shared/format.ts';
   import type { LaunchDetails } from '../../shared/model.ts';
   import { bindingOf, boundBuffers, typedBy, writtenBuffer } from '../launch/bound-buffers.svelte.ts';
-  import { slotOf } from '../launch/launch-text.ts';
+  import { slotOf } from '../trace/launch-text.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import type { ShownRun } from '../trace/shown-run.ts';
   import type { BufferAtMoment } from './formats.ts';

@@ -6,7 +6,7 @@
   import { Job } from '../client/job.svelte.ts';
   import { query, reloadQueries } from '../client/query.svelte.ts';
   import DecodingSelect from '../diff/decoding-select.svelte';
-  import { decode } from '../diff/decoding.ts';
+  import { decode } from '../trace/decoding.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import type { View } from '../trace/navigation.svelte.ts';
   import type { ShownRun } from '../trace/shown-run.ts';

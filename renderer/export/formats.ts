@@ -1,7 +1,7 @@
 import type { ParsedRequest } from '../../shared/api.ts';
 import type { Moment, ObjectRef } from '../../shared/model.ts';
 import type { Range } from '../../shared/ranges.ts';
-import type { Typed } from '../diff/decoding.ts';
+import type { Typed } from '../trace/decoding.ts';
 import { RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
 
 export type Subject = ParsedRequest<'export'>['subject'];

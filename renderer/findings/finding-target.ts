@@ -1,5 +1,5 @@
 import type { Finding, ThreadRef } from '../../shared/findings.ts';
-import type { DebugTarget } from '../debug/debug-target.ts';
+import type { DebugTarget } from '../trace/debug-target.ts';
 
 /** Stops one of a finding's threads at what it does wrong. The workgroups run in turn, as they did in the check. */
 export function debugTargetOf(finding: Finding, { workgroup, local }: ThreadRef, line?: number): DebugTarget | null {

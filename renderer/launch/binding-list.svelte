@@ -1,7 +1,7 @@
 <script lang="ts">
   import { formatBytes, formatCount, nameOf } from '../../shared/format.ts';
   import type { BindingDetails } from '../../shared/model.ts';
-  import { slotOf } from './launch-text.ts';
+  import { slotOf } from '../trace/launch-text.ts';
 
   interface Props {
     bindings: readonly BindingDetails[];

@@ -4,9 +4,9 @@ import type { RunAddress } from '../../shared/comparison.ts';
 import type { BindingDetails, LaunchDetails } from '../../shared/model.ts';
 import { intersect, type Range } from '../../shared/ranges.ts';
 import { call } from '../client/bridge.ts';
-import type { Typed } from '../diff/decoding.ts';
+import type { Typed } from '../trace/decoding.ts';
 import type { Focus } from '../trace/navigation.svelte.ts';
-import { slotOf } from './launch-text.ts';
+import { slotOf } from '../trace/launch-text.ts';
 
 export type BoundBuffer = BindingDetails & { readonly range: Range };
 

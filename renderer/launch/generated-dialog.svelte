@@ -10,7 +10,7 @@
   import Pane from '../widgets/pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import { saveText } from '../widgets/save-text.ts';
-  import { EDITOR_THEME } from './shader-editor.ts';
+  import { EDITOR_THEME } from '../source/shader-editor.ts';
 
   interface Props {
     backend: string;

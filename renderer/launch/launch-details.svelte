@@ -11,7 +11,7 @@
   import BarrierList from './barrier-list.svelte';
   import BindingList from './binding-list.svelte';
   import KernelName from './kernel-name.svelte';
-  import { formatGrid, volumeOf } from './launch-text.ts';
+  import { formatGrid, volumeOf } from '../trace/launch-text.ts';
   import ReduceLaunch from './reduce-launch.svelte';
   import SynchronizationList from './synchronization-list.svelte';
 

@@ -12,7 +12,7 @@
   import Split from '../widgets/split.svelte';
   import { aroundLaunch, bindingOf, boundBuffers, typedBy, writtenBuffer } from './bound-buffers.svelte.ts';
   import LaunchDetailsPane from './launch-details.svelte';
-  import { slotOf } from './launch-text.ts';
+  import { slotOf } from '../trace/launch-text.ts';
   import SourcePane from './source-pane.svelte';
 
   const { run, launch }: { run: ShownRun; launch: LaunchDetails } = $props();

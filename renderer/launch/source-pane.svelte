@@ -4,7 +4,7 @@
   import { nameOf } from '../../shared/format.ts';
   import type { LaunchDetails } from '../../shared/model.ts';
   import { query } from '../client/query.svelte.ts';
-  import { FIRST_THREAD } from '../debug/debug-target.ts';
+  import { FIRST_THREAD } from '../trace/debug-target.ts';
   import DebugButton from '../findings/debug-button.svelte';
   import { findingGutter } from '../findings/finding-gutter.ts';
   import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
@@ -12,7 +12,7 @@
   import Pane from '../widgets/pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import GeneratedButtons from './generated-buttons.svelte';
-  import ShaderSource from './shader-source.svelte';
+  import ShaderSource from '../source/shader-source.svelte';
 
   interface Props {
     run: number;

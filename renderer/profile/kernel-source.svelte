@@ -4,7 +4,7 @@
   import type { KernelProfile, Profile } from '../../shared/profile.ts';
   import { query } from '../client/query.svelte.ts';
   import GeneratedButtons from '../launch/generated-buttons.svelte';
-  import ShaderSource from '../launch/shader-source.svelte';
+  import ShaderSource from '../source/shader-source.svelte';
   import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';

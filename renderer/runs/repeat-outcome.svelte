@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { RepeatResult } from '../../shared/comparison.ts';
   import { plural } from '../../shared/format.ts';
-  import { explanationOf } from '../compare/comparison-text.ts';
+  import { explanationOf } from '../trace/comparison-text.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import Notice from '../widgets/notice.svelte';
 

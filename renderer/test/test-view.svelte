@@ -1,7 +1,7 @@
 <!-- @component A pipeline test: its expectations, each as a diff, beside its file. -->
 <script lang="ts">
   import { describeExpectation, describeVerdict, type TestReport } from '../../shared/pipeline.ts';
-  import ShaderSource from '../launch/shader-source.svelte';
+  import ShaderSource from '../source/shader-source.svelte';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';

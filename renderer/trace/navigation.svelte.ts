@@ -1,7 +1,7 @@
 import type { Finding, Slot } from '../../shared/findings.ts';
 import type { ObjectRef } from '../../shared/model.ts';
-import type { DebugTarget } from '../debug/debug-target.ts';
-import type { Decoding } from '../diff/decoding.ts';
+import type { DebugTarget } from './debug-target.ts';
+import type { Decoding } from './decoding.ts';
 
 export type View =
   | 'test'

@@ -8,9 +8,9 @@ import type { ReplayResult, ReplaySettings, ShaderEdit, SyncMode } from '../../s
 import { call } from '../client/bridge.ts';
 import { JobList } from '../client/job-list.svelte.ts';
 import { query, reloadQueries, type Query } from '../client/query.svelte.ts';
-import { draftsOf, type Drafts } from '../edit/drafts.svelte.ts';
-import { Checks } from '../findings/checks.svelte.ts';
-import { Profiles } from '../profile/profiles.svelte.ts';
+import { draftsOf, type Drafts } from './drafts.svelte.ts';
+import { Checks } from './checks.svelte.ts';
+import { Profiles } from './profiles.svelte.ts';
 import { Navigation } from './navigation.svelte.ts';
 import { describeSync } from '../../shared/run-text.ts';
 import { kernelPalette, showRun, type ShownRun } from './shown-run.ts';

@@ -3,7 +3,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import { copyable } from '../copy/copy-source.ts';
-  import { virtualSource } from '../copy/virtual-source.ts';
+  import { virtualSource } from './virtual-source.ts';
   import { clamp } from './clamp.ts';
   import type { Column } from './column.ts';
   import { ROW_HEIGHT, type RowWindow } from './row-window.svelte.ts';

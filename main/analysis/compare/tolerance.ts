@@ -1,7 +1,7 @@
 /** The one rule for when two floats that are not equal agree. */
 import { SCALAR_SIZES } from '../../../shared/data-type.ts';
 import { READ_SCALAR } from '../../../shared/scalars.ts';
-import { median } from '../profile/statistics.ts';
+import { median } from '../statistics.ts';
 
 const MOST_SAMPLES = 64;
 /** A half has eleven bits, so one step in its last place is already 0.1%. */

@@ -1,6 +1,6 @@
 /** Whether a kernel's times can be believed: the recording bears them out, and the repeats agree with each other. */
 import { formatDuration } from '../../../shared/format.ts';
-import { median, quantiles } from './statistics.ts';
+import { median, quantiles } from '../statistics.ts';
 import type { KernelTime } from './kernel-times.ts';
 
 /** A recording has one sample of each launch, taken between its own copies. */

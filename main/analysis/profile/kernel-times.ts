@@ -4,7 +4,7 @@ import { launchesOf } from '../../trace/commands.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { kernelName } from '../../trace/describe.ts';
-import { median, quantiles } from './statistics.ts';
+import { median, quantiles } from '../statistics.ts';
 
 const MOST_DRAWN = 200;
 

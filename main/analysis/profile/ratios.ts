@@ -1,7 +1,7 @@
 /** How the variants of a profile compare, where their times and outputs allow it. */
 import type { BackendProfile, KernelProfile, Ratio } from '../../../shared/profile.ts';
 import { doubtAbout, nameOfVariant } from '../../../shared/ratio-text.ts';
-import { isWithinNoise, median } from './statistics.ts';
+import { isWithinNoise, median } from '../statistics.ts';
 import { totalsOf } from './kernel-times.ts';
 
 /** Doubts about kernels with less than this share of the time leave the ratio of all kernels standing. */

@@ -8,7 +8,7 @@ import { RunPair } from '../../analysis/compare/run-pair.ts';
 import { holdAgainstRecording, scatterOf, type Witnesses } from '../../analysis/profile/doubts.ts';
 import { kernelTimes, launchTimesOf, totalsOf, type KernelTime } from '../../analysis/profile/kernel-times.ts';
 import type { Timed } from '../../analysis/profile/ratios.ts';
-import { isWithinNoise, median } from '../../analysis/profile/statistics.ts';
+import { isWithinNoise, median } from '../../analysis/statistics.ts';
 import type { Plan } from '../../replay/schedule.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Workspace } from '../handlers.ts';

@@ -1,6 +1,6 @@
 import { UserError } from '../../../shared/errors.ts';
 import type { ReplaySettings, SyncCost } from '../../../shared/replay.ts';
-import { isWithinNoise, median } from '../../analysis/profile/statistics.ts';
+import { isWithinNoise, median } from '../../analysis/statistics.ts';
 import { backendFor } from '../drivers.ts';
 import type { Workspace } from '../handlers.ts';
 import { Interrupted } from '../kernel-process/run-task.ts';

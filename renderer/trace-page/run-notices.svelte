@@ -4,7 +4,7 @@
   import type { RunSummary } from '../../shared/model.ts';
   import { countLaunches } from '../../shared/run-text.ts';
   import Notice from '../widgets/notice.svelte';
-  import { getOpenedTrace } from './opened-trace.svelte.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
 
   interface Props {
     run: RunSummary;

@@ -4,7 +4,7 @@
   import CallSite from '../widgets/call-site.svelte';
   import Pane from '../widgets/pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
-  import type { ShownRun } from './shown-run.ts';
+  import type { ShownRun } from '../trace/shown-run.ts';
 
   interface Props {
     run: ShownRun;

@@ -25,10 +25,10 @@
   import ProgramOutput from '../widgets/program-output.svelte';
   import Tabs, { type Tab } from '../widgets/tabs.svelte';
   import ErrorList from './error-list.svelte';
-  import { OpenedTrace, setOpenedTrace } from './opened-trace.svelte.ts';
-  import type { View } from './navigation.svelte.ts';
+  import { OpenedTrace, setOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import type { View } from '../trace/navigation.svelte.ts';
   import RunNotices from './run-notices.svelte';
-  import type { ShownRun } from './shown-run.ts';
+  import type { ShownRun } from '../trace/shown-run.ts';
   import TimelineView from './timeline-view.svelte';
   import TraceHeader from './trace-header.svelte';
 

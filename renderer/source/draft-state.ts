@@ -3,7 +3,7 @@ import { lintGutter, type Diagnostic } from '@codemirror/lint';
 import type { EditorState, Text } from '@codemirror/state';
 import { EditorView, keymap } from '@codemirror/view';
 import type { CompileMessage } from '../../shared/replay.ts';
-import { shaderState } from '../launch/shader-editor.ts';
+import { shaderState } from './shader-editor.ts';
 import { clamp } from '../widgets/clamp.ts';
 
 const theme = EditorView.theme({

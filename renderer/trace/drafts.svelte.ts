@@ -3,7 +3,7 @@ import { messageOf } from '../../shared/errors.ts';
 import type { ObjectRef, TraceSummary } from '../../shared/model.ts';
 import type { ShaderEdit } from '../../shared/replay.ts';
 import { call } from '../client/bridge.ts';
-import { draftState } from './draft-state.ts';
+import { draftState } from '../source/draft-state.ts';
 
 /** New code for one shader module of the recording. */
 export class Draft {

@@ -6,8 +6,8 @@
   import TimelinePane from '../timeline/timeline-pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import Split from '../widgets/split.svelte';
-  import { getOpenedTrace } from './opened-trace.svelte.ts';
-  import type { ShownRun } from './shown-run.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import type { ShownRun } from '../trace/shown-run.ts';
 
   interface Props {
     run: ShownRun;

@@ -2,9 +2,9 @@
 <script lang="ts">
   import { messageOf } from '../../shared/errors.ts';
   import { formatCount, plural } from '../../shared/format.ts';
-  import { describeKeys, isPressed } from '../shell/keys.ts';
-  import { COPY_KEYS, sourceAround } from './copy-source.ts';
-  import { tabSeparated } from './tab-separated.ts';
+  import { describeKeys, isPressed } from './keys.ts';
+  import { COPY_KEYS, sourceAround } from '../copy/copy-source.ts';
+  import { tabSeparated } from '../copy/tab-separated.ts';
 
   type Extent = keyof typeof COPY_KEYS;
 

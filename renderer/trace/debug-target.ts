@@ -1,6 +1,6 @@
 import type { SoughtStep } from '../../shared/debugger.ts';
 import type { ThreadRef } from '../../shared/findings.ts';
-import type { SubgroupSize } from '../runs/cpu-settings.ts';
+import type { ReplaySettings } from '../../shared/replay.ts';
 
 /** A thread of the shown run, the schedule to run it in, and where to stop. */
 export interface DebugTarget {
@@ -8,7 +8,7 @@ export interface DebugTarget {
   readonly thread: ThreadRef;
   readonly at?: number | SoughtStep;
   readonly seed?: number;
-  readonly subgroupSize?: SubgroupSize | null;
+  readonly subgroupSize?: ReplaySettings['subgroupSize'];
   readonly inTurn?: boolean;
 }
 

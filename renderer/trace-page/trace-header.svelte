@@ -12,8 +12,8 @@
     SOFTWARE_CAVEAT,
     describeCounts,
   } from '../../shared/run-text.ts';
-  import { getOpenedTrace } from './opened-trace.svelte.ts';
-  import type { ShownRun } from './shown-run.ts';
+  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import type { ShownRun } from '../trace/shown-run.ts';
 
   interface Props {
     trace: TraceSummary;

@@ -1,8 +1,8 @@
 /** Copies from a table that draws only the rows in view, by turning its pages: the text is then exactly what it shows. */
 import { tick } from 'svelte';
-import { ROW_HEIGHT, type RowWindow } from '../widgets/row-window.svelte.ts';
-import type { CopySource } from './copy-source.ts';
-import type { Cells } from './tab-separated.ts';
+import { ROW_HEIGHT, type RowWindow } from './row-window.svelte.ts';
+import type { CopySource } from '../copy/copy-source.ts';
+import type { Cells } from '../copy/tab-separated.ts';
 
 /** Each screenful has to be drawn. Export is for more. */
 const MOST_ROWS = 2000;
