@@ -3,12 +3,12 @@ import { Rejection } from '../../ir/error.ts';
 import { Module, type EntryPoint, type SpirvFunction } from './binary/module.ts';
 import { Names } from './names.ts';
 import { outlineOf, type Outline } from './outline/outline.ts';
-import { dialectOf, type Dialect } from './text/dialect.ts';
+import { dialectOf, type Dialect } from './dialect.ts';
 import { EmbeddedFiles } from './text/embedded-files.ts';
 import { EmbeddedText } from './text/embedded-text.ts';
 import { Listing } from './text/listing.ts';
 import type { ModuleText } from './text/module-text.ts';
-import { TypeNames } from './text/type-names.ts';
+import { TypeNames } from './type-names.ts';
 import { Usage } from './usage.ts';
 
 export class Reading {

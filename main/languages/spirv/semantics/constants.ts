@@ -12,7 +12,7 @@ import { DECORATION, MODE } from '../binary/enumerants.ts';
 import { invalid, nameOfOp, operand, refuse, type Instruction } from '../binary/instruction.ts';
 import { isIdOperand, OPCODES, type Op } from '../binary/opcodes.ts';
 import type { Reading } from '../reading.ts';
-import { MOST_NESTING } from '../text/type-names.ts';
+import { MOST_NESTING } from '../type-names.ts';
 import { mismatch, Nodes, partCount } from './nodes.ts';
 import { apply, OPERATIONS } from './operations.ts';
 import { Types } from './types.ts';

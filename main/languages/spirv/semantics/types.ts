@@ -8,8 +8,8 @@ import { heldAs, isStored, runtimeArrayOf, VOID, type TextureType, type Type } f
 import { DECORATION, IMAGE_FORMATS, STORAGE } from '../binary/enumerants.ts';
 import { invalid, operand, refuse, type Instruction } from '../binary/instruction.ts';
 import type { Reading } from '../reading.ts';
-import { scalarName } from '../text/dialect.ts';
-import { MOST_NESTING, scalarIn } from '../text/type-names.ts';
+import { scalarName } from '../dialect.ts';
+import { MOST_NESTING, scalarIn } from '../type-names.ts';
 
 /** Structs can share members, so a few can make a type that no walk would get through. */
 const MOST_PARTS = 65_536;

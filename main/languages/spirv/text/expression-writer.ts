@@ -10,9 +10,9 @@ import { isPath, type Folding } from '../outline/folding.ts';
 import type { Test } from '../outline/steps.ts';
 import type { Reading } from '../reading.ts';
 import { fromBits, literalBits } from '../semantics/constants.ts';
-import { scalarName } from './dialect.ts';
+import { scalarName } from '../dialect.ts';
 import { BINDING, callOf, INFIXES, OPPOSITES, PREFIXES, signOf } from './spelling.ts';
-import { scalarIn } from './type-names.ts';
+import { scalarIn } from '../type-names.ts';
 
 const COMPONENTS = 'xyzw';
 

@@ -10,7 +10,7 @@ import type { Reading } from '../reading.ts';
 import { literalBits, operationIn } from '../semantics/constants.ts';
 import { ExpressionWriter, literalText } from './expression-writer.ts';
 import { START, type ModuleText } from './module-text.ts';
-import { scalarIn } from './type-names.ts';
+import { scalarIn } from '../type-names.ts';
 
 const HEADER = '// Listed from SPIR-V that does not carry its source. Compile with -g to see that instead.';
 const DEEPEST_INDENT = 32;

@@ -1,9 +1,9 @@
-import { SCALAR_SIZES } from '../../../../shared/data-type.ts';
-import type { AnyScalar } from '../../../ir/scalars.ts';
-import { STORAGE } from '../binary/enumerants.ts';
-import { invalid, operand, refuse, type Instruction } from '../binary/instruction.ts';
-import type { Module } from '../binary/module.ts';
-import type { Names } from '../names.ts';
+import { SCALAR_SIZES } from '../../../shared/data-type.ts';
+import type { AnyScalar } from '../../ir/scalars.ts';
+import { STORAGE } from './binary/enumerants.ts';
+import { invalid, operand, refuse, type Instruction } from './binary/instruction.ts';
+import type { Module } from './binary/module.ts';
+import type { Names } from './names.ts';
 import { scalarName, type Dialect } from './dialect.ts';
 
 /** Of types, and of constants made of constants. */

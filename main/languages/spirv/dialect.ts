@@ -1,7 +1,7 @@
 /** How the language that users read spells types and barriers. A listing is in the manner of GLSL. */
-import type { Scalar } from '../../../../shared/data-type.ts';
-import type { AnyScalar } from '../../../ir/scalars.ts';
-import { GLSL_TERMS, HLSL_TERMS, WGSL_TERMS, type Terms } from '../../../ir/terms.ts';
+import type { Scalar } from '../../../shared/data-type.ts';
+import type { AnyScalar } from '../../ir/scalars.ts';
+import { GLSL_TERMS, HLSL_TERMS, WGSL_TERMS, type Terms } from '../../ir/terms.ts';
 
 export interface Dialect {
   vector(scalar: AnyScalar, count: number): string;
