@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { findToolchain } from '../main/drivers/vulkan/build/toolchain.ts';
 import {
   builtScript,
   capturePreload,
@@ -27,7 +28,7 @@ function fingerprintSources(): string {
   const sources = SOURCE_FOLDERS.flatMap((folder) =>
     readdirSync(join(packageRoot, folder), { recursive: true, encoding: 'utf8' }).map((file) => join(folder, file)),
   );
-  const hash = createHash('sha256');
+  const hash = createHash('sha256').update(JSON.stringify(findToolchain()));
   for (const file of [...BUILD_FILES, ...sources.sort()]) {
     const stats = statSync(join(packageRoot, file), { throwIfNoEntry: false });
     if (stats?.isFile() && !file.endsWith('.test.ts')) hash.update(`${file} ${stats.size} ${stats.mtimeMs}\n`);

@@ -1,5 +1,6 @@
 /** Makes a checkout ready to run, skipping each step that is already done. With `--tests`, ready to test. */
 import { UserError } from '../shared/errors.ts';
+import { ensureToolchain } from '../main/drivers/vulkan/build/toolchain.ts';
 import { findBrowser } from '../main/drivers/webgpu/browser/browser.ts';
 import { ensureNativeModules } from '../main/host/setup/native-modules.ts';
 import { ensureWindow } from '../main/host/setup/window.ts';
@@ -29,5 +30,7 @@ function attempt(step: () => void, { required }: { required: boolean }): void {
 // A user who has no window still has the browser view.
 attempt(() => ensureWindow(forTests ? testPackages() : undefined), { required: forTests });
 if (forTests) for (const step of [ensureTestTools, ensureTestPython]) attempt(step, { required: isCi });
+// Without the Vulkan layer there is still WebGPU.
+attempt(ensureToolchain, { required: isCi });
 attempt(ensureNativeModules, { required: true });
 attempt(ensureFreshBuild, { required: true });

@@ -31,8 +31,9 @@ export function nameOf({ id, label }: ObjectRef): string {
   return label || `#${id}`;
 }
 
-export function formatFrame({ file, line }: Frame): string {
-  return `${file}:${line}`;
+/** Native code without debug information has a module and a symbol, but no line. */
+export function formatFrame({ file, line, function: name }: Frame): string {
+  return line > 0 || !name ? `${file}:${line}` : `${file} (${name})`;
 }
 
 export function describeAdapter({ device, description, software }: AdapterInfo): string {

@@ -1,5 +1,5 @@
 /** Writes one run, recorded or replayed: each command with its writes and barriers, and what the GPU later says of it. */
-import { totalSize, type Range } from '../../shared/ranges.ts';
+import { CHUNK_BYTES, cutAt, totalSize, type Range } from '../../shared/ranges.ts';
 import type { Catalog } from '../trace/catalog.ts';
 import { Dependencies } from '../trace/hazards.ts';
 import { writtenBuffers } from '../trace/uses.ts';
@@ -30,11 +30,11 @@ export interface Placed {
   lacking: number;
 }
 
-const WRITE_KINDS: Partial<Record<Operation['kind'], Write['kind']>> = {
-  clear: 'zero',
-  copy: 'copy',
-  readback: 'seen',
-};
+function writeKindOf(operation: Operation): Write['kind'] {
+  if (operation.kind === 'copy') return 'copy';
+  if (operation.kind === 'clear' && !operation.value) return 'zero';
+  return operation.kind === 'readback' || (operation.kind === 'upload' && operation.isLeftover) ? 'seen' : 'stored';
+}
 
 /** The host reaches mapped memory only while the GPU has no use for it. */
 function isMappedAccess(operation: Operation): operation is Operation & BufferRange {
@@ -122,6 +122,7 @@ export class RunBuilder {
     const uses = this.catalog.uses(operation);
     const written = operation.kind === 'readback' ? [operation] : writtenBuffers(uses);
     this.addWrites(position, operation, written);
+    if (operation.kind === 'clear' && operation.value) this.addFill(position, operation, operation.value);
     this.addBarriers(position, operation, uses);
     const lacking = totalSize(written);
     if (launch !== null) counts.withoutTime++;
@@ -169,12 +170,18 @@ export class RunBuilder {
   }
 
   private addWrites(position: number, operation: Operation, written: readonly (Range & { buffer: number })[]): void {
-    const kind = WRITE_KINDS[operation.kind] ?? 'stored';
+    const kind = writeKindOf(operation);
     const [source, sourceOffset] =
       operation.kind === 'copy' ? [operation.source, operation.sourceOffset] : [null, null];
     for (const { buffer, offset, size } of written) {
       if (size > 0) addWrite(this.trace, this.run, { buffer, position, offset, size, kind, source, sourceOffset });
     }
+  }
+
+  private addFill(position: number, range: BufferRange, value: number): void {
+    const chunk = Buffer.alloc(Math.min(range.size, CHUNK_BYTES), new Uint8Array(Uint32Array.of(value).buffer));
+    for (const { offset, size } of cutAt(range, CHUNK_BYTES))
+      addContents(this.trace, this.run, position, range.buffer, offset, chunk.subarray(0, size));
   }
 
   private addBarriers(position: number, operation: Operation, uses: readonly Use[]): void {

@@ -4,12 +4,21 @@
  */
 import { xxh3 } from '@node-rs/xxhash';
 import { labelOfKernel } from '../../shared/kernel-label.ts';
-import { findModule, findObject, listKernels, putKernel, type StoredKernel } from './objects.ts';
+import { findModule, findObject, listKernels, objectRef, putKernel, type StoredKernel } from './objects.ts';
 import type { Trace } from './trace.ts';
 
 const EDITED = "SELECT value ->> 'module' FROM runs, json_each(replay, '$.edits')";
 
 const known = new WeakMap<Trace, ReadonlyMap<number, string>>();
+
+/** What generators call every entry point, which therefore names nothing. */
+const GENERIC_ENTRY_POINT = /^(_?start|(cs|compute)?_?main|main_?cs|item)(_?\d+)?$/i;
+
+/** From the labels of its pipeline and its module, as they now are. */
+export function nameForKernel(trace: Trace, { id, module, entryPoint }: Omit<StoredKernel, 'name'>): string {
+  const telling = entryPoint && !GENERIC_ENTRY_POINT.test(entryPoint) ? entryPoint : '';
+  return objectRef(trace, id).label || telling || objectRef(trace, module).label || `${entryPoint ?? 'kernel'} #${id}`;
+}
 
 export function identityOf({ entryPoint, overrides }: StoredKernel, code: string | Uint8Array): string {
   return JSON.stringify([xxh3.xxh128(code).toString(36), entryPoint, Object.entries(overrides).sort()]);

@@ -20,6 +20,8 @@ export interface Upload extends BufferRange {
   readonly kind: 'upload';
   /** Such as `Float32Array`; null for bytes written through a mapping. */
   readonly arrayType: string | null;
+  /** Nothing wrote these bytes: they are what the buffer's memory held at its first use. */
+  readonly isLeftover?: true;
 }
 
 export interface Launch {
@@ -90,7 +92,8 @@ export type Operation =
   | RecordedBarrier
   | Signal
   | Wait
-  | (BufferRange & { readonly kind: 'clear' })
+  /** With zeros, or else with this u32 in every word. */
+  | (BufferRange & { readonly kind: 'clear'; readonly value?: number })
   /** Query results written to a buffer. */
   | (BufferRange & { readonly kind: 'resolve' })
   /** Bytes that the program got from a mapping. */

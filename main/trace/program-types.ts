@@ -5,6 +5,7 @@
 import { z } from 'zod';
 import { SCALAR_SIZES, type DataType, type Scalar } from '../../shared/data-type.ts';
 import { UserError } from '../../shared/errors.ts';
+import { patchDescriptor } from './amend.ts';
 import { declarationAt, type Catalog } from './catalog.ts';
 import type { GpuObject } from './objects.ts';
 import type { Binding } from './operations.ts';
@@ -55,10 +56,7 @@ function typesOf(catalog: Catalog, id: number): Typed {
 }
 
 export function addProgramTypes(catalog: Catalog, id: number, types: Typed): void {
-  catalog.trace
-    .sql('UPDATE objects SET descriptor = json_patch(descriptor, ?) WHERE id = ?')
-    .run(JSON.stringify(types), id);
-  catalog.objects.delete(id);
+  patchDescriptor(catalog, id, types);
 }
 
 export function programTypeOf(catalog: Catalog, buffer: number): ProgramType | undefined {

@@ -1,6 +1,7 @@
 /** Matches what a collector reads back to the commands that reserved room in it. */
 import { intersect } from '../../../../shared/ranges.ts';
 import { viewOf } from '../../../../shared/scalars.ts';
+import { GpuClock } from '../../../recording/gpu-clock.ts';
 import type { CollectorNote, Piece, Reservation } from './protocol.ts';
 import type { BufferRange } from '../../../trace/operations.ts';
 
@@ -28,17 +29,10 @@ interface Page<Placed> {
   readonly awaited: Awaited<Placed>[];
 }
 
-/** Places one device's timestamps on the host's clock. */
-interface Clock {
-  readonly origin: bigint;
-  /** The least shift that has no launch start before it was submitted. It only grows, so order is kept. */
-  shift: number;
-}
-
 export class CollectedResults<Placed extends Submitted> {
   private readonly submitted = new Map<number, Page<Placed>>();
   private readonly flushed = new Map<string, Page<Placed>>();
-  private readonly clocks = new Map<number, Clock>();
+  private readonly clocks = new Map<number, GpuClock>();
 
   constructor(private readonly sink: ResultSink<Placed>) {}
 
@@ -90,12 +84,11 @@ export class CollectedResults<Placed extends Submitted> {
       // Zero is a query that was never written, and a GPU may reset its counter.
       .filter(({ begin, end }) => begin > 0n && end >= begin);
     if (!stamps[0]) return;
-    const clock = this.clocks.get(device) ?? { origin: stamps[0].begin, shift: -Infinity };
+    const clock = this.clocks.get(device) ?? new GpuClock(stamps[0].begin);
     this.clocks.set(device, clock);
-    for (const { placed, begin } of stamps)
-      clock.shift = Math.max(clock.shift, placed.startNs - Number(begin - clock.origin));
+    for (const { placed, begin } of stamps) clock.startedAfter(begin, placed.startNs);
     for (const { placed, begin, end } of stamps) {
-      this.sink.setTime(placed, Number(begin - clock.origin) + clock.shift, Number(end - begin));
+      this.sink.setTime(placed, clock.timeOf(begin), Number(end - begin));
     }
   }
 }

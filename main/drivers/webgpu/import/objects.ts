@@ -11,6 +11,7 @@ import {
   type GpuObject,
   type ObjectKind,
 } from '../../../trace/objects.ts';
+import { nameForKernel } from '../../../trace/kernel-names.ts';
 import type { Launch } from '../../../trace/operations.ts';
 
 /** By the method that creates them. Encoders, passes and command buffers have ids, but live in `calls` alone. */
@@ -34,9 +35,6 @@ export const OBJECT_KINDS: Readonly<Record<string, ObjectKind>> = {
   createRenderPipeline: 'render-pipeline',
   'createRenderPipelineAsync.resolved': 'render-pipeline',
 };
-
-/** What generators call every entry point, which therefore names nothing. */
-const GENERIC_ENTRY_POINT = /^(_?start|(cs|compute)?_?main|main_?cs|item)(_?\d+)?$/i;
 
 interface PipelineDescriptor {
   readonly compute: {
@@ -84,8 +82,7 @@ export class ObjectWriter {
     const module = idOf(pipeline.descriptor.compute.module);
     const source = describeKernel({ id, name: '', module, entryPoint: given, overrides }, this.catalog.module(module));
     const entryPoint = source.reflection?.entryPoint ?? given;
-    const telling = entryPoint && !GENERIC_ENTRY_POINT.test(entryPoint) ? entryPoint : '';
-    const name = pipeline.label || telling || this.catalog.object(module)?.label || `${entryPoint ?? 'kernel'} #${id}`;
+    const name = nameForKernel(this.catalog.trace, { id, module, entryPoint, overrides });
     putKernel(this.catalog.trace, { id, name, module, entryPoint, overrides });
     this.catalog.kernels.set(id, { ...source, name, entryPoint });
   }
