@@ -10,7 +10,7 @@ import type { Command, Upload, Use } from './operations.ts';
 export type UploadCommand = Command<Upload>;
 
 export function isHostUpload(command: Command): command is UploadCommand {
-  return command.operation.kind === 'upload' && command.submit === null;
+  return command.operation.kind === 'upload' && command.submit === null && !command.operation.isLeftover;
 }
 
 /** Bytes of which a command got a later upload than the one it was encoded after, which nothing had read. */

@@ -11,6 +11,7 @@ import type { Binding, Command, Launch, Use } from '../../trace/operations.ts';
 import type { MemoryAccess, Stage } from '../../trace/synchronization.ts';
 import { INDIRECT_BYTES } from '../../trace/uses.ts';
 import type { Trial } from '../execution/trial.ts';
+import { HOST } from './links.ts';
 import type { Access } from './ordering.ts';
 
 /** `rewrite` stores what was there, and `update` is an atomic that reads and writes. */
@@ -79,6 +80,8 @@ function gridParts(command: Command, queue: number, { indirect }: Launch): Part[
 /** Exact for a transfer between buffers. */
 export function declaredParts(catalog: Catalog, command: Command, queue: number): Part[] {
   const { operation } = command;
+  // Leftovers, and a copy that only moves bytes to another resource of the trace, are no doing of the host's.
+  if (operation.kind === 'upload' ? operation.isLeftover : operation.kind === 'copy' && queue === HOST) return [];
   if (operation.kind !== 'launch') {
     const uses = catalog.uses(operation);
     const isSure = operation.kind !== 'render' && operation.kind !== 'texture';

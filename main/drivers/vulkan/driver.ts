@@ -41,6 +41,7 @@ export const vulkan: Driver = {
     isForReadback: (catalog, buffer) => catalog.object<BufferDescriptor>(buffer)?.descriptor.isUndefined === false,
     texelCopies: (transfer) => (transfer as Partial<VulkanTransfer>).copies ?? null,
     captureEnvironment: async (settings, env) => (await import('./environment.ts')).captureEnvironment(settings, env),
+    loadFindings: async () => (await import('./findings.ts')).findings,
     loadImporter: async () => (await import('./import/importer.ts')).createImporter,
   },
 };
