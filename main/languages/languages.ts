@@ -14,7 +14,7 @@ function refuse(): never {
 
 const UNKNOWN: Language = {
   name: 'unknown',
-  accepts: (_code): _code is ShaderCode => true,
+  accepts: (code): code is ShaderCode => !LANGUAGES.some((language) => language.accepts(code)),
   sourceOf: (code) => indexSource(typeof code === 'string' ? code : ''),
   reflect: refuse,
   compile: refuse,

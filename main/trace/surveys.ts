@@ -27,11 +27,11 @@ export interface ScopeCall {
 }
 
 /** The program's pushes and pops of error scopes, in order. */
-export function listScopeCalls(trace: Trace, run: number): ScopeCall[] {
+export function listScopeCalls(trace: Trace, run: number, push: string, pop: string): ScopeCall[] {
   return trace
     .sql<ScopeCall>(
       `SELECT time_ns AS timeNs, args ->> '$[0]' AS filter FROM calls
-       WHERE run = ? AND name IN ('pushErrorScope', 'popErrorScope') AND error IS NULL ORDER BY seq`,
+       WHERE run = ? AND name IN (?, ?) AND error IS NULL ORDER BY seq`,
     )
-    .all(run);
+    .all(run, push, pop);
 }

@@ -10,7 +10,7 @@ import { kernelName } from '../../trace/describe.ts';
 import { requireIntact } from '../../analysis/intact.ts';
 import { Pace } from '../../analysis/pace.ts';
 import { kernelTimes, launchesByKernel } from '../../analysis/profile/kernel-times.ts';
-import { isWithinNoise, median } from '../../analysis/statistics.ts';
+import { isWithinNoise } from '../../analysis/statistics.ts';
 import type { Plan } from '../../replay/schedule.ts';
 import { outputFingerprint } from '../../trace/contents.ts';
 import { discardRun, getRun, RECORDING } from '../../trace/runs.ts';

@@ -120,7 +120,7 @@ class ValidationErrors implements FindingSource {
         isLost ||= error.type === 'device-lost';
         if ((hasRoot && CASCADE.test(error.message)) || this.covered.has(topicOf(error.message))) continue;
         hasRoot = true;
-        isCaught ??= scopeWatcher(listScopeCalls(trace, RECORDING));
+        isCaught ??= scopeWatcher(listScopeCalls(trace, RECORDING, 'pushErrorScope', 'popErrorScope'));
         shaders ??= listObjects<GpuObject['descriptor']>(trace, 'shader').filter((shader) => shader.error);
         const shader = shaders.find((candidate) => candidate.error === error.message);
         this.reportError(error, shader, isCaught(error));
