@@ -10,6 +10,7 @@ import { findToolchain, type Toolchain } from './toolchain.ts';
 
 const driverFolder = join(packageRoot, 'main', 'drivers', 'vulkan');
 const layerFolder = join(driverFolder, 'layer');
+const reporterFile = join(driverFolder, 'taichi', 'reporter.py');
 const stampFile = join(builtFolder, 'sources.sha256');
 
 /** The loader unloads a layer with its last instance, but the log outlives that. Old glibcs have three libraries. */
@@ -37,10 +38,11 @@ export async function withGeneratedCode(
   const tables = makeTables(registry, version);
   const sources = layerSources(/\.c$/).map((file) => readFileSync(file, 'utf8'));
   const { header, source } = generateC(registry, tables, sources.join('\n'));
+  const reporter = readFileSync(reporterFile).join();
   const folder = makeTemporaryFolder();
   try {
     writeFileSync(join(folder, 'generated.h'), header);
-    writeFileSync(join(folder, 'generated.c'), source);
+    writeFileSync(join(folder, 'generated.c'), `${source}\nconst char taichi_reporter[] = {${reporter},0};\n`);
     const includes = ['-I', layerFolder, '-isystem', folder, '-isystem', join(headers, 'include')];
     use(['-std=gnu11', '-D_GNU_SOURCE', ...includes], join(folder, 'generated.c'), JSON.stringify(tables));
   } finally {
@@ -54,7 +56,8 @@ function fingerprint(toolchain: Toolchain): string {
     ...filesIn(join(driverFolder, 'build'), /(?<!\.test)\.ts$/),
     ...filesIn(driverFolder, /^(tables|protocol)\.ts$/),
   ];
-  for (const file of [...layerSources(), ...generator]) hash.update(basename(file)).update(readFileSync(file));
+  for (const file of [...layerSources(), reporterFile, ...generator])
+    hash.update(basename(file)).update(readFileSync(file));
   return hash.digest('hex');
 }
 

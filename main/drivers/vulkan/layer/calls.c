@@ -66,7 +66,7 @@ void end_call(Call *call) {
   if (call->is_locked) unlock();
 }
 
-// Lets a language's runtime say what Vulkan is not told about this thread's next calls. import/annotations.ts reads it.
+// Lets a language's runtime say what Vulkan is not told about this thread's next calls. taichi/names.ts reads it.
 EXPORT void kernelscope_annotate(const char *json) {
   if (!start_log()) return;
   lock();

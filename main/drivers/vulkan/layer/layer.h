@@ -428,7 +428,14 @@ struct Device {
 #define VK(device, name) ((PFN_##name)(device)->next[ID_##name])
 Device *device_of(const void *dispatchable);
 
+// python.c
+
+extern const char taichi_reporter[];
+void start_python_reporter(void);
+
 // calls.c
+
+EXPORT void kernelscope_annotate(const char *json);
 
 typedef struct {
   uint32_t id;

@@ -83,6 +83,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
   STORE(instance->key, key_of(*handle));
   if (is_recorded) log_call(&call);
   unlock();
+  if (is_recorded) start_python_reporter();
   return result;
 }
 
