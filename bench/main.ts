@@ -9,6 +9,7 @@ import { profileAccuracy } from './profile.ts';
 import { raceChecking } from './races/races.ts';
 import { recordingMemory, recordingOverhead } from './recording.ts';
 import { replaySpeed } from './replay.ts';
+import { screening, screeningLibrary } from './screen/screen.ts';
 import { longTraces } from './scale/scale.ts';
 import { startUp } from './start-up.ts';
 
@@ -20,6 +21,8 @@ const SECTIONS: Readonly<Record<string, () => void | Promise<void>>> = {
   scale: longTraces,
   buffer: largeBuffer,
   races: raceChecking,
+  screen: screening,
+  network: screeningLibrary,
   cuda: cudaAgainstVulkan,
   growth,
   start: startUp,

@@ -1,4 +1,5 @@
 /** What `check` reports. docs/findings.md explains each kind. */
+import type { Checked, ScreenUse } from './checked.ts';
 import type { Changes, Coverage } from './coverage.ts';
 import type { Scalar } from './data-type.ts';
 import type { CallSite, Grid } from './model.ts';
@@ -169,6 +170,9 @@ export interface CheckReport extends Coverage, Changes<Finding> {
   /** Errors first, then by launch. */
   readonly findings: readonly Finding[];
   readonly suppressed: readonly (Finding & { readonly reason: string; readonly file: string })[];
+  readonly checked: readonly Checked[];
+  /** Null unless a launch was offered to a GPU. */
+  readonly screen: ScreenUse | null;
   /** The suppressions file that takes new entries. It may not exist yet. */
   readonly suppressionsFile: string;
   /** Such as a suppression that matches nothing, or a layout for a label that no buffer has. */

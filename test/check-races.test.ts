@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { brief, recordKernels, wgsl } from './kernel-cases.ts';
+import { brief, expectSameThroughScreen, recordKernels, wgsl } from './kernel-cases.ts';
 import { json } from './support.ts';
 
 const WAIT = 'workgroupBarrier();';
@@ -322,12 +322,16 @@ let at = subgroupBroadcastFirst(base) + subgroupExclusiveAdd(keeps); if (keeps =
 };
 
 let report;
+let recorded;
 const of = (name) => report.findings.filter(({ kernel }) => kernel === name);
 beforeAll(async () => {
   const faulty = Object.entries(FAULTY).map(([name, [kernel]]) => [name, kernel]);
   const { trace } = await recordKernels({ ...Object.fromEntries(faulty), ...CORRECT });
-  report = await json('check', trace);
+  recorded = trace;
+  report = await json('check', trace, '--screen', 'never');
 });
+
+test('the screen leads to the same findings', () => expectSameThroughScreen(recorded, report));
 
 test.each(Object.entries(FAULTY))('%s is found', (name, [, finding, ...parts]) => {
   expect(of(name).map(brief)).toEqual([finding]);

@@ -1,6 +1,6 @@
 // The findings that come from running a kernel, other than races.
 import { beforeAll, expect, test } from 'vitest';
-import { brief, recordKernels, wgsl } from './kernel-cases.ts';
+import { brief, expectSameThroughScreen, recordKernels, wgsl } from './kernel-cases.ts';
 import { json } from './support.ts';
 
 const SHORT = { bytes: [200, 1024] };
@@ -237,6 +237,7 @@ if (i == 0u) { var sum = 0.0; for (var k = 0u; k * size < 64u; k++) { sum += t[k
 };
 
 let report;
+let recorded;
 const of = (name) => report.findings.filter(({ kernel }) => kernel === name);
 beforeAll(async () => {
   const faulty = Object.entries(FAULTY).map(([name, [kernel]]) => [name, kernel]);
@@ -247,8 +248,11 @@ workgroupBarrier(); if (i == 0u) { b[0] = t[0] + t[1]; }`,
     { declare: 'var<workgroup> t: array<u32, 2>;' },
   );
   const { trace } = await recordKernels({ ...Object.fromEntries(faulty), ...CORRECT, partials });
-  report = await json('check', trace);
+  recorded = trace;
+  report = await json('check', trace, '--screen', 'never');
 });
+
+test('the screen leads to the same findings', () => expectSameThroughScreen(recorded, report));
 
 test.each(Object.entries(FAULTY))('%s is found', (name, [, findings, ...parts]) => {
   expect(of(name).map(brief)).toEqual([findings].flat());

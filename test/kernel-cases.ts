@@ -1,6 +1,7 @@
 // Records many small kernels as one program.
 import Database from 'better-sqlite3';
-import { program, record } from './support.ts';
+import { expect } from 'vitest';
+import { json, program, record } from './support.ts';
 
 // The software adapter has no f16, so a kernel is recorded with `half` as f32 and then changed in the trace.
 const [AS_RECORDED, AS_CHECKED] = ['alias half = f32;', 'enable f16; alias half = f16;'];
@@ -59,6 +60,15 @@ export async function recordKernels(cases, flags = []) {
   db.prepare('UPDATE objects SET descriptor = replace(descriptor, ?, ?)').run(AS_RECORDED, AS_CHECKED);
   db.exec('DELETE FROM seals').close();
   return { trace };
+}
+
+/** `simulated` is the trace's report without the screen. */
+export async function expectSameThroughScreen(trace, simulated) {
+  const { findings, unchecked, checked } = await json('check', trace, '--screen', 'always');
+  expect({ findings, unchecked }).toEqual({ findings: simulated.findings, unchecked: simulated.unchecked });
+  const left = checked.filter(({ where }) => where === 'cpu');
+  expect(left.filter(({ reason }) => !/texture|subgroups|wait for another|through atomics/.test(reason))).toEqual([]);
+  expect(left.length).toBeLessThan(checked.length / 2);
 }
 
 /** Such as `error workgroup-race t 1,3`. */

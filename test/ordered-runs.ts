@@ -163,9 +163,9 @@ export function runOf(steps, { words = 64, isComplete = true } = {}) {
 const JOB = { signal: new AbortController().signal, progress() {} };
 const EFFORT = { run: RECORDING, full: true, workLimit: 1e5 };
 
-export async function check(steps, options?) {
+export async function check(steps, options?, offer?) {
   const settings = { ...EFFORT, layouts: {}, suppressions: [] };
-  const report = await gatherFindings(runOf(steps, options), { sources: [] }, settings, JOB);
+  const report = await gatherFindings(runOf(steps, options), { sources: [] }, settings, JOB, offer);
   return { ...report, findings: report.findings.filter(({ kind }) => /^(missing|overwritten)-/.test(kind)) };
 }
 

@@ -1,4 +1,5 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
+import { describePlace, describeScreen, SCREEN_MODES } from '../../shared/checked.ts';
 import { gapsIn } from '../../shared/coverage.ts';
 import { type CheckReport, type Finding, type Severity, type Unchecked } from '../../shared/findings.ts';
 import { formatCount, formatFrame, plural } from '../../shared/format.ts';
@@ -76,6 +77,16 @@ export function describeUnchecked(unchecked: readonly Unchecked[]): string[] {
   return list('Unchecked:', unchecked.map(line));
 }
 
+/** Without a GPU every launch is checked in one way, and there is nothing to tell apart. */
+function describeChecked({ checked, screen }: CheckReport): string[] {
+  if (!screen) return [];
+  const lines = checked.map(
+    (each) =>
+      `${each.kernel}, ${plural(each.launches.length, 'launch', 'launches')} from ${each.launches[0]}. ${describePlace(each)}`,
+  );
+  return list('Checked:', checked.some(({ where }) => where === 'gpu') ? [...lines, describeScreen(screen)] : lines);
+}
+
 function describeReport(report: CheckReport): string {
   return [
     ...report.findings.map(describeFinding),
@@ -88,6 +99,7 @@ function describeReport(report: CheckReport): string {
       ),
     ),
     ...listChanges(report, heading),
+    ...describeChecked(report),
     ...describeUnchecked(report.unchecked),
     ...report.remarks,
     summarize(report),
@@ -101,6 +113,11 @@ export function registerCheck(program: Command): void {
     .option('--layout <file>', 'the fields of packed buffers, by label')
     .option('--suppressions <file>', 'accepted findings (default: the nearest kernelscope-suppressions.json)')
     .option('--full', 'run every launch to its end, where a long trace would be sampled')
+    .addOption(
+      new Option('--screen <when>', 'screen launches on the GPU (default: KERNELSCOPE_SCREEN, or auto)').choices(
+        SCREEN_MODES,
+      ),
+    )
     .addOption(workLimitOption())
     .addOption(allowUncheckedOption())
     .option('--json', 'print one JSON document')

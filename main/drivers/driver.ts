@@ -5,6 +5,7 @@
 import type { Capabilities } from '../../shared/drivers.ts';
 import type { CompileMessage, ReplaySettings } from '../../shared/replay.ts';
 import type { ApiFindings } from '../analysis/findings/source.ts';
+import type { ScreenDevice } from '../analysis/screen/device.ts';
 import type { ShaderCode } from '../languages/language.ts';
 import type { CaptureSettings, CreateImporter } from '../recording/importer.ts';
 import type { Backend } from '../replay/backend.ts';
@@ -19,6 +20,15 @@ export interface Driver {
   readonly name: string;
   readonly backend?: BackendDriver;
   readonly api?: ApiDriver;
+  readonly screen?: ScreenDriver;
+}
+
+/** Runs the kernels that screen a launch of any API. */
+export interface ScreenDriver {
+  /** The variables to add for the process that it runs in. */
+  environment(takesSoftware: boolean): Promise<Record<string, string>>;
+  /** In that process. Null if there is no hardware GPU; one that `takesSoftware` fails instead. */
+  open(takesSoftware: boolean): Promise<ScreenDevice | null>;
 }
 
 export interface BackendDriver extends Capabilities {

@@ -7,6 +7,8 @@ const DRIVERS = (Object.values(all) as Driver[]).sort((a, b) => (a.name < b.name
 
 export const APIS: readonly Named<ApiDriver>[] = DRIVERS.flatMap(({ name, api }) => (api ? { name, ...api } : []));
 
+export const SCREEN = DRIVERS.find(({ screen }) => screen)?.screen;
+
 /** An API's own come first, since the first that can do a job is the default for it. */
 export const BACKENDS: readonly Named<BackendDriver>[] = DRIVERS.flatMap(({ name, backend }) =>
   backend ? { name, ...backend } : [],

@@ -44,6 +44,11 @@ export function presentGpuEnvironment(): Promise<Variables> {
   return chooseEnvironment(() => {});
 }
 
+/** The same for the machine's own drivers alone. It starts no process. */
+export function hardwareEnvironment(): Variables {
+  return process.platform === 'linux' ? loaderEnvironment(() => {}) : {};
+}
+
 function fetchDriver(): void {
   try {
     ensureElectron();

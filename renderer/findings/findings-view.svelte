@@ -10,6 +10,7 @@
   import Pane from '../widgets/pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import Split from '../widgets/split.svelte';
+  import CheckedList from './checked-list.svelte';
   import FindingDetails from './finding-details.svelte';
   import { filterFindings } from './finding-filter.ts';
   import { subjectOf } from './finding-text.ts';
@@ -95,6 +96,7 @@
           <h3>Suppressed</h3>
           {@render entries('Suppressed', filterFindings(report.suppressed, filter))}
         {/if}
+        {#if report.checked.length > 0}<CheckedList {report} />{/if}
       </div>
     {:else}
       <Placeholder loading={isChecking}>{isChecking ? 'Checking…' : 'The check did not finish.'}</Placeholder>

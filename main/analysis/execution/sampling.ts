@@ -9,12 +9,12 @@ import { ShaderError } from '../../ir/error.ts';
 import type { Program } from '../../ir/lowered/program.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { MissingInput, type LaunchInputs } from './launch-inputs.ts';
-import { BYTE_WEIGHT, Trial } from './trial.ts';
+import { BYTE_WEIGHT, Trial, type TrialInputs } from './trial.ts';
 
 /** An operation takes about a nanosecond. */
 const QUICK = { launch: 3e9, trace: 1e10 };
 /** What reading a launch from the trace and starting it costs. */
-const LAUNCH_WEIGHT = 3e5;
+export const LAUNCH_WEIGHT = 3e5;
 /** A kernel that ran out of work gets a tenth as much each time that it does so again, down to this. */
 const LEAST_WORK_LIMIT = 1e6;
 
@@ -33,6 +33,8 @@ export const CUT_SHORT: Omission = {
   sampled: true,
 };
 
+type Examine = (trial: Trial) => Omission | undefined;
+
 export class Sampler {
   private spent = 0;
   private hasLeftOut = false;
@@ -49,25 +51,28 @@ export class Sampler {
     this.subgroupSize = subgroupSizeFor(catalog, inputs.run);
   }
 
-  attempt(command: LaunchCommand, examine: (trial: Trial) => Omission | undefined): Omission | undefined {
-    const omission = this.run(command, examine);
+  /** `given` spares reading the inputs again. If they choose no workgroup, the launch costs nothing of the budget. */
+  attempt(command: LaunchCommand, examine: Examine, given?: TrialInputs): Omission | undefined {
+    const { spent } = this;
+    const omission = this.run(command, examine, given);
+    if (given?.chosen?.length === 0) this.spent = spent;
     this.hasLeftOut ||= omission?.sampled === true;
     return omission;
   }
 
-  private run(command: LaunchCommand, examine: (trial: Trial) => Omission | undefined): Omission | undefined {
+  private run(command: LaunchCommand, examine: Examine, given?: TrialInputs): Omission | undefined {
     if (command.status !== 'ran') return { reason: `${this.catalog.api.title} did not run it.`, sampled: false };
     const program = loweredProgram(this.catalog, command.operation.kernel);
     if (program instanceof ShaderError) {
       return { reason: `Kernelscope cannot run the shader: ${program.message}.`, sampled: false };
     }
-    if (!this.takes(program)) return SAMPLED;
+    if (given?.chosen?.length !== 0 && !this.takes(program)) return SAMPLED;
 
     const { full } = this.effort;
     const { workLimit = full ? DEFAULT_WORK_LIMIT : QUICK.launch } = this.stalled.get(program) ?? this.effort;
     let trial: Trial | undefined;
     try {
-      const setup = this.inputs.setUp(command, program);
+      const setup = given ?? this.inputs.setUp(command, program);
       for (const bytes of setup.bound.values())
         if (bytes instanceof Uint8Array) this.spent += BYTE_WEIGHT * bytes.length;
       trial = new Trial(setup, {

@@ -61,13 +61,14 @@ export class Trial {
 
   /** Not yet run. */
   start(options: Partial<RunOptions> = {}): LaunchRun {
-    const [bound, copied] = copyRegions(this.program, this.inputs.bound, this.written);
+    const { chosen } = this.inputs;
+    const isIdle = chosen?.length === 0 && options.firstWorkgroup === undefined;
+    const [bound, copied] = copyRegions(this.program, this.inputs.bound, isIdle ? [] : this.written);
     this.spent += BYTE_WEIGHT * copied;
     const { subgroupSize, workLimit } = this.limits;
     const flavour = { ...options.flavour, nulled: this.inputs.nulled };
     const masks = flavour.tracked && this.inputs.unwritten;
     const unwritten = masks?.size ? (copyRegions(this.program, masks, this.written)[0] as typeof masks) : undefined;
-    const { chosen } = this.inputs;
     return new LaunchRun(
       { ...this.inputs, bound, unwritten },
       { subgroupSize, workLimit, chosen, ...options, flavour },

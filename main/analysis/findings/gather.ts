@@ -11,6 +11,7 @@ import { changesBetween, NO_CHANGES } from '../changes.ts';
 import type { Effort } from '../execution/sampling.ts';
 import { Pace, type Progress } from '../pace.ts';
 import { coverageOf } from '../run-coverage.ts';
+import { Screening, type ScreenOffer } from '../screen/screening.ts';
 import { writtenBuffers } from '../../trace/uses.ts';
 import { AliasedBindings } from './aliased-binding.ts';
 import { KernelFaults } from './kernel-faults.ts';
@@ -47,6 +48,7 @@ async function checkRun(
   apiFindings: ApiFindings,
   { run: id, layouts, suppressions, ...effort }: CheckSettings,
   job: Progress,
+  offer: ScreenOffer | undefined,
 ): Promise<Gathered> {
   const { trace, api } = catalog;
   const ledger = new Ledger(catalog, suppressions);
@@ -64,6 +66,7 @@ async function checkRun(
   const total = Math.max(1, countCommands(trace, id));
   const pace = new Pace(job);
   const kernels = new CompiledKernels(catalog);
+  const screening = new Screening(catalog, id, offer, () => pace.tick());
   const context: CheckContext = {
     catalog,
     run,
@@ -71,6 +74,7 @@ async function checkRun(
     kernels,
     layouts,
     effort,
+    screening,
     ledger,
     explained: new Set(),
     pace,
@@ -88,7 +92,13 @@ async function checkRun(
     }
   }
   for (const source of sources) await source.finish?.();
-  const report = { ...ledger.report(), ...coverageOf(trace, id), uncheckedRenderPasses, ...NO_CHANGES };
+  const report = {
+    ...ledger.report(),
+    ...coverageOf(trace, id),
+    uncheckedRenderPasses,
+    screen: screening.use(),
+    ...NO_CHANGES,
+  };
   return { passed: hasPassed(report.findings, report), ...report };
 }
 
@@ -98,10 +108,11 @@ export async function gatherFindings(
   apiFindings: ApiFindings,
   settings: CheckSettings,
   job: Progress,
+  offer?: ScreenOffer,
 ): Promise<Gathered> {
-  const report = await checkRun(catalog, apiFindings, settings, job);
+  const report = await checkRun(catalog, apiFindings, settings, job, offer);
   if (settings.run === RECORDING) return report;
-  const recorded = await checkRun(catalog, apiFindings, { ...settings, run: RECORDING }, job);
+  const recorded = await checkRun(catalog, apiFindings, { ...settings, run: RECORDING }, job, offer);
   // One that a suppression hides in this run alone is not gone.
   const changes = changesBetween<Finding>(recorded.findings, [...report.findings, ...report.suppressed], report, {
     identityOf: ({ kind, severity, kernel, variable, scope }) => [kind, severity, kernel, variable, scope.message],

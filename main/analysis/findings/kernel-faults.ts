@@ -6,8 +6,11 @@ import { undefinedMemories } from '../../simulator/leftovers.ts';
 import { kernelName } from '../../trace/describe.ts';
 import { lastPositions, LaunchInputs } from '../execution/launch-inputs.ts';
 import { findRaces } from '../execution/race-detector.ts';
-import { CUT_SHORT, Sampler } from '../execution/sampling.ts';
+import { CUT_SHORT, Sampler, type Omission } from '../execution/sampling.ts';
 import type { Trial } from '../execution/trial.ts';
+import type { Screened } from '../screen/screen.ts';
+import { placeOf } from '../screen/screening.ts';
+import { screenedSuspects } from '../screen/suspects.ts';
 import { reportDivergentBarriers } from './kernel/divergent-barrier.ts';
 import { Examined } from './kernel/examined.ts';
 import { reportNanOrigins } from './kernel/nan-origin.ts';
@@ -25,36 +28,45 @@ export class KernelFaults implements FindingSource {
   private readonly inputs: LaunchInputs;
   private readonly sampler: Sampler;
   private readonly unwritten: UnwrittenOutputs;
-  private readonly order: MissingOrder;
+  private readonly lastUse: ReadonlyMap<number, number>;
+  private order: MissingOrder | undefined;
   /** Launches to go until the next look at a kernel's loops, and then until the one after. Its first may be too short to tell. */
   private readonly loopChecks = new WeakMap<Program, { wait: number; interval: number }>();
 
   constructor(private readonly context: CheckContext) {
     const { catalog, run, ledger, effort, pace } = context;
-    const lastUse = lastPositions(catalog, run.id);
+    const lastUse = (this.lastUse = lastPositions(catalog, run.id));
     this.inputs = new LaunchInputs(catalog, run.id, lastUse);
     this.sampler = new Sampler(catalog, this.inputs, effort, () => pace.tick());
     this.unwritten = new UnwrittenOutputs(catalog, ledger, lastUse);
-    this.order = new MissingOrder(context, lastUse);
   }
 
-  visit(command: Command): void {
-    const { catalog, ledger } = this.context;
+  async visit(command: Command): Promise<void> {
+    const { context, lastUse } = this;
+    const { catalog, ledger, screening } = context;
+    const order = (this.order ??= new MissingOrder(context, lastUse, await screenedSuspects(context, lastUse)));
     let whole = null as Examined | null;
+    let screened: Screened | undefined;
     if (command.launch !== null) {
       const launch = command as LaunchCommand;
-      const omission = this.sampler.attempt(launch, (trial) => {
+      const needs = { isUnordered: order.suspects.has(launch.position), stores: this.unwritten.follows(launch) };
+      const route = await screening.route(launch, this.inputs, needs);
+      screened = route.screened;
+      const examine = (trial: Trial): Omission | undefined => {
         const examined = this.examine(launch, trial);
-        this.order.observe(launch, trial);
+        order.observe(launch, trial);
         if (examined.run.isDone) whole = examined;
         return whole ? undefined : CUT_SHORT;
-      });
-      if (omission) ledger.skip(launch.launch, kernelName(catalog, launch.operation.kernel), omission);
+      };
+      const omission = this.sampler.attempt(launch, examine, route.inputs);
+      const kernel = kernelName(catalog, launch.operation.kernel);
+      if (omission) ledger.skip(launch.launch, kernel, omission);
+      else if (whole) ledger.cover(launch.launch, kernel, placeOf(route, whole.run));
     }
     if (command.status !== 'ran') return;
-    this.inputs.pass(command, whole?.run.setup);
-    this.unwritten.pass(command, whole);
-    this.order.pass(command);
+    this.inputs.pass(command, screened?.result ?? whole?.run.setup);
+    this.unwritten.pass(command, whole, screened?.stores);
+    order.pass(command);
   }
 
   private examine(command: LaunchCommand, trial: Trial): Examined {

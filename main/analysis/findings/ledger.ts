@@ -1,4 +1,5 @@
 /** Merges what the sources report into one finding for each kind, kernel and variable. */
+import { checksFor, type Checked } from '../../../shared/checked.ts';
 import type {
   CheckReport,
   Finding,
@@ -60,6 +61,7 @@ function byImportance(a: Finding, b: Finding): number {
 export class Ledger {
   private readonly entries = new Map<string, Entry>();
   private readonly skipped = new Map<string, Unchecked>();
+  private readonly checked = new Map<string, Checked & { readonly launches: number[] }>();
   private readonly remarks: string[] = [];
   private readonly used = new Set<Suppression>();
 
@@ -106,11 +108,20 @@ export class Ledger {
     this.skipped.set(key, { ...known, count: known.count + 1 });
   }
 
+  /** The launch was checked to its end. */
+  cover(launch: number, kernel: string, how: Pick<Checked, 'where' | 'reason' | 'workgroups' | 'simulated'>): void {
+    const key = JSON.stringify([kernel, how.where, how.reason]);
+    const { launches = [], workgroups = 0, simulated = 0, checks = checksFor(how.where) } = this.checked.get(key) ?? {};
+    const sums = { workgroups: workgroups + how.workgroups, simulated: simulated + how.simulated };
+    launches.push(launch);
+    this.checked.set(key, { kernel, launches, ...how, ...sums, checks });
+  }
+
   remark(text: string): void {
     this.remarks.push(text);
   }
 
-  report(): Pick<CheckReport, 'findings' | 'unchecked' | 'suppressed' | 'remarks'> {
+  report(): Pick<CheckReport, 'findings' | 'checked' | 'unchecked' | 'suppressed' | 'remarks'> {
     const findings: Finding[] = [];
     const suppressed: CheckReport['suppressed'][number][] = [];
     for (const { finding, suppression, lines, count, scope, unordered } of this.entries.values()) {
@@ -127,6 +138,7 @@ export class Ledger {
     const unused = this.suppressions.filter((entry) => !this.used.has(entry));
     return {
       findings: findings.sort(byImportance),
+      checked: [...this.checked.values()],
       unchecked: [...this.skipped.values()],
       suppressed: suppressed.sort(byImportance),
       remarks: [...this.remarks, ...unused.map(describeUnused)],

@@ -15,7 +15,6 @@ import { Conflicts, dependencyFor, hazardOf } from '../ordering/conflicts.ts';
 import { describeActor, describeOverlap, isTexture, lineOf } from '../ordering/describe.ts';
 import type { Overlap } from '../ordering/last-touches.ts';
 import { HOST, Links } from '../ordering/links.ts';
-import { findSuspects } from '../ordering/suspects.ts';
 import { declaredParts, observedParts, WORD_BYTES, type Part, type Touch } from '../ordering/touches.ts';
 import { capitalized } from './kernel/examined.ts';
 import type { Example, Occurrence } from './ledger.ts';
@@ -44,7 +43,6 @@ function quoteLine(touch: Touch): string {
 }
 
 export class MissingOrder {
-  private readonly suspects: ReadonlySet<number>;
   private readonly links: Links;
   private readonly conflicts = new Conflicts();
   private readonly stored: RunContents;
@@ -62,9 +60,9 @@ export class MissingOrder {
   constructor(
     private readonly context: CheckContext,
     private readonly lastUse: ReadonlyMap<number, number>,
+    readonly suspects: ReadonlySet<number>,
   ) {
     const { catalog, run } = context;
-    this.suspects = findSuspects(catalog, run.id, lastUse);
     this.links = new Links(catalog, run.id);
     this.stored = new RunContents(catalog.trace, run.id);
     this.contents = new FollowedContents(this.stored);

@@ -8,6 +8,7 @@ import type { Catalog } from '../../trace/catalog.ts';
 import type { MemoryAccess, Stage } from '../../trace/synchronization.ts';
 import type { Effort } from '../execution/sampling.ts';
 import type { Pace } from '../pace.ts';
+import type { Screening } from '../screen/screening.ts';
 import type { CompiledKernels } from './kernels.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -18,6 +19,7 @@ export interface CheckContext {
   readonly kernels: CompiledKernels;
   readonly layouts: Layouts;
   readonly effort: Effort;
+  readonly screening: Screening;
   /** Takes the findings, and the launches that could not be checked. */
   readonly ledger: Ledger;
   /** The calls of refused commands that a finding accounts for, which are therefore not validation errors. */

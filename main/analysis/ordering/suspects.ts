@@ -14,7 +14,12 @@ const MOST_CLEARED = 64;
  * The positions of the commands that may touch the same bytes as another, one of them writing, with nothing to order
  * the two. `lastUse` has the last position at which each resource is needed.
  */
-export function findSuspects(catalog: Catalog, run: number, lastUse?: ReadonlyMap<number, number>): Set<number> {
+export function findSuspects(
+  catalog: Catalog,
+  run: number,
+  lastUse?: ReadonlyMap<number, number>,
+  partsOf = declaredParts,
+): Set<number> {
   const suspects = new Set<number>();
   if (catalog.api.impliesBarriers) return suspects;
   const links = new Links(catalog, run);
@@ -44,7 +49,7 @@ export function findSuspects(catalog: Catalog, run: number, lastUse?: ReadonlyMa
     if (command.status !== 'ran' || command.operation.kind === 'readback') continue;
     for (const link of links.of(command)) ordering.add(link);
     const queue = links.queueOf(command);
-    const parts = declaredParts(catalog, command, queue);
+    const parts = partsOf(catalog, command, queue);
     for (const part of parts)
       for (const layer of touches.layersOf(part.resource))
         if (part.touch.action !== 'read' || layer.like.action !== 'read') screen(part, layer);

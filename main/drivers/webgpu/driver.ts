@@ -18,6 +18,21 @@ export const webgpu: Driver = {
     environment: async () => (await import('../../host/adapters.ts')).gpuEnvironment(),
     create: async (catalog) => new (await import('./replay/backend.ts')).WebGpuBackend(catalog),
   },
+  screen: {
+    environment: async (takesSoftware) => {
+      const { gpuEnvironment, hardwareEnvironment } = await import('../../host/adapters.ts');
+      return takesSoftware ? gpuEnvironment() : hardwareEnvironment();
+    },
+    open: async (takesSoftware) => {
+      try {
+        return await (await import('./screen/device.ts')).openScreen(takesSoftware);
+      } catch (error) {
+        // Dawn may not load on this machine, or may find no adapter.
+        if (takesSoftware) throw error;
+        return null;
+      }
+    },
+  },
   api: {
     title: 'WebGPU',
     impliesBarriers: true,

@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { ScreenMode } from '../../../shared/checked.ts';
 import type { CheckReport } from '../../../shared/findings.ts';
 import { runAnalysis } from '../analyses/tasks.ts';
 import type { Effort } from '../../analysis/execution/sampling.ts';
 import { layoutsInForce } from './layouts.ts';
+import { withScreen } from './screen.ts';
 import { findSuppressionsFiles, readSuppressions } from './suppressions.ts';
 import type { Workspace } from '../handlers.ts';
 
@@ -13,6 +15,7 @@ export interface CheckRequest extends Partial<Effort> {
   /** A file whose layouts replace the stored ones of the same name. */
   readonly layout?: string;
   readonly suppressions?: string;
+  readonly screen?: ScreenMode;
 }
 
 export function checkTrace(workspace: Workspace, request: CheckRequest): Promise<CheckReport> {
@@ -22,15 +25,10 @@ export function checkTrace(workspace: Workspace, request: CheckRequest): Promise
     const named = request.suppressions;
     const files = named === undefined ? findSuppressionsFiles(trace) : ([named] as const);
     const suppressions = files.filter((file) => file === named || existsSync(file)).flatMap(readSuppressions);
-    const report = await runAnalysis(workspace, 'check', {
-      path: trace.path,
-      file: trace.file,
-      run,
-      layouts,
-      suppressions,
-      full,
-      workLimit,
-    });
+    const settings = { path: trace.path, file: trace.file, run, layouts, suppressions, full, workLimit };
+    const report = await withScreen(workspace, request.screen, (job, screen, needs) =>
+      runAnalysis(job, 'check', { ...settings, screen }, needs),
+    );
     return { ...report, suppressionsFile: resolve(files[0]) };
   });
 }

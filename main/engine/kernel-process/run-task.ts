@@ -18,18 +18,20 @@ export class Interrupted extends UserError {}
 /** It failed before any command ran. */
 export class CannotRun extends UserError {}
 
-/** `backend` is the one that the task needs, if it needs one. */
+/** The backend or the screen that a task uses, if any. */
+export type Needs = Pick<NamedBackend, 'environment'>;
+
 export type TaskRunner<Own extends Tasks> = <Name extends keyof Own & string>(
   job: Progress,
   task: Name,
   request: Parameters<Own[Name]>[1],
-  backend?: NamedBackend,
+  needs?: Needs,
 ) => Promise<Awaited<ReturnType<Own[Name]>>>;
 
 /** For the tasks that `NAME.worker.ts` serves. `flags` are for its Node. */
 export function taskRunner<Own extends Tasks>(name: string, ...flags: string[]): TaskRunner<Own> {
   const script = builtScript(`${name}.worker`);
-  return (job, task, request, backend) => runTask(script, flags, job, { task, request }, backend) as Promise<never>;
+  return (job, task, request, needs) => runTask(script, flags, job, { task, request }, needs) as Promise<never>;
 }
 
 async function runTask(
@@ -37,9 +39,9 @@ async function runTask(
   flags: readonly string[],
   job: Progress,
   asked: ToWorker,
-  backend: NamedBackend | undefined,
+  needs: Needs | undefined,
 ): Promise<unknown> {
-  const env = { ...process.env, ...(await backend?.environment?.()) };
+  const env = { ...process.env, ...(await needs?.environment?.()) };
   job.signal.throwIfAborted();
   const worker = fork(script, {
     env,

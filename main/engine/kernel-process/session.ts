@@ -104,6 +104,12 @@ export class Session {
     return execution.elapsedNs;
   }
 
+  /** Reports at once, ahead of work that may end the process. */
+  announce(message: string): void {
+    this.message = message;
+    this.report();
+  }
+
   /** Says that work has moved on, from code that keeps timers from running. */
   tick(): void {
     if (performance.now() < this.reportedMs + STATUS_MS) return;

@@ -138,7 +138,7 @@ function describe(examined: Examined, reached: Reached, isOwn: boolean): string 
 
 export function reportNanOrigins(examined: Examined): void {
   const { trial, run } = examined;
-  if (!trial.written.some((memory) => hasFreshNan(run, memory, trial))) return;
+  if (run.finished === 0 || !trial.written.some((memory) => hasFreshNan(run, memory, trial))) return;
   const reached = nansReaching(trial);
   const fromFinite = reached.some(isFromInfinity) ? originsFromFiniteInputs(trial) : null;
   const isOwn = (each: Reached): boolean => !isFromInfinity(each) || (fromFinite?.has(each.origin.operation) ?? true);

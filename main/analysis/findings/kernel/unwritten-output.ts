@@ -10,6 +10,7 @@ import type { Command, Copy } from '../../../trace/operations.ts';
 import type { Memory } from '../../../ir/lowered/program.ts';
 import type { Catalog } from '../../../trace/catalog.ts';
 import { placeAt } from '../../compare/values.ts';
+import type { Screened } from '../../screen/screen.ts';
 import { writtenBuffers } from '../../../trace/uses.ts';
 import type { Ledger, Occurrence } from '../ledger.ts';
 import { pathIn, type Examined } from './examined.ts';
@@ -42,20 +43,30 @@ export class UnwrittenOutputs {
     private readonly lastUse: ReadonlyMap<number, number>,
   ) {}
 
-  /** Takes every command that ran. `examined` is a launch that was run to its end. */
-  pass({ operation, position }: Command, examined: Examined | null): void {
+  /** Takes every command that ran. `examined` is a launch that was run to its end, here or by a screen that gave `stores`. */
+  pass({ operation, position }: Command, examined: Examined | null, stores?: Screened['stores']): void {
     if (operation.kind === 'copy') this.copy(operation);
     if (operation.kind === 'readback') {
       const read = this.pending.get(operation.buffer)?.within(operation) ?? [];
       for (const { state } of read) if (state) this.ledger.add(state);
       this.pending.delete(operation.buffer);
     }
-    if (examined) for (const memory of examined.trial.written) this.launch(examined, memory);
+    if (examined) for (const memory of examined.trial.written) this.launch(examined, memory, stores?.get(memory.id));
     else
       for (const range of writtenBuffers(this.catalog.uses(operation)))
         this.coverageOf(range.buffer).elsewhere.set(range, true);
     for (const id of resourcesOf(this.catalog, operation))
       if (this.lastUse.get(id) === position) this.buffers.delete(id);
+  }
+
+  /** Whether it matters which bytes the launch stores to. */
+  follows({ operation }: Command): boolean {
+    return writtenBuffers(this.catalog.uses(operation)).some((range) => !this.isAccountedFor(range.buffer, range));
+  }
+
+  private isAccountedFor(buffer: number, range: Range): boolean {
+    const elsewhere = this.coverageOf(buffer).elsewhere.slice(range);
+    return isLeaf(elsewhere) && elsewhere.state;
   }
 
   private coverageOf(buffer: number): Coverage {
@@ -64,13 +75,12 @@ export class UnwrittenOutputs {
     return coverage;
   }
 
-  private launch(examined: Examined, memory: Memory): void {
+  private launch(examined: Examined, memory: Memory, wasStored?: (entry: number) => boolean): void {
     const { resource: buffer = 0, range } = bindingOf(this.catalog, examined.command.operation, memory) ?? {};
     if (!range) return;
     const coverage = this.coverageOf(buffer);
     const shadow = examined.run.views[memory.id]?.shadow;
-    const elsewhere = coverage.elsewhere.slice(range);
-    if (isLeaf(elsewhere) && elsewhere.state) return;
+    if (this.isAccountedFor(buffer, range)) return;
     // A counter or a bin that no thread touched is meant to be zero.
     if (!shadow || examined.program.sites.some((site) => site.memory === memory && site.isAtomic))
       return coverage.elsewhere.set(range, true);
@@ -83,7 +93,7 @@ export class UnwrittenOutputs {
     let isWhole = true;
     for (let i = 0; i < words.length; i++) {
       for (let entry = (4 * i) >>> shift, last = (4 * i + 3) >>> shift; entry <= last; entry++)
-        if (shadow[2 * entry] !== 0) words[i] = BY_LAUNCH;
+        if (wasStored ? wasStored(entry) : shadow[2 * entry] !== 0) words[i] = BY_LAUNCH;
       if (isPadded && words[i] === UNWRITTEN && placeAt(type, 4 * i).isPadding) words[i] = ACCOUNTED;
       isWhole &&= words[i] !== UNWRITTEN;
     }
