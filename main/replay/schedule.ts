@@ -113,6 +113,11 @@ function* syncEach(catalog: Catalog, steps: Iterable<Step>): Generator<Step> {
   yield* Array.from(swapper.restore(), direct);
 }
 
+/** Outside a submit, a copy hands one resource's bytes to another, so it keeps its place. */
+function isInOrder({ operation }: Command): boolean {
+  return operation.kind === 'copy';
+}
+
 function* batched(catalog: Catalog, plan: Plan, end: number): Generator<Step> {
   const { trace } = catalog;
   let start = 0;
@@ -120,11 +125,11 @@ function* batched(catalog: Catalog, plan: Plan, end: number): Generator<Step> {
     const lastWaits = new Map<number, Command>();
     for (const command of commandsOf(trace, RECORDING, start, readback)) {
       if (command.operation.kind === 'wait') lastWaits.set(command.device, command);
-      else if (command.submit === null) yield direct(command);
+      else if (command.submit === null && !isInOrder(command)) yield direct(command);
     }
     const steps = withWaitsAsBarriers(catalog.api, asRecorded(catalog, plan, start, readback));
     const submitted = function* (): Generator<Command> {
-      for (const step of steps) if (step.kind === 'submit') yield* step.commands;
+      for (const step of steps) if (step.kind === 'submit' || isInOrder(step.commands[0])) yield* step.commands;
     };
     yield* grouped(submitted(), (a, b) => a.device === b.device);
     for (const wait of lastWaits.values()) yield waitAfter(wait);

@@ -17,6 +17,18 @@ const BUFFER_USAGES = {
 
 export const vulkan: Driver = {
   name: 'vulkan',
+  backend: {
+    runs: 'own',
+    timesLaunches: true,
+    dropsBarriers: true,
+    choosesSchedule: false,
+    takesAliasRules: false,
+    hasMathModes: false,
+    generates: null,
+    caveat: null,
+    environment: async () => (await import('../../host/adapters.ts')).gpuEnvironment(),
+    create: async (catalog, settings) => new (await import('./replay/backend.ts')).VulkanBackend(catalog, settings),
+  },
   api: {
     title: 'Vulkan',
     impliesBarriers: false,
@@ -43,5 +55,7 @@ export const vulkan: Driver = {
     captureEnvironment: async (settings, env) => (await import('./environment.ts')).captureEnvironment(settings, env),
     loadFindings: async () => (await import('./findings.ts')).findings,
     loadImporter: async () => (await import('./import/importer.ts')).createImporter,
+    loadEditing: async () => (await import('./editing.ts')).editing,
+    loadReduction: async () => (await import('./reduction.ts')).reduction,
   },
 };

@@ -73,6 +73,16 @@ export interface Format {
   readonly blockExtent: readonly number[];
 }
 
+/** One way for a device to take a SPIR-V capability or extension: by a feature, by a property, or by `requires` alone. */
+export interface Enabler {
+  /** Any one of these core versions and extensions. */
+  readonly requires: readonly string[];
+  readonly struct?: string;
+  readonly feature?: string;
+  readonly property?: string;
+  readonly value?: string;
+}
+
 export interface Tables {
   readonly headerVersion: string;
   readonly structs: Readonly<Record<string, Struct>>;
@@ -85,6 +95,10 @@ export interface Tables {
   /** Every value, bit and alias, in decimal. */
   readonly constants: Readonly<Record<string, string>>;
   readonly extensions: readonly string[];
+  /** The other extensions that each may depend on. */
+  readonly extensionNeeds: Readonly<Record<string, readonly string[]>>;
+  /** By SPIR-V capability or extension. */
+  readonly spirv: Readonly<Record<string, readonly Enabler[]>>;
   readonly formats: Readonly<Record<string, Format>>;
 }
 

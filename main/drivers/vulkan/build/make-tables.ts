@@ -1,7 +1,7 @@
 /** Lays out vk.xml's structs, and each command's parameters as one more. The generated C asserts every size. */
 import { roundUp } from '../../../../shared/ranges.ts';
 import { POINTER_BYTES, sizeOf } from '../tables.ts';
-import type { Command, Format, Member, Pointer, Scalar, Struct, Tables } from '../tables.ts';
+import type { Command, Enabler, Format, Member, Pointer, Scalar, Struct, Tables } from '../tables.ts';
 import { attribute, childrenOf, declarationOf, listIn, textOf, type Registry } from './registry.ts';
 
 const C_SCALARS: Readonly<Record<string, Scalar>> = {
@@ -164,12 +164,37 @@ function formatOf(element: Element): [string, Format] {
   return [attribute(element, 'name'), { blockBytes, blockExtent: extent.length > 0 ? extent : [1, 1, 1] }];
 }
 
+function enablersOf({ origins }: Registry, layouts: Layouts, element: Element): [string, Enabler[]] {
+  const enablers = childrenOf(element, 'enable').map((enable): Enabler => {
+    const struct = attribute(enable, 'struct');
+    const given = (name: string): string | undefined => attribute(enable, name) || undefined;
+    return {
+      requires: ['requires', 'version', 'extension'].flatMap((name) => listIn(enable, name)),
+      struct: origins.has(struct) ? layouts.typeOf(struct) : undefined,
+      feature: given('feature'),
+      property: given('member'),
+      value: given('value'),
+    };
+  });
+  return [attribute(element, 'name'), enablers];
+}
+
+function needsOf(extension: Element): [string, string[]] {
+  return [attribute(extension, 'name'), attribute(extension, 'depends').match(/VK_(?!VERSION)\w+/g) ?? []];
+}
+
 export function makeTables(registry: Registry, headerVersion: string): Tables {
   const layouts = new Layouts(registry);
   for (const name of registry.origins.keys()) layouts.typeOf(name);
   const commands = [...registry.commands.keys()].flatMap((name) => commandOf(registry, layouts, name));
+  const capabilities = childrenOf(childrenOf(registry.root, 'spirvcapabilities')[0], 'spirvcapability');
+  const spirv = [...registry.section('spirvextension'), ...capabilities].map((each) =>
+    enablersOf(registry, layouts, each),
+  );
   return {
     headerVersion,
+    spirv: Object.fromEntries(spirv),
+    extensionNeeds: Object.fromEntries(registry.extensions.map(needsOf)),
     structs: layouts.structs,
     commands,
     handles: layouts.handles,

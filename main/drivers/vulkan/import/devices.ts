@@ -1,23 +1,11 @@
 /** Devices and queues: what the adapter is, and what the program turned on. */
-import type { AdapterInfo } from '../../../../shared/model.ts';
 import { addDevice } from '../../../trace/runs.ts';
 import type { DeviceDescriptor } from '../native.ts';
 import type { Call, Handlers, Session } from './call.ts';
 import { inChain, type Chained, type Fields } from './decode.ts';
 import type { Handle, Handles } from './handles.ts';
 import { storeObject, storing } from './objects.ts';
-
-/** The bounds that hold on every device, for a program that asked for Vulkan 1.0, which cannot tell. */
-const ANY_SUBGROUP = [4, 128] as const;
-
-interface Properties extends Chained {
-  readonly properties: {
-    readonly vendorID: number;
-    readonly deviceName: string;
-    readonly deviceType: string;
-    readonly limits: Readonly<Record<string, number | string | number[]>>;
-  };
-}
+import { adapterOf, limitsOf, type Properties } from './properties.ts';
 
 interface DeviceInfo extends Chained {
   readonly ppEnabledExtensionNames?: string[];
@@ -32,24 +20,6 @@ export interface Device {
   readonly timestampBits: readonly number[];
 }
 
-function adapterOf(all: Properties): AdapterInfo {
-  const { vendorID, deviceName, deviceType } = all.properties;
-  const driver = inChain<{ driverName: string; driverInfo: string }>(all, 'VkPhysicalDeviceDriverProperties');
-  const size = inChain<{ subgroupSize: number }>(all, 'VkPhysicalDeviceSubgroupProperties')?.subgroupSize;
-  const sizes = inChain<Record<string, number>>(all, 'VkPhysicalDeviceSubgroupSizeControlProperties');
-  return {
-    vendor: `0x${vendorID.toString(16)}`,
-    architecture: '',
-    device: deviceName,
-    description: driver ? `${driver.driverName}: ${driver.driverInfo}` : '',
-    software: deviceType === 'VK_PHYSICAL_DEVICE_TYPE_CPU',
-    subgroupSizes: [
-      sizes?.minSubgroupSize ?? size ?? ANY_SUBGROUP[0],
-      sizes?.maxSubgroupSize ?? size ?? ANY_SUBGROUP[1],
-    ],
-  };
-}
-
 /** The names of its features, and then of its extensions. */
 function enabledBy({ pNext = [], pEnabledFeatures = {}, ppEnabledExtensionNames = [] }: DeviceInfo): string[] {
   const chained = pNext.flatMap(([type, fields]) =>
@@ -57,13 +27,6 @@ function enabledBy({ pNext = [], pEnabledFeatures = {}, ppEnabledExtensionNames 
   );
   const features = [pEnabledFeatures, ...chained].flatMap((all) => Object.keys(all).filter((name) => all[name] === 1));
   return [...features, ...ppEnabledExtensionNames];
-}
-
-function limitsOf({ properties: { limits } }: Properties): Record<string, number> {
-  const entries = Object.entries(limits).flatMap(([name, value]): [string, number][] =>
-    Array.isArray(value) ? value.map((each, i) => [`${name}[${i}]`, each]) : [[name, Number(value)]],
-  );
-  return Object.fromEntries(entries);
 }
 
 export class Devices {

@@ -1,0 +1,56 @@
+/** What the recording says of how to make a kernel's pipeline, and where to put a buffer. */
+import { idOf } from '../../../../shared/json.ts';
+import type { Catalog } from '../../../trace/catalog.ts';
+import type { Binding, Launch } from '../../../trace/operations.ts';
+import { inChain, type Chained } from '../import/decode.ts';
+import type { AllocationDescriptor, BufferDescriptor, SlotDetails, VulkanLaunch } from '../native.ts';
+import { DEVICE_MEMORY, memoryKindOf, type MemoryKind } from './memory.ts';
+import type { PipelineRecipe, Slot } from './pipelines.ts';
+import { hasFlag } from './structs.ts';
+
+interface PipelineInfo extends Chained {
+  readonly flags?: number;
+  readonly stage?: Chained & { readonly flags?: number };
+}
+
+type Place = Pick<Binding, 'group' | 'binding'>;
+
+export function memoryOfBuffer(catalog: Catalog, id: number): MemoryKind {
+  const { memory } = catalog.object<BufferDescriptor>(id)?.descriptor ?? {};
+  const allocation = memory && catalog.object<AllocationDescriptor>(idOf(memory.allocation));
+  return allocation ? memoryKindOf(allocation.descriptor.propertyFlags) : DEVICE_MEMORY;
+}
+
+function isAt({ group, binding }: Place): (other: Place) => boolean {
+  return (other) => other.group === group && other.binding === binding;
+}
+
+/** Each element of a slot that the launch has something in. */
+export function boundAt(catalog: Catalog, launch: VulkanLaunch, place: Place): (Binding & Partial<SlotDetails>)[] {
+  const details = new Map(launch.native?.slots?.filter(isAt(place)).map((each) => [each.element, each]));
+  const bindings = catalog.bindings(launch.bindingSet).filter(isAt(place));
+  return bindings.map((binding) => ({ ...details.get(binding.element), ...binding }));
+}
+
+/** The kernel must be one whose code can be read, and `launches` all that it has. */
+export function recipeOf(catalog: Catalog, id: number, launches: readonly Launch[]): PipelineRecipe {
+  const { module = 0, overrides = {}, reflection } = catalog.kernel(id) ?? {};
+  const slots = (reflection?.resources ?? []).map(({ group, binding, count = 1 }): Slot => {
+    const bound = launches.flatMap((launch) => boundAt(catalog, launch, { group, binding }));
+    const [{ kind = 'storage', descriptorType = `VK_DESCRIPTOR_TYPE_${kind.toUpperCase()}_BUFFER` } = {}] = bound;
+    const reached = bound.reduce((most, { element }) => Math.max(most, element + 1), 1);
+    return { group, binding, type: descriptorType, count: count ?? reached };
+  });
+  const info = catalog.object<PipelineInfo>(id)?.descriptor ?? {};
+  const { flags } = inChain<{ flags: unknown }>(info, 'VkPipelineCreateFlags2CreateInfo') ?? info;
+  const required = 'VkPipelineShaderStageRequiredSubgroupSizeCreateInfo';
+  return {
+    code: catalog.module(module) as Uint8Array,
+    entryPoint: reflection?.entryPoint ?? '',
+    overrides,
+    slots,
+    hasBase: hasFlag(flags, 'VK_PIPELINE_CREATE_DISPATCH_BASE_BIT'),
+    stageFlags: info.stage?.flags,
+    requiredSubgroupSize: inChain<{ requiredSubgroupSize: number }>(info.stage ?? {}, required)?.requiredSubgroupSize,
+  };
+}
