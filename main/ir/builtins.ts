@@ -28,6 +28,7 @@ export const PURE_BUILTINS = {
   smoothstep: expand.smoothstep,
   step: expand.step,
 
+  bitsBelow: expand.bitsBelow,
   addWithCarry: expand.addWithCarry,
   multiplyExtended: expand.multiplyExtended,
   subtractWithBorrow: expand.subtractWithBorrow,
@@ -64,18 +65,21 @@ export const PURE_BUILTINS = {
   unpack4xU8: expand.unpack('u32', 4),
 } satisfies Record<string, Expansion<Arithmetic>>;
 
+const LANE_COMBINERS = { Add: '+', Mul: '*', Min: 'min', Max: 'max', And: '&', Or: '|', Xor: '^' } as const;
+export type LaneCombiner = keyof typeof LANE_COMBINERS;
+
+/** The clustered ones take a constant size after the value. */
+const COMBINING = Object.fromEntries<Expansion<Builder>>(
+  Object.entries(LANE_COMBINERS).flatMap(([name, combine]) => [
+    [`subgroup${name}`, lanes.combined('reduce', combine)],
+    [`subgroupClustered${name}`, lanes.combined('reduce', combine)],
+    [`subgroupInclusive${name}`, lanes.combined('inclusive', combine)],
+    [`subgroupExclusive${name}`, lanes.combined('exclusive', combine)],
+  ]),
+) as Record<`subgroup${'' | 'Clustered' | 'Inclusive' | 'Exclusive'}${LaneCombiner}`, Expansion<Builder>>;
+
 export const SUBGROUP_BUILTINS = {
-  subgroupAdd: lanes.combined('reduce', '+'),
-  subgroupExclusiveAdd: lanes.combined('exclusive', '+'),
-  subgroupInclusiveAdd: lanes.combined('inclusive', '+'),
-  subgroupMul: lanes.combined('reduce', '*'),
-  subgroupExclusiveMul: lanes.combined('exclusive', '*'),
-  subgroupInclusiveMul: lanes.combined('inclusive', '*'),
-  subgroupMin: lanes.combined('reduce', 'min'),
-  subgroupMax: lanes.combined('reduce', 'max'),
-  subgroupAnd: lanes.combined('reduce', '&'),
-  subgroupOr: lanes.combined('reduce', '|'),
-  subgroupXor: lanes.combined('reduce', '^'),
+  ...COMBINING,
   subgroupAll: lanes.combined('reduce', '&'),
   subgroupAny: lanes.combined('reduce', '|'),
   subgroupBallot: lanes.ballot,

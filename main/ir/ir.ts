@@ -38,6 +38,9 @@ export interface KernelFunction {
   readonly span: Span;
 }
 
+/** The group whose bindings are the buffers that device addresses may lead to. */
+export const ADDRESS_GROUP = -1;
+
 /** A `var`, at module or function scope. */
 export interface Variable {
   readonly id: number;
@@ -45,14 +48,21 @@ export interface Variable {
   readonly type: Type;
   readonly space: AddressSpace;
   readonly access: Access;
-  readonly slot: { readonly group: number; readonly binding: number } | null;
-  /** A constant at module scope. Without one, the host provides it or the rules decide. */
+  /** Several variables may have one. The lowering gives each element of an array of descriptors its own. */
+  readonly slot: { readonly group: number; readonly binding: number; readonly element?: number } | null;
+  /** Only for an array of descriptors, each of `type`. Null if the launch decides how many. */
+  readonly count?: number | null;
+  /** In workgroup memory, all such variables start at the same byte. */
+  readonly isOverlaid?: true;
+  /** The source does not have it, so a debugger shows it only as the value of a parameter that points to it. */
+  readonly isTemporary?: true;
+  /** A constant at module scope, and zero in workgroup memory. Without one, the host provides it or the rules decide. */
   readonly initializer: Expression | null;
   /** Of its name. */
   readonly span: Span;
 }
 
-/** A `let` or a parameter. */
+/** A `let` or a parameter. It may be used wherever it has surely been set, even past the end of its block. */
 export interface NamedValue {
   readonly id: number;
   /** Null for a temporary that the source does not have. */
@@ -67,8 +77,16 @@ interface Typed {
 }
 
 /** A place in memory. `type` is the type stored there. */
-export type Reference = Typed & { readonly space: AddressSpace; readonly access: Access } & Readonly<
-    | { kind: 'variable'; variable: Variable }
+export type Reference = Typed & {
+  readonly space: AddressSpace;
+  readonly access: Access;
+  /** A release and an acquire can hand it from one workgroup to another. */
+  readonly isCoherent?: boolean;
+} & Readonly<
+    /** `element` is the index into an array of descriptors. */
+    | { kind: 'variable'; variable: Variable; element?: Expression }
+    /** What a device address, a `u64`, points to. */
+    | { kind: 'addressed'; address: Expression }
     /** `*&x` is simplified, so the pointer is always a `let` or a parameter. */
     | { kind: 'dereference'; pointer: Expression }
     | { kind: 'member-reference'; base: Reference; member: Member }
@@ -105,16 +123,19 @@ export type SharedSpace = 'storage' | 'workgroup' | 'texture';
 export const THREAD_SCOPES = ['subgroup', 'workgroup', 'device'] as const;
 export type ThreadScope = (typeof THREAD_SCOPES)[number];
 
-export interface BarrierSemantics {
-  /** As its language spells it. */
-  readonly name: string;
-  /** The threads that wait for each other there. Null for a fence, which only orders memory. */
-  readonly waitsFor: Exclude<ThreadScope, 'device'> | null;
+export interface Ordering {
   /** The threads to which its order applies. */
   readonly scope: ThreadScope;
   /** The spaces whose earlier accesses it hands over, and those whose later accesses see what was handed over. */
   readonly releases: readonly SharedSpace[];
   readonly acquires: readonly SharedSpace[];
+}
+
+export interface BarrierSemantics extends Ordering {
+  /** As its language spells it. */
+  readonly name: string;
+  /** The threads that wait for each other there. Null for a fence, which only orders memory. */
+  readonly waitsFor: Exclude<ThreadScope, 'device'> | null;
 }
 
 /** One that makes a workgroup wait, and orders one space among its threads. */
@@ -127,8 +148,17 @@ type Computed = Readonly<
   | { kind: 'input'; input: BuiltinInput }
   | { kind: 'load'; reference: Reference }
   | { kind: 'address'; reference: Reference }
-  /** On any scalar in shared memory. An update gives the old value, and `compare` also whether it matched. */
-  | { kind: 'atomic'; operation: 'load' | 'store' | Update; reference: Reference; args: readonly Expression[] }
+  /**
+   * On any scalar in shared memory, which it reads with the sign of its arguments. An update gives the old value, and
+   * `compare` also whether it matched. Without an ordering, it is relaxed and for the whole device.
+   */
+  | {
+      kind: 'atomic';
+      operation: 'load' | 'store' | Update;
+      reference: Reference;
+      args: readonly Expression[];
+      ordering?: Ordering;
+    }
   | { kind: 'barrier'; semantics: BarrierSemantics }
   | { kind: 'unary'; operator: UnaryOperator; operand: Expression }
   /** Always component by component, on operands of one shape: scalars, vectors or matrices. */
@@ -158,7 +188,7 @@ type Computed = Readonly<
 export type Expression = Constant | (Typed & Computed);
 
 export interface SwitchCase {
-  readonly values: readonly number[];
+  readonly values: readonly (number | bigint)[];
   readonly isDefault: boolean;
   readonly body: readonly Statement[];
   readonly span: Span;

@@ -12,6 +12,8 @@ export interface Terms {
   readonly compareExchange: string;
   /** Only a variable that is declared atomic can be updated so. */
   readonly declaresAtomics: boolean;
+  /** What lets a lock or a flag hand memory to another workgroup: a qualifier for it, and a fence. Null if nothing can. */
+  readonly handOver: { readonly coherent: string; readonly fence: string } | null;
 }
 
 export const WGSL_TERMS: Terms = {
@@ -22,6 +24,7 @@ export const WGSL_TERMS: Terms = {
   atomicMax: 'atomicMax',
   compareExchange: 'atomicCompareExchangeWeak',
   declaresAtomics: true,
+  handOver: null,
 };
 
 export const GLSL_TERMS: Terms = {
@@ -36,6 +39,7 @@ export const GLSL_TERMS: Terms = {
   atomicMax: 'atomicMax',
   compareExchange: 'atomicCompSwap',
   declaresAtomics: false,
+  handOver: { coherent: 'coherent', fence: 'memoryBarrier' },
 };
 
 export const HLSL_TERMS: Terms = {
@@ -50,4 +54,5 @@ export const HLSL_TERMS: Terms = {
   atomicMax: 'InterlockedMax',
   compareExchange: 'InterlockedCompareExchange',
   declaresAtomics: false,
+  handOver: { coherent: 'globallycoherent', fence: 'AllMemoryBarrier' },
 };

@@ -106,5 +106,5 @@ export function runtimeArrayOf(type: Type): { readonly offset: number; readonly 
 /** The elements that its runtime-sized array has in a binding of this many bytes. */
 export function runtimeLength(type: Type, bytes: number): number {
   const array = runtimeArrayOf(type);
-  return array ? Math.floor((bytes - array.offset) / array.stride) : 0;
+  return array ? Math.floor(Math.max(0, bytes - array.offset) / array.stride) : 0;
 }

@@ -10,11 +10,14 @@ export function childrenOf(node: Node): readonly Node[] {
     case 'constant':
     case 'value':
     case 'input':
-    case 'variable':
     case 'barrier':
     case 'break':
     case 'continue':
       return [];
+    case 'variable':
+      return optional(node.element ?? null);
+    case 'addressed':
+      return [node.address];
     case 'dereference':
       return [node.pointer];
     case 'member-reference':
@@ -77,7 +80,7 @@ export function walk(roots: readonly Node[], visit: (node: Node, parent: Node | 
   for (const root of roots) descend(root, null);
 }
 
-/** The variable or the pointer that a reference starts from. */
-export function rootOf(reference: Reference): Extract<Reference, { kind: 'variable' | 'dereference' }> {
+/** The variable, the pointer or the address that a reference starts from. */
+export function rootOf(reference: Reference): Extract<Reference, { kind: 'variable' | 'dereference' | 'addressed' }> {
   return 'base' in reference ? rootOf(reference.base) : reference;
 }

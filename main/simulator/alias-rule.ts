@@ -3,6 +3,7 @@ import type { ReplaySettings } from '../../shared/replay.ts';
 import type { Catalog } from '../trace/catalog.ts';
 import { bindingOf } from '../trace/launch-memory.ts';
 import type { Launch } from '../trace/operations.ts';
+import { ADDRESS_GROUP } from '../ir/ir.ts';
 import type { Program } from '../ir/lowered/program.ts';
 import { writablePairs } from '../trace/overlap.ts';
 
@@ -14,7 +15,7 @@ export function nulledMemories(catalog: Catalog, program: Program, launch: Launc
   const slots = program.memories
     .flatMap((memory) => {
       const binding = bindingOf(catalog, launch, memory);
-      return binding ? [{ ...binding, memory: memory.id }] : [];
+      return binding && binding.group !== ADDRESS_GROUP ? [{ ...binding, memory: memory.id }] : [];
     })
     .sort((a, b) => (a.group - b.group || a.binding - b.binding) * (rule.nulledSlot === 'higher' ? 1 : -1));
   // SPIR-V may declare several variables in one slot.

@@ -10,6 +10,7 @@ export interface Flavour {
   /** The memories, by id, whose every access the observer hears of. */
   readonly observed?: readonly number[];
   readonly observesLoops?: boolean;
+  readonly observesFences?: boolean;
   readonly observesSteps?: boolean;
   /** Marks each NaN with the operation that made it. */
   readonly tagsNans?: boolean;
@@ -32,11 +33,13 @@ export interface Observer {
   barrier?(barrier: Barrier): void;
   /** These threads of one subgroup have reached a barrier of its own. */
   subgroupBarrier?(barrier: Barrier, threads: readonly number[]): void;
+  /** By its index in the program's. */
+  fence?(fence: number, thread: number): void;
   /**
    * Called after the access. Offsets are bytes into the binding, and for a texture count texels.
    *
    * @param cell Where the site's `cellBytes` start.
-   * @param isSame A store wrote what was already there.
+   * @param isSame A store wrote what was already there, or a comparison failed and wrote nothing.
    */
   access?(site: number, thread: number, cell: number, offset: number, isSame: boolean): void;
   /** Called as a loop is reached, and then at the start of each iteration. */

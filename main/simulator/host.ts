@@ -1,5 +1,7 @@
-/** What generated code calls for the things that it does seldom: indices out of bounds, and textures. */
+/** What generated code calls for the things that it does seldom, or that take long: indices out of bounds, addresses and textures. */
+import { formatCount, plural } from '../../shared/format.ts';
 import type { AccessSite } from '../ir/lowered/program.ts';
+import { AddressSpace } from './addresses.ts';
 import { EXCHANGE_SLOTS } from './codegen/compile.ts';
 import type { LaunchRun } from './launch-run.ts';
 import type { TextureView } from './texture.ts';
@@ -16,28 +18,76 @@ export interface Stray extends ThreadId {
   readonly site: AccessSite;
   readonly index: number;
   readonly limit: number;
+  /** In their place, where no index is to blame. Such as "at byte 64 of a binding of 48". */
+  readonly where?: string;
   count: number;
   highest: number;
 }
 
 export class Host {
   readonly strays = new Map<number, Stray>();
+  /** What `reach` last found: the bytes into its buffer, or else the value that the access reads. */
+  offset = 0;
+  missed = 0;
+  private addresses: AddressSpace | undefined;
 
   constructor(private readonly launch: LaunchRun) {}
 
   /** Gives the value that the access reads. */
-  stray(id: number, thread: number, index: number, limit: number): number {
+  stray(id: number, thread: number, index: number, limit: number, where?: () => string): number {
     const { setup, options, current } = this.launch;
     const site = setup.program.sites[id] as AccessSite;
     let known = this.strays.get(id);
     if (!known)
       this.strays.set(
         id,
-        (known = { site, index, limit, thread, workgroup: current?.index ?? 0, count: 0, highest: index }),
+        (known = {
+          site,
+          index,
+          limit,
+          where: where?.(),
+          thread,
+          workgroup: current?.index ?? 0,
+          count: 0,
+          highest: index,
+        }),
       );
     known.count++;
     known.highest = Math.max(known.highest, index);
     return options.strayValue?.(site) ?? 0;
+  }
+
+  pastBinding(id: number, thread: number, offset: number): number {
+    const { program, bound } = this.launch.setup;
+    const { length } = bound.get(program.sites[id]?.memory?.id ?? -1) as Uint8Array;
+    return this.stray(
+      id,
+      thread,
+      0,
+      0,
+      () => `at byte ${formatCount(offset)} of a binding of ${plural(length, 'byte')}`,
+    );
+  }
+
+  /**
+   * Gives which buffer holds the bytes so far after an address, or -1. An index that runs out of the address's buffer is
+   * out of bounds, even if another buffer lies there.
+   */
+  reach(id: number, thread: number, address: bigint, bytes: number, alignment: number): number {
+    const addresses = (this.addresses ??= new AddressSpace(this.launch.setup.addressed ?? []));
+    const base = addresses.locate(address);
+    const { index, offset } = base.index < 0 ? addresses.locate(BigInt.asUintN(64, address + BigInt(bytes))) : base;
+    const start = (this.offset = base.index < 0 ? offset : offset + bytes);
+    const buffer = addresses.buffers[index];
+    const end = start + (this.launch.setup.program.sites[id] as AccessSite).bytes;
+    if (buffer && start >= 0 && end <= buffer.size && start % alignment === 0) return index;
+    this.missed = this.stray(id + (buffer ? index : addresses.buffers.length), thread, 0, 0, () => {
+      if (!buffer)
+        return `at address 0x${BigInt.asUintN(64, address + BigInt(bytes)).toString(16)}, which is in no buffer`;
+      const place = `at byte ${formatCount(start)} of ${buffer.memory.variable?.name}`;
+      return `${place}, which ${start % alignment ? `is not aligned to ${alignment}` : `has ${plural(buffer.size, 'byte')}`}`;
+    });
+    return -1;
   }
 
   texel(id: number, thread: number): void {

@@ -12,6 +12,7 @@ import {
 } from '../ir/lowered/program.ts';
 import { locate } from '../ir/source.ts';
 import type { SkippedGrid } from '../trace/launch-memory.ts';
+import type { AddressedBuffer } from './addresses.ts';
 import { compileForCpu, type CompiledKernel } from './codegen/compile.ts';
 import type { Flavour, Observer, ShadowShifts } from './flavour.ts';
 import { Host } from './host.ts';
@@ -33,6 +34,8 @@ export interface LaunchSetup {
   readonly skipped?: SkippedGrid;
   /** The launch changes them in place. */
   readonly bound: Bound;
+  /** The memories that device addresses lead into. */
+  readonly addressed?: readonly AddressedBuffer[];
   /** By memory id, the masks of buffers that have unwritten bytes. A launch that tracks them changes them too. */
   readonly unwritten?: ReadonlyMap<number, Uint8Array>;
 }

@@ -39,7 +39,10 @@ export function regionsOf({ memories }: Program, bound: Bound): Region[] {
   const byOwner = new Map<object, (Range & { memory: Memory })[]>();
   for (const memory of memories) {
     const given = bound.get(memory.id);
-    const [owner, offset] = given instanceof Uint8Array ? [given.buffer, given.byteOffset] : [memory, 0];
+    const [owner, offset] =
+      given instanceof Uint8Array
+        ? [given.buffer, given.byteOffset]
+        : [memory.variable?.isOverlaid ? memories : memory, 0];
     const item = { memory, offset, size: sizeOf(memory, given) };
     if (!byOwner.get(owner)?.push(item)) byOwner.set(owner, [item]);
   }

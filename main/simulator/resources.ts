@@ -2,11 +2,22 @@
 import { nameOf } from '../../shared/format.ts';
 import { endOf, type Range } from '../../shared/ranges.ts';
 import type { Catalog } from '../trace/catalog.ts';
-import { bindingOf, bindingProblem, gridOf, immediateBytes, type BufferBytes } from '../trace/launch-memory.ts';
-import { objectRef } from '../trace/objects.ts';
+import {
+  bindingOf,
+  bindingProblem,
+  gridOf,
+  immediateBytes,
+  leastBytes,
+  programFor,
+  type BufferBytes,
+} from '../trace/launch-memory.ts';
+import { objectRef, type GpuBuffer } from '../trace/objects.ts';
 import type { Launch, TextureTransfer } from '../trace/operations.ts';
+import { orShaderError, ShaderError } from '../ir/error.ts';
+import { ADDRESS_GROUP } from '../ir/ir.ts';
 import type { Program } from '../ir/lowered/program.ts';
 import { boundView, type TextureDescriptor } from '../trace/textures.ts';
+import type { AddressedBuffer } from './addresses.ts';
 import { KernelFault, type LaunchSetup } from './launch-run.ts';
 import { overlapping } from './regions.ts';
 import { texelFormat } from './texel-formats.ts';
@@ -48,8 +59,13 @@ export class Resources {
     }
   }
 
-  setUp(program: Program, launch: Launch, bytesOf: BufferBytes): LaunchSetup {
+  /** The setup's program is the one to go by: see `programFor`. */
+  setUp(lowered: Program, launch: Launch, bytesOf: BufferBytes): LaunchSetup {
     const { catalog } = this;
+    const program = orShaderError(() => programFor(catalog, launch, lowered));
+    if (program instanceof ShaderError) throw new KernelFault(program.message);
+    const isChecked = program.kernel.rules.outOfBounds === 'contained';
+    const addressed: AddressedBuffer[] = [];
     const bound = new Map<number, Uint8Array | TextureView>();
     const buffers = new Map<number, (Range & { id: number })[]>();
     for (const memory of program.memories) {
@@ -59,9 +75,15 @@ export class Resources {
       else if (type.kind === 'texture') {
         bound.set(id, new TextureView(this.texture(binding?.resource ?? 0), boundView(catalog, binding)));
       } else if (space === 'storage' || space === 'uniform') {
-        const problem = bindingProblem(catalog, launch, memory);
+        const problem = bindingProblem(catalog, launch, memory, isChecked ? leastBytes(memory, 1) : 0);
         if (problem || !binding?.range) throw new KernelFault(problem);
         buffers.set(binding.resource, [...(buffers.get(binding.resource) ?? []), { ...binding.range, id }]);
+        if (binding.group === ADDRESS_GROUP)
+          addressed.push({
+            memory,
+            start: this.addressOf(binding.resource) + BigInt(binding.range.offset),
+            size: binding.range.size,
+          });
       }
     }
     for (const [buffer, ranges] of buffers) {
@@ -70,6 +92,12 @@ export class Resources {
         for (const item of items) bound.set(item.id, bytes.subarray(item.offset - start, endOf(item) - start));
       }
     }
-    return { program, ...gridOf(catalog, launch, bytesOf), bound };
+    return { program, ...gridOf(catalog, launch, bytesOf), bound, addressed };
+  }
+
+  private addressOf(buffer: number): bigint {
+    const address = this.catalog.object<GpuBuffer['descriptor']>(buffer)?.descriptor.address;
+    if (/^\d+$/.test(address ?? '')) return BigInt(address as string);
+    throw new KernelFault(`the address of ${nameOf(objectRef(this.catalog.trace, buffer))} is not in the trace`);
   }
 }

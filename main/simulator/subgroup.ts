@@ -1,13 +1,35 @@
 /** Carries out a subgroup operation on the values that its threads have left in the exchange. */
 import { exactly } from '../ir/primitives.ts';
-import { fit, isBigInteger, type ScalarValue } from '../ir/scalars.ts';
+import { identityOf } from '../ir/lowered/lane-expansions.ts';
+import { isBigInteger, type ScalarValue } from '../ir/scalars.ts';
 import type { Instruction } from '../ir/lowered/program.ts';
 import { EXCHANGE_SLOTS } from './codegen/compile.ts';
 import type { Workgroup } from './workgroup.ts';
 
+type Lanes = Extract<Instruction, { op: 'lanes' }>;
+
 /** `active` lists threads in order, and `first` is the subgroup's lane 0. */
 export function runAcrossLanes(
-  { operation, targets }: Extract<Instruction, { op: 'lanes' }>,
+  instruction: Lanes,
+  workgroup: Workgroup,
+  active: readonly number[],
+  first: number,
+): void {
+  const { operation } = instruction;
+  const cluster = 'cluster' in operation && operation.cluster;
+  if (!cluster) return runAmong(instruction, workgroup, active, first);
+  const clusterOf = (thread: number): number => Math.floor((thread - first) / cluster);
+  for (const own of new Set(active.map(clusterOf)))
+    runAmong(
+      instruction,
+      workgroup,
+      active.filter((thread) => clusterOf(thread) === own),
+      first,
+    );
+}
+
+function runAmong(
+  { operation, targets }: Lanes,
   { exchange, longExchange }: Workgroup,
   active: readonly number[],
   first: number,
@@ -31,7 +53,7 @@ export function runAcrossLanes(
       const combine = exactly(operation.combine, scalar, scalar);
       for (const thread of active)
         results.push(results.length > 0 ? combine(results.at(-1) as ScalarValue, get(thread)) : get(thread));
-      if (operation.kind === 'exclusive') results.unshift(fit(scalar, operation.combine === '*' ? 1 : 0));
+      if (operation.kind === 'exclusive') results.unshift(identityOf(operation.combine, scalar).value);
       if (operation.kind === 'reduce') results.fill(results.at(-1) as ScalarValue);
     }
     active.forEach((thread, i) => (slots[thread * EXCHANGE_SLOTS + slot] = results[i] as ScalarValue));

@@ -1,7 +1,6 @@
 /** The threads and the memory of one workgroup at a time, and the order in which those threads run. */
 import type { Grid } from '../../shared/model.ts';
 import type { Barrier, Memory } from '../ir/lowered/program.ts';
-import { paddedSize } from '../ir/types.ts';
 import {
   DIVERGED,
   EXCHANGE_SLOTS,
@@ -14,6 +13,7 @@ import {
 } from './codegen/compile.ts';
 import type { LaunchRun } from './launch-run.ts';
 import { UNWRITTEN } from './leftovers.ts';
+import type { Region } from './regions.ts';
 import { runAcrossLanes } from './subgroup.ts';
 import { newShadow, viewsOf, type Views } from './views.ts';
 
@@ -55,7 +55,9 @@ export class Workgroup {
 
   constructor(private readonly launch: LaunchRun) {
     const { size, compiled, setup, options } = launch;
-    this.views = setup.program.memories.map((memory) => launch.views[memory.id] ?? this.ownViews(memory));
+    const isOwn = ({ members }: Region): boolean => [...members.keys()].every(({ id }) => !launch.views[id]);
+    const own = new Map(launch.regions.filter(isOwn).flatMap((region) => this.ownViews(region)));
+    this.views = setup.program.memories.map((memory) => launch.views[memory.id] ?? (own.get(memory) as Views));
     this.masks = setup.program.memories.flatMap(
       ({ id, space }) => (space === 'workgroup' && this.views[id]?.mask?.byte) || [],
     );
@@ -81,13 +83,17 @@ export class Workgroup {
     });
   }
 
-  /** Workgroup memory, or local memory. */
-  private ownViews(memory: Memory): Views {
+  /** Workgroup memory, or local memory. The variables of such a region all start at its first byte. */
+  private ownViews({ size: bytesEach, members }: Region): [Memory, Views][] {
     const { compiled, size, shifts, options } = this.launch;
-    const bytes = paddedSize(memory.type) * (memory.space === 'local' && compiled.pauses.length > 1 ? size : 1);
-    const shift = shifts[memory.id] ?? null;
-    const mask = options.flavour?.tracked?.includes(memory.id) ? new Uint8Array(bytes) : undefined;
-    return viewsOf(memory, new Uint8Array(bytes), shift === null ? null : newShadow(bytes, shift), mask);
+    const memories = [...members.keys()];
+    const [{ id, space }] = memories as [Memory];
+    const bytes = new Uint8Array(bytesEach * (space === 'local' && compiled.pauses.length > 1 ? size : 1));
+    const shift = shifts[id] ?? null;
+    const shadow = shift === null ? null : newShadow(bytes.length, shift);
+    const isTracked = memories.some((memory) => options.flavour?.tracked?.includes(memory.id));
+    const mask = isTracked ? new Uint8Array(bytes.length) : undefined;
+    return memories.map((memory) => [memory, viewsOf(memory, bytes, shadow, mask)]);
   }
 
   get id(): Grid {

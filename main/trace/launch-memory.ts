@@ -4,7 +4,10 @@ import { LIMITS } from '../../shared/limits.ts';
 import type { Grid } from '../../shared/model.ts';
 import type { Range } from '../../shared/ranges.ts';
 import { viewOf } from '../../shared/scalars.ts';
-import type { Memory } from '../ir/lowered/program.ts';
+import { ADDRESS_GROUP } from '../ir/ir.ts';
+import { lowerKernel } from '../ir/lowered/lower.ts';
+import type { Memory, Program } from '../ir/lowered/program.ts';
+import { isFollowed } from '../ir/static/accesses.ts';
 import { paddedSize, runtimeArrayOf } from '../ir/types.ts';
 import type { Api } from './api.ts';
 import type { Catalog } from './catalog.ts';
@@ -21,7 +24,28 @@ export interface SkippedGrid {
 
 export function bindingOf(catalog: Catalog, { bindingSet }: Launch, { variable }: Memory): Binding | undefined {
   const slot = variable?.slot;
-  return catalog.bindings(bindingSet).find(({ group, binding }) => group === slot?.group && binding === slot.binding);
+  const isAtSlot = ({ group, binding, element }: Binding): boolean =>
+    group === slot?.group && binding === slot.binding && element === (slot.element ?? 0);
+  return slot ? catalog.bindings(bindingSet).find(isAtSlot) : undefined;
+}
+
+/**
+ * The program with a memory for each element of its arrays of descriptors that the launch binds, and for each buffer that
+ * its addresses may lead to.
+ *
+ * @throws UnsupportedError
+ */
+export function programFor(catalog: Catalog, { bindingSet }: Launch, program: Program): Program {
+  const { kernel, usesAddresses } = program;
+  if (!usesAddresses && kernel.globals.every(({ count }) => count === undefined)) return program;
+  const descriptors = catalog
+    .bindings(bindingSet)
+    .filter((binding) => !isFollowed(kernel, binding))
+    .map(({ group, binding, element, resource }) => {
+      const name = group === ADDRESS_GROUP ? catalog.object(resource)?.label || null : null;
+      return { group, binding, element, name };
+    });
+  return lowerKernel(kernel, descriptors);
 }
 
 function askedGrid({ grid, indirect }: Launch, bytesOf: BufferBytes): Grid {
@@ -43,12 +67,16 @@ export function immediateBytes({ immediates = [] }: Launch, { type }: Memory): U
   return bytes;
 }
 
-/** Why a launch's buffer cannot hold a variable, if it cannot. */
-export function bindingProblem(catalog: Catalog, launch: Launch, memory: Memory): string | undefined {
-  const { type, variable } = memory;
-  const binding = bindingOf(catalog, launch, memory);
+/** What a binding has to hold: all of the variable, with so many elements of a runtime-sized array. */
+export function leastBytes({ type }: Memory, elements: number): number {
   const array = runtimeArrayOf(type);
-  const least = array ? array.offset + array.stride : 'size' in type ? type.size : 0;
+  return array ? array.offset + elements * array.stride : 'size' in type ? type.size : 0;
+}
+
+/** Why a launch's buffer cannot be a variable's, if it cannot. */
+export function bindingProblem(catalog: Catalog, launch: Launch, memory: Memory, least: number): string | undefined {
+  const { variable } = memory;
+  const binding = bindingOf(catalog, launch, memory);
   if (!binding?.range) return `no buffer is bound to ${variable?.name}`;
   const { offset, size } = binding.range;
   if (offset % 4 !== 0 || offset + size > catalog.bufferSize(binding.resource))

@@ -50,6 +50,8 @@ export type GpuBuffer = GpuObject<{
   readonly usage: number;
   /** Where the program binds memory itself. Commands name one resource for all the buffers that share bytes. */
   readonly memory?: { readonly allocation: Ref; readonly offset: number };
+  /** Its device address, in decimal. */
+  readonly address?: string;
 }>;
 
 export interface StoredKernel {

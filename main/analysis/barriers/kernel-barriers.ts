@@ -5,6 +5,7 @@ import type { SharedSpace } from '../../ir/ir.ts';
 import type { Barrier, Program } from '../../ir/lowered/program.ts';
 import { locateOrigin } from '../../ir/origins.ts';
 import type { Span } from '../../ir/source.ts';
+import { handsOver } from '../execution/happens-before.ts';
 import { racesIn, spaceOf, type Race } from '../execution/race-detector.ts';
 import { realDifference } from '../execution/rounding.ts';
 import type { Trial } from '../execution/trial.ts';
@@ -27,7 +28,8 @@ export interface Call {
 }
 
 const startsOf = (calls: readonly Call[]): Set<number> => new Set(calls.map(({ span }) => span.start));
-const pairOf = ({ accesses }: Race): string => accesses.map(({ site }) => site.id).join();
+const pairOf = ({ accesses, crossesWorkgroups }: Race): string =>
+  [crossesWorkgroups, ...accesses.map(({ site }) => site.id)].join();
 
 function racesWithout(trial: Trial, calls: readonly Call[]): Race[] {
   // Threads still wait there, so that they compute the same and only the verdict on their accesses changes.
@@ -88,12 +90,14 @@ export class KernelBarriers {
     const original = trial.run({ subgroupSize, observer: { barrier, subgroupBarrier: barrier } });
     const calls = this.calls.filter(({ span }) => reached.has(span.start));
     const races = racesWithout(trial, []);
-    const known = new Map(races.filter((race) => !race.crossesWorkgroups).map((race) => [pairOf(race), race.meetings]));
+    const known = new Map(races.map((race) => [pairOf(race), race.meetings]));
     // Atomic updates never race, and accesses that race already cannot start to, but a barrier may still order them.
     const mayOrderMore = races.length > 0 || trial.program.sites.some(({ isAtomic }) => isAtomic);
+    // It may gather a workgroup's writes for one thread to release.
+    const mayOrderGroups = handsOver(trial.program);
     const harmWithout = (without: readonly Call[]): string | undefined => {
       const race = racesWithout(trial, without).find(
-        (each) => !each.crossesWorkgroups && each.meetings > (known.get(pairOf(each)) ?? 0),
+        (each) => (mayOrderGroups || !each.crossesWorkgroups) && each.meetings > (known.get(pairOf(each)) ?? 0),
       );
       if (race) return describeRace(trial, race);
       const changes = mayOrderMore && changesOutput(trial, original, without, SUBGROUP_SIZES[0]);

@@ -38,7 +38,10 @@ export class Variants {
     const code = module === recorded ? (kernel?.code ?? '') : this.catalog.code(module);
     const entryPoint = reflection?.entryPoint ?? given;
     const variants = this.shaders.get(code)?.variants ?? new Map<string, Variant>();
-    const key = JSON.stringify([entryPoint, Object.entries(overrides).sort()]);
+    // Binary modules may carry one text and have been compiled with different macros.
+    const stored = this.catalog.module(module);
+    const build = typeof stored === 'string' ? '' : Buffer.from(stored).toString('latin1');
+    const key = JSON.stringify([entryPoint, Object.entries(overrides).sort()]) + build;
     const variant = variants.get(key) ?? { name: kernelName(this.catalog, id), entryPoint, isLaunched: false };
     this.shaders.set(code, { module, variants: variants.set(key, variant) });
     this.byKernel.set(id, variant);

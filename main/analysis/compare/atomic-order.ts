@@ -1,6 +1,7 @@
 import type { Command } from '../../trace/operations.ts';
 import { ShaderError } from '../../ir/error.ts';
 import type { Kernel } from '../../ir/ir.ts';
+import { isFloat } from '../../ir/types.ts';
 import { walk } from '../../ir/walk.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { originsOf } from '../../trace/origins.ts';
@@ -8,7 +9,7 @@ import { originsOf } from '../../trace/origins.ts';
 /** How many launches back a value is followed. */
 const MOST_FOLLOWED = 2000;
 
-/** Whether a correct run of this kernel can come out differently: an append, or a float sum by compare-and-swap. */
+/** Whether a correct run of this kernel can come out differently: an append, or a sum of floats. */
 export function usesAtomicOrder({ functions }: Kernel): boolean {
   let depends = false;
   walk(
@@ -16,7 +17,8 @@ export function usesAtomicOrder({ functions }: Kernel): boolean {
     (node, parent) => {
       if (node.kind !== 'atomic' || node.operation === 'load' || node.operation === 'store') return;
       // The others leave the same integer in any order, though each returns a different one.
-      const isOrdered = node.operation === 'exchange' || node.operation === 'compare';
+      const isOrdered =
+        node.operation === 'exchange' || node.operation === 'compare' || (node.operation === '+' && isFloat(node.type));
       depends ||= isOrdered || parent?.kind !== 'evaluate';
     },
   );

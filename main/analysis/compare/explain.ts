@@ -6,7 +6,8 @@ import type { LaunchCommand } from '../../trace/commands.ts';
 import { findSubmit } from '../../trace/host-calls.ts';
 import type { Binding, Command } from '../../trace/operations.ts';
 import { RECORDING } from '../../trace/runs.ts';
-import { findAccesses } from '../../ir/static/accesses.ts';
+import type { Kernel } from '../../ir/ir.ts';
+import { findAccesses, isFollowed } from '../../ir/static/accesses.ts';
 import { orShaderError, ShaderError } from '../../ir/error.ts';
 import { dependsOnAtomicOrder } from './atomic-order.ts';
 import type { Catalog } from '../../trace/catalog.ts';
@@ -36,7 +37,7 @@ export function describeValues({ left, right }: RunPair, name: string, differenc
 function mayRead(catalog: Catalog, kernel: number, { group, binding }: Binding): boolean {
   const program = catalog.typedKernel(kernel);
   const found = program instanceof ShaderError ? program : orShaderError(() => findAccesses(program));
-  if (found instanceof ShaderError) return true;
+  if (found instanceof ShaderError || !isFollowed(program as Kernel, { group, binding })) return true;
   return found.accesses.some(
     ({ kind, variable: { slot } }) => kind === 'load' && slot?.group === group && slot.binding === binding,
   );

@@ -5,7 +5,7 @@
 import type { Observer, SourceStep } from '../../simulator/flavour.ts';
 import { KernelFault } from '../../simulator/launch-run.ts';
 import type { SharedSpace } from '../../ir/ir.ts';
-import { everyInstruction, type Barrier, type AccessSite } from '../../ir/lowered/program.ts';
+import { everyInstruction, sitesOf, type Barrier, type AccessSite } from '../../ir/lowered/program.ts';
 import type { Span } from '../../ir/source.ts';
 import { spaceOf, type Race } from './race-detector.ts';
 import type { Trial } from './trial.ts';
@@ -84,7 +84,7 @@ export function planBarriers(trial: Trial, races: readonly [Race, ...Race[]]): B
   const order = new Map<SourceStep | AccessSite, number>();
   for (const instruction of everyInstruction(trial.program.body)) {
     if (instruction.op === 'step') order.set(instruction, order.size);
-    else if ('site' in instruction) order.set(instruction.site, order.size);
+    else for (const site of sitesOf(trial.program, instruction)) order.set(site, order.size);
   }
   const positionOf = (item: SourceStep | AccessSite): number => order.get(item) ?? 0;
   const uniform = steps

@@ -74,7 +74,7 @@ export class LaunchInputs {
     for (const { resource } of catalog.uses(operation))
       if (this.unknownTextures.has(resource)) throw this.missing(resource);
     const setup = this.resources.setUp(program, operation, (buffer, range) => this.read(buffer, range, position));
-    const nulled = nulledMemories(catalog, program, operation, this.rule);
+    const nulled = nulledMemories(catalog, setup.program, operation, this.rule);
     const unwritten = this.hasStarted || position === 0 ? this.unwritten.masksFor(operation, setup) : undefined;
     return { ...setup, unwritten, nulled: nulled.length > 0 ? nulled : undefined };
   }

@@ -1,6 +1,6 @@
 /**
  * Finds the accesses that no barrier orders, byte by byte. It goes by barriers alone, so the order in which
- * the threads happened to run makes no difference.
+ * the threads happened to run makes no difference. hand-overs.ts then drops what a lock or a flag orders.
  */
 import type { Observer } from '../../simulator/flavour.ts';
 import type { ThreadId } from '../../simulator/host.ts';
@@ -10,6 +10,8 @@ import { MOST_THREADS, type Workgroup } from '../../simulator/workgroup.ts';
 import type { SharedSpace } from '../../ir/ir.ts';
 import { atomicRoles } from '../../ir/lowered/atomic-roles.ts';
 import { isShared, type Barrier, type Memory, type Program, type AccessSite } from '../../ir/lowered/program.ts';
+import { withoutHandOvers } from './hand-overs.ts';
+import { handsOver } from './happens-before.ts';
 import type { Trial } from './trial.ts';
 
 export interface RaceAccess extends ThreadId {
@@ -34,6 +36,8 @@ export interface Race {
   readonly crossesWorkgroups: boolean;
   /** The highest of the two threads' numbers XORed, which tells how large a subgroup holds both. */
   spread: number;
+  /** A release and an acquire order the two, but one is not coherent. */
+  readonly lacksOnlyCoherence?: boolean;
 }
 
 const [IGNORED, READS, WRITES, UPDATES] = [0, 1, 2, 3];
@@ -304,7 +308,8 @@ export function findRaces(trial: Trial, screened: LaunchRun, options: Partial<Ru
   const observer = new RaceDetector(program, suspects, screened.subgroupSize);
   const observed = suspects.flatMap(({ members }) => Array.from(members.keys(), ({ id }) => id));
   trial.run({ ...options, observer, flavour: { observed } });
-  return [...observer.races.values()];
+  const races = [...observer.races.values()];
+  return races.length > 0 && handsOver(program) ? withoutHandOvers(trial, screened, races, options) : races;
 }
 
 /** Screens, and then looks closer. */

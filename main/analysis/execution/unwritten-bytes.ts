@@ -22,8 +22,6 @@ export class UnwrittenBytes {
   masksFor(launch: Launch, { program, bound }: LaunchSetup): Map<number, Uint8Array> {
     const { catalog } = this;
     const masks = new Map<number, Uint8Array>();
-    // A store through a device address is not followed.
-    if (catalog.bindings(launch.bindingSet).some(({ group }) => group < 0)) return masks;
     for (const { size, members } of regionsOf(program, bound)) {
       let mask: Uint8Array | null | undefined;
       for (const [memory, start] of members) {

@@ -1,6 +1,6 @@
 /** Kernels as the checks read them. */
 import type { FindingLocation, Slot } from '../../../shared/findings.ts';
-import { findAccesses, type KernelAccesses } from '../../ir/static/accesses.ts';
+import { findAccesses, isFollowed, type KernelAccesses } from '../../ir/static/accesses.ts';
 import { orShaderError, ShaderError } from '../../ir/error.ts';
 import type { Kernel, Variable } from '../../ir/ir.ts';
 import { locateOrigin, originAt } from '../../ir/origins.ts';
@@ -9,7 +9,9 @@ import { declarationAt, type Catalog, type KernelSource } from '../../trace/cata
 
 /** What a kernel does with one slot. */
 export interface SlotUse extends KernelAccesses {
+  /** The first, where the slot has several that are views of the same bytes. */
   readonly variable: Variable;
+  readonly hasOtherViews: boolean;
 }
 
 export class CompiledKernel {
@@ -18,11 +20,14 @@ export class CompiledKernel {
   constructor(readonly ir: Kernel) {
     const { accesses, consumptions } = findAccesses(ir);
     for (const variable of ir.globals) {
-      if (!variable.slot) continue;
+      if (!variable.slot || !isFollowed(ir, variable.slot)) continue;
+      const other = this.useOf(variable.slot);
+      const isOwn = (part: { variable: Variable }): boolean => part.variable === variable;
       this.slots.set(slotName(variable.slot), {
-        variable,
-        accesses: accesses.filter((access) => access.variable === variable),
-        consumptions: consumptions.filter((consumption) => consumption.variable === variable),
+        variable: other?.variable ?? variable,
+        hasOtherViews: !!other,
+        accesses: [...(other?.accesses ?? []), ...accesses.filter(isOwn)],
+        consumptions: [...(other?.consumptions ?? []), ...consumptions.filter(isOwn)],
       });
     }
   }

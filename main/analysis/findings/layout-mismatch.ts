@@ -5,6 +5,7 @@ import type { Range } from '../../../shared/ranges.ts';
 import type { LaunchCommand } from '../../trace/commands.ts';
 import type { Binding, Command, Launch, Use } from '../../trace/operations.ts';
 import { listBufferBindings } from '../../trace/surveys.ts';
+import { isFollowed } from '../../ir/static/accesses.ts';
 import { isStored } from '../../ir/types.ts';
 import { declarationAt } from '../../trace/catalog.ts';
 import { kernelName } from '../../trace/describe.ts';
@@ -72,6 +73,9 @@ export class LayoutMismatches implements FindingSource {
     for (const { accesses, binding } of slots) {
       if (accesses.some(({ kind }) => kind === 'store')) this.host.writeOnDevice(binding.resource, binding.range);
     }
+    for (const { resource, range, kernelAccess, ...slot } of catalog.bindings(operation.bindingSet))
+      if (range && kernelAccess?.includes('write') && !isFollowed(kernel.ir, slot))
+        this.host.writeOnDevice(resource, range);
     return true;
   }
 
@@ -95,6 +99,7 @@ export class LayoutMismatches implements FindingSource {
         binding: { ...binding, range },
         isSuspect:
           !isTranslated &&
+          !use.hasOtherViews &&
           (shape.gaps.length > 0 || hasFragileStride(shape.array) || use.consumptions.some(isIntegerUse)),
         get data() {
           return host.dataIn(resource, range);

@@ -198,12 +198,9 @@ export function observedParts(
     (markers[2 * id + Number(isSame)] ??= marker(program.sites[id] as AccessSite, isSame))(offset);
   const run = trial.run({ observer: { access }, flavour: { observed: followed.map(({ id }) => id) } });
 
-  const unfollowed = new Set([
-    ...program.memories.flatMap((memory) => (followed.includes(memory) ? [] : (bindings[memory.id]?.resource ?? []))),
-    ...catalog
-      .bindings(operation.bindingSet)
-      .flatMap(({ group, element, resource }) => (group < 0 || element > 0 ? resource : [])),
-  ]);
+  const unfollowed = new Set(
+    program.memories.flatMap((memory) => (followed.includes(memory) ? [] : (bindings[memory.id]?.resource ?? []))),
+  );
   const rest = declaredParts(catalog, command, queue).filter(
     ({ resource, touch }) => touch.isSure || !run.isDone || unfollowed.has(resource),
   );

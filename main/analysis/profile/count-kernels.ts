@@ -40,12 +40,13 @@ export async function countKernels(
     const program = loweredProgram(catalog, command.operation.kernel);
     if (program instanceof ShaderError)
       return { ...none, problem: `Kernelscope cannot run the shader: ${program.message}.` };
-    const observer = new LineCounter(
-      program,
-      program.kernel.workgroupSize.reduce((product, length) => product * length),
-    );
+    let observer: LineCounter | undefined;
     try {
       const trial = new Trial(inputs.setUp(command, program), limits);
+      observer = new LineCounter(
+        trial.program,
+        program.kernel.workgroupSize.reduce((product, length) => product * length),
+      );
       const counted = trial.start({ observer, flavour: { observed: observer.observed } });
       none.workgroups = counted.workgroups;
       reportRedundantAccesses(new Examined(catalog, ledger, command, trial, counted));
@@ -53,7 +54,7 @@ export async function countKernels(
       return { ...none, workgroupsCounted: counted.finished, lines: observer.lines(), problem: null };
     } catch (error) {
       if (!(error instanceof KernelFault)) throw error;
-      return { ...none, lines: observer.lines(), problem: `Counting stopped: ${error.message}.` };
+      return { ...none, lines: observer?.lines() ?? [], problem: `Counting stopped: ${error.message}.` };
     }
   };
 

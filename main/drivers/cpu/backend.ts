@@ -149,7 +149,7 @@ export class CpuBackend implements Backend {
       subgroupSize,
       seed: settings.seed,
       workLimit: settings.workLimit,
-      flavour: { nulled: nulledMemories(this.catalog, program, launch, settings) },
+      flavour: { nulled: nulledMemories(this.catalog, setup.program, launch, settings) },
     });
   }
 

@@ -10,7 +10,7 @@ import type { BufferRange, Launch } from '../../trace/operations.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Backend, Work } from '../../replay/backend.ts';
 import { Clocks, SPIN_STEPS } from '../../replay/clocks.ts';
-import { bindingOf, bindingProblem, gridOf, immediateBytes } from '../../trace/launch-memory.ts';
+import { bindingOf, bindingProblem, leastBytes, gridOf, immediateBytes } from '../../trace/launch-memory.ts';
 import { cannotRun, loweredPrograms } from '../../replay/lowered-programs.ts';
 import { substituteKey } from '../../replay/schedule.ts';
 import { resourcesOf, type Survey } from '../../replay/survey.ts';
@@ -88,7 +88,10 @@ export class CudaBackend implements Backend {
         .filter(({ kernel }) => kernel === id)
         .flatMap((launch) =>
           program.memories.map(
-            (memory) => memory.variable?.slot && memory.space !== 'texture' && bindingProblem(catalog, launch, memory),
+            (memory) =>
+              memory.variable?.slot &&
+              memory.space !== 'texture' &&
+              bindingProblem(catalog, launch, memory, leastBytes(memory, 0)),
           ),
         );
       const obstacle = cudaProblem(program) ?? unbound.find(Boolean);

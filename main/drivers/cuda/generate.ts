@@ -9,14 +9,17 @@ import {
   type Instruction,
   type Program,
 } from '../../ir/lowered/program.ts';
+import { isLeftToLaunch } from '../../ir/lowered/descriptors.ts';
+import { identityOf } from '../../ir/lowered/lane-expansions.ts';
 import { locate } from '../../ir/source.ts';
 import { HELPERS, PROVIDED_BY } from './helpers.ts';
 import {
   accessCode,
   clearCode,
   constantDeclaration,
+  fenceCode,
   lengthName,
-  ownDeclaration,
+  ownDeclarations,
   parameterList,
   zeroCode,
 } from './memory-code.ts';
@@ -50,7 +53,7 @@ function hasLanes(body: readonly Instruction[]): boolean {
 
 /** Waiting orders memory among those who wait, so only a wider order needs a fence too. */
 function barrierCode({ waitsFor, scope }: Barrier, mask: string): string[] {
-  const fence = scope === 'device' ? '__threadfence();' : '__threadfence_block();';
+  const fence = fenceCode(scope);
   if (!waitsFor) return [fence];
   const wait = waitsFor === 'workgroup' ? '__syncthreads();' : `__syncwarp(${mask});`;
   return scope === waitsFor || scope === 'subgroup' ? [wait] : [fence, wait];
@@ -74,12 +77,15 @@ function lanesCode({ operation, targets, args }: Extract<Instruction, { op: 'lan
       );
     }
     const { scalar } = target;
-    if (scalar === 'bool') return assigned(`__${operation.combine === '&' ? 'all' : 'any'}_sync(${mask}, ${value})`);
+    const { cluster = WARP_SIZE } = operation;
+    const among = cluster < WARP_SIZE ? `(${mask} & ${2 ** cluster - 1}u << (thread & ${WARP_SIZE - cluster}))` : mask;
+    if (scalar === 'bool' && operation.kind === 'reduce' && operation.combine !== '^')
+      return assigned(`__${operation.combine === '&' ? 'all' : 'any'}_sync(${among}, ${value})`);
     const type = C_TYPES[scalar];
     const combine = `[](${type} a, ${type} b) -> ${type} { return ${operationCode(operation.combine, [target, target], scalar, ['a', 'b'])}; }`;
-    const identity = atomCode({ scalar, value: operation.combine === '*' ? 1 : 0 });
+    const identity = atomCode(identityOf(operation.combine, scalar));
     return assigned(
-      `combine_lanes<${operation.kind.toUpperCase()}>(${mask}, thread % ${WARP_SIZE}, ${value}, ${identity}, ${combine})`,
+      `combine_lanes<${operation.kind.toUpperCase()}>(${among}, thread % ${WARP_SIZE}, ${value}, ${identity}, ${combine})`,
     );
   });
 }
@@ -196,7 +202,9 @@ function helpersFor(code: string): string[] {
 }
 
 /** Why a kernel cannot become CUDA, if it cannot. */
-export function cudaProblem({ memories, sites, kernel }: Program): string | undefined {
+export function cudaProblem({ memories, sites, kernel, usesAddresses }: Program): string | undefined {
+  if (usesAddresses) return 'it uses device addresses';
+  if (kernel.globals.some(isLeftToLaunch)) return 'it has an array of descriptors whose length the launch decides';
   if (memories.some(({ space }) => space === 'texture')) return 'it uses a texture';
   if (sites.some(({ isAtomic, bytes }) => isAtomic && bytes < 4)) return 'it has an atomic of under 32 bits';
   return (kernel.subgroupSize ?? WARP_SIZE) === WARP_SIZE
@@ -214,7 +222,7 @@ export function generateCuda(program: Program, signature: Signature): string {
       ? ''
       : `thread >= ${threads - (threads % WARP_SIZE)} ? ${2 ** (threads % WARP_SIZE) - 1}u : `;
   const body = [
-    ...memories.filter(({ space }) => space === 'workgroup' || space === 'local').map(ownDeclaration),
+    ...ownDeclarations(memories),
     ...registerDeclarations(program),
     `const unsigned thread = ${y * z === 1 ? 'threadIdx.x' : `threadIdx.x + ${x} * (threadIdx.y + ${y} * threadIdx.z)`};`,
     ...(hasLanes(program.body) ? [`const unsigned mask0 = ${lastWarp}~0u;`, 'int leaving = -1;'] : []),

@@ -1,8 +1,16 @@
 /** CUDA C++ for a kernel's memory: its declarations, and loads, stores and atomics that are safe out of bounds. */
 import { viewOf } from '../../../shared/scalars.ts';
+import type { ThreadScope } from '../../ir/ir.ts';
 import { bitsOf, bytesOf, unsignedOf, type AnyScalar } from '../../ir/scalars.ts';
-import { constantBytes, type Atom, type Instruction, type Memory, type MemoryPlace } from '../../ir/lowered/program.ts';
-import { paddedSize } from '../../ir/types.ts';
+import {
+  constantBytes,
+  targetsOf,
+  type Atom,
+  type Instruction,
+  type Memory,
+  type MemoryPlace,
+} from '../../ir/lowered/program.ts';
+import { paddedSize, runtimeArrayOf } from '../../ir/types.ts';
 import { atomCode, C_TYPES, operationCode } from './scalar-code.ts';
 import type { Signature } from './signature.ts';
 
@@ -31,7 +39,9 @@ export function lengthName({ lengths }: Signature, memory: Memory): string {
 export function parameterList(signature: Signature, isWritten: (memory: Memory) => boolean): string[] {
   const pointers = signature.buffers.map((memory) => {
     const slot = memory.variable?.slot;
-    const note = slot ? `/* @group(${Number(slot.group)}) @binding(${Number(slot.binding)}) */` : '/* immediates */';
+    const note = slot
+      ? `/* @group(${Number(slot.group)}) @binding(${Number(slot.binding)})${slot.element === undefined ? '' : `[${Number(slot.element)}]`} */`
+      : '/* immediates */';
     return `${note} ${isWritten(memory) ? '' : 'const '}char* ${signature.restricted.has(memory) ? '__restrict__ ' : ''}memory${memory.id}`;
   });
   return [...pointers, ...signature.lengths.map(([memory]) => `const unsigned ${lengthName(signature, memory)}`)];
@@ -43,8 +53,18 @@ export function constantDeclaration(memory: Memory): string {
   return `__device__ __align__(16) const unsigned memory${memory.id}[] = {${words.join(', ')}};`;
 }
 
-export function ownDeclaration({ id, space, type }: Memory): string {
-  return `${space === 'workgroup' ? '__shared__ ' : ''}__align__(16) unsigned memory${id}[${paddedSize(type) / 4}];`;
+/** Workgroup memory and local memory. Of the variables that overlay each other, the largest holds the rest. */
+export function ownDeclarations(memories: readonly Memory[]): string[] {
+  const own = memories.filter(({ space }) => space === 'workgroup' || space === 'local');
+  const [largest, ...others] = own
+    .filter(({ variable }) => variable?.isOverlaid)
+    .sort((a, b) => paddedSize(b.type) - paddedSize(a.type));
+  const array = ({ id, space, type }: Memory): string =>
+    `${space === 'workgroup' ? '__shared__ ' : ''}__align__(16) unsigned memory${id}[${Math.max(1, paddedSize(type) / 4)}];`;
+  return [
+    ...own.filter((memory) => !others.includes(memory)).map(array),
+    ...others.map(({ id }) => `unsigned* const memory${id} = memory${largest?.id};`),
+  ];
 }
 
 /** With `first` and `step`, the threads of a workgroup share the work. */
@@ -88,25 +108,41 @@ function inBounds(
 ): string {
   const { place, site } = access;
   const stored = scalar === 'bool' ? 'unsigned' : C_TYPES[scalar];
+  const qualifier = site.isAtomic || site.isCoherent ? 'volatile ' : '';
   if (access.op === 'update') return `${atomCode(access.target)} = ${updateCode(access)};`;
   const atoms = access.op === 'load' ? access.targets : access.args;
   const move = (atom: Atom, cell: string): string =>
     access.op === 'load' ? `${atomCode(atom)} = ${cell};` : `${cell} = ${atomCode(atom)};`;
-  if (atoms.length === 1)
-    return move(atoms[0] as Atom, `*${pointer(place, `${site.isAtomic ? 'volatile ' : ''}${stored}`)}`);
+  if (atoms.length === 1) return move(atoms[0] as Atom, `*${pointer(place, `${qualifier}${stored}`)}`);
   const moves = atoms.map((atom, i) => move(atom, `v->c[${i}]`));
   const alignment = alignmentOf(signature, place, atoms.length * bytesOf(scalar));
-  return `auto* v = ${pointer(place, `Vec<${stored}, ${atoms.length}, ${alignment}>`)}; ${moves.join(' ')}`;
+  return `auto* v = ${pointer(place, `${qualifier}Vec<${stored}, ${atoms.length}, ${alignment}>`)}; ${moves.join(' ')}`;
+}
+
+export function fenceCode(scope: ThreadScope): string {
+  return scope === 'device' ? '__threadfence();' : '__threadfence_block();';
+}
+
+/** One more than the length, where an access lies within what is bound of one more element. */
+function partElement({ tails }: Signature, { place, site }: Extract<Instruction, { place: MemoryPlace }>): string {
+  const tail = tails?.get(place.memory) ?? 0;
+  const end = place.offset - (runtimeArrayOf(place.memory.type)?.offset ?? 0) + site.bytes;
+  if (end > tail) return '';
+  const terms = place.indices.slice(1).map(({ value, stride }) => ` + unsigned(${atomCode(value)}) * ${stride}ull`);
+  return ` + (${end}${terms.join('')} <= ${tail})`;
 }
 
 export function accessCode(signature: Signature, access: Extract<Instruction, { place: MemoryPlace }>): string {
   const { memory, indices } = access.place;
-  const targets = access.op === 'load' ? access.targets : access.op === 'update' ? [access.target] : [];
+  const targets = targetsOf(access);
   const { scalar } = (targets[0] ?? ('args' in access && access.args[0])) as Atom;
   const tests = indices.map(
-    ({ value, count }) => `unsigned(${atomCode(value)}) < ${count ?? lengthName(signature, memory)}`,
+    ({ value, count }) =>
+      `unsigned(${atomCode(value)}) < ${count ?? lengthName(signature, memory) + partElement(signature, access)}`,
   );
-  const inside = `{ ${inBounds(signature, access, scalar)} }`;
+  const { releases = [], acquires = [], scope = 'device' } = access.site.ordering ?? {};
+  const [before, after] = [releases, acquires].map((spaces) => (spaces.length > 0 ? fenceCode(scope) : ''));
+  const inside = `{ ${[before, inBounds(signature, access, scalar), after].filter(Boolean).join(' ')} }`;
   if (tests.length === 0) return inside;
   return `if (${tests.join(' && ')}) ${inside}${targets.length > 0 ? ` else { ${zeroCode(targets)} }` : ''}`;
 }

@@ -1,6 +1,6 @@
 /** What a trace proves about all the launches of a kernel, which its CUDA may therefore rely on. */
 import type { Catalog } from '../../trace/catalog.ts';
-import { bindingOf } from '../../trace/launch-memory.ts';
+import { bindingOf, leastBytes } from '../../trace/launch-memory.ts';
 import type { Launch } from '../../trace/operations.ts';
 import type { Memory, Program } from '../../ir/lowered/program.ts';
 import { runtimeArrayOf, runtimeLength } from '../../ir/types.ts';
@@ -14,6 +14,8 @@ export interface Signature {
   readonly starts: ReadonlyMap<Memory, number>;
   /** One length parameter for each set of runtime-sized arrays that are always as long as each other. */
   readonly lengths: readonly (readonly [Memory, ...Memory[]])[];
+  /** The bytes that every launch binds after an array's last whole element, where the language lets a kernel use them. */
+  readonly tails?: ReadonlyMap<Memory, number>;
 }
 
 export function arrayLengthIn(catalog: Catalog, launch: Launch, memory: Memory): number {
@@ -29,7 +31,7 @@ export function signatureOf(catalog: Catalog, program: Program, launches: readon
 
   // `__restrict__` would let a thread keep a value in a register while another thread changes it.
   const carriesMessages = (memory: Memory): boolean =>
-    sitesOf(memory).some(({ isAtomic }) => isAtomic) ||
+    sitesOf(memory).some(({ isAtomic, isCoherent }) => isAtomic || isCoherent) ||
     (isWritten(memory) && program.barriers.length > 0 && sitesOf(memory).some(({ kind }) => kind === 'load'));
   const overlaps = (a: Memory, b: Memory): boolean =>
     (isWritten(a) || isWritten(b)) &&
@@ -47,5 +49,15 @@ export function signatureOf(catalog: Catalog, program: Program, launches: readon
   const startsOf = (memory: Memory): number =>
     launches.reduce((all, launch) => all | (bindingOf(catalog, launch, memory)?.range?.offset ?? 0), 0);
   const starts = new Map(buffers.map((memory) => [memory, startsOf(memory)]));
-  return { buffers, restricted: new Set(restricted), starts, lengths: [...alike.values()] };
+  const tailOf = (memory: Memory): number =>
+    launches.reduce(
+      (least, launch) => {
+        const bytes = bindingOf(catalog, launch, memory)?.range?.size ?? 0;
+        return Math.min(least, bytes - leastBytes(memory, arrayLengthIn(catalog, launch, memory)));
+      },
+      leastBytes(memory, 1),
+    );
+  const arrays = program.kernel.rules.outOfBounds === 'undefined' ? [...alike.values()].flat() : [];
+  const tails = new Map(arrays.map((memory) => [memory, tailOf(memory)]));
+  return { buffers, restricted: new Set(restricted), starts, lengths: [...alike.values()], tails };
 }

@@ -45,7 +45,12 @@ export class Addresses {
     return 'value' in atom ? this.of('literal', [Number(atom.value)]) : (this.numbers.get(atom) ?? null);
   }
 
-  private ofPlace({ memory, offset, indices }: MemoryPlace): number | null {
-    return this.of('place', [memory.id, offset, ...indices.map(({ value }) => this.ofAtom(value))]);
+  private ofPlace({ memory, offset, indices, from }: MemoryPlace): number | null {
+    return this.of('place', [
+      from ? this.ofAtom(from.address) : -1,
+      memory.id,
+      offset,
+      ...indices.map(({ value }) => this.ofAtom(value)),
+    ]);
   }
 }

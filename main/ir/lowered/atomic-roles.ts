@@ -1,14 +1,22 @@
 /** What a kernel does with the values of its atomics, found by following data and control from each. */
 import { Addresses } from './addresses.ts';
-import type { Atom, Instruction, Memory, Program, AccessSite } from './program.ts';
+import {
+  everyInstruction,
+  sitesOf,
+  type Atom,
+  type Instruction,
+  type Memory,
+  type Program,
+  type AccessSite,
+} from './program.ts';
 
 export interface AtomicRoles {
   /** Loops that end on the value of an atomic inside them, and so may be waiting for another thread. */
   readonly pollingLoops: ReadonlySet<number>;
   /**
    * Atomic loads and stores that are meant to be unordered: a load that polls, or that feeds or guards an update of the
-   * same address; a store that such an update guards, as in releasing a lock or resetting a counter; and a load of what
-   * has just been waited for.
+   * same address; a store that such an update guards, as in releasing a lock or resetting a counter; a load of what
+   * has just been waited for; and any that releases or acquires.
    */
   readonly deliberate: ReadonlySet<AccessSite>;
   /** Other accesses that an atomic guards or makes wait, as if it ordered them. */
@@ -134,6 +142,11 @@ export function atomicRoles(program: Program): AtomicRoles {
   const flow = new Flow(new Addresses(body));
   flow.follow(body, NONE);
   const { pollingLoops, deliberate, waitedFor } = flow;
+  for (const instruction of everyInstruction(body)) {
+    const [first, ...others] = sitesOf(program, instruction);
+    if (first?.ordering?.releases.length || first?.ordering?.acquires.length) deliberate.add(first);
+    for (const set of [deliberate, waitedFor]) if (first && set.has(first)) for (const site of others) set.add(site);
+  }
   known.set(program, (roles = { pollingLoops, deliberate, waitedFor }));
   return roles;
 }

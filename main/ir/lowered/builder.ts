@@ -29,6 +29,7 @@ export class Builder extends Arithmetic {
   readonly memories: Memory[] = [];
   readonly sites: AccessSite[] = [];
   readonly barriers: Barrier[] = [];
+  readonly fences: Barrier[] = [];
   readonly loops: Span[] = [];
   usesSubgroups = false;
   /** Of the expression being lowered. */
@@ -86,7 +87,7 @@ export class Builder extends Arithmetic {
     return memory;
   }
 
-  site(described: Pick<AccessSite, 'kind' | 'isAtomic' | 'memory' | 'name' | 'bytes' | 'cellBytes'>): AccessSite {
+  site(described: Omit<AccessSite, 'id' | 'span' | 'callers' | 'loop'>): AccessSite {
     if (described.memory && isShared(described.memory.space)) this.barrierRun = null;
     const site = {
       ...described,
@@ -95,7 +96,7 @@ export class Builder extends Arithmetic {
       callers: this.callers,
       loop: this.innermostLoop,
     };
-    this.sites.push(site);
+    this.limit(this.sites.push(site));
     return site;
   }
 
@@ -129,11 +130,11 @@ export class Builder extends Arithmetic {
   }
 
   barrier(semantics: BarrierSemantics, isImplicit = false): void {
-    const { name, waitsFor, scope } = semantics;
+    const { waitsFor } = semantics;
     const orders = (this.barrierRun ??= new BarrierRun()).add(semantics);
-    const barrier = { name, waitsFor, scope, orders, span: this.span, isImplicit, sitesBefore: this.sites.length };
+    const barrier = { ...semantics, orders, span: this.span, isImplicit, sitesBefore: this.sites.length };
     this.usesSubgroups ||= waitsFor === 'subgroup';
-    if (waitsFor) this.barriers.push(barrier);
+    (waitsFor ? this.barriers : this.fences).push(barrier);
     this.emit({ op: 'barrier', barrier });
   }
 

@@ -2,10 +2,11 @@
 import { literal } from './arithmetic.ts';
 import { isSubgroupBuiltin, SUBGROUP_BUILTINS, type BuiltinName, type Expansion } from '../builtins.ts';
 import { unsupported } from '../error.ts';
-import { workgroupBarrier, type BuiltinInput, type Kernel, type Update } from '../ir.ts';
+import { workgroupBarrier, type BuiltinInput, type Expression, type Kernel } from '../ir.ts';
 import type { TextureType, Type } from '../types.ts';
 import type { Builder } from './builder.ts';
-import { accessTo, load, registersFor, type Lowered } from './places.ts';
+import { eachElement } from './descriptors.ts';
+import { access, load, registersFor, type Lowered } from './places.ts';
 import { atomsOf, type Atom, type MemoryPlace, type Register, type Tree } from './program.ts';
 
 const ZERO = literal('u32', 0);
@@ -13,17 +14,17 @@ const AXES = [0, 1, 2];
 
 export function atomic(
   b: Builder,
-  operation: 'load' | 'store' | Update,
+  { operation, ordering }: Extract<Expression, { kind: 'atomic' }>,
   place: MemoryPlace,
   args: readonly Atom[],
 ): Tree {
   if (operation === 'store') {
-    b.emit({ op: 'store', args, ...accessTo(b, place, 'store', true) });
+    access(b, place, { op: 'store', args }, { ordering });
     return [];
   }
-  const target = registersFor(b, place.type) as Register;
-  if (operation === 'load') b.emit({ op: 'load', targets: [target], ...accessTo(b, place, 'load', true) });
-  else b.emit({ op: 'update', target, update: operation, args, ...accessTo(b, place, 'update', true) });
+  const target = args[0] ? b.register(args[0].scalar) : (registersFor(b, place.type) as Register);
+  if (operation === 'load') access(b, place, { op: 'load', targets: [target] }, { ordering });
+  else access(b, place, { op: 'update', target, update: operation, args }, { ordering });
   return operation === 'compare' ? [target, b.op('==', target, args[0] ?? 0)] : target;
 }
 
@@ -34,13 +35,14 @@ function uniformLoad(b: Builder, name: BuiltinName, place: MemoryPlace): Lowered
   return value;
 }
 
-function texture(b: Builder, name: BuiltinName, { memory }: MemoryPlace, args: readonly Tree[], result: Type): Tree {
-  const type = memory.type as TextureType;
+function texture(b: Builder, name: BuiltinName, place: MemoryPlace, args: readonly Tree[], result: Type): Tree {
+  const type = place.memory.type as TextureType;
   if (type.multisampled || type.usage === 'depth' || type.usage === 'external') unsupported(b.span, type.name);
   const four = (scalar: Atom['scalar']): Register[] => [0, 1, 2, 3].map(() => b.register(scalar));
   if (name !== 'textureLoad' && name !== 'textureStore') {
     const sizes = four('u32');
-    b.emit({ op: 'texture-size', targets: sizes, memory, level: (args[0] as Atom | undefined) ?? ZERO });
+    const level = (args[0] as Atom | undefined) ?? ZERO;
+    eachElement(b, place, 'load', sizes, ({ memory }) => b.emit({ op: 'texture-size', targets: sizes, memory, level }));
     if (name !== 'textureDimensions') return sizes[name === 'textureNumLayers' ? 2 : 3] as Atom;
     return result.kind === 'vector' ? sizes.slice(0, result.count) : (sizes[0] as Atom);
   }
@@ -50,15 +52,19 @@ function texture(b: Builder, name: BuiltinName, { memory }: MemoryPlace, args: r
   const isLoad = name === 'textureLoad';
   const level = isLoad ? ((rest[0] as Atom | undefined) ?? ZERO) : ZERO;
   const targets = isLoad ? four(type.channel.scalar) : [];
-  const site = b.site({
-    kind: isLoad ? 'load' : 'store',
-    isAtomic: false,
-    memory,
-    name: memory.variable?.name ?? '',
-    bytes: 0,
-    cellBytes: 1,
+  const kind = isLoad ? 'load' : 'store';
+  eachElement(b, place, kind, targets, ({ memory, isCoherent }) => {
+    const site = b.site({
+      kind,
+      isAtomic: false,
+      isCoherent,
+      memory,
+      name: memory.variable?.name ?? '',
+      bytes: 0,
+      cellBytes: 1,
+    });
+    b.emit({ op: 'texel', targets, args: [x, y, layer, level, ...(isLoad ? [] : atomsOf(rest))], site });
   });
-  b.emit({ op: 'texel', targets, args: [x, y, layer, level, ...(isLoad ? [] : atomsOf(rest))], site });
   return targets;
 }
 
@@ -68,7 +74,7 @@ export function callBuiltin(b: Builder, name: BuiltinName, args: readonly Lowere
   if (name === 'workgroupUniformLoad') return uniformLoad(b, name, place);
   if (name !== 'arrayLength') return texture(b, name, place, rest, result);
   const target = b.register('u32');
-  b.emit({ op: 'length', target, memory: place.memory });
+  eachElement(b, place, 'load', [target], ({ memory }) => b.emit({ op: 'length', target, memory }));
   return target;
 }
 

@@ -8,7 +8,8 @@ function consumed(instruction: Instruction): readonly Atom[] {
     instruction.op === 'set'
       ? instruction.primitive === 'move' || instruction.primitive === 'bitcast'
       : instruction.op === 'store' && instruction.place.memory.space === 'storage';
-  const indices = 'place' in instruction ? instruction.place.indices.map(({ value }) => value) : [];
+  const { from, indices: steps = [] } = 'place' in instruction ? instruction.place : {};
+  const indices = [...steps.map(({ value }) => value), ...(from ? [from.address] : [])];
   return 'args' in instruction && !isPassing ? [...instruction.args, ...indices] : indices;
 }
 

@@ -67,6 +67,10 @@ export const floorMod = each((b, x, y) => {
   return b.op('select', rest, b.op('+', rest, y), isOpposite);
 });
 
+/** Four words, with their lowest `count` bits set. */
+export const bitsBelow = (b: Arithmetic, count: Atom): Vector =>
+  [0, 32, 64, 96].map((first) => b.op('insertBits', u32(0), -1, 0, b.op('-', b.op('max', count, first), first)));
+
 /** Each gives the result, wrapped, and then what did not fit. */
 const extended =
   (primitive: Primitive, excess: (b: Arithmetic, x: Atom, y: Atom) => Atom) =>

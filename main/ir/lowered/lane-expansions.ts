@@ -1,8 +1,9 @@
 /** The subgroup builtins, written in the few operations across lanes that a backend has. */
 import type { Combiner } from '../ir.ts';
+import { bitsOf, kindOf, type AnyScalar } from '../scalars.ts';
 import type { Builder } from './builder.ts';
 import { shapedLike } from './expansions.ts';
-import { atomsOf, type Atom, type LaneOperation, type Tree } from './program.ts';
+import { atomsOf, type Atom, type LaneOperation, type Literal, type Tree } from './program.ts';
 import { literal } from './arithmetic.ts';
 
 function across(b: Builder, operation: LaneOperation, x: Tree, ...lane: Atom[]): Tree {
@@ -13,8 +14,16 @@ function across(b: Builder, operation: LaneOperation, x: Tree, ...lane: Atom[]):
 
 export const combined =
   (kind: 'reduce' | 'inclusive' | 'exclusive', combine: Combiner) =>
-  (b: Builder, x: Tree): Tree =>
-    across(b, { kind, combine }, x);
+  (b: Builder, x: Tree, cluster?: Literal): Tree =>
+    across(b, { kind, combine, ...(cluster && { cluster: Number(cluster.value) }) }, x);
+
+/** What an exclusive scan gives its first lane. */
+export function identityOf(combine: Combiner, scalar: AnyScalar): Literal {
+  if (combine !== 'min' && combine !== 'max') return literal(scalar, combine === '*' ? 1 : combine === '&' ? -1 : 0);
+  if (kindOf(scalar) === 'float') return literal(scalar, combine === 'min' ? Infinity : -Infinity);
+  const lowest = kindOf(scalar) === 'sint' ? 1n << BigInt(bitsOf(scalar) - 1) : 0n;
+  return literal(scalar, combine === 'min' ? lowest - 1n : lowest);
+}
 
 export const fromFirstLane = (b: Builder, x: Tree): Tree => across(b, { kind: 'first' }, x);
 export const ballot = (b: Builder, vote: Atom): Tree =>

@@ -1,5 +1,6 @@
 /** From the typed IR to a `Program`. */
 import type { DataType } from '../../../shared/data-type.ts';
+import { Lru } from '../../../shared/lru.ts';
 import { treeOf } from '../fold.ts';
 import { compute } from './computations.ts';
 import { isPure } from '../builtins.ts';
@@ -9,12 +10,23 @@ import type { Span } from '../source.ts';
 import { isIndexable, type Type } from '../types.ts';
 import type { Value } from '../values.ts';
 import { childrenOf } from '../walk.ts';
+import { literal } from './arithmetic.ts';
 import { Builder } from './builder.ts';
 import { atomic, callBuiltin, lowerInput } from './builtin-calls.ts';
+import { addressedVariables, elementsOf, type Descriptor } from './descriptors.ts';
 import { fold } from './expansions.ts';
 import { allocate, asIndex, holdsArray, isPlace, load, nameOf, partOf, read, store, wholeOf, zero } from './places.ts';
 import type { Lowered, Place } from './places.ts';
-import { atomsOf, type Atom, type MemoryPlace, type Program, type Scope, type Tree } from './program.ts';
+import {
+  atomsOf,
+  type Atom,
+  type Memory,
+  type MemoryPlace,
+  type MemorySpace,
+  type Program,
+  type Scope,
+  type Tree,
+} from './program.ts';
 
 /** Where a function's `return` goes. */
 interface Exits {
@@ -28,32 +40,49 @@ function splat(atom: Tree, type: Type): Tree {
 
 class Lowering {
   readonly b: Builder;
+  /** The buffers that an address may lead to. Null if the kernel follows none. */
+  reach: readonly Memory[] | null = null;
   /** By label. A function is never inside itself, so its labels are free again when it is next inlined. */
   private readonly jumps = { break: new Map<number, () => void>(), continue: new Map<number, () => void>() };
   private readonly places = new Map<Variable, Place>();
+  private readonly arrays = new Map<Variable, ReadonlyMap<number, Memory>>();
+  private readonly temporaries = new Set<Lowered>();
   private readonly values = new Map<NamedValue, Lowered>();
   private readonly constants = new Map<Value, MemoryPlace>();
   private moduleScope: Scope | null = null;
   private scope: Scope | null = null;
   private lastStep: Span | null = null;
 
-  constructor(private readonly kernel: Kernel) {
+  constructor(
+    private readonly kernel: Kernel,
+    private readonly descriptors: readonly Descriptor[] | undefined,
+  ) {
     this.b = new Builder(kernel.rules);
   }
 
   run(): void {
-    const { b, kernel } = this;
+    const { kernel, descriptors } = this;
     for (const variable of kernel.globals) {
-      const { space, type } = variable;
-      if (space === 'private' || space === 'function') this.declare(variable);
-      else this.places.set(variable, wholeOf(b.memory(space === 'handle' ? 'texture' : space, type, variable)));
+      if (variable.space === 'private' || variable.space === 'function') this.declare(variable);
+      else if (variable.count === undefined) this.places.set(variable, wholeOf(this.memoryOf(variable)));
+      else {
+        const elements = [...elementsOf(variable, descriptors)];
+        this.arrays.set(variable, new Map(elements.map(([index, element]) => [index, this.memoryOf(element)])));
+      }
     }
+    this.reach = addressedVariables(kernel, descriptors)?.map((variable) => this.memoryOf(variable)) ?? null;
     this.moduleScope = this.scope;
     this.inline(kernel.entryPoint, []);
   }
 
+  private memoryOf(variable: Variable): Memory {
+    const { space, type } = variable;
+    return this.b.memory(space === 'handle' ? 'texture' : (space as MemorySpace), type, variable);
+  }
+
   private name(name: string | null, type: Type, value: Lowered): void {
     if (name === null || type.kind === 'texture' || type.kind === 'sampler') return;
+    if (type.kind === 'pointer' && this.temporaries.has(value)) return this.name(name, type.target, value);
     const shown = !isPlace(value)
       ? value
       : type.kind === 'pointer'
@@ -78,7 +107,8 @@ class Lowering {
     else if (this.kernel.rules.zeroed.includes(space)) zero(this.b, place);
     else this.b.emit({ op: 'undefine', variable, held: 'root' in place ? place.root : place.memory });
     this.places.set(variable, place);
-    this.name(name, type, place);
+    if (variable.isTemporary) this.temporaries.add(place);
+    else this.name(name, type, place);
   }
 
   private step(span: Span): void {
@@ -166,7 +196,7 @@ class Lowering {
         b.branch(
           fold('|')(
             b,
-            values.map((value) => b.op('==', selector, value)),
+            values.map((value) => b.op('==', selector, literal(selector.scalar, value))),
           ),
           () => {
             this.scoped(body, exits);
@@ -188,6 +218,8 @@ class Lowering {
       return this.atom(node);
     };
     b.loop(span, (leave) => {
+      // Where a statement is a whole line, a loop may have no other.
+      this.lastStep = null;
       if (condition) b.branch(b.op('!', test(condition)), leave);
       this.jumps.break.set(label, leave);
       this.labelled('continue', label, () => this.sequence(body, exits));
@@ -198,15 +230,31 @@ class Lowering {
   }
 
   private place(node: Reference): Place {
+    const place = this.locate(node);
+    return node.isCoherent && 'memory' in place ? { ...place, isCoherent: true } : place;
+  }
+
+  private locate(node: Reference): Place {
+    const { b } = this;
+    /** Until it is known which memory it is in. */
+    const unsettled = (variable: Variable | null): MemoryPlace =>
+      wholeOf({ id: -1, space: 'storage', type: node.type, variable, value: null });
     switch (node.kind) {
-      case 'variable':
-        return this.places.get(node.variable) as Place;
+      case 'variable': {
+        const elements = this.arrays.get(node.variable);
+        if (!elements || !node.element) return this.places.get(node.variable) as Place;
+        return { ...unsettled(node.variable), choice: { index: asIndex(b, this.atom(node.element)), elements } };
+      }
+      case 'addressed': {
+        const [place, reach] = [unsettled(null), this.reach ?? []];
+        return { ...place, memory: reach[0] ?? place.memory, from: { address: this.atom(node.address), reach } };
+      }
       case 'dereference':
         return this.value(node.pointer) as Place;
       case 'member-reference':
         return partOf(this.place(node.base), node.member.index);
       case 'index-reference':
-        return partOf(this.place(node.base), asIndex(this.b, this.atom(node.index)));
+        return partOf(this.place(node.base), asIndex(b, this.atom(node.index)));
     }
   }
 
@@ -260,7 +308,7 @@ class Lowering {
       }
       case 'atomic': {
         const place = this.place(node.reference) as MemoryPlace;
-        return atomic(b, node.operation, place, this.operands<Atom>(node, node.args));
+        return atomic(b, node, place, this.operands<Atom>(node, node.args));
       }
       case 'barrier':
         b.span = node.span;
@@ -304,16 +352,30 @@ class Lowering {
   }
 }
 
-const lowered = new WeakMap<Kernel, Program>();
+const lowered = new WeakMap<Kernel, Lru<string, Program>>();
 
-/** @throws UnsupportedError */
-export function lowerKernel(kernel: Kernel): Program {
-  const known = lowered.get(kernel);
-  if (known) return known;
-  const lowering = new Lowering(kernel);
-  const body = withLocatedErrors(kernel.source.code, () => lowering.b.collect(() => lowering.run()));
-  const { registers, memories, sites, barriers, loops, usesSubgroups } = lowering.b;
-  const program = { kernel, body, registers, memories, sites, barriers, loops, usesSubgroups };
-  lowered.set(kernel, program);
-  return program;
+/**
+ * @param descriptors A launch's. Without them, addresses lead nowhere and an array has the elements that it declares.
+ * @throws UnsupportedError
+ */
+export function lowerKernel(kernel: Kernel, descriptors?: readonly Descriptor[]): Program {
+  const known = lowered.get(kernel) ?? new Lru(8);
+  lowered.set(kernel, known);
+  return known.get(JSON.stringify(descriptors ?? null), () => {
+    const lowering = new Lowering(kernel, descriptors);
+    const body = withLocatedErrors(kernel.source.code, () => lowering.b.collect(() => lowering.run()));
+    const { registers, memories, sites, barriers, fences, loops, usesSubgroups } = lowering.b;
+    return {
+      kernel,
+      body,
+      registers,
+      memories,
+      sites,
+      barriers,
+      fences,
+      loops,
+      usesSubgroups,
+      usesAddresses: !!lowering.reach,
+    };
+  });
 }

@@ -4,12 +4,16 @@ import { literal } from './arithmetic.ts';
 import { bitsOf, kindOf } from '../scalars.ts';
 import { unsupported } from '../error.ts';
 import { heldAs, isIndexable, partOffset, partType, scalarOf, type Type } from '../types.ts';
+import type { Ordering } from '../ir.ts';
 import type { Builder } from './builder.ts';
+import { eachElement } from './descriptors.ts';
 import {
   atomsOf,
   isAtom,
+  targetsOf,
   type Atom,
   type Index,
+  type Instruction,
   type Memory,
   type MemoryPlace,
   type Register,
@@ -134,20 +138,36 @@ function inRegisters(
   descend(place.root, place.path);
 }
 
-/** For a scalar or a vector. */
-export function accessTo(
+type Transfer = Extract<Instruction, { place: MemoryPlace }>;
+type Unplaced<T> = T extends unknown ? Omit<T, 'place' | 'site'> : never;
+
+/** Emits the load, the store or the update of a scalar or a vector. `atomic` says that it is one. */
+export function access(
   b: Builder,
-  given: MemoryPlace,
-  kind: AccessSite['kind'],
-  isAtomic = false,
-): { place: MemoryPlace; site: AccessSite } {
-  const { memory, type, offset, indices } = given;
+  whole: MemoryPlace,
+  transfer: Unplaced<Transfer>,
+  atomic?: { ordering?: Ordering },
+): void {
+  const { type, offset, indices, isCoherent, from } = whole;
   const unit = scalarOf(type)?.size ?? 1;
   if ([offset, ...indices.map(({ stride }) => stride)].some((term) => term % unit !== 0))
     unsupported(b.span, `An access to ${type.name} that is not aligned to ${unit} bytes`);
-  const place = b.rules.componentTouchesVector && !isAtomic ? given : { ...given, vector: null };
-  const cellBytes = place.vector?.bytes ?? type.size;
-  return { place, site: b.site({ kind, isAtomic, memory, name: nameOf(place), bytes: type.size, cellBytes }) };
+  const { op: kind } = transfer;
+  eachElement(b, whole, kind, targetsOf(transfer), (given) => {
+    const place = b.rules.componentTouchesVector && !atomic ? given : { ...given, vector: null };
+    const described = {
+      kind,
+      isAtomic: !!atomic,
+      ...atomic,
+      isCoherent,
+      bytes: type.size,
+      cellBytes: place.vector?.bytes ?? type.size,
+    };
+    const [site] = (from ? [...from.reach, null] : [place.memory]).map((memory) =>
+      b.site({ ...described, memory, name: memory ? nameOf({ ...place, memory }) : 'address' }),
+    );
+    b.emit({ ...transfer, place, site: site as AccessSite });
+  });
 }
 
 function isLeaf({ kind }: DataType): boolean {
@@ -161,7 +181,7 @@ export function read(b: Builder, place: Place): Lowered {
   if (!('root' in place) && !isLeaf(type)) return eachPart(type, (index) => read(b, partOf(place, index)) as Tree);
   const loaded = registersFor(b, type);
   if ('root' in place) inRegisters(b, place, 'load', loaded, (part) => assign(b, loaded, part));
-  else b.emit({ op: 'load', targets: atomsOf(loaded) as Register[], ...accessTo(b, place, 'load') });
+  else access(b, place, { op: 'load', targets: atomsOf(loaded) as Register[] });
   return loaded;
 }
 
@@ -181,7 +201,7 @@ export function store(b: Builder, place: Place, value: Lowered): void {
       isPlace(value) ? read(b, partOf(value, index)) : ((value as readonly Tree[])[index as number] as Tree),
     );
   if ('root' in place) inRegisters(b, place, 'store', [], (part) => assign(b, part, value as Tree));
-  else if (isLeaf(type)) b.emit({ op: 'store', args: atomsOf(value as Tree), ...accessTo(b, place, 'store') });
+  else if (isLeaf(type)) access(b, place, { op: 'store', args: atomsOf(value as Tree) });
   else if (type.kind !== 'array' || type.isMatrix) eachPart(type, storePart);
   else {
     const index = b.set(b.register('u32'), 'move', [literal('u32', 0)]);

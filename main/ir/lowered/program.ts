@@ -6,7 +6,7 @@
 import type { DataType } from '../../../shared/data-type.ts';
 import type { Primitive } from '../primitives.ts';
 import type { AnyScalar, ScalarValue } from '../scalars.ts';
-import type { BarrierSemantics, Combiner, Kernel, SharedSpace, Update, Variable } from '../ir.ts';
+import type { BarrierSemantics, Combiner, Kernel, Ordering, SharedSpace, Update, Variable } from '../ir.ts';
 import type { Span } from '../source.ts';
 import type { Type } from '../types.ts';
 import { encode, type Value } from '../values.ts';
@@ -58,6 +58,14 @@ export interface MemoryPlace extends Address {
   readonly type: DataType;
   /** For a component whose access may touch all of its vector. */
   readonly vector: (Address & { readonly bytes: number }) | null;
+  readonly isCoherent?: boolean;
+  /** While it is being lowered, in an array of descriptors. `memory` then only stands for the elements. */
+  readonly choice?: { readonly index: Atom; readonly elements: ReadonlyMap<number, Memory> };
+  /**
+   * It counts from this device address, which may lead into any of `reach`, and its runtime-sized array has no bound but
+   * that buffer's end. The instruction's site is the first of a run: one for each of those, and one for none.
+   */
+  readonly from?: { readonly address: Atom; readonly reach: readonly Memory[] };
 }
 
 /** One place in the inlined code where memory is touched, or an index may be out of bounds. */
@@ -67,7 +75,10 @@ export interface AccessSite {
   /** `update` is an atomic that reads and writes. */
   readonly kind: 'load' | 'store' | 'update';
   readonly isAtomic: boolean;
-  /** Null for a vector or a matrix in registers. */
+  /** An atomic's, unless it is relaxed and for the whole device. */
+  readonly ordering?: Ordering;
+  readonly isCoherent?: boolean;
+  /** Null for a vector or a matrix in registers, and for an index or an address that leads to no resource. */
   readonly memory: Memory | null;
   /** The variable's, for messages. */
   readonly name: string;
@@ -81,7 +92,7 @@ export interface AccessSite {
   readonly loop: number | null;
 }
 
-export interface Barrier extends Pick<BarrierSemantics, 'name' | 'waitsFor' | 'scope'> {
+export interface Barrier extends BarrierSemantics {
   /** The spaces in which it orders the accesses of the threads that wait, with the help of fences beside it. */
   readonly orders: readonly SharedSpace[];
   readonly span: Span;
@@ -91,9 +102,9 @@ export interface Barrier extends Pick<BarrierSemantics, 'name' | 'waitsFor' | 's
   readonly sitesBefore: number;
 }
 
-/** Among the active threads of a subgroup. `shuffle` takes a lane after its values. */
+/** Among the active threads of a subgroup. `shuffle` takes a lane after its values. A `cluster` is a run of so many lanes. */
 export type LaneOperation =
-  | { readonly kind: 'reduce' | 'inclusive' | 'exclusive'; readonly combine: Combiner }
+  | { readonly kind: 'reduce' | 'inclusive' | 'exclusive'; readonly combine: Combiner; readonly cluster?: number }
   | { readonly kind: 'shuffle' | 'first' | 'ballot' };
 
 export type Input =
@@ -128,7 +139,7 @@ export type Instruction = Readonly<
   | { op: 'zero'; memory: Memory }
   /** A thread's variable starts afresh, with no value. */
   | { op: 'undefine'; variable: Variable; held: Tree | Memory }
-  /** An index into registers was out of bounds. The targets become zero. */
+  /** An index into registers or descriptors was out of bounds. The targets become zero. */
   | { op: 'stray'; targets: readonly Register[]; index: Atom; count: number; site: AccessSite }
   | { op: 'barrier'; barrier: Barrier }
   | { op: 'lanes'; targets: readonly Register[]; operation: LaneOperation; args: readonly Atom[] }
@@ -153,10 +164,14 @@ export interface Program {
   readonly sites: readonly AccessSite[];
   /** Those at which threads wait. */
   readonly barriers: readonly Barrier[];
+  /** The others. */
+  readonly fences: readonly Barrier[];
   /** By id. */
   readonly loops: readonly Span[];
   /** It has subgroup operations or inputs. */
   readonly usesSubgroups: boolean;
+  /** It follows device addresses. */
+  readonly usesAddresses: boolean;
 }
 
 export function isAtom(tree: Tree): tree is Atom {
@@ -165,6 +180,15 @@ export function isAtom(tree: Tree): tree is Atom {
 
 export function atomsOf(tree: Tree): Atom[] {
   return isAtom(tree) ? [tree] : tree.flatMap(atomsOf);
+}
+
+/** The registers that a load or an update fills. */
+export function targetsOf(transfer: {
+  readonly op: string;
+  target?: Register;
+  targets?: readonly Register[];
+}): readonly Register[] {
+  return transfer.targets ?? (transfer.target ? [transfer.target] : []);
 }
 
 export function bodiesOf(instruction: Instruction): (readonly Instruction[])[] {
@@ -185,7 +209,16 @@ export function isShared(space: MemorySpace): space is SharedSpace {
 }
 
 export function zeroedWorkgroupMemories({ memories, kernel }: Program): Memory[] {
-  return kernel.rules.zeroed.includes('workgroup') ? memories.filter(({ space }) => space === 'workgroup') : [];
+  const areAll = kernel.rules.zeroed.includes('workgroup');
+  return memories.filter(({ space, variable }) => space === 'workgroup' && (areAll || !!variable?.initializer));
+}
+
+/** More than one for an access through a device address. */
+export function sitesOf({ sites }: Program, instruction: Instruction): readonly AccessSite[] {
+  if (!('site' in instruction)) return [];
+  const { id } = instruction.site;
+  const from = 'place' in instruction ? instruction.place.from : undefined;
+  return sites.slice(id, id + 1 + (from?.reach.length ?? 0));
 }
 
 const constants = new WeakMap<Memory, Uint8Array>();

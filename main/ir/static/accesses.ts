@@ -2,8 +2,10 @@
  * How a kernel loads and stores its buffers, and what it does with the values, without running it. Calls are followed
  * into their callees, so pointers and values keep their origin through `let`, `var` and parameters.
  */
+import type { Slot } from '../../../shared/findings.ts';
 import { unsupported, withLocatedErrors } from '../error.ts';
 import { alwaysExits, mayExit } from './exits.ts';
+import { ADDRESS_GROUP } from '../ir.ts';
 import type { BuiltinInput, Expression, Kernel, NamedValue, Reference, Statement, Variable } from '../ir.ts';
 import { elementOf, memberOf, wholeOf, type VariablePart } from './parts.ts';
 import { operation, type Condition, type Quantity } from './quantities.ts';
@@ -78,6 +80,11 @@ function mixed(values: readonly Known[], isMasked = false): Origin[] {
 
 function implied({ implies }: Known, outcome: boolean): readonly Condition[] {
   return implies?.[outcome ? 0 : 1] ?? [null];
+}
+
+function joined(isAnd: boolean, left: Known, right: Known): Known {
+  const both = [...implied(left, isAnd), ...implied(right, isAnd)].slice(0, MAX_ORIGINS);
+  return { ...unknown(), implies: isAnd ? [both, [null]] : [[null], both] };
 }
 
 function comparison(operator: string, a: Quantity, b: Quantity): Known['implies'] {
@@ -200,7 +207,10 @@ class Tracer implements KernelAccesses {
         const test = node.condition ? implied(this.value(node.condition), true) : [];
         const mayEndEarly =
           node.breakIf !== null ||
-          mayExit(node.body.slice(1), (exit) => exit.kind !== 'continue' || exit.label !== node.label);
+          mayExit(
+            [...node.body.slice(1), ...node.continuing],
+            (exit) => exit.kind !== 'continue' || exit.label !== node.label,
+          );
         this.block([...node.body, ...node.continuing], mayEndEarly ? [null] : test);
         if (node.breakIf) this.under([null], () => node.breakIf && this.value(node.breakIf));
         this.forgetQuantities();
@@ -215,7 +225,9 @@ class Tracer implements KernelAccesses {
   private place(node: Reference): VariablePart {
     switch (node.kind) {
       case 'variable':
-        return wholeOf(node.variable);
+        return node.element ? this.unfollowed(node, node.element) : wholeOf(node.variable);
+      case 'addressed':
+        return this.unfollowed(node, node.address);
       case 'member-reference':
         return memberOf(this.place(node.base), node.member);
       case 'index-reference':
@@ -223,6 +235,12 @@ class Tracer implements KernelAccesses {
       case 'dereference':
         return this.value(node.pointer).target ?? unsupported(node.span, 'A pointer of unknown origin');
     }
+  }
+
+  /** Which buffer it is in is only known as the kernel runs. */
+  private unfollowed({ type, space, access, span }: Reference, chooser: Expression): VariablePart {
+    this.value(chooser);
+    return wholeOf({ id: 0, name: '', type, space, access, slot: null, initializer: null, span });
   }
 
   private index(node: Expression): Quantity {
@@ -318,8 +336,7 @@ class Tracer implements KernelAccesses {
         const left = this.value(node.left);
         const isAnd = node.operator === '&&';
         const right = this.under(implied(left, isAnd), () => this.value(node.right));
-        const both = [...implied(left, isAnd), ...implied(right, isAnd)].slice(0, MAX_ORIGINS);
-        return { ...unknown(), implies: isAnd ? [both, [null]] : [[null], both] };
+        return joined(isAnd, left, right);
       }
       case 'call':
         return this.call(node);
@@ -363,6 +380,8 @@ class Tracer implements KernelAccesses {
       return { origins: [], quantity: { kind: 'length', variable: first.target.variable } };
     if (first.target) return unknown();
     if (name === '!') return { ...unknown(), implies: [implied(first, false), implied(first, true)] };
+    if ((name === '&' || name === '|') && node.type.kind === 'scalar' && node.type.isBool)
+      return joined(name === '&', first, second);
     if (MOVING.test(name)) return unknown(first.origins);
 
     const isScalar = node.type.kind === 'scalar' && isInteger(node.type);
@@ -396,6 +415,14 @@ class Tracer implements KernelAccesses {
     // Other threads may change it, so it is no fixed quantity.
     return name === 'load' || name === 'exchange' ? unknown(old.origins) : unknown();
   }
+}
+
+/** Whether the accesses to a slot are found: not to an array of descriptors, nor to a buffer through its address. */
+export function isFollowed({ globals }: Kernel, { group, binding }: Slot): boolean {
+  return (
+    group !== ADDRESS_GROUP &&
+    !globals.some(({ slot, count }) => count !== undefined && slot?.group === group && slot.binding === binding)
+  );
 }
 
 /** @throws UnsupportedError for a kernel that is too large to follow. */

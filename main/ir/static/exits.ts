@@ -19,8 +19,9 @@ export function mayExit(body: readonly Statement[], counts: (exit: Exit) => bool
     const outward = (exit: Exit): boolean => !isTo(statement, exit) && counts(exit);
     switch (statement.kind) {
       case 'block':
-      case 'loop':
         return mayExit(statement.body, outward);
+      case 'loop':
+        return mayExit(statement.body, outward) || mayExit(statement.continuing, outward);
       case 'if':
         return mayExit(statement.accept, counts) || mayExit(statement.reject, counts);
       case 'switch':

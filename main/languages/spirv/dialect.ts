@@ -7,8 +7,6 @@ export interface Dialect {
   vector(scalar: AnyScalar, count: number): string;
   matrix(scalar: AnyScalar, columns: number, rows: number): string;
   readonly terms: Terms;
-  /** What makes a buffer's writes reach other workgroups. */
-  readonly coherent: string;
 }
 
 const PLAIN: Readonly<Partial<Record<AnyScalar, string>>> = {
@@ -29,7 +27,6 @@ const GLSL: Dialect = {
   vector: (scalar, count) => `${PREFIXES[scalar] ?? scalar}vec${count}`,
   matrix: (scalar, columns, rows) => `${PREFIXES[scalar] ?? scalar}mat${columns}${columns === rows ? '' : `x${rows}`}`,
   terms: GLSL_TERMS,
-  coherent: 'coherent',
 };
 
 const HLSL: Dialect = {
@@ -37,11 +34,9 @@ const HLSL: Dialect = {
   // Its rows are SPIR-V's columns.
   matrix: (scalar, columns, rows) => `${scalarName(scalar)}${columns}x${rows}`,
   terms: HLSL_TERMS,
-  coherent: 'globallycoherent',
 };
 
 const WGSL: Dialect = {
-  ...GLSL,
   vector: (scalar, count) => `vec${count}<${scalar}>`,
   matrix: (scalar, columns, rows) => `mat${columns}x${rows}<${scalar}>`,
   terms: WGSL_TERMS,

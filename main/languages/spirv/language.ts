@@ -2,8 +2,8 @@ import { Lru } from '../../../shared/lru.ts';
 import { Rejection, withLocatedErrors } from '../../ir/error.ts';
 import { indexSource } from '../../ir/source.ts';
 import type { Language } from '../language.ts';
-import { refuse } from './binary/instruction.ts';
 import { isSpirv } from './binary/module.ts';
+import { compileKernel } from './compile.ts';
 import { Reading } from './reading.ts';
 import { reflectKernel } from './reflect.ts';
 import { describeRejection } from './text/listing.ts';
@@ -40,5 +40,5 @@ export const spirv: Language<Uint8Array> = {
   reflect: (code, entry) => withReading(code, (reading) => reflectKernel(reading, entry)),
   // Embedded source may be shared by any of them.
   entryPointsReaching: (code) => withReading(code, ({ module }) => module.entryPoints.map(({ name }) => name)),
-  compile: (code) => withReading(code, () => refuse('Running SPIR-V')),
+  compile: (code, entry) => withReading(code, (reading) => compileKernel(reading, entry)),
 };

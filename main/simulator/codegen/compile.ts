@@ -14,11 +14,10 @@ import {
 import type { Span } from '../../ir/source.ts';
 import { CarriedBits } from './carried-bits.ts';
 import type { Flavour, ShadowShifts, SourceStep } from '../flavour.ts';
-import { MASK, MemoryCode, strayCode } from './memory-code.ts';
+import { MemoryCode, strayCode, viewDeclarations } from './memory-code.ts';
 import { makeResumable, type Code } from './resumable.ts';
 import { atomCode, isFloat, natural, REGISTER_NAME, ScalarCode } from './scalar-code.ts';
 import { UnwrittenFlags } from './unwritten-code.ts';
-import { VIEW_NAMES } from '../views.ts';
 
 /** What a thread returns, besides the number of a pause. A loop that ran out of work gives `OUT_OF_WORK - id`. */
 export const FINISHED = -1;
@@ -106,7 +105,13 @@ class Generator {
       this.pollingLoops.size > 0 ||
       program.barriers.length > 0 ||
       [...everyInstruction(program.body)].some(({ op }) => op === 'lanes');
-    this.memory = new MemoryCode(flavour, shifts, this.scalars, pauses);
+    this.memory = new MemoryCode(
+      flavour,
+      shifts,
+      this.scalars,
+      pauses,
+      program.kernel.rules.outOfBounds === 'undefined',
+    );
   }
 
   all(body: readonly Instruction[]): Code[] {
@@ -190,12 +195,13 @@ class Generator {
           : this.unwritten.undefine(instruction.held);
       case 'stray': {
         const { site, targets, index, count } = instruction;
-        return strayCode(site, targets, natural(atomCode(index), index.scalar), String(count), this.scalars);
+        return strayCode(site.id, targets, natural(atomCode(index), index.scalar), String(count), this.scalars);
       }
       case 'barrier': {
         const { barrier } = instruction;
-        // One thread runs at a time, so a fence has nothing to do.
-        if (!barrier.waitsFor) return [];
+        // One thread runs at a time, so a fence has nothing to do but be seen.
+        if (!barrier.waitsFor)
+          return this.flavour.observesFences ? `observer.fence(${this.program.fences.indexOf(barrier)}, t);` : [];
         return this.pause({ kind: barrier.waitsFor === 'workgroup' ? 'barrier' : 'subgroup-barrier', barrier });
       }
       case 'lanes':
@@ -244,12 +250,7 @@ function sourceOf(program: Program, generator: Generator, code: string, slots: n
   const names = [...new Set(code.match(REGISTER_NAME))].filter((name) => !inputs.has(name));
   const registers = names.slice(0, MOST_LOCALS).map((name) => `let ${name} = ${firstValue(name)};`);
   const spilled = new Map(names.slice(MOST_LOCALS).map((name, i) => [name, `spilled[${i}]`]));
-  const views = program.memories.flatMap(({ id }) =>
-    VIEW_NAMES.flatMap((view) => [
-      mentioned.has(`${view}${id}`) ? `const ${view}${id} = views[${id}].${view};` : [],
-      mentioned.has(`${MASK}${view}${id}`) ? `const ${MASK}${view}${id} = views[${id}].mask.${view};` : [],
-    ]).flat(),
-  );
+  const views = program.memories.flatMap(({ id }) => viewDeclarations(mentioned, id));
   const eachSpace = (line: (suffix: string, fact: number) => string): string =>
     `${line('S', FACT.storage)} ${line('W', FACT.workgroup)}`;
   return `'use strict';

@@ -1,14 +1,16 @@
 /** JavaScript for loads, stores and atomics, with their bounds checks and whatever watches them. */
 import { literal } from '../../ir/lowered/arithmetic.ts';
 import { bitsOf, bytesOf, isBigInteger, unsignedOf, type AnyScalar } from '../../ir/scalars.ts';
-import type { Address, Atom, Instruction, Memory, MemoryPlace, AccessSite } from '../../ir/lowered/program.ts';
+import { targetsOf } from '../../ir/lowered/program.ts';
+import type { Address, Atom, Instruction, Memory, MemoryPlace } from '../../ir/lowered/program.ts';
 import { paddedSize } from '../../ir/types.ts';
 import type { Flavour, ShadowShifts } from '../flavour.ts';
+import { VIEW_NAMES } from '../views.ts';
 import { atomCode, natural, type ScalarCode } from './scalar-code.ts';
 import { leftoverCode } from './unwritten-code.ts';
 
 /** Before the name of a view, for the same view of its mask. */
-export const MASK = 'mask_';
+const MASK = 'mask_';
 
 type Access = Extract<Instruction, { place: MemoryPlace }>;
 
@@ -30,26 +32,49 @@ function cellCode(memory: Memory, scalar: AnyScalar, component: number, written?
 }
 
 /** In units of `bytes`, each of which divides every term. */
-function offsetCode({ offset, indices }: Address, bytes: number): string {
+function offsetCode({ offset, indices, from }: Address & Pick<MemoryPlace, 'from'>, bytes: number): string {
+  if (from) return `into >>> ${Math.log2(bytes)}`;
   const terms = indices.map(({ value, stride }) =>
     stride === bytes ? atomCode(value) : `Math.imul(${atomCode(value)}, ${stride / bytes})`,
   );
   return `(${[...terms, ...(offset > 0 || terms.length === 0 ? [offset / bytes] : [])].join(' + ')}) | 0`;
 }
 
-export function strayCode(
-  site: AccessSite,
-  targets: readonly Atom[],
-  index: string,
-  count: string,
-  scalars: ScalarCode,
-): string {
+function scalarOf(access: Access): AnyScalar {
+  return ((targetsOf(access)[0] ?? ('args' in access && access.args[0])) as Atom).scalar;
+}
+
+/** Behind a device address, `which` counts on from the first buffer's site or memory. */
+function idCode({ place: { from } }: Access, first: number): string {
+  return from ? `${first} + which` : String(first);
+}
+
+/** Those of one memory's views that are `mentioned`. `index` is where they are. */
+export function viewDeclarations(mentioned: ReadonlySet<string>, id: number, index = String(id)): string[] {
+  return VIEW_NAMES.flatMap((view) => [
+    ...(mentioned.has(`${view}${id}`) ? [`const ${view}${id} = views[${index}].${view};`] : []),
+    ...(mentioned.has(`${MASK}${view}${id}`) ? [`const ${MASK}${view}${id} = views[${index}].mask.${view};`] : []),
+  ]);
+}
+
+/** Gives the targets what an access out of bounds reads. */
+function fillCode(value: string, targets: readonly Atom[], scalars: ScalarCode): string {
   const values = targets.map(({ scalar }) =>
     scalar === 'bool' ? 'x !== 0' : scalars.fit(isBigInteger(scalar) ? 'Math.trunc(x)' : 'x', scalar),
   );
   const fill = targets.map((target, i) => `${atomCode(target)} = ${values[i]};`);
   const bits = targets.map((target) => scalars.bits.give(target, '(castF[0] = x, castI[0])'));
-  return `{ const x = host.stray(${site.id}, t, ${index}, ${count}); ${fill.join(' ')}${bits.join('')} }`;
+  return `{ const x = ${value}; ${fill.join(' ')}${bits.join('')} }`;
+}
+
+export function strayCode(
+  site: number,
+  targets: readonly Atom[],
+  index: string,
+  count: string,
+  scalars: ScalarCode,
+): string {
+  return fillCode(`host.stray(${site}, t, ${index}, ${count})`, targets, scalars);
 }
 
 export class MemoryCode {
@@ -59,6 +84,8 @@ export class MemoryCode {
     private readonly scalars: ScalarCode,
     /** Whether threads take turns, so that each needs local memory of its own. */
     private readonly pauses: boolean,
+    /** A binding may end within its variable, and all that lies before that end is in bounds. */
+    private readonly checksBytes: boolean,
   ) {}
 
   zero(memory: Memory): string {
@@ -79,9 +106,9 @@ export class MemoryCode {
 
   access(access: Access): string {
     const { place, site } = access;
-    const { memory, indices } = place;
-    const targets = access.op === 'load' ? access.targets : access.op === 'update' ? [access.target] : [];
-    if (this.flavour.nulled?.includes(memory.id))
+    const { memory, indices, from } = place;
+    const targets = targetsOf(access);
+    if (!from && this.flavour.nulled?.includes(memory.id))
       return targets
         .map(
           (target) =>
@@ -89,15 +116,49 @@ export class MemoryCode {
         )
         .join(' ');
 
-    const { scalar } = (targets[0] ?? ('args' in access && access.args[0])) as Atom;
+    const isByBytes = this.checksBytes && !from && (memory.space === 'storage' || memory.space === 'uniform');
+    const fits = `(${offsetCode(place, 1)}) + ${site.bytes} <= byte${memory.id}.length`;
+    let inside = from ? this.addressed(access, from) : this.inside(access);
+    if (isByBytes && indices.every(({ count }) => count !== null))
+      inside = `if (${fits}) ${inside} else ${fillCode(`host.pastBinding(${site.id}, t, ${offsetCode(place, 1)})`, targets, this.scalars)}`;
+
+    const strayed = site.id + (from?.reach.length ?? 0);
+    return indices.reduceRight((inner, { value, count }) => {
+      if (from && count === null) return inner;
+      const [index, limit] = [atomCode(value), String(count ?? `length${memory.id}`)];
+      const isInPart = isByBytes && count === null ? ` || (${index} === ${limit} && ${fits})` : '';
+      return `if ((${index} >>> 0) < ${limit}${isInPart}) { ${inner} } else ${strayCode(strayed, targets, natural(index, value.scalar), limit, this.scalars)}`;
+    }, inside);
+  }
+
+  private inside(access: Access): string {
+    const { place } = access;
+    const { memory } = place;
+    const scalar = scalarOf(access);
     const unit = unitOf(scalar);
     const own = memory.space === 'local' && this.pauses ? `Math.imul(t, ${paddedSize(memory.type) / unit}) + ` : '';
-    const inside = `{ const at = ${own}${offsetCode(place, unit)}; ${this.screen(access)} ${this.observed(access, scalar)} }`;
+    return `{ const at = ${own}${offsetCode(place, unit)}; ${this.screen(access)} ${this.observed(access, scalar)} }`;
+  }
 
-    return indices.reduceRight((inner, { value, count }) => {
-      const [index, limit] = [atomCode(value), String(count ?? `length${memory.id}`)];
-      return `if ((${index} >>> 0) < ${limit}) { ${inner} } else ${strayCode(site, targets, natural(index, value.scalar), limit, this.scalars)}`;
-    }, inside);
+  /** The buffers that are watched alike share one piece of code, which gives the names of its first's views to any. */
+  private addressed(access: Access, { address, reach }: NonNullable<MemoryPlace['from']>): string {
+    const { place, site } = access;
+    const { flavour, shifts } = this;
+    const manners = reach.map(({ id }) =>
+      [shifts[id], flavour.observed?.includes(id), flavour.tracked?.includes(id)].join(),
+    );
+    const distinct = [...new Set(manners)];
+    const kinds = manners.map((manner) => distinct.indexOf(manner).toString(36)).join('');
+    const pieces = distinct.map((manner, kind) => {
+      const memory = reach[manners.indexOf(manner)] as Memory;
+      const code = this.inside({ ...access, place: { ...place, memory } });
+      const views = viewDeclarations(new Set(code.match(/\w+/g)), memory.id, `${reach[0]?.id} + which`);
+      return `${distinct.length > 1 ? `if ('_${kinds}'[which + 1] === '${kind.toString(36)}') ` : ''}{ ${views.join(' ')} ${code} }`;
+    });
+    const terms = place.indices.map(({ value, stride }) => `${atomCode(value)} * ${stride}`);
+    const found = `host.reach(${site.id}, t, ${atomCode(address)}, ${[place.offset, ...terms].join(' + ')}, ${bytesOf(scalarOf(access))})`;
+    const missed = fillCode('host.missed', targetsOf(access), this.scalars);
+    return `{ const which = ${found}, into = host.offset; if (which < 0) ${missed} else { ${pieces.join(' ')} } }`;
   }
 
   private observed(access: Access, scalar: AnyScalar): string {
@@ -107,10 +168,12 @@ export class MemoryCode {
     const raw = (i: number): string => cellCode(place.memory, unsignedOf(bitsOf(scalar)), i);
     const written = access.op === 'store' ? access.args : [];
     const keep = written.map((_, i) => `const old${i} = ${raw(i)};`).join(' ');
-    const isSame = written.map((_, i) => `old${i} === ${raw(i)}`).join(' && ') || 'false';
+    const isCompare = access.op === 'update' && access.update === 'compare';
+    const hasFailed = isCompare ? `${atomCode(access.target)} !== ${atomCode(access.args[0] as Atom)}` : 'false';
+    const isSame = written.map((_, i) => `old${i} === ${raw(i)}`).join(' && ') || hasFailed;
     const offset = `at * ${unitOf(scalar)}`;
     const cell = place.vector ? offsetCode(place.vector, 1) : offset;
-    return `${keep} ${move} observer.access(${site.id}, t, ${cell}, ${offset}, ${isSame});`;
+    return `${keep} ${move} observer.access(${idCode(access, site.id)}, t, ${cell}, ${offset}, ${isSame});`;
   }
 
   private read(memory: Memory, target: Atom, component: number): string {
@@ -123,21 +186,23 @@ export class MemoryCode {
     return `${atomCode(target)} = ${code};${scalars.bits.give(target, cellCode(memory, 'i32', component))}`;
   }
 
-  private write({ place: { memory }, site }: Access, scalar: AnyScalar, component: number, code: string): string {
+  private write(access: Access, scalar: AnyScalar, component: number, code: string): string {
+    const { memory } = access.place;
     const half = (): string => this.scalars.viaLibrary('bitcast', scalar, 'u16', [code]);
     const encoded = scalar === 'f16' ? half() : scalar === 'bool' ? `${code} ? 1 : 0` : code;
     // Only an f32 is searched for its tag.
     const marks = this.flavour.tagsNans && (scalar === 'f16' || scalar === 'f64') && memory.space === 'storage';
-    return `${cellCode(memory, scalar, component, encoded)};${marks ? ` nans.stored(${code}, ${site.id});` : ''}`;
+    return `${cellCode(memory, scalar, component, encoded)};${marks ? ` nans.stored(${code}, ${idCode(access, access.site.id)});` : ''}`;
   }
 
   /** Follows the read of a component into `target`, or without one its write. */
-  private track({ place: { memory }, site }: Access, scalar: AnyScalar, component: number, target?: Atom): string {
+  private track(access: Access, scalar: AnyScalar, component: number, target?: Atom): string {
+    const { memory } = access.place;
     if (!this.flavour.tracked?.includes(memory.id)) return '';
     const raw = unsignedOf(bitsOf(scalar));
     const zero = atomCode(literal(raw, 0));
     if (!target) return ` ${MASK}${cellCode(memory, raw, component, zero)};`;
-    const call = `inMemory(${site.id}, t, at * ${unitOf(scalar)} + ${component * bytesOf(scalar)}, '${scalar}')`;
+    const call = `inMemory(${idCode(access, access.site.id)}, t, at * ${unitOf(scalar)} + ${component * bytesOf(scalar)}, '${scalar}')`;
     return ` if (${MASK}${cellCode(memory, raw, component)} !== ${zero}) ${leftoverCode(call, target, this.scalars)}`;
   }
 
@@ -168,7 +233,8 @@ export class MemoryCode {
    * Each entry of a shadow has the stamps of a writer and a reader. Stamps only grow: those from `phase` on were made
    * since the last barrier, and those below `groupStart` by other workgroups. It only flags the memory, for a closer look.
    */
-  private screen({ place, site }: Access): string {
+  private screen(access: Access): string {
+    const { place, site } = access;
     const { memory } = place;
     const shift = this.shifts[memory.id] ?? null;
     if (shift === null) return '';
@@ -179,7 +245,7 @@ export class MemoryCode {
         ? `(${stamp} >= ${phase} ? ${stamp} !== ${me} : ${stamp} !== 0 && ${stamp} < groupStart)`
         : `(${stamp} >= ${phase} && ${stamp} !== ${me})`;
     const shadow = `shadow${memory.id}`;
-    const flag = `flagged[${memory.id}] = 1;`;
+    const flag = `flagged[${idCode(access, (place.from?.reach[0] ?? memory).id)}] = 1;`;
     const take = `${isStorage ? 'if (r === 0 || r >= groupStart) ' : ''}${shadow}[entry + 1] = ${me};`;
     // Updates agree with each other as reads do, and an atomic load disagrees with them as a write does.
     const stamp =

@@ -40,14 +40,17 @@ function describe(examined: Examined, stray: Stray, matters: boolean): string {
   const [unit, item] = isTexel(stray) ? ['coordinate', 'texel'] : ['index', 'element'];
   const reach = highest > index && index >= 0 ? `, and other accesses go up to ${formatCount(highest)}` : '';
   const isBelowZero = (index | 0) < 0;
+  const where =
+    stray.where ??
+    `at ${unit} ${formatCount(index)}, where there ${limit === 1 ? 'is' : 'are'} ${plural(limit, item)}${reach}`;
   const sentences = [
-    `${capitalized(examined.describeThread(stray))} ${isRead(stray) ? 'reads' : 'writes'} ${examined.quote(site.span)} at ${unit} ${formatCount(index)},` +
-      ` where there ${limit === 1 ? 'is' : 'are'} ${plural(limit, item)}${reach}.`,
+    `${capitalized(examined.describeThread(stray))} ${isRead(stray) ? 'reads' : 'writes'} ${examined.quote(site.span)} ${where}.`,
     isBelowZero &&
       index > 0 &&
       `That is ${formatCount(index | 0)} as a signed integer, so a subtraction has probably wrapped.`,
     effectOf(stray, matters, examined.program.kernel.rules),
     matters &&
+      !stray.where &&
       (strideHint(examined, stray) ||
         (isBelowZero ? `Test that the ${unit} cannot go below zero.` : `Test the ${unit} against the length first.`)),
   ];

@@ -109,6 +109,14 @@ function withinWorkgroup(examined: Examined, example: Race, all: readonly Race[]
 
 /** `all` are one region's races, and `worst` those of the finding's severity. */
 export function remedyFor(examined: Examined, worst: readonly [Race, ...Race[]], all: readonly Race[]): Remedy {
+  const {
+    name,
+    terms: { handOver },
+  } = examined.program.kernel.rules;
+  if (handOver && worst.every(({ lacksOnlyCoherence }) => lacksOnlyCoherence)) {
+    const advice = `A release and an acquire come between them, but other workgroups see only memory that is ${handOver.coherent}: declare it so.`;
+    return { race: worst[0], advice, missing: null };
+  }
   // A barrier cannot mend a race between workgroups, so that is the one to tell of.
   const crossing = worst.find(({ crossesWorkgroups }) => crossesWorkgroups);
   const isLoaded = ({ accesses: [{ site }] }: Race): boolean =>
@@ -127,6 +135,11 @@ export function remedyFor(examined: Examined, worst: readonly [Race, ...Race[]],
       );
   const { waitedFor } = atomicRoles(examined.program);
   if (!remedy.race.accesses.some(({ site }) => waitedFor.has(site))) return remedy;
-  const why = `Atomics are relaxed in ${examined.program.kernel.rules.name}, so a lock, a flag or a counter orders no other memory.`;
+  if (handOver) {
+    const shared = crossing ? `, both for the whole device, and the memory is ${handOver.coherent}` : '';
+    const advice = `A lock, a flag or a counter orders other memory only if it is set with a release and read with an acquire${shared}. ${handOver.fence}() before the one and after the other does that.`;
+    return { ...remedy, advice, missing: null };
+  }
+  const why = `Atomics are relaxed in ${name}, so a lock, a flag or a counter orders no other memory.`;
   return { ...remedy, advice: `${why} ${remedy.advice}` };
 }

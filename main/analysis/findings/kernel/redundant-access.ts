@@ -84,10 +84,11 @@ export function reportRedundantAccesses(examined: Examined): boolean {
   const isAlone = (memory: Memory): boolean =>
     run.regions.some(({ members }) => members.size === 1 && members.has(memory));
   const candidates = program.sites.filter(
-    ({ memory, loop, isAtomic }) =>
+    ({ memory, loop, isAtomic, isCoherent }) =>
       memory?.space === 'storage' &&
       loop !== null &&
       !isAtomic &&
+      !isCoherent &&
       isAlone(memory) &&
       !(isFenced && trial.written.includes(memory)),
   );

@@ -40,6 +40,8 @@ function shorterStride(
   const bytes = slot.size - array.offset;
   const stride = bytes / (count ?? NaN);
   if (!count || count < 2 || stride >= array.stride || stride % 2 !== 0) return undefined;
+  // The last element needs no padding.
+  if (bytes === (count - 1) * array.stride + array.element.size) return undefined;
   if (bytes % array.stride !== 0) return { severity: 'error', count, stride };
 
   // It may equally be a whole array that the last threads overshoot.

@@ -31,6 +31,8 @@ export const DECORATION = {
 
 export const MODE = { localSize: 17, localSizeId: 38, roundTowardZero: 4463 } as const;
 export const GL_COMPUTE = 5;
+/** As an image's dimension. */
+export const TEXEL_BUFFER = 5;
 export const VULKAN_MEMORY_MODEL = 3;
 
 /** As GLSL names them. */

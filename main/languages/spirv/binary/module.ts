@@ -110,6 +110,11 @@ export class Module {
     return this.decoration(id, decoration, member) !== undefined;
   }
 
+  /** What is volatile is coherent too. */
+  isCoherent(id: number, member?: number): boolean {
+    return this.has(id, DECORATION.coherent, member) || this.has(id, DECORATION.volatile, member);
+  }
+
   builtIn(id: number): BuiltIn | undefined {
     return (BUILT_INS as Record<number, BuiltIn>)[this.decoration(id, DECORATION.builtIn) ?? -1];
   }

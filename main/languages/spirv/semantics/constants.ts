@@ -40,6 +40,8 @@ export function operationIn(instruction: Instruction): Instruction {
 
 export class Constants {
   readonly types: Types;
+  /** The work so far, of these and of all the kernel's functions. */
+  readonly budget = { spent: 0 };
   private readonly nodes: Nodes;
   private readonly known = new Map<number, Constant>();
   private readonly zeros = new Map<DataType, Value>();
@@ -50,7 +52,7 @@ export class Constants {
     private readonly overrides: Entry['overrides'],
   ) {
     this.types = new Types(reading, (id) => this.integer(id));
-    this.nodes = new Nodes(this.types);
+    this.nodes = new Nodes(this.types, this.budget);
   }
 
   of(id: number): Constant {
@@ -120,7 +122,7 @@ export class Constants {
     const { nodes, reading } = this;
     const { op, result, operands } = instruction;
     if (!isConstant(instruction)) invalid(`%${result} is not a constant`);
-    const type = this.types.data(instruction.type);
+    const type = this.types.ofValue(instruction.type);
     const isSpecial = op.startsWith('Spec');
     const kind = isSpecial ? op.slice('Spec'.length) : op;
     if (kind === 'Undef' || kind === 'ConstantNull') return this.zero(type);

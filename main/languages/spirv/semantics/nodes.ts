@@ -62,6 +62,7 @@ export function isSameShape(a: Type, b: Type): boolean {
     if (isSame) alikeStructs.set(a, known.add(b));
     return isSame;
   }
+  if (a.kind === 'texture' && b.kind === 'texture') return a.name === b.name;
   const isMatrix = (type: Type): boolean => 'isMatrix' in type;
   return (
     isIndexable(a) &&
@@ -78,9 +79,11 @@ export class Nodes {
   /** Of the instruction being read. */
   span: Span = { start: 0, end: 0 };
   protected foldsFloats = true;
-  private spent = 0;
 
-  constructor(readonly types: Types) {}
+  constructor(
+    readonly types: Types,
+    private readonly budget: { spent: number },
+  ) {}
 
   /** An expression that gives the same value however often it is used. */
   shared(value: Expression): Expression {
@@ -226,7 +229,7 @@ export class Nodes {
 
   /** Counts work that a few words of the module can ask any amount of. */
   spend(operations: number): void {
-    if ((this.spent += operations) > LIMITS.operations)
+    if ((this.budget.spent += operations) > LIMITS.operations)
       refuse(`A kernel of over ${formatCount(LIMITS.operations)} operations, counting each call,`);
   }
 }

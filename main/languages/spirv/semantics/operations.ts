@@ -4,7 +4,7 @@ import type { BuiltinName } from '../../../ir/builtins.ts';
 import type { Expression } from '../../../ir/ir.ts';
 import type { BinaryOperator, UnaryOperator } from '../../../ir/primitives.ts';
 import { bitsOf, kindOf, type AnyScalar } from '../../../ir/scalars.ts';
-import { isMatrix } from '../../../ir/types.ts';
+import { isMatrix, type Type } from '../../../ir/types.ts';
 import { refuse } from '../binary/instruction.ts';
 import type { Op } from '../binary/opcodes.ts';
 import { heldIn, isNumeric, mismatch, partCount, partOf, widthOf, type Kind, type Nodes } from './nodes.ts';
@@ -97,14 +97,25 @@ const lessOrGreater: Operation = (n, _, a, b) => {
   return n.binary('|', n.binary('<', left, right), n.binary('>', left, right));
 };
 
+/** For a builtin that gives two values. */
+export function pairType(first: DataType, second: DataType): DataType {
+  const members = [first, second].map((type, i) => ({ name: `m${i}`, offset: i * first.size, type }));
+  return { kind: 'struct', name: 'pair', members, size: first.size + second.size, align: first.align };
+}
+
+export function transposed(n: Nodes, x: Expression, type: Type): Expression {
+  const fits = isMatrix(type) && isMatrix(x.type) && heldIn(type) === heldIn(x.type);
+  const isTurned = fits && type.count === x.type.element.count && type.element.count === x.type.count;
+  return isTurned ? n.builtin('transpose', type, x) : mismatch();
+}
+
 /** The result is a struct of two values of the operands' type. */
 const extended =
   (name: BuiltinName, kind: Kind): Operation =>
   (n, { type }, a, b) => {
     const args = pair(n, a, b, kind);
     const half = args[0].type as DataType;
-    const members = [0, 1].map((i) => ({ name: `m${i}`, offset: i * half.size, type: half }));
-    const halves = n.shared(n.builtin(name, { ...type, kind: 'struct', members }, ...args));
+    const halves = n.shared(n.builtin(name, pairType(half, half), ...args));
     return n.construct(type, [n.part(halves, 0), n.part(halves, 1)]);
   };
 
@@ -213,11 +224,7 @@ export const OPERATIONS: Readonly<Partial<Record<Op, Operation>>> = {
     if (partCount(row.type) !== partCount(operands.type)) mismatch();
     return n.fromParts(operands.type, (i) => scaled(n, operands, column, n.part(row, i)));
   },
-  Transpose: (n, { type }, x) => {
-    const fits = isMatrix(type) && isMatrix(x.type) && heldIn(type) === heldIn(x.type);
-    const isTurned = fits && type.count === x.type.element.count && type.element.count === x.type.count;
-    return isTurned ? n.builtin('transpose', type, x) : mismatch();
-  },
+  Transpose: (n, { type }, x) => transposed(n, x, type),
   Dot: each('dot', 'float', 2, component),
   SDot: integerDot('sint', 'sint'),
   UDot: integerDot('uint', 'uint'),

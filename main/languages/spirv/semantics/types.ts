@@ -1,10 +1,19 @@
 /** SPIR-V's types as the IR's. A buffer's are laid out by its decorations, and the rest as compilers usually do. */
 import { scalarType, type ArrayType, type DataType, type ScalarType } from '../../../../shared/data-type.ts';
-import type { StructType, VectorType } from '../../../../shared/data-type.ts';
+import type { StructMember, StructType, VectorType } from '../../../../shared/data-type.ts';
 import { formatBytes, formatCount } from '../../../../shared/format.ts';
 import { LIMITS } from '../../../../shared/limits.ts';
 import type { AnyScalar } from '../../../ir/scalars.ts';
-import { heldAs, isStored, runtimeArrayOf, VOID, type TextureType, type Type } from '../../../ir/types.ts';
+import {
+  heldAs,
+  isMatrix,
+  isStored,
+  runtimeArrayOf,
+  VOID,
+  type AddressSpace,
+  type TextureType,
+  type Type,
+} from '../../../ir/types.ts';
 import { DECORATION, IMAGE_FORMATS, STORAGE } from '../binary/enumerants.ts';
 import { invalid, operand, refuse, type Instruction } from '../binary/instruction.ts';
 import type { Reading } from '../reading.ts';
@@ -13,12 +22,27 @@ import { MOST_NESTING, scalarIn } from '../type-names.ts';
 
 /** Structs can share members, so a few can make a type that no walk would get through. */
 const MOST_PARTS = 65_536;
+const ROW_MAJOR = 'row_major ';
 const DIMENSIONS: readonly TextureType['dimension'][] = ['1d', '2d', '3d', 'cube'];
 
 /** How the matrices in a struct's member are laid out. */
 interface MatrixLayout {
   readonly stride: number;
   readonly isRowMajor: boolean;
+}
+
+const SPACES: Readonly<Record<number, AddressSpace>> = {
+  [STORAGE.uniformConstant]: 'handle',
+  [STORAGE.uniform]: 'uniform',
+  [STORAGE.workgroup]: 'workgroup',
+  [STORAGE.private]: 'private',
+  [STORAGE.function]: 'function',
+  [STORAGE.pushConstant]: 'immediate',
+  [STORAGE.storageBuffer]: 'storage',
+};
+
+export function spaceOf(storage: number): AddressSpace {
+  return SPACES[storage] ?? refuse(`A pointer into storage class ${storage}`);
 }
 
 function roundUp(multiple: number, value: number): number {
@@ -29,6 +53,8 @@ export class Types {
   private readonly known = new Map<string | number, Type>();
   private readonly measures = new Map<DataType, { parts: number; depth: number; hasRows: boolean }>();
   private readonly rowMajor = new Set<DataType>();
+  private readonly turned = new Map<DataType, DataType>();
+  private readonly coherent = new Set<StructMember>();
   private depth = 0;
 
   constructor(
@@ -58,6 +84,10 @@ export class Types {
     return this.rowMajor.has(type);
   }
 
+  isCoherent(member: StructMember): boolean {
+    return this.coherent.has(member);
+  }
+
   holdsRowMajor(type: DataType): boolean {
     return this.measures.get(type)?.hasRows ?? false;
   }
@@ -84,6 +114,11 @@ export class Types {
     return isOpaque ? refuse(`Keeping a ${type.kind} as a value`) : invalid(`%${id} is not the type of a value`);
   }
 
+  /** That of a value, whose matrices are by columns wherever it came from. */
+  ofValue(id: number): DataType {
+    return this.byColumns(this.data(id));
+  }
+
   /** What a variable holds, as users see it: one element of an array of descriptors, and a block's only member. */
   ofVariable(variable: Instruction): Type {
     const { type, isUnwrapped } = this.reading.names.contentsOf(variable);
@@ -100,6 +135,29 @@ export class Types {
     const type = this.known.get(key) ?? make();
     this.known.set(key, type);
     return type as T;
+  }
+
+  private byColumns(type: DataType): DataType {
+    if (!this.holdsRowMajor(type) || type.kind === 'scalar' || type.kind === 'vector') return type;
+    let turned = this.turned.get(type);
+    if (turned) return turned;
+    if (type.kind === 'struct') {
+      let size = 0;
+      const members = type.members.map(({ name, type: laid }) => {
+        const member = { name, type: this.byColumns(laid), offset: roundUp(laid.align, size) };
+        size = member.offset + member.type.size;
+        return member;
+      });
+      turned = { ...type, members, size };
+    } else if (isMatrix(type)) {
+      const column = this.vector(heldAs(type.element.element), type.count);
+      turned = {
+        ...this.arrayOf(type.name.replace(ROW_MAJOR, ''), column, type.element.count, undefined),
+        isMatrix: true,
+      };
+    } else turned = this.arrayOf(type.name, this.byColumns(type.element), type.count, undefined);
+    this.turned.set(type, turned);
+    return turned;
   }
 
   private nameOf(type: Instruction): string {
@@ -129,16 +187,14 @@ export class Types {
         return this.array(type, layout);
       case 'TypeStruct':
         return this.struct(type);
-      case 'TypePointer':
-        if (operand(type, 0) === STORAGE.physical) return { ...this.scalar('u64'), name: this.nameOf(type) };
-        // Only a parameter has this type, and what it points to decides the space.
-        return {
-          kind: 'pointer',
-          name: this.nameOf(type),
-          space: 'function',
-          access: 'read-write',
-          target: this.of(module.earlier(type, 1).result),
-        };
+      case 'TypePointer': {
+        const name = this.nameOf(type);
+        if (operand(type, 0) === STORAGE.physical) return { ...this.scalar('u64'), name };
+        const space = spaceOf(operand(type, 0));
+        const access = space === 'uniform' || space === 'immediate' ? 'read' : 'read-write';
+        const target = this.of(module.earlier(type, 1).result);
+        return { kind: 'pointer', name, space, access, target: isStored(target) ? this.byColumns(target) : target };
+      }
       case 'TypeImage':
         return this.image(type);
       case 'TypeSampledImage':
@@ -186,7 +242,6 @@ export class Types {
   private array(type: Instruction, layout: MatrixLayout | undefined): ArrayType {
     const element = this.part(type, 0, layout);
     const count = this.countOf(type);
-    if (count === 0) invalid(`the array %${type.result} has no elements`);
     const stride = this.reading.module.decoration(type.result, DECORATION.arrayStride);
     return this.measured(this.arrayOf(this.nameOf(type), element, count, stride), [element]);
   }
@@ -196,7 +251,7 @@ export class Types {
     if (column.kind !== 'vector' || columns < 2 || columns > 4) invalid(`%${type.result} is no matrix`);
     const name = this.nameOf(type);
     const laid = layout?.isRowMajor
-      ? this.arrayOf(`row_major ${name}`, this.vector(heldAs(column.element), columns), column.count, layout.stride)
+      ? this.arrayOf(ROW_MAJOR + name, this.vector(heldAs(column.element), columns), column.count, layout.stride)
       : this.arrayOf(name, column, columns, layout?.stride);
     const matrix = { ...laid, isMatrix: true } as const;
     if (layout?.isRowMajor) this.rowMajor.add(matrix);
@@ -216,7 +271,9 @@ export class Types {
       const offset = module.decoration(result, DECORATION.offset, index) ?? roundUp(member.align, end);
       end = offset + member.size;
       [size, align] = [Math.max(size, end), Math.max(align, member.align)];
-      return { name: names.ofMember(result, index), offset, type: member };
+      const laid = { name: names.ofMember(result, index), offset, type: member };
+      if (module.isCoherent(result, index)) this.coherent.add(laid);
+      return laid;
     });
     return this.measured(
       { kind: 'struct', name: names.of(result), members, size, align },

@@ -144,7 +144,7 @@ export class Listing extends ExpressionWriter implements ModuleText {
     );
     const format = type.op === 'TypeImage' && IMAGE_FORMATS[type.operands[6] ?? 0];
     const isBuffer = operands[0] === STORAGE.storageBuffer || module.has(type.result, DECORATION.bufferBlock);
-    const isCoherent = module.has(result, DECORATION.coherent) || module.has(type.result, DECORATION.coherent, 0);
+    const isCoherent = module.isCoherent(result) || module.isCoherent(type.result, 0);
     const layout = `layout(set = ${set}, binding = ${binding}${format ? `, ${format}` : ''})`;
     return `${layout} ${isCoherent ? 'coherent ' : ''}${isBuffer ? 'buffer' : 'uniform'} `;
   }

@@ -77,7 +77,7 @@ class Temporaries {
 
   /** The same place, with its indices held. */
   pin(reference: Reference): Reference {
-    if (reference.kind === 'variable' || reference.kind === 'dereference') return reference;
+    if (!('base' in reference)) return reference;
     const base = this.pin(reference.base);
     if (reference.kind === 'member-reference') return { ...reference, base };
     return { ...reference, base, index: this.hold(reference.index) };

@@ -193,5 +193,3 @@ export const ATOMICS: ReadonlyMap<string, Atomic> = new Map([
   ['atomicExchange', atomic('exchange')],
   ['atomicCompareExchangeWeak', atomic('compare', 2, (S) => resultStruct('atomicCompareExchangeWeak', S))],
 ]);
-
-/** Each makes the workgroup wait, and orders one space. */
