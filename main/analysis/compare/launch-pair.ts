@@ -41,13 +41,17 @@ function usedSlots(catalog: Catalog, { operation }: LaunchCommand): Binding[] {
   return catalog.bindings(operation.bindingSet).filter(({ kind, kernelAccess }) => kind !== 'sampler' && kernelAccess);
 }
 
+function isOneSlot(a: Binding, b: Binding): boolean {
+  return a.group === b.group && a.binding === b.binding && a.element === b.element;
+}
+
 /** By name first: a changed program may have moved its variables to other slots. */
 function counterpartOf(slot: Binding, ours: readonly Binding[], theirs: readonly Binding[]): Binding | undefined {
-  const { group, binding, name } = slot;
+  const { name, element } = slot;
   const isTaken = (other: Binding): boolean => other.name !== null && ours.some((own) => own.name === other.name);
   return (
-    theirs.find((other) => name !== null && other.name === name) ??
-    theirs.find((other) => other.group === group && other.binding === binding && !isTaken(other))
+    theirs.find((other) => name !== null && other.name === name && other.element === element) ??
+    theirs.find((other) => isOneSlot(slot, other) && !isTaken(other))
   );
 }
 
@@ -55,7 +59,6 @@ export function pairLaunches(pair: RunPair, left: LaunchCommand, right: LaunchCo
   const { catalog } = pair.left;
   const [ourSlots, theirSlots] = [usedSlots(catalog, left), usedSlots(pair.right.catalog, right)];
   const [ours, theirs] = [ourSlots.filter(({ range }) => range), theirSlots.filter(({ range }) => range)];
-  const isOneSlot = (a: Binding, b: Binding): boolean => a.group === b.group && a.binding === b.binding;
   // Runs of one trace bind the same buffers, whatever an edit calls them and whether or not it still uses them.
   const slots: (readonly [Binding, Binding | undefined, LaunchCommand])[] = pair.isOneTrace
     ? [
