@@ -77,3 +77,6 @@ export function ensureTestPython(): void {
   run(testPython, ['-m', 'pip', 'install', '--quiet', ...FROM_PYPI]);
   writeFileSync(pythonReceipt, pythonPackages);
 }
+
+/** Taichi would otherwise ask its makers for a newer version, and keep compiled kernels in the user's home. */
+export const TAICHI_SETTINGS = { TI_SKIP_VERSION_CHECK: 'ON', TI_OFFLINE_CACHE: '0' };

@@ -21,6 +21,7 @@ interface DumpOptions extends MomentFlags {
   readonly buffer: string;
   readonly as?: Format;
   readonly layout?: string;
+  readonly field?: string;
   readonly start: number;
   readonly count?: number;
   readonly json?: true;
@@ -49,6 +50,10 @@ function* textBlocks(side: Side, range: Range, format: Format, json: boolean): G
   }
 }
 
+function startOf({ fields }: BufferLayout): number {
+  return Math.min(...fields.map(({ offset }) => offset));
+}
+
 /** Where an element's last field ends, which may be before the stride or past it. */
 function extentOf({ fields }: BufferLayout): number {
   return Math.max(...fields.map(({ offset, type }) => offset + SCALAR_SIZES[type]));
@@ -63,11 +68,13 @@ function* elementBlocks(
   json: boolean,
 ): Generator<string[]> {
   const { stride, fields } = layout;
+  const lead = startOf(layout);
   for (const { offset: first, size: count } of cutAt(between(start, end), Math.ceil(BLOCK_BYTES / stride))) {
-    const view = viewOf(side.read({ offset: first * stride, size: (count - 1) * stride + extentOf(layout) }).bytes);
+    const range = between(first * stride + lead, (first + count - 1) * stride + extentOf(layout));
+    const view = viewOf(side.read(range).bytes);
     yield Array.from({ length: count }, (_, i) => {
       const cells = fields.map(({ name, type, offset }) => {
-        const value = READ_SCALAR[type](view, i * stride + offset);
+        const value = READ_SCALAR[type](view, i * stride + offset - lead);
         return json ? `${JSON.stringify(name)}:${jsonValue(value)}` : `${name} = ${formatScalar(value, type)}`;
       });
       return json ? `{${cells.join(',')}}` : printable(cells.join('  '));
@@ -98,20 +105,25 @@ async function printLines(first: number, blocks: Iterable<string[]>, perLine: nu
   }
 }
 
-async function dump({ buffer, size, side, scalar, warningAbout }: BufferAt, options: DumpOptions): Promise<void> {
+async function dump(
+  { buffer, size, side, scalar, field, warningAbout }: BufferAt,
+  options: DumpOptions,
+): Promise<void> {
   const { run, start, count = Infinity, json = false } = options;
   const moment = momentOf(options);
+  const own = options.field === undefined ? undefined : field(options.field);
   const format =
-    options.layout === undefined ? (options.as ?? scalar() ?? 'u32') : readLayoutOf(options.layout, buffer);
+    own ?? (options.layout === undefined ? (options.as ?? scalar() ?? 'u32') : readLayoutOf(options.layout, buffer));
   const isDeclared = typeof format === 'object';
-  const as = isDeclared ? 'declared' : format;
+  const as = isDeclared ? (options.field ?? 'declared') : format;
   const [stride, extent] = isDeclared ? [format.stride, extentOf(format)] : [widthOf(format), widthOf(format)];
-  const length = Math.max(0, Math.floor((size - extent) / stride) + 1);
+  const length = own?.length ?? Math.max(0, Math.floor((size - extent) / stride) + 1);
   if (start > 0 && start >= length) {
     throw new UserError(`${nameOf(buffer)} holds ${formatCount(length)} ${as} values, so there is no index ${start}.`);
   }
   const end = Math.min(length, start + count);
-  const range = between(start * stride, end > start ? (end - 1) * stride + extent : start * stride);
+  const first = start * stride + (isDeclared ? startOf(format) : 0);
+  const range = between(first, end > start ? (end - 1) * stride + extent : first);
 
   const when = 'launch' in moment ? `${moment.at} launch ${moment.launch} of run ${run}` : `at the end of run ${run}`;
   const source = side.provenance(range);
@@ -139,6 +151,7 @@ export function registerDump(program: Command): void {
       ]),
     )
     .addOption(new Option('--layout <file>', 'print elements by the fields that this file declares').conflicts('as'))
+    .addOption(new Option('--field <name>', "print one of a Taichi program's fields").conflicts(['as', 'layout']))
     .option('--start <index>', 'the first value', wholeNumber, 0)
     .option('--count <n>', 'how many values (default: all)', wholeNumber)
     .option('--json', 'print one JSON document')

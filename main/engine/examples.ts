@@ -10,7 +10,7 @@ import { claimUnused } from '../recording/output-file.ts';
 import { readText } from '../host/text-file.ts';
 
 interface BundledExample extends Example {
-  /** A trace, for what this machine may have no hardware to record. Otherwise `ID.mjs` is recorded. */
+  /** A trace, for what this machine may lack the hardware or the libraries to record. Otherwise `ID.mjs` is recorded. */
   readonly isRecorded?: true;
   readonly layout?: string;
 }
@@ -23,6 +23,14 @@ export const EXAMPLES: readonly [BundledExample, ...BundledExample[]] = [
     description: '153 launches share one argument buffer. The keys come out sorted only with a sync after each launch.',
     report: 'Taichi 3791',
     explainedIn: 'compare',
+  },
+  {
+    id: 'taichi-fields',
+    title: 'A Taichi field that changes by itself',
+    description: 'Report 8133 in Python, as recorded on Taichi 1.7.4 and Vulkan. It opens without Python or a GPU.',
+    report: null,
+    explainedIn: 'findings',
+    isRecorded: true,
   },
   {
     id: 'aliased',

@@ -44,8 +44,7 @@
       <div class="spacer">
         <h1><Logo size={34} /> Kernelscope</h1>
         <p class="muted">
-          Kernelscope records WebGPU programs and pages. It cannot yet record programs on native APIs (CUDA, Vulkan,
-          Taichi's Python).
+          Kernelscope records WebGPU programs and pages, and Vulkan programs such as Taichi's and llama.cpp.
         </p>
       </div>
       <PageMenu />
@@ -82,10 +81,7 @@
     <div class="column">
       <section aria-labelledby="reports-title">
         <h2 id="reports-title">Five real bug reports, explained</h2>
-        <p class="muted">
-          The first four were Python programs on native APIs, which Kernelscope cannot record. All five are restated in
-          WebGPU.
-        </p>
+        <p class="muted">Each is restated in WebGPU, so that it needs nothing installed.</p>
         {@render exampleList(true)}
       </section>
       <section aria-labelledby="examples-title">

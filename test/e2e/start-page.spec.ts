@@ -19,7 +19,6 @@ import {
 
 test('records an example, and shows a launch’s exact values before and after', async ({ launchApp }) => {
   const { page } = await launchApp();
-  await expect(page.getByText('cannot yet record programs on native APIs')).toBeVisible();
   await page.getByRole('button', { name: /prefix sum/i }).click();
 
   await expect(page.getByRole('list', { name: 'Run summary' })).toContainText('10 launches');
@@ -103,7 +102,6 @@ test('gives the reason why a file does not open, then opens a good one', async (
 test('opens each report on its explanation', async ({ launchApp }) => {
   const { page } = await launchApp();
   const reports = page.getByRole('region', { name: 'Five real bug reports' });
-  await expect(reports).toContainText('Python programs on native APIs, which Kernelscope cannot record');
   for (const [report, view, answer] of [
     ['Taichi 3791', 'Compare', /launch 0/i],
     ['Taichi PR 5151', 'Findings', /aliased-binding/],
@@ -167,4 +165,14 @@ test('records a page until it is stopped, with its console and its frames', asyn
   await expect(launchDetails(page, 0)).toContainText('mark');
   await expect(page.getByRole('list', { name: 'Lanes' }).getByRole('listitem').first()).toHaveText('Frames');
   server.close();
+});
+
+test('opens the Taichi recording on its finding, and shows its fields and lines', async ({ launchApp }) => {
+  const { page } = await launchApp();
+  await page.getByRole('button', { name: /A Taichi field/ }).click();
+  await expect(page.getByRole('tabpanel', { name: /Findings/ })).toContainText('The field counts is not aligned');
+  await page.getByRole('tab', { name: 'Timeline' }).click();
+  await launchRow(page, 1).click();
+  await expect(launchDetails(page, 1)).toContainText('taichi-fields.py:27');
+  await expectCells(rowWith(bufferDiff(page), 'cells#1[0].tags'), ['0', 'cells#1[0].tags', 'i16', '0', '≠', '7']);
 });

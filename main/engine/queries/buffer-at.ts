@@ -1,11 +1,14 @@
 /** A whole buffer at one moment, for a command that streams its values. */
 import type { Scalar } from '../../../shared/data-type.ts';
+import { nameOf } from '../../../shared/format.ts';
 import type { Moment, ObjectRef, Provenance } from '../../../shared/model.ts';
 import type { Side } from '../../analysis/buffers/buffer-diff.ts';
 import { typeAt } from '../../analysis/buffers/buffer-type.ts';
 import { bufferAt, positionOf } from '../../analysis/buffers/moments.ts';
+import { programField, type ProgramField } from '../../analysis/buffers/program-field.ts';
 import { requireIntact } from '../../analysis/intact.ts';
 import { objectNamed } from '../../trace/find-object.ts';
+import { programTypeOf } from '../../trace/program-types.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import type { Workspace } from '../handlers.ts';
 import { rebuild } from '../replay/rebuild.ts';
@@ -17,6 +20,7 @@ export interface BufferAt {
   readonly side: Side;
   /** The one scalar that its kernel then reads it as, if there is one. */
   scalar(): Scalar | undefined;
+  field(name: string): ProgramField;
   /** Why values from this source may not be the program's. */
   warningAbout(source: Provenance): string | null;
 }
@@ -44,6 +48,7 @@ export async function withBufferAt<T>(
       size: catalog.bufferSize(buffer.id),
       side: bufferAt(trace, buffer.id, moment),
       scalar: () => typeAt(catalog, buffer.id, moment)?.scalar ?? undefined,
+      field: (field) => programField(programTypeOf(catalog, buffer.id)?.type, field, nameOf(buffer)),
       warningAbout: (source) => unlikeReplayWarning(trace, moment.run, source),
     });
   });

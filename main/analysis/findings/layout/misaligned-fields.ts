@@ -1,5 +1,6 @@
 /** Fields that the program itself lays out off their alignment, in a buffer that kernels index by element. */
 import { packedSize, type DataType, scalarsIn } from '../../../../shared/data-type.ts';
+import type { LaidField } from '../../../../shared/findings.ts';
 import type { Range } from '../../../../shared/ranges.ts';
 import { declarationAt } from '../../../trace/catalog.ts';
 import type { LaunchCommand } from '../../../trace/commands.ts';
@@ -34,6 +35,14 @@ function* misalignedIn(type: DataType, offset: number, path: string, owner: stri
     const [first] = fieldsIn(type, offset, { offset, size: packedSize(type) }, path);
     if (first && offset % first.size !== 0) yield { ...first, owner };
   }
+}
+
+/** The picture has little room, and the members' own names tell shared cells apart. */
+function withoutArrayName(fields: readonly LaidField[]): LaidField[] {
+  return fields.map((field) => ({
+    ...field,
+    name: field.name.replace(/^[^[]+((?:\[\d+\])+)\.(?![xyzw]$)(.+)/, '$2$1'),
+  }));
 }
 
 export class MisalignedFields implements FindingSource {
@@ -91,7 +100,7 @@ export class MisalignedFields implements FindingSource {
       (others.length > 0 ? `Also misaligned: ${listed(shown)}. ` : '') +
       `Widen or pad the narrower fields before it, so that they fill a multiple of ${size} bytes.`;
     const range = windowAround(field, this.context.catalog.bufferSize(buffer));
-    const host = { title: `Program: ${name}`, fields: kernelFields(type, 0, range, field) };
+    const host = { title: `Program: ${name}`, fields: withoutArrayName(kernelFields(type, 0, range, field)) };
     const kernel = {
       title: `Kernel: ${declared.name}`,
       fields: kernelFields(declared, bound?.offset ?? 0, range, reached),

@@ -42,8 +42,8 @@ export class StreamIngest {
   private readonly order: Order;
   private readonly results: Results;
   private readonly handlers: Handlers;
-  /** The trace's, by the layer's. */
-  private readonly siteIds: (number | null)[] = [];
+  /** The trace's, by the layer's. One is stored at its first use, since a line of Python may stand in for it. */
+  private readonly siteIds: (number | Uint8Array | null)[] = [];
   /** By thread. */
   private readonly lastCalls = new Map<number, Pick<Call, 'name' | 'seq' | 'timeNs' | 'site'>>();
   private notes: Note[] = [];
@@ -98,7 +98,7 @@ export class StreamIngest {
           shiftNs: Math.round((note.epochUs - this.runStartMs * 1000) * 1000),
         });
       case 'site':
-        return void (this.siteIds[note.id] = this.sites.add(note.bytes));
+        return void (this.siteIds[note.id] = Uint8Array.from(note.bytes));
       case 'annotation':
         return this.names.annotate(note.thread, Buffer.from(note.bytes).toString());
       case 'gap':
@@ -113,6 +113,11 @@ export class StreamIngest {
       default:
         if (!('buffer' in note) || !this.results.take(note)) this.notes.push(note);
     }
+  }
+
+  private siteOf(id: number): number | null {
+    const known = this.siteIds[id] ?? null;
+    return known instanceof Uint8Array ? (this.siteIds[id] = this.sites.add(known)) : known;
   }
 
   private addFailure(
@@ -152,7 +157,7 @@ export class StreamIngest {
       return gaps.add('a forked process went on with the device of its parent');
 
     const timeNs = Number(record.startNs - this.clock.originNs) + this.clock.shiftNs;
-    const site = record.site ? (this.names.site(thread) ?? this.siteIds[record.site] ?? null) : null;
+    const site = record.site ? (this.names.site(thread) ?? this.siteOf(record.site)) : null;
     const error = hasFailed ? this.addFailure({ name, timeNs, site }, result) : null;
     const row = { timeNs, target: target?.$ ?? 0, site };
     const writeSeq = notes.some(({ type }) => type === 'first' || type === 'changed')

@@ -130,7 +130,7 @@ def describe_array(array: Any, *_: Any, **_named: Any) -> dict[str, Any]:
 def describe_argument(name: str, value: Any) -> dict[str, Any]:
     if isinstance(value, sys.modules["numpy"].ndarray):
         return {"name": name, "dtype": value.dtype.name, "bytes": value.nbytes}
-    if isinstance(value, taichi.Ndarray) and id(value.arr) in unnamed_arrays:
+    if unnamed_arrays and isinstance(value, taichi.Ndarray) and id(value.arr) in unnamed_arrays:
         unnamed_arrays.discard(id(value.arr))
         variable = next((found for found, other in variables(taichi.Ndarray) if other is value), None)
         return {"name": name, "array": id(value.arr), "variable": variable}
