@@ -24,6 +24,25 @@ function bytesOf({ place, bytes }: Sighting, part: Range): Uint8Array {
   return bytes.subarray(part.offset - place.offset, endOf(part) - place.offset);
 }
 
+const MOST_JOINED_BYTES = 64 * 2 ** 20;
+
+/** Makes one again of those that the layer cut only to carry them. */
+export function joined(sightings: readonly Sighting[]): Sighting[] {
+  const runs: [Sighting, ...Sighting[]][] = [];
+  for (const next of sightings) {
+    const run = runs.at(-1);
+    const { type, place } = run?.at(-1) ?? {};
+    const goesOn = type === next.type && place?.owner === next.place.owner && endOf(place) === next.place.offset;
+    if (run && goesOn && endOf(next.place) - run[0].place.offset <= MOST_JOINED_BYTES) run.push(next);
+    else runs.push([next]);
+  }
+  return runs.map(([first, ...rest]) => {
+    if (rest.length === 0) return first;
+    const bytes = Buffer.concat([first, ...rest].map((each) => each.bytes));
+    return { ...first, bytes, place: { ...first.place, size: bytes.length } };
+  });
+}
+
 const ZEROS = Buffer.alloc(2 ** 16);
 
 function isZero(bytes: Uint8Array): boolean {

@@ -4,7 +4,7 @@ import type { Batch } from './batch.ts';
 import type { Buffer, Buffers } from './buffers.ts';
 import type { Call, Session } from './call.ts';
 import type { Handle, Handles } from './handles.ts';
-import { HostMemory, type Sighting } from './host-memory.ts';
+import { HostMemory, joined, type Sighting } from './host-memory.ts';
 import type { Order } from './order.ts';
 import type { Outputs } from './outputs.ts';
 import type { BytesNote, Note } from './records.ts';
@@ -39,7 +39,7 @@ export class Results {
       () => {
         if (note?.watches && !expected.isDone)
           this.session.gaps.add('it never waited for a submit that reads mapped device memory');
-        for (const sighting of expected.before.splice(0)) this.memory.addWrites(batch.call, sighting);
+        for (const sighting of joined(expected.before.splice(0))) this.memory.addWrites(batch.call, sighting);
         this.order.enqueue(batch);
       },
       () => !note?.probed || expected.isDone,
@@ -72,8 +72,10 @@ export class Results {
     if (this.settled === call || (call.notes.length === 0 && !wait)) return;
     this.settled = call;
     const { memory, order } = this;
-    const sightings = call.notes.flatMap((note) =>
-      'buffer' in note ? this.sightingOf(this.ownerOf(call.target.device, note), note) : [],
+    const sightings = joined(
+      call.notes.flatMap((note) =>
+        'buffer' in note ? this.sightingOf(this.ownerOf(call.target.device, note), note) : [],
+      ),
     );
     const finished = call.notes.flatMap((note) => (note.type === 'done' ? this.finish(note.batch) : []));
     const readable = sightings.filter(({ type }) => type === 'readable');

@@ -1,14 +1,13 @@
 /** Call sites arrive as addresses in modules. They are stored by symbol at once, and get their lines at the end. */
-import { spawnSync } from 'node:child_process';
 import type { Frame } from '../../../../shared/model.ts';
 import { setSiteStack } from '../../../trace/amend.ts';
 import { addSite } from '../../../trace/objects.ts';
 import type { Trace } from '../../../trace/trace.ts';
+import { lookUp } from './debug-lines.ts';
 
 /** What stands between the program and the layer, or before its `main`. */
 const NOT_THE_PROGRAM = /\/(libvulkan\.so|libVkLayer_|libc\.so|libpthread\.so|ld-linux)[^/]*$/;
 const DEEPEST = 24;
-const LOOK_UP_MS = 60_000;
 
 interface NativeFrame {
   readonly module: string;
@@ -18,25 +17,6 @@ interface NativeFrame {
 
 function unresolved({ module, address, symbol }: NativeFrame): Frame {
   return { file: module, line: 0, column: 0, function: symbol || address };
-}
-
-/** By address: the function and then those that it was inlined into, as far as the module says. */
-function lookUp(module: string, addresses: ReadonlySet<string>): Map<bigint, Partial<Frame>[]> {
-  const flags = ['--addresses', '--functions', '--demangle', '--inlines', `--exe=${module}`];
-  const { stdout } = spawnSync('addr2line', flags, {
-    input: [...addresses, ''].join('\n'),
-    encoding: 'utf8',
-    timeout: LOOK_UP_MS,
-    maxBuffer: Infinity,
-  });
-  const found = new Map<bigint, Partial<Frame>[]>();
-  for (const answer of (stdout ?? '').split(/^(?=0x[\da-f]+$)/m).filter(Boolean)) {
-    const frames = Array.from(answer.matchAll(/^(?!0x)(.*)\n(.*):([\d?]+).*$/gm), ([, name, file, line]) =>
-      Number(line) > 0 ? { file, line: Number(line), function: name } : name === '??' ? {} : { function: name },
-    );
-    found.set(BigInt(answer.split('\n', 1)[0] as string), frames);
-  }
-  return found;
 }
 
 export class Sites {

@@ -106,7 +106,7 @@ void await_semaphore(Device *device, Batch *batch, VkSemaphore semaphore, uint64
 static void add_signal(Device *device, Sync *sync, Point point, uint64_t value) {
   if (!sync) return;
   if (!sync->is_timeline) sync->signals.count = value = 0;
-  if (value > sync->promised && device->early_batches > 0) look_at_waiting(device);
+  if (sync->is_timeline && device->early_batches > 0) look_at_waiting(device);
   sync->promised = most(sync->promised, value);
   while (sync->signals.count > 0 && is_done(sync->signals.at[0].point)) drop_first_signal(sync);
   size_t at = sync->signals.count;

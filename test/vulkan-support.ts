@@ -1,0 +1,64 @@
+// Compiles the programs and kernels of test/vulkan, and runs them on lavapipe.
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { join, parse } from 'node:path';
+import { packageRoot } from '../main/host/paths.ts';
+import { hasTestTools, isCi, LAVAPIPE, testProgram, testToolsFolder } from '../scripts/test-tools.ts';
+import { recordCommand, scratch, start } from './support.ts';
+
+export const canRunVulkan = isCi || hasTestTools();
+
+const sources = join(packageRoot, 'test', 'vulkan');
+const libraries = join(testToolsFolder, 'lib');
+
+function compile(name, output, flags) {
+  const include = ['-isystem', join(testToolsFolder, 'include')];
+  if (!existsSync(output)) execFileSync('cc', ['-g', ...include, join(sources, `${name}.c`), '-o', output, ...flags]);
+  return output;
+}
+
+export function vulkanProgram(name) {
+  for (const file of readdirSync(join(sources, 'kernels'))) {
+    const output = join(scratch, `${parse(file).name}.spv`);
+    const flags = ['-g', '--target-env=vulkan1.2', '-o', output];
+    if (!existsSync(output)) execFileSync(testProgram('glslc'), [...flags, join(sources, 'kernels', file)]);
+  }
+  return compile(name, join(scratch, name), ['-pthread', `-L${libraries}`, `-Wl,-rpath,${libraries}`, '-lvulkan']);
+}
+
+function layerFolder(name, library_path) {
+  const layer = {
+    name,
+    library_path,
+    type: 'GLOBAL',
+    api_version: '1.4.0',
+    implementation_version: '1',
+    description: name,
+  };
+  writeFileSync(join(scratch, `${name}.json`), JSON.stringify({ file_format_version: '1.1.2', layer }));
+  return join(scratch, `${name}.json`);
+}
+
+/** The variables that make lavapipe look like a discrete GPU. */
+export function disguised() {
+  const name = 'VK_LAYER_TEST_disguise';
+  const library = compile('disguise', join(scratch, 'disguise.so'), ['-shared', '-fPIC']);
+  return { VK_LAYER_PATH: layerFolder(name, library), VK_INSTANCE_LAYERS: name, DISGUISED: '1' };
+}
+
+/** Khronos's layer then prints what it finds, hazards too, on standard output. */
+export function validated() {
+  const name = 'VK_LAYER_KHRONOS_validation';
+  return {
+    VK_LAYER_PATH: layerFolder(name, join(libraries, 'libVkLayer_khronos_validation.so')),
+    VK_INSTANCE_LAYERS: name,
+    VK_KHRONOS_VALIDATION_VALIDATE_SYNC: 'true',
+    VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC: 'true',
+  };
+}
+
+export const runVulkan = (name, args = [], env = {}) =>
+  start(vulkanProgram(name), args, { env: { ...LAVAPIPE, ...env } }).ended;
+
+export const recordVulkan = (name, args = [], flags = [], env = {}) =>
+  recordCommand([vulkanProgram(name), ...args], flags, { env: { ...LAVAPIPE, ...env } });
