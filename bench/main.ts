@@ -12,6 +12,7 @@ import { replaySpeed } from './replay.ts';
 import { screening, screeningLibrary } from './screen/screen.ts';
 import { longTraces } from './scale/scale.ts';
 import { startUp } from './start-up.ts';
+import { vulkanRecording } from './vulkan/recording.ts';
 
 const SECTIONS: Readonly<Record<string, () => void | Promise<void>>> = {
   recording: recordingOverhead,
@@ -26,6 +27,7 @@ const SECTIONS: Readonly<Record<string, () => void | Promise<void>>> = {
   cuda: cudaAgainstVulkan,
   growth,
   start: startUp,
+  vulkan: vulkanRecording,
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);

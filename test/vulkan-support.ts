@@ -1,29 +1,18 @@
 // Compiles the programs and kernels of test/vulkan, and runs them on lavapipe.
-import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
-import { join, parse } from 'node:path';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { packageRoot } from '../main/host/paths.ts';
-import { hasTestTools, isCi, LAVAPIPE, testProgram, testToolsFolder } from '../scripts/test-tools.ts';
+import { hasTestTools, isCi, LAVAPIPE } from '../scripts/test-tools.ts';
 import { recordCommand, scratch, start } from './support.ts';
+import { compileC, compileKernel, libraries } from './vulkan/compile.ts';
 
 export const canRunVulkan = isCi || hasTestTools();
 
 const sources = join(packageRoot, 'test', 'vulkan');
-const libraries = join(testToolsFolder, 'lib');
-
-function compile(name, output, flags) {
-  const include = ['-isystem', join(testToolsFolder, 'include')];
-  if (!existsSync(output)) execFileSync('cc', ['-g', ...include, join(sources, `${name}.c`), '-o', output, ...flags]);
-  return output;
-}
 
 export function vulkanProgram(name) {
-  for (const file of readdirSync(join(sources, 'kernels'))) {
-    const output = join(scratch, `${parse(file).name}.spv`);
-    const flags = ['-g', '--target-env=vulkan1.2', '-o', output];
-    if (!existsSync(output)) execFileSync(testProgram('glslc'), [...flags, join(sources, 'kernels', file)]);
-  }
-  return compile(name, join(scratch, name), ['-pthread', `-L${libraries}`, `-Wl,-rpath,${libraries}`, '-lvulkan']);
+  for (const file of readdirSync(join(sources, 'kernels'))) compileKernel(join(sources, 'kernels', file), scratch);
+  return compileC(join(sources, `${name}.c`), scratch);
 }
 
 function layerFolder(name, library_path) {
@@ -42,7 +31,7 @@ function layerFolder(name, library_path) {
 /** The variables that make lavapipe look like a discrete GPU. */
 export function disguised() {
   const name = 'VK_LAYER_TEST_disguise';
-  const library = compile('disguise', join(scratch, 'disguise.so'), ['-shared', '-fPIC']);
+  const library = compileC(join(sources, 'disguise.c'), scratch, '-shared', '-fPIC');
   return { VK_LAYER_PATH: layerFolder(name, library), VK_INSTANCE_LAYERS: name, DISGUISED: '1' };
 }
 

@@ -5,7 +5,7 @@ import type { Command } from 'commander';
 import { UserError } from '../../shared/errors.ts';
 import { plural } from '../../shared/format.ts';
 import { isTestFile } from '../../shared/pipeline.ts';
-import { RECORDED_APIS } from '../engine/drivers.ts';
+import { describeUnrecorded, RECORDED_APIS } from '../engine/drivers.ts';
 import { DEFAULT_BUDGET_MIB } from '../../shared/budget.ts';
 import { summaryOf } from '../engine/queries/traces.ts';
 import { record, type RecordOptions, type Recorded } from '../engine/record/record.ts';
@@ -59,6 +59,7 @@ async function report(path: string, { json }: Flags, attempts = 1): Promise<void
   const summary = await summaryOf(path);
   if (json) printJson({ ...summary, attempts, exitStatus: process.exitCode ?? 0 });
   else console.error(printable(`Recorded ${describeTrace(summary)}`));
+  if (summary.runs[0]?.devices.length === 0) for (const line of describeUnrecorded()) console.error(line);
 }
 
 async function recordProgram(command: string[], flags: Flags): Promise<void> {

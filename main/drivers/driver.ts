@@ -43,6 +43,8 @@ export interface BackendDriver extends Capabilities {
 export interface ApiDriver extends Omit<Api, 'name'> {
   /** The variables that switch its recorder on in a whole process tree. `env` has the other drivers' already. */
   captureEnvironment(settings: CaptureSettings, env: NodeJS.ProcessEnv): Promise<Record<string, string>>;
+  /** Why its programs cannot be recorded here, and the command or the step that mends that, if one does. */
+  recorderProblem?(): { readonly message: string; readonly fix: string | null } | undefined;
   loadImporter(): Promise<CreateImporter>;
   loadFindings?(): Promise<ApiFindings>;
   /** Without these, the API's shaders cannot be edited, or its traces reduced. */

@@ -12,11 +12,12 @@ import {
   sqliteFailure,
   WINDOW_LIBRARIES,
 } from '../host/system.ts';
+import { APIS } from '../drivers/drivers.ts';
 import { LANGUAGES } from '../languages/languages.ts';
 
 export interface Problem {
   /** Without the window there is still `serve`. */
-  readonly prevents: 'recording' | 'window' | `${string} tests`;
+  readonly prevents: 'recording' | 'window' | `${string} tests` | `${string} recording`;
   readonly message: string;
   readonly fix: string;
 }
@@ -48,7 +49,12 @@ export async function examineMachine(): Promise<DoctorReport> {
       : null,
     display: hasDisplay(),
     dataFolder: dataFolder(),
-    problems: [...recordingProblems(probe), ...windowProblems(electron), ...(await compilerProblems())],
+    problems: [
+      ...recordingProblems(probe),
+      ...recorderProblems(),
+      ...windowProblems(electron),
+      ...(await compilerProblems()),
+    ],
   };
 }
 
@@ -65,6 +71,14 @@ function* recordingProblems({ chosen, failure }: AdapterReport): Generator<Probl
     message: `There is no WebGPU adapter${where}${failure ? `: ${failure}` : ''}.`,
     fix: variable ? `unset ${variable}` : fixWithoutVariable,
   };
+}
+
+/** Not those that nothing mends, such as an API that is not recorded on this system. */
+function* recorderProblems(): Generator<Problem> {
+  for (const api of APIS) {
+    const { message, fix } = api.recorderProblem?.() ?? {};
+    if (message && fix) yield { prevents: `${api.title} recording`, message, fix };
+  }
 }
 
 async function compilerProblems(): Promise<Problem[]> {

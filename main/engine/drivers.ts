@@ -14,6 +14,14 @@ export const ALL_BACKENDS: readonly BackendTraits[] = BACKENDS;
 /** Such as "Vulkan or WebGPU". */
 export const RECORDED_APIS = apiNamed(APIS, NO_API).title;
 
+/** A line for each API whose recorder cannot run here. */
+export function describeUnrecorded(): string[] {
+  return APIS.flatMap(({ title, recorderProblem }) => {
+    const { message, fix } = recorderProblem?.() ?? {};
+    return message ? `${title} was not recorded. ${message}${fix ? ` Fix: ${fix}` : ''}` : [];
+  });
+}
+
 /** Those that can run its recordings, the default first. */
 export function backendsFor({ name: api }: Pick<ApiTraits, 'name'>): NamedBackend[] {
   return BACKENDS.filter(({ name, runs }) => runs === 'any' || name === api || api === NO_API);

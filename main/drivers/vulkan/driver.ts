@@ -1,5 +1,6 @@
 import type { Driver } from '../driver.ts';
 import type { BufferDescriptor, VulkanTransfer } from './native.ts';
+import { recorderProblem } from './installed.ts';
 import { MAPPED_WRITE } from './protocol.ts';
 
 const BUFFER_USAGES = {
@@ -54,6 +55,7 @@ export const vulkan: Driver = {
     texelCopies: (transfer) => (transfer as Partial<VulkanTransfer>).copies ?? null,
     captureEnvironment: async (settings, env) => (await import('./environment.ts')).captureEnvironment(settings, env),
     loadFindings: async () => (await import('./findings.ts')).findings,
+    recorderProblem,
     loadImporter: async () => (await import('./import/importer.ts')).createImporter,
     loadEditing: async () => (await import('./editing.ts')).editing,
     loadReduction: async () => (await import('./reduction.ts')).reduction,

@@ -5,6 +5,7 @@ import { UserError } from '../../../../shared/errors.ts';
 import { runtimeFolder } from '../../../host/paths.ts';
 import { createCondaEnvironment } from '../../../host/setup/conda.ts';
 import { hasProgram } from '../../../host/system.ts';
+import { IS_SUPPORTED } from '../installed.ts';
 
 export interface Toolchain {
   readonly compiler: string;
@@ -12,8 +13,6 @@ export interface Toolchain {
   readonly headers: string;
   readonly version: string;
 }
-
-export const IS_SUPPORTED = process.platform === 'linux' && ['x64', 'arm64'].includes(process.arch);
 
 const fetchedHeaders = join(runtimeFolder, 'vulkan-headers');
 const compiler = process.env.CC || 'cc';
