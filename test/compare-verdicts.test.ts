@@ -33,7 +33,7 @@ const markKilled = (trace) =>
   new Database(trace).exec("UPDATE runs SET complete = 0, ending = 'killed'; DELETE FROM seals").close();
 
 describe('what was not compared is not called equal:', () => {
-  test('a texture', async () => {
+  test('a texture that a light recording did not keep', async () => {
     const paint = (colour) =>
       record(
         program(`
@@ -49,6 +49,7 @@ compute((pass) => {
   pass.dispatchWorkgroups(1);
 });
 ${WAIT}`),
+        ['--light'],
       );
     const [left, right] = [await paint(1), await paint(2)];
     expect(await verdict('compare', left.trace, right.trace)).toMatchObject({

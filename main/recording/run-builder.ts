@@ -16,6 +16,7 @@ import {
 } from '../trace/host-calls.ts';
 import type { BufferRange, Command, Operation, Use } from '../trace/operations.ts';
 import { noCounts, setCounts } from '../trace/runs.ts';
+import { texelOutputs } from '../trace/texel-outputs.ts';
 import type { Trace } from '../trace/trace.ts';
 
 export type NewCommand = Omit<Command, 'position' | 'launch' | 'durationNs'>;
@@ -26,6 +27,7 @@ export interface Placed {
   readonly launch: number | null;
   readonly startNs: number;
   readonly written: readonly BufferRange[];
+  readonly texels?: readonly BufferRange[];
   /** Of `written`, the bytes yet to be stored. */
   lacking: number;
 }
@@ -127,13 +129,15 @@ export class RunBuilder {
     const lacking = totalSize(written);
     if (launch !== null) counts.withoutTime++;
     if (launch !== null && lacking > 0) counts.withoutContents++;
-    const placed = { position, launch, startNs, written, lacking };
+    const texels = uses.some(({ range }) => !range) ? texelOutputs(this.catalog, operation) : undefined;
+    const placed = { position, launch, startNs, written, texels, lacking };
     if (!this.catalog.api.impliesBarriers) this.follow(placed, command.submit, uses);
     return placed;
   }
 
   addContents(placed: Placed, resource: number, offset: number, bytes: Uint8Array): void {
     addContents(this.trace, this.run, placed.position, resource, offset, bytes);
+    if (placed.texels?.some(({ buffer }) => buffer === resource)) return;
     placed.lacking -= bytes.length;
     if (placed.launch !== null && placed.lacking === 0 && bytes.length > 0) this.counts.withoutContents--;
   }

@@ -2,6 +2,7 @@
 import type { DeviceInfo } from '../../shared/model.ts';
 import type { BufferRange, Command, Wait } from '../trace/operations.ts';
 import type { TextureContents } from '../trace/textures.ts';
+import type { TexelOutput } from '../trace/texel-outputs.ts';
 import type { Survey } from './survey.ts';
 
 export interface Output extends Omit<BufferRange, 'size'> {
@@ -17,6 +18,8 @@ export interface Work {
   readonly data: Uint8Array | null;
   /** The ranges to put in `outputs`, as the command leaves them. */
   readonly written: readonly BufferRange[];
+  /** The same for storage textures, where a backend can copy them. */
+  readonly texels: readonly TexelOutput[];
   readonly isTimed: boolean;
   /** When the host issued it, on the run's clock. */
   startNs: number;

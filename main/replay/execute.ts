@@ -5,6 +5,7 @@
 import { totalSize } from '../../shared/ranges.ts';
 import type { Catalog } from '../trace/catalog.ts';
 import { extentOf, isImageCopy, LARGEST_TEXEL_BYTES, type StoredExtent } from '../trace/textures.ts';
+import { texelOutputs } from '../trace/texel-outputs.ts';
 import { writtenBuffers } from '../trace/uses.ts';
 import { readStored } from '../trace/contents.ts';
 import type { Command } from '../trace/operations.ts';
@@ -52,12 +53,14 @@ function workFor(catalog: Catalog, command: Command, { timestamps, keeps }: Inst
   const { operation } = command;
   const runs = command.status === 'ran' && !isImageCopy(operation) && (draws || operation.kind !== 'render');
   const isComputed = operation.kind === 'launch' || operation.kind === 'render' || operation.kind === 'texture';
-  const computed = runs && isComputed && keeps(command) ? writtenBuffers(catalog.uses(operation)) : [];
+  const isKept = runs && isComputed && keeps(command);
+  const computed = isKept ? writtenBuffers(catalog.uses(operation)) : [];
   return {
     command,
     runs,
     data: runs ? dataOf(catalog, command) : null,
     written: runs && operation.kind === 'readback' ? [operation] : computed,
+    texels: isKept ? texelOutputs(catalog, operation) : [],
     isTimed: runs && timestamps && operation.kind === 'launch',
     startNs: 0,
     outputs: [],
@@ -106,7 +109,7 @@ function* windows(
       works.push(work);
       commands++;
       if (work.isTimed) timed++;
-      bytes += totalSize(work.written) + (work.data?.length ?? 0);
+      bytes += totalSize(work.written) + totalSize(work.texels) + (work.data?.length ?? 0);
       for (const resource of work.runs ? resourcesOf(catalog, command.operation) : []) {
         if (!created.has(resource)) bytes += sizeOf(catalog, resource);
         created.add(resource);

@@ -1,12 +1,10 @@
-import { totalSize } from '../../shared/ranges.ts';
 import type { Catalog } from '../trace/catalog.ts';
-import { writtenBuffers } from '../trace/uses.ts';
 import { countCommands } from '../trace/commands.ts';
 import { END_OF_RUN } from '../trace/contents.ts';
 import type { Command } from '../trace/operations.ts';
 import { RECORDING } from '../trace/runs.ts';
 import { originsOf } from '../trace/origins.ts';
-import type { Survey } from './survey.ts';
+import { keptBytes, type Survey } from './survey.ts';
 
 /**
  * Which commands' outputs a replay keeps: all, if they fit the budget. Otherwise those that make up the buffers at the
@@ -29,7 +27,7 @@ export function outputsToKeep(
   let left = budget;
   return ({ position, operation }) => {
     if (position < from) return lastWriters.has(position);
-    left -= totalSize(writtenBuffers(catalog.uses(operation)));
+    left -= keptBytes(catalog, operation);
     return left >= 0 || position === from;
   };
 }

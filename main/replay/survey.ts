@@ -2,6 +2,7 @@
 import { totalSize } from '../../shared/ranges.ts';
 import type { Catalog } from '../trace/catalog.ts';
 import { isImageCopy } from '../trace/textures.ts';
+import { texelOutputs } from '../trace/texel-outputs.ts';
 import { writtenBuffers } from '../trace/uses.ts';
 import type { Launch, Operation } from '../trace/operations.ts';
 import { substituteKey } from './schedule.ts';
@@ -36,6 +37,11 @@ export function needsDrawing({ drawnOn, computedOn }: Survey): boolean {
   return [...drawnOn].some((id) => computedOn.has(id));
 }
 
+/** What it takes to keep a command's outputs. */
+export function keptBytes(catalog: Catalog, operation: Operation): number {
+  return totalSize(writtenBuffers(catalog.uses(operation))) + totalSize(texelOutputs(catalog, operation));
+}
+
 export function survey(catalog: Catalog, plan: Iterable<Step>): Survey {
   const devices = new Set<number>();
   const launches = new Map<string, Launch>();
@@ -56,7 +62,7 @@ export function survey(catalog: Catalog, plan: Iterable<Step>): Survey {
       if (operation.kind !== 'launch') continue;
       launches.set(substituteKey(operation), operation);
       operation.grid?.forEach((count, axis) => (largestGrid[axis] = Math.max(largestGrid[axis] ?? 0, count)));
-      outputBytes += totalSize(writtenBuffers(catalog.uses(operation)));
+      outputBytes += keptBytes(catalog, operation);
     }
     steps++;
   }

@@ -1,12 +1,13 @@
 /** Textures in ordinary memory. */
 import { viewOf } from '../../shared/scalars.ts';
 import {
-  extentOf,
+  levelExtent,
   type Extent,
   type TexelOrigin,
   type TextureDescriptor,
   type ViewDescriptor,
 } from '../trace/textures.ts';
+import type { TexelOutput } from '../trace/texel-outputs.ts';
 import { texelFormat, type TexelFormat } from './texel-formats.ts';
 
 /** Rows of texels in a buffer or a mip level. */
@@ -31,9 +32,7 @@ export class Texture {
   }
 
   size(level: number): Extent {
-    const [width, height, depth] = extentOf(this.descriptor.size);
-    const shrunk = (length: number): number => Math.max(1, length >> level);
-    return [shrunk(width), shrunk(height), this.descriptor.dimension === '3d' ? shrunk(depth) : depth];
+    return levelExtent(this.descriptor, level);
   }
 
   rows({ mipLevel, origin: [x, y, z] }: Omit<TexelOrigin, 'texture'>): Rows {
@@ -41,6 +40,14 @@ export class Texture {
     const { bytes: texel } = this.format;
     const bytes = this.levels[mipLevel] ?? new Uint8Array();
     return { bytes, offset: texel * (x + width * (y + height * z)), bytesPerRow: texel * width, rowsPerImage: height };
+  }
+
+  /** A level, in the form in which a trace keeps it. */
+  output(output: TexelOutput): Uint8Array {
+    const { mipLevel, extent, texelBytes, bytesPerRow, size } = output;
+    const kept = { bytes: new Uint8Array(size), offset: 0, bytesPerRow, rowsPerImage: extent[1] };
+    copyRows(this.rows({ mipLevel, origin: [0, 0, 0] }), kept, extent[0] * texelBytes, extent[1], extent[2]);
+    return kept.bytes;
   }
 
   copy(): Texture {

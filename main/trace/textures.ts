@@ -66,6 +66,12 @@ export function extentOf(size: StoredExtent): Extent {
   return [Math.trunc(width), Math.trunc(height), Math.trunc(depth)];
 }
 
+export function levelExtent({ size, dimension }: TextureDescriptor, level: number): Extent {
+  const [width, height, depth] = extentOf(size);
+  const shrunk = (length: number): number => Math.max(1, length >> level);
+  return [shrunk(width), shrunk(height), dimension === '3d' ? shrunk(depth) : depth];
+}
+
 export function boundView(catalog: Catalog, binding: Binding | undefined): ViewDescriptor {
   return catalog.object<ViewDescriptor>(binding?.textureView ?? 0)?.descriptor ?? {};
 }

@@ -183,3 +183,11 @@ export async function findChange(
   }
   return null;
 }
+
+/** For bytes that were computed, and are in no trace. */
+export function sideOf(bytes: Uint8Array): Side {
+  return {
+    read: ({ offset, size }) => ({ bytes: Uint8Array.from(bytes.subarray(offset, offset + size)), missing: [] }),
+    provenance: () => 'replayed',
+  };
+}

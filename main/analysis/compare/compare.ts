@@ -7,11 +7,12 @@ import { identityOf } from '../../trace/kernel-names.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Pace } from '../pace.ts';
 import { align, alignInOrder, type Keys } from './align.ts';
-import { explainLaunch, explainLoneLaunch, explainReadback, kernelChange } from './explain.ts';
+import { explainLaunch, explainLoneLaunch, explainReadback, explainTexels, kernelChange } from './explain.ts';
 import { pairLaunches, type ComparedBuffer, type LaunchPair } from './launch-pair.ts';
 import { compareReadbacks } from './readbacks.ts';
 import type { ComparedSide, RunPair } from './run-pair.ts';
 import { Spread } from './spread.ts';
+import { compareTexels, type TexelComparison } from './texels.ts';
 import { incompleteRuns, uncheckedLaunches, uncheckedReadbacks, type LaunchGap } from './unchecked.ts';
 
 function launchKeys({ catalog, run }: ComparedSide): Keys[] {
@@ -39,13 +40,18 @@ function alignLaunches({ left, right, isOneTrace }: RunPair): AlignedSpan[] {
   return align(launchKeys(left), launchKeys(right));
 }
 
-function gapsIn(pair: RunPair, { unmatched, after }: LaunchPair, outputs: readonly ComparedBuffer[]): Set<LaunchGap> {
+function gapsIn(
+  pair: RunPair,
+  { unmatched, after }: LaunchPair,
+  outputs: readonly ComparedBuffer[],
+  texels: readonly TexelComparison[],
+): Set<LaunchGap> {
   const gaps = new Set<LaunchGap>();
   for (const { parts, found } of outputs) {
     if (!found) gaps.add('missing');
     else if (pair.isUnconfirmed(parts, after)) gaps.add('replayed');
   }
-  for (const { range, kernelAccess } of unmatched)
+  for (const { range, kernelAccess } of unmatched.filter((slot) => !texels.some(({ slots }) => slots.includes(slot))))
     if (kernelAccess !== 'read') gaps.add(range ? 'unmatched' : 'texture');
   return gaps;
 }
@@ -82,9 +88,10 @@ class LaunchComparer {
     const outputs = launches.buffers
       .filter(({ isWritable }) => isWritable)
       .map((parts) => ({ parts, found: pair.compare(parts, after) }));
+    const texels = compareTexels(pair, launches);
     if (launches.left.status !== 'ran' && launches.right.status !== 'ran') counts.notRun++;
     else {
-      const gaps = gapsIn(pair, launches, outputs);
+      const gaps = gapsIn(pair, launches, outputs, texels);
       if (gaps.size > 0) counts.uncompared++;
       for (const gap of gaps) this.lack(gap);
     }
@@ -98,8 +105,10 @@ class LaunchComparer {
       this.note(explainLaunch(pair, launches, pair.describe(parts, after, made)), launches);
       break;
     }
+    const texel = texels.find(({ difference }) => difference)?.difference;
+    if (texel && !this.first) this.note(explainTexels(pair, launches, texel), launches);
     if (!this.first) return;
-    if (differing.length > 0) counts.differing++;
+    if (differing.length > 0 || texel) counts.differing++;
     this.spread.add(launches, outputs);
   }
 

@@ -16,6 +16,7 @@ import { originsOf } from '../../trace/origins.ts';
 import type { ComparedBuffer, LaunchPair } from './launch-pair.ts';
 import type { ReadbackDifference } from './readbacks.ts';
 import type { ComparedSide, RunPair } from './run-pair.ts';
+import type { TexelDifference } from './texels.ts';
 
 const UNKNOWN_CAUSE = 'The cause is not known. `kernelscope check` looks for races and indices out of bounds.';
 
@@ -178,7 +179,8 @@ export function blameBarriers(divergence: Divergence): Divergence {
   return { ...divergence, cause: 'barriers', explanation: divergence.explanation.replace(UNKNOWN_CAUSE, why) };
 }
 
-export function explainLaunch(pair: RunPair, launches: LaunchPair, output: BufferDifference): Divergence {
+/** `what` is given the launch in words. */
+function explain(pair: RunPair, launches: LaunchPair, buffer: string, what: (launch: string) => string): Divergence {
   const { left, right } = launches;
   const { catalog } = pair.left;
   const read = launches.buffers
@@ -195,18 +197,27 @@ export function explainLaunch(pair: RunPair, launches: LaunchPair, output: Buffe
     .sort((a, b) => Number(a.isWritable) - Number(b.isWritable));
   const [cause, why] = causeOf(pair, launches, read, inputs);
   const kernel = kernelName(catalog, left.operation.kernel);
-  const buffer = nameOf(output.buffer);
-  const what = `The output of launch ${left.launch} (${kernel}) differs: ${describeValues(pair, output.variable ?? buffer, output)}.`;
   return {
     launch: left.launch,
     rightLaunch: right.launch,
     kernel,
     buffer,
-    output,
+    output: null,
     inputs: inputs.map(({ difference }) => difference),
     cause,
-    explanation: `${what} ${why}`,
+    explanation: `${what(`launch ${left.launch} (${kernel})`)} ${why}`,
   };
+}
+
+export function explainLaunch(pair: RunPair, launches: LaunchPair, output: BufferDifference): Divergence {
+  const buffer = nameOf(output.buffer);
+  const values = describeValues(pair, output.variable ?? buffer, output);
+  return { ...explain(pair, launches, buffer, (launch) => `The output of ${launch} differs: ${values}.`), output };
+}
+
+/** What the texture held before is not known, so the launch may only have passed the difference on. */
+export function explainTexels(pair: RunPair, launches: LaunchPair, { texture, example }: TexelDifference): Divergence {
+  return explain(pair, launches, texture, (launch) => `Texture ${texture} differs after ${launch}: ${example}.`);
 }
 
 export function explainLoneLaunch(

@@ -27,6 +27,7 @@ export interface LaunchPair {
   readonly before: Positions;
   readonly after: Positions;
   readonly buffers: readonly BoundCounterparts[];
+  readonly textures: readonly (readonly [left: Binding, right: Binding])[];
   /** The slots of either that cannot be compared whole: textures, and buffers with no counterpart of their size. */
   readonly unmatched: readonly Binding[];
 }
@@ -104,10 +105,19 @@ export function pairLaunches(pair: RunPair, left: LaunchCommand, right: LaunchCo
       slot: null,
     });
   }
+  const [ourTextures, theirTextures] = [ourSlots, theirSlots].map((all) => all.filter(({ range }) => !range)) as [
+    Binding[],
+    Binding[],
+  ];
+  const textures = ourTextures.flatMap((slot) => {
+    const other = counterpartOf(slot, ourTextures, theirTextures);
+    return other ? [[slot, other] as const] : [];
+  });
   return {
     left,
     right,
     buffers,
+    textures,
     unmatched: [...ourSlots, ...theirSlots].filter((slot) => !matched.has(slot)),
     before: [left.position, right.position],
     after: [left.position + 1, right.position + 1],

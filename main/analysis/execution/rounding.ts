@@ -4,7 +4,7 @@ import { DEFAULT_TOLERANCE } from '../../../shared/replay.ts';
 import type { LaunchRun } from '../../simulator/launch-run.ts';
 import type { Memory } from '../../ir/lowered/program.ts';
 import { isStored } from '../../ir/types.ts';
-import type { Side } from '../buffers/buffer-diff.ts';
+import { sideOf } from '../buffers/buffer-diff.ts';
 import { holdSameValues } from '../compare/reordering.ts';
 import { WORDS } from '../compare/run-pair.ts';
 import { compareValues } from '../compare/values.ts';
@@ -15,13 +15,6 @@ import { bytesIn, type Trial } from './trial.ts';
 export interface RealDifference {
   readonly memory: Memory;
   readonly example: DifferingValue;
-}
-
-function sideOf(bytes: Uint8Array): Side {
-  return {
-    read: ({ offset, size }) => ({ bytes: Uint8Array.from(bytes.subarray(offset, offset + size)), missing: [] }),
-    provenance: () => 'replayed',
-  };
 }
 
 export function realDifference(trial: Trial, a: LaunchRun, b: LaunchRun): RealDifference | undefined {

@@ -125,6 +125,8 @@ export class CpuBackend implements Backend {
 
   private keepOutputs(work: Work): void {
     for (const range of work.written) work.outputs.push({ ...range, bytes: this.bytesOf(range.buffer, range).slice() });
+    for (const level of work.texels)
+      work.outputs.push({ ...level, bytes: this.resources.texture(level.buffer).output(level) });
   }
 
   private transfer(work: Work): void {

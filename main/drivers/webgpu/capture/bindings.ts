@@ -1,6 +1,7 @@
 /** Shaders, pipelines and bind groups: just enough of them to know what a launch or a draw may write. */
 import { BUFFER_USAGE } from '../flags.ts';
 import { whenCreated } from './devices.ts';
+import { levelBehind } from './textures.ts';
 import { plain } from './plain.ts';
 import { nowUs, type Call, type Handler, type Handlers, type Recorder } from './recorder.ts';
 import {
@@ -13,6 +14,7 @@ import {
   type TrackedGroupLayouts,
   type TrackedLayout,
   type TrackedShader,
+  type WrittenLevel,
   type WrittenRange,
 } from './tracked.ts';
 import { writableSlots, type WritableSlots } from './writable-slots.ts';
@@ -122,17 +124,20 @@ const createBindGroup: Handler<Owned, [GPUBindGroupDescriptor]> = (recorder, cal
   const { layout, entries } = args[0];
   const dynamicBindings = trackedOf<TrackedLayout>(layout)?.dynamicBindings ?? NO_OFFSETS;
   const storage: TrackedBindGroup['storage'][number][] = [];
+  const levels: TrackedBindGroup['levels'][number][] = [];
   for (const { binding, resource } of entries) {
+    const level = levelBehind(resource);
+    if (level) levels.push({ ...level, binding });
     const bare = trackedOf<TrackedBuffer>(resource);
     const range = (bare ? {} : resource) as Partial<GPUBufferBinding>;
     const buffer = bare ?? trackedOf<TrackedBuffer>(range.buffer);
-    // Samplers and views have no usage here.
-    if (!buffer || (buffer.usage & BUFFER_USAGE.STORAGE) === 0) continue;
+    // Of the objects that can be bound, only buffers have a size.
+    if (buffer?.size === undefined || (buffer.usage & BUFFER_USAGE.STORAGE) === 0) continue;
     const offset = Math.trunc(range.offset ?? 0);
     const size = Math.trunc(range.size ?? buffer.size - offset);
     storage.push({ binding, buffer, offset, size, dynamicIndex: dynamicBindings.indexOf(binding) });
   }
-  recorder.created<TrackedBindGroup>(call, group, { id: recorder.nextObjectId(), device, storage });
+  recorder.created<TrackedBindGroup>(call, group, { id: recorder.nextObjectId(), device, storage, levels });
   return group;
 };
 
@@ -157,6 +162,17 @@ export function bindGroup(
   groups[index] = { real, offsets };
   state.groups = groups;
   if (given && !(Array.isArray(given) && given.every(Number.isInteger))) call.logged = [index, plain(real), offsets];
+}
+
+/** The levels of storage textures that a launch in this state may write. */
+export function writtenLevels({ pipeline, groups }: BindState): WrittenLevel[] {
+  const writable = trackedOf<TrackedShader>(pipeline)?.writable ?? WRITES_NOTHING;
+  const written: WrittenLevel[] = [];
+  groups.forEach((bound, group) => {
+    for (const level of trackedOf<TrackedBindGroup>(bound?.real)?.levels ?? [])
+      if (writable(group, level.binding)) written.push(level);
+  });
+  return written;
 }
 
 /** The ranges that a launch or draw in this state may write. */

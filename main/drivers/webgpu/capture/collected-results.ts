@@ -9,6 +9,7 @@ import type { BufferRange } from '../../../trace/operations.ts';
 interface Submitted {
   readonly startNs: number;
   readonly written: readonly BufferRange[];
+  readonly texels?: readonly BufferRange[];
 }
 
 interface ResultSink<Placed> {
@@ -41,10 +42,10 @@ export class CollectedResults<Placed extends Submitted> {
     for (const piece of pieces ?? []) {
       const [buffer, offset, size, page, at] = piece;
       // The recorder does not parse shaders, so it also copies slots that the kernel never uses.
-      const isWritten = placed.written.some(
-        (range) => range.buffer === buffer && intersect(range, { offset, size })?.size === size,
-      );
-      if (isWritten) this.page(page, device).push({ placed, offset: at, piece });
+      const holds = (range: BufferRange): boolean =>
+        range.buffer === buffer && intersect(range, { offset, size })?.size === size;
+      if (placed.written.some(holds) || placed.texels?.some(holds))
+        this.page(page, device).push({ placed, offset: at, piece });
     }
   }
 

@@ -5,6 +5,8 @@
  * to mappable memory would not do: a buffer cannot be mapped while an unsubmitted encoder still means to write to it.
  */
 import { CHUNK_BYTES } from '../../../../shared/ranges.ts';
+import { Lru } from '../../../../shared/lru.ts';
+import type { TexelOutput } from '../../../trace/texel-outputs.ts';
 import { BUFFER_USAGE, MAP_MODE_READ } from '../flags.ts';
 import type { CollectorNote, Piece, Slot } from './protocol.ts';
 
@@ -63,6 +65,8 @@ export interface Snapshot {
 export interface Source {
   readonly id: number;
   readonly real: GPUBuffer;
+  /** The offset that its first byte stands for. */
+  readonly start?: number;
 }
 
 export interface CollectorHost {
@@ -82,6 +86,8 @@ export class Collector {
     inFlight: 0,
   };
   private readonly readBuffers = new Map<number, GPUBuffer[]>();
+  /** One for each shape of level, so that the ends of its rows stay zero. */
+  private readonly levelBuffers = new Lru<string, GPUBuffer | null>(16);
   private idleReadBytes = 0;
   private resolveTarget: GPUBuffer | undefined;
   private readonly unflushed = new Map<Page, Span>();
@@ -153,8 +159,29 @@ export class Collector {
       pieces,
       encode: (encoder) =>
         pieces.forEach(([, start, length, , at], i) =>
-          encoder.copyBufferToBuffer(source.real, start, targets[i] as GPUBuffer, at, length),
+          encoder.copyBufferToBuffer(source.real, start - (source.start ?? 0), targets[i] as GPUBuffer, at, length),
         ),
+    };
+  }
+
+  /** Has no pieces if the level does not fit in a buffer. */
+  snapshotLevel(ticket: Ticket, texture: GPUTexture, level: TexelOutput): Snapshot {
+    const { buffer: id, offset, size, mipLevel, extent, texelBytes, bytesPerRow } = level;
+    const real = this.levelBuffers.get(`${extent[0] * texelBytes} ${size}`, () => {
+      let made: GPUBuffer | null = null;
+      const usage = BUFFER_USAGE.COPY_SRC | BUFFER_USAGE.COPY_DST;
+      return this.host.quietly(() => (made = this.device.createBuffer({ size, usage }))) === undefined ? made : null;
+    });
+    if (!real) return { pieces: [], encode: () => {} };
+    const rows = this.snapshot(ticket, { id, real, start: offset }, offset, size);
+    return {
+      pieces: rows.pieces,
+      encode(encoder) {
+        encoder.copyTextureToBuffer({ texture, mipLevel }, { buffer: real, bytesPerRow, rowsPerImage: extent[1] }, [
+          ...extent,
+        ]);
+        rows.encode(encoder);
+      },
     };
   }
 

@@ -3,7 +3,7 @@
  * launch. A real pass is open for as long as the program's is, which leaves WebGPU to judge every misuse.
  */
 import { withImmediates, type Immediates } from '../../../../shared/immediates.ts';
-import { bindGroup, writtenRanges, type SetBindGroupArgs } from './bindings.ts';
+import { bindGroup, writtenLevels, writtenRanges, type SetBindGroupArgs } from './bindings.ts';
 import type { Snapshot, Timer } from './collector.ts';
 import { hasRoomInJournal, watchUntilSubmitted } from './encoders.ts';
 import { bytesOf, plain } from './plain.ts';
@@ -121,7 +121,10 @@ const dispatch: Handler<TrackedPass, unknown[]> = (recorder, call, pass, _self, 
   if (!instruments) return;
   if (pass.timer) call.timer = pass.timer.slot;
   else watchUntilSubmitted(pass);
-  pass.snapshots = recorder.snapshot(call, pass, pass.encoding.ticket, writtenRanges(pass));
+  pass.snapshots = recorder.snapshot(call, pass, pass.encoding.ticket, [
+    ...writtenRanges(pass),
+    ...writtenLevels(pass),
+  ]);
   pass.isSealed = pass.timer !== null || pass.snapshots.length > 0;
 };
 

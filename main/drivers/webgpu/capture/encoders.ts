@@ -5,6 +5,7 @@ import { asCopySource, isCopyable } from './buffers.ts';
 import type { Collector, Ticket } from './collector.ts';
 import { overriding } from './overriding.ts';
 import { detailsOf, type Call, type Handler, type Handlers, type Native, type Recorder } from './recorder.ts';
+import { asTexelSource } from './textures.ts';
 import {
   trackedOf,
   type DeviceState,
@@ -134,7 +135,14 @@ const copyBufferToTexture: Handler<TrackedEncoder, [GPUTexelCopyBufferInfo, ...u
   );
 };
 
-const copyTextureToBuffer: Handler<TrackedEncoder, [unknown, GPUTexelCopyBufferInfo, GPUExtent3D]> = (
+function withTexelSource(recorder: Recorder, args: readonly unknown[]): unknown[] {
+  return args.map((arg, i) => (i === 0 ? asTexelSource(recorder, arg as GPUTexelCopyTextureInfo) : arg));
+}
+
+const copyTextureToTexture: Handler<TrackedEncoder, unknown[]> = (recorder, call, encoder, _self, args, native) =>
+  encode(call, encoder, withTexelSource(recorder, args), native);
+
+const copyTextureToBuffer: Handler<TrackedEncoder, [GPUTexelCopyTextureInfo, GPUTexelCopyBufferInfo, GPUExtent3D]> = (
   recorder,
   call,
   encoder,
@@ -142,7 +150,7 @@ const copyTextureToBuffer: Handler<TrackedEncoder, [unknown, GPUTexelCopyBufferI
   args,
   native,
 ) => {
-  encode(call, encoder, args, native, args[1]?.buffer);
+  encode(call, encoder, withTexelSource(recorder, args), native, args[1]?.buffer);
   const { buffer, offset = 0 } = args[1];
   snapshotOutput(recorder, call, encoder, buffer, [offset, offset + texelCopyReach(args[1], args[2])], false);
 };
@@ -169,7 +177,7 @@ export const encoderHandlers: Handlers = {
   'GPUCommandEncoder.copyBufferToBuffer': copyBufferToBuffer,
   'GPUCommandEncoder.copyBufferToTexture': copyBufferToTexture,
   'GPUCommandEncoder.copyTextureToBuffer': copyTextureToBuffer,
-  'GPUCommandEncoder.copyTextureToTexture': otherCommand,
+  'GPUCommandEncoder.copyTextureToTexture': copyTextureToTexture,
   'GPUCommandEncoder.clearBuffer': otherCommand,
   'GPUCommandEncoder.resolveQuerySet': resolveQuerySet,
 };

@@ -7,7 +7,8 @@ import { encoderHandlers } from './encoders.ts';
 import { queueHandlers } from './queues.ts';
 import { passThrough, type Handler, type Handlers, type Native, type Recorder } from './recorder.ts';
 import { renderPassHandlers } from './render-passes.ts';
-import { track, trackedOf, type Owned, type Tracked, type TrackedBuffer } from './tracked.ts';
+import { textureHandlers, textureMasks } from './textures.ts';
+import { track, trackedOf, type Owned, type Tracked } from './tracked.ts';
 
 /** The interfaces by name, as a page's global object or the `webgpu` package's `globals` has them. */
 export type Interfaces = Readonly<Record<string, { readonly prototype?: object } | undefined>>;
@@ -15,6 +16,7 @@ export type Interfaces = Readonly<Record<string, { readonly prototype?: object }
 const HANDLERS: Handlers = {
   ...deviceHandlers,
   ...bufferHandlers,
+  ...textureHandlers,
   ...bindingHandlers,
   ...encoderHandlers,
   ...computePassHandlers,
@@ -37,13 +39,16 @@ export const createOther: Handler<Tracked, unknown[]> = (recorder, call, { devic
   return object;
 };
 
-function maskBufferAttributes(prototype: object): void {
-  for (const [name, mask] of Object.entries(bufferMasks)) {
+function maskAttributes<T extends Tracked>(
+  prototype: object,
+  masks: Record<string, (tracked: T, real: unknown) => unknown>,
+): void {
+  for (const [name, mask] of Object.entries(masks)) {
     const real = Object.getOwnPropertyDescriptor(prototype, name)?.get;
     Object.defineProperty(prototype, name, {
       get(this: unknown): unknown {
-        const buffer = trackedOf<TrackedBuffer>(this);
-        return buffer ? mask(buffer, real?.call(this)) : real?.call(this);
+        const tracked = trackedOf<T>(this);
+        return tracked ? mask(tracked, real?.call(this)) : real?.call(this);
       },
     });
   }
@@ -75,7 +80,8 @@ export function install(
         Object.defineProperty(prototype, name, { value: wrapper });
       }
     }
-    if (type === 'GPUBuffer') maskBufferAttributes(prototype);
+    if (type === 'GPUBuffer') maskAttributes(prototype, bufferMasks);
+    if (type === 'GPUTexture') maskAttributes(prototype, textureMasks);
   }
 }
 

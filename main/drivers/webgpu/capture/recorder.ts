@@ -5,7 +5,7 @@ import type { Collector, CollectorHost, Snapshot, Ticket } from './collector.ts'
 import type { FrameWriter, LoggedCall } from './words.ts';
 import { RESOLVED, type CallDetails, type CaptureOptions, type Note } from './protocol.ts';
 import { rereadable, SEQUENCES } from './sequences.ts';
-import { track, trackedOf, type Owned, type Tracked, type WrittenRange } from './tracked.ts';
+import { track, trackedOf, type Owned, type Tracked, type WrittenLevel, type WrittenRange } from './tracked.ts';
 
 /** One call of the program's, from its start until it is logged. */
 export interface Call extends LoggedCall {
@@ -185,7 +185,7 @@ export class Recorder implements CollectorHost {
     call: Call,
     { device }: Owned,
     ticket: Ticket,
-    ranges: readonly WrittenRange[],
+    ranges: readonly (WrittenRange | WrittenLevel)[],
     essential = false,
   ): Snapshot[] {
     let bytes = 0;
@@ -193,7 +193,11 @@ export class Recorder implements CollectorHost {
     if (bytes === 0 || !(essential || bytes <= this.budget) || !device.collector.hasRoomFor(bytes)) return [];
     if (!essential && !this.keepsToRate(bytes)) return [];
     this.budget -= bytes;
-    const snapshots = ranges.map(({ buffer, offset, size }) => device.collector.snapshot(ticket, buffer, offset, size));
+    const snapshots = ranges.map((range) =>
+      'real' in range
+        ? device.collector.snapshotLevel(ticket, range.real, range)
+        : device.collector.snapshot(ticket, range.buffer, range.offset, range.size),
+    );
     call.pieces = snapshots.length === 1 ? snapshots[0]?.pieces : snapshots.flatMap(({ pieces }) => pieces);
     return snapshots;
   }

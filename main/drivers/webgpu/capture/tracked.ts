@@ -1,4 +1,5 @@
 /** What the recorder remembers about each WebGPU object. It lives on the object, so it goes when the object does. */
+import type { TexelOutput } from '../../../trace/texel-outputs.ts';
 import type { Collector, Ticket } from './collector.ts';
 import type { ErrorScopes } from './error-scopes.ts';
 import type { WritableSlots } from './writable-slots.ts';
@@ -44,6 +45,25 @@ export interface WrittenRange {
   readonly size: number;
 }
 
+/** A canvas's has none of these. */
+export interface TrackedTexture extends Owned {
+  readonly real: GPUTexture;
+  /** As the program asked. */
+  readonly usage: number;
+  /** What launches write to it is copied. */
+  readonly isKept: boolean;
+  readonly hidesCopySource: boolean;
+}
+
+export interface TrackedView extends Owned {
+  readonly texture: TrackedTexture;
+  readonly mipLevel: number;
+}
+
+export interface WrittenLevel extends TexelOutput {
+  readonly real: GPUTexture;
+}
+
 export interface TrackedLayout extends Owned {
   /** In the order that dynamic offsets are given. */
   readonly dynamicBindings: readonly number[];
@@ -56,6 +76,7 @@ export interface TrackedGroupLayouts extends Owned {
 
 export interface TrackedBindGroup extends Owned {
   readonly storage: readonly (WrittenRange & { readonly binding: number; readonly dynamicIndex: number })[];
+  readonly levels: readonly (WrittenLevel & { readonly binding: number })[];
 }
 
 /** A shader module or a pipeline. */

@@ -4,7 +4,7 @@
  */
 export type WritableSlots = (group: number, binding: number) => boolean;
 
-const WRITABLE_VARIABLE = /\bvar\s*<\s*storage\s*,\s*read_write\b/;
+const WRITABLE_VARIABLE = /\bvar\s*<\s*storage\s*,\s*read_write\b|\bvar\b[^]*:\s*texture_storage_\w+\s*<[^>]*write\b/;
 
 function withoutComments(code: string): string {
   let kept = '';

@@ -107,13 +107,17 @@ export class SubmitEncoder {
   }
 
   private collect(work: Work, timer: Slot | null): void {
-    if (!timer && work.written.length === 0) return;
+    if (!timer && work.written.length + work.texels.length === 0) return;
     this.endPass();
-    const pieces = work.written.flatMap(({ buffer: id, offset, size }) => {
-      const snapshot = this.collector.snapshot(this.ticket, { id, real: this.objects.get(id) }, offset, size);
-      snapshot.encode(this.encoder);
-      return snapshot.pieces;
-    });
+    const { collector, objects, ticket } = this;
+    const snapshots = [
+      ...work.written.map(({ buffer: id, offset, size }) =>
+        collector.snapshot(ticket, { id, real: objects.get(id) }, offset, size),
+      ),
+      ...work.texels.map((level) => collector.snapshotLevel(ticket, objects.get(level.buffer), level)),
+    ];
+    for (const snapshot of snapshots) snapshot.encode(this.encoder);
+    const pieces = snapshots.flatMap((snapshot) => snapshot.pieces);
     this.reservations.push([work, { timer, pieces }]);
   }
 }
