@@ -9,6 +9,7 @@ import {
   isMatrix,
   isStored,
   runtimeArrayOf,
+  scalarOf,
   VOID,
   type AddressSpace,
   type TextureType,
@@ -51,7 +52,10 @@ function roundUp(multiple: number, value: number): number {
 
 export class Types {
   private readonly known = new Map<string | number, Type>();
-  private readonly measures = new Map<DataType, { parts: number; depth: number; hasRows: boolean }>();
+  private readonly measures = new Map<
+    DataType,
+    { parts: number; depth: number; hasRows: boolean; hasBools: boolean }
+  >();
   private readonly rowMajor = new Set<DataType>();
   private readonly turned = new Map<DataType, DataType>();
   private readonly coherent = new Set<StructMember>();
@@ -214,8 +218,18 @@ export class Types {
     return this.data(part.op === 'TypePointer' ? part.result : module.earlier(type, index).result, layout);
   }
 
+  /** Such a type is in no buffer. naga gives it a layout all the same, in which a bool takes a byte. */
+  private holdsBools(type: DataType): boolean {
+    return this.measures.get(type)?.hasBools ?? scalarOf(type)?.isBool ?? false;
+  }
+
   private measured<T extends DataType>(type: T, parts: readonly DataType[]): T {
-    const measure = { parts: 1, depth: 1, hasRows: this.isRowMajor(type) };
+    const measure = {
+      parts: 1,
+      depth: 1,
+      hasRows: this.isRowMajor(type),
+      hasBools: parts.some((part) => this.holdsBools(part)),
+    };
     for (const part of parts) {
       const { parts: count = 1, depth = 0, hasRows = false } = this.measures.get(part) ?? {};
       measure.parts += count;
@@ -242,7 +256,9 @@ export class Types {
   private array(type: Instruction, layout: MatrixLayout | undefined): ArrayType {
     const element = this.part(type, 0, layout);
     const count = this.countOf(type);
-    const stride = this.reading.module.decoration(type.result, DECORATION.arrayStride);
+    const stride = this.holdsBools(element)
+      ? undefined
+      : this.reading.module.decoration(type.result, DECORATION.arrayStride);
     return this.measured(this.arrayOf(this.nameOf(type), element, count, stride), [element]);
   }
 
@@ -261,24 +277,25 @@ export class Types {
   private struct(type: Instruction): StructType {
     const { module, names } = this.reading;
     const { result, operands } = type;
-    let [end, size, align] = [0, 0, 1];
-    const members = operands.map((_, index) => {
+    const types = operands.map((_, index) => {
       const stride = module.decoration(result, DECORATION.matrixStride, index);
       const isRowMajor = module.has(result, DECORATION.rowMajor, index);
-      const member = this.part(type, index, stride === undefined ? undefined : { stride, isRowMajor });
+      return this.part(type, index, stride === undefined ? undefined : { stride, isRowMajor });
+    });
+    const isLaidOut = !types.some((member) => this.holdsBools(member));
+    let [end, size, align] = [0, 0, 1];
+    const members = types.map((member, index) => {
       if (runtimeArrayOf(member) && (index < operands.length - 1 || member.kind === 'struct'))
         refuse('A runtime-sized array that is not the last member of its block');
-      const offset = module.decoration(result, DECORATION.offset, index) ?? roundUp(member.align, end);
+      const given = isLaidOut ? module.decoration(result, DECORATION.offset, index) : undefined;
+      const offset = given ?? roundUp(member.align, end);
       end = offset + member.size;
       [size, align] = [Math.max(size, end), Math.max(align, member.align)];
       const laid = { name: names.ofMember(result, index), offset, type: member };
       if (module.isCoherent(result, index)) this.coherent.add(laid);
       return laid;
     });
-    return this.measured(
-      { kind: 'struct', name: names.of(result), members, size, align },
-      members.map((member) => member.type),
-    );
+    return this.measured({ kind: 'struct', name: names.of(result), members, size, align }, types);
   }
 
   private image(type: Instruction): TextureType {
