@@ -26,6 +26,10 @@ interface Running {
   readonly run: LaunchRun;
 }
 
+function fillWords({ buffer, byteOffset, length }: Uint8Array, word: number): void {
+  Buffer.from(buffer, byteOffset, length).fill(new Uint8Array(Uint32Array.of(word).buffer));
+}
+
 export class CpuBackend implements Backend {
   private readonly buffers = new Map<number, Uint8Array>();
   private readonly resources: Resources;
@@ -134,7 +138,7 @@ export class CpuBackend implements Backend {
     const { operation } = work.command;
     if (operation.kind === 'texture')
       this.explained(work, () => this.resources.transfer(operation, work.data, bytesOf));
-    else if (operation.kind === 'clear') bytesOf(operation.buffer, operation).fill(0);
+    else if (operation.kind === 'clear') fillWords(bytesOf(operation.buffer, operation), operation.value ?? 0);
     else if (operation.kind === 'copy') {
       bytesOf(operation.buffer, operation).set(
         bytesOf(operation.source, { offset: operation.sourceOffset, size: operation.size }),

@@ -254,6 +254,8 @@ export class CudaBackend implements Backend {
     ];
     if (operation.kind === 'copy')
       cu.cuMemcpyDtoDAsync_v2(target, this.addressOf(operation.source, operation.sourceOffset), size, queue);
+    else if (operation.kind === 'clear' && operation.value)
+      cu.cuMemsetD32Async(target, operation.value, size / 4, queue);
     else if (operation.kind === 'clear') cu.cuMemsetD8Async(target, 0, size, queue);
     else if (data) cu.cuMemcpyHtoDAsync_v2(target, data, size, queue);
   }

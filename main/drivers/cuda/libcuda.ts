@@ -18,6 +18,7 @@ const FUNCTIONS = {
   cuModuleGetFunction: '_Out_ uint64_t *, uint64_t, const char *',
   cuMemAlloc_v2: '_Out_ uint64_t *, size_t',
   cuMemFree_v2: 'uint64_t',
+  cuMemsetD32Async: 'uint64_t, uint32_t, size_t, uint64_t',
   cuMemsetD8Async: 'uint64_t, uint8_t, size_t, uint64_t',
   cuMemcpyHtoDAsync_v2: 'uint64_t, const uint8_t *, size_t, uint64_t',
   cuMemcpyDtoDAsync_v2: 'uint64_t, uint64_t, size_t, uint64_t',

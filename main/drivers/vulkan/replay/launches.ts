@@ -9,7 +9,8 @@ import { DescriptorSets } from './descriptors.ts';
 import type { Device } from './device.ts';
 import type { Handle, RawCommand } from './loader.ts';
 import { COMPUTE_STAGE, createPipeline, type Pipeline, type Slot } from './pipelines.ts';
-import { recipeOf } from './recorded.ts';
+import { without } from './pruning.ts';
+import { recipeOf, unusedAndLacking } from './recorded.ts';
 import type { Relocator } from './relocator.ts';
 import type { Resources } from './resources.ts';
 import { SlotFiller } from './slots.ts';
@@ -57,8 +58,11 @@ export class Launches {
 
   /** `launches` are all that the kernel has. */
   compile(kernel: number, launches: readonly Launch[]): void {
-    if (!this.pipelines.has(kernel))
-      this.pipelines.set(kernel, createPipeline(this.device, recipeOf(this.catalog, kernel, launches)));
+    const { catalog, device } = this;
+    if (this.pipelines.has(kernel)) return;
+    const recipe = recipeOf(catalog, kernel, launches);
+    const code = without(recipe.code, unusedAndLacking(catalog, device.adapter, kernel));
+    this.pipelines.set(kernel, createPipeline(device, { ...recipe, code }));
   }
 
   /** Before the resources that they name go. */

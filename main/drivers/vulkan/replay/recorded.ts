@@ -4,8 +4,11 @@ import type { Catalog } from '../../../trace/catalog.ts';
 import type { Binding, Launch } from '../../../trace/operations.ts';
 import { inChain, type Chained } from '../import/decode.ts';
 import type { AllocationDescriptor, BufferDescriptor, SlotDetails, VulkanLaunch } from '../native.ts';
+import type { Adapter } from './adapter.ts';
+import { lackingFor } from './features.ts';
 import { DEVICE_MEMORY, memoryKindOf, type MemoryKind } from './memory.ts';
 import type { PipelineRecipe, Slot } from './pipelines.ts';
+import { unusedOf } from './pruning.ts';
 import { hasFlag } from './structs.ts';
 
 interface PipelineInfo extends Chained {
@@ -30,6 +33,13 @@ export function boundAt(catalog: Catalog, launch: VulkanLaunch, place: Place): (
   const details = new Map(launch.native?.slots?.filter(isAt(place)).map((each) => [each.element, each]));
   const bindings = catalog.bindings(launch.bindingSet).filter(isAt(place));
   return bindings.map((binding) => ({ ...details.get(binding.element), ...binding }));
+}
+
+/** The capabilities and extensions that have to be taken out of a kernel's module, and can be. */
+export function unusedAndLacking(catalog: Catalog, adapter: Adapter, id: number): string[] {
+  const { module = 0, reflection } = catalog.kernel(id) ?? {};
+  const lacking = reflection?.extensions.filter((name) => lackingFor(adapter, name)) ?? [];
+  return unusedOf(catalog.module(module) as Uint8Array, lacking);
 }
 
 /** The kernel must be one whose code can be read, and `launches` all that it has. */

@@ -10,7 +10,7 @@ import type { Adapter } from './adapter.ts';
 import { Relocation } from './addresses.ts';
 import { lackingFor } from './features.ts';
 import { imageProblem } from './images.ts';
-import { recipeOf } from './recorded.ts';
+import { recipeOf, unusedAndLacking } from './recorded.ts';
 import { addressedBuffers, followsAddresses, movesOf, pushConstantsOf } from './relocator.ts';
 import { hasFlag } from './structs.ts';
 
@@ -71,7 +71,8 @@ class Shortfalls {
     if (!kernel?.reflection)
       return void found.set(who(), `${who()}: ${kernel?.problem ?? 'its code is not in the trace'}`);
     const { workgroupSize, extensions, resources } = kernel.reflection;
-    for (const declared of extensions) {
+    const unused = unusedAndLacking(catalog, adapter, id);
+    for (const declared of extensions.filter((name) => !unused.includes(name))) {
       const lacking = lackingFor(adapter, declared);
       if (lacking) found.set(lacking, `${who()} needs ${lacking}`);
     }

@@ -54,7 +54,7 @@ const INSTRUCTIONS: readonly (readonly [opcode: number, ...operands: number[]])[
 ];
 
 /** In SPIR-V 1.3, since the machine may have no compiler. */
-function spinModule(): Uint8Array {
+export function spinModule(): Uint8Array {
   const body = INSTRUCTIONS.flatMap(([opcode, ...operands]) => [((operands.length + 1) << 16) | opcode, ...operands]);
   return new Uint8Array(Uint32Array.from([0x07230203, 0x10300, 0, BOUND, 0, ...body]).buffer);
 }

@@ -47,12 +47,12 @@ export function idOperands({ op, operands }: Instruction): number[] {
 }
 
 /** The string that starts at an operand, up to its zero byte. */
-export function stringBytes({ operands }: Instruction, index: number): Buffer {
+export function stringBytes({ operands }: Pick<Instruction, 'operands'>, index: number): Buffer {
   const bytes = Buffer.from(Uint32Array.from(operands.slice(index)).buffer);
   const end = bytes.indexOf(0);
   return end < 0 ? bytes : bytes.subarray(0, end);
 }
 
-export function stringOperand(instruction: Instruction, index: number): string {
+export function stringOperand(instruction: Pick<Instruction, 'operands'>, index: number): string {
   return stringBytes(instruction, index).toString();
 }
