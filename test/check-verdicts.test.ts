@@ -49,8 +49,8 @@ describe('check', () => {
     [
       '1 launch unchecked',
       `const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module: device.createShaderModule({ code:
-        '@group(0) @binding(0) var s: sampler; @group(0) @binding(1) var t: texture_2d<f32>; @compute @workgroup_size(1) fn main() { _ = textureSampleLevel(t, s, vec2f(), 0); }' }) } });
-      const resources = [device.createSampler(), device.createTexture({ size: [1, 1], format: 'rgba8unorm', usage: GPUTextureUsage.TEXTURE_BINDING }).createView()];
+        '@group(0) @binding(0) var t: texture_external; @compute @workgroup_size(1) fn main() { _ = textureDimensions(t); }' }) } });
+      const resources = [device.createTexture({ size: [1, 1], format: 'rgba8unorm', usage: GPUTextureUsage.TEXTURE_BINDING }).createView()];
       const group = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries: resources.map((resource, binding) => ({ binding, resource })) });
       compute((pass) => { pass.setPipeline(pipeline); pass.setBindGroup(0, group); pass.dispatchWorkgroups(1); });
       await device.queue.onSubmittedWorkDone();`,

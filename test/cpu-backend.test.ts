@@ -205,7 +205,7 @@ const launch = (label, declarations, value, format, ...more) => {
     pass.dispatchWorkgroups(1);
   });
 };
-launch('packed', '', 'textureLoad(image, vec2(0), 0)', 'rgb9e5ufloat');
+launch('packed', '', 'textureLoad(image, vec2(0), 0)', 'depth24plus-stencil8');
 launch('blur', '@group(0) @binding(2) var how: sampler;', 'textureSampleLevel(image, how, vec2(0), 0)', 'rgba8unorm', device.createSampler());
 await read(out, Float32Array);`),
   );

@@ -98,11 +98,15 @@ export const SUBGROUP_BUILTINS = {
 
 type PureBuiltin = ScalarBuiltin | keyof typeof PURE_BUILTINS;
 type SubgroupBuiltin = keyof typeof SUBGROUP_BUILTINS;
-/** Their first argument is a pointer or a texture. */
+export type SamplingBuiltin =
+  `texture${`Sample${'Level' | 'Grad' | 'CompareLevel' | 'BaseClampToEdge'}` | 'Gather' | 'GatherCompare'}`;
+
+/** They take a pointer or a texture. */
 type MemoryBuiltin =
   | 'arrayLength'
   | 'workgroupUniformLoad'
-  | `texture${'Dimensions' | 'Load' | 'Store' | 'NumLayers' | 'NumLevels' | 'NumSamples'}`;
+  | `texture${'Dimensions' | 'Load' | 'Store' | 'NumLayers' | 'NumLevels' | 'NumSamples'}`
+  | SamplingBuiltin;
 
 export type BuiltinName = PureBuiltin | SubgroupBuiltin | MemoryBuiltin;
 

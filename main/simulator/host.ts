@@ -2,8 +2,10 @@
 import { formatCount, plural } from '../../shared/format.ts';
 import type { AccessSite } from '../ir/lowered/program.ts';
 import { AddressSpace } from './addresses.ts';
+import { everyInstruction, type Program, type Sampling } from '../ir/lowered/program.ts';
 import { EXCHANGE_SLOTS } from './codegen/compile.ts';
 import type { LaunchRun } from './launch-run.ts';
+import { Sample } from './sampling.ts';
 import type { TextureView } from './texture.ts';
 import type { Workgroup } from './workgroup.ts';
 
@@ -24,8 +26,14 @@ export interface Stray extends ThreadId {
   highest: number;
 }
 
+function samplingsOf({ body }: Program): Map<number, Sampling | undefined> {
+  const texels = [...everyInstruction(body)].filter((instruction) => instruction.op === 'texel');
+  return new Map(texels.map(({ site, sampling }) => [site.id, sampling]));
+}
+
 export class Host {
   readonly strays = new Map<number, Stray>();
+  private samplings: ReadonlyMap<number, Sampling | undefined> | undefined;
   /** What `reach` last found: the bytes into its buffer, or else the value that the access reads. */
   offset = 0;
   missed = 0;
@@ -106,6 +114,16 @@ export class Host {
     const texel = x + limits[0] * (y + limits[1] * z);
     if (options.flavour?.observed?.includes(memory?.id ?? -1))
       options.observer?.access?.(id, thread, texel, texel, isSame);
+  }
+
+  sample(id: number, thread: number): void {
+    const { setup, options } = this.launch;
+    const memory = setup.program.sites[id]?.memory?.id ?? -1;
+    const sampling = (this.samplings ??= samplingsOf(setup.program)).get(id) as Sampling;
+    const observer = options.flavour?.observed?.includes(memory) ? options.observer : undefined;
+    const [view, slots] = [setup.bound.get(memory) as TextureView, this.slots(thread)];
+    const onRead = (texel: number): void => observer?.access?.(id, thread, texel, texel, false);
+    slots.set(new Sample(view, setup.samplers?.get(sampling.sampler.id) ?? {}, sampling, [...slots], onRead).result());
   }
 
   textureSize(memory: number, thread: number, level: number): void {

@@ -13,6 +13,7 @@ import {
 import { locate } from '../ir/source.ts';
 import type { SkippedGrid } from '../trace/launch-memory.ts';
 import type { AddressedBuffer } from './addresses.ts';
+import type { SamplerDescriptor } from '../trace/textures.ts';
 import { compileForCpu, type CompiledKernel } from './codegen/compile.ts';
 import type { Flavour, Observer, ShadowShifts } from './flavour.ts';
 import { Host } from './host.ts';
@@ -34,6 +35,8 @@ export interface LaunchSetup {
   readonly skipped?: SkippedGrid;
   /** The launch changes them in place. */
   readonly bound: Bound;
+  /** By memory id. */
+  readonly samplers?: ReadonlyMap<number, SamplerDescriptor>;
   /** The memories that device addresses lead into. */
   readonly addressed?: readonly AddressedBuffer[];
   /** By memory id, the masks of buffers that have unwritten bytes. A launch that tracks them changes them too. */

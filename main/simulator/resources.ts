@@ -16,7 +16,7 @@ import type { Launch, TextureTransfer } from '../trace/operations.ts';
 import { orShaderError, ShaderError } from '../ir/error.ts';
 import { ADDRESS_GROUP } from '../ir/ir.ts';
 import type { Program } from '../ir/lowered/program.ts';
-import { boundView, type TextureDescriptor } from '../trace/textures.ts';
+import { boundView, type SamplerDescriptor, type TextureDescriptor } from '../trace/textures.ts';
 import type { AddressedBuffer } from './addresses.ts';
 import { KernelFault, type LaunchSetup } from './launch-run.ts';
 import { overlapping } from './regions.ts';
@@ -67,11 +67,14 @@ export class Resources {
     const isChecked = program.kernel.rules.outOfBounds === 'contained';
     const addressed: AddressedBuffer[] = [];
     const bound = new Map<number, Uint8Array | TextureView>();
+    const samplers = new Map<number, SamplerDescriptor>();
     const buffers = new Map<number, (Range & { id: number })[]>();
     for (const memory of program.memories) {
       const { id, space, type } = memory;
       const binding = bindingOf(catalog, launch, memory);
       if (space === 'immediate') bound.set(id, immediateBytes(launch, memory));
+      else if (type.kind === 'sampler')
+        samplers.set(id, catalog.object<SamplerDescriptor>(binding?.resource ?? 0)?.descriptor ?? {});
       else if (type.kind === 'texture') {
         bound.set(id, new TextureView(this.texture(binding?.resource ?? 0), boundView(catalog, binding)));
       } else if (space === 'storage' || space === 'uniform') {
@@ -92,7 +95,7 @@ export class Resources {
         for (const item of items) bound.set(item.id, bytes.subarray(item.offset - start, endOf(item) - start));
       }
     }
-    return { program, ...gridOf(catalog, launch, bytesOf), bound, addressed };
+    return { program, ...gridOf(catalog, launch, bytesOf), samplers, bound, addressed };
   }
 
   private addressOf(buffer: number): bigint {

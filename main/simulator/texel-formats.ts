@@ -1,5 +1,6 @@
-/** The uncompressed colour formats whose channels are all alike. */
+/** The uncompressed formats that have one aspect. */
 import { clamp, f16FromBits, f16ToBits, round } from '../ir/float-functions.ts';
+import { PACKED_FORMATS } from './packed-formats.ts';
 
 export interface TexelFormat {
   readonly bytes: number;
@@ -10,6 +11,14 @@ export interface TexelFormat {
 
 const NAME = /^(r|rg|rgba|bgra)(8|16|32)(unorm|snorm|uint|sint|float)(-srgb)?$/;
 
+/** Nothing copies to or from `depth24plus` but another such texture, so any layout will do for it. */
+const ONE_CHANNEL: ReadonlyMap<string, string> = new Map([
+  ['depth16unorm', 'r16unorm'],
+  ['depth24plus', 'r32float'],
+  ['depth32float', 'r32float'],
+  ['stencil8', 'r8uint'],
+]);
+
 type Bits = 8 | 16 | 32;
 
 function linear(x: number): number {
@@ -18,7 +27,18 @@ function linear(x: number): number {
 
 /** Undefined for a format that is not supported. */
 export function texelFormat(name: string): TexelFormat | undefined {
-  const [, order, bitsText, kind = '', isSrgb] = NAME.exec(name) ?? [];
+  const packing = PACKED_FORMATS.get(name);
+  if (packing) {
+    return {
+      bytes: 4,
+      read(view, offset, texel) {
+        texel[3] = 1;
+        texel.set(packing.decode(view.getUint32(offset, true)));
+      },
+      write: (view, offset, texel) => view.setUint32(offset, packing.encode([...texel]), true),
+    };
+  }
+  const [, order, bitsText, kind = '', isSrgb] = NAME.exec(ONE_CHANNEL.get(name) ?? name) ?? [];
   if (!order) return undefined;
   const bits = Number(bitsText) as Bits;
   const isSigned = kind.startsWith('s');

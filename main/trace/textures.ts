@@ -29,6 +29,24 @@ export interface ViewDescriptor {
   readonly arrayLayerCount?: number;
 }
 
+export type AddressMode = 'clamp-to-edge' | 'repeat' | 'mirror-repeat';
+export type Comparison =
+  'never' | 'less' | 'equal' | 'less-equal' | 'greater' | 'not-equal' | 'greater-equal' | 'always';
+type Filter = 'nearest' | 'linear';
+
+/** By default, the nearest texel, clamped to the edge. */
+export interface SamplerDescriptor {
+  readonly addressModeU?: AddressMode;
+  readonly addressModeV?: AddressMode;
+  readonly addressModeW?: AddressMode;
+  readonly magFilter?: Filter;
+  readonly minFilter?: Filter;
+  readonly mipmapFilter?: Filter;
+  readonly lodMinClamp?: number;
+  readonly lodMaxClamp?: number;
+  readonly compare?: Comparison;
+}
+
 /** By default, rows and images follow each other without gaps. */
 export interface TexelLayout {
   readonly offset?: number;

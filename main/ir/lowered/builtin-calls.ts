@@ -8,6 +8,7 @@ import type { Builder } from './builder.ts';
 import { eachElement } from './descriptors.ts';
 import { access, load, registersFor, type Lowered } from './places.ts';
 import { atomsOf, type Atom, type MemoryPlace, type Register, type Tree } from './program.ts';
+import { isSamplingBuiltin, sample } from './sampling.ts';
 
 const ZERO = literal('u32', 0);
 const AXES = [0, 1, 2];
@@ -37,7 +38,7 @@ function uniformLoad(b: Builder, name: BuiltinName, place: MemoryPlace): Lowered
 
 function texture(b: Builder, name: BuiltinName, place: MemoryPlace, args: readonly Tree[], result: Type): Tree {
   const type = place.memory.type as TextureType;
-  if (type.multisampled || type.usage === 'depth' || type.usage === 'external') unsupported(b.span, type.name);
+  if (type.multisampled || type.usage === 'external') unsupported(b.span, type.name);
   const four = (scalar: Atom['scalar']): Register[] => [0, 1, 2, 3].map(() => b.register(scalar));
   if (name !== 'textureLoad' && name !== 'textureStore') {
     const sizes = four('u32');
@@ -65,11 +66,12 @@ function texture(b: Builder, name: BuiltinName, place: MemoryPlace, args: readon
     });
     b.emit({ op: 'texel', targets, args: [x, y, layer, level, ...(isLoad ? [] : atomsOf(rest))], site });
   });
-  return targets;
+  return result.kind === 'scalar' ? (targets[0] as Atom) : targets;
 }
 
 export function callBuiltin(b: Builder, name: BuiltinName, args: readonly Lowered[], result: Type): Lowered {
   if (isSubgroupBuiltin(name)) return (SUBGROUP_BUILTINS[name] as Expansion<Builder>)(b, ...(args as never[]));
+  if (isSamplingBuiltin(name)) return sample(b, name, args, result);
   const [place, ...rest] = args as [MemoryPlace, ...Tree[]];
   if (name === 'workgroupUniformLoad') return uniformLoad(b, name, place);
   if (name !== 'arrayLength') return texture(b, name, place, rest, result);

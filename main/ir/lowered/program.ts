@@ -8,7 +8,7 @@ import type { Primitive } from '../primitives.ts';
 import type { AnyScalar, ScalarValue } from '../scalars.ts';
 import type { BarrierSemantics, Combiner, Kernel, Ordering, SharedSpace, Update, Variable } from '../ir.ts';
 import type { Span } from '../source.ts';
-import type { Type } from '../types.ts';
+import type { TextureType, Type } from '../types.ts';
 import { encode, type Value } from '../values.ts';
 
 export interface Register {
@@ -107,6 +107,22 @@ export type LaneOperation =
   | { readonly kind: 'reduce' | 'inclusive' | 'exclusive'; readonly combine: Combiner; readonly cluster?: number }
   | { readonly kind: 'shuffle' | 'first' | 'ballot' };
 
+/**
+ * A read through a sampler. Its operands are three coordinates and the layer; then two gradients of three, or else the
+ * level and the reference for a comparison. `base` reads level 0, and `clamped` also keeps half a texel from the edge.
+ */
+export interface Sampling {
+  readonly sampler: Memory;
+  readonly dimension: TextureType['dimension'];
+  readonly isArrayed: boolean;
+  readonly mode: 'level' | 'gradient' | 'base' | 'clamped' | 'gather';
+  readonly compares: boolean;
+  /** Of a gather. */
+  readonly component: number;
+  /** In texels. */
+  readonly offset: readonly number[];
+}
+
 export type Input =
   'local_invocation_id' | 'local_invocation_index' | 'workgroup_id' | 'num_workgroups' | 'subgroup_size';
 
@@ -144,7 +160,7 @@ export type Instruction = Readonly<
   | { op: 'barrier'; barrier: Barrier }
   | { op: 'lanes'; targets: readonly Register[]; operation: LaneOperation; args: readonly Atom[] }
   /** The arguments are x, y, z or the layer, and the level; then a texel to store. */
-  | { op: 'texel'; targets: readonly Register[]; args: readonly Atom[]; site: AccessSite }
+  | { op: 'texel'; targets: readonly Register[]; args: readonly Atom[]; site: AccessSite; sampling?: Sampling }
   /** Width, height, depth or layers, and levels. */
   | { op: 'texture-size'; targets: readonly Register[]; memory: Memory; level: Atom }
   | { op: 'if'; condition: Atom; accept: readonly Instruction[]; reject: readonly Instruction[] }

@@ -180,7 +180,6 @@ function errorOf(body: string, declarations?: string): ShaderError {
 
 describe('errors', () => {
   test.each([
-    ['_ = textureSampleLevel(t, s, vec2(0), 0);', 'textureSampleLevel (texture sampling)'],
     ['_ = bufferView<u32>(&raw, 0);', 'bufferView (buffer_view)'],
     ['var a: subgroup_matrix_left<f32, 8, 8>;', 'subgroup_matrix_left (subgroup matrices)'],
     ['_ = textureDimensions(video);', 'texture_external'],

@@ -37,7 +37,7 @@ export const FACT = {
 } as const;
 export const FACTS = FACT.parting + 3;
 /** The values that one thread hands to a subgroup operation, or gets from a texture. */
-export const EXCHANGE_SLOTS = 8;
+export const EXCHANGE_SLOTS = 10;
 /** Each takes room on the stack, which holds about 120,000. Further registers go in an array. */
 const MOST_LOCALS = 20_000;
 
@@ -211,7 +211,7 @@ class Generator {
           this.fromExchange(instruction.targets, own),
         ];
       case 'texel':
-        return `${this.toExchange(instruction.args, own)} host.texel(${instruction.site.id}, t); ${this.fromExchange(instruction.targets, own)}`;
+        return `${this.toExchange(instruction.args, own)} host.${instruction.sampling ? 'sample' : 'texel'}(${instruction.site.id}, t); ${this.fromExchange(instruction.targets, own)}`;
       case 'texture-size':
         return `host.textureSize(${instruction.memory.id}, t, ${atomCode(instruction.level)}); ${this.fromExchange(instruction.targets, own)}`;
       case 'if':

@@ -19,6 +19,7 @@ import {
   whole,
 } from './overloads.ts';
 import type { Callable, Overload, Signature } from './overloads.ts';
+import { SAMPLING_SIGNATURES } from './sampling-signatures.ts';
 import { VOID, type PointerType, type TextureType, type Type } from '../../../ir/types.ts';
 import { ABSTRACT_INT, atomicElement, BOOL, F32, I32, isAbstract, matrixType, resultStruct } from './types.ts';
 import { U32, vectorType, withScalar } from './types.ts';
@@ -142,6 +143,7 @@ export const SIGNATURES: Readonly<Partial<Record<BuiltinName, Callable>>> = {
   ...alike(['subgroupBroadcast', 'subgroupShuffle', 'quadBroadcast'], fromLane(I32, U32)),
   ...alike(['subgroupShuffleDown', 'subgroupShuffleUp', 'subgroupShuffleXor'], fromLane(U32)),
 
+  ...SAMPLING_SIGNATURES,
   textureDimensions: overTexture(({ dimension }) => {
     const result = dimension === '1d' ? U32 : vectorType(U32, AXES[dimension]);
     return [
