@@ -1,11 +1,11 @@
 /** Makes a checkout ready to run, skipping each step that is already done. With `--tests`, ready to test. */
-import { UserError } from '../shared/errors.ts';
 import { ensureToolchain } from '../main/drivers/vulkan/build/toolchain.ts';
 import { findBrowser } from '../main/drivers/webgpu/browser/browser.ts';
 import { ensureNativeModules } from '../main/host/setup/native-modules.ts';
 import { ensureWindow } from '../main/host/setup/window.ts';
 import { BROWSER, hasDisplay, hasProgram, VIRTUAL_DISPLAY, type SystemPackages } from '../main/host/system.ts';
 import { ensureFreshBuild } from './fresh-build.ts';
+import { attempt } from './steps.ts';
 import { ensureTestPython, ensureTestTools, isCi } from './test-tools.ts';
 
 const forTests = process.argv.includes('--tests');
@@ -15,16 +15,6 @@ function testPackages(): SystemPackages[] {
     ...(hasDisplay() || ['xvfb-run', 'xauth'].every(hasProgram) ? [] : [VIRTUAL_DISPLAY]),
     ...(findBrowser() ? [] : [BROWSER]),
   ];
-}
-
-function attempt(step: () => void, { required }: { required: boolean }): void {
-  try {
-    step();
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    console.error(error.message);
-    if (required) process.exit(2);
-  }
 }
 
 // A user who has no window still has the browser view.

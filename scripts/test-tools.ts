@@ -52,15 +52,20 @@ export function ensureTestTools(): void {
   writeFileSync(receipt, PACKAGES.join('\n'));
 }
 
-const PYTHON = 'python=3.11';
-const FROM_PYPI = ['taichi==1.7.4', 'numpy==2.4.6', 'ruff==0.17.5', 'mypy==2.4.1'];
+const FROM_CONDA = ['python=3.11', 'pip', 'clang-tools=22'];
+const FROM_PYPI = ['taichi==1.7.4', 'wgpu==0.33.0', 'numpy==2.4.6', 'ruff==0.17.5', 'mypy==2.4.1'];
 
 /** Apart from the other tools, since the linter needs it while they are being installed. */
 const pythonFolder = join(runtimeFolder, 'python');
 const pythonReceipt = join(pythonFolder, 'packages.txt');
-const pythonPackages = [PYTHON, ...FROM_PYPI].join('\n');
+const pythonPackages = [...FROM_CONDA, ...FROM_PYPI].join('\n');
 
-/** Has Taichi, and Python's linter and type checker. */
+/** Such as `ruff` or `clang-tidy`. */
+export function linter(name: string): string {
+  return join(pythonFolder, 'bin', name);
+}
+
+/** Has Taichi and wgpu-py. */
 export const testPython = join(pythonFolder, 'bin', 'python');
 
 export function hasTestPython(): boolean {
@@ -70,10 +75,10 @@ export function hasTestPython(): boolean {
 export function ensureTestPython(): void {
   if (hasTestPython()) return;
   if (process.platform !== 'linux' || !hasProgram('micromamba'))
-    throw new UserError('The tests of Taichi and the checks of Python need Linux and micromamba, to get their tools.');
-  console.log('Downloading Python, Taichi, ruff and mypy…');
+    throw new UserError('The tests of Python programs, and the linters of Python and C, need Linux and micromamba.');
+  console.log('Downloading Python with Taichi and wgpu-py, and the linters of Python and C…');
   rmSync(pythonFolder, { recursive: true, force: true });
-  createCondaEnvironment(pythonFolder, [PYTHON, 'pip']);
+  createCondaEnvironment(pythonFolder, FROM_CONDA);
   run(testPython, ['-m', 'pip', 'install', '--quiet', ...FROM_PYPI]);
   writeFileSync(pythonReceipt, pythonPackages);
 }

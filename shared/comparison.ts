@@ -102,6 +102,8 @@ export interface Comparison {
   readonly unchecked: readonly string[];
   /** Null when floats were compared exactly. */
   readonly tolerance: number | null;
+  /** Some floats that differed had gone through f16, and got its tolerance. */
+  readonly hasHalves: boolean;
   readonly launches: {
     readonly paired: number;
     readonly differing: number;
@@ -163,4 +165,14 @@ export interface HistoryPage {
   readonly entries: readonly HistoryEntry[];
   /** The position to ask from for more; null at the end of the run. */
   readonly next: number | null;
+}
+
+/** A half has eleven bits, so one step in its last place is already 0.1%. */
+export function toleranceForHalves(tolerance: number): number {
+  return tolerance > 0 ? Math.max(tolerance, 0.01) : 0;
+}
+
+export function describeTolerance({ tolerance, hasHalves }: Pick<Comparison, 'tolerance' | 'hasHalves'>): string {
+  const forHalves = toleranceForHalves(tolerance ?? 0);
+  return `${tolerance}${hasHalves && forHalves !== tolerance ? ` (${forHalves} for what went through f16)` : ''}`;
 }

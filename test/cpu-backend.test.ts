@@ -197,7 +197,7 @@ const launch = (label, declarations, value, format, ...more) => {
   const code = \`${OUT}: f32; @group(0) @binding(1) var image: texture_2d<f32>; \${declarations}
 @compute @workgroup_size(1) fn main() { out = \${value}.x; }\`;
   const pipeline = device.createComputePipeline({ label, layout: 'auto', compute: { module: device.createShaderModule({ code }) } });
-  const view = device.createTexture({ label: format, format, size: [4, 4], usage: TEXTURE_BINDING }).createView();
+  const view = device.createTexture({ label: format, format, size: [4, 4], usage: TEXTURE_BINDING }).createView({ aspect: /depth/.test(format) ? 'depth-only' : 'all' });
   const entries = [{ buffer: out }, view, ...more].map((resource, binding) => ({ binding, resource }));
   compute((pass) => {
     pass.setPipeline(pipeline);
@@ -206,12 +206,13 @@ const launch = (label, declarations, value, format, ...more) => {
   });
 };
 launch('packed', '', 'textureLoad(image, vec2(0), 0)', 'depth24plus-stencil8');
-launch('blur', '@group(0) @binding(2) var how: sampler;', 'textureSampleLevel(image, how, vec2(0), 0)', 'rgba8unorm', device.createSampler());
+launch('video', '@group(0) @binding(2) var frame: texture_external;', '(textureLoad(image, vec2(0), 0) + textureLoad(frame, vec2(0)))', 'rgba8unorm',
+  device.createTexture({ format: 'rgba8unorm', size: [4, 4], usage: TEXTURE_BINDING }).createView());
 await read(out, Float32Array);`),
   );
   const { status, stderr } = await kernelscope(['replay', recording.trace, '--backend', 'cpu']);
   expect(status).toBe(2);
-  expect(stderr).toMatch(/has the format rgb9e5ufloat, which is not supported/);
-  expect(stderr).toMatch(/blur: textureSampleLevel .* is not supported \(line 2\)/);
+  expect(stderr).toMatch(/has the format depth24plus-stencil8, which is not supported/);
+  expect(stderr).toMatch(/video: .*texture_external.* is not supported/);
   expect((await json('info', recording.trace)).runs).toHaveLength(1);
 });

@@ -1,4 +1,5 @@
 // The cpu backend against Dawn, on the programs of corpus/.
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { ATOMICS, BARRIERS, SIGNATURES } from '../main/languages/wgsl/typing/builtin-signatures.ts';
 import { compileKernel } from '../main/languages/wgsl/compile.ts';
@@ -27,7 +28,8 @@ test.for(CORPUS)('$name agrees with Dawn', async (program, { skip }) => {
 
 describe('the corpus', () => {
   test('calls every builtin', () => {
-    const called = new Set(cases.flatMap(({ code }) => code.match(/\w+(?=\()/g)));
+    const sampling = readFileSync(new URL('cpu-sampling.test.ts', import.meta.url), 'utf8');
+    const called = new Set([sampling, ...cases.map(({ code }) => code)].flatMap((code) => code.match(/\w+(?=\()/g)));
     // The exception takes a multisampled texture, which only a render pass can fill.
     const builtins = [...Object.keys(SIGNATURES), ...ATOMICS.keys(), ...Object.values(BARRIERS)];
     expect(builtins.filter((name) => !called.has(name))).toEqual(['textureNumSamples']);

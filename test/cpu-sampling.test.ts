@@ -1,6 +1,9 @@
 // The cpu backend's sampling and packed formats, against the adapter's.
-import { beforeAll, expect, test } from 'vitest';
-import { json, program, record } from './support.ts';
+import { beforeAll, expect, test as always } from 'vitest';
+import { hasTestTools, isCi, LAVAPIPE } from '../scripts/test-tools.ts';
+import { json, program, record, recordCommand } from './support.ts';
+
+const test = always.skipIf(!isCi && !hasTestTools());
 
 const LINEAR = { magFilter: 'linear', minFilter: 'linear', mipmapFilter: 'linear' };
 const WRAPPED = { addressModeU: 'repeat', addressModeV: 'mirror-repeat', addressModeW: 'repeat' };
@@ -99,7 +102,8 @@ await device.queue.onSubmittedWorkDone();`;
 
 let recorded, run;
 beforeAll(async () => {
-  recorded = await record(program(SOURCE));
+  // SwiftShader filters over a cube's edges in a way of its own.
+  recorded = await recordCommand([process.execPath, program(SOURCE)], [], { env: LAVAPIPE });
   expect(await recorded.errors()).toEqual([]);
   ({ run } = await json('replay', recorded.trace, '--backend', 'cpu'));
 });

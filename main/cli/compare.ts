@@ -35,6 +35,8 @@ async function comparisonFor(
   if (!sides || flags.sync) throw new UserError(`Give compare one of: ${USAGE}.`);
   if (flags.backend ?? flags.shader ?? flags.seed)
     throw new UserError('--backend, --shader and --seed go with --sync.');
+  if (flags.alias ?? flags.nullSlot ?? flags.subgroupSize ?? flags.math)
+    console.error('--alias, --null-slot, --subgroup-size and --math have no effect without --sync.');
   const [leftRun, other, rightRun] = sides;
   return compare(
     workspace,

@@ -1,4 +1,4 @@
-import type { BufferDifference, Comparison, Divergence } from '../../shared/comparison.ts';
+import { describeTolerance, type BufferDifference, type Comparison, type Divergence } from '../../shared/comparison.ts';
 import { formatCount, formatDuration, nameOf, plural } from '../../shared/format.ts';
 import type { RunSummary } from '../../shared/model.ts';
 import type { SyncCost } from '../../shared/replay.ts';
@@ -53,7 +53,7 @@ export function describeComparison(comparison: Comparison): string {
   return [
     [
       summary,
-      ...(firstDivergence && tolerance !== null ? [`Floats were compared within a tolerance of ${tolerance}.`] : []),
+      ...(firstDivergence && tolerance !== null ? [`Floats were compared within a tolerance of ${describeTolerance(comparison)}.`] : []),
       ...(left.rebuilt || right.rebuilt ? ['Contents that were not recorded come from a replay.'] : []),
     ].join('\n'),
     ...(firstDivergence ? [...describeDivergence(firstDivergence), ...describeSpread(comparison)] : []),

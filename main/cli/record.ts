@@ -91,6 +91,8 @@ async function recordCommand(words: string[], _flags: Flags, parser: Command): P
     const { operands, unknown } = parser.parseOptions(rest);
     if (operands.length + unknown.length > 0)
       throw new UserError(`A pipeline test takes no "${operands[0] ?? unknown[0]}".`);
+    if (['light', 'budget', 'untilFail'].some((name) => parser.getOptionValueSource(name) === 'cli'))
+      console.error('--light, --budget and --until-fail have no effect on a pipeline test.');
     return recordTest(first, parser.opts<Flags>());
   }
   const flags = parser.opts<Flags>();

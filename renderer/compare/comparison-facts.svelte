@@ -1,6 +1,6 @@
 <!-- @component What was compared and how, and what the syncs cost. -->
 <script lang="ts">
-  import type { Comparison } from '../../shared/comparison.ts';
+  import { describeTolerance, type Comparison } from '../../shared/comparison.ts';
   import { formatCount, formatDuration, plural } from '../../shared/format.ts';
   import { describeSync, SOFTWARE_CAVEAT } from '../../shared/run-text.ts';
   import type { Side } from './alignment.ts';
@@ -51,7 +51,7 @@
     {#if tolerance === null}
       compared exactly
     {:else}
-      agree within {tolerance} of their size <span class="muted">(the buffer diff marks every difference)</span>
+      agree within {describeTolerance(comparison)} of their size <span class="muted">(the buffer diff marks every difference)</span>
     {/if}
   </dd>
   {#each ['left', 'right'] as const as which (which)}

@@ -52,7 +52,7 @@ test('cancels a job, then repeats a replay that has nothing to check', async ({ 
 });
 
 test('says why a job failed', async ({ launchApp, ownTraceOf }) => {
-  const { page } = await launchApp(await ownTraceOf('sampling'));
+  const { page } = await launchApp(await ownTraceOf('external'));
   const view = await showView(page, 'Runs');
   await view.getByRole('radio', { name: 'Which barriers matter?' }).check();
   await expect(view.getByRole('combobox', { name: 'Backend' })).toHaveValue('cpu');

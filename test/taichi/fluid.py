@@ -5,7 +5,8 @@ import sys
 import numpy as np
 import taichi as ti
 
-ti.init(arch=ti.vulkan)
+# Taichi would otherwise keep this simple sum in a local itself.
+ti.init(arch=ti.vulkan, cache_loop_invariant_global_vars=False)
 COUNT = 256
 IN_LOCAL = "--fixed" in sys.argv
 

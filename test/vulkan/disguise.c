@@ -1,5 +1,6 @@
-// A layer that makes lavapipe look like a discrete GPU, with two queues and four kinds of memory. A mapping of incoherent
-// memory, or of more than a page of slow memory, is a copy that only flushing and invalidating bring into step.
+// A layer that makes lavapipe look like a discrete GPU, with two queues and four kinds of memory. A mapping of
+// incoherent memory, or of more than a page of slow memory, is a copy that only flushing and invalidating bring into
+// step.
 #include <string.h>
 #include <sys/mman.h>
 #include <vulkan/vk_layer.h>
@@ -10,7 +11,8 @@
 #define CACHED VK_MEMORY_PROPERTY_HOST_CACHED_BIT
 #define LOCAL VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT
 
-static const VkMemoryPropertyFlags TYPES[] = {LOCAL, VISIBLE | CACHED, VISIBLE | COHERENT | CACHED, LOCAL | VISIBLE | COHERENT};
+static const VkMemoryPropertyFlags TYPES[] = {LOCAL, VISIBLE | CACHED, VISIBLE | COHERENT | CACHED,
+                                              LOCAL | VISIBLE | COHERENT};
 
 static VkInstance instance;
 static PFN_vkGetInstanceProcAddr next_of_instance;
@@ -38,7 +40,8 @@ static void *link_in(const void *chain, VkStructureType sType) {
 static PFN_vkGetPhysicalDeviceMemoryProperties memory_properties;
 static PFN_vkGetPhysicalDeviceQueueFamilyProperties families;
 
-static VkResult CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator, VkInstance *made) {
+static VkResult CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
+                               VkInstance *made) {
   VkLayerInstanceCreateInfo *link = link_in(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
   next_of_instance = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
   link->u.pLayerInfo = link->u.pLayerInfo->pNext;
@@ -49,7 +52,8 @@ static VkResult CreateInstance(const VkInstanceCreateInfo *info, const VkAllocat
   return result;
 }
 
-static VkResult CreateDevice(VkPhysicalDevice adapter, const VkDeviceCreateInfo *given, const VkAllocationCallbacks *allocator, VkDevice *made) {
+static VkResult CreateDevice(VkPhysicalDevice adapter, const VkDeviceCreateInfo *given,
+                             const VkAllocationCallbacks *allocator, VkDevice *made) {
   VkLayerDeviceCreateInfo *link = link_in(given->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
   next_of_device = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
   link->u.pLayerInfo = link->u.pLayerInfo->pNext;
@@ -63,7 +67,8 @@ static VkResult CreateDevice(VkPhysicalDevice adapter, const VkDeviceCreateInfo 
   return result;
 }
 
-static void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice adapter, uint32_t *count, VkQueueFamilyProperties *all) {
+static void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice adapter, uint32_t *count,
+                                                   VkQueueFamilyProperties *all) {
   families(adapter, count, all);
   if (all) all->queueCount = 2;
 }
@@ -73,7 +78,8 @@ static void GetDeviceQueue(VkDevice owner, __attribute__((unused)) uint32_t fami
   *queue = index == 0 ? real_queue : (VkQueue)second_queue;
 }
 
-static VkResult QueueSubmit2(__attribute__((unused)) VkQueue queue, uint32_t count, const VkSubmitInfo2 *infos, VkFence fence) {
+static VkResult QueueSubmit2(__attribute__((unused)) VkQueue queue, uint32_t count, const VkSubmitInfo2 *infos,
+                             VkFence fence) {
   return OF_DEVICE(vkQueueSubmit2)(real_queue, count, infos, fence);
 }
 
@@ -88,7 +94,8 @@ static void GetBufferMemoryRequirements(VkDevice owner, VkBuffer buffer, VkMemor
   needs->memoryTypeBits = 15;
 }
 
-static VkResult AllocateMemory(VkDevice owner, const VkMemoryAllocateInfo *given, const VkAllocationCallbacks *allocator, VkDeviceMemory *made) {
+static VkResult AllocateMemory(VkDevice owner, const VkMemoryAllocateInfo *given,
+                               const VkAllocationCallbacks *allocator, VkDeviceMemory *made) {
   VkMemoryAllocateInfo info = *given;
   info.memoryTypeIndex = 0;
   VkResult result = OF_DEVICE(vkAllocateMemory)(owner, &info, allocator, made);
@@ -103,7 +110,8 @@ static struct Copy *copy_of(VkDeviceMemory memory) {
   return NULL;
 }
 
-static VkResult MapMemory(VkDevice owner, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size, VkMemoryMapFlags flags, void **data) {
+static VkResult MapMemory(VkDevice owner, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size,
+                          VkMemoryMapFlags flags, void **data) {
   VkResult result = OF_DEVICE(vkMapMemory)(owner, memory, offset, size, flags, data);
   struct Copy *copy = copy_of(memory);
   if (!copy) return result;
@@ -112,13 +120,15 @@ static VkResult MapMemory(VkDevice owner, VkDeviceMemory memory, VkDeviceSize of
   return result;
 }
 
-static VkResult FlushMappedMemoryRanges(__attribute__((unused)) VkDevice owner, uint32_t count, const VkMappedMemoryRange *ranges) {
+static VkResult FlushMappedMemoryRanges(__attribute__((unused)) VkDevice owner, uint32_t count,
+                                        const VkMappedMemoryRange *ranges) {
   const struct Copy *copy = copy_of(ranges[count - 1].memory);
   if (copy) memcpy(copy->real, copy->given, copy->size);
   return VK_SUCCESS;
 }
 
-static VkResult InvalidateMappedMemoryRanges(__attribute__((unused)) VkDevice owner, uint32_t count, const VkMappedMemoryRange *ranges) {
+static VkResult InvalidateMappedMemoryRanges(__attribute__((unused)) VkDevice owner, uint32_t count,
+                                             const VkMappedMemoryRange *ranges) {
   const struct Copy *copy = copy_of(ranges[count - 1].memory);
   if (copy) memcpy(copy->given, copy->real, copy->size);
   return VK_SUCCESS;
@@ -126,9 +136,13 @@ static VkResult InvalidateMappedMemoryRanges(__attribute__((unused)) VkDevice ow
 
 static PFN_vkVoidFunction own(const char *name);
 
-static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice owner, const char *name) { return own(name) ? own(name) : next_of_device(owner, name); }
+static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice owner, const char *name) {
+  return own(name) ? own(name) : next_of_device(owner, name);
+}
 
-static PFN_vkVoidFunction GetInstanceProcAddr(VkInstance owner, const char *name) { return own(name) ? own(name) : next_of_instance(owner, name); }
+static PFN_vkVoidFunction GetInstanceProcAddr(VkInstance owner, const char *name) {
+  return own(name) ? own(name) : next_of_instance(owner, name);
+}
 
 #define OWN(function) {"vk" #function, (PFN_vkVoidFunction)(function)}
 
@@ -136,7 +150,19 @@ static PFN_vkVoidFunction own(const char *name) {
   static const struct {
     const char *name;
     PFN_vkVoidFunction function;
-  } ALL[] = {OWN(CreateInstance), OWN(CreateDevice), OWN(GetInstanceProcAddr), OWN(GetDeviceProcAddr), OWN(GetPhysicalDeviceQueueFamilyProperties), OWN(GetDeviceQueue), OWN(QueueSubmit2), OWN(GetPhysicalDeviceMemoryProperties), OWN(GetBufferMemoryRequirements), OWN(AllocateMemory), OWN(MapMemory), OWN(FlushMappedMemoryRanges), OWN(InvalidateMappedMemoryRanges)};
+  } ALL[] = {OWN(CreateInstance),
+             OWN(CreateDevice),
+             OWN(GetInstanceProcAddr),
+             OWN(GetDeviceProcAddr),
+             OWN(GetPhysicalDeviceQueueFamilyProperties),
+             OWN(GetDeviceQueue),
+             OWN(QueueSubmit2),
+             OWN(GetPhysicalDeviceMemoryProperties),
+             OWN(GetBufferMemoryRequirements),
+             OWN(AllocateMemory),
+             OWN(MapMemory),
+             OWN(FlushMappedMemoryRanges),
+             OWN(InvalidateMappedMemoryRanges)};
   for (size_t i = 0; i < sizeof ALL / sizeof *ALL; i++)
     if (strcmp(name, ALL[i].name) == 0) return ALL[i].function;
   return NULL;

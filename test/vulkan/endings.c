@@ -29,7 +29,14 @@ static void crashed(void) {
   VkCommandBuffer commands = begin();
   launch(commands, adding, set_of(adding, source, target), 0);
   VkFence fence = new_fence();
-  OK(vkQueueSubmit(queues[0], 1, INFO(VkSubmitInfo, SUBMIT_INFO, .pNext = INFO(VkTimelineSemaphoreSubmitInfo, TIMELINE_SEMAPHORE_SUBMIT_INFO, .waitSemaphoreValueCount = 1, .pWaitSemaphoreValues = &(uint64_t){1}), .waitSemaphoreCount = 1, .pWaitSemaphores = &never, .pWaitDstStageMask = &(VkPipelineStageFlags){VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT}, .commandBufferCount = 1, .pCommandBuffers = (VkCommandBuffer[]){end(commands)}), fence));
+  OK(vkQueueSubmit(queues[0], 1,
+                   INFO(VkSubmitInfo, SUBMIT_INFO,
+                        .pNext = INFO(VkTimelineSemaphoreSubmitInfo, TIMELINE_SEMAPHORE_SUBMIT_INFO,
+                                      .waitSemaphoreValueCount = 1, .pWaitSemaphoreValues = &(uint64_t){1}),
+                        .waitSemaphoreCount = 1, .pWaitSemaphores = &never,
+                        .pWaitDstStageMask = &(VkPipelineStageFlags){VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT},
+                        .commandBufferCount = 1, .pCommandBuffers = (VkCommandBuffer[]){end(commands)}),
+                   fence));
   vkWaitForFences(device, 1, &fence, VK_TRUE, 0);
   (void)raise(SIGSEGV);
 }
@@ -57,11 +64,16 @@ static void tidy(void) {
 static void unsupported(void) {
   add_once("target", "VK_EXT_conditional_rendering");
   VkCommandBuffer commands = begin();
-  EXTENSION(vkCmdBeginConditionalRenderingEXT)(commands, INFO(VkConditionalRenderingBeginInfoEXT, CONDITIONAL_RENDERING_BEGIN_INFO_EXT, .buffer = source.handle));
+  EXTENSION(vkCmdBeginConditionalRenderingEXT)(
+      commands,
+      INFO(VkConditionalRenderingBeginInfoEXT, CONDITIONAL_RENDERING_BEGIN_INFO_EXT, .buffer = source.handle));
   launch(commands, adding, set_of(adding, source, target), 0);
   EXTENSION(vkCmdEndConditionalRenderingEXT)(commands);
   VkBaseInStructure future = {.sType = 1000999000};
-  OK(vkQueueSubmit(queues[0], 1, INFO(VkSubmitInfo, SUBMIT_INFO, .pNext = &future, .commandBufferCount = 1, .pCommandBuffers = (VkCommandBuffer[]){end(commands)}), NULL));
+  OK(vkQueueSubmit(queues[0], 1,
+                   INFO(VkSubmitInfo, SUBMIT_INFO, .pNext = &future, .commandBufferCount = 1,
+                        .pCommandBuffers = (VkCommandBuffer[]){end(commands)}),
+                   NULL));
   OK(vkQueueWaitIdle(queues[0]));
   show("target", target);
 }
@@ -87,6 +99,7 @@ static void careless(void) {
 }
 
 int main(__attribute__((unused)) int count, char **words) {
-  const Scene scenes[] = {SCENE(killed), SCENE(crashed), SCENE(forked), SCENE(tidy), SCENE(unsupported), SCENE(large), SCENE(careless)};
+  const Scene scenes[] = {SCENE(killed),      SCENE(crashed), SCENE(forked),  SCENE(tidy),
+                          SCENE(unsupported), SCENE(large),   SCENE(careless)};
   play(scenes, COUNT(scenes), words[1]);
 }

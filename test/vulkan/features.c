@@ -10,7 +10,8 @@ static void constants(void) {
   Buffer target = buffer("constants", 4, HOST, 100);
   Kernel scaled = KERNEL("constants", "add", .scale = 10);
   VkCommandBuffer commands = begin();
-  EXTENSION(vkCmdBeginDebugUtilsLabelEXT)(commands, INFO(VkDebugUtilsLabelEXT, DEBUG_UTILS_LABEL_EXT, .pLabelName = "first half"));
+  EXTENSION(vkCmdBeginDebugUtilsLabelEXT)(
+      commands, INFO(VkDebugUtilsLabelEXT, DEBUG_UTILS_LABEL_EXT, .pLabelName = "first half"));
   launch(commands, scaled, set_of(scaled, counting, target), 5);
   EXTENSION(vkCmdEndDebugUtilsLabelEXT)(commands);
   launch(commands, scaled, NULL, 1000);
@@ -25,16 +26,27 @@ static void descriptors(void) {
   Kernel moved = KERNEL("descriptors", "add", .types = {dynamic, dynamic});
   VkDescriptorUpdateTemplate templates[2];
   for (int i = 0; i < 2; i++)
-    OK(vkCreateDescriptorUpdateTemplate(device, INFO(VkDescriptorUpdateTemplateCreateInfo, DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO, .descriptorUpdateEntryCount = 1, .pDescriptorUpdateEntries = &(VkDescriptorUpdateTemplateEntry){0, 0, 2, STORAGE, 0, sizeof(VkDescriptorBufferInfo)}, .templateType = i, .descriptorSetLayout = plain.set, .pipelineBindPoint = COMPUTE, .pipelineLayout = pushed.layout), NULL, &templates[i]));
+    OK(vkCreateDescriptorUpdateTemplate(
+        device,
+        INFO(VkDescriptorUpdateTemplateCreateInfo, DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO,
+             .descriptorUpdateEntryCount = 1,
+             .pDescriptorUpdateEntries =
+                 &(VkDescriptorUpdateTemplateEntry){0, 0, 2, STORAGE, 0, sizeof(VkDescriptorBufferInfo)},
+             .templateType = i, .descriptorSetLayout = plain.set, .pipelineBindPoint = COMPUTE,
+             .pipelineLayout = pushed.layout),
+        NULL, &templates[i]));
   VkDescriptorBufferInfo both[] = {WHOLE(counting), WHOLE(target)};
   VkDescriptorSet templated = empty_set(plain), copied = empty_set(plain), offset = empty_set(moved);
   vkUpdateDescriptorSetWithTemplate(device, templated, templates[0], both);
-  vkUpdateDescriptorSets(device, 1, WRITE_BOTH(offset, dynamic, {wide.handle, 0, 16}, WHOLE(target)), 1, INFO(VkCopyDescriptorSet, COPY_DESCRIPTOR_SET, .srcSet = templated, .dstSet = copied, .descriptorCount = 2));
+  vkUpdateDescriptorSets(
+      device, 1, WRITE_BOTH(offset, dynamic, {wide.handle, 0, 16}, WHOLE(target)), 1,
+      INFO(VkCopyDescriptorSet, COPY_DESCRIPTOR_SET, .srcSet = templated, .dstSet = copied, .descriptorCount = 2));
 
   VkCommandBuffer commands = begin();
   launch(commands, plain, templated, 0);
   launch(commands, plain, copied, 0);
-  EXTENSION(vkCmdPushDescriptorSetKHR)(commands, COMPUTE, pushed.layout, 0, 1, WRITE_BOTH(NULL, STORAGE, WHOLE(wide), WHOLE(target)));
+  EXTENSION(vkCmdPushDescriptorSetKHR)(commands, COMPUTE, pushed.layout, 0, 1,
+                                       WRITE_BOTH(NULL, STORAGE, WHOLE(wide), WHOLE(target)));
   launch(commands, pushed, NULL, 0);
   EXTENSION(vkCmdPushDescriptorSetWithTemplateKHR)(commands, templates[1], pushed.layout, 0, both);
   launch(commands, pushed, NULL, 0);
@@ -76,7 +88,10 @@ static void transfers(void) {
   vkCmdDispatchIndirect(commands, grid.handle, 0);
   barrier(commands);
   vkCmdCopyBuffer(commands, work.handle, target.handle, 2, (VkBufferCopy[]){{0, 0, 4}, {16, 4, 4}});
-  vkCmdCopyBuffer2(commands, INFO(VkCopyBufferInfo2, COPY_BUFFER_INFO_2, .srcBuffer = work.handle, .dstBuffer = target.handle, .regionCount = 1, .pRegions = INFO(VkBufferCopy2, BUFFER_COPY_2, .srcOffset = 24, .dstOffset = 8, .size = 8)));
+  vkCmdCopyBuffer2(commands,
+                   INFO(VkCopyBufferInfo2, COPY_BUFFER_INFO_2, .srcBuffer = work.handle, .dstBuffer = target.handle,
+                        .regionCount = 1,
+                        .pRegions = INFO(VkBufferCopy2, BUFFER_COPY_2, .srcOffset = 24, .dstOffset = 8, .size = 8)));
   barrier(commands);
   finish(commands);
   show("transfers", target);
@@ -104,14 +119,18 @@ static void simultaneous(void) {
   Kernel kernel = KERNEL("simultaneous", "add");
   VkDescriptorSet set = set_of(kernel, counting, target);
   VkCommandBufferUsageFlags again = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
-  VkCommandBuffer twice = begin_as(VK_COMMAND_BUFFER_LEVEL_SECONDARY, again), once = begin_as(VK_COMMAND_BUFFER_LEVEL_SECONDARY, 0);
+  VkCommandBuffer twice = begin_as(VK_COMMAND_BUFFER_LEVEL_SECONDARY, again),
+                  once = begin_as(VK_COMMAND_BUFFER_LEVEL_SECONDARY, 0);
   launch(twice, kernel, set, 0);
   launch(once, kernel, set, 100);
   VkCommandBuffer outer = begin_as(VK_COMMAND_BUFFER_LEVEL_PRIMARY, again), last = begin();
   vkCmdExecuteCommands(outer, 2, (VkCommandBuffer[]){end(twice), twice});
   vkCmdExecuteCommands(last, 1, (VkCommandBuffer[]){end(once)});
   submit(end(outer), NULL);
-  OK(vkQueueSubmit(queues[0], 1, INFO(VkSubmitInfo, SUBMIT_INFO, .commandBufferCount = 3, .pCommandBuffers = (VkCommandBuffer[]){outer, outer, end(last)}), NULL));
+  OK(vkQueueSubmit(queues[0], 1,
+                   INFO(VkSubmitInfo, SUBMIT_INFO, .commandBufferCount = 3,
+                        .pCommandBuffers = (VkCommandBuffer[]){outer, outer, end(last)}),
+                   NULL));
   OK(vkDeviceWaitIdle(device));
   show("simultaneous", target);
 }
@@ -121,7 +140,14 @@ static void events(void) {
   Kernel kernel = KERNEL("events", "add");
   VkEvent event;
   OK(vkCreateEvent(device, INFO(VkEventCreateInfo, EVENT_CREATE_INFO), NULL, &event));
-  VkDependencyInfo *dependency = INFO(VkDependencyInfo, DEPENDENCY_INFO, .bufferMemoryBarrierCount = 1, .pBufferMemoryBarriers = INFO(VkBufferMemoryBarrier2, BUFFER_MEMORY_BARRIER_2, .srcStageMask = VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, .srcAccessMask = VK_ACCESS_2_SHADER_STORAGE_WRITE_BIT, .dstStageMask = VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, .dstAccessMask = VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_SHADER_WRITE_BIT, .buffer = target.handle, .size = VK_WHOLE_SIZE));
+  VkDependencyInfo *dependency =
+      INFO(VkDependencyInfo, DEPENDENCY_INFO, .bufferMemoryBarrierCount = 1,
+           .pBufferMemoryBarriers = INFO(VkBufferMemoryBarrier2, BUFFER_MEMORY_BARRIER_2,
+                                         .srcStageMask = VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
+                                         .srcAccessMask = VK_ACCESS_2_SHADER_STORAGE_WRITE_BIT,
+                                         .dstStageMask = VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
+                                         .dstAccessMask = VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_SHADER_WRITE_BIT,
+                                         .buffer = target.handle, .size = VK_WHOLE_SIZE));
   VkCommandBuffer commands = begin();
   bind(commands, kernel, set_of(kernel, counting, target), 0);
   vkCmdDispatch(commands, 1, 1, 1);
@@ -134,9 +160,20 @@ static void events(void) {
   show("events", target);
 }
 
-static void submit2(VkQueue queue, VkCommandBuffer commands, VkSemaphore awaited, VkSemaphore signalled, uint64_t value) {
+static void submit2(VkQueue queue, VkCommandBuffer commands, VkSemaphore awaited, VkSemaphore signalled,
+                    uint64_t value) {
   VkPipelineStageFlags2 all = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT;
-  OK(vkQueueSubmit2(queue, 1, INFO(VkSubmitInfo2, SUBMIT_INFO_2, .waitSemaphoreInfoCount = awaited != NULL, .pWaitSemaphoreInfos = INFO(VkSemaphoreSubmitInfo, SEMAPHORE_SUBMIT_INFO, .semaphore = awaited, .value = value, .stageMask = all), .commandBufferInfoCount = 1, .pCommandBufferInfos = INFO(VkCommandBufferSubmitInfo, COMMAND_BUFFER_SUBMIT_INFO, .commandBuffer = end(commands)), .signalSemaphoreInfoCount = 1, .pSignalSemaphoreInfos = INFO(VkSemaphoreSubmitInfo, SEMAPHORE_SUBMIT_INFO, .semaphore = signalled, .value = value + 2, .stageMask = all)), NULL));
+  OK(vkQueueSubmit2(queue, 1,
+                    INFO(VkSubmitInfo2, SUBMIT_INFO_2, .waitSemaphoreInfoCount = awaited != NULL,
+                         .pWaitSemaphoreInfos = INFO(VkSemaphoreSubmitInfo, SEMAPHORE_SUBMIT_INFO, .semaphore = awaited,
+                                                     .value = value, .stageMask = all),
+                         .commandBufferInfoCount = 1,
+                         .pCommandBufferInfos = INFO(VkCommandBufferSubmitInfo, COMMAND_BUFFER_SUBMIT_INFO,
+                                                     .commandBuffer = end(commands)),
+                         .signalSemaphoreInfoCount = 1,
+                         .pSignalSemaphoreInfos = INFO(VkSemaphoreSubmitInfo, SEMAPHORE_SUBMIT_INFO,
+                                                       .semaphore = signalled, .value = value + 2, .stageMask = all)),
+                    NULL));
 }
 
 // The input is written after the submit, and before the signal that lets that run.
@@ -157,13 +194,17 @@ static void timeline(void) {
 static void two_queues(void) {
   Buffer middle = buffer("middle", 4, HOST, 0), target = buffer("two queues", 4, HOST, 0);
   Kernel kernel = KERNEL("two queues", "add");
-  VkSemaphore between = new_semaphore("between", VK_SEMAPHORE_TYPE_BINARY), done = new_semaphore("done", VK_SEMAPHORE_TYPE_TIMELINE);
+  VkSemaphore between = new_semaphore("between", VK_SEMAPHORE_TYPE_BINARY),
+              done = new_semaphore("done", VK_SEMAPHORE_TYPE_TIMELINE);
   VkCommandBuffer first = begin(), second = begin();
   launch(first, kernel, set_of(kernel, counting, middle), 0);
   launch(second, kernel, set_of(kernel, middle, target), 0);
   submit2(queues[1], first, NULL, between, 0);
   submit2(queues[0], second, between, done, 0);
-  OK(vkWaitSemaphores(device, INFO(VkSemaphoreWaitInfo, SEMAPHORE_WAIT_INFO, .semaphoreCount = 1, .pSemaphores = &done, .pValues = &(uint64_t){1}), UINT64_MAX));
+  OK(vkWaitSemaphores(device,
+                      INFO(VkSemaphoreWaitInfo, SEMAPHORE_WAIT_INFO, .semaphoreCount = 1, .pSemaphores = &done,
+                           .pValues = &(uint64_t){1}),
+                      UINT64_MAX));
   show("two queues", target);
 }
 
@@ -211,7 +252,8 @@ static void shared(void) {
 }
 
 static VkDeviceAddress address_of(Buffer buffer) {
-  return vkGetBufferDeviceAddress(device, INFO(VkBufferDeviceAddressInfo, BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer.handle));
+  return vkGetBufferDeviceAddress(device,
+                                  INFO(VkBufferDeviceAddressInfo, BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer.handle));
 }
 
 static void addresses(void) {
@@ -225,20 +267,31 @@ static void addresses(void) {
 }
 
 static VkDescriptorImageInfo image(VkCommandBuffer commands, const char *label, VkImage *made) {
-  OK(vkCreateImage(device, INFO(VkImageCreateInfo, IMAGE_CREATE_INFO, .imageType = VK_IMAGE_TYPE_2D, .format = VK_FORMAT_R32_UINT, .extent = {2, 2, 1}, .mipLevels = 1, .arrayLayers = 1, .samples = 1, .usage = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT), NULL, made));
+  OK(vkCreateImage(device,
+                   INFO(VkImageCreateInfo, IMAGE_CREATE_INFO, .imageType = VK_IMAGE_TYPE_2D,
+                        .format = VK_FORMAT_R32_UINT, .extent = {2, 2, 1}, .mipLevels = 1, .arrayLayers = 1,
+                        .samples = 1,
+                        .usage = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
+                                 VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT),
+                   NULL, made));
   name(VK_OBJECT_TYPE_IMAGE, *made, label);
   VkMemoryRequirements needs;
   vkGetImageMemoryRequirements(device, *made, &needs);
   OK(vkBindImageMemory(device, *made, allocate(needs, DEVICE), 0));
   VkDescriptorImageInfo info = {.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
   OK(vkCreateSampler(device, INFO(VkSamplerCreateInfo, SAMPLER_CREATE_INFO), NULL, &info.sampler));
-  OK(vkCreateImageView(device, INFO(VkImageViewCreateInfo, IMAGE_VIEW_CREATE_INFO, .image = *made, .viewType = VK_IMAGE_VIEW_TYPE_2D, .format = VK_FORMAT_R32_UINT, .subresourceRange = ALL_COLOUR), NULL, &info.imageView));
+  OK(vkCreateImageView(device,
+                       INFO(VkImageViewCreateInfo, IMAGE_VIEW_CREATE_INFO, .image = *made,
+                            .viewType = VK_IMAGE_VIEW_TYPE_2D, .format = VK_FORMAT_R32_UINT,
+                            .subresourceRange = ALL_COLOUR),
+                       NULL, &info.imageView));
   change_layout(commands, *made, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
   return info;
 }
 
 static void images(void) {
-  Buffer target = buffer("images", 4, HOST, 0), source = buffer_over("texels", 4, buffer("under texels", 4, HOST, 1), 0);
+  Buffer target = buffer("images", 4, HOST, 0),
+         source = buffer_over("texels", 4, buffer("under texels", 4, HOST, 1), 0);
   Options options = {.types = {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE}};
   Kernel transpose = make_kernel("images", "image.spv", options);
   VkCommandBuffer commands = begin();
@@ -247,11 +300,16 @@ static void images(void) {
   for (uint32_t i = 0; i < 2; i++) {
     VkDescriptorImageInfo info = image(commands, i ? "stored" : "sampled", &both[i]);
     // Vulkan ignores the other pointers.
-    vkUpdateDescriptorSets(device, 1, INFO(VkWriteDescriptorSet, WRITE_DESCRIPTOR_SET, .dstSet = set, .dstBinding = i, .descriptorCount = 1, .descriptorType = options.types[i], .pImageInfo = &info, .pBufferInfo = (void *)8), 0, NULL);
+    vkUpdateDescriptorSets(device, 1,
+                           INFO(VkWriteDescriptorSet, WRITE_DESCRIPTOR_SET, .dstSet = set, .dstBinding = i,
+                                .descriptorCount = 1, .descriptorType = options.types[i], .pImageInfo = &info,
+                                .pBufferInfo = (void *)8),
+                           0, NULL);
   }
   VkBufferImageCopy all = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, .imageExtent = {2, 2, 1}};
   vkCmdCopyBufferToImage(commands, source.handle, both[0], VK_IMAGE_LAYOUT_GENERAL, 1, &all);
-  vkCmdClearColorImage(commands, both[1], VK_IMAGE_LAYOUT_GENERAL, &(VkClearColorValue){.uint32 = {500}}, 1, &ALL_COLOUR);
+  vkCmdClearColorImage(commands, both[1], VK_IMAGE_LAYOUT_GENERAL, &(VkClearColorValue){.uint32 = {500}}, 1,
+                       &ALL_COLOUR);
   barrier(commands);
   launch(commands, transpose, set, 0);
   vkCmdCopyImageToBuffer(commands, both[1], VK_IMAGE_LAYOUT_GENERAL, target.handle, 1, &all);
@@ -313,7 +371,10 @@ static void leftovers(void) {
 }
 
 int main(__attribute__((unused)) int count, char **words) {
-  const Scene scenes[] = {SCENE(constants), SCENE(descriptors), SCENE(arrays), SCENE(late), SCENE(transfers), SCENE(resubmitted), SCENE(simultaneous), SCENE(events), SCENE(timeline), SCENE(two_queues), SCENE(threads), SCENE(shared), SCENE(addresses), SCENE(images), SCENE(mapped), SCENE(remapped), SCENE(leftovers)};
+  const Scene scenes[] = {SCENE(constants),   SCENE(descriptors),  SCENE(arrays),    SCENE(late),     SCENE(transfers),
+                          SCENE(resubmitted), SCENE(simultaneous), SCENE(events),    SCENE(timeline), SCENE(two_queues),
+                          SCENE(threads),     SCENE(shared),       SCENE(addresses), SCENE(images),   SCENE(mapped),
+                          SCENE(remapped),    SCENE(leftovers)};
   start_with(NULL, NULL);
   counting = buffer("counting", 4, HOST, 1);
   play(scenes, COUNT(scenes), words[1]);

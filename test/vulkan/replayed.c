@@ -21,7 +21,10 @@ static void unordered(void) {
   Kernel kernel = KERNEL("unordered", "add");
   VkCommandBuffer commands = begin();
   vkCmdFillBuffer(commands, middle.handle, 0, VK_WHOLE_SIZE, 5);
-  vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0, 0, NULL, 1, INFO(VkBufferMemoryBarrier, BUFFER_MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT, .dstAccessMask = VK_ACCESS_SHADER_READ_BIT, .buffer = target.handle, .size = VK_WHOLE_SIZE), 0, NULL);
+  vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0, 0, NULL, 1,
+                       INFO(VkBufferMemoryBarrier, BUFFER_MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+                            .dstAccessMask = VK_ACCESS_SHADER_READ_BIT, .buffer = target.handle, .size = VK_WHOLE_SIZE),
+                       0, NULL);
   launch(commands, kernel, set_of(kernel, middle, target), 0);
   finish(commands);
 }
@@ -41,7 +44,8 @@ static void aliased(void) {
 }
 
 static uint64_t address_of(Buffer buffer) {
-  return vkGetBufferDeviceAddress(device, INFO(VkBufferDeviceAddressInfo, BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer.handle));
+  return vkGetBufferDeviceAddress(device,
+                                  INFO(VkBufferDeviceAddressInfo, BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer.handle));
 }
 
 // Addresses in buffers: one that the host moves by changing a byte, one from a command, and one that the kernel stores.
@@ -66,9 +70,15 @@ static void lanes(uint32_t first_workgroup) {
   Buffer target = buffer("lanes", 4, HOST, 0);
   Kernel kernel = KERNEL("unused", "add");
   VkPipelineShaderStageCreateInfo code = stage("lanes.spv", VK_SHADER_STAGE_COMPUTE_BIT);
-  code.pNext = INFO(VkPipelineShaderStageRequiredSubgroupSizeCreateInfo, PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, .requiredSubgroupSize = 8);
-  code.pSpecializationInfo = &(VkSpecializationInfo){1, &(VkSpecializationMapEntry){7, 0, 8}, 8, &(uint64_t){0x6400000000000001}};
-  OK(vkCreateComputePipelines(device, NULL, 1, INFO(VkComputePipelineCreateInfo, COMPUTE_PIPELINE_CREATE_INFO, .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT, .stage = code, .layout = kernel.layout), NULL, &kernel.pipeline));
+  code.pNext = INFO(VkPipelineShaderStageRequiredSubgroupSizeCreateInfo,
+                    PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, .requiredSubgroupSize = 8);
+  code.pSpecializationInfo =
+      &(VkSpecializationInfo){1, &(VkSpecializationMapEntry){7, 0, 8}, 8, &(uint64_t){0x6400000000000001}};
+  OK(vkCreateComputePipelines(device, NULL, 1,
+                              INFO(VkComputePipelineCreateInfo, COMPUTE_PIPELINE_CREATE_INFO,
+                                   .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT, .stage = code,
+                                   .layout = kernel.layout),
+                              NULL, &kernel.pipeline));
   name(VK_OBJECT_TYPE_PIPELINE, kernel.pipeline, "lanes");
   VkCommandBuffer commands = begin();
   bind(commands, kernel, set_of(kernel, counting, target), 0);
@@ -81,12 +91,22 @@ static void texels(void) {
   Buffer target = buffer("texels", 4, HOST, 0), under = buffer("under texels", 4, HOST, 0x1234);
   VkBuffer source;
   VkBufferView view;
-  OK(vkCreateBuffer(device, INFO(VkBufferCreateInfo, BUFFER_CREATE_INFO, .size = 16, .usage = VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT), NULL, &source));
+  OK(vkCreateBuffer(
+      device,
+      INFO(VkBufferCreateInfo, BUFFER_CREATE_INFO, .size = 16, .usage = VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT), NULL,
+      &source));
   OK(vkBindBufferMemory(device, source, under.memory, 0));
-  OK(vkCreateBufferView(device, INFO(VkBufferViewCreateInfo, BUFFER_VIEW_CREATE_INFO, .buffer = source, .format = VK_FORMAT_R8G8B8A8_UINT, .range = VK_WHOLE_SIZE), NULL, &view));
+  OK(vkCreateBufferView(device,
+                        INFO(VkBufferViewCreateInfo, BUFFER_VIEW_CREATE_INFO, .buffer = source,
+                             .format = VK_FORMAT_R8G8B8A8_UINT, .range = VK_WHOLE_SIZE),
+                        NULL, &view));
   VkDescriptorType type = VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
   Kernel kernel = KERNEL("texels", "texels", .types = {type}, .is_pushed = true);
-  VkWriteDescriptorSet writes[] = {*INFO(VkWriteDescriptorSet, WRITE_DESCRIPTOR_SET, .descriptorCount = 1, .descriptorType = type, .pTexelBufferView = &view), *INFO(VkWriteDescriptorSet, WRITE_DESCRIPTOR_SET, .dstBinding = 1, .descriptorCount = 1, .descriptorType = STORAGE, .pBufferInfo = &WHOLE(target))};
+  VkWriteDescriptorSet writes[] = {*INFO(VkWriteDescriptorSet, WRITE_DESCRIPTOR_SET, .descriptorCount = 1,
+                                         .descriptorType = type, .pTexelBufferView = &view),
+                                   *INFO(VkWriteDescriptorSet, WRITE_DESCRIPTOR_SET, .dstBinding = 1,
+                                         .descriptorCount = 1, .descriptorType = STORAGE,
+                                         .pBufferInfo = &WHOLE(target))};
   VkCommandBuffer commands = begin();
   EXTENSION(vkCmdPushDescriptorSetKHR)(commands, COMPUTE, kernel.layout, 0, 2, writes);
   launch(commands, kernel, NULL, 0);
@@ -95,23 +115,33 @@ static void texels(void) {
 
 // From the second layer of one image's second mip level to a slice of a volume, and out with padded rows.
 static void layers(void) {
-  Buffer source = buffer_over("layers in", 8, buffer("under layers", 8, HOST, 1), 0), target = buffer("layers", 8, HOST, 0);
+  Buffer source = buffer_over("layers in", 8, buffer("under layers", 8, HOST, 1), 0),
+         target = buffer("layers", 8, HOST, 0);
   VkCommandBuffer commands = begin();
   VkImage images[2];
   for (uint32_t is_volume = 0; is_volume < 2; is_volume++) {
-    OK(vkCreateImage(device, INFO(VkImageCreateInfo, IMAGE_CREATE_INFO, .imageType = VK_IMAGE_TYPE_2D + is_volume, .format = VK_FORMAT_R32_UINT, .extent = {4, 4, 1 + 2 * is_volume}, .mipLevels = 2, .arrayLayers = 2 - is_volume, .samples = 1, .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT), NULL, &images[is_volume]));
+    OK(vkCreateImage(device,
+                     INFO(VkImageCreateInfo, IMAGE_CREATE_INFO, .imageType = VK_IMAGE_TYPE_2D + is_volume,
+                          .format = VK_FORMAT_R32_UINT, .extent = {4, 4, 1 + 2 * is_volume}, .mipLevels = 2,
+                          .arrayLayers = 2 - is_volume, .samples = 1,
+                          .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT),
+                     NULL, &images[is_volume]));
     VkMemoryRequirements needs;
     vkGetImageMemoryRequirements(device, images[is_volume], &needs);
     OK(vkBindImageMemory(device, images[is_volume], allocate(needs, DEVICE), 0));
     change_layout(commands, images[is_volume], VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
   }
   VkImageLayout layout = VK_IMAGE_LAYOUT_GENERAL;
-  VkImageSubresourceLayers both = {VK_IMAGE_ASPECT_COLOR_BIT, 1, 0, 2}, second = {VK_IMAGE_ASPECT_COLOR_BIT, 1, 1, 1}, top = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
-  vkCmdCopyBufferToImage(commands, source.handle, images[0], layout, 1, &(VkBufferImageCopy){.imageSubresource = both, .imageExtent = {2, 2, 1}});
+  VkImageSubresourceLayers both = {VK_IMAGE_ASPECT_COLOR_BIT, 1, 0, 2}, second = {VK_IMAGE_ASPECT_COLOR_BIT, 1, 1, 1},
+                           top = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
+  vkCmdCopyBufferToImage(commands, source.handle, images[0], layout, 1,
+                         &(VkBufferImageCopy){.imageSubresource = both, .imageExtent = {2, 2, 1}});
   barrier(commands);
-  vkCmdCopyImage(commands, images[0], layout, images[1], layout, 1, &(VkImageCopy){second, {0, 0, 0}, top, {1, 1, 2}, {2, 2, 1}});
+  vkCmdCopyImage(commands, images[0], layout, images[1], layout, 1,
+                 &(VkImageCopy){second, {0, 0, 0}, top, {1, 1, 2}, {2, 2, 1}});
   barrier(commands);
-  vkCmdCopyImageToBuffer(commands, images[1], layout, target.handle, 1, &(VkBufferImageCopy){4, 3, 0, top, {1, 1, 2}, {2, 2, 1}});
+  vkCmdCopyImageToBuffer(commands, images[1], layout, target.handle, 1,
+                         &(VkBufferImageCopy){4, 3, 0, top, {1, 1, 2}, {2, 2, 1}});
   barrier(commands);
   finish(commands);
 }
@@ -121,7 +151,8 @@ static void based(void) { lanes(2); }
 
 // Takes the scenes to play.
 int main(int count, char **words) {
-  const Scene scenes[] = {SCENE(one_argument), SCENE(unordered), SCENE(waiting), SCENE(aliased), SCENE(chained), SCENE(wide), SCENE(based), SCENE(texels), SCENE(layers)};
+  const Scene scenes[] = {SCENE(one_argument), SCENE(unordered), SCENE(waiting), SCENE(aliased), SCENE(chained),
+                          SCENE(wide),         SCENE(based),     SCENE(texels),  SCENE(layers)};
   start_with(NULL, NULL);
   counting = buffer("counting", 4, HOST, 1);
   for (int i = 1; i < count; i++) play(scenes, COUNT(scenes), words[i]);

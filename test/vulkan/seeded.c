@@ -22,7 +22,9 @@ static void encode(VkCommandBuffer commands, Kernel kernel, Buffer source, Buffe
   uint32_t value = below(3) * below(1000), kind = below(6);
   if (kind == 0) vkCmdFillBuffer(commands, target.handle, offset, size, value);
   else if (kind == 1) vkCmdUpdateBuffer(commands, target.handle, offset, size, (uint32_t[8]){value, 1, 2, state});
-  else if (kind == 2) vkCmdCopyBuffer(commands, source.handle, target.handle, 1, &(VkBufferCopy){sizeof value * below(WORDS - 8), offset, size});
+  else if (kind == 2)
+    vkCmdCopyBuffer(commands, source.handle, target.handle, 1,
+                    &(VkBufferCopy){sizeof value * below(WORDS - 8), offset, size});
   else {
     VkDescriptorSet set = empty_set(kernel);
     VkDescriptorBufferInfo from = some_of(source), to = some_of(target);
@@ -34,7 +36,8 @@ static void encode(VkCommandBuffer commands, Kernel kernel, Buffer source, Buffe
 }
 
 static void refresh(Buffer buffer) {
-  OK(vkInvalidateMappedMemoryRanges(device, 1, INFO(VkMappedMemoryRange, MAPPED_MEMORY_RANGE, .memory = buffer.memory, .size = VK_WHOLE_SIZE)));
+  OK(vkInvalidateMappedMemoryRanges(
+      device, 1, INFO(VkMappedMemoryRange, MAPPED_MEMORY_RANGE, .memory = buffer.memory, .size = VK_WHOLE_SIZE)));
 }
 
 static void run(Kernel kernel, const char *seed) {

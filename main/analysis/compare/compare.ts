@@ -1,5 +1,5 @@
 /** Compares two runs launch by launch. */
-import type { AlignedSpan, ComparedRun, Comparison, Divergence } from '../../../shared/comparison.ts';
+import { describeTolerance, type AlignedSpan, type ComparedRun, type Comparison, type Divergence } from '../../../shared/comparison.ts';
 import { formatCount, plural } from '../../../shared/format.ts';
 import { labelOfKernel } from '../../../shared/kernel-label.ts';
 import { launchesOf, type LaunchCommand } from '../../trace/commands.ts';
@@ -131,7 +131,7 @@ export function launchesCompared({ launches }: Pick<Comparison, 'launches'>): nu
 }
 
 function summarize(pair: RunPair, comparison: Omit<Comparison, 'summary'>): string {
-  const { equal, unchecked, launches, readbacks, firstDivergence: first, laterDivergence, tolerance } = comparison;
+  const { equal, unchecked, launches, readbacks, firstDivergence: first, laterDivergence } = comparison;
   const both = `${pair.left.name} and ${pair.right.name}`.replace(/^run/, 'Run');
   const refused =
     launches.notRun > 0
@@ -159,7 +159,7 @@ function summarize(pair: RunPair, comparison: Omit<Comparison, 'summary'>): stri
   }
   const how =
     pair.tolerated > 0
-      ? `, ${formatCount(pair.tolerated)} floats only within a tolerance of ${tolerance}`
+      ? `, ${formatCount(pair.tolerated)} floats only within a tolerance of ${describeTolerance(comparison)}`
       : ', bit for bit';
   return `${both} agree in ${compared}${how}.${lacking}`;
 }
@@ -194,6 +194,7 @@ export async function compareRuns(pair: RunPair, pace: Pace): Promise<Comparison
     equal: firstDivergence ? false : unchecked.length > 0 ? null : true,
     unchecked,
     tolerance: pair.tolerance,
+    hasHalves: pair.hasHalves,
     launches: comparer.counts,
     readbacks,
     firstDivergence,

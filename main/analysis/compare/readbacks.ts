@@ -2,11 +2,13 @@
 import type { BufferDifference } from '../../../shared/comparison.ts';
 import { runtimeArray, scalarType, scalarsIn } from '../../../shared/data-type.ts';
 import { nameOf } from '../../../shared/format.ts';
-import { intersect } from '../../../shared/ranges.ts';
+import { between, intersect } from '../../../shared/ranges.ts';
 import { ARRAY_SCALARS } from '../../../shared/scalars.ts';
+import { ADDRESS_GROUP } from '../../ir/ir.ts';
+import type { Catalog } from '../../trace/catalog.ts';
 import { getCommand, positionsOf } from '../../trace/commands.ts';
 import { objectRef } from '../../trace/objects.ts';
-import type { BufferRange, Command, Operation } from '../../trace/operations.ts';
+import type { Binding, BufferRange, Command, Operation } from '../../trace/operations.ts';
 import { meaningOf } from '../../trace/program-types.ts';
 import { kernelStoresFloatBits } from './float-bits.ts';
 import { originsOf, type Origin } from '../../trace/origins.ts';
@@ -36,22 +38,50 @@ function readbacksOf({ catalog: { trace }, run }: ComparedSide): Readback[] {
   return positionsOf(trace, run, 'readback').map((position) => getCommand(trace, run, position) as Readback);
 }
 
+/** The slot through which a launch may have written them; a bound one before one that its addresses lead to. */
+function writerOf(catalog: Catalog, { command, source, size }: Origin): Binding | undefined {
+  if (command?.operation.kind !== 'launch') return undefined;
+  const isWriter = ({ resource, range, kernelAccess }: Binding): boolean =>
+    resource === source.buffer && (kernelAccess ?? 'read') !== 'read' && !!range && !!intersect(range, { ...source, size });
+  const writers = catalog.bindings(command.operation.bindingSet).filter(isWriter);
+  return writers.find(({ group }) => group !== ADDRESS_GROUP) ?? writers[0];
+}
+
+/**
+ * A launch that follows addresses counts as writing every buffer that has one. What lies before and after the bytes that
+ * it changed has an earlier origin, which knows their type. Null if there is nothing to take from it.
+ */
+function pastAddresses({ catalog, run, contents }: ComparedSide, origin: Origin): Origin[] | null {
+  const { command, source, size } = origin;
+  if (!command || writerOf(catalog, origin)?.group !== ADDRESS_GROUP) return null;
+  const [before, after] = [0, 1].map(
+    (step) => contents.side(source.buffer, command.position + step).read({ offset: source.offset, size }).bytes,
+  ) as [Uint8Array, Uint8Array];
+  const isChanged = (byte: number, i: number): boolean => byte !== before[i];
+  const start = Math.max(0, after.findIndex(isChanged) & ~3);
+  const end = Math.min(size, (after.findLastIndex(isChanged) + 4) & ~3);
+  if (end - start === size) return null;
+  const earlier = [between(0, start), between(end, size)].flatMap((part) =>
+    originsOf(catalog.trace, run, source.buffer, { ...part, offset: source.offset + part.offset }, command.position),
+  );
+  const own = { ...between(source.offset + start, source.offset + end), command, source: { ...source, offset: source.offset + start } };
+  return [...earlier, own]
+    .filter((each) => each.size > 0)
+    .map((each) => ({ ...each, offset: each.offset - source.offset + origin.offset }));
+}
+
 function typed(
   { catalog }: ComparedSide,
   origin: Origin,
 ): Pick<Counterparts, 'type' | 'base' | 'variable' | 'holdsFloatBits'> {
-  const { command, source, offset, size } = origin;
+  const { command, source, offset } = origin;
   const operation = command?.operation;
   if (operation?.kind === 'launch') {
-    const bound = catalog
-      .bindings(operation.bindingSet)
-      .find(({ resource, range }) => resource === source.buffer && range && intersect(range, { ...source, size }));
-    const type = bound && meaningOf(catalog, operation.kernel, bound).type;
-    const base = offset - source.offset + (bound?.range?.offset ?? 0);
-    if (type) {
+    const bound = writerOf(catalog, origin);
+    if (bound) {
       return {
-        type,
-        base,
+        type: meaningOf(catalog, operation.kernel, bound).type ?? WORDS,
+        base: offset - source.offset + (bound.range?.offset ?? 0),
         variable: null,
         holdsFloatBits: kernelStoresFloatBits(catalog, operation.kernel, bound),
       };
@@ -93,6 +123,11 @@ function compareOne(
     const found = pair.compare(parts, at);
     isWhole &&= found !== null;
     if (!found?.differing) continue;
+    const narrower = pair.tolerance === null ? null : pastAddresses(pair.left, origin);
+    if (narrower) {
+      computed.push(...narrower.filter(({ command }) => command?.operation.kind !== 'resolve'));
+      continue;
+    }
     const sourceName = nameOf(objectRef(trace, origin.source.buffer));
     return { output: pair.describe(parts, at, found), sourceName, origin: origin.command };
   }

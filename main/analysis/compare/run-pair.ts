@@ -9,6 +9,7 @@ import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { faithfulReplays, RunContents, shifted } from '../buffers/moments.ts';
 import { countValues, typedRows } from '../buffers/rows.ts';
+import { HalfPrecision } from './half-precision.ts';
 import { holdSameValues } from './reordering.ts';
 import { compareValues, NO_DIFFERENCES, type ValueDifferences, type ValuePair } from './values.ts';
 
@@ -61,6 +62,8 @@ export class RunPair {
   readonly tolerance: number | null;
   /** How many floats differed within it. */
   tolerated = 0;
+  hasHalves = false;
+  private halves: HalfPrecision | undefined;
 
   /** `tolerance` applies where rounding may differ: across backends, adapters and edits. */
   constructor(left: OpenRun, right: OpenRun, tolerance: number) {
@@ -136,6 +139,12 @@ export class RunPair {
       type,
       base,
       holdsFloatBits,
+      // By the left alone, so that an edit which brings in f16 is held to the original's precision.
+      wereHalves: () => {
+        const holds = (this.halves ??= new HalfPrecision(this.left.catalog, this.left.run)).holds(left.buffer, at[0]);
+        this.hasHalves ||= holds;
+        return holds;
+      },
     };
   }
 

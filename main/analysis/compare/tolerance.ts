@@ -1,11 +1,10 @@
 /** The one rule for when two floats that are not equal agree. */
 import { SCALAR_SIZES } from '../../../shared/data-type.ts';
+import { toleranceForHalves } from '../../../shared/comparison.ts';
 import { READ_SCALAR } from '../../../shared/scalars.ts';
 import { median } from '../statistics.ts';
 
 const MOST_SAMPLES = 64;
-/** A half has eleven bits, so one step in its last place is already 0.1%. */
-const LEAST_F16_TOLERANCE = 0.01;
 /** The part of the tolerance that an f32 near zero may take from its field's size. A half has no bits to spare. */
 const NEAR_ZERO = { f64: 0.1, f32: 0.1, f16: 1 };
 /** How far the rounding of one value may exceed what the others show. */
@@ -32,6 +31,8 @@ export class Tolerance {
     private readonly left: DataView,
     private readonly right: DataView,
     private readonly share: number,
+    /** The values went through f16, whatever they are now. */
+    private readonly wereHalves = false,
   ) {}
 
   accepts(field: Field, offset: number): boolean {
@@ -40,8 +41,12 @@ export class Tolerance {
     return this.isClose(field, a, b) || Math.abs(a - b) <= this.allowance(field);
   }
 
-  private shareFor({ scalar }: Field): number {
-    return scalar === 'f16' && this.share > 0 ? Math.max(this.share, LEAST_F16_TOLERANCE) : this.share;
+  private precisionOf({ scalar }: Field): Field['scalar'] {
+    return this.wereHalves ? 'f16' : scalar;
+  }
+
+  private shareFor(field: Field): number {
+    return this.precisionOf(field) === 'f16' ? toleranceForHalves(this.share) : this.share;
   }
 
   private isClose(field: Field, a: number, b: number): boolean {
@@ -55,7 +60,7 @@ export class Tolerance {
   private allowance(field: Field): number {
     let allowance = this.allowances.get(field.first);
     if (allowance === undefined) {
-      const share = NEAR_ZERO[field.scalar] * this.shareFor(field);
+      const share = NEAR_ZERO[this.precisionOf(field)] * this.shareFor(field);
       allowance = Math.min(share * this.usualSize(field), Math.max(share, MARGIN * this.roundingSeen(field)));
       this.allowances.set(field.first, allowance);
     }

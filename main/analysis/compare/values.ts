@@ -20,6 +20,8 @@ export interface ValuePair {
   readonly base: number;
   /** The kernel stores floats in these integers, so those that look like floats get the tolerance too. */
   readonly holdsFloatBits?: boolean;
+  /** Asked only if they differ. */
+  wereHalves?(): boolean;
 }
 
 export interface ValueDifferences {
@@ -86,8 +88,9 @@ class Block {
     readonly right: DataView,
     private readonly start: number,
     tolerance: number,
+    wereHalves: boolean,
   ) {
-    this.floats = new Tolerance(left, right, tolerance);
+    this.floats = new Tolerance(left, right, tolerance, wereHalves);
   }
 
   holds({ offset, size }: Range): boolean {
@@ -132,7 +135,7 @@ class Block {
  * @param earlier Both sides before a command: values that it changed on neither side are then left out.
  */
 export function compareValues(
-  { left, right, range, type, base, holdsFloatBits }: ValuePair,
+  { left, right, range, type, base, holdsFloatBits, wereHalves }: ValuePair,
   tolerance: number | null,
   earlier?: Pick<ValuePair, 'left' | 'right'>,
 ): ValueDifferences | null {
@@ -151,7 +154,8 @@ export function compareValues(
     const [oursBefore, theirsBefore] = [earlier?.left, earlier?.right].map(
       (side) => side && new Units(side.read(part).bytes.buffer as ArrayBuffer),
     );
-    const block = new Block(viewOf(a.bytes), viewOf(b.bytes), part.offset - base, tolerance ?? 0);
+    const areCoarse = !!tolerance && !!wereHalves?.();
+    const block = new Block(viewOf(a.bytes), viewOf(b.bytes), part.offset - base, tolerance ?? 0, areCoarse);
     for (let i = 0; i < ours.length; i++) {
       if (ours[i] === theirs[i] || (oursBefore?.[i] === ours[i] && theirsBefore?.[i] === theirs[i])) continue;
       const byte = part.offset - base + i * width;

@@ -70,9 +70,8 @@ export class KernelFaults implements FindingSource {
   }
 
   private examine(command: LaunchCommand, trial: Trial): Examined {
-    const { catalog, ledger } = this.context;
     const run = trial.run({ flavour: { screens: true, tracked: undefinedMemories(trial.inputs) } });
-    const examined = new Examined(catalog, ledger, command, trial, run);
+    const examined = new Examined(this.context, command, trial, run);
     const races = findRaces(trial, run);
     const hasRace = races.some(({ isSameValue }) => !isSameValue);
     const raceFreeSize = hasRace ? raceFreeSubgroupSize(examined) : undefined;

@@ -1,7 +1,7 @@
 import { ranOnItsApi } from '../../../shared/drivers.ts';
 import type { Layouts } from '../../../shared/layout.ts';
 import type { RunSummary } from '../../../shared/model.ts';
-import type { Command, Use } from '../../trace/operations.ts';
+import type { BufferRange, Command, Use } from '../../trace/operations.ts';
 import { getLaunch } from '../../trace/commands.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import type { Catalog } from '../../trace/catalog.ts';
@@ -42,6 +42,10 @@ export interface ApiFindings {
   readonly sources: readonly SourceClass[];
   /** What its users call the stages and accesses of a barrier. */
   readonly syncNames?: Readonly<Record<Stage | MemoryAccess, string>>;
+  /** Whether the device keeps a kernel's accesses to bound buffers inside them, though its language does not. */
+  containsAccesses?(catalog: Catalog, kernel: number): boolean;
+  /** Where the program's library races on purpose: a sentence that says so. */
+  excuseForRace?(catalog: Catalog, element: BufferRange): string | undefined;
   /** Whether a command was refused because two of its slots share memory. */
   isRefusalForSharing?(reason: string): boolean;
 }

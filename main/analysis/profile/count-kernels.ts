@@ -49,7 +49,7 @@ export async function countKernels(
       );
       const counted = trial.start({ observer, flavour: { observed: observer.observed } });
       none.workgroups = counted.workgroups;
-      reportRedundantAccesses(new Examined(catalog, ledger, command, trial, counted));
+      reportRedundantAccesses(new Examined({ catalog, ledger, apiFindings: { sources: [] } }, command, trial, counted));
       counted.run(({ spent }) => spent < WORK.budget);
       return { ...none, workgroupsCounted: counted.finished, lines: observer.lines(), problem: null };
     } catch (error) {

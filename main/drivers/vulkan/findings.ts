@@ -1,8 +1,26 @@
 import type { ApiFindings } from '../../analysis/findings/source.ts';
+import type { Catalog } from '../../trace/catalog.ts';
+import { getRun, RECORDING } from '../../trace/runs.ts';
+import { inChain, type Chained } from './import/decode.ts';
+import { excuseForRace } from './taichi/random-seed.ts';
 
-/** In the first form of a barrier, which every device has. */
+type Robustness = Readonly<Record<'storageBuffers' | 'uniformBuffers', string>>;
+
+function containsAccesses(catalog: Catalog, kernel: number): boolean {
+  const pipeline = catalog.object<Chained & { stage?: Chained }>(kernel);
+  const device = getRun(catalog.trace, RECORDING).devices.find(({ id }) => id === pipeline?.device);
+  const { stage = {}, ...info } = pipeline?.descriptor ?? {};
+  const [own] = [stage, info].flatMap((each) => inChain<Robustness>(each, 'VkPipelineRobustnessCreateInfo') ?? []);
+  return [own?.storageBuffers, own?.uniformBuffers].every((behavior = 'DEVICE_DEFAULT') =>
+    behavior.endsWith('DEVICE_DEFAULT') ? device?.features.includes('robustBufferAccess') : !behavior.endsWith('DISABLED'),
+  );
+}
+
 export const findings: ApiFindings = {
   sources: [],
+  containsAccesses,
+  excuseForRace,
+  // In the first form of a barrier, which every device has.
   syncNames: {
     host: 'VK_PIPELINE_STAGE_HOST_BIT',
     indirect: 'VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT',

@@ -13,10 +13,13 @@ import { isStored, type Type } from '../../../ir/types.ts';
 import type { Catalog } from '../../../trace/catalog.ts';
 import { bindingOf } from '../../../trace/launch-memory.ts';
 import { programTypeOf } from '../../../trace/program-types.ts';
+import { getRun, RECORDING } from '../../../trace/runs.ts';
 import { placeAt } from '../../compare/values.ts';
+import type { Race } from '../../execution/race-detector.ts';
 import { coordinatesOf, type Trial } from '../../execution/trial.ts';
 import { fieldAt } from '../fields.ts';
-import type { Example, Ledger, Occurrence } from '../ledger.ts';
+import type { Example, Occurrence } from '../ledger.ts';
+import type { CheckContext } from '../source.ts';
 
 const LONGEST_QUOTE = 60;
 
@@ -54,16 +57,35 @@ export interface KernelOccurrence extends Pick<Occurrence, 'kind' | 'severity' |
 
 export class Examined {
   readonly program: Program;
+  private readonly catalog: Catalog;
 
   /** `run` is the trial's first, which screens and tracks. */
   constructor(
-    private readonly catalog: Catalog,
-    private readonly ledger: Ledger,
+    private readonly context: Pick<CheckContext, 'catalog' | 'ledger' | 'apiFindings'>,
     readonly command: LaunchCommand,
     readonly trial: Trial,
     readonly run: LaunchRun,
   ) {
     this.program = trial.program;
+    this.catalog = context.catalog;
+  }
+
+  /** Whether the device contains the accesses to bound buffers. */
+  get isRobust(): boolean {
+    return !!this.context.apiFindings.containsAccesses?.(this.catalog, this.command.operation.kernel);
+  }
+
+  /** The least and the most that the launch's adapter has, and the constants that the program set. */
+  get given(): { readonly subgroupSizes: readonly number[]; readonly overrides: Readonly<Record<string, unknown>> } {
+    const { catalog, command } = this;
+    const device = getRun(catalog.trace, RECORDING).devices.find(({ id }) => id === command.device);
+    const { overrides = {} } = catalog.kernel(command.operation.kernel) ?? {};
+    return { subgroupSizes: device?.adapter.subgroupSizes ?? [], overrides };
+  }
+
+  excuseFor({ accesses: [{ memory, shared, site }] }: Race): string | undefined {
+    const element = this.element(memory, shared, site.bytes);
+    return element ? this.context.apiFindings.excuseForRace?.(this.catalog, element) : undefined;
   }
 
   locate({ start }: Span): FindingLocation {
@@ -114,7 +136,7 @@ export class Examined {
 
   report({ memory, spans, example, ...occurrence }: KernelOccurrence): void {
     const { operation, launch, site } = this.command;
-    this.ledger.add({
+    this.context.ledger.add({
       ...occurrence,
       launch,
       kernel: this.catalog.kernel(operation.kernel),

@@ -1,6 +1,6 @@
 import { packedSize } from '../../../../shared/data-type.ts';
 import { formatCount, plural } from '../../../../shared/format.ts';
-import type { Rules } from '../../../ir/rules.ts';
+import { ADDRESS_GROUP } from '../../../ir/ir.ts';
 import type { Stray } from '../../../simulator/host.ts';
 import type { AccessSite } from '../../../ir/lowered/program.ts';
 import { areStrayReadsUsed } from '../../execution/stray-reads.ts';
@@ -22,8 +22,8 @@ function strideHint({ trial }: Examined, { site: { memory }, highest }: Stray): 
   );
 }
 
-function effectOf(stray: Stray, matters: boolean, { name, outOfBounds }: Rules): string {
-  if (outOfBounds === 'undefined')
+function effectOf(stray: Stray, matters: boolean, isContained: boolean, name: string): string {
+  if (!isContained)
     return `${name} leaves that undefined: it may touch other memory, or lose the device.`;
   if (matters) {
     return isRead(stray)
@@ -35,7 +35,7 @@ function effectOf(stray: Stray, matters: boolean, { name, outOfBounds }: Rules):
     : `${name} drops such a write.`;
 }
 
-function describe(examined: Examined, stray: Stray, matters: boolean): string {
+function describe(examined: Examined, stray: Stray, matters: boolean, isContained: boolean): string {
   const { site, index, limit, highest } = stray;
   const [unit, item] = isTexel(stray) ? ['coordinate', 'texel'] : ['index', 'element'];
   const reach = highest > index && index >= 0 ? `, and other accesses go up to ${formatCount(highest)}` : '';
@@ -48,7 +48,7 @@ function describe(examined: Examined, stray: Stray, matters: boolean): string {
     isBelowZero &&
       index > 0 &&
       `That is ${formatCount(index | 0)} as a signed integer, so a subtraction has probably wrapped.`,
-    effectOf(stray, matters, examined.program.kernel.rules),
+    effectOf(stray, matters, isContained, examined.program.kernel.rules.name),
     matters &&
       !stray.where &&
       (strideHint(examined, stray) ||
@@ -57,10 +57,13 @@ function describe(examined: Examined, stray: Stray, matters: boolean): string {
   return sentences.filter(Boolean).join(' ');
 }
 
+function isInBoundBuffer({ site: { memory } }: Stray): boolean {
+  return (memory?.space === 'storage' || memory?.space === 'uniform') && memory.variable?.slot?.group !== ADDRESS_GROUP;
+}
+
 export function reportOutOfBounds(examined: Examined): void {
   const { trial, run } = examined;
   const all = [...run.host.strays.values()];
-  const isContained = trial.program.kernel.rules.outOfBounds === 'contained';
   const reads = all.filter(isRead);
   const areUsed = (strays: readonly Stray[]): boolean =>
     strays.length > 0 && areStrayReadsUsed(trial, run, new Set<AccessSite>(strays.map(({ site }) => site)));
@@ -75,6 +78,8 @@ export function reportOutOfBounds(examined: Examined): void {
     const write = strays.find((stray) => !isRead(stray) && !isTexel(stray));
     // The product of two such reads changes only when both do.
     const isReadUsed = used.size > 0 ? used.has(strays) : isAnyUsed && strays.some(isRead);
+    const isContained =
+      trial.program.kernel.rules.outOfBounds === 'contained' || (strays.every(isInBoundBuffer) && examined.isRobust);
     const matters = !!write || isReadUsed || !isContained;
     const example = (): Stray =>
       write ?? (isReadUsed ? strays.find((stray) => isRead(stray) && isUsed([stray])) : undefined) ?? strays[0];
@@ -87,7 +92,7 @@ export function reportOutOfBounds(examined: Examined): void {
       spans: examined.spansOf(strays.map(({ site }) => site)),
       example: () => {
         const stray = example();
-        return { message: describe(examined, stray, matters), thread: examined.threadRef(stray) };
+        return { message: describe(examined, stray, matters, isContained), thread: examined.threadRef(stray) };
       },
     });
   }

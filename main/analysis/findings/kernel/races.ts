@@ -13,8 +13,13 @@ type Races = readonly [Race, ...Race[]];
 
 const isAtomic = ({ accesses }: Race): boolean => accesses.every(({ site }) => site.isAtomic);
 
-function severityOf(race: Race): Severity {
-  return race.isSameValue ? 'note' : isAtomic(race) ? 'warning' : 'error';
+/** Why it needs no fix, if it does not. */
+function excuseFor(examined: Examined, race: Race): string | undefined {
+  return examined.excuseFor(race) ?? (race.isSameValue ? 'The result is the same either way.' : undefined);
+}
+
+function severityOf(examined: Examined, race: Race): Severity {
+  return excuseFor(examined, race) ? 'note' : isAtomic(race) ? 'warning' : 'error';
 }
 
 function actionOf({ kind, isAtomic }: AccessSite): RacingAccess['action'] {
@@ -42,8 +47,9 @@ function barriersAround(examined: Examined, race: Race): RacePicture['barriers']
 }
 
 function describe(examined: Examined, worst: Races, all: Races, raceFreeSize: number | undefined): Example {
-  const { race, advice, missing } = worst[0].isSameValue
-    ? { race: worst[0], advice: 'The result is the same either way.', missing: null }
+  const excuse = excuseFor(examined, worst[0]);
+  const { race, advice, missing } = excuse
+    ? { race: worst[0], advice: excuse, missing: null }
     : remedyFor(examined, worst, all);
   const { accesses, crossesWorkgroups, isSameValue } = race;
   const [first, second] = accesses;
@@ -69,7 +75,7 @@ function describe(examined: Examined, worst: Races, all: Races, raceFreeSize: nu
     isAliased && `The launch binds ${first.site.name} and ${second.site.name} to the same memory.`,
     !isSameValue && isAtomic(race) && 'Both are atomic, but the result depends on which comes first.',
     isBetweenComponents(race) && 'They touch different components, but a write to one may rewrite the whole vector.',
-    isSameValue || raceFreeSize === undefined
+    excuse || raceFreeSize === undefined
       ? advice
       : `This happens with subgroups of ${examined.run.subgroupSize}, and not with subgroups of ${raceFreeSize}: use ${examined.program.kernel.rules.terms.subgroupSize} in place of a fixed width.`,
     hides && `The racing threads share a subgroup on ${gpus}, so the race tends to stay hidden there.`,
@@ -96,8 +102,8 @@ function describe(examined: Examined, worst: Races, all: Races, raceFreeSize: nu
 /** `raceFreeSize` is a subgroup size at which the launch has none of them. */
 export function reportRaces(examined: Examined, found: readonly Race[], raceFreeSize: number | undefined): void {
   for (const races of groupedBy(found, (race) => race.region).values()) {
-    const severity = races.map(severityOf).reduce((a, b) => (isWorse(b, a) ? b : a));
-    const worst = groupedBy(races, severityOf).get(severity) ?? races;
+    const bySeverity = groupedBy(races, (race) => severityOf(examined, race));
+    const [severity, worst] = [...bySeverity].reduce((a, b) => (isWorse(b[0], a[0]) ? b : a));
     const { memory } = worst[0].accesses[0];
     examined.report({
       kind: memory.space === 'workgroup' ? 'workgroup-race' : 'storage-race',

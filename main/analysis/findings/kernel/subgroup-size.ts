@@ -40,6 +40,13 @@ export function raceFreeSubgroupSize(examined: Examined): number | undefined {
   );
 }
 
+/** A constant that the program set to its adapter's size, if none of the sizes that go wrong is one of that adapter's. */
+function fittedConstant({ given, run }: Examined, wrong: readonly number[]): string | undefined {
+  const [least = 0, most = Infinity] = given.subgroupSizes;
+  if (wrong.some((size) => size >= least && size <= most)) return undefined;
+  return Object.keys(given.overrides).find((name) => given.overrides[name] === run.subgroupSize);
+}
+
 export function reportSubgroupSize(examined: Examined): void {
   const { trial, run, program } = examined;
   const outcomes = otherSizes(examined).flatMap((size): Outcome[] => {
@@ -61,16 +68,19 @@ export function reportSubgroupSize(examined: Examined): void {
   const sizes = outcomes.map((outcome) => outcome.size).sort((a, b) => a - b);
   const { subgroupSize, lane } = program.kernel.rules.terms;
   const stores = program.sites.filter((site) => site.memory === memory && site.kind !== 'load');
+  const fitted = fittedConstant(examined, sizes);
+  const advice =
+    fitted === undefined
+      ? `GPUs have subgroups of 4 to 128 threads: use ${subgroupSize} and ${lane} in place of a fixed width.`
+      : `The program sets constant ${fitted} to this adapter's size, so all is well if it does that for each GPU.`;
   examined.report({
     kind: 'subgroup-size-dependence',
-    severity: 'warning',
+    severity: fitted === undefined ? 'warning' : 'note',
     memory,
     variable,
     spans: [...subgroupSpans(examined), ...examined.spansOf(stores)],
     example: () => ({
-      message:
-        `${change}.${sizes.length > 1 ? ` It differs at sizes ${listed(sizes)}.` : ''}` +
-        ` GPUs have subgroups of 4 to 128 threads: use ${subgroupSize} and ${lane} in place of a fixed width.`,
+      message: `${change}.${sizes.length > 1 ? ` It differs at sizes ${listed(sizes)}.` : ''} ${advice}`,
       element: example && examined.element(memory, example.offset, 4),
     }),
   });

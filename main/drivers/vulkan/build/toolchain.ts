@@ -45,12 +45,13 @@ export function findToolchain(): Toolchain | string {
     : "there are no Vulkan 1.4 headers with vk.xml (install micromamba or the system's, or set VULKAN_SDK)";
 }
 
-export function ensureToolchain(): void {
-  if (!IS_SUPPORTED) return;
-  if (!findHeaders() && hasProgram('micromamba')) {
-    console.log('Downloading the Vulkan headers…');
+/** Writes nothing to standard output, which is `npm pack`'s. */
+export function ensureToolchain(): Toolchain {
+  if (IS_SUPPORTED && !findHeaders() && hasProgram('micromamba')) {
+    console.error('Downloading the Vulkan headers…');
     createCondaEnvironment(fetchedHeaders, ['libvulkan-headers>=1.4']);
   }
   const toolchain = findToolchain();
   if (typeof toolchain === 'string') throw new UserError(`Vulkan programs will not be recorded: ${toolchain}.`);
+  return toolchain;
 }

@@ -45,6 +45,14 @@ function stretchesInFirstFile(module: string): Stretch[] {
   });
 }
 
+/** A C++ name has its template arguments, parameters and result, which can run to hundreds of characters. */
+export function withoutSignature(name: string): string {
+  let bare = name.replaceAll('(anonymous namespace)::', '');
+  if (!bare.includes('(') || bare.includes('operator')) return bare;
+  for (let last = ''; last !== bare; ) [last, bare] = [bare, bare.replace(/<[^<>]*>/g, '')];
+  return bare.replace(/\(.*/, '').replace(/.* /, '');
+}
+
 /** By address: the function and then those that it was inlined into, as far as the module says. */
 export function lookUp(module: string, addresses: ReadonlySet<string>): Map<bigint, Partial<Frame>[]> {
   const flags = ['--addresses', '--functions', '--demangle', '--inlines', `--exe=${module}`];
@@ -55,12 +63,12 @@ export function lookUp(module: string, addresses: ReadonlySet<string>): Map<bigi
     const address = BigInt(answer.split('\n', 1)[0] as string);
     const frames = Array.from(
       answer.matchAll(/^(?!0x)(.*)\n(.*):([\d?]+).*$/gm),
-      ([, name, file = '', line]): Partial<Frame> =>
+      ([, name = '', file = '', line]): Partial<Frame> =>
         Number(line) > 0
-          ? { file: resolve(file), line: Number(line), function: name }
+          ? { file: resolve(file), line: Number(line), function: withoutSignature(name) }
           : name === '??'
             ? {}
-            : { function: name },
+            : { function: withoutSignature(name) },
     );
     const [inner] = frames;
     const stretch =

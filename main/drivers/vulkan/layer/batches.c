@@ -40,7 +40,8 @@ static VkCommandBuffer own_commands(Builder *builder) {
 static void insert_own_commands(Builder *builder) {
   if (!builder->open) return;
   show_to_host(builder->device, builder->open);
-  if (VK(builder->device, vkEndCommandBuffer)(builder->open) == VK_SUCCESS) PUSH(builder->batch->commands, builder->open);
+  if (VK(builder->device, vkEndCommandBuffer)(builder->open) == VK_SUCCESS)
+    PUSH(builder->batch->commands, builder->open);
   else note_gap("the layer's own copies could not be made");
   builder->open = NULL;
 }
@@ -104,17 +105,19 @@ static void gather_uses(const Device *device, const Commands *commands, Uses *us
   if (commands->uses_addresses) add_address_uses(device, uses);
 }
 
-// The copies in the command buffer are of the descriptors that it was encoded with. For any other, the best to be had is
-// the buffer after the whole command buffer, which the importer gives to the last launch that may have written it.
+// The copies in the command buffer are of the descriptors that it was encoded with. For any other, the best to be had
+// is the buffer after the whole command buffer, which the importer gives to the last launch that may have written it.
 static void copy_late_outputs(Builder *builder, const Commands *commands, uint32_t steps) {
   static Uses late;
   late.count = 0;
   EACH (use, commands->uses)
-    if (use->set && use->access == WRITES && was_updated(builder->device, use)) add_late_uses(builder->device, use, &late);
+    if (use->set && use->access == WRITES && was_updated(builder->device, use))
+      add_late_uses(builder->device, use, &late);
   merge_uses(&late);
   EACH (use, late) {
     Buffer *buffer = find_buffer(builder->device, use->buffer, &use->span);
-    if (buffer && can_afford(builder->device, size_of(use->span))) copy(builder, buffer, (Piece){.tag = NOTE_LATE, .step = steps, .span = use->span});
+    if (buffer && can_afford(builder->device, size_of(use->span)))
+      copy(builder, buffer, (Piece){.tag = NOTE_LATE, .step = steps, .span = use->span});
   }
 }
 
@@ -126,7 +129,8 @@ static void add_commands(Builder *builder, const CommandList *given) {
     PUSH(batch->commands, *handle);
     if (!commands) continue;
     commands->submitted = (Point){builder->queue, batch->number};
-    take_pieces(builder->device, &batch->shelf, must_move_pieces(commands) ? own_commands(builder) : NULL, commands, steps);
+    take_pieces(builder->device, &batch->shelf, must_move_pieces(commands) ? own_commands(builder) : NULL, commands,
+                steps);
     steps += commands->steps;
     if (commands->can_copy) copy_late_outputs(builder, commands, steps);
     if (!commands->is_suspended) insert_own_commands(builder);
@@ -141,7 +145,8 @@ static void probe_written(Builder *builder) {
     Buffer *buffer = find_buffer(builder->device, use->buffer, &use->span);
     if (!buffer || !(memory_of(buffer)->flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT)) continue;
     if (!is_watched(buffer) || is_in_cpu_reach(buffer, use->span)) uses->at[kept++] = *use;
-    else if (use->access != READS) probe(builder, buffer, (Piece){.tag = NOTE_READABLE, .is_output = use->access == WRITES, .span = use->span});
+    else if (use->access != READS)
+      probe(builder, buffer, (Piece){.tag = NOTE_READABLE, .is_output = use->access == WRITES, .span = use->span});
   }
   uses->count = kept;
 }

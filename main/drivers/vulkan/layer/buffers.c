@@ -34,7 +34,8 @@ static const VkAllocationCallbacks *if_given(const VkAllocationCallbacks *alloca
 
 static void release_buffer(Device *device, Object *object) {
   Buffer *buffer = (Buffer *)object;
-  if (buffer->is_destroyed) VK(device, vkDestroyBuffer)(device->handle, handle_of(buffer), if_given(&buffer->allocator));
+  if (buffer->is_destroyed)
+    VK(device, vkDestroyBuffer)(device->handle, handle_of(buffer), if_given(&buffer->allocator));
   free(buffer->used.at);
   free(buffer->compared.at);
 }

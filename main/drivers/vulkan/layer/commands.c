@@ -13,7 +13,9 @@ typedef struct {
 // Of the command being encoded.
 static Uses scratch;
 
-static Commands *commands_of(const Call *call) { return find(call->device, COMMANDS, *(const void *const *)call->args); }
+static Commands *commands_of(const Call *call) {
+  return find(call->device, COMMANDS, *(const void *const *)call->args);
+}
 
 void drop_copies(Device *device, Commands *commands) {
   clear_shelf(device, &commands->shelf);
@@ -85,7 +87,8 @@ BEFORE(vkDestroyCommandPool) {
 
 BEFORE(vkResetCommandPool) {
   const Object *pool = find(call->device, COMMAND_POOL, args->commandPool);
-  for (Object *child = pool ? pool->first_child : NULL; child; child = child->next) reset(call->device, (Commands *)child);
+  for (Object *child = pool ? pool->first_child : NULL; child; child = child->next)
+    reset(call->device, (Commands *)child);
 }
 
 BEFORE(vkResetCommandBuffer) { reset(call->device, commands_of(call)); }
@@ -139,7 +142,8 @@ void merge_uses(Uses *uses) {
 
 void add_address_uses(const Device *device, Uses *uses) {
   EACH (buffer, device->addressed)
-    PUSH(*uses, ((Use){.buffer = handle_of(*buffer), .span = {0, (*buffer)->size}, .access = WRITES, .is_loose = true}));
+    PUSH(*uses,
+         ((Use){.buffer = handle_of(*buffer), .span = {0, (*buffer)->size}, .access = WRITES, .is_loose = true}));
 }
 
 // Looks for the host's writes now, so that they keep their order against the encoding of commands.
@@ -219,7 +223,7 @@ BEFORE(vkCmdFillBuffer) {
   }
 #define COPY_TEXELS(info, buffer, access)                                                                              \
   scratch.count = 0;                                                                                                   \
-  for (__auto_type region = (info)->pRegions; region < (info)->pRegions + (info)->regionCount; region++) \
+  for (__auto_type region = (info)->pRegions; region < (info)->pRegions + (info)->regionCount; region++)               \
     add_texels((info)->buffer, access,                                                                                 \
                (VkBufferImageCopy){region->bufferOffset, region->bufferRowLength, region->bufferImageHeight,           \
                                    region->imageSubresource, region->imageOffset, region->imageExtent});
@@ -227,7 +231,8 @@ BEFORE(vkCmdFillBuffer) {
 // No less than the copy reaches, whatever the image's format.
 static void add_texels(VkBuffer buffer, Access access, VkBufferImageCopy region) {
   VkExtent3D extent = region.imageExtent;
-  uint64_t rows = most(region.bufferImageHeight, extent.height) * extent.depth * least(region.imageSubresource.layerCount, 2048);
+  uint64_t rows =
+      most(region.bufferImageHeight, extent.height) * extent.depth * least(region.imageSubresource.layerCount, 2048);
   uint64_t size = rows * most(region.bufferRowLength, extent.width) * LARGEST_TEXEL_BYTES;
   PUSH(scratch, ((Use){.buffer = buffer, .span = span_at(region.bufferOffset, size), .access = access}));
 }
@@ -242,9 +247,10 @@ static void copy_scratch(Call *call) {
   if (commands) copy_outputs(call->device, commands, &scratch);
 }
 
-BEFORE(vkCmdCopyBuffer) { COPY_BUFFER(args) }
-BEFORE(vkCmdCopyBuffer2) { COPY_BUFFER(args->pCopyBufferInfo) }
-BEFORE(vkCmdCopyBufferToImage) { COPY_TEXELS(args, srcBuffer, READS) use_scratch(call); }
+BEFORE(vkCmdCopyBuffer){COPY_BUFFER(args)} BEFORE(vkCmdCopyBuffer2){
+    COPY_BUFFER(args->pCopyBufferInfo)} BEFORE(vkCmdCopyBufferToImage) {
+  COPY_TEXELS(args, srcBuffer, READS) use_scratch(call);
+}
 BEFORE(vkCmdCopyBufferToImage2) { COPY_TEXELS(args->pCopyBufferToImageInfo, srcBuffer, READS) use_scratch(call); }
 BEFORE(vkCmdCopyImageToBuffer) { COPY_TEXELS(args, dstBuffer, WRITES) use_scratch(call); }
 BEFORE(vkCmdCopyImageToBuffer2) { COPY_TEXELS(args->pCopyImageToBufferInfo, dstBuffer, WRITES) use_scratch(call); }

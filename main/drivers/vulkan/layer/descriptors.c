@@ -45,7 +45,8 @@ static int by_binding(const void *a, const void *b) {
 
 static const Binding *binding_in(const Layout *layout, uint32_t binding) {
   if (!layout || layout->bindings.count == 0) return NULL;
-  return bsearch(&(Binding){.binding = binding}, layout->bindings.at, layout->bindings.count, sizeof(Binding), by_binding);
+  return bsearch(&(Binding){.binding = binding}, layout->bindings.at, layout->bindings.count, sizeof(Binding),
+                 by_binding);
 }
 
 static const Layout *shared_layout(Device *device, Layout made) {
@@ -60,7 +61,8 @@ static const Layout *shared_layout(Device *device, Layout made) {
     if (binding->is_dynamic) made.offset_count += binding->count;
   }
   for (Layout *known = device->layouts; known; known = known->next) {
-    if (known->bindings.count != made.bindings.count || memcmp(known->bindings.at, made.bindings.at, size) != 0) continue;
+    if (known->bindings.count != made.bindings.count || memcmp(known->bindings.at, made.bindings.at, size) != 0)
+      continue;
     free(made.bindings.at);
     return known;
   }
@@ -120,7 +122,9 @@ FORGETS(vkDestroyDescriptorSetLayout, SET_LAYOUT, descriptorSetLayout)
 FORGETS(vkDestroyPipelineLayout, PIPELINE_LAYOUT, pipelineLayout)
 FORGETS(vkDestroyBufferView, BUFFER_VIEW, bufferView)
 
-static void release_set(__attribute__((unused)) Device *device, Object *object) { free(((Set *)object)->descriptors.at); }
+static void release_set(__attribute__((unused)) Device *device, Object *object) {
+  free(((Set *)object)->descriptors.at);
+}
 
 AFTER(vkCreateDescriptorPool) { track(call->device, SET_POOL, *args->pDescriptorPool, sizeof(Object)); }
 
@@ -179,7 +183,8 @@ BEFORE(vkUpdateDescriptorSets) {
     // First, since growing one set for the target would move the source.
     if (!descriptors_at(target, copy->dstBinding, copy->dstArrayElement, count)) continue;
     const Descriptor *from = descriptors_at(source, copy->srcBinding, copy->srcArrayElement, count);
-    if (from) memmove(descriptors_at(target, copy->dstBinding, copy->dstArrayElement, count), from, count * sizeof *from);
+    if (from)
+      memmove(descriptors_at(target, copy->dstBinding, copy->dstArrayElement, count), from, count * sizeof *from);
   }
 }
 
@@ -247,13 +252,15 @@ void add_slot_uses(const Device *device, const BoundSet *bound, const Slot *slot
   const Binding *binding = set ? binding_in(set->layout, slot->binding) : NULL;
   if (!binding) return;
   Use use = {.access = slot->writes ? WRITES : READS, .is_loose = binding->is_loose};
-  if (binding->is_loose && bound->handle) PUSH(*uses, ((Use){.access = use.access, .set = bound->handle, .binding = slot->binding, .updates = set->updates}));
+  if (binding->is_loose && bound->handle)
+    PUSH(*uses, ((Use){.access = use.access, .set = bound->handle, .binding = slot->binding, .updates = set->updates}));
   for (size_t i = 0; i < binding->count && binding->first + i < set->descriptors.count; i++) {
     Descriptor descriptor = set->descriptors.at[binding->first + i];
     size_t offset = binding->is_dynamic ? binding->first_offset + i : SIZE_MAX;
     use.buffer = descriptor.buffer;
     use.span = descriptor.span;
-    if (offset < bound->offsets.count) use.span = span_at(use.span.start + bound->offsets.at[offset], size_of(use.span));
+    if (offset < bound->offsets.count)
+      use.span = span_at(use.span.start + bound->offsets.at[offset], size_of(use.span));
     if (use.buffer) PUSH(*uses, use);
   }
 }

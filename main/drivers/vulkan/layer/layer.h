@@ -35,6 +35,7 @@ static inline uint64_t most(uint64_t a, uint64_t b) { return a > b ? a : b; }
     Item *at;                                                                                                          \
     size_t count, room;                                                                                                \
   }
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `item` is declared.
 #define EACH(item, list) for (__auto_type item = (list).at; item < (list).at + (list).count; item++)
 // Makes it at least this long, with zeros.
 #define LENGTHEN(list, length)                                                                                         \
@@ -106,8 +107,7 @@ extern uint32_t log_generation;
 void begin_record(uint32_t tag);
 void put(const void *bytes, size_t size);
 void end_record(void);
-#define NOTE(tag, bytes, size, ...)                                                                                    \
-  note(tag, (uint64_t[]){__VA_ARGS__}, sizeof((uint64_t[]){__VA_ARGS__}), bytes, size)
+#define NOTE(tag, bytes, size, ...) note(tag, (uint64_t[]){__VA_ARGS__}, sizeof((uint64_t[]){__VA_ARGS__}), bytes, size)
 void note(uint32_t tag, const uint64_t *words, size_t words_size, const void *bytes, size_t size);
 void note_gap(const char *why);
 

@@ -173,7 +173,8 @@ static VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAlloca
   lock();
   if (device->is_recorded) {
     EACH (queue, device->queues) assume_done(device, (Point){*queue, UINT64_MAX});
-    log_call(&(Call){.id = ID_vkDestroyDevice, .args = &(vkDestroyDevice_args){handle, allocator}, .start_ns = now_ns()});
+    log_call(
+        &(Call){.id = ID_vkDestroyDevice, .args = &(vkDestroyDevice_args){handle, allocator}, .start_ns = now_ns()});
     forget_all(device);
     free_staging(device);
     free_layouts(device);
@@ -214,7 +215,8 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_function(VkInstance
   return instance->is_recorded ? in_place_of(next, name) : next;
 }
 
-EXPORT VKAPI_ATTR VkResult VKAPI_CALL vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct) {
+EXPORT VKAPI_ATTR VkResult VKAPI_CALL
+vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct) {
   if (pVersionStruct->loaderLayerInterfaceVersion < 2) return VK_ERROR_INITIALIZATION_FAILED;
   pVersionStruct->loaderLayerInterfaceVersion = 2;
   pVersionStruct->pfnGetInstanceProcAddr = get_instance_function;

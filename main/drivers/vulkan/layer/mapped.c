@@ -43,13 +43,15 @@ void watch_new_memory(Memory *memory, const VkMemoryAllocateInfo *info) {
     memory->is_imported = true;
     memory->flags = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
   }
-  if (memory->is_imported || ((memory->flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) && !is_quick(memory))) watch(memory);
+  if (memory->is_imported || ((memory->flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) && !is_quick(memory)))
+    watch(memory);
 }
 
 static VkResult map_whole(Device *device, Memory *memory) {
   if (memory->host) return VK_SUCCESS;
   void *host = NULL;
-  VkResult result = VK(device, vkMapMemory)(device->handle, (VkDeviceMemory)memory->object.handle, 0, VK_WHOLE_SIZE, 0, &host);
+  VkResult result =
+      VK(device, vkMapMemory)(device->handle, (VkDeviceMemory)memory->object.handle, 0, VK_WHOLE_SIZE, 0, &host);
   if (result == VK_SUCCESS) memory->host = host;
   return result;
 }
@@ -114,7 +116,8 @@ void look_at(Device *device, const Use *use, uint64_t limit) {
   Span span = use->span;
   Buffer *buffer = find_buffer(device, use->buffer, &span);
   if (!buffer || !is_watched(buffer) || use->access == OVERWRITES || size_of(span) > limit) return;
-  // The CPU's cache is true to memory that only the host writes, though the submit is what shows whether it was flushed.
+  // The CPU's cache is true to memory that only the host writes, though the submit is what shows whether it was
+  // flushed.
   const Memory *memory = memory_of(buffer);
   bool is_hosts_alone = !is_coherent(memory) && !is_slow(memory) && !buffer->was_written && buffer->probes == 0;
   if (is_hosts_alone ? !memory->is_mapped : !is_in_cpu_reach(buffer, span) || !may_have_changed(buffer, span)) return;

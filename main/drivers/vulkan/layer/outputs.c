@@ -21,8 +21,8 @@ static void copy_times(Device *device, Commands *commands) {
   uint64_t offset;
   VkBuffer buffer = place_of(&commands->times, &offset);
   before_copies(device, handle_for(commands));
-  VK(device, vkCmdCopyQueryPoolResults)(handle_for(commands), commands->queries, 0, commands->queries_used, buffer, offset,
-                                        STAMP_BYTES, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+  VK(device, vkCmdCopyQueryPoolResults)(handle_for(commands), commands->queries, 0, commands->queries_used, buffer,
+                                        offset, STAMP_BYTES, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
   commands->queries_used = 0;
   commands->has_unsettled_copies = true;
 }

@@ -19,7 +19,8 @@ static void log_piece(Device *device, const Batch *batch, Piece piece) {
     if (!buffer || buffer->probes == 0) return;
     buffer->probes--;
     uint32_t tag = piece.is_output && !is_in_budget(piece.tag, piece.span) ? UNLOGGED : piece.tag;
-    if (is_watched(buffer) && tag == NOTE_CHANGED) note_changes(device, buffer, piece.span, batch->number, bytes_of(&piece));
+    if (is_watched(buffer) && tag == NOTE_CHANGED)
+      note_changes(device, buffer, piece.span, batch->number, bytes_of(&piece));
     else if (is_watched(buffer)) note_whole(device, buffer, piece.span, tag, batch->number, bytes_of(&piece));
   } else if (piece.tag == NOTE_TIME || is_in_budget(piece.tag, piece.span)) {
     note_bytes(piece.tag, batch->number, piece.step, piece.buffer, piece.span, bytes_of(&piece));
@@ -37,7 +38,8 @@ bool finish_batch(Device *device, Queue *queue, Batch *batch, bool is_sure) {
   }
   EACH (handle, batch->commands) {
     Commands *commands = is_sure ? find(device, COMMANDS, *handle) : NULL;
-    if (commands && commands->submitted.batch == batch->number && (commands->usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT))
+    if (commands && commands->submitted.batch == batch->number &&
+        (commands->usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT))
       drop_copies(device, commands);
   }
   EACH (own, batch->own) PUSH(queue->unsure, *own);

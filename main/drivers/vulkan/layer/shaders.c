@@ -62,8 +62,8 @@ static void scan_statement(const Scan *scan, uint32_t op) {
   case 61: // OpLoad
     if (use(scan, 3)->is_image) derive(scan, 3);
     return;
-  case 60:         // OpImageTexelPointer
-  case 65 ... 67:  // access chains
+  case 60:        // OpImageTexelPointer
+  case 65 ... 67: // access chains
   case 70:
   case 83: // OpCopyObject
     return derive(scan, 3);
@@ -81,7 +81,7 @@ static void scan_statement(const Scan *scan, uint32_t op) {
   case 63 ... 64: // OpCopyMemory
     use(scan, 2);
     return write_from(scan, 1, 1);
-  case 62:  // OpStore, of a pointer too
+  case 62: // OpStore, of a pointer too
     return write_from(scan, 1, 2);
   case 99:  // OpImageWrite
   case 228: // OpAtomicStore
@@ -110,10 +110,12 @@ static void scan_statement(const Scan *scan, uint32_t op) {
   }
 }
 
-static void release_kernel(__attribute__((unused)) Device *device, Object *object) { free(((Kernel *)object)->slots.at); }
+static void release_kernel(__attribute__((unused)) Device *device, Object *object) {
+  free(((Kernel *)object)->slots.at);
+}
 
 static void scan_module(const VkShaderModuleCreateInfo *info, Kernel *kernel) {
-  const uint32_t *code = info->pCode, *end = code + info->codeSize / sizeof *code;
+  const uint32_t *code = info->pCode, *end = code + info->codeSize / 4;
   if (end - code < HEADER_WORDS || code[0] != 0x07230203 || code[3] > MOST_IDS) return;
   Scan scan = {.ids = allocate(((size_t)code[3] + 1) * sizeof(Id)), .bound = code[3]};
   // Twice, since a phi may name a pointer that is made further on.

@@ -1,5 +1,5 @@
-// Call stacks. Unwinding takes microseconds, so each thread remembers where on its stack the return addresses of a known
-// call site lie, and knows the site again by finding them all there.
+// Call stacks. Unwinding takes microseconds, so each thread remembers where on its stack the return addresses of a
+// known call site lie, and knows the site again by finding them all there.
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>

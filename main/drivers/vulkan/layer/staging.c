@@ -20,7 +20,8 @@ static uint32_t choose_type(const Device *device, uint32_t allowed) {
   uint32_t best = VK_MAX_MEMORY_TYPES, best_score = 0;
   for (uint32_t type = 0; type < device->memory.memoryTypeCount; type++) {
     VkMemoryPropertyFlags flags = device->memory.memoryTypes[type].propertyFlags;
-    uint32_t score = 1 + (flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT ? 2 : 0) + !(flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+    uint32_t score =
+        1 + (flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT ? 2 : 0) + !(flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
     if (!(allowed >> type & 1) || !(flags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT) || score <= best_score) continue;
     best = type;
     best_score = score;
@@ -66,7 +67,8 @@ static bool add_slab(Device *device, bool is_large) {
 
 static bool add_block(Device *device, Shelf *shelf, bool is_large) {
   Staging *staging = &device->staging;
-  if (staging->held > heap_bytes(device) / 2 || (!staging->spare[is_large] && !add_slab(device, is_large))) return false;
+  if (staging->held > heap_bytes(device) / 2 || (!staging->spare[is_large] && !add_slab(device, is_large)))
+    return false;
   Block *block = staging->spare[is_large];
   staging->spare[is_large] = block->next;
   staging->held += BLOCK_BYTES[is_large];

@@ -53,7 +53,8 @@ BEFORE(vkQueueSubmit) {
   Queue *queue = find(device, QUEUE, args->queue);
   for (uint32_t n = 0; queue && n < args->submitCount; n++) {
     const VkSubmitInfo *info = &args->pSubmits[n];
-    const VkTimelineSemaphoreSubmitInfo *values = find_in_chain(info->pNext, VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
+    const VkTimelineSemaphoreSubmitInfo *values =
+        find_in_chain(info->pNext, VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
     const VkProtectedSubmitInfo *protection = find_in_chain(info->pNext, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
     bool can_insert = !(protection && protection->protectedSubmit) &&
                       !find_in_chain(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO);
@@ -62,10 +63,14 @@ BEFORE(vkQueueSubmit) {
     Batch *batch = add_batch(device, queue, &given, can_insert);
     for (uint32_t i = 0; i < info->waitSemaphoreCount; i++)
       await_semaphore(device, batch, info->pWaitSemaphores[i],
-                      values && i < values->waitSemaphoreValueCount && values->pWaitSemaphoreValues ? values->pWaitSemaphoreValues[i] : 0);
+                      values && i < values->waitSemaphoreValueCount && values->pWaitSemaphoreValues
+                          ? values->pWaitSemaphoreValues[i]
+                          : 0);
     for (uint32_t i = 0; i < info->signalSemaphoreCount; i++)
       signal_semaphore(device, (Point){queue, batch->number}, info->pSignalSemaphores[i],
-                       values && i < values->signalSemaphoreValueCount && values->pSignalSemaphoreValues ? values->pSignalSemaphoreValues[i] : 0);
+                       values && i < values->signalSemaphoreValueCount && values->pSignalSemaphoreValues
+                           ? values->pSignalSemaphoreValues[i]
+                           : 0);
     if (batch->commands.count == given.count) continue;
     VkSubmitInfo *changed = (VkSubmitInfo *)changed_infos(call, args->pSubmits, args->submitCount * sizeof *info) + n;
     changed->commandBufferCount = (uint32_t)batch->commands.count;
@@ -98,7 +103,8 @@ BEFORE(vkQueueSubmit2) {
     for (size_t i = 0, next = 0; i < batch->commands.count; i++) {
       bool is_given = next < given.count && given.at[next] == batch->commands.at[i];
       all[i] = is_given ? info->pCommandBufferInfos[next++]
-                        : (VkCommandBufferSubmitInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, NULL, batch->commands.at[i], 0};
+                        : (VkCommandBufferSubmitInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, NULL,
+                                                      batch->commands.at[i], 0};
     }
     changed->commandBufferInfoCount = (uint32_t)batch->commands.count;
     changed->pCommandBufferInfos = all;

@@ -42,7 +42,8 @@ static void apply(const Device *device, const Template *template, Set *set, cons
 
 BEFORE(vkUpdateDescriptorSetWithTemplate) {
   const Device *device = call->device;
-  apply(device, find(device, TEMPLATE, args->descriptorUpdateTemplate), find(device, SET, args->descriptorSet), args->pData);
+  apply(device, find(device, TEMPLATE, args->descriptorUpdateTemplate), find(device, SET, args->descriptorSet),
+        args->pData);
 }
 
 static void push(const Device *device, VkCommandBuffer commands, const VkPushDescriptorSetWithTemplateInfo *info) {
@@ -53,7 +54,10 @@ static void push(const Device *device, VkCommandBuffer commands, const VkPushDes
 
 BEFORE(vkCmdPushDescriptorSetWithTemplate) {
   push(call->device, args->commandBuffer,
-       &(VkPushDescriptorSetWithTemplateInfo){0, NULL, args->descriptorUpdateTemplate, args->layout, args->set, args->pData});
+       &(VkPushDescriptorSetWithTemplateInfo){0, NULL, args->descriptorUpdateTemplate, args->layout, args->set,
+                                              args->pData});
 }
 
-BEFORE(vkCmdPushDescriptorSetWithTemplate2) { push(call->device, args->commandBuffer, args->pPushDescriptorSetWithTemplateInfo); }
+BEFORE(vkCmdPushDescriptorSetWithTemplate2) {
+  push(call->device, args->commandBuffer, args->pPushDescriptorSetWithTemplateInfo);
+}

@@ -14,7 +14,9 @@ static bool has_results;
 
 static void reach(Device *device, Sync *sync, uint64_t value);
 
-static bool is_done(Point point) { return !point.queue || !point.queue->oldest || point.queue->oldest->number > point.batch; }
+static bool is_done(Point point) {
+  return !point.queue || !point.queue->oldest || point.queue->oldest->number > point.batch;
+}
 
 static void finish_through(Device *device, Point point, bool is_sure) {
   while (!is_done(point)) {
@@ -38,7 +40,9 @@ static uint64_t counter_of(const Device *device, const Sync *sync) {
   return get && get(device->handle, (VkSemaphore)sync->object.handle, &value) == VK_SUCCESS ? value : 0;
 }
 
-static void drop_first_signal(Sync *sync) { memmove(sync->signals.at, sync->signals.at + 1, --sync->signals.count * sizeof(Signal)); }
+static void drop_first_signal(Sync *sync) {
+  memmove(sync->signals.at, sync->signals.at + 1, --sync->signals.count * sizeof(Signal));
+}
 
 static void reach(Device *device, Sync *sync, uint64_t value) {
   if (!sync) return;
@@ -68,8 +72,8 @@ void assume_done(Device *device, Point point) {
 // Until its signal, the host may write what a waiting batch will read.
 static void look_at_waiting(Device *device) {
   EACH (queue, device->queues)
-    for (const Batch *batch = (*queue)->oldest; batch; batch = batch->next) EACH (use, batch->uses)
-        look_at(device, use, UINT64_MAX);
+    for (const Batch *batch = (*queue)->oldest; batch; batch = batch->next)
+      EACH (use, batch->uses) look_at(device, use, UINT64_MAX);
 }
 
 static void release_sync(__attribute__((unused)) Device *device, Object *object) { free(((Sync *)object)->signals.at); }
@@ -83,7 +87,8 @@ static Sync *track_sync(Device *device, Kind kind, const void *handle) {
 AFTER(vkCreateFence) { track_sync(call->device, FENCE, *args->pFence); }
 
 AFTER(vkCreateSemaphore) {
-  const VkSemaphoreTypeCreateInfo *type = find_in_chain(args->pCreateInfo->pNext, VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
+  const VkSemaphoreTypeCreateInfo *type =
+      find_in_chain(args->pCreateInfo->pNext, VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
   Sync *sync = track_sync(call->device, SEMAPHORE, *args->pSemaphore);
   sync->is_timeline = type && type->semaphoreType == VK_SEMAPHORE_TYPE_TIMELINE;
   if (sync->is_timeline) sync->promised = sync->reached = sync->shown = type->initialValue;

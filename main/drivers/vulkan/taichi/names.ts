@@ -3,6 +3,7 @@ import { Lru } from '../../../../shared/lru.ts';
 import type { Catalog } from '../../../trace/catalog.ts';
 import { addSite, findKernel, putKernel, setLabel } from '../../../trace/objects.ts';
 import { addProgramTypes, type ProgramType } from '../../../trace/program-types.ts';
+import { TEMPORARIES } from './random-seed.ts';
 import { report, type Report } from './reports.ts';
 import { argumentType, FieldTree, ndarrayType } from './types.ts';
 
@@ -28,7 +29,7 @@ const MIB = 2 ** 20;
 function expectedOf(entered: Entered): Call['expected'] {
   if (entered.call === 'start')
     return [
-      ['temporaries', MIB],
+      [TEMPORARIES.label, TEMPORARIES.size],
       ['lists', 32 * MIB],
     ];
   if (entered.call === 'read') return [['result']];

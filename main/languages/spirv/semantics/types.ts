@@ -245,7 +245,8 @@ export class Types {
 
   /** The last element has no padding after it, since a binding need not have room for any. */
   private arrayOf(name: string, element: DataType, count: number | null, given: number | undefined): ArrayType {
-    const stride = given ?? roundUp(element.align, element.size);
+    // A length that the pipeline is meant to set may be 0 by default.
+    const stride = given ?? Math.max(element.align, roundUp(element.align, element.size));
     if (stride < Math.max(1, element.size) || stride >= LIMITS.bindingBytes)
       invalid(`the elements of ${name} have ${element.size} bytes, and a stride of ${stride}`);
     if (runtimeArrayOf(element)) invalid(`the elements of ${name} have no fixed size`);

@@ -1,0 +1,31 @@
+// Taichi's own reports, and its own examples.
+import { describe, expect, test } from 'vitest';
+import { alarms, FIELDS_EXAMPLE, lacksTaichi, onLavapipe, recordPython, script } from './support.ts';
+
+describe.skipIf(lacksTaichi)('in Taichi', () => {
+  test('the sort has named kernels, replays bit for bit and is the same with a sync after each launch', async () => {
+    const { trace, stdout, launches } = await recordPython([script('sort')]);
+    expect(stdout).toMatch(/^sorted$/m);
+    expect((await launches()).filter(({ kernel }) => kernel === 'merge')).toHaveLength(21);
+    expect((await onLavapipe('replay', trace)).verdict).toMatch(/^It matches .* bit for bit\.$/);
+    expect(await onLavapipe('compare', trace, '--sync')).toMatchObject({ status: 0, equal: true, tolerance: null });
+    expect(await onLavapipe('check', trace)).toMatchObject({ status: 0, findings: [] });
+  });
+
+  test('a field after a narrower one is misaligned, with no layout file', async () => {
+    const [faulty, fixed] = await Promise.all([[], ['--fixed']].map((args) => recordPython([FIELDS_EXAMPLE, ...args])));
+    expect(alarms(await onLavapipe('check', faulty.trace))).toMatchObject([
+      { kind: 'layout-mismatch', buffer: 'root', message: expect.stringContaining('counts (i32) is at byte 2') },
+    ]);
+    expect(await onLavapipe('check', fixed.trace)).toMatchObject({ status: 0, findings: [] });
+  });
+
+  test('a sum in an ndarray goes to memory each time, and one in a local does not', async () => {
+    const buffers = async (...args) => {
+      const { findings } = await onLavapipe('check', (await recordPython([script('fluid'), ...args])).trace);
+      return findings.map(({ kind, buffer }) => `${kind} ${buffer}`);
+    };
+    expect(await buffers()).toContain('redundant-access pressures');
+    expect(await buffers('--fixed')).not.toContain('redundant-access pressures');
+  });
+});
