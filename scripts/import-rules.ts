@@ -16,6 +16,8 @@ const PARTS = /^main\/(drivers|languages)\/[^/]+\//;
 const MAY_NAME_A_PART: readonly (readonly [from: RegExp, part: string])[] = [
   // Pipeline tests and pages are WebGPU's alone.
   [/^main\/engine\/(pipeline\/|record\/record-page\.ts)/, 'main/drivers/webgpu/'],
+  // SPIR-V is the only code that Vulkan takes.
+  [/^main\/drivers\/vulkan\//, 'main/languages/spirv/'],
   // HLSL runs as the WGSL that it is translated to.
   [/^main\/languages\/hlsl\//, 'main/languages/wgsl/'],
 ];

@@ -209,8 +209,12 @@ export const requests = {
   /** Runs a pipeline test. So does `record`, when its command is the path of one. */
   recordTest: z.object({ path: z.string() }),
   recordExample: z.object({ id: z.string() }),
-  /** Unless `full`, a long trace is sampled. */
-  check: z.object({ ...analysed, full: z.boolean().default(false) }),
+  /** Unless `full`, a long trace is sampled. The trace can keep the report, to `reuse` until it is told to `renew` it. */
+  check: z.object({
+    ...analysed,
+    full: z.boolean().default(false),
+    keeping: z.enum(['never', 'reuse', 'renew']).default('never'),
+  }),
   barriers: z.object({
     ...analysed,
     full: z.boolean().default(false),
@@ -329,6 +333,8 @@ export type ParsedRequest<M extends Method> = z.output<(typeof requests)[M]>;
 export type EngineEvent =
   | { readonly type: 'output'; readonly job: string; readonly stream: 'stdout' | 'stderr'; readonly text: string }
   | { readonly type: 'progress'; readonly job: string; readonly message: string; readonly fraction: number | null }
+  /** All that a check has found so far. */
+  | { readonly type: 'found'; readonly job: string; readonly findings: CheckReport['findings'] }
   | { readonly type: 'done'; readonly job: string; readonly result: JobResults[JobMethod] }
   | { readonly type: 'failed'; readonly job: string; readonly message: string };
 

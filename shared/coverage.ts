@@ -1,6 +1,6 @@
 /** The one rule for how far an analysis of a run can be believed. */
 import type { Finding, Unchecked } from './findings.ts';
-import { plural } from './format.ts';
+import { formatCount, plural } from './format.ts';
 
 export interface Coverage {
   /** The one that was analysed: 1 is the recording. */
@@ -32,6 +32,11 @@ export function describeChanges<Item>(changes: Changes<Item>, describe: (item: I
     ...changes.appeared.map((item) => `Appeared: ${describe(item)}`),
   ];
   return lines.length > 0 ? lines : ['Nothing is gone, and nothing appeared.'];
+}
+
+/** Its reason, with how much was run. */
+export function describeOmission({ reason, workgroups, simulated }: Unchecked): string {
+  return workgroups > 0 ? `${reason} It ran ${formatCount(simulated)} of ${plural(workgroups, 'workgroup')}.` : reason;
 }
 
 export function describeIncomplete(run: number): string {

@@ -162,9 +162,14 @@ export interface Unchecked {
   readonly reason: string;
   /** A full check would go further. */
   readonly sampled: boolean;
+  /** Where only some were run: how many workgroups these launches have, and how many of them that was. Otherwise 0. */
+  readonly workgroups: number;
+  readonly simulated: number;
 }
 
 export interface CheckReport extends Coverage, Changes<Finding> {
+  /** It was asked to take as long as it needs. */
+  readonly full: boolean;
   /** False with an error or a warning; null without one, if something was not examined. */
   readonly passed: boolean | null;
   /** Errors first, then by launch. */

@@ -21,7 +21,7 @@ await show(second);`);
   );
   expect(whole.findings.map(({ message }) => message)).toEqual([
     expect.stringContaining(
-      'Thread 0 writes `a[a[i]]` at index 8, where there are 8 elements, and other accesses go up to 14.',
+      'Thread 0 writes `a[a[i]]` at index 8, where there are 8 elements, and other accesses reach 14.',
     ),
   ]);
   expect(light).toMatchObject({ findings: whole.findings, unchecked: [] });
@@ -45,16 +45,17 @@ test('a long trace is sampled, what is left out is listed, and --full runs it', 
     program(`
 const data = buffer('data', 4);
 const step = kernel('step', \`@group(0) @binding(0) var<storage, read_write> a: array<u32>;
-@compute @workgroup_size(1) fn main() { a[0]++; if (a[0] == 35000u) { a[a[0]] = 1u; } }\`);
-compute((pass) => { step(pass, data); for (let i = 0; i < 36000; i++) pass.dispatchWorkgroups(1); });
+@compute @workgroup_size(1) fn main() { a[0]++; if (a[0] == 3500u) { a[a[0]] = 1u; } }\`);
+compute((pass) => { step(pass, data); for (let i = 0; i < 3600; i++) pass.dispatchWorkgroups(1); });
 await show(data);`),
     ['--light'],
   );
-  const [quick, full] = await Promise.all([json('check', trace), json('check', trace, '--full')]);
-  const [{ launch, count }] = quick.unchecked;
-  expect(quick).toMatchObject({ findings: [], unchecked: [{ kernel: 'step', sampled: true }] });
-  expect(launch + count).toBe(36000);
-  expect(full).toMatchObject({ findings: [{ kind: 'out-of-bounds', launch: 34999 }], unchecked: [] });
+  const [quick, full] = await Promise.all([json('check', trace, '--seconds', 1), json('check', trace, '--full')]);
+  const [{ launch }] = quick.unchecked;
+  const count = quick.unchecked.reduce((sum, each) => sum + each.count, 0);
+  expect([quick.findings, quick.unchecked.every(({ sampled }) => sampled)]).toEqual([[], true]);
+  expect(launch + count).toBe(3600);
+  expect(full).toMatchObject({ findings: [{ kind: 'out-of-bounds', launch: 3499 }], unchecked: [] });
 });
 
 test('a kernel that passes the work limit gets less each time, and others are still checked', async () => {
@@ -70,6 +71,8 @@ test('a kernel that passes the work limit gets less each time, and others are st
       launch: 0,
       count: 3,
       sampled: false,
+      workgroups: 0,
+      simulated: 0,
       reason: expect.stringMatching(
         /the loop at line 1 was still running .* after 15,000,000 operations.*--work-limit/,
       ),

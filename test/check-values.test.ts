@@ -16,7 +16,7 @@ const FAULTY = {
   tail_write: [
     wgsl('a[i] = i;', SHORT),
     'error out-of-bounds a 1',
-    'Thread 50 writes `a[i]` at index 50, where there are 50 elements, and other accesses go up to 63.',
+    'Thread 50 writes `a[i]` at index 50, where there are 50 elements, and other accesses reach 63.',
   ],
   tail_read: [wgsl('b[i] = a[i];', SHORT), 'error out-of-bounds a 1', 'The output depends on the value'],
   tail_atomic: [wgsl('atomicAdd(&b[a[i] + 200u], 1u);', SUM), 'error out-of-bounds b 1', 'at index 256'],

@@ -15,6 +15,28 @@ compute((pass) => add(pass, data).dispatchWorkgroups(1));
 await show(data);`;
 
 describe('check', () => {
+  test.for([
+    ['adapter.info.subgroupMinSize', 'note'],
+    ['1', 'warning'],
+  ])('takes a kernel that is told %s of the subgroup size for a %s', async ([width, severity]) => {
+    const { trace } = await record(
+      program(`
+const own = await (await navigator.gpu.requestAdapter()).requestDevice({ requiredFeatures: ['subgroups'] });
+const code = \`enable subgroups; override WIDTH: u32; @group(0) @binding(0) var<storage, read_write> sums: array<u32, 128>;
+@compute @workgroup_size(128) fn main(@builtin(local_invocation_index) i: u32) { sums[i] = subgroupAdd(1u) / WIDTH; }\`;
+const pipeline = own.createComputePipeline({ layout: 'auto', compute: { module: own.createShaderModule({ code }), constants: { WIDTH: ${width} } } });
+const encoder = own.createCommandEncoder();
+const pass = encoder.beginComputePass();
+pass.setPipeline(pipeline);
+pass.setBindGroup(0, own.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries: [{ binding: 0, resource: own.createBuffer({ size: 512, usage: STORAGE }) }] }));
+pass.dispatchWorkgroups(1);
+pass.end();
+own.queue.submit([encoder.finish()]);
+await own.queue.onSubmittedWorkDone();`),
+    );
+    expect((await json('check', trace)).findings).toMatchObject([{ kind: 'subgroup-size-dependence', severity }]);
+  });
+
   test('passes what it examined whole', async () => {
     const { trace } = await record(program(ONE_LAUNCH));
     const { status, stdout } = await kernelscope(['check', trace, '--json']);

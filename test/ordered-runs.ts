@@ -165,7 +165,7 @@ const EFFORT = { run: RECORDING, full: true, workLimit: 1e5 };
 
 export async function check(steps, options?, offer?) {
   const settings = { ...EFFORT, layouts: {}, suppressions: [] };
-  const report = await gatherFindings(runOf(steps, options), { sources: [] }, settings, JOB, offer);
+  const report = await gatherFindings(runOf(steps, options), { sources: [] }, settings, JOB, { offer });
   return { ...report, findings: report.findings.filter(({ kind }) => /^(missing|overwritten)-/.test(kind)) };
 }
 

@@ -67,7 +67,7 @@ function compareKernelTimes(): void {
 
 /** `kind` is what it has to find. */
 function timeCommand(title: string, program: Program, kind: string | null, most: number): string[] {
-  const { findings, unchecked, checked, launches, seconds, recordedMs } = check(program);
+  const { findings, unchecked, checked, launches, seconds, recordedMs } = check(program, '--screen', 'auto');
   const alarms = findings.flatMap((finding) => (finding.severity === 'note' ? [] : finding.kind)).join();
   const isMet = alarms === (kind ?? '') && unchecked.length === 0 && seconds <= most;
   if (!isMet) process.exitCode = 1;

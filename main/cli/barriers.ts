@@ -8,7 +8,7 @@ import { examineBarriers } from '../engine/analyses/barriers.ts';
 import { chosenRun, listChanges, withRunOptions, type RunFlags } from './analysed-run.ts';
 import { describeUnchecked } from './check.ts';
 import { print, printJson, table } from './output.ts';
-import { workLimitOption } from './replay-options.ts';
+import { secondsOption, workLimitOption } from './replay-options.ts';
 import { allowUncheckedOption, verdictStatus, type VerdictOptions } from './verdict.ts';
 import { inWorkspace } from './workspace.ts';
 
@@ -16,6 +16,7 @@ const MOST_ROWS = 30;
 
 interface Flags extends VerdictOptions, RunFlags {
   readonly full?: true;
+  readonly seconds?: number;
   readonly workLimit?: number;
   readonly subgroupSize: string;
   readonly cost: boolean;
@@ -109,11 +110,13 @@ export function registerBarriers(program: Command): void {
         .default(String(USUAL_SUBGROUP_SIZE)),
     )
     .option('--no-cost', 'do not replay the recording to time its needless barriers')
+    .addOption(secondsOption())
     .addOption(workLimitOption())
     .addOption(allowUncheckedOption())
     .option('--json', 'print one JSON document')
-    .action(async (trace: string, { full, workLimit, subgroupSize, cost, json, allowUnchecked, ...choice }: Flags) => {
-      const request = { trace, full: full === true, workLimit, cost, subgroupSize: Number(subgroupSize) };
+    .action(async (trace: string, flags: Flags) => {
+      const { full, seconds, workLimit, subgroupSize, cost, json, allowUnchecked, ...choice } = flags;
+      const request = { trace, full: full === true, seconds, workLimit, cost, subgroupSize: Number(subgroupSize) };
       const report = await inWorkspace(async (workspace) =>
         examineBarriers(workspace, { ...request, run: await chosenRun(workspace, trace, choice) }),
       );

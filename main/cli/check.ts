@@ -1,17 +1,17 @@
 import { Option, type Command } from 'commander';
 import { describePlace, describeScreen, SCREEN_MODES } from '../../shared/checked.ts';
-import { gapsIn } from '../../shared/coverage.ts';
+import { describeOmission, gapsIn } from '../../shared/coverage.ts';
 import { type CheckReport, type Finding, type Severity, type Unchecked } from '../../shared/findings.ts';
 import { formatCount, formatFrame, plural } from '../../shared/format.ts';
 import { checkTrace, type CheckRequest } from '../engine/check/check.ts';
 import { chosenRun, listChanges, withRunOptions, type RunFlags } from './analysed-run.ts';
 import { drawPicture } from './layout-picture.ts';
 import { COULD_NOT, print, printJson } from './output.ts';
-import { workLimitOption } from './replay-options.ts';
+import { secondsOption, workLimitOption } from './replay-options.ts';
 import { allowUncheckedOption, verdictStatus, type VerdictOptions } from './verdict.ts';
 import { inWorkspace } from './workspace.ts';
 
-type Flags = Omit<CheckRequest, 'trace'> & RunFlags & VerdictOptions & { readonly json?: true };
+type Flags = Omit<CheckRequest, 'trace' | 'keeping'> & RunFlags & VerdictOptions & { readonly json?: true };
 
 const MOST_LINES = 8;
 /** Generated shaders can be one line long. */
@@ -72,8 +72,8 @@ function list(title: string, items: readonly string[]): string[] {
 }
 
 export function describeUnchecked(unchecked: readonly Unchecked[]): string[] {
-  const line = ({ kernel, launch, count, reason }: Unchecked): string =>
-    `${kernel}, ${plural(count, 'launch', 'launches')} from ${launch}. ${reason}`;
+  const line = (each: Unchecked): string =>
+    `${each.kernel}, ${plural(each.count, 'launch', 'launches')} from ${each.launch}. ${describeOmission(each)}`;
   return list('Unchecked:', unchecked.map(line));
 }
 
@@ -114,10 +114,11 @@ export function registerCheck(program: Command): void {
     .option('--suppressions <file>', 'accepted findings (default: the nearest kernelscope-suppressions.json)')
     .option('--full', 'run every launch to its end, where a long trace would be sampled')
     .addOption(
-      new Option('--screen <when>', 'screen launches on the GPU (default: KERNELSCOPE_SCREEN, or auto)').choices(
+      new Option('--screen <when>', 'screen launches on the GPU (default: KERNELSCOPE_SCREEN, or never)').choices(
         SCREEN_MODES,
       ),
     )
+    .addOption(secondsOption())
     .addOption(workLimitOption())
     .addOption(allowUncheckedOption())
     .option('--json', 'print one JSON document')

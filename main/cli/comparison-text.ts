@@ -53,7 +53,9 @@ export function describeComparison(comparison: Comparison): string {
   return [
     [
       summary,
-      ...(firstDivergence && tolerance !== null ? [`Floats were compared within a tolerance of ${describeTolerance(comparison)}.`] : []),
+      ...(firstDivergence && tolerance !== null
+        ? [`Floats were compared within a tolerance of ${describeTolerance(comparison)}.`]
+        : []),
       ...(left.rebuilt || right.rebuilt ? ['Contents that were not recorded come from a replay.'] : []),
     ].join('\n'),
     ...(firstDivergence ? [...describeDivergence(firstDivergence), ...describeSpread(comparison)] : []),

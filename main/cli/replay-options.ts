@@ -45,6 +45,12 @@ export function shaderOption(): Option {
   );
 }
 
+export function secondsOption(): Option {
+  return new Option('--seconds <n>', 'about how long to take before sampling (default: KERNELSCOPE_SECONDS, or 60)')
+    .argParser(decimalNumber)
+    .conflicts('full');
+}
+
 export function workLimitOption(): Option {
   const help = 'how many the CPU runs with no workgroup finishing before it calls a loop endless, such as 1e11';
   return new Option('--work-limit <operations>', help).argParser((text) => Math.max(1, decimalNumber(text)));

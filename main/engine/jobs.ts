@@ -1,11 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { EngineEvent, JobMethod, JobResults, JobStarted } from '../../shared/api.ts';
 import { describeFailure, UserError } from '../../shared/errors.ts';
+import type { Progress } from '../analysis/pace.ts';
 
-export interface JobContext {
-  /** Its reason is an error fit to throw. */
-  readonly signal: AbortSignal;
-  progress(message: string, fraction?: number): void;
+export interface JobContext extends Progress {
   output(stream: 'stdout' | 'stderr', text: string): void;
 }
 
@@ -21,6 +19,7 @@ export class Jobs {
     const ended = work({
       signal: control.signal,
       progress: (message, fraction) => this.emit({ type: 'progress', job, message, fraction: fraction ?? null }),
+      found: (findings) => this.emit({ type: 'found', job, findings }),
       output: (stream, text) => this.emit({ type: 'output', job, stream, text }),
     })
       .then(

@@ -3,7 +3,7 @@ import type { Scalar } from '../../shared/data-type.ts';
 import { cutAt, type Range } from '../../shared/ranges.ts';
 import { formatScalar, READ_SCALAR, viewOf } from '../../shared/scalars.ts';
 import type { Side } from '../analysis/buffers/buffer-diff.ts';
-import type { Field } from '../analysis/findings/fields.ts';
+import type { Field } from '../analysis/buffers/fields.ts';
 import type { BufferTable } from './buffer-table.ts';
 import { csvText } from './csv.ts';
 

@@ -4,7 +4,7 @@ import { UserError } from '../../shared/errors.ts';
 import { formatCount, plural } from '../../shared/format.ts';
 import { endOf, type Range } from '../../shared/ranges.ts';
 import type { Side } from '../analysis/buffers/buffer-diff.ts';
-import { fieldsIn, type Field } from '../analysis/findings/fields.ts';
+import { fieldsIn, type Field } from '../analysis/buffers/fields.ts';
 
 /** As many as a spreadsheet has. */
 const MOST_COLUMNS = 16_384;

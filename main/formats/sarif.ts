@@ -1,7 +1,7 @@
 /** Findings as SARIF 2.1.0, for a CI system to show beside the code. */
 import { isAbsolute, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { gapsIn } from '../../shared/coverage.ts';
+import { describeOmission, gapsIn } from '../../shared/coverage.ts';
 import { FINDING_KINDS, type CheckReport, type Finding } from '../../shared/findings.ts';
 import type { Frame } from '../../shared/model.ts';
 
@@ -53,7 +53,7 @@ export function sarifText(report: CheckReport, version: string, root: string): s
   const gaps = gapsIn(report);
   const notes = [
     ...unchecked.map(
-      ({ kernel, count, launch, reason }) => `Unchecked: ${count} of ${kernel}'s launches, from ${launch}. ${reason}`,
+      (each) => `Unchecked: ${each.count} of ${each.kernel}'s launches, from ${each.launch}. ${describeOmission(each)}`,
     ),
     ...remarks,
   ];

@@ -51,6 +51,8 @@ export interface RunOptions {
   readonly firstWorkgroup?: number;
   /** Only these workgroups run, in this order for the first seed. A `firstWorkgroup` overrules it. */
   readonly chosen?: readonly number[];
+  /** They are not all that need running. */
+  readonly isSample?: boolean;
   /** The operations that may run without any workgroup finishing. */
   readonly workLimit?: number;
   readonly flavour?: Flavour;
@@ -153,9 +155,13 @@ export class LaunchRun {
     this.flagged = new Uint8Array(program.memories.length);
   }
 
-  /** With `chosen` workgroups, whether those are. */
-  get isDone(): boolean {
+  /** With `chosen` workgroups, whether those have. */
+  get hasEnded(): boolean {
     return this.finished === this.planned;
+  }
+
+  get isDone(): boolean {
+    return this.hasEnded && !this.options.isSample;
   }
 
   /** Operations so far; each takes about a nanosecond. */
@@ -189,7 +195,7 @@ export class LaunchRun {
 
   /** Runs to the end, or for as long as `goesOn` says. */
   run(goesOn: (launch: LaunchRun) => boolean = () => true): this {
-    while (!this.isDone && goesOn(this)) this.step();
+    while (!this.hasEnded && goesOn(this)) this.step();
     return this;
   }
 

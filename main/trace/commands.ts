@@ -112,6 +112,19 @@ export function countCommands(trace: Trace, run: number): number {
   return (trace.value<number | null>('SELECT max(position) FROM commands WHERE run = ?', run) ?? -1) + 1;
 }
 
+/** Of those that ran, by their kernel's name and their grid as JSON, which for an indirect one is `null`. */
+export function countLaunches(trace: Trace, run: number): { kernel: string; grid: string; count: number }[] {
+  kernelNames(trace);
+  return trace
+    .sql<{ kernel: string; grid: string; count: number }>(
+      `SELECT kernel_name(id, name) AS kernel, grid, sum(count) AS count FROM kernels JOIN (
+         SELECT kernel AS id, coalesce(operation -> 'grid', 'null') AS grid, count(*) AS count FROM commands
+         WHERE run = ? AND launch IS NOT NULL AND status = 'ran' GROUP BY 1, 2
+       ) USING (id) GROUP BY 1, 2`,
+    )
+    .all(run);
+}
+
 export function listLaunches(trace: Trace, run: number, start: number, count: number): LaunchCommand[] {
   return trace
     .sql<CommandRow>(`${SELECT_COMMANDS} WHERE run = ? AND launch >= ? ORDER BY launch LIMIT ?`)

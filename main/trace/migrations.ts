@@ -11,6 +11,7 @@ const SINCE_FORMAT_1: Readonly<Partial<Record<keyof typeof TABLES, string | null
   submits: 'NULL AS queue',
   bindings: '0 AS element',
   modules: null,
+  checks: null,
 };
 
 const versionOf = (db: Database.Database): number => db.pragma('user_version', { simple: true }) as number;

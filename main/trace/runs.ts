@@ -128,6 +128,7 @@ export function deleteRun(trace: Trace, run: number): void {
       'writes',
       'contents',
       'timeline',
+      'checks',
     ]) {
       trace.sql(`DELETE FROM ${table} WHERE run = ?`).run(run);
     }

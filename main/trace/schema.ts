@@ -52,6 +52,11 @@ export const TABLES = {
   PRIMARY KEY (run, number)
 ) WITHOUT ROWID;
 CREATE INDEX submits_by_time ON submits (run, time_ns);`,
+  checks: `CREATE TABLE checks (
+  run INTEGER PRIMARY KEY,
+  hash TEXT NOT NULL,
+  report TEXT NOT NULL
+);`,
 };
 
 export const SCHEMA = `
@@ -203,6 +208,7 @@ CREATE TABLE profiles (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   profile TEXT NOT NULL
 );
+${TABLES.checks}
 
 CREATE VIEW launches AS
   SELECT run, launch, position, kernels.name AS kernel, status, reason, start_ns, duration_ns, submit, binding_set, site,

@@ -82,7 +82,8 @@ function isWritable(path: string): boolean {
 
 /** An open trace file. The other files of this folder hold the queries. */
 export class Trace {
-  private isOlder = false;
+  /** In a format that its first write will migrate. */
+  isOlder = false;
   private readonly statements = new Map<string, Database.Statement>();
 
   private constructor(

@@ -1,5 +1,6 @@
 import type { EngineEvent, JobMethod, JobResults, JobStarted, Request } from '../../shared/api.ts';
 import { messageOf } from '../../shared/errors.ts';
+import type { Finding } from '../../shared/findings.ts';
 import { bridge, call } from './bridge.ts';
 
 /** A program may print without end, and the page lays out all that is kept. */
@@ -24,6 +25,8 @@ export class Job<M extends JobMethod = JobMethod> {
   readonly result: Promise<JobResults[M] | undefined>;
   state = $state.raw<JobState<JobResults[M]>>({ phase: 'running' });
   progress = $state.raw<{ readonly message: string; readonly fraction: number | null }>();
+  /** What a check has found so far. */
+  found = $state.raw<readonly Finding[]>([]);
   output = $state('');
   truncated = $state(false);
   readonly active = $derived(this.state.phase === 'running' || this.state.phase === 'stopping');
@@ -73,6 +76,9 @@ export class Job<M extends JobMethod = JobMethod> {
       }
       case 'progress':
         this.progress = event;
+        break;
+      case 'found':
+        this.found = event.findings;
         break;
       case 'done':
         this.#end({ phase: 'done', result: event.result as JobResults[M] });

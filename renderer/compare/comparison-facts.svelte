@@ -51,7 +51,8 @@
     {#if tolerance === null}
       compared exactly
     {:else}
-      agree within {describeTolerance(comparison)} of their size <span class="muted">(the buffer diff marks every difference)</span>
+      agree within {describeTolerance(comparison)} of their size
+      <span class="muted">(the buffer diff marks every difference)</span>
     {/if}
   </dd>
   {#each ['left', 'right'] as const as which (which)}

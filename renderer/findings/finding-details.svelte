@@ -18,7 +18,8 @@
     finding: Finding;
     /** Why it is suppressed, if it is. */
     reason: string | undefined;
-    suppressionsFile: string;
+    /** Undefined until the check has ended. */
+    suppressionsFile: string | undefined;
   }
 
   const { finding, reason, suppressionsFile }: Props = $props();
@@ -82,7 +83,7 @@
       {#if finding.kind === 'aliased-binding'}<p><AliasButton /></p>{/if}
       {#if finding.kind === 'redundant-access'}<p><EditButton run={opened.shownRun} {finding} /></p>{/if}
       {#if thread && !race}<p><DebugButton {finding} {thread} /></p>{/if}
-      {#if reason === undefined}<SuppressForm {finding} {suppressionsFile} />{/if}
+      {#if reason === undefined && suppressionsFile}<SuppressForm {finding} {suppressionsFile} />{/if}
     </div>
     {#if picture}<LayoutPicture {picture} />{/if}
     {#if race}<RacePicture {finding} {race} />{/if}

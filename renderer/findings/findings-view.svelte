@@ -24,9 +24,13 @@
   const isChecking = $derived(running !== undefined);
   const { place } = opened;
   let filter = $state('');
-  const matching = $derived(filterFindings(report?.findings ?? [], filter));
-  const listed = $derived<readonly Finding[]>(report ? [...report.findings, ...report.suppressed] : []);
-  const selected = $derived(listed.find((finding) => finding === place.finding) ?? matching[0]);
+  const findings = $derived(report?.findings ?? running?.found ?? []);
+  const matching = $derived(filterFindings(findings, filter));
+  const listed = $derived<readonly Finding[]>([...findings, ...(report?.suppressed ?? [])]);
+  // A running check sends its findings anew each time.
+  const isChosen = (finding: Finding): boolean =>
+    JSON.stringify(finding.scope) === JSON.stringify(place.finding?.scope);
+  const selected = $derived(listed.find((each) => each === place.finding) ?? listed.find(isChosen) ?? matching[0]);
   const suppression = $derived(report?.suppressed.find((finding) => finding === selected));
 </script>
 
@@ -53,7 +57,7 @@
       </span>
       {#if running}
         {#if running.progress?.fraction}
-          <progress aria-label="Progress" value={running.progress.fraction}></progress>
+          <progress aria-label="Progress" title={running.progress.message} value={running.progress.fraction}></progress>
         {:else}
           <progress aria-label="Progress"></progress>
         {/if}
@@ -98,6 +102,11 @@
         {/if}
         {#if report.checked.length > 0}<CheckedList {report} />{/if}
       </div>
+    {:else if findings.length > 0}
+      <div class="list" aria-busy="true">
+        {@render entries('Findings', findings)}
+        <p class="muted">So far. {running?.progress?.message}…</p>
+      </div>
     {:else}
       <Placeholder loading={isChecking}>{isChecking ? 'Checking…' : 'The check did not finish.'}</Placeholder>
     {/if}
@@ -105,12 +114,12 @@
 {/snippet}
 
 {#snippet details()}
-  {#if report && selected}
+  {#if selected}
     {#key selected}
       <FindingDetails
         finding={selected}
         reason={suppression?.reason}
-        suppressionsFile={suppression?.file ?? report.suppressionsFile}
+        suppressionsFile={suppression?.file ?? report?.suppressionsFile}
       />
     {/key}
   {:else if report?.findings.length}

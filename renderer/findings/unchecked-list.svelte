@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { describeOmission } from '../../shared/coverage.ts';
   import type { Unchecked } from '../../shared/findings.ts';
   import { plural } from '../../shared/format.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
@@ -8,11 +9,12 @@
 </script>
 
 <ul aria-label="Not checked">
-  {#each unchecked as { launch, count, kernel, reason }, index (index)}
+  {#each unchecked as each, index (index)}
+    {@const { launch, count, kernel } = each}
     <li>
       <button class="link" onclick={() => place.showLaunch(launch)}>Launch {launch} ({kernel})</button>
       {#if count > 1}and {plural(count - 1, 'other')}{/if}
-      <p class="muted">{reason.replace(' (`--full`)', '')}</p>
+      <p class="muted">{describeOmission(each).replace(' (`--full`)', '')}</p>
     </li>
   {/each}
 </ul>

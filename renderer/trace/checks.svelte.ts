@@ -30,11 +30,13 @@ export class Checks {
   async start(run: number, full: boolean = this.of(run)?.isFull ?? false): Promise<void> {
     const { trace, jobs } = this;
     const known = this.#added.length;
+    const keeping = this.of(run) ? 'renew' : 'reuse';
     jobs.withdraw('check', run);
     this.#byRun.set(run, this.of(run) ?? { isFull: false });
-    const report = await jobs.run(full ? 'Full check' : 'Check', 'check', { trace, run, full });
+    const report = await jobs.run(full ? 'Full check' : 'Check', 'check', { trace, run, full, keeping });
     if (!this.of(run) || jobs.running('check', run) || (!report && full)) return;
-    this.#byRun.set(run, { report: report && this.#added.slice(known).reduce(withSuppressed, report), isFull: full });
+    const current = report && this.#added.slice(known).reduce(withSuppressed, report);
+    this.#byRun.set(run, { report: current, isFull: report?.full ?? false });
   }
 
   /** The entry hides this finding and no other, so nothing needs checking again. */

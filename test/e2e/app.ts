@@ -24,7 +24,7 @@ interface Fixtures {
   /** A temporary folder, which is also KERNELSCOPE_HOME. */
   home: string;
   /** The test fails if a page throws or logs an error. */
-  launchApp: (trace?: string) => Promise<{ app: ElectronApplication; page: Page }>;
+  launchApp: (trace?: string, variables?: Record<string, string>) => Promise<{ app: ElectronApplication; page: Page }>;
   /** Records a copy of one of `programs/`, for a test that changes the trace or writes beside the program. */
   ownTraceOf: (program: string, ...options: string[]) => Promise<string>;
 }
@@ -45,13 +45,13 @@ export const test = base.extend<Fixtures, WorkerFixtures>({
   async launchApp({ home }, use) {
     const apps: ElectronApplication[] = [];
     const errors: string[] = [];
-    await use(async (trace) => {
+    await use(async (trace, variables) => {
       const electron = findElectron();
       if (!electron) throw new Error('Electron is not installed. Run `npm run setup`.');
       const app = await _electron.launch({
         executablePath: electron.executable,
         args: [root, ...sandboxArguments(), ...(trace ? [trace] : [])],
-        env: { ...process.env, KERNELSCOPE_NODE: process.execPath, KERNELSCOPE_HOME: home },
+        env: { ...process.env, KERNELSCOPE_NODE: process.execPath, KERNELSCOPE_HOME: home, ...variables },
       });
       apps.push(app);
       app.context().on('weberror', (error) => errors.push(String(error.error().stack)));

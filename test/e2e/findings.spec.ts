@@ -119,9 +119,13 @@ test('a full check finds what a quick one had no time for, and Suppress keeps it
   launchApp,
   ownTraceOf,
 }) => {
-  const { page } = await launchApp(await ownTraceOf('heavy'));
+  const trace = await ownTraceOf('heavy');
+  const hurried = { KERNELSCOPE_SECONDS: '0.05' };
+  const { page } = await launchApp(trace, hurried);
   const view = await showView(page, 'Findings');
-  await expect(view.getByRole('list', { name: 'Not checked' })).toContainText('Launch 0 (churn)');
+  await expect(view.getByRole('list', { name: 'Not checked' })).toContainText(
+    /Launch 0 \(churn\).*\d+ of 800 workgroups/s,
+  );
   await view.getByRole('button', { name: 'Run a full check' }).click();
   await view.getByRole('button', { name: 'Cancel' }).click();
   await expect(page.getByRole('listitem', { name: 'Full check' })).toBeVisible();
@@ -129,9 +133,20 @@ test('a full check finds what a quick one had no time for, and Suppress keeps it
   await expect(view.getByRole('list', { name: 'Findings' })).toContainText('out-of-bounds');
   await expect(view.getByRole('list', { name: 'Not checked' })).toBeHidden();
 
+  const reopened = await showView((await launchApp(trace, hurried)).page, 'Findings');
+  await expect(reopened.getByRole('list', { name: 'Findings' })).toContainText('out-of-bounds');
+
   // A quick check would find nothing to suppress.
-  await suppress(view, 'The last thread is spare');
+  await suppress(view, 'That thread is spare');
   await expect(view.getByRole('list', { name: 'Suppressed' })).toContainText('out-of-bounds');
   await expect(view.getByRole('button', { name: 'Check again' })).toBeVisible();
   await expect(view.getByRole('list', { name: 'Not checked' })).toBeHidden();
+});
+
+test('a finding shows while the check goes on', async ({ launchApp, ownTraceOf }) => {
+  const { page } = await launchApp(await ownTraceOf('slow-check'));
+  const view = await showView(page, 'Findings');
+  await expect(view.getByRole('list', { name: 'Findings' })).toContainText('storage-race');
+  await expect(view.getByText(/^So far\. Checking the recording, about \d+ s left/)).toBeVisible();
+  await view.getByRole('button', { name: 'Cancel' }).click();
 });

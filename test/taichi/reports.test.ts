@@ -1,6 +1,6 @@
 // Taichi's own reports, and its own examples.
 import { describe, expect, test } from 'vitest';
-import { alarms, FIELDS_EXAMPLE, lacksTaichi, onLavapipe, recordPython, script } from './support.ts';
+import { alarms, FIELDS_EXAMPLE, lacksTaichi, onLavapipe, recordPython, script, taichiProgram } from './support.ts';
 
 describe.skipIf(lacksTaichi)('in Taichi', () => {
   test('the sort has named kernels, replays bit for bit and is the same with a sync after each launch', async () => {
@@ -18,6 +18,28 @@ describe.skipIf(lacksTaichi)('in Taichi', () => {
       { kind: 'layout-mismatch', buffer: 'root', message: expect.stringContaining('counts (i32) is at byte 2') },
     ]);
     expect(await onLavapipe('check', fixed.trace)).toMatchObject({ status: 0, findings: [] });
+  });
+
+  test('the race for a random seed is only a note', async () => {
+    const source =
+      'x = ti.field(ti.f32, shape=300)\n@ti.kernel\ndef draw():\n    for i in x: x[i] = ti.random()\ndraw()\nti.sync()';
+    expect(await onLavapipe('check', (await recordPython([taichiProgram(source)])).trace)).toMatchObject({
+      status: 0,
+      findings: [{ kind: 'storage-race', severity: 'note', message: expect.stringContaining('`ti.random`') }],
+    });
+  });
+
+  test.for([
+    'simulation/fractal.py',
+    'simulation/waterwave.py',
+    'rendering/simple_uv.py',
+    'rendering/taichi_logo.py',
+    'algorithm/laplace.py',
+  ])('its example %s matches on the CPU, and raises no alarm', async (example) => {
+    const { trace, run } = await recordPython([script('headless'), example, 1], { TI_ARCH: 'vulkan' });
+    expect(await run()).toMatchObject({ api: 'vulkan', complete: true });
+    expect(await onLavapipe('compare', trace, '--sync', 'recorded', '--backend', 'cpu')).toMatchObject({ status: 0 });
+    expect(await onLavapipe('check', trace)).toMatchObject({ status: 0 });
   });
 
   test('a sum in an ndarray goes to memory each time, and one in a local does not', async () => {

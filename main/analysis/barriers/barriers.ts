@@ -1,13 +1,14 @@
 import { openQuestions, type BarrierReport } from '../../../shared/barriers.ts';
 import type { LaunchRun, LaunchSetup } from '../../simulator/launch-run.ts';
 import { resourcesOf } from '../../replay/survey.ts';
-import { commandsOf, countCommands, type LaunchCommand } from '../../trace/commands.ts';
+import { commandsOf, type LaunchCommand } from '../../trace/commands.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { changesBetween, NO_CHANGES } from '../changes.ts';
 import { kernelName } from '../../trace/describe.ts';
 import { lastPositions, LaunchInputs } from '../execution/launch-inputs.ts';
-import { CUT_SHORT, Sampler, type Effort } from '../execution/sampling.ts';
+import { Sampler, type Effort } from '../execution/sampling.ts';
+import type { Trial } from '../execution/trial.ts';
 import { Ledger } from '../findings/ledger.ts';
 import { observedParts, type Part } from '../ordering/touches.ts';
 import { Pace, type Progress } from '../pace.ts';
@@ -40,7 +41,7 @@ async function judgeRun(catalog: Catalog, settings: BarrierSettings, job: Progre
   const implied = new ImpliedBarrierJudge(catalog, run);
   const recorded = catalog.api.impliesBarriers ? null : new RecordedBarrierJudge(catalog, run);
   const variants = new Variants(catalog, run);
-  const total = countCommands(catalog.trace, run);
+  pace.follow(() => sampler.fraction);
 
   const visit = (command: LaunchCommand): LaunchSetup | null => {
     const name = kernelName(catalog, command.operation.kernel);
@@ -48,18 +49,22 @@ async function judgeRun(catalog: Catalog, settings: BarrierSettings, job: Progre
     variant.isLaunched = true;
     let whole = null as { setup: LaunchSetup; touched?: Touched[] } | null;
     let parts: Part[] | undefined;
-    const omission = sampler.attempt(command, (trial) => {
-      const { program } = trial;
+    const barriersOf = ({ program }: Trial): KernelBarriers | undefined =>
+      program.barriers.some(({ isImplicit }) => !isImplicit)
+        ? new KernelBarriers(program, name, variant.entryPoint, command.launch, subgroupSize)
+        : undefined;
+    const probe = (trial: Trial): void => {
+      trial.run();
+      barriersOf(trial)?.examine(trial, command.launch);
+    };
+    const omission = sampler.attempt(command, { probe }, (trial) => {
       const noted: { run: LaunchRun; touched?: Touched[]; parts?: Part[] } = recorded
         ? observedParts(catalog, command, recorded.links.queueOf(command), trial)
         : runNotingTouches(catalog, command, trial);
       if (noted.run.isDone) whole = { setup: noted.run.setup, touched: noted.touched };
       parts = noted.parts;
-      if (program.barriers.some(({ isImplicit }) => !isImplicit)) {
-        variant.barriers ??= new KernelBarriers(program, name, variant.entryPoint, command.launch, subgroupSize);
-        variant.barriers.examine(trial, command.launch);
-      }
-      return whole ? undefined : CUT_SHORT;
+      (variant.barriers ??= barriersOf(trial))?.examine(trial, command.launch);
+      return noted.run;
     });
     if (omission) {
       ledger.skip(command.launch, name, omission);
@@ -71,7 +76,7 @@ async function judgeRun(catalog: Catalog, settings: BarrierSettings, job: Progre
   };
 
   for (const command of commandsOf(catalog.trace, run)) {
-    await pace.step('Running launches without their barriers', command.position / total);
+    await pace.step('Running launches without their barriers');
     inputs.pass(command, command.launch === null ? null : visit(command as LaunchCommand));
     if (command.launch === null && command.status === 'ran') recorded?.add(command);
     for (const id of resourcesOf(catalog, command.operation))

@@ -2,7 +2,7 @@
 import type { DataType } from '../../../shared/data-type.ts';
 import { UserError } from '../../../shared/errors.ts';
 import type { BufferLayout } from '../../../shared/layout.ts';
-import { fieldsIn } from '../findings/fields.ts';
+import { fieldsIn } from './fields.ts';
 
 export interface ProgramField extends BufferLayout {
   readonly length: number;

@@ -1,6 +1,8 @@
 import type { Command } from '../../trace/operations.ts';
 import { ShaderError } from '../../ir/error.ts';
 import type { Kernel } from '../../ir/ir.ts';
+import { atomicRoles } from '../../ir/lowered/atomic-roles.ts';
+import type { Program } from '../../ir/lowered/program.ts';
 import { isFloat } from '../../ir/types.ts';
 import { walk } from '../../ir/walk.ts';
 import type { Catalog } from '../../trace/catalog.ts';
@@ -43,4 +45,10 @@ export function isShapedByAtomicOrder(catalog: Catalog, run: number, command: Co
     }
   }
   return false;
+}
+
+/** Whether a workgroup may do something else when others do not run, or run in another order. */
+export function dependsOnOthers(program: Program): boolean {
+  const shares = program.sites.some(({ isAtomic, memory }) => isAtomic && memory?.space === 'storage');
+  return shares && (usesAtomicOrder(program.kernel) || atomicRoles(program).deliberate.size > 0);
 }

@@ -1,5 +1,11 @@
 /** Compares two runs launch by launch. */
-import { describeTolerance, type AlignedSpan, type ComparedRun, type Comparison, type Divergence } from '../../../shared/comparison.ts';
+import {
+  describeTolerance,
+  type AlignedSpan,
+  type ComparedRun,
+  type Comparison,
+  type Divergence,
+} from '../../../shared/comparison.ts';
 import { formatCount, plural } from '../../../shared/format.ts';
 import { labelOfKernel } from '../../../shared/kernel-label.ts';
 import { launchesOf, type LaunchCommand } from '../../trace/commands.ts';

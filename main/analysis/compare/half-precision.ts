@@ -29,7 +29,8 @@ export class HalfPrecision {
       const kernel = operation.kind === 'launch' ? operation.kernel : -1;
       if (kernel >= 0 && !rounds.has(kernel)) rounds.set(kernel, roundsToHalves(catalog, kernel));
       const givesHalves =
-        !!rounds.get(kernel) || uses.some(({ resource, access }) => access !== 'write' && this.holds(resource, position));
+        !!rounds.get(kernel) ||
+        uses.some(({ resource, access }) => access !== 'write' && this.holds(resource, position));
       for (const { buffer, size } of writtenBuffers(uses)) {
         const decides = givesHalves || (kernel < 0 && size === catalog.bufferSize(buffer));
         if (decides && givesHalves !== this.holds(buffer, position + 1))

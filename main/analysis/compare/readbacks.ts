@@ -42,7 +42,10 @@ function readbacksOf({ catalog: { trace }, run }: ComparedSide): Readback[] {
 function writerOf(catalog: Catalog, { command, source, size }: Origin): Binding | undefined {
   if (command?.operation.kind !== 'launch') return undefined;
   const isWriter = ({ resource, range, kernelAccess }: Binding): boolean =>
-    resource === source.buffer && (kernelAccess ?? 'read') !== 'read' && !!range && !!intersect(range, { ...source, size });
+    resource === source.buffer &&
+    (kernelAccess ?? 'read') !== 'read' &&
+    !!range &&
+    !!intersect(range, { ...source, size });
   const writers = catalog.bindings(command.operation.bindingSet).filter(isWriter);
   return writers.find(({ group }) => group !== ADDRESS_GROUP) ?? writers[0];
 }
@@ -64,7 +67,11 @@ function pastAddresses({ catalog, run, contents }: ComparedSide, origin: Origin)
   const earlier = [between(0, start), between(end, size)].flatMap((part) =>
     originsOf(catalog.trace, run, source.buffer, { ...part, offset: source.offset + part.offset }, command.position),
   );
-  const own = { ...between(source.offset + start, source.offset + end), command, source: { ...source, offset: source.offset + start } };
+  const own = {
+    ...between(source.offset + start, source.offset + end),
+    command,
+    source: { ...source, offset: source.offset + start },
+  };
   return [...earlier, own]
     .filter((each) => each.size > 0)
     .map((each) => ({ ...each, offset: each.offset - source.offset + origin.offset }));

@@ -21,7 +21,7 @@ import type { Catalog } from '../../trace/catalog.ts';
 import { RunContents } from '../buffers/moments.ts';
 import { isImageCopy } from '../../trace/textures.ts';
 import { FollowedContents } from './followed-contents.ts';
-import type { TrialInputs } from './trial.ts';
+import { writtenMemories, type TrialInputs } from './trial.ts';
 import { UnwrittenBytes } from './unwritten-bytes.ts';
 
 interface Computed {
@@ -77,6 +77,11 @@ export class LaunchInputs {
     const nulled = nulledMemories(catalog, setup.program, operation, this.rule);
     const unwritten = this.hasStarted || position === 0 ? this.unwritten.masksFor(operation, setup) : undefined;
     return { ...setup, unwritten, nulled: nulled.length > 0 ? nulled : undefined };
+  }
+
+  /** Whether `pass` would make use of what the launch leaves in buffers. */
+  needsResultOf({ program, unwritten }: TrialInputs): boolean {
+    return this.lacksContents || writtenMemories(program).some(({ id }) => unwritten?.has(id));
   }
 
   /** Takes every command in order. `result` is what a launch left, if it was run to its end. */

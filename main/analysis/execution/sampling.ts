@@ -1,44 +1,73 @@
-/** Chooses which launches a quick analysis runs. It counts operations and not time, so it chooses alike on every machine. */
+/** Chooses which launches an analysis runs, and which of their workgroups. */
 import type { Unchecked } from '../../../shared/findings.ts';
+import type { Grid } from '../../../shared/model.ts';
 import { DEFAULT_WORK_LIMIT } from '../../../shared/replay.ts';
 import { subgroupSizeFor } from '../../simulator/subgroup-size.ts';
-import { KernelFault, OutOfWork } from '../../simulator/launch-run.ts';
+import { KernelFault, OutOfWork, type LaunchRun } from '../../simulator/launch-run.ts';
 import { loweredProgram } from '../../replay/lowered-programs.ts';
 import type { LaunchCommand } from '../../trace/commands.ts';
 import { ShaderError } from '../../ir/error.ts';
+import { atomicRoles } from '../../ir/lowered/atomic-roles.ts';
 import type { Program } from '../../ir/lowered/program.ts';
 import type { Catalog } from '../../trace/catalog.ts';
+import { Budget, LAUNCH_WEIGHT, type Series } from './budget.ts';
 import { MissingInput, type LaunchInputs } from './launch-inputs.ts';
-import { BYTE_WEIGHT, Trial, type TrialInputs } from './trial.ts';
+import { BYTE_WEIGHT, bytesBound, countChosen, Trial, type TrialInputs, type TrialLimits, type Work } from './trial.ts';
+import { sampleWorkgroups } from './workgroup-sample.ts';
 
-/** An operation takes about a nanosecond. */
-const QUICK = { launch: 3e9, trace: 1e10 };
-/** What reading a launch from the trace and starting it costs. */
-export const LAUNCH_WEIGHT = 3e5;
+const DEFAULT_SECONDS = 60;
+const QUICK_WORK_LIMIT = 3e9;
 /** A kernel that ran out of work gets a tenth as much each time that it does so again, down to this. */
 const LEAST_WORK_LIMIT = 1e6;
+/** With fewer workgroups, to try one first would cost too large a share. */
+const LEAST_PROBED = 4;
+/** The last workgroup and the first. */
+const LEAST_SAMPLE = 2;
 
 export interface Effort {
   /** Runs every launch to its end, however long that takes. */
   readonly full: boolean;
+  /** Otherwise, about how long it may take. */
+  readonly seconds?: number;
   readonly workLimit?: number;
 }
 
 /** Why a launch was not examined, or not to its end. */
-export type Omission = Pick<Unchecked, 'reason' | 'sampled'>;
+export type Omission = Pick<Unchecked, 'reason' | 'sampled'> & Partial<Pick<Unchecked, 'workgroups' | 'simulated'>>;
 
 const SAMPLED: Omission = { reason: 'Left out to keep this quick; a full check (`--full`) runs it.', sampled: true };
-export const CUT_SHORT: Omission = {
-  reason: 'Only its first workgroups were run, to keep this quick; a full check (`--full`) runs all.',
-  sampled: true,
-};
 
-type Examine = (trial: Trial) => Omission | undefined;
+export function cutShort({ workgroups, finished }: Pick<LaunchRun, 'workgroups' | 'finished'>): Omission {
+  const reason = 'Only some workgroups were run, to keep this quick; a full check (`--full`) runs all.';
+  return { reason, sampled: true, workgroups, simulated: finished };
+}
+
+export interface Method {
+  /** Does to one workgroup what the analysis will do to all, and keeps nothing of it. */
+  probe(trial: Trial): void;
+  /** How many cores would share so much work, unless it stays in this thread. */
+  cores?(inputs: TrialInputs, work: number): number | undefined;
+  /** If they have been read, with the workgroups to run. If they choose none, the launch costs nothing of the budget. */
+  readonly given?: TrialInputs;
+}
+
+export interface Admitted {
+  readonly inputs: TrialInputs;
+  readonly limits: TrialLimits;
+  /** In operations; 0 if it is not known. */
+  readonly estimate: number;
+  readonly cores: number | undefined;
+  /** Says how many operations it has done so far. */
+  advance(operations: number): void;
+  /** Says what it took, and how many workgroups ran. */
+  settle(work: Work, finished: number): void;
+}
 
 export class Sampler {
-  private spent = 0;
+  private readonly budget: Budget;
+  /** What is still to be done of each launch that has been charged for. */
+  private readonly underWay = new Map<LaunchCommand, number>();
   private hasLeftOut = false;
-  private readonly seen = new WeakMap<Program, number>();
   private readonly stalled = new WeakMap<Program, { readonly workLimit: number; readonly omission: Omission }>();
   private readonly subgroupSize: number;
 
@@ -49,65 +78,146 @@ export class Sampler {
     private readonly tick: () => void,
   ) {
     this.subgroupSize = subgroupSizeFor(catalog, inputs.run);
+    this.budget = new Budget(catalog, inputs.run, effort.full ? Infinity : 1e9 * (effort.seconds ?? DEFAULT_SECONDS));
   }
 
-  /** `given` spares reading the inputs again. If they choose no workgroup, the launch costs nothing of the budget. */
-  attempt(command: LaunchCommand, examine: Examine, given?: TrialInputs): Omission | undefined {
-    const { spent } = this;
-    const omission = this.run(command, examine, given);
-    if (given?.chosen?.length === 0) this.spent = spent;
-    this.hasLeftOut ||= omission?.sampled === true;
-    return omission;
+  /** An estimate of how much of the analysis is done. */
+  get fraction(): number {
+    return this.budget.fraction([...this.underWay.values()].reduce((sum, each) => sum + each, 0));
   }
 
-  private run(command: LaunchCommand, examine: Examine, given?: TrialInputs): Omission | undefined {
-    if (command.status !== 'ran') return { reason: `${this.catalog.api.title} did not run it.`, sampled: false };
-    const program = loweredProgram(this.catalog, command.operation.kernel);
-    if (program instanceof ShaderError) {
-      return { reason: `Kernelscope cannot run the shader: ${program.message}.`, sampled: false };
-    }
-    if (given?.chosen?.length !== 0 && !this.takes(program)) return SAMPLED;
+  /** Admits a launch and runs it here. `examine` gives its first run. */
+  attempt(command: LaunchCommand, method: Method, examine: (trial: Trial) => LaunchRun): Omission | undefined {
+    const admitted = this.admit(command, method);
+    return 'reason' in admitted ? admitted : this.run(command, admitted, examine);
+  }
 
-    const { full } = this.effort;
-    const { workLimit = full ? DEFAULT_WORK_LIMIT : QUICK.launch } = this.stalled.get(program) ?? this.effort;
-    let trial: Trial | undefined;
+  run(command: LaunchCommand, admitted: Admitted, examine: (trial: Trial) => LaunchRun): Omission | undefined {
+    const trial = new Trial(admitted.inputs, admitted.limits);
+    let finished = 0;
     try {
-      const setup = given ?? this.inputs.setUp(command, program);
-      for (const bytes of setup.bound.values())
-        if (bytes instanceof Uint8Array) this.spent += BYTE_WEIGHT * bytes.length;
-      trial = new Trial(setup, {
-        subgroupSize: this.subgroupSize,
-        workLimit,
-        budget: full ? Infinity : QUICK.launch,
-        tick: this.tick,
-      });
-      return examine(trial);
+      const run = examine(trial);
+      ({ finished } = run);
+      this.hasLeftOut ||= !run.isDone;
+      return run.isDone ? undefined : cutShort(run);
     } catch (error) {
-      if (!(error instanceof KernelFault)) throw error;
-      if (error instanceof OutOfWork) return this.stall(program, workLimit, error);
-      const sampled = error instanceof MissingInput && this.hasLeftOut;
-      const more = sampled ? ' A full check (`--full`) may run that.' : '';
-      return { reason: `It could not be run: ${error.message}.${more}`, sampled };
+      return this.explain(command, error);
     } finally {
-      this.spent += LAUNCH_WEIGHT + (trial?.spent ?? 0);
+      admitted.settle(trial, finished);
     }
+  }
+
+  /** Takes every launch, in order. */
+  admit(command: LaunchCommand, method: Method): Admitted | Omission {
+    if (command.status !== 'ran') return { reason: `${this.catalog.api.title} did not run it.`, sampled: false };
+    const { budget } = this;
+    const series = budget.next(command);
+    const isTaken = method.given?.chosen?.length === 0 || budget.takes(series);
+    if (series.cost === undefined) budget.expect(series, LAUNCH_WEIGHT);
+    const program = loweredProgram(this.catalog, command.operation.kernel);
+    if (program instanceof ShaderError)
+      return { reason: `Kernelscope cannot run the shader: ${program.message}.`, sampled: false };
+    this.hasLeftOut ||= !isTaken;
+    if (!isTaken) return SAMPLED;
+    try {
+      return this.plan(command, series, method.given ?? this.inputs.setUp(command, program), method);
+    } catch (error) {
+      budget.charge(LAUNCH_WEIGHT);
+      return this.explain(command, error);
+    }
+  }
+
+  /** @throws anything but a `KernelFault`. */
+  explain(command: LaunchCommand, error: unknown): Omission {
+    if (!(error instanceof KernelFault)) throw error;
+    if (error instanceof OutOfWork) return this.stall(command, error);
+    const sampled = error instanceof MissingInput && this.hasLeftOut;
+    const more = sampled ? ' A full check (`--full`) may run that.' : '';
+    return { reason: `It could not be run: ${error.message}.${more}`, sampled };
+  }
+
+  private plan(command: LaunchCommand, series: Series, given: TrialInputs, method: Method): Admitted {
+    const { budget, underWay } = this;
+    const all = countChosen(given);
+    const base = { subgroupSize: this.subgroupSize, workLimit: this.workLimitOf(command), tick: this.tick };
+    if (!series.rate && all >= LEAST_PROBED) {
+      const middle = Math.floor(all / 2);
+      // One that polls may wait for those before it.
+      const chosen = [polls(given) ? 0 : (given.chosen?.[middle] ?? middle)];
+      const trial = new Trial({ ...given, chosen }, { ...base, budget: Infinity });
+      try {
+        method.probe(trial);
+      } finally {
+        budget.charge(trial.spent);
+      }
+      series.rate = rateOf(trial, 1);
+    }
+    const { each = 0, fixed = 0 } = series.rate ?? {};
+    const sharing = method.cores?.(given, each * all);
+    const cores = sharing ?? 1;
+    const overhead = all === 0 ? 0 : LAUNCH_WEIGHT + BYTE_WEIGHT * bytesBound(given);
+    const costOf = (operations: number): number => overhead + operations / cores;
+    const whole = costOf(fixed + each * all);
+    const allowed = cores * (budget.allowance(whole) - costOf(fixed));
+    const count = whole <= budget.left || each === 0 ? all : Math.max(LEAST_SAMPLE, Math.floor(allowed / each));
+    const estimate = fixed + each * Math.min(all, count);
+    // The estimate is from one workgroup or an earlier launch, and this one may do far more.
+    const cap = Math.max(2 * estimate, cores * budget.allowance(Infinity));
+    if (all > 0) budget.expect(series, whole);
+    budget.charge(costOf(estimate));
+    underWay.set(command, estimate / cores);
+
+    const advance = (operations = 0): void => {
+      underWay.set(command, Math.max(0, estimate - operations) / cores);
+      this.tick();
+    };
+    return {
+      inputs: count < all ? sampleOf(given, count) : given,
+      limits: { ...base, budget: cap, tick: advance },
+      estimate,
+      cores: sharing,
+      advance,
+      settle: (work, finished) => {
+        underWay.delete(command);
+        if (all === 0) return budget.charge(-costOf(estimate));
+        budget.charge((work.spent - estimate) / cores);
+        if (finished > 0) series.rate = rateOf(work, finished);
+        budget.expect(series, costOf(series.rate ? series.rate.fixed + series.rate.each * all : work.spent));
+      },
+    };
+  }
+
+  private workLimitOf({ operation }: LaunchCommand): number {
+    const program = loweredProgram(this.catalog, operation.kernel) as Program;
+    const { workLimit } = this.stalled.get(program) ?? this.effort;
+    return workLimit ?? (this.effort.full ? DEFAULT_WORK_LIMIT : QUICK_WORK_LIMIT);
   }
 
   /** Its later launches are listed with the first, whose message has the whole limit. */
-  private stall(program: Program, workLimit: number, { message }: OutOfWork): Omission {
+  private stall(command: LaunchCommand, { message }: OutOfWork): Omission {
+    const program = loweredProgram(this.catalog, command.operation.kernel) as Program;
+    const workLimit = this.workLimitOf(command);
     const sampled = !this.effort.full && this.effort.workLimit === undefined;
     const more = sampled ? 'A full check (`--full`)' : 'A higher `--work-limit`';
     const { omission = { reason: `It could not be run: ${message}. ${more} allows more.`, sampled } } =
       this.stalled.get(program) ?? {};
     this.stalled.set(program, { workLimit: Math.max(workLimit / 10, Math.min(workLimit, LEAST_WORK_LIMIT)), omission });
+    this.hasLeftOut ||= sampled;
     return omission;
   }
+}
 
-  /** All, until the budget is spent; then ever fewer of each kernel's, and always its first. */
-  private takes(program: Program): boolean {
-    const nth = (this.seen.get(program) ?? 0) + 1;
-    this.seen.set(program, nth);
-    const isPowerOfTwo = (nth & (nth - 1)) === 0;
-    return this.effort.full || nth === 1 || this.spent < (isPowerOfTwo ? 1.5 : 1) * QUICK.trace;
-  }
+function polls({ program }: TrialInputs): boolean {
+  return atomicRoles(program).pollingLoops.size > 0;
+}
+
+function rateOf({ spent, copying }: Work, workgroups: number): Series['rate'] {
+  return { each: (spent - copying) / workgroups, fixed: copying };
+}
+
+function sampleOf(inputs: TrialInputs, count: number): TrialInputs {
+  const { chosen, grid } = inputs;
+  const extent: Grid = chosen ? [chosen.length, 1, 1] : grid;
+  const places = polls(inputs) ? Array.from({ length: count }, (_, i) => i) : sampleWorkgroups(extent, count);
+  return { ...inputs, chosen: places.map((place) => chosen?.[place] ?? place), isSample: true };
 }

@@ -10,6 +10,8 @@ export interface TrialInputs extends LaunchSetup {
   readonly nulled?: readonly number[];
   /** The workgroups to run, by index and in order, if not all. */
   readonly chosen?: readonly number[];
+  /** They stand for others that will not be run. */
+  readonly isSample?: boolean;
 }
 
 export interface TrialLimits {
@@ -17,8 +19,15 @@ export interface TrialLimits {
   /** In operations, for one workgroup and for one whole run. */
   readonly workLimit: number;
   readonly budget: number;
-  /** Called between workgroups. */
-  tick(): void;
+  /** Called between workgroups, with the operations of all runs so far. */
+  tick(spent?: number): void;
+}
+
+/** In operations. */
+export interface Work {
+  readonly spent: number;
+  /** The part that went into copying buffers. */
+  readonly copying: number;
 }
 
 /** Copying a byte takes about this many operations' time. */
@@ -43,11 +52,21 @@ export function coordinatesOf(index: number, [x, y]: Grid): Grid {
   return [index % x, Math.floor(index / x) % y, Math.floor(index / x / y)];
 }
 
-export class Trial {
+export function countChosen({ chosen, grid }: TrialInputs): number {
+  return chosen?.length ?? grid[0] * grid[1] * grid[2];
+}
+
+/** Of buffers. */
+export function bytesBound({ bound }: LaunchSetup): number {
+  return [...bound.values()].reduce((sum, bytes) => sum + (bytes instanceof Uint8Array ? bytes.length : 0), 0);
+}
+
+export class Trial implements Work {
   readonly program: Program;
   readonly written: readonly Memory[];
   /** The operations of all its runs. */
   spent = 0;
+  copying = 0;
   /** Set when the first run did not fit the budget; later ones stop at the same place. */
   private workgroups: number | undefined;
 
@@ -61,17 +80,18 @@ export class Trial {
 
   /** Not yet run. */
   start(options: Partial<RunOptions> = {}): LaunchRun {
-    const { chosen } = this.inputs;
+    const { chosen, isSample } = this.inputs;
     const isIdle = chosen?.length === 0 && options.firstWorkgroup === undefined;
     const [bound, copied] = copyRegions(this.program, this.inputs.bound, isIdle ? [] : this.written);
     this.spent += BYTE_WEIGHT * copied;
+    this.copying += BYTE_WEIGHT * copied;
     const { subgroupSize, workLimit } = this.limits;
     const flavour = { ...options.flavour, nulled: this.inputs.nulled };
     const masks = flavour.tracked && this.inputs.unwritten;
     const unwritten = masks?.size ? (copyRegions(this.program, masks, this.written)[0] as typeof masks) : undefined;
     return new LaunchRun(
       { ...this.inputs, bound, unwritten },
-      { subgroupSize, workLimit, chosen, ...options, flavour },
+      { subgroupSize, workLimit, chosen, isSample, ...options, flavour },
     );
   }
 
@@ -81,7 +101,7 @@ export class Trial {
     const run = this.start(options);
     try {
       run.run(({ finished, spent }) => {
-        tick();
+        tick(this.spent + spent);
         return this.workgroups === undefined ? spent < budget : finished < this.workgroups;
       });
       this.workgroups ??= run.finished;

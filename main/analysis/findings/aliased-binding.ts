@@ -5,7 +5,7 @@ import { Lru } from '../../../shared/lru.ts';
 import { objectRef } from '../../trace/objects.ts';
 import type { Binding, Command, Launch } from '../../trace/operations.ts';
 import { overlappingPairs, type SlotPair } from '../../trace/overlap.ts';
-import { describeBytes } from './fields.ts';
+import { describeBytes } from '../buffers/fields.ts';
 import { declarationLine, slotName } from './kernels.ts';
 import type { Example } from './ledger.ts';
 import { bypassedValidation, type CheckContext, type FindingSource } from './source.ts';

@@ -4,7 +4,7 @@ import { ranOnItsApi } from '../../../shared/drivers.ts';
 import type { CheckReport, Finding } from '../../../shared/findings.ts';
 import { plural } from '../../../shared/format.ts';
 import type { Layouts } from '../../../shared/layout.ts';
-import { commandsOf, countCommands } from '../../trace/commands.ts';
+import { commandsOf } from '../../trace/commands.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { changesBetween, NO_CHANGES } from '../changes.ts';
@@ -14,6 +14,7 @@ import { coverageOf } from '../run-coverage.ts';
 import { Screening, type ScreenOffer } from '../screen/screening.ts';
 import { writtenBuffers } from '../../trace/uses.ts';
 import { AliasedBindings } from './aliased-binding.ts';
+import type { Crew } from './crew/piece.ts';
 import { KernelFaults } from './kernel-faults.ts';
 import { CompiledKernels } from './kernels.ts';
 import { LayoutMismatches } from './layout-mismatch.ts';
@@ -41,14 +42,20 @@ export interface CheckSettings extends Effort {
   readonly suppressions: readonly Suppression[];
 }
 
-type Gathered = Omit<CheckReport, 'suppressionsFile'>;
+export type Gathered = Omit<CheckReport, 'suppressionsFile'>;
+
+/** What can share the work. */
+export interface Helpers {
+  readonly offer?: ScreenOffer;
+  readonly crew?: Crew;
+}
 
 async function checkRun(
   catalog: Catalog,
   apiFindings: ApiFindings,
   { run: id, layouts, suppressions, ...effort }: CheckSettings,
   job: Progress,
-  offer: ScreenOffer | undefined,
+  { offer, crew }: Helpers,
 ): Promise<Gathered> {
   const { trace, api } = catalog;
   const ledger = new Ledger(catalog, suppressions);
@@ -63,8 +70,11 @@ async function checkRun(
   if (unsubmitted > 0)
     ledger.remark(`Encoded and never submitted, so not checked: ${plural(unsubmitted, 'launch', 'launches')}.`);
 
-  const total = Math.max(1, countCommands(trace, id));
-  const pace = new Pace(job);
+  let told = 0;
+  const pace = new Pace(job, () => {
+    if (told < ledger.news) job.found?.(ledger.report().findings);
+    told = ledger.news;
+  });
   const kernels = new CompiledKernels(catalog);
   const screening = new Screening(catalog, id, offer, () => pace.tick());
   const context: CheckContext = {
@@ -75,6 +85,7 @@ async function checkRun(
     layouts,
     effort,
     screening,
+    crew,
     ledger,
     explained: new Set(),
     pace,
@@ -83,7 +94,7 @@ async function checkRun(
   let uncheckedRenderPasses = 0;
 
   for (const command of commandsOf(trace, id)) {
-    await pace.step(`Checking ${id === RECORDING ? 'the recording' : `run ${id}`}`, command.position / total);
+    await pace.step(`Checking ${id === RECORDING ? 'the recording' : `run ${id}`}`);
     const uses = catalog.uses(command.operation);
     if (command.operation.kind === 'render' && writtenBuffers(uses).length > 0) uncheckedRenderPasses++;
     for (const source of sources) {
@@ -95,6 +106,7 @@ async function checkRun(
   const report = {
     ...ledger.report(),
     ...coverageOf(trace, id),
+    full: effort.full,
     uncheckedRenderPasses,
     screen: screening.use(),
     ...NO_CHANGES,
@@ -108,11 +120,17 @@ export async function gatherFindings(
   apiFindings: ApiFindings,
   settings: CheckSettings,
   job: Progress,
-  offer?: ScreenOffer,
+  helpers: Helpers = {},
 ): Promise<Gathered> {
-  const report = await checkRun(catalog, apiFindings, settings, job, offer);
+  const report = await checkRun(catalog, apiFindings, settings, job, helpers);
   if (settings.run === RECORDING) return report;
-  const recorded = await checkRun(catalog, apiFindings, { ...settings, run: RECORDING }, job, offer);
+  const recorded = await checkRun(
+    catalog,
+    apiFindings,
+    { ...settings, run: RECORDING },
+    { ...job, found: undefined },
+    helpers,
+  );
   // One that a suppression hides in this run alone is not gone.
   const changes = changesBetween<Finding>(recorded.findings, [...report.findings, ...report.suppressed], report, {
     identityOf: ({ kind, severity, kernel, variable, scope }) => [kind, severity, kernel, variable, scope.message],

@@ -2,96 +2,166 @@
 import type { LaunchCommand } from '../../trace/commands.ts';
 import type { Command } from '../../trace/operations.ts';
 import type { Program } from '../../ir/lowered/program.ts';
-import { undefinedMemories } from '../../simulator/leftovers.ts';
+import type { LaunchSetup } from '../../simulator/launch-run.ts';
 import { kernelName } from '../../trace/describe.ts';
 import { lastPositions, LaunchInputs } from '../execution/launch-inputs.ts';
-import { findRaces } from '../execution/race-detector.ts';
-import { CUT_SHORT, Sampler, type Omission } from '../execution/sampling.ts';
-import type { Trial } from '../execution/trial.ts';
-import type { Screened } from '../screen/screen.ts';
-import { placeOf } from '../screen/screening.ts';
-import { screenedSuspects } from '../screen/suspects.ts';
-import { reportDivergentBarriers } from './kernel/divergent-barrier.ts';
-import { Examined } from './kernel/examined.ts';
-import { reportNanOrigins } from './kernel/nan-origin.ts';
-import { reportOutOfBounds } from './kernel/out-of-bounds.ts';
-import { reportRaces } from './kernel/races.ts';
+import { cutShort, Sampler, type Admitted, type Omission } from '../execution/sampling.ts';
+import { bytesBound, Trial, type TrialInputs } from '../execution/trial.ts';
+import { placeOf, type Route } from '../screen/screening.ts';
+import { screenedSuspects } from './screened-suspects.ts';
+import { Backlog, type Step } from './backlog.ts';
+import { storesOf } from './crew/footprint.ts';
+import { Foreman, type Needs, type Outcome } from './crew/foreman.ts';
+import { examine } from './kernel/examine.ts';
+import type { Examined } from './kernel/examined.ts';
 import { reportRedundantAccesses } from './kernel/redundant-access.ts';
 import { reportSkippedGrid } from './kernel/skipped-grid.ts';
-import { raceFreeSubgroupSize, reportSubgroupSize } from './kernel/subgroup-size.ts';
-import { reportUninitializedReads } from './kernel/uninitialized-read.ts';
-import { UnwrittenOutputs } from './kernel/unwritten-output.ts';
+import { UnwrittenOutputs, type Stores } from './kernel/unwritten-output.ts';
+import type { Occurrence } from './ledger.ts';
 import { MissingOrder } from './missing-order.ts';
 import type { CheckContext, FindingSource } from './source.ts';
+
+/** A launch that has been started. */
+interface Started extends Step {
+  /** What it left, if later launches start from that. */
+  readonly result?: LaunchSetup;
+}
+
+/** How a launch ended: run to its end, or with the reason why not. */
+type Ending = { readonly whole: Examined; readonly simulated: number; readonly stores?: Stores } | Omission;
 
 export class KernelFaults implements FindingSource {
   private readonly inputs: LaunchInputs;
   private readonly sampler: Sampler;
   private readonly unwritten: UnwrittenOutputs;
   private readonly lastUse: ReadonlyMap<number, number>;
+  private readonly foreman: Foreman | undefined;
+  private readonly backlog: Backlog;
   private order: MissingOrder | undefined;
   /** Launches to go until the next look at a kernel's loops, and then until the one after. Its first may be too short to tell. */
   private readonly loopChecks = new WeakMap<Program, { wait: number; interval: number }>();
 
   constructor(private readonly context: CheckContext) {
-    const { catalog, run, ledger, effort, pace } = context;
+    const { catalog, run, ledger, effort, pace, crew } = context;
     const lastUse = (this.lastUse = lastPositions(catalog, run.id));
     this.inputs = new LaunchInputs(catalog, run.id, lastUse);
     this.sampler = new Sampler(catalog, this.inputs, effort, () => pace.tick());
     this.unwritten = new UnwrittenOutputs(catalog, ledger, lastUse);
+    this.foreman = crew && new Foreman(crew);
+    this.backlog = new Backlog(crew?.size ?? 1);
+    pace.follow(() => this.sampler.fraction);
   }
 
   async visit(command: Command): Promise<void> {
     const { context, lastUse } = this;
-    const { catalog, ledger, screening } = context;
-    const order = (this.order ??= new MissingOrder(context, lastUse, await screenedSuspects(context, lastUse)));
-    let whole = null as Examined | null;
-    let screened: Screened | undefined;
-    if (command.launch !== null) {
-      const launch = command as LaunchCommand;
-      const needs = { isUnordered: order.suspects.has(launch.position), stores: this.unwritten.follows(launch) };
-      const route = await screening.route(launch, this.inputs, needs);
-      screened = route.screened;
-      const examine = (trial: Trial): Omission | undefined => {
-        const examined = this.examine(launch, trial);
-        order.observe(launch, trial);
-        if (examined.run.isDone) whole = examined;
-        return whole ? undefined : CUT_SHORT;
-      };
-      const omission = this.sampler.attempt(launch, examine, route.inputs);
-      const kernel = kernelName(catalog, launch.operation.kernel);
-      if (omission) ledger.skip(launch.launch, kernel, omission);
-      else if (whole) ledger.cover(launch.launch, kernel, placeOf(route, whole.run));
-    }
-    if (command.status !== 'ran') return;
-    this.inputs.pass(command, screened?.result ?? whole?.run.setup);
-    this.unwritten.pass(command, whole, screened?.stores);
-    order.pass(command);
+    this.order ??= new MissingOrder(context, lastUse, await screenedSuspects(context, lastUse));
+    const started: Started =
+      command.launch === null
+        ? { bytes: 0, isAway: false, finish: () => this.pass(command) }
+        : await this.start(command as LaunchCommand, this.order);
+    if (command.status === 'ran') this.inputs.pass(command, started.result);
+    await this.backlog.add(started);
   }
 
-  private examine(command: LaunchCommand, trial: Trial): Examined {
-    const run = trial.run({ flavour: { screens: true, tracked: undefinedMemories(trial.inputs) } });
-    const examined = new Examined(this.context, command, trial, run);
-    const races = findRaces(trial, run);
-    const hasRace = races.some(({ isSameValue }) => !isSameValue);
-    const raceFreeSize = hasRace ? raceFreeSubgroupSize(examined) : undefined;
-    reportRaces(examined, races, raceFreeSize);
-    reportDivergentBarriers(examined);
-    reportUninitializedReads(examined, races);
+  finish(): Promise<void> {
+    return this.backlog.drain();
+  }
+
+  private async start(launch: LaunchCommand, order: MissingOrder): Promise<Started> {
+    const { context, foreman } = this;
+    const isUnordered = order.suspects.has(launch.position);
+    const stores = this.unwritten.follows(launch);
+    const route = await context.screening.route(launch, this.inputs, { isUnordered, stores });
+    const needsOf = (inputs: TrialInputs): Needs =>
+      route.screened ? { stores: false, result: false } : { stores, result: this.inputs.needsResultOf(inputs) };
+    const admitted = this.sampler.admit(launch, {
+      given: route.inputs,
+      probe: (trial) => examine({ ...context, ledger: { add: () => {} } }, launch, trial),
+      cores: (inputs, work) => (foreman && !isUnordered ? foreman.coresFor(inputs, work, needsOf(inputs)) : undefined),
+    });
+    if ('reason' in admitted) return { bytes: 0, isAway: false, finish: () => this.end(launch, route, admitted) };
+
+    const bytes = bytesBound(admitted.inputs);
+    if (!foreman || admitted.cores === undefined) {
+      // The order is told of one launch at a time, and a texture changes in place.
+      const usesTextures = admitted.inputs.program.memories.some(({ space }) => space === 'texture');
+      if (isUnordered || usesTextures) await this.backlog.drain();
+      return { bytes, isAway: false, ...this.runHere(launch, route, admitted, order) };
+    }
+    const needs = needsOf(admitted.inputs);
+    const { outcome } = await foreman.start(launch, admitted, needs);
+    const { result, isDone } = needs.result ? await outcome : {};
+    return {
+      bytes,
+      isAway: true,
+      result: route.screened?.result ?? (isDone && !admitted.inputs.isSample ? result : undefined),
+      finish: async () => this.end(launch, route, this.takeOver(launch, admitted, await outcome)),
+    };
+  }
+
+  private runHere(
+    launch: LaunchCommand,
+    route: Route,
+    admitted: Admitted,
+    order: MissingOrder,
+  ): Pick<Started, 'result' | 'finish'> {
+    const found: Occurrence[] = [];
+    let examined: Examined | undefined;
+    const omission = this.sampler.run(launch, admitted, (trial) => {
+      examined = this.examineHere(launch, trial, (occurrence) => found.push(occurrence));
+      order.observe(launch, trial);
+      return examined.run;
+    });
+    const whole = examined as Examined;
+    return {
+      result: route.screened?.result ?? (omission ? undefined : whole.run.setup),
+      finish: () => {
+        for (const occurrence of found) this.context.ledger.add(occurrence);
+        this.end(launch, route, omission ?? { whole, simulated: whole.run.finished });
+      },
+    };
+  }
+
+  private examineHere(launch: LaunchCommand, trial: Trial, add: (occurrence: Occurrence) => void): Examined {
+    const examined = examine({ ...this.context, ledger: { add } }, launch, trial);
     reportSkippedGrid(examined);
-    reportOutOfBounds(examined);
-    reportNanOrigins(examined);
-    // A race makes the result change with any schedule, unless the size is what causes the race.
-    if (!hasRace || raceFreeSize) reportSubgroupSize(examined);
-    this.checkLoops(examined);
+    const due = this.loopChecks.get(examined.program) ?? { wait: 0, interval: 1 };
+    this.loopChecks.set(examined.program, due);
+    if (--due.wait <= 0) {
+      due.wait = reportRedundantAccesses(examined) ? Infinity : due.interval;
+      due.interval *= 2;
+    }
     return examined;
   }
 
-  private checkLoops(examined: Examined): void {
-    const due = this.loopChecks.get(examined.program) ?? { wait: 0, interval: 1 };
-    this.loopChecks.set(examined.program, due);
-    if (--due.wait > 0) return;
-    due.wait = reportRedundantAccesses(examined) ? Infinity : due.interval;
-    due.interval *= 2;
+  private takeOver(launch: LaunchCommand, admitted: Admitted, outcome: Outcome): Ending {
+    const { catalog, ledger } = this.context;
+    const { occurrences, finished, footprints } = outcome;
+    admitted.settle(outcome, outcome.fault ? 0 : finished);
+    const kernel = catalog.kernel(launch.operation.kernel);
+    for (const { example, ...occurrence } of occurrences) ledger.add({ ...occurrence, kernel, example: () => example });
+    if (outcome.fault) return this.sampler.explain(launch, outcome.fault);
+    const idle = new Trial({ ...admitted.inputs, chosen: [] }, { ...admitted.limits, tick: () => {} });
+    const whole = this.examineHere(launch, idle, (occurrence) => ledger.add(occurrence));
+    if (!outcome.isDone || admitted.inputs.isSample) return cutShort({ workgroups: whole.run.workgroups, finished });
+    return { whole, simulated: finished, stores: storesOf(footprints, whole.run) };
+  }
+
+  private end(launch: LaunchCommand, route: Route, ending: Ending): void {
+    const { catalog, ledger } = this.context;
+    const kernel = kernelName(catalog, launch.operation.kernel);
+    if ('reason' in ending) {
+      ledger.skip(launch.launch, kernel, ending);
+      return this.pass(launch);
+    }
+    const run = { workgroups: ending.whole.run.workgroups, finished: ending.simulated };
+    ledger.cover(launch.launch, kernel, placeOf(route, run));
+    this.pass(launch, ending.whole, route.screened?.stores ?? ending.stores);
+  }
+
+  private pass(command: Command, whole: Examined | null = null, stores?: Stores): void {
+    if (command.status !== 'ran') return;
+    this.unwritten.pass(command, whole, stores);
+    this.order?.pass(command);
   }
 }

@@ -11,7 +11,7 @@ import { declarationAt } from '../../trace/catalog.ts';
 import { kernelName } from '../../trace/describe.ts';
 import type { UploadCommand } from '../../trace/overwritten-uploads.ts';
 import { writtenBuffers } from '../../trace/uses.ts';
-import { fieldAt } from './fields.ts';
+import { fieldAt } from '../buffers/fields.ts';
 import { CompiledKernel } from './kernels.ts';
 import type { BoundSlot, Mismatch } from './layout/bound-slot.ts';
 import { countElements, type LaunchShape } from './layout/element-counts.ts';

@@ -59,6 +59,8 @@ function byImportance(a: Finding, b: Finding): number {
 }
 
 export class Ledger {
+  /** Goes up with each finding that is new, or worse than it was. */
+  news = 0;
   private readonly entries = new Map<string, Entry>();
   private readonly skipped = new Map<string, Unchecked>();
   private readonly checked = new Map<string, Checked & { readonly launches: number[] }>();
@@ -91,6 +93,7 @@ export class Ledger {
       const finding = { ...subject, severity, message, launch, ...shown };
       const lines = entry && entry.code === code ? entry.lines : new Map<number, FindingLocation>();
       const { count = 0, unordered = [], scope = { ...names, message: gist } } = entry ?? {};
+      this.news++;
       this.entries.set(key, (entry = { finding, suppression, code, lines, count, scope, unordered }));
     }
     if (entry.scope.buffer !== names.buffer) entry.scope = { ...entry.scope, buffer: null };
@@ -102,10 +105,11 @@ export class Ledger {
     for (const location of locations) if (!entry.lines.has(location.line)) entry.lines.set(location.line, location);
   }
 
-  skip(launch: number, kernel: string, { reason, sampled }: Omission): void {
+  skip(launch: number, kernel: string, { reason, sampled, workgroups = 0, simulated = 0 }: Omission): void {
     const key = JSON.stringify([kernel, reason]);
-    const known = this.skipped.get(key) ?? { launch, count: 0, kernel, reason, sampled };
-    this.skipped.set(key, { ...known, count: known.count + 1 });
+    const known = this.skipped.get(key) ?? { launch, count: 0, kernel, reason, sampled, workgroups: 0, simulated: 0 };
+    const sums = { workgroups: known.workgroups + workgroups, simulated: known.simulated + simulated };
+    this.skipped.set(key, { ...known, ...sums, count: known.count + 1 });
   }
 
   /** The launch was checked to its end. */

@@ -17,7 +17,7 @@ import { describeCommand } from '../../trace/describe.ts';
 import { isHostUpload, overwriteOf, overwritesIn, OverwrittenUploads } from '../../trace/overwritten-uploads.ts';
 import type { Missed, Overwrite, Piles, UploadCommand } from '../../trace/overwritten-uploads.ts';
 import { INDIRECT_BYTES } from '../../trace/uses.ts';
-import { fieldAt, formatValue, type Field } from './fields.ts';
+import { fieldAt, formatValue, type Field } from '../buffers/fields.ts';
 import { declarationLine } from './kernels.ts';
 import type { Example } from './ledger.ts';
 import type { CheckContext, FindingSource } from './source.ts';

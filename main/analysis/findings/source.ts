@@ -9,6 +9,7 @@ import type { MemoryAccess, Stage } from '../../trace/synchronization.ts';
 import type { Effort } from '../execution/sampling.ts';
 import type { Pace } from '../pace.ts';
 import type { Screening } from '../screen/screening.ts';
+import type { Crew } from './crew/piece.ts';
 import type { CompiledKernels } from './kernels.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -20,6 +21,7 @@ export interface CheckContext {
   readonly layouts: Layouts;
   readonly effort: Effort;
   readonly screening: Screening;
+  readonly crew: Crew | undefined;
   /** Takes the findings, and the launches that could not be checked. */
   readonly ledger: Ledger;
   /** The calls of refused commands that a finding accounts for, which are therefore not validation errors. */

@@ -1,8 +1,6 @@
 /** Decides for each launch whether a GPU screens it, and what the simulator then has to run. */
 import type { Checked, ScreenUse } from '../../../shared/checked.ts';
 import { ShaderError } from '../../ir/error.ts';
-import { atomicRoles } from '../../ir/lowered/atomic-roles.ts';
-import type { Program } from '../../ir/lowered/program.ts';
 import { loweredProgram } from '../../replay/lowered-programs.ts';
 import { KernelFault, type LaunchRun } from '../../simulator/launch-run.ts';
 import { undefinedMemories } from '../../simulator/leftovers.ts';
@@ -10,9 +8,9 @@ import { subgroupSizeFor } from '../../simulator/subgroup-size.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import type { LaunchCommand } from '../../trace/commands.ts';
 import { getRun } from '../../trace/runs.ts';
-import { usesAtomicOrder } from '../compare/atomic-order.ts';
+import { dependsOnOthers } from '../compare/atomic-order.ts';
 import type { LaunchInputs } from '../execution/launch-inputs.ts';
-import { LAUNCH_WEIGHT } from '../execution/sampling.ts';
+import { LAUNCH_WEIGHT } from '../execution/budget.ts';
 import { Trial, type TrialInputs } from '../execution/trial.ts';
 import type { ScreenDevice } from './device.ts';
 import { Screen, type Screened, type Wanted } from './screen.ts';
@@ -35,15 +33,9 @@ export interface Route {
   readonly reason?: string;
 }
 
-/** Whether a workgroup may do something else when others do not run, or run in another order. */
-export function dependsOnOthers(program: Program): boolean {
-  const shares = program.sites.some(({ isAtomic, memory }) => isAtomic && memory?.space === 'storage');
-  return shares && (usesAtomicOrder(program.kernel) || atomicRoles(program).deliberate.size > 0);
-}
-
 export function placeOf(
   { screened, reason }: Route,
-  { workgroups, finished }: LaunchRun,
+  { workgroups, finished }: Pick<LaunchRun, 'workgroups' | 'finished'>,
 ): Pick<Checked, 'where' | 'reason' | 'workgroups' | 'simulated'> {
   return { where: screened ? 'gpu' : 'cpu', reason: reason ?? null, workgroups, simulated: finished };
 }

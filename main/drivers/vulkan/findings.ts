@@ -12,7 +12,9 @@ function containsAccesses(catalog: Catalog, kernel: number): boolean {
   const { stage = {}, ...info } = pipeline?.descriptor ?? {};
   const [own] = [stage, info].flatMap((each) => inChain<Robustness>(each, 'VkPipelineRobustnessCreateInfo') ?? []);
   return [own?.storageBuffers, own?.uniformBuffers].every((behavior = 'DEVICE_DEFAULT') =>
-    behavior.endsWith('DEVICE_DEFAULT') ? device?.features.includes('robustBufferAccess') : !behavior.endsWith('DISABLED'),
+    behavior.endsWith('DEVICE_DEFAULT')
+      ? device?.features.includes('robustBufferAccess')
+      : !behavior.endsWith('DISABLED'),
   );
 }
 

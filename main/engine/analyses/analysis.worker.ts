@@ -3,16 +3,24 @@ import type { ScreenMode } from '../../../shared/checked.ts';
 import { judgeBarriers, type BarrierSettings } from '../../analysis/barriers/barriers.ts';
 import { gatherFindings, type CheckSettings } from '../../analysis/findings/gather.ts';
 import { countKernels } from '../../analysis/profile/count-kernels.ts';
-import { screenOffer } from '../check/screen.ts';
+import { crewFor } from './crew.ts';
+import { keptOrNew, type Keeping } from './kept.ts';
+import { screenOffer } from './screen.ts';
 import { findingsFor } from '../drivers.ts';
 import type { TraceFile } from '../kernel-process/messages.ts';
 import { serveTasks, type Tasks } from '../kernel-process/serve-tasks.ts';
 
+type CheckTask = TraceFile & CheckSettings & { readonly screen: ScreenMode; readonly keeping: Keeping };
+
 const TASKS = {
-  check: async (session, { screen, ...request }: TraceFile & CheckSettings & { readonly screen: ScreenMode }) => {
+  check: async (session, { screen, ...request }: CheckTask) => {
     const catalog = session.open(request);
     const offer = screenOffer(screen, (message) => session.announce(message));
-    return gatherFindings(catalog, await findingsFor(catalog.api.name), request, session.job, offer);
+    const crew = crewFor(request, () => session.tick());
+    const apiFindings = await findingsFor(catalog.api.name);
+    return keptOrNew(catalog.trace, request, () =>
+      gatherFindings(catalog, apiFindings, request, session.job, { offer, crew }),
+    );
   },
   barriers: (session, request: TraceFile & BarrierSettings) =>
     judgeBarriers(session.open(request), request, session.job),

@@ -1,4 +1,5 @@
 /** What the engine asks of the process that runs kernels, and what it hears back. */
+import type { Finding } from '../../../shared/findings.ts';
 
 export interface TraceFile {
   /** As the user knows it, and the file to open. */
@@ -19,6 +20,7 @@ export interface Status {
 
 export type FromWorker =
   | ({ readonly type: 'status' } & Status)
+  | { readonly type: 'found'; readonly findings: readonly Finding[] }
   /** Everything has compiled, and commands are about to run. */
   | { readonly type: 'started'; readonly timeoutSeconds: number }
   | { readonly type: 'done'; readonly result: unknown }

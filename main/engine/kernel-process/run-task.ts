@@ -85,7 +85,8 @@ async function runTask(
       if (message.ticks !== status?.ticks) timer?.refresh();
       status = message;
       job.progress(message.message, message.fraction);
-    } else if (message.type === 'started') {
+    } else if (message.type === 'found') job.found?.(message.findings);
+    else if (message.type === 'started') {
       hasStarted = true;
       watch(message.timeoutSeconds);
     } else outcome = message.type === 'done' ? message : { error: fail(message.message) };

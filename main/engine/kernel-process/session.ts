@@ -41,6 +41,7 @@ export class Session {
       [this.message, this.fraction] = [message, fraction];
       this.tick();
     },
+    found: (findings) => this.send({ type: 'found', findings }),
   };
 
   constructor(private readonly send: (message: FromWorker) => void) {

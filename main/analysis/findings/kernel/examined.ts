@@ -17,9 +17,9 @@ import { getRun, RECORDING } from '../../../trace/runs.ts';
 import { placeAt } from '../../compare/values.ts';
 import type { Race } from '../../execution/race-detector.ts';
 import { coordinatesOf, type Trial } from '../../execution/trial.ts';
-import { fieldAt } from '../fields.ts';
-import type { Example, Occurrence } from '../ledger.ts';
-import type { CheckContext } from '../source.ts';
+import { fieldAt } from '../../buffers/fields.ts';
+import type { Example, Ledger, Occurrence } from '../ledger.ts';
+import type { ApiFindings } from '../source.ts';
 
 const LONGEST_QUOTE = 60;
 
@@ -55,13 +55,19 @@ export interface KernelOccurrence extends Pick<Occurrence, 'kind' | 'severity' |
   example(): Example;
 }
 
+export interface Examiner {
+  readonly catalog: Catalog;
+  readonly apiFindings: ApiFindings;
+  readonly ledger: Pick<Ledger, 'add'>;
+}
+
 export class Examined {
   readonly program: Program;
   private readonly catalog: Catalog;
 
   /** `run` is the trial's first, which screens and tracks. */
   constructor(
-    private readonly context: Pick<CheckContext, 'catalog' | 'ledger' | 'apiFindings'>,
+    private readonly context: Examiner,
     readonly command: LaunchCommand,
     readonly trial: Trial,
     readonly run: LaunchRun,

@@ -23,8 +23,7 @@ function strideHint({ trial }: Examined, { site: { memory }, highest }: Stray): 
 }
 
 function effectOf(stray: Stray, matters: boolean, isContained: boolean, name: string): string {
-  if (!isContained)
-    return `${name} leaves that undefined: it may touch other memory, or lose the device.`;
+  if (!isContained) return `${name} leaves that undefined: it may touch other memory, or lose the device.`;
   if (matters) {
     return isRead(stray)
       ? 'The output depends on the value, which is zero on some drivers and another element on others.'
@@ -38,7 +37,7 @@ function effectOf(stray: Stray, matters: boolean, isContained: boolean, name: st
 function describe(examined: Examined, stray: Stray, matters: boolean, isContained: boolean): string {
   const { site, index, limit, highest } = stray;
   const [unit, item] = isTexel(stray) ? ['coordinate', 'texel'] : ['index', 'element'];
-  const reach = highest > index && index >= 0 ? `, and other accesses go up to ${formatCount(highest)}` : '';
+  const reach = highest > index && index >= 0 ? `, and other accesses reach ${formatCount(highest)}` : '';
   const isBelowZero = (index | 0) < 0;
   const where =
     stray.where ??

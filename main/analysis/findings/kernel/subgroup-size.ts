@@ -24,7 +24,7 @@ function subgroupSpans({ program: { kernel } }: Examined): Span[] {
 
 /** The usual size first. */
 function otherSizes({ program, run }: Examined): number[] {
-  if (!program.usesSubgroups || program.kernel.subgroupSize !== null || !run.isDone) return [];
+  if (!program.usesSubgroups || program.kernel.subgroupSize !== null || !run.hasEnded) return [];
   const isUsual = (size: number): number => Number(size === USUAL_SUBGROUP_SIZE);
   return SUBGROUP_SIZES.filter((size) => size !== run.subgroupSize).sort((a, b) => isUsual(b) - isUsual(a));
 }

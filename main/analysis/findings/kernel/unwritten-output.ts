@@ -10,13 +10,15 @@ import type { Command, Copy } from '../../../trace/operations.ts';
 import type { Memory } from '../../../ir/lowered/program.ts';
 import type { Catalog } from '../../../trace/catalog.ts';
 import { placeAt } from '../../compare/values.ts';
-import type { Screened } from '../../screen/screen.ts';
 import { writtenBuffers } from '../../../trace/uses.ts';
 import type { Ledger, Occurrence } from '../ledger.ts';
 import { pathIn, type Examined } from './examined.ts';
 
 /** What is known of a word. Padding, counters and whatever an unchecked launch may have written are `ACCOUNTED`. */
 const [UNWRITTEN, BY_LAUNCH, ACCOUNTED] = [0, 1, 2];
+
+/** By memory id, whether a launch wrote the cell with this number. */
+export type Stores = ReadonlyMap<number, (cell: number) => boolean>;
 
 interface Coverage {
   /** Written by something other than a launch that was followed. */
@@ -43,8 +45,8 @@ export class UnwrittenOutputs {
     private readonly lastUse: ReadonlyMap<number, number>,
   ) {}
 
-  /** Takes every command that ran. `examined` is a launch that was run to its end, here or by a screen that gave `stores`. */
-  pass({ operation, position }: Command, examined: Examined | null, stores?: Screened['stores']): void {
+  /** Takes every command that ran. `examined` is a launch that was run to its end, here or by others that gave `stores`. */
+  pass({ operation, position }: Command, examined: Examined | null, stores?: Stores): void {
     if (operation.kind === 'copy') this.copy(operation);
     if (operation.kind === 'readback') {
       const read = this.pending.get(operation.buffer)?.within(operation) ?? [];

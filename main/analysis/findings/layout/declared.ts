@@ -11,7 +11,7 @@ import { listObjects, objectRef } from '../../../trace/objects.ts';
 import type { Binding, Command } from '../../../trace/operations.ts';
 import { instancesOf } from '../../../ir/static/parts.ts';
 import { declarationAt } from '../../../trace/catalog.ts';
-import { describeBytes } from '../fields.ts';
+import { describeBytes } from '../../buffers/fields.ts';
 import { declarationLine } from '../kernels.ts';
 import type { Example } from '../ledger.ts';
 import type { CheckContext, FindingSource } from '../source.ts';

@@ -4,7 +4,7 @@ import { formatScalar, READ_SCALAR } from '../../../../shared/scalars.ts';
 import type { Consumption } from '../../../ir/static/accesses.ts';
 import { covers, instancesOf } from '../../../ir/static/parts.ts';
 import { isInteger, scalarOf } from '../../../ir/types.ts';
-import { fieldAt } from '../fields.ts';
+import { fieldAt } from '../../buffers/fields.ts';
 import type { BoundSlot, Mismatch } from './bound-slot.ts';
 import type { Sample } from './host-data.ts';
 

@@ -6,7 +6,7 @@ import { declarationAt } from '../../../trace/catalog.ts';
 import type { LaunchCommand } from '../../../trace/commands.ts';
 import type { Binding, Command } from '../../../trace/operations.ts';
 import { programTypeOf, type ProgramType } from '../../../trace/program-types.ts';
-import { describeBytes, fieldAt, fieldsIn, type Field } from '../fields.ts';
+import { describeBytes, fieldAt, fieldsIn, type Field } from '../../buffers/fields.ts';
 import { listed } from '../kernel/examined.ts';
 import type { Example } from '../ledger.ts';
 import type { CheckContext, FindingSource } from '../source.ts';

@@ -3,7 +3,7 @@ import { between, endOf, intersect, type Range } from '../../../../shared/ranges
 import { ARRAY_SCALARS, READ_SCALAR, formatScalar } from '../../../../shared/scalars.ts';
 import { packedSize, SCALAR_SIZES, type DataType } from '../../../../shared/data-type.ts';
 import { instancesOf } from '../../../ir/static/parts.ts';
-import { describeBytes, fieldAt, fieldsIn } from '../fields.ts';
+import { describeBytes, fieldAt, fieldsIn } from '../../buffers/fields.ts';
 import type { BoundSlot, Mismatch } from './bound-slot.ts';
 import type { Sample } from './host-data.ts';
 import type { Gap } from './shape.ts';

@@ -4,7 +4,7 @@ import type { LaidField, LayoutPicture } from '../../../../shared/findings.ts';
 import { between, endOf, intersect, type Range } from '../../../../shared/ranges.ts';
 import { ARRAY_SCALARS } from '../../../../shared/scalars.ts';
 import { readBefore } from '../../../trace/sources.ts';
-import { fieldsIn } from '../fields.ts';
+import { fieldsIn } from '../../buffers/fields.ts';
 import type { CheckContext } from '../source.ts';
 import type { Piece } from './host-data.ts';
 

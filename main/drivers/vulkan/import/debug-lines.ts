@@ -49,7 +49,7 @@ function stretchesInFirstFile(module: string): Stretch[] {
 export function withoutSignature(name: string): string {
   let bare = name.replaceAll('(anonymous namespace)::', '');
   if (!bare.includes('(') || bare.includes('operator')) return bare;
-  for (let last = ''; last !== bare; ) [last, bare] = [bare, bare.replace(/<[^<>]*>/g, '')];
+  for (let last = ''; last !== bare;) [last, bare] = [bare, bare.replace(/<[^<>]*>/g, '')];
   return bare.replace(/\(.*/, '').replace(/.* /, '');
 }
 

@@ -32,7 +32,7 @@ export async function withScreen<Report extends { readonly remarks: readonly str
   };
   try {
     const environment = async (): Promise<Record<string, string>> => SCREEN?.environment(mode === 'always') ?? {};
-    return await check({ signal: job.signal, progress }, mode, { environment });
+    return await check({ ...job, progress }, mode, { environment });
   } catch (error) {
     if (mode === 'always' || !wasOpened || !(error instanceof CannotRun)) throw error;
     const report = await check(job, 'never');

@@ -4,12 +4,12 @@ import type { AccessSite, Memory } from '../../ir/lowered/program.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { commandsOf, type LaunchCommand } from '../../trace/commands.ts';
 import { bindingOf } from '../../trace/launch-memory.ts';
+import { dependsOnOthers } from '../compare/atomic-order.ts';
 import { LaunchInputs } from '../execution/launch-inputs.ts';
-import type { CheckContext } from '../findings/source.ts';
+import type { CheckContext } from './source.ts';
 import { findSuspects } from '../ordering/suspects.ts';
 import { declaredParts, type Part } from '../ordering/touches.ts';
-import type { Screened } from './screen.ts';
-import { dependsOnOthers } from './screening.ts';
+import type { Screened } from '../screen/screen.ts';
 
 function narrowed(catalog: Catalog, { operation }: LaunchCommand, reach: Screened['reach'], part: Part): Part[] {
   if (part.touch.isSure) return [part];
