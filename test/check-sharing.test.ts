@@ -19,7 +19,7 @@ describe('a launch that is examined in pieces', () => {
     const { trace } = await recordKernels({
       clean: long('b[g] = x;', { readsBack: true }),
       first_and_last: long(`b[g % ${WORDS - 1}u] = x;`),
-      reads_a_far_write: long(`b[g] = x + select(0u, b[70], g == ${WORDS - 70}u);`),
+      reads_a_far_write: long(`if (g == ${WORDS - 70}u) { x += b[70]; } b[g] = x;`),
       strays_everywhere: long(`b[g + select(0u, ${WORDS}u, i == 9u)] = x;`),
       leaves_a_gap: long('if (w != 200u) { b[g] = x; }', { readsBack: true }),
     });

@@ -1,7 +1,8 @@
 // The cpu backend against Dawn, on the programs of corpus/.
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { ATOMICS, BARRIERS, SIGNATURES } from '../main/languages/wgsl/typing/builtin-signatures.ts';
+import { ATOMICS, SIGNATURES } from '../main/languages/wgsl/typing/builtin-signatures.ts';
+import { WGSL_TERMS } from '../main/ir/terms.ts';
 import { compileKernel } from '../main/languages/wgsl/compile.ts';
 import { BINARY_OPERATORS, UNARY_OPERATORS } from '../main/languages/wgsl/typing/operators.ts';
 import { hasTestTools, isCi, LAVAPIPE } from '../scripts/test-tools.ts';
@@ -31,7 +32,7 @@ describe('the corpus', () => {
     const sampling = readFileSync(new URL('cpu-sampling.test.ts', import.meta.url), 'utf8');
     const called = new Set([sampling, ...cases.map(({ code }) => code)].flatMap((code) => code.match(/\w+(?=\()/g)));
     // The exception takes a multisampled texture, which only a render pass can fill.
-    const builtins = [...Object.keys(SIGNATURES), ...ATOMICS.keys(), ...Object.values(BARRIERS)];
+    const builtins = [...Object.keys(SIGNATURES), ...ATOMICS.keys(), ...Object.values(WGSL_TERMS.barrierFor)];
     expect(builtins.filter((name) => !called.has(name))).toEqual(['textureNumSamples']);
   });
 

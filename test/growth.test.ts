@@ -61,9 +61,10 @@ const WORK = {
       dependencies.add(position, catalog.uses(operation));
   },
   async check(catalog) {
-    expect((await gatherFindings(catalog, { run: 1, layouts: {}, suppressions: [], full: true }, job)).passed).toBe(
-      true,
-    );
+    expect(
+      (await gatherFindings(catalog, { sources: [] }, { run: 1, layouts: {}, suppressions: [], full: true }, job))
+        .passed,
+    ).toBe(true);
   },
   async barriers(catalog) {
     expect((await judgeBarriers(catalog, { run: 1, full: true, subgroupSize: 32 }, job)).conclusive).toBe(true);

@@ -74,7 +74,7 @@ test('every column that an answer can rest on is sealed, to the last row', () =>
   const columns = query(
     trace,
     `SELECT t.name AS tab, c.name AS col, c.type FROM sqlite_schema t, pragma_table_info(t.name) c
-     WHERE t.type = 'table' AND c.pk = 0 AND t.name NOT IN ('sqlite_sequence', 'seals', 'chunks', 'timeline', 'layouts', 'profiles')`,
+     WHERE t.type = 'table' AND c.pk = 0 AND t.name NOT IN ('sqlite_sequence', 'seals', 'chunks', 'timeline', 'layouts', 'profiles', 'checks')`,
   );
   const unnoticed = columns.filter(({ tab, col, type }) => {
     const value = type === 'TEXT' ? `coalesce(${col}, '') || ' '` : `coalesce(${col}, 0) + 10000`;

@@ -4,7 +4,7 @@ import { messageOf } from '../../shared/errors.ts';
 import { getLayouts } from '../trace/layouts.ts';
 import { listProfiles } from '../trace/profiles.ts';
 import { endRun, listRuns, RECORDING } from '../trace/runs.ts';
-import { Trace } from '../trace/trace.ts';
+import { PAGE_BYTES, Trace } from '../trace/trace.ts';
 import type { ImportedApi } from './importer.ts';
 import { claimBeside, discardTrace, isSameFile, keepTrace, openOutput } from './output-file.ts';
 import { keepRecording } from './recording-output.ts';
@@ -33,8 +33,8 @@ function readDraft(file: string): Draft {
     const hasAdditions = [others, listProfiles(trace), Object.keys(getLayouts(trace))].some(({ length }) => length > 0);
     return { startedAt: run?.startedAt, complete: run?.complete, hasAdditions };
   } catch (error) {
-    // The writer had not begun, or its first transaction has just been rolled back.
-    if (statSync(file).size === 0) return {};
+    // The writer had made no table yet, or its first transaction has just been rolled back.
+    if (statSync(file).size <= PAGE_BYTES) return {};
     throw error;
   } finally {
     trace?.close();

@@ -6,6 +6,7 @@ import { migrate, presentAsCurrent } from './migrations.ts';
 import { APPLICATION_ID, SCHEMA, SCHEMA_VERSION } from './schema.ts';
 import { DamagedValue } from './stored-json.ts';
 
+export const PAGE_BYTES = 16_384;
 const HEADER_BYTES = 100;
 const MAGIC = 'SQLite format 3\0';
 /** Another process holds the lock only while it commits a batch. */
@@ -98,7 +99,7 @@ export class Trace {
   static create(path: string): Trace {
     try {
       const db = new Database(resolve(path), { timeout: BUSY_TIMEOUT_MS });
-      db.pragma('page_size = 16384');
+      db.pragma(`page_size = ${PAGE_BYTES}`);
       // So that deleting a run gives its space back.
       db.pragma('auto_vacuum = INCREMENTAL');
       db.transaction(() => {

@@ -25,7 +25,7 @@
     {#if report.screen}<p class="muted">{describeScreen(report.screen)}</p>{/if}
     <ul aria-label="Where launches were checked">
       {#each report.checked as checked, index (index)}
-        {@const [first = 0] = checked.launches}
+        {const first = $derived(checked.launches[0] ?? 0)}
         <li>
           <button class="link" onclick={() => place.showLaunch(first)}>Launch {first} ({checked.kernel})</button>
           {#if checked.launches.length > 1}and {plural(checked.launches.length - 1, 'other')}{/if}

@@ -10,10 +10,9 @@
 
 <ul aria-label="Not checked">
   {#each unchecked as each, index (index)}
-    {@const { launch, count, kernel } = each}
     <li>
-      <button class="link" onclick={() => place.showLaunch(launch)}>Launch {launch} ({kernel})</button>
-      {#if count > 1}and {plural(count - 1, 'other')}{/if}
+      <button class="link" onclick={() => place.showLaunch(each.launch)}>Launch {each.launch} ({each.kernel})</button>
+      {#if each.count > 1}and {plural(each.count - 1, 'other')}{/if}
       <p class="muted">{describeOmission(each).replace(' (`--full`)', '')}</p>
     </li>
   {/each}

@@ -49,7 +49,7 @@ test('opens the H200 example on its profile, in full without a GPU', async ({ la
   const view = page.getByRole('tabpanel', { name: 'Profile' });
   const caveats = view.getByRole('note').first();
   await expect(caveats).toContainText('Both backends ran on the same GPU, NVIDIA H200. Outputs verified');
-  await expect(caveats).toContainText('Kernelscope’s translation of the WGSL. It used fast math.');
+  await expect(caveats).toContainText('Kernelscope’s translation of the kernel. It used fast math.');
   await expect(view).not.toContainText('software');
 
   const { ratios, kernels, backends } = await storedProfile(page, copyExample(home));

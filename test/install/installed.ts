@@ -7,6 +7,8 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect } from '@playwright/test';
 import { READY_LINE } from '../../main/host/ready-line.ts';
+import { LAVAPIPE } from '../../scripts/test-tools.ts';
+import { compileC, compileKernel } from '../vulkan/compile.ts';
 
 export const root = join(import.meta.dirname, '../..');
 
@@ -35,6 +37,14 @@ export function succeed(place: Place, program: string, ...args: string[]): strin
   return stdout;
 }
 
+function expectToRecordVulkan({ cwd, env }: Place, command: string): void {
+  compileKernel(join(root, 'test/vulkan/kernels/add.comp'), cwd);
+  const program = compileC(join(root, 'test/vulkan/replayed.c'), cwd);
+  const place = { cwd, env: { ...env, ...LAVAPIPE } };
+  succeed(place, command, 'record', '-o', 'native.ktrace', '--', program, 'waiting');
+  expect(JSON.parse(succeed(place, command, 'replay', '--json', 'native.ktrace')).matchesRecording).toBe(true);
+}
+
 /** Leaves `race.ktrace` in the place. */
 export function expectToRecordAndCheck(place: Place, command: string): void {
   succeed(place, command, 'record', '-o', 'race.ktrace', '--', 'node', 'barrier-test.mjs');
@@ -42,6 +52,7 @@ export function expectToRecordAndCheck(place: Place, command: string): void {
   expect(status, stderr).toBe(1);
   expect(JSON.parse(stdout).findings).toContainEqual(expect.objectContaining({ kind: 'workgroup-race' }));
   expect(JSON.parse(succeed(place, command, 'replay', '--json', 'race.ktrace')).matchesRecording).toBe(true);
+  expectToRecordVulkan(place, command);
   expect(JSON.parse(succeed(place, command, 'doctor', '--json')).problems).toEqual([]);
 }
 

@@ -1,6 +1,7 @@
 // A layer that makes lavapipe look like a discrete GPU, with two queues and four kinds of memory. A mapping of
 // incoherent memory, or of more than a page of slow memory, is a copy that only flushing and invalidating bring into
 // step.
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <vulkan/vk_layer.h>
@@ -99,7 +100,9 @@ static VkResult AllocateMemory(VkDevice owner, const VkMemoryAllocateInfo *given
   VkMemoryAllocateInfo info = *given;
   info.memoryTypeIndex = 0;
   VkResult result = OF_DEVICE(vkAllocateMemory)(owner, &info, allocator, made);
-  if (given->memoryTypeIndex == 1 || (given->memoryTypeIndex == 3 && info.allocationSize > PAGE))
+  // Slow memory claims to be coherent, so only a program that flushes it anyway can be given a copy.
+  int is_slow = given->memoryTypeIndex == 3 && info.allocationSize > PAGE && !getenv("NEVER_FLUSHES");
+  if (given->memoryTypeIndex == 1 || is_slow)
     copies[copy_count++] = (struct Copy){*made, info.allocationSize, NULL, NULL};
   return result;
 }

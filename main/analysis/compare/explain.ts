@@ -18,7 +18,8 @@ import type { ReadbackDifference } from './readbacks.ts';
 import type { ComparedSide, RunPair } from './run-pair.ts';
 import type { TexelDifference } from './texels.ts';
 
-const UNKNOWN_CAUSE = 'The cause is not known. `kernelscope check` looks for races and indices out of bounds.';
+const UNKNOWN_CAUSE =
+  'The cause is not known. `kernelscope check` looks for races, missing barriers and waits, and indices out of bounds.';
 
 interface Input {
   readonly difference: InputDifference;
@@ -130,7 +131,12 @@ function describeInputs(
   if (names.length > 0)
     return { isWhole: false, text: `Of its inputs, ${[...new Set(names)].join(', ')} could not be compared.` };
   const isRounded = read.some(({ found }) => found?.tolerated);
-  return { isWhole: true, text: `Its inputs ${isRounded ? 'differed, but within the tolerance' : 'were the same'}.` };
+  // What a transfer moved is worked out from the order of commands, and not seen.
+  const proviso = pair.left.catalog.api.impliesBarriers ? '' : ', if every command took effect in its order';
+  return {
+    isWhole: true,
+    text: `Its inputs ${isRounded ? 'differed, but within the tolerance' : 'were the same'}${proviso}.`,
+  };
 }
 
 function causeOf(
@@ -175,7 +181,7 @@ function causeOf(
 
 /** For an unexplained divergence that went away when the run was repeated with its barriers. */
 export function blameBarriers(divergence: Divergence): Divergence {
-  const why = 'Run again in the same way but with the implied barriers, it agrees, so it needs them.';
+  const why = 'Run again in the same way but with the barriers, it agrees, so it needs them.';
   return { ...divergence, cause: 'barriers', explanation: divergence.explanation.replace(UNKNOWN_CAUSE, why) };
 }
 

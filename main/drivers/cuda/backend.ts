@@ -1,4 +1,4 @@
-/** Replays on an NVIDIA GPU through CUDA. The times are those of Kernelscope's translation of the WGSL. */
+/** Replays on an NVIDIA GPU through CUDA. The times are those of Kernelscope's translation of the kernel. */
 import { nameOf } from '../../../shared/format.ts';
 import type { DeviceInfo } from '../../../shared/model.ts';
 import { totalSize } from '../../../shared/ranges.ts';

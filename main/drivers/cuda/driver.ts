@@ -10,7 +10,7 @@ export const cuda: Driver = {
     takesAliasRules: false,
     hasMathModes: true,
     generates: { title: 'CUDA', language: 'CUDA C++', extension: 'cu' },
-    caveat: 'CUDA times are those of Kernelscope’s translation of the WGSL.',
+    caveat: 'CUDA times are those of Kernelscope’s translation of the kernel.',
     create: async (catalog, settings) => new (await import('./backend.ts')).CudaBackend(catalog, settings),
     generatedSource: async (catalog, run, launch) =>
       (await import('./cuda-source.ts')).cudaSourceOf(catalog, run, launch),

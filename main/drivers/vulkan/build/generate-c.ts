@@ -9,7 +9,7 @@ const WAIT = /Wait(ForFences|Semaphores|Idle)$|^vkGet(FenceStatus|EventStatus|Se
 /** Those that become commands or objects in the trace. Binding and updating need no call site. */
 const HAS_SITE = /^vk(Create|AllocateMemory|MapMemory|Queue|Signal|SetEvent|Cmd(?!Bind|Push|Set(?!Event)|Draw|End))/;
 
-const HOOK = /^(BEFORE|INSTEAD|AFTER|FORGETS)\((vk\w+)/gm;
+const HOOK = /\b(BEFORE|INSTEAD|AFTER|FORGETS)\((vk\w+)/g;
 
 class Generator {
   private readonly hooks: ReadonlySet<string>;

@@ -247,10 +247,9 @@ static void copy_scratch(Call *call) {
   if (commands) copy_outputs(call->device, commands, &scratch);
 }
 
-BEFORE(vkCmdCopyBuffer){COPY_BUFFER(args)} BEFORE(vkCmdCopyBuffer2){
-    COPY_BUFFER(args->pCopyBufferInfo)} BEFORE(vkCmdCopyBufferToImage) {
-  COPY_TEXELS(args, srcBuffer, READS) use_scratch(call);
-}
+BEFORE(vkCmdCopyBuffer) { COPY_BUFFER(args); }
+BEFORE(vkCmdCopyBuffer2) { COPY_BUFFER(args->pCopyBufferInfo); }
+BEFORE(vkCmdCopyBufferToImage) { COPY_TEXELS(args, srcBuffer, READS) use_scratch(call); }
 BEFORE(vkCmdCopyBufferToImage2) { COPY_TEXELS(args->pCopyBufferToImageInfo, srcBuffer, READS) use_scratch(call); }
 BEFORE(vkCmdCopyImageToBuffer) { COPY_TEXELS(args, dstBuffer, WRITES) use_scratch(call); }
 BEFORE(vkCmdCopyImageToBuffer2) { COPY_TEXELS(args->pCopyImageToBufferInfo, dstBuffer, WRITES) use_scratch(call); }

@@ -458,7 +458,7 @@ bool resume_call(Call *call);
 void end_call(Call *call);
 void log_call(const Call *call);
 
-// The build finds these at the start of a line, and has the command's entry points call them. BEFORE and AFTER hold the
+// The build finds these in the source, and has the command's entry points call them. BEFORE and AFTER hold the
 // lock, and AFTER runs only on success. INSTEAD replaces the call to the driver, and does not hold it.
 #define HOOK(when, name)                                                                                               \
   void when##_##name(__attribute__((unused)) Call *call, __attribute__((unused)) const name##_args *args)

@@ -5,6 +5,8 @@ import { integerOf, type Chain, type Fields } from './structs.ts';
 
 /** These change what kernels compute or how fast, so replay has them only if the program did. */
 const AS_RECORDED = /^(robust|nullDescriptor$|protectedMemory$)|CaptureReplay$|MultiDevice$/;
+/** Replay has no use for these, and some devices cannot have them and be robust. */
+const UNWANTED = /UpdateAfterBind$/;
 const ROBUSTNESS = { extension: 'VK_EXT_robustness2', struct: 'VkPhysicalDeviceRobustness2FeaturesKHR' };
 const CORE = /^VK_(\w+_)?VERSION_1_[0-3]$/;
 
@@ -60,7 +62,7 @@ export function deviceRequest(
   const names: string[] = [];
   const chosen = (offered: Fields = {}): Fields => {
     const on = Object.keys(offered).filter(
-      (name) => offered[name] === 1 && (!AS_RECORDED.test(name) || recorded.includes(name)),
+      (name) => offered[name] === 1 && !UNWANTED.test(name) && (!AS_RECORDED.test(name) || recorded.includes(name)),
     );
     names.push(...on);
     return Object.fromEntries(on.map((name) => [name, 1]));
