@@ -1,6 +1,7 @@
 /** `npm run bench [SECTION...]`. Every figure that has a target is a ratio of two measurements from this run. */
 import { availableParallelism, cpus } from 'node:os';
 import { describeAdapter } from '../shared/format.ts';
+import { checkOnCores } from './cores.ts';
 import { cudaAgainstVulkan } from './cuda/cuda.ts';
 import { growth } from './growth.ts';
 import { runRecorded } from './harness.ts';
@@ -22,6 +23,7 @@ const SECTIONS: Readonly<Record<string, () => void | Promise<void>>> = {
   scale: longTraces,
   buffer: largeBuffer,
   races: raceChecking,
+  cores: checkOnCores,
   screen: screening,
   network: screeningLibrary,
   cuda: cudaAgainstVulkan,

@@ -67,8 +67,10 @@ test('the timeline merges a crowded lane and loses nothing', async () => {
   const { trace, run } = await record(example('prefix-sum'));
   const { durationNs, barriers } = await run();
   const timeline = (buckets) => engine.call('getTimeline', { trace, run: 1, fromNs: 0, toNs: durationNs, buckets });
-  const counts = ({ queues: _, ...lanes }) =>
-    Object.values(lanes).map((items) => items.reduce((sum, { count }) => sum + count, 0));
+  const counts = (lanes) =>
+    Object.entries(lanes).flatMap(([name, items]) =>
+      name === 'queues' ? [] : items.reduce((sum, { count }) => sum + count, 0),
+    );
   const [whole, merged] = [await timeline(4000), await timeline(3)];
   expect(counts(whole).slice(2)).toEqual([2, 10, barriers]);
   expect(counts(merged)).toEqual(counts(whole));

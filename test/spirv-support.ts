@@ -41,7 +41,7 @@ export const folder = mkdtempSync(join(tmpdir(), 'kernelscope-test-'));
 afterAll(() => rmSync(folder, { recursive: true, force: true }));
 
 export const bytesOf = (array) => new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
-export const words = (count, value = (_i) => 0) => Uint32Array.from({ length: count }, (_, i) => value(i));
+export const words = (count, value: (i) => number = () => 0) => Uint32Array.from({ length: count }, (_, i) => value(i));
 /** Buffers have their addresses this far apart, in the order in which they are given. */
 export const addressOf = (index) => 0x7f00_0000_0000n + 0x1000n * BigInt(index);
 

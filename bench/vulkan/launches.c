@@ -2,6 +2,8 @@
 #include <sys/resource.h>
 #include <time.h>
 
+// GFXReconstruct would follow them.
+#define IGNORED NULL
 #include "helper.h"
 
 #define PARTICLES 9261

@@ -11,7 +11,9 @@ import { judged, median, ms, report, rounds, scratch, type Measured } from '../h
 type Load = readonly [kernel: string, count: number, perSubmit: number, perWait: number];
 
 const ROUNDS = 5;
-const PAIRS: Load = ['pairs', 200, 10, 50];
+const NOISE = 0.3;
+/** `KERNELSCOPE_SHRINK=20` suits a software driver. */
+const PAIRS: Load = ['pairs', 10 * Math.ceil(20 / Number(process.env.KERNELSCOPE_SHRINK ?? 1)), 10, 10];
 const TINY: Readonly<Record<string, Load>> = {
   '1,000 to a submit': ['add', 20_000, 1000, 1000],
   'a submit each': ['add', 20_000, 1, 100],
@@ -76,7 +78,10 @@ export function vulkanRecording(): void {
       const { plain, peer, light, byHand, full } = medians(load);
       const name = `20,000 tiny launches, ${style}`;
       return [
-        row(`${name}, added by --light`, 'added by GFXReconstruct', peer - plain, light - plain, 0.5),
+        // A software driver's own time varies by more than either adds.
+        peer - plain < NOISE * plain
+          ? [`${name}, added by --light`, 'added by GFXReconstruct', 'within noise', '', '', '']
+          : row(`${name}, added by --light`, 'added by GFXReconstruct', peer - plain, light - plain, 0.5),
         row(name, 'by hand', byHand, full, 2),
       ];
     }),

@@ -68,7 +68,7 @@
           <dd><CallSite {site} /></dd>
         {/each}
         {#each locations as location, index (index)}
-          {const { line, text, source } = $derived(location)}
+          {const { line, text } = $derived(location)}
           <dt>
             {#if isInTestFile(location)}
               <button class="link" onclick={() => place.showTestLine(line)}>{describeLine(location)}</button>

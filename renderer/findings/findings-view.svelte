@@ -30,7 +30,7 @@
   // A running check sends its findings anew each time.
   const isChosen = (finding: Finding): boolean =>
     JSON.stringify(finding.scope) === JSON.stringify(place.finding?.scope);
-  const selected = $derived(listed.find((each) => each === place.finding) ?? listed.find(isChosen) ?? matching[0]);
+  const selected = $derived(listed.find((each) => each === place.finding) ?? findings.find(isChosen) ?? matching[0]);
   const suppression = $derived(report?.suppressed.find((finding) => finding === selected));
 </script>
 

@@ -7,6 +7,10 @@
 #include <vulkan/vulkan_core.h>
 
 #define INFO(Type, name, ...) &(Type){.sType = VK_STRUCTURE_TYPE_##name, __VA_ARGS__}
+// For pointers that Vulkan ignores, and a layer must not follow.
+#ifndef IGNORED
+#define IGNORED ((void *)8)
+#endif
 #define OK(call) ((call) == VK_SUCCESS ? (void)0 : (printf("Failed: %s\n", #call), exit(70)))
 #define EXTENSION(name) ((PFN_##name)vkGetDeviceProcAddr(device, #name))
 #define COUNT(array) (sizeof(array) / sizeof *(array))
@@ -257,7 +261,7 @@ static inline VkCommandBuffer begin_as(VkCommandBufferLevel level, VkCommandBuff
       INFO(VkCommandBufferInheritanceInfo, COMMAND_BUFFER_INHERITANCE_INFO);
   OK(vkBeginCommandBuffer(commands,
                           INFO(VkCommandBufferBeginInfo, COMMAND_BUFFER_BEGIN_INFO, .flags = usage,
-                               .pInheritanceInfo = level == VK_COMMAND_BUFFER_LEVEL_PRIMARY ? (void *)8 : inherited)));
+                               .pInheritanceInfo = level == VK_COMMAND_BUFFER_LEVEL_PRIMARY ? IGNORED : inherited)));
   return commands;
 }
 

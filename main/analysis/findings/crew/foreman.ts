@@ -121,7 +121,10 @@ export class Foreman {
     );
 
     const finish = async (): Promise<Outcome> => {
-      const reports = await Promise.all(pieces.map((piece) => run(piece, Math.min(1, UNEVENNESS / count))));
+      // The last goes first: it is the likeliest to have a fault, and then takes the longest.
+      const share = Math.min(1, UNEVENNESS / count);
+      const last = run(pieces.at(-1) ?? [], share);
+      const reports = await Promise.all([...pieces.slice(0, -1).map((piece) => run(piece, share)), last]);
       const meets = reports.some(({ fault }) => fault) ? [] : contested(reports.map(({ footprint }) => footprint));
       // Those that meet in memory may race, which shows only when they run as one.
       const together = pieces.filter((_, i) => meets[i]).flat();

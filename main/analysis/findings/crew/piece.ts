@@ -27,7 +27,8 @@ export interface Piece {
 }
 
 export interface PieceReport extends Work {
-  readonly occurrences: readonly (Omit<Occurrence, 'kernel' | 'example'> & { readonly example: Example })[];
+  /** Without their kernel, whose code is long. */
+  readonly occurrences: readonly (Omit<Occurrence, 'example'> & { readonly example: Example })[];
   /** How many workgroups ran, and whether that is all of them. */
   readonly finished: number;
   readonly isDone: boolean;
@@ -63,8 +64,8 @@ function trialOf({ catalog }: Pick<Examiner, 'catalog'>, piece: Piece): Trial {
 
 export function examinePiece(context: Omit<Examiner, 'ledger'>, piece: Piece): PieceReport {
   const occurrences: PieceReport['occurrences'][number][] = [];
-  const add = ({ kernel: _, example, ...occurrence }: Occurrence): void =>
-    void occurrences.push({ ...occurrence, example: example() });
+  const add = (occurrence: Occurrence): void =>
+    void occurrences.push({ ...occurrence, kernel: null, example: occurrence.example() });
   const trial = trialOf(context, piece);
   try {
     const { run } = examine({ ...context, ledger: { add } }, piece.command, trial);

@@ -81,7 +81,7 @@ export class Module {
   /** @throws Rejection */
   constructor(bytes: Uint8Array) {
     const words = wordsOf(bytes);
-    for (let position = HEADER_WORDS, length = 0; position < words.length; position += length) {
+    for (let position = HEADER_WORDS, length: number; position < words.length; position += length) {
       length = (words[position] as number) >>> 16;
       if (length === 0) invalid(`the instruction at word ${position} has no length`);
       if (position + length > words.length) invalid(`it ends within the instruction at word ${position}`);
