@@ -2,9 +2,10 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { _electron, expect, test } from '@playwright/test';
+import { _electron, expect } from '@playwright/test';
 import { sandboxArguments } from '../../main/host/electron-install.ts';
 import { launchRow } from '../e2e/app.ts';
+import { test } from '../e2e/display.ts';
 import {
   attempt,
   expectToOpenWindow,
