@@ -4,7 +4,6 @@ WGSL zeroes workgroup memory and wgpu-native does not. With `--trusting`, the pr
 """
 
 import sys
-
 from array import array
 from itertools import accumulate
 
