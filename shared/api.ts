@@ -7,6 +7,7 @@ import { SCALAR_SIZES, type Scalar } from './data-type.ts';
 import { debugRequest, writerRequest, type ElementWriters, type ThreadRun } from './debugger.ts';
 import type { TraceDrivers } from './drivers.ts';
 import { FINDING_KINDS, type CheckReport } from './findings.ts';
+import type { FixReport } from './fixes.ts';
 import { bufferLayout, newLayout, type Layouts } from './layout.ts';
 import type {
   BufferRow,
@@ -215,6 +216,12 @@ export const requests = {
     full: z.boolean().default(false),
     keeping: z.enum(['never', 'reuse', 'renew']).default('never'),
   }),
+  /** Of the recording's findings, those that go with `only`. */
+  fix: z.object({
+    ...inTrace,
+    full: z.boolean().default(false),
+    only: z.object({ kind: z.enum(FINDING_KINDS), kernel: z.string().nullable() }).optional(),
+  }),
   barriers: z.object({
     ...analysed,
     full: z.boolean().default(false),
@@ -269,6 +276,7 @@ export interface JobResults {
   reduce: string;
   export: Exported;
   check: CheckReport;
+  fix: FixReport;
   barriers: BarrierReport;
   profile: Profile;
   debugThread: ThreadRun;

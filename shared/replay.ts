@@ -25,6 +25,17 @@ export const shaderEdit = z.object({
 });
 export type ShaderEdit = z.infer<typeof shaderEdit>;
 
+const scopeNames = z.object({ stages: z.array(z.string()).readonly(), accesses: z.array(z.string()).readonly() });
+
+/** A call to put before each command of one kind that the program makes at one call site. */
+export const addedCall = z.object({
+  site: z.int().nullable(),
+  before: z.string(),
+  /** `submit` sends off what has been encoded so far, and waits for it where the API would not. */
+  call: z.union([z.enum(['submit', 'wait']), z.object({ source: scopeNames, destination: scopeNames })]),
+});
+export type AddedCall = z.infer<typeof addedCall>;
+
 export const replaySettings = z.object({
   /** Null takes the recording's own API, unless only another backend takes the settings. */
   backend: z.string().nullable().default(null),
@@ -44,6 +55,7 @@ export const replaySettings = z.object({
   gpuName: z.string().nullable().default(null),
   /** New code for shader modules of the recording. */
   edits: z.array(shaderEdit).default([]),
+  addedCalls: z.array(addedCall).default([]),
   /** Takes no timestamps and keeps no launch outputs. */
   light: z.boolean().default(false),
   tolerance: z.number().nonnegative().default(DEFAULT_TOLERANCE),
@@ -73,6 +85,8 @@ export interface SyncCost {
 /** What is stored with a replay's run. */
 export interface ReplayInfo extends Pick<ReplaySettings, 'sync' | 'seed' | 'alias' | 'nulledSlot'> {
   readonly edits: readonly EditedShader[];
+  /** Absent where there are none. */
+  readonly addedCalls?: readonly AddedCall[];
   /** Whether it gave what the program read back. Null when it read nothing, or not all could be compared. */
   readonly matchesRecording: boolean | null;
   /** The same in a sentence, with the first difference. */

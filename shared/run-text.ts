@@ -46,6 +46,7 @@ export function describeSync(sync: SyncMode): string {
 export function nicknameOf({ replay }: RunSummary): string {
   if (!replay) return 'recording';
   if (replay.alias) return ALIAS_TEXTS[replay.alias].name;
+  if (replay.addedCalls) return 'calls added';
   return replay.edits.length > 0 ? 'edited' : replay.sync === 'recorded' ? 'replay' : `sync ${replay.sync}`;
 }
 
@@ -57,8 +58,9 @@ function describeOrigin({ kind, backend }: RunSummary): string {
 export function describeRun(run: RunSummary): string {
   const { id, replay } = run;
   const sync = replay && replay.sync !== 'recorded' ? `, sync ${replay.sync}` : '';
+  const added = replay?.addedCalls ? ', calls added' : '';
   const alias = replay?.alias ? `, alias ${ALIAS_TEXTS[replay.alias].name}` : '';
-  return `Run ${id}: ${describeOrigin(run)}${sync}${alias}${replay?.edits.length ? ', edited' : ''}`;
+  return `Run ${id}: ${describeOrigin(run)}${sync}${alias}${replay?.edits.length ? ', edited' : ''}${added}`;
 }
 
 /** With all its settings. */
@@ -69,6 +71,7 @@ export function describeRunInFull(run: RunSummary, backend: BackendTraits | unde
     ...(backend?.choosesSchedule ? [`seed ${replay.seed}`] : []),
     ...(replay.alias ? [`aliasing by ${ALIAS_TEXTS[replay.alias].phrase}`] : []),
     ...replay.edits.map(({ name }) => `${name} edited`),
+    ...(replay.addedCalls ? [`${plural(replay.addedCalls.length, 'call')} added`] : []),
   ];
   return `Run ${id}, ${describeOrigin(run)}${settings ? ` (${settings.join(', ')})` : ''}`;
 }

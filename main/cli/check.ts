@@ -18,7 +18,7 @@ const MOST_LINES = 8;
 const LINE_COLUMNS = 160;
 const SEVERITIES: readonly Severity[] = ['error', 'warning', 'note'];
 
-function heading({ severity, kind, kernel, buffer, count }: Finding): string {
+export function findingHeading({ severity, kind, kernel, buffer, count }: Finding): string {
   const facts = [
     kernel && `kernel ${kernel}`,
     buffer && `buffer ${buffer}`,
@@ -49,7 +49,7 @@ function describeFinding(finding: Finding): string {
     ...sites.map(({ role, site }) => `${role} ${formatFrame(site.frame)}`),
     ...(picture ? ['', ...drawPicture(picture)] : []),
   ];
-  return [heading(finding), ...body.map((line) => line && `  ${line}`)].join('\n');
+  return [findingHeading(finding), ...body.map((line) => line && `  ${line}`)].join('\n');
 }
 
 function summarize(report: CheckReport): string {
@@ -94,11 +94,11 @@ function describeReport(report: CheckReport): string {
       list(
         `Suppressed by ${source}:`,
         report.suppressed.flatMap((finding) =>
-          finding.file === source ? `${heading(finding)}: ${finding.reason}` : [],
+          finding.file === source ? `${findingHeading(finding)}: ${finding.reason}` : [],
         ),
       ),
     ),
-    ...listChanges(report, heading),
+    ...listChanges(report, findingHeading),
     ...describeChecked(report),
     ...describeUnchecked(report.unchecked),
     ...report.remarks,
@@ -106,10 +106,9 @@ function describeReport(report: CheckReport): string {
   ].join('\n\n');
 }
 
-export function registerCheck(program: Command): void {
-  withRunOptions(program.command('check'))
-    .description("look for faults in a trace's recording, in a replay or in an edit")
-    .argument('<trace>')
+/** Those that `fix` has too. */
+export function withCheckOptions(command: Command): Command {
+  return command
     .option('--layout <file>', 'the fields of packed buffers, by label')
     .option('--suppressions <file>', 'accepted findings (default: the nearest kernelscope-suppressions.json)')
     .option('--full', 'run every launch to its end, where a long trace would be sampled')
@@ -121,7 +120,13 @@ export function registerCheck(program: Command): void {
     .addOption(secondsOption())
     .addOption(workLimitOption())
     .addOption(allowUncheckedOption())
-    .option('--json', 'print one JSON document')
+    .option('--json', 'print one JSON document');
+}
+
+export function registerCheck(program: Command): void {
+  withCheckOptions(withRunOptions(program.command('check')))
+    .description("look for faults in a trace's recording, in a replay or in an edit")
+    .argument('<trace>')
     .action(async (trace: string, { json, allowUnchecked, run, shader, ...files }: Flags) => {
       const report = await inWorkspace(async (workspace) =>
         checkTrace(workspace, { trace, ...files, run: await chosenRun(workspace, trace, { run, shader }) }),

@@ -6,6 +6,7 @@ import { barrierHandlers } from './analyses/barriers.ts';
 import { checkHandlers } from './check/handlers.ts';
 import { debuggerHandlers } from './debugger/handlers.ts';
 import { draftHandlers } from './draft-handlers.ts';
+import { fixHandlers } from './fix/handlers.ts';
 import { HandlerKit, type Handlers } from './handlers.ts';
 import { Jobs } from './jobs.ts';
 import { OpenTraces } from './open-traces.ts';
@@ -32,6 +33,7 @@ export function createEngine(emit: (event: EngineEvent) => void): Engine {
     ...replayHandlers(kit),
     ...draftHandlers(kit),
     ...checkHandlers(kit),
+    ...fixHandlers(kit),
     ...barrierHandlers(kit),
     ...debuggerHandlers(kit),
     ...plotHandlers(kit),

@@ -55,3 +55,11 @@ export function locate(source: Source, offset: number): Location {
 export function spanOf({ start, end }: Span): Span {
   return { start, end };
 }
+
+export function isSameSpan(a: Span, b: Span): boolean {
+  return a.start === b.start && a.end === b.end;
+}
+
+export function holdsSpan(outer: Span, inner: Span): boolean {
+  return outer.start <= inner.start && inner.end <= outer.end;
+}

@@ -84,3 +84,16 @@ export function walk(roots: readonly Node[], visit: (node: Node, parent: Node | 
 export function rootOf(reference: Reference): Extract<Reference, { kind: 'variable' | 'dereference' | 'addressed' }> {
   return 'base' in reference ? rootOf(reference.base) : reference;
 }
+
+/** With `throughCalls`, also those of every function that they call. */
+export function nodesOf(roots: readonly Node[], throughCalls = false): Node[] {
+  const nodes: Node[] = [];
+  const bodies = new Set([roots]);
+  for (const body of bodies) {
+    walk(body, (node) => {
+      nodes.push(node);
+      if (throughCalls && node.kind === 'call') bodies.add(node.callee.body);
+    });
+  }
+  return nodes;
+}

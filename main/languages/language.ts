@@ -2,6 +2,7 @@
 import type { KernelInterface } from '../ir/reflection.ts';
 import type { Kernel } from '../ir/ir.ts';
 import type { Source, Span } from '../ir/source.ts';
+import type { Rewriter } from './rewriter.ts';
 import type { Translator } from './translation.ts';
 
 /** A module as the program gave it to its API. */
@@ -26,6 +27,8 @@ export interface Language<Code extends ShaderCode = ShaderCode> {
   compile(code: Code, entry: Entry): Kernel;
   /** The compute entry points that may run this place of its source. None that does is left out. */
   entryPointsReaching(code: Code, span: Span): string[];
+  /** Absent where a change to the code that runs is of no use to its author. */
+  loadRewriter?(): Promise<Rewriter<Code>>;
   /** For a language that no driver takes. */
   readonly translator?: Translator;
 }

@@ -2,7 +2,7 @@
 import type { ApiTraits } from '../../shared/drivers.ts';
 import type { Command, Operation } from '../trace/operations.ts';
 import { MEMORY_ACCESSES, STAGES, type Dependency, type SyncScope } from '../trace/synchronization.ts';
-import type { Step } from './steps.ts';
+import { barrierBefore, type Step } from './steps.ts';
 
 /** What recorded barriers order instead, by their positions in the recording. An empty list leaves one out. */
 export type BarrierChanges = ReadonlyMap<number, readonly Dependency[]>;
@@ -30,13 +30,9 @@ export function* withWaitsAsBarriers({ impliesBarriers }: ApiTraits, steps: Iter
   let hasWaited = false;
   for (const step of steps) {
     const [first] = step.commands;
-    if (step.kind === 'submit' && first && hasWaited) {
-      const operation = { kind: 'barrier', dependencies: [FULL_DEPENDENCY] } as const;
-      yield {
-        ...step,
-        commands: [{ ...first, operation, launch: null, status: 'ran', reason: null }, ...step.commands],
-      };
-    } else yield step;
+    if (step.kind === 'submit' && first && hasWaited)
+      yield { ...step, commands: [barrierBefore(first, [FULL_DEPENDENCY]), ...step.commands] };
+    else yield step;
     hasWaited = step.kind === 'direct' && (hasWaited || (!impliesBarriers && first?.operation.kind === 'wait'));
   }
 }

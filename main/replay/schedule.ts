@@ -1,5 +1,5 @@
 /** The one scheduler: turns the recording and a sync mode into steps that any backend can run. */
-import type { SyncMode } from '../../shared/replay.ts';
+import type { AddedCall, SyncMode } from '../../shared/replay.ts';
 import type { Catalog } from '../trace/catalog.ts';
 import { writablePairs } from '../trace/overlap.ts';
 import { OverwrittenUploads } from '../trace/overwritten-uploads.ts';
@@ -7,6 +7,7 @@ import { commandsOf, positionsOf } from '../trace/commands.ts';
 import { END_OF_RUN } from '../trace/contents.ts';
 import type { Command, Launch } from '../trace/operations.ts';
 import { RECORDING } from '../trace/runs.ts';
+import { withAddedCalls } from './added-calls.ts';
 import { restyled, type Style } from './launch-styles.ts';
 import { onlyOrders, withBarriers, withWaitsAsBarriers, type BarrierChanges } from './recorded-sync.ts';
 import { direct, MOST_COMMANDS, waitAfter, type Step } from './steps.ts';
@@ -18,6 +19,7 @@ export type Substitutes = ReadonlyMap<string, Pick<Launch, 'kernel' | 'bindingSe
 export interface Plan {
   readonly sync: SyncMode;
   readonly substitutes: Substitutes;
+  readonly addedCalls?: readonly AddedCall[];
   /** Runs the submits that the API refused only because a launch binds one buffer twice. */
   readonly runsAliased?: boolean;
   /** For timing the recording with fewer or narrower barriers. */
@@ -78,14 +80,15 @@ function withAliased(catalog: Catalog, step: Step): Step {
 
 function* asRecorded(
   catalog: Catalog,
-  { sync, substitutes, runsAliased, barriers }: Plan,
+  { sync, substitutes, addedCalls = [], runsAliased, barriers }: Plan,
   start: number,
   end: number,
 ): Generator<Step> {
   const recorded = commandsOf(catalog.trace, RECORDING, start, end);
   const changes = sync === 'none' ? sync : barriers;
   const commands = changes ? withBarriers(recorded, changes) : recorded;
-  for (const step of grouped(commands, (a, b) => a.submit === b.submit)) {
+  const steps = grouped(commands, (a, b) => a.submit === b.submit);
+  for (const step of withAddedCalls(catalog.api, steps, addedCalls)) {
     yield withSubstitutes(runsAliased ? withAliased(catalog, step) : step, substitutes);
   }
 }

@@ -1,4 +1,5 @@
 import type { Command } from '../trace/operations.ts';
+import type { Dependency } from '../trace/synchronization.ts';
 
 /** A longer submit is cut into parts, so that a plan never has to fit in memory. */
 export const MOST_COMMANDS = 16_384;
@@ -20,4 +21,8 @@ export function direct(command: Command): Step {
 
 export function waitAfter(command: Command): Step {
   return direct({ ...command, operation: { kind: 'wait' }, submit: null, launch: null, status: 'ran', reason: null });
+}
+
+export function barrierBefore(command: Command, dependencies: readonly Dependency[]): Command {
+  return { ...command, operation: { kind: 'barrier', dependencies }, launch: null, status: 'ran', reason: null };
 }

@@ -38,6 +38,23 @@ static void waiting(void) {
   add(KERNEL("waiting", "add"), middle, target, 0);
 }
 
+// Wrong: each argument is written while the submit that reads the last one may still be running.
+static void in_flight(void) {
+  Buffer argument = buffer("argument", 4, HOST, 0), total = buffer("total", 4, HOST, 0);
+  Kernel kernel = KERNEL("sum", "add");
+  for (uint32_t amount = 1; amount <= 4; amount++) {
+    VkCommandBuffer commands = begin();
+    argument.host[0] = amount;
+    barrier(commands);
+    launch(commands, kernel, set_of(kernel, argument, total), 0);
+    submit(commands, VK_NULL_HANDLE);
+  }
+  finish(begin());
+}
+
+// Wrong: its kernel races.
+static void racing(void) { add(KERNEL("racing", "race"), counting, buffer("raced", 8, HOST, 0), 0); }
+
 static void aliased(void) {
   Buffer both = buffer("both", 4, HOST, 1);
   add(KERNEL("aliased", "add"), both, both, 0);
@@ -152,7 +169,7 @@ static void based(void) { lanes(2); }
 // Takes the scenes to play.
 int main(int count, char **words) {
   const Scene scenes[] = {SCENE(one_argument), SCENE(unordered), SCENE(waiting), SCENE(aliased), SCENE(chained),
-                          SCENE(wide),         SCENE(based),     SCENE(texels),  SCENE(layers)};
+                          SCENE(wide),         SCENE(based),     SCENE(texels),  SCENE(layers), SCENE(in_flight), SCENE(racing)};
   start_with(NULL, NULL);
   counting = buffer("counting", 4, HOST, 1);
   for (int i = 1; i < count; i++) play(scenes, COUNT(scenes), words[i]);

@@ -17,7 +17,8 @@ export function positionOf(trace: Trace, moment: Moment): number {
 
 /** It ran the recording's commands unchanged, so each has the position that it has there. */
 export function isFaithful({ replay, complete, errors, instrumentation }: RunSummary): boolean {
-  const isUnchanged = replay?.sync === 'recorded' && replay.edits.length === 0 && replay.alias === null;
+  const isUnchanged =
+    replay?.sync === 'recorded' && replay.edits.length === 0 && !replay.addedCalls && replay.alias === null;
   return isUnchanged && complete && errors === 0 && instrumentation.contents;
 }
 

@@ -12,7 +12,7 @@ import { kernelName } from '../../trace/describe.ts';
 import type { Trial } from '../execution/trial.ts';
 import { Pace, type Progress } from '../pace.ts';
 import { follow } from './follower.ts';
-import { cannotRun, prepare, type Prepared } from './prepare.ts';
+import { cannotRun, prepare, type Prepared } from '../execution/prepare.ts';
 import { WindowRecorder } from './window-recorder.ts';
 
 export { findWriters } from './writers.ts';

@@ -12,7 +12,7 @@ import { bytesIn, coordinatesOf, type Trial } from '../execution/trial.ts';
 import { RunContents } from '../buffers/moments.ts';
 import { Pace, type Progress } from '../pace.ts';
 import { bindingOf } from '../../trace/launch-memory.ts';
-import { cannotRun, prepare } from './prepare.ts';
+import { cannotRun, prepare } from '../execution/prepare.ts';
 import { elementAt, formatStored } from './values.ts';
 
 const MOST_LISTED = 100;

@@ -52,6 +52,10 @@ export function coordinatesOf(index: number, [x, y]: Grid): Grid {
   return [index % x, Math.floor(index / x) % y, Math.floor(index / x / y)];
 }
 
+export function indexOfCoordinates([i, j, k]: Grid, [x, y]: Grid): number {
+  return i + x * (j + y * k);
+}
+
 export function countChosen({ chosen, grid }: TrialInputs): number {
   return chosen?.length ?? grid[0] * grid[1] * grid[2];
 }

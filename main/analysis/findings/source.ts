@@ -1,6 +1,7 @@
 import { ranOnItsApi } from '../../../shared/drivers.ts';
 import type { Layouts } from '../../../shared/layout.ts';
 import type { RunSummary } from '../../../shared/model.ts';
+import type { AddedCall } from '../../../shared/replay.ts';
 import type { BufferRange, Command, Use } from '../../trace/operations.ts';
 import { getLaunch } from '../../trace/commands.ts';
 import { RECORDING } from '../../trace/runs.ts';
@@ -44,6 +45,8 @@ export interface ApiFindings {
   readonly sources: readonly SourceClass[];
   /** What its users call the stages and accesses of a barrier. */
   readonly syncNames?: Readonly<Record<Stage | MemoryAccess, string>>;
+  /** As a program would write it. */
+  spellCall?(call: AddedCall['call']): string;
   /** Whether the device keeps a kernel's accesses to bound buffers inside them, though its language does not. */
   containsAccesses?(catalog: Catalog, kernel: number): boolean;
   /** Where the program's library races on purpose: a sentence that says so. */

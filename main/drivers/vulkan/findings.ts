@@ -3,6 +3,7 @@ import type { Catalog } from '../../trace/catalog.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import { inChain, type Chained } from './import/decode.ts';
 import { excuseForRace } from './taichi/random-seed.ts';
+import { spellCall, SYNC_NAMES } from './spelling.ts';
 
 type Robustness = Readonly<Record<'storageBuffers' | 'uniformBuffers', string>>;
 
@@ -22,24 +23,6 @@ export const findings: ApiFindings = {
   sources: [],
   containsAccesses,
   excuseForRace,
-  // In the first form of a barrier, which every device has.
-  syncNames: {
-    host: 'VK_PIPELINE_STAGE_HOST_BIT',
-    indirect: 'VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT',
-    compute: 'VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT',
-    copy: 'VK_PIPELINE_STAGE_TRANSFER_BIT',
-    clear: 'VK_PIPELINE_STAGE_TRANSFER_BIT',
-    graphics: 'VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT',
-    'host-read': 'VK_ACCESS_HOST_READ_BIT',
-    'host-write': 'VK_ACCESS_HOST_WRITE_BIT',
-    'indirect-read': 'VK_ACCESS_INDIRECT_COMMAND_READ_BIT',
-    'uniform-read': 'VK_ACCESS_UNIFORM_READ_BIT',
-    'sampled-read': 'VK_ACCESS_SHADER_READ_BIT',
-    'storage-read': 'VK_ACCESS_SHADER_READ_BIT',
-    'storage-write': 'VK_ACCESS_SHADER_WRITE_BIT',
-    'transfer-read': 'VK_ACCESS_TRANSFER_READ_BIT',
-    'transfer-write': 'VK_ACCESS_TRANSFER_WRITE_BIT',
-    'graphics-read': 'VK_ACCESS_MEMORY_READ_BIT',
-    'graphics-write': 'VK_ACCESS_MEMORY_WRITE_BIT',
-  },
+  syncNames: SYNC_NAMES,
+  spellCall,
 };

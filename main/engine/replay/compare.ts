@@ -18,7 +18,7 @@ import type { Workspace } from '../handlers.ts';
 import { withBarriersTested } from './barrier-control.ts';
 import { measure, syncCostOf } from './measure.ts';
 import { rebuildAll } from './rebuild.ts';
-import { replay, resultOf, updateReplayInfo } from './replay.ts';
+import { replay, resultOf, updateReplayInfo, type Replayed } from './replay.ts';
 import type { Sample } from './repeat-passes.ts';
 
 async function compareOutputs(
@@ -149,19 +149,31 @@ function editedKernelTimes(catalog: Catalog, plan: Plan, samples: readonly Sampl
   });
 }
 
-export async function replayEdit(workspace: Workspace, trace: string, settings: ReplaySettings): Promise<EditResult> {
+/** Holds an edited run's output and times against those of `base`, or else of the unedited program. */
+export async function weighEdit(
+  workspace: Workspace,
+  trace: string,
+  settings: ReplaySettings,
+  edited: Replayed,
+  base: Replayed | null = null,
+): Promise<EditResult> {
   const { traces } = workspace;
-  const edited = await replay(workspace, trace, settings);
   const { plan, run, backend } = edited;
   // The recording will do for the original if it ran here, and in the same way.
   const isLikeRecording = await traces.use(trace, (catalog) => {
     const { isOneHardware } = new RunPair({ catalog, run: RECORDING }, { catalog, run }, settings.tolerance);
     return isOneHardware && settings.sync === 'recorded';
   });
-  const baseline = isLikeRecording ? RECORDING : (await replay(workspace, trace, { ...settings, edits: [] })).run;
+  const baseline =
+    base?.run ?? (isLikeRecording ? RECORDING : (await replay(workspace, trace, { ...settings, edits: [] })).run);
   const comparison = await compare(workspace, { trace, run: baseline }, { trace, run }, settings.tolerance);
-  const variants = [{ ...plan, substitutes: new Map() }, plan].map((each) => ({ plan: each, timestamps: true }));
+  const plans = [base?.plan ?? { ...plan, substitutes: new Map() }, plan];
+  const variants = plans.map((each) => ({ plan: each, timestamps: true }));
   const samples = backend.timesLaunches ? (await measure(workspace, trace, settings, variants)).samples : [];
   const times = await traces.use(trace, (catalog) => editedKernelTimes(catalog, plan, samples));
   return { ...resultOf(edited), baseline, comparison, times };
+}
+
+export async function replayEdit(workspace: Workspace, trace: string, settings: ReplaySettings): Promise<EditResult> {
+  return weighEdit(workspace, trace, settings, await replay(workspace, trace, settings));
 }

@@ -221,12 +221,13 @@ async function inputTextures(
       .uses(getLaunch(trace, run, launch).operation)
       .flatMap(({ resource, range }) => (range ? [] : [resource]));
     if (used.length === 0) return null;
-    const { sync = 'recorded', alias } = getRun(trace, run).replay ?? {};
+    const { sync = 'recorded', alias, addedCalls } = getRun(trace, run).replay ?? {};
     if (alias || sync === 'batched' || sync === 'none') {
       const how = alias ? `--alias ${alias}` : `--sync ${sync}`;
       throw new UserError(`Launch ${launch} uses a texture, which cannot be rebuilt for a run with \`${how}\`.`);
     }
-    const plan = { sync, substitutes: substitutesOf(catalog, run), end: getLaunch(trace, RECORDING, launch).position };
+    const { position: end } = getLaunch(trace, RECORDING, launch);
+    const plan = { sync, addedCalls, substitutes: substitutesOf(catalog, run), end };
     return { path, file: trace.file, plan, textures: [...new Set(used)], settings: replaySettings.parse({}) };
   });
   const [backend] = await workspace.traces.use(path, ({ api }) => backendsFor(api));

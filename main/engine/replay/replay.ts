@@ -32,7 +32,7 @@ async function beginRun(
   backend: NamedBackend,
   settings: ReplaySettings,
 ): Promise<{ run: number; plan: Plan }> {
-  const { sync, seed, alias, nulledSlot, light } = settings;
+  const { sync, seed, alias, nulledSlot, light, addedCalls } = settings;
   const editing = settings.edits.length > 0 ? await editingFor(api.name) : null;
   return trace.write(() => {
     const { command } = getRun(trace, RECORDING);
@@ -55,11 +55,12 @@ async function beginRun(
       alias,
       nulledSlot,
       edits,
+      ...(addedCalls.length > 0 && { addedCalls }),
       matchesRecording: null,
       verdict,
       syncCost: null,
     });
-    return { run, plan: { sync, substitutes, runsAliased: alias !== null } };
+    return { run, plan: { sync, substitutes, addedCalls, runsAliased: alias !== null } };
   });
 }
 

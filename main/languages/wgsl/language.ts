@@ -11,4 +11,5 @@ export const wgsl: Language<string> = {
   reflect: (code, { entryPoint, overrides }) => reflectKernel(code, entryPoint ?? undefined, overrides),
   compile: (code, { entryPoint, overrides }) => compileKernel(code, entryPoint ?? undefined, overrides),
   entryPointsReaching,
+  loadRewriter: async () => (await import('./rewrite/rewriter.ts')).rewriter,
 };

@@ -1,7 +1,8 @@
 import { formatCount } from '../../../../shared/format.ts';
 import type { Observer } from '../../../simulator/flavour.ts';
-import { KernelFault } from '../../../simulator/launch-run.ts';
+import { KernelFault, type LaunchRun } from '../../../simulator/launch-run.ts';
 import type { Memory, AccessSite } from '../../../ir/lowered/program.ts';
+import type { Trial } from '../../execution/trial.ts';
 import { groupedBy, pathIn, type Examined } from './examined.ts';
 
 /** A shorter loop has little to gain. */
@@ -75,9 +76,9 @@ function describe(
   );
 }
 
-/** Judged from the start of one workgroup. Gives whether it found any. */
-export function reportRedundantAccesses(examined: Examined): boolean {
-  const { program, trial, run } = examined;
+/** Judged from the start of one workgroup. `run` need not have started. */
+export function steadySites(trial: Trial, run: LaunchRun): [AccessSite, Streak][] {
+  const { program } = trial;
   // Between storage barriers, other threads may be meant to change it.
   const isFenced = program.barriers.some(({ orders }) => orders.includes('storage'));
   // A local copy would miss what is written through another variable.
@@ -92,7 +93,7 @@ export function reportRedundantAccesses(examined: Examined): boolean {
       isAlone(memory) &&
       !(isFenced && trial.written.includes(memory)),
   );
-  if (candidates.length === 0 || run.workgroups === 0) return false;
+  if (candidates.length === 0 || run.workgroups === 0) return [];
 
   const observer = new Watcher(program.sites, candidates, program.loops.length, run.size);
   const observed = [...new Set(candidates.map(({ memory }) => memory?.id ?? 0))];
@@ -103,9 +104,14 @@ export function reportRedundantAccesses(examined: Examined): boolean {
   } catch (error) {
     if (!(error instanceof KernelFault)) throw error;
   }
-  const found = [...observer.steady].filter(
+  return [...observer.steady].filter(
     (entry): entry is [AccessSite, Streak] => (entry[1]?.length ?? 0) >= LEAST_ITERATIONS,
   );
+}
+
+/** Gives whether it found any. */
+export function reportRedundantAccesses(examined: Examined): boolean {
+  const found = steadySites(examined.trial, examined.run);
   for (const [memory, entries] of groupedBy(found, ([site]) => site.memory as Memory)) {
     const sites = entries.map(([site]) => site);
     const [[site, streak]] = entries;

@@ -236,6 +236,8 @@ class ValidationErrors implements FindingSource {
 }
 
 export const findings: ApiFindings = {
+  // The only one that a WebGPU program can lack.
+  spellCall: () => 'device.queue.submit([encoder.finish()]); encoder = device.createCommandEncoder();',
   sources: [ValidationErrors],
   isRefusalForSharing: (reason) => REFUSED_FOR_SHARING.test(reason),
 };

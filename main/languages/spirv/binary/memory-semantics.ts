@@ -8,6 +8,7 @@ const SPACES: readonly (readonly [SharedSpace, number])[] = [
   ['texture', 0x800],
 ];
 export const [MAKE_AVAILABLE, MAKE_VISIBLE] = [0x2000, 0x4000];
+export const [DEVICE_SCOPE, WORKGROUP_SCOPE, QUEUE_FAMILY_SCOPE] = [1, 2, 5];
 
 /** Null for a single thread. A launch is on one queue, so a queue family is as good as the device. */
 export function threadScope(scope: number): ThreadScope | null {
@@ -24,4 +25,9 @@ export function releasedBy(semantics: number): SharedSpace[] {
 
 export function acquiredBy(semantics: number): SharedSpace[] {
   return semantics & (ACQUIRE | ACQUIRE_RELEASE | SEQUENTIAL) ? spacesIn(semantics) : [];
+}
+
+/** The semantics that release and acquire one space. */
+export function orderingOf(space: SharedSpace): number {
+  return ACQUIRE_RELEASE | (new Map(SPACES).get(space) ?? 0);
 }

@@ -47,7 +47,7 @@ export function isSpirv(bytes: Uint8Array): boolean {
   return view.getUint32(0, true) === MAGIC || view.getUint32(0, false) === MAGIC;
 }
 
-function wordsOf(bytes: Uint8Array): Uint32Array {
+export function wordsOf(bytes: Uint8Array): Uint32Array {
   if (bytes.length > LIMITS.moduleBytes) refuse(`A SPIR-V module of over ${formatBytes(LIMITS.moduleBytes)}`);
   if (bytes.length % 4 !== 0) invalid(`its ${bytes.length} bytes are not whole words`);
   if (bytes.length < 4 * HEADER_WORDS) invalid('it ends within its header');

@@ -8,9 +8,10 @@ import { commandsOf, getLaunch, type LaunchCommand } from '../../trace/commands.
 import type { Command } from '../../trace/operations.ts';
 import { getRun } from '../../trace/runs.ts';
 import { ShaderError } from '../../ir/error.ts';
+import type { Program } from '../../ir/lowered/program.ts';
 import type { Catalog } from '../../trace/catalog.ts';
-import { LaunchInputs, MissingInput } from '../execution/launch-inputs.ts';
-import { Trial, type TrialLimits } from '../execution/trial.ts';
+import { LaunchInputs, MissingInput } from './launch-inputs.ts';
+import { Trial, type TrialLimits } from './trial.ts';
 import type { Pace } from '../pace.ts';
 
 export interface Prepared {
@@ -18,6 +19,11 @@ export interface Prepared {
   readonly trial: Trial;
   /** Earlier launches had to run on the CPU. */
   readonly hasComputedInputs: boolean;
+}
+
+export interface Adaptable extends Prepared {
+  /** The same launch with other code. @throws KernelFault */
+  trialOf(program: Program): Trial;
 }
 
 /** The earlier launches whose output this one may read, where that output is not in the trace. */
@@ -39,7 +45,7 @@ function sourcesOf(catalog: Catalog, run: number, command: Command, earlier: rea
 }
 
 /** Null if it cannot be run, which leaves what it writes unknown. */
-function outputOf(
+export function outputOf(
   catalog: Catalog,
   inputs: LaunchInputs,
   command: LaunchCommand,
@@ -55,7 +61,7 @@ function outputOf(
 }
 
 /** @throws UserError that says why the launch cannot be run. */
-export async function prepare(catalog: Catalog, request: CpuRequest, pace: Pace): Promise<Prepared> {
+export async function prepare(catalog: Catalog, request: Omit<CpuRequest, 'seed'>, pace: Pace): Promise<Adaptable> {
   const { run, launch, workLimit } = request;
   const command = getLaunch(catalog.trace, run, launch);
   if (command.status !== 'ran')
@@ -68,9 +74,10 @@ export async function prepare(catalog: Catalog, request: CpuRequest, pace: Pace)
   const limits = { subgroupSize, workLimit, budget: Infinity, tick: () => void pace.tick() };
   // Nothing is let go early, so no pass over the whole trace is needed.
   const inputs = new LaunchInputs(catalog, run, new Map());
-  const attempt = (hasComputedInputs: boolean): Prepared | KernelFault => {
+  const trialOf = (code: Program): Trial => new Trial(inputs.setUp(command, code), limits);
+  const attempt = (hasComputedInputs: boolean): Adaptable | KernelFault => {
     try {
-      return { command, trial: new Trial(inputs.setUp(command, program), limits), hasComputedInputs };
+      return { command, trial: trialOf(program), hasComputedInputs, trialOf };
     } catch (error) {
       if (error instanceof KernelFault) return error;
       throw error;

@@ -1,0 +1,69 @@
+/** Makes a candidate for one family of findings. Nothing here proves it. */
+import type { Finding } from '../../../shared/findings.ts';
+import type { FixFamily } from '../../../shared/fixes.ts';
+import { DEFAULT_WORK_LIMIT, type AddedCall } from '../../../shared/replay.ts';
+import type { ShaderCode } from '../../languages/language.ts';
+import { languageOf } from '../../languages/languages.ts';
+import { CannotRewrite, type Rewritten } from '../../languages/rewriter.ts';
+import { KernelFault } from '../../simulator/launch-run.ts';
+import type { Catalog, KernelSource } from '../../trace/catalog.ts';
+import { prepare } from '../execution/prepare.ts';
+import { steadySites } from '../findings/kernel/redundant-access.ts';
+import { Pace, type Progress } from '../pace.ts';
+import { mendBounds } from './bounds.ts';
+import { callsFor } from './host-calls.ts';
+import { mendRaces } from './races.ts';
+import { lacking, Workbench } from './workbench.ts';
+
+export interface ProposalRequest {
+  readonly run: number;
+  readonly family: FixFamily;
+  /** That run's, of one kernel. */
+  readonly findings: readonly Finding[];
+}
+
+export type Proposal =
+  | { readonly obstacle: string }
+  | { readonly calls: readonly AddedCall[] }
+  | { readonly shader: Rewritten<ShaderCode>; readonly steps: readonly string[] };
+
+function mendLoops(bench: Workbench): void {
+  const kernel = bench.compile();
+  const trial = bench.trialOf(kernel);
+  const accesses = steadySites(trial, trial.start()).map(([{ span }]) => span);
+  const { withLocals = () => lacking('add a local variable') } = bench.rewriter;
+  const step = 'keeps what a loop uses again and again in local variables';
+  if (accesses.length > 0) bench.take(withLocals(bench.code, kernel, accesses), step);
+}
+
+const MENDERS: Partial<Record<FixFamily, (bench: Workbench, findings: readonly Finding[]) => void>> = {
+  race: mendRaces,
+  bounds: mendBounds,
+  speed: mendLoops,
+};
+
+async function propose(catalog: Catalog, { run, family, findings }: ProposalRequest, job: Progress): Promise<Proposal> {
+  const mend = MENDERS[family];
+  if (!mend) return { calls: findings.flatMap((finding) => callsFor(catalog, run, finding)) };
+  const pace = new Pace(job);
+  await pace.step('Looking for a fix');
+  const launch = findings[0]?.launch ?? 0;
+  const prepared = await prepare(catalog, { run, launch, subgroupSize: null, workLimit: DEFAULT_WORK_LIMIT }, pace);
+  const kernel = catalog.kernel(prepared.command.operation.kernel) as KernelSource;
+  const code = catalog.module(kernel.module);
+  const rewriter = await languageOf(code).loadRewriter?.();
+  if (!rewriter) throw new CannotRewrite('the code that runs was generated from another language');
+  const examples = findings.filter((finding) => finding.launch === launch);
+  const bench = new Workbench(code, rewriter, kernel, prepared, examples);
+  mend(bench, findings);
+  if (bench.steps.size === 0) throw new CannotRewrite("it does not show when its example's workgroups run alone");
+  return { shader: { code: bench.code, unshown: bench.unshown }, steps: [...bench.steps] };
+}
+
+export function proposeFix(catalog: Catalog, request: ProposalRequest, job: Progress): Promise<Proposal> {
+  return propose(catalog, request, job).catch((error: unknown) => {
+    if (error instanceof KernelFault) return { obstacle: `a candidate could not be run: ${error.message}` };
+    if (error instanceof CannotRewrite) return { obstacle: error.message };
+    throw error;
+  });
+}

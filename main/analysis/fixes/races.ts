@@ -1,0 +1,69 @@
+/** Ends a kernel's races: lost updates with atomics, and the others within a workgroup with the fewest barriers. */
+import { plural } from '../../../shared/format.ts';
+import type { AccessSite } from '../../ir/lowered/program.ts';
+import { holdsSpan, isSameSpan, type Span } from '../../ir/source.ts';
+import { CannotRewrite } from '../../languages/rewriter.ts';
+import { racesIn, spaceOf, type Race } from '../execution/race-detector.ts';
+import { Probes } from './probes.ts';
+import { lacking, lineOf, type Workbench } from './workbench.ts';
+
+/** An unrolled reduction needs two for each of its steps. */
+const MOST_REWRITES = 32;
+
+const isWithinWorkgroup = ({ crossesWorkgroups, isSameValue }: Race): boolean => !crossesWorkgroups && !isSameValue;
+const sitesOf = ({ accesses: [a, b] }: Race): [AccessSite, AccessSite] => [a.site, b.site];
+
+/** The stores that threads make on one element at once, having each read it. */
+function lostUpdates(races: readonly Race[]): AccessSite[] {
+  const pairs = races.map(sitesOf);
+  const collides = (store: AccessSite): boolean =>
+    pairs.some((pair) => pair.every(({ kind, span }) => kind === 'store' && isSameSpan(span, store.span)));
+  return pairs.flatMap(([load, store]) => {
+    const isPair = load.kind === 'load' && store.kind === 'store' && !store.isAtomic;
+    return isPair && collides(store) ? store : [];
+  });
+}
+
+function split(bench: Workbench, probes: Probes, race: Race): void {
+  const kernel = bench.compile();
+  const [first, second] = sitesOf(race);
+  const lines = [first, second].map(({ span }) => lineOf(kernel, span));
+  if (first === second) throw new CannotRewrite(`several threads write one element at line ${lines[0]}`);
+  const within = (statement: Span, { callers, span }: AccessSite): Span | undefined =>
+    [...callers, span].find((each) => holdsSpan(statement, each));
+  const [statement] = probes.statements
+    .filter((each) => within(each, first) && within(each, second))
+    .sort((a, b) => a.end - a.start - (b.end - b.start));
+  if (!statement)
+    throw new CannotRewrite(`no place between lines ${lines.join(' and ')} is sure to be reached by all threads`);
+  const [early, late] = [first, second].map((site) => within(statement, site)) as [Span, Span];
+  const { withSplit = () => lacking('split a statement') } = bench.rewriter;
+  bench.take(withSplit(bench.code, kernel, statement, early, late), 'splits a statement to make room for a barrier');
+}
+
+export function mendRaces(bench: Workbench): void {
+  const { rewriter } = bench;
+  for (let i = 0; i < MOST_REWRITES; i++) {
+    const races = racesIn(bench.trialOf(bench.compile()), {});
+    if (races.every(({ isSameValue }) => isSameValue)) return;
+    const probes = new Probes(bench, [...new Set(races.map(spaceOf))]);
+    const stuck = probes.races(probes.all);
+    const [lost, inseparable] = [lostUpdates(stuck), stuck.filter(isWithinWorkgroup)];
+    if (lost.length > 0) {
+      const stores = lost.map(({ span }) => span);
+      bench.take(rewriter.withAtomics(bench.code, bench.compile(), stores), 'makes the update atomic');
+    } else if (stuck.some(({ crossesWorkgroups, isSameValue }) => crossesWorkgroups && !isSameValue))
+      throw new CannotRewrite('the race is between workgroups, which nothing in one launch can order');
+    else if (inseparable.length > 0) {
+      const earliest = (race: Race): number => Math.max(...sitesOf(race).map(({ id }) => id));
+      split(bench, probes, inseparable.sort((a, b) => earliest(a) - earliest(b))[0] as Race);
+    } else {
+      const barriers = probes.fewest(isWithinWorkgroup);
+      const step = `adds ${plural(barriers.length, 'barrier')}`;
+      return barriers.length > 0
+        ? bench.take(rewriter.withBarriers(bench.code, bench.compile(), barriers), step)
+        : undefined;
+    }
+  }
+  throw new CannotRewrite(`it still races after ${MOST_REWRITES} rewrites`);
+}

@@ -1,0 +1,62 @@
+/** A shader as a fix changes it, step by step, with one launch to try each step on. */
+import type { Finding } from '../../../shared/findings.ts';
+import { orShaderError, ShaderError } from '../../ir/error.ts';
+import type { Kernel } from '../../ir/ir.ts';
+import { lowerKernel } from '../../ir/lowered/lower.ts';
+import { locate, type Span } from '../../ir/source.ts';
+import type { Entry, ShaderCode } from '../../languages/language.ts';
+import { languageOf } from '../../languages/languages.ts';
+import { CannotRewrite, type Rewriter, type Rewritten } from '../../languages/rewriter.ts';
+import type { TextEdit } from '../../languages/text-edits.ts';
+import type { Adaptable } from '../execution/prepare.ts';
+import { countChosen, indexOfCoordinates, Trial } from '../execution/trial.ts';
+
+export class Workbench implements Rewritten<ShaderCode> {
+  readonly unshown: TextEdit[] = [];
+  /** What has been done, as phrases. */
+  readonly steps = new Set<string>();
+  /** The first, the middle and the last workgroup, and those of the findings' examples. */
+  private readonly chosen: number[];
+
+  constructor(
+    public code: ShaderCode,
+    readonly rewriter: Rewriter<ShaderCode>,
+    private readonly entry: Entry,
+    private readonly prepared: Adaptable,
+    findings: readonly Finding[],
+  ) {
+    const { inputs } = prepared.trial;
+    const examples = findings.flatMap(({ race, thread }) => race?.accesses ?? thread ?? []);
+    const count = countChosen(inputs);
+    const named = examples.map(({ workgroup }) => indexOfCoordinates(workgroup, inputs.grid));
+    this.chosen = [...new Set([0, count >> 1, count - 1, ...named])].sort((a, b) => a - b);
+  }
+
+  /** A new one each time, which the caller may change. */
+  compile(code = this.code): Kernel {
+    const kernel = orShaderError(() => languageOf(code).compile(code, this.entry));
+    if (kernel instanceof ShaderError)
+      throw new CannotRewrite(`the changed shader would not compile: ${kernel.message}`);
+    return kernel;
+  }
+
+  trialOf(kernel: Kernel): Trial {
+    const { inputs, limits } = this.prepared.trialOf(lowerKernel(kernel));
+    return new Trial({ ...inputs, chosen: this.chosen }, limits);
+  }
+
+  take({ code, unshown }: Rewritten<ShaderCode>, step: string): void {
+    this.code = code;
+    this.unshown.push(...unshown);
+    this.steps.add(step);
+  }
+}
+
+export function lineOf({ source }: Kernel, { start }: Span): number {
+  return locate(source, start).line;
+}
+
+/** For a rewrite that only some languages have. */
+export function lacking(what: string): never {
+  throw new CannotRewrite(`Kernelscope cannot ${what} in a binary module`);
+}

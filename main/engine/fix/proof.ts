@@ -1,0 +1,114 @@
+/** Holds a candidate to all that `proven` stands for, and says what was tried. */
+import type { CheckReport, Finding } from '../../../shared/findings.ts';
+import type { Fix, FixFamily } from '../../../shared/fixes.ts';
+import { describeAdapter, formatDuration, plural } from '../../../shared/format.ts';
+import { countLaunches } from '../../../shared/run-text.ts';
+import { listed } from '../../analysis/findings/kernel/examined.ts';
+import { listErrors } from '../../trace/host-calls.ts';
+import { getRun, RECORDING } from '../../trace/runs.ts';
+import { runAnalysis } from '../analyses/tasks.ts';
+import type { Workspace } from '../handlers.ts';
+import { weighEdit } from '../replay/compare.ts';
+import type { Replayed } from '../replay/replay.ts';
+import { settingsWith, type Candidate } from './candidate.ts';
+
+export type Proof = Pick<Fix, 'proven' | 'proof' | 'speedup'>;
+
+interface Claim {
+  readonly trace: string;
+  readonly family: FixFamily;
+  readonly kernel: string | null;
+  readonly base: Candidate;
+  readonly candidate: Candidate & { readonly replayed: Replayed };
+  /** Those that it is meant to end, and that the candidate still has. */
+  readonly left: readonly Finding[];
+}
+
+/** One sentence of a proof. */
+interface Point {
+  readonly holds: boolean;
+  readonly text: string;
+  readonly speedup?: number;
+}
+
+const named = (findings: readonly Finding[]): string =>
+  listed(
+    findings.map(({ kind, variable, buffer }) => `${kind}${(variable ?? buffer) ? ` on ${variable ?? buffer}` : ''}`),
+  );
+
+function ranOnDriver({ traces }: Workspace, { trace: path, candidate }: Claim): Promise<Point> {
+  return traces.use(path, ({ trace, api }) => {
+    const { id, errors, refused, devices } = getRun(trace, candidate.replayed.run);
+    const adapter = devices[0] ? ` on ${describeAdapter(devices[0].adapter)}` : '';
+    const recording = getRun(trace, RECORDING);
+    if (errors <= recording.errors && refused <= recording.refused)
+      return {
+        holds: true,
+        text: `${api.title} ${candidate.shaders.size > 0 ? 'compiled and ' : ''}replayed it${adapter}.`,
+      };
+    return { holds: false, text: `${api.title} refused it: ${listErrors(trace, id, 0, 1)[0]?.message.split('\n')[0]}` };
+  });
+}
+
+function checked({ kernel, base, candidate: { report }, left }: Claim): Point[] {
+  const { appeared, unchecked, complete } = report;
+  const isNew = ({ kind, kernel: its, variable }: Finding): boolean =>
+    !base.report.appeared.some((old) => old.kind === kind && old.kernel === its && old.variable === variable);
+  const faults = appeared.filter(({ severity }) => severity !== 'note');
+  const notes = appeared.filter((finding) => finding.severity === 'note' && isNew(finding));
+  const gaps = unchecked.filter((each) => each.sampled || each.kernel === kernel);
+  const count = (some: CheckReport['unchecked']): string =>
+    countLaunches(some.reduce((sum, each) => sum + each.count, 0));
+  const launches = report.checked.filter((each) => each.kernel === kernel).flatMap((each) => each.launches).length;
+  const failures = [
+    left.length > 0 && `The check still finds ${named(left)}.`,
+    faults.length > 0 && `The check now finds ${named(faults)}.`,
+    gaps.length > 0 &&
+      `${count(gaps)} went unchecked${gaps.some(({ sampled }) => sampled) ? ' for lack of time, which `--full` gives' : `: ${gaps[0]?.reason.replace(/\.$/, '')}`}.`,
+    !complete && 'The recording is incomplete.',
+  ].filter((text) => text !== false);
+  if (failures.length > 0) return failures.map((text) => ({ holds: false, text }));
+  const where =
+    kernel === null
+      ? ''
+      : launches === 1
+        ? ` from the one launch of ${kernel}`
+        : ` from all ${launches} launches of ${kernel}`;
+  return [
+    `The finding is gone${where}, and ${notes.length > 0 ? `only a note appears (${named(notes)})` : 'no other appears'}.`,
+    ...(unchecked.length > 0 ? [`That leaves out ${count(unchecked)} of other kernels, which cannot be checked.`] : []),
+  ].map((text) => ({ holds: true, text }));
+}
+
+async function scheduled(workspace: Workspace, { trace, kernel, candidate }: Claim): Promise<Point[]> {
+  if (kernel === null) return [];
+  const request = { ...(await workspace.traces.locate(trace)), run: candidate.replayed.run, kernel };
+  const { problem, subgroupSizes, isExact } = await runAnalysis(workspace, 'trySchedules', request);
+  if (problem) return [{ holds: false, text: `It does not hold under every schedule: ${problem}.` }];
+  const same = isExact ? 'the same output' : 'the same output, but for rounding and the order of atomics,';
+  const text = `Each launch gave ${same} under ${plural(subgroupSizes.length, 'schedule')}, with subgroups of ${listed(subgroupSizes)}.`;
+  return [{ holds: true, text }];
+}
+
+async function timed(workspace: Workspace, { trace, kernel, base, candidate }: Claim): Promise<Point[]> {
+  const settings = await workspace.traces.use(trace, (catalog) => settingsWith(catalog, candidate));
+  const { comparison, times } = await weighEdit(workspace, trace, settings, candidate.replayed, base.replayed);
+  if (!comparison.equal) return [{ holds: false, text: `It is not shown to keep the output. ${comparison.summary}` }];
+  const kept = `The output is the same, ${comparison.tolerance === null ? 'bit for bit' : `with floats within ${comparison.tolerance}`}.`;
+  const { originalNs, editedNs, withinNoise } = times.find((each) => each.kernel === kernel) ?? {};
+  if (!originalNs || !editedNs) return [{ holds: false, text: `${kept} This adapter cannot time its launches.` }];
+  const speedup = originalNs / editedNs;
+  const change = withinNoise ? 'which is within the noise' : `${speedup.toFixed(2)}x as fast`;
+  const text = `${kept} The median launch went from ${formatDuration(originalNs)} to ${formatDuration(editedNs)}, ${change}.`;
+  return [{ holds: withinNoise || speedup > 1, text, speedup }];
+}
+
+export async function prove(workspace: Workspace, claim: Claim): Promise<Proof> {
+  const points: Point[] = [await ranOnDriver(workspace, claim)];
+  const holds = (): boolean => points.every((point) => point.holds);
+  if (holds()) points.push(...checked(claim));
+  if (holds()) points.push(...(await scheduled(workspace, claim)));
+  if (holds() && claim.family === 'speed') points.push(...(await timed(workspace, claim)));
+  const sentences = [...points.map(({ text }) => text), ...(holds() ? ['This holds for the recorded inputs.'] : [])];
+  return { proven: holds(), proof: sentences.join(' '), speedup: points.at(-1)?.speedup ?? null };
+}

@@ -1,0 +1,46 @@
+/** The changes that a fix can ask of a language. Spans are those of the IR that the code compiles to. */
+import type { Kernel, SharedSpace } from '../ir/ir.ts';
+import type { Span } from '../ir/source.ts';
+import type { TextEdit } from './text-edits.ts';
+
+/** Its message says what stands in the way, as a clause. */
+export class CannotRewrite extends Error {}
+
+/** Of statements with one span, the first list to hold any is meant. `after` is only for the last of its list. */
+export interface StatementGap {
+  readonly side: 'before' | 'after';
+  readonly statement: Span;
+}
+
+export interface NewBarrier extends StatementGap {
+  readonly space: SharedSpace;
+}
+
+export interface Rewritten<Code> {
+  readonly code: Code;
+  /** The same changes to the source that a binary module carries, which stays as it was. */
+  readonly unshown: readonly TextEdit[];
+}
+
+export interface Guard {
+  readonly access: Span;
+  /** The length of the array that it left. */
+  readonly limit: number;
+  /** Ends the thread, where otherwise the one access is skipped. */
+  readonly returns: boolean;
+}
+
+/** Each method may throw CannotRewrite. `kernel` is compiled from `code`. */
+export interface Rewriter<Code> {
+  /** Whether a barrier may depend on what all threads load from one place in memory that can be written. */
+  readonly trustsSharedLoads: boolean;
+  admitsBarrier(code: Code, gap: StatementGap): boolean;
+  withBarriers(code: Code, kernel: Kernel, barriers: readonly NewBarrier[]): Rewritten<Code>;
+  /** `stores` each write what they made of the old value. */
+  withAtomics(code: Code, kernel: Kernel, stores: readonly Span[]): Rewritten<Code>;
+  /** Makes two statements of one, so that a barrier can come between two of its accesses. */
+  withSplit?(code: Code, kernel: Kernel, statement: Span, first: Span, second: Span): Rewritten<Code>;
+  withGuard?(code: Code, kernel: Kernel, guard: Guard): Rewritten<Code>;
+  /** Keeps what these accesses touch in local variables while their loops run. Leaves those for which that is unsafe. */
+  withLocals?(code: Code, kernel: Kernel, accesses: readonly Span[]): Rewritten<Code>;
+}

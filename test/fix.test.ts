@@ -1,0 +1,235 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { applyPatch } from 'diff';
+import { describe, expect, test } from 'vitest';
+import { recordKernels, wgsl } from './kernel-cases.ts';
+import { example, inspect, json, kernelscope, program, record, recordCommand, scratchFile } from './support.ts';
+import { canRunVulkan, recordVulkan } from './vulkan-support.ts';
+
+const T = { declare: 'var<workgroup> t: array<u32, 64>;' };
+const TWO = { groups: [2] };
+const TAIL = { groups: [2], bytes: [400, 400] };
+const FLOATS = { a: 'array<f32>', b: 'array<f32>' };
+const count = (length, value) => Array.from({ length }, (_, i) => value(i));
+
+/** Has `fix` try one kernel. `b` gives the buffer as the fix leaves it. */
+async function fixed(kernel) {
+  const { trace } = await recordKernels({ k: kernel });
+  const report = await json('fix', trace);
+  const fix = report.fixes.at(-1);
+  const b = async (length) => (await inspect(trace).values('b', '--run', fix.run)).flat().slice(0, length);
+  return { ...report, ...fix, trace, b };
+}
+
+describe('it mends', () => {
+  test.each([
+    [
+      'a statement that reads and writes',
+      wgsl('t[i] = a[i];\nworkgroupBarrier();\nt[i] = t[63u - i];\nb[i] = t[i];', T),
+      '\nlet t_before = t[63u - i];\nworkgroupBarrier();\nt[i] = t_before;\n',
+      count(64, (i) => 64 - i),
+    ],
+    [
+      'a scan in place, in a branch',
+      wgsl(
+        't[i] = 1u;\nfor (var d = 1u; d < 64u; d *= 2u) {\n  if (i >= d) {\n    let k = i - d;\n    t[i] += t[k];\n  }\n}\nb[i] = t[i];',
+        T,
+      ),
+      '  if (i >= d) { let k = i - d; t_before = t[k]; }\n  workgroupBarrier();\n  if (i >= d) {',
+      count(64, (i) => i + 1),
+    ],
+    [
+      'a reduction that trusts a subgroup to move in step',
+      wgsl(
+        't[i] = a[i];\nworkgroupBarrier();\nif (i < 2u) {\n  t[i] += t[i + 2u];\n  t[i] += t[i + 1u];\n}\nif (i == 0u) { b[0] = t[0]; }',
+        T,
+      ),
+      '  t[i] += t[i + 2u];\n}\nvar t_before: u32;\nworkgroupBarrier();\n',
+      [10],
+    ],
+    ['a histogram', wgsl('b[a[g] % 4u] += 1u;', TWO), 'atomicAdd(&b[a[g] % 4u], 1u);', [32, 32, 32, 32]],
+    ['a count with ++', wgsl('b[0]++;', TWO), 'atomicAdd(&b[0], 1);', [128]],
+    ['a maximum', wgsl('b[0] = max(a[g], b[0]);', TWO), 'atomicMax(&b[0], a[g]);', [128]],
+    [
+      'a sum of floats',
+      wgsl('b[g % 2u] += (a[g] - 1.0);', { ...FLOATS, ...TWO }),
+      'bitcast<f32>(old) +',
+      [...new Uint32Array(Float32Array.of(4032, 4096).buffer)],
+    ],
+    ['a longer update', wgsl('b[0] = b[0] + 1u + a[g];'), 'old, old + 1u + a[g])', [2144]],
+    [
+      "a struct's counter, and its other uses",
+      wgsl('if (i == 0u) { s.n = 5; }\ns.n -= 1;\nb[i] = u32(-s.n);', {
+        declare: 'struct S { other: f32, n: i32 } alias A = S; var<workgroup> s: A;',
+      }),
+      'n: atomic<i32> }',
+      [59, 59],
+    ],
+    [
+      'a tail, by returning',
+      wgsl('let x = a[g];\nb[g] = x * 2u;', TAIL),
+      'if (g >= arrayLength(&a)) { return; } let x',
+      count(100, (i) => 2 * i + 2),
+    ],
+    [
+      'a tail around a barrier',
+      wgsl('t[i] = a[g];\nworkgroupBarrier();\nb[g] = t[63u - i];', { ...T, ...TAIL }),
+      'if (g < arrayLength(&b)) { b[g] = t[63u - i]; }',
+      count(100, (i) => (i < 64 ? 64 - i : i < 92 ? 0 : 192 - i)),
+    ],
+    [
+      'a tail whose threads have other work',
+      wgsl('a[g] = 1u;\nb[g] = 7u;', { groups: [2], bytes: [400, 512] }),
+      'if (g < arrayLength(&a)) { a[g] = 1u; }',
+      count(128, () => 7),
+    ],
+  ])('%s', async (_, kernel, text, values) => {
+    const { proven, proof, change, code, patch, b, mended } = await fixed(kernel);
+    expect(proven, `${change} ${proof} ${patch}`).toBe(true);
+    expect(code).toContain(text);
+    expect(applyPatch(kernel.code, patch)).toBe(code);
+    expect(await b(values.length)).toEqual(values);
+    expect(mended).toBe(true);
+  });
+
+  test('a loop that sums in storage, and measures the gain', async () => {
+    const loop = 'for (var j = 0u; j < 4096u; j++) {\n  b[g] += a[g] * a[j % 256u];\n}';
+    const { code, speedup, proof, b, findings } = await fixed(
+      wgsl(`b[g] = 0u;\n${loop}\n`, { groups: [4], launches: 3 }),
+    );
+    expect(code).toMatch(/\n {0,2}var b_g = b\[g\];[^]* {2}b_g \+= a_g \* a\[j % 256u\];\n}\nb\[g\] = b_g;\n/);
+    expect(findings.map(({ variable }) => variable).sort()).toEqual(['a', 'b']);
+    expect(speedup).toBeGreaterThan(0);
+    expect(proof).toMatch(/The output is the same.* The median launch went from/);
+    if (proof.endsWith('recorded inputs.')) expect(await b(2)).toEqual([526336, 1052672]);
+  });
+
+  test('two faults of one shader, each on top of the last', async () => {
+    const { fixes, code } = await fixed(wgsl('t[i] = i;\nb[g] = t[63u - i];', { ...T, ...TAIL }));
+    expect(fixes.map(({ kind, proven }) => `${kind} ${proven}`)).toEqual(['workgroup-race true', 'out-of-bounds true']);
+    expect(code).toContain('workgroupBarrier();\nif (g < arrayLength(&b)) {');
+  });
+
+  test('a race that only a later launch has', async () => {
+    const body = 't[i] = i;\nif (b[0] > 0u) { a[i] = t[63u - i]; }\nstorageBarrier();\nif (i == 0u) { b[0] = 1u; }';
+    expect(await fixed(wgsl(body, { ...T, launches: 2 }))).toMatchObject({
+      proven: true,
+      proof: expect.stringContaining('all 2 launches of k'),
+    });
+  });
+});
+
+describe('it claims nothing for', () => {
+  test.each([
+    ['a race between workgroups', wgsl('a[g] = g;\nstorageBarrier();\nb[g] = a[127u - g];', TWO), /between workgroups/],
+    ['stores that collide', wgsl('b[0] = i;'), /several threads write one element at line 1/],
+    [
+      'threads that have returned',
+      wgsl('if (i > 31u) { return; }\nt[i] = i;\nb[i] = t[31u - i];', T),
+      /no place between lines 2 and 3/,
+    ],
+    ['an index that is wrong everywhere', wgsl('b[i * 8u + w] = 1u;', { groups: [4] }), /not merely run past/],
+    ['an index below zero', wgsl('b[g] = a[g - 1u];'), /goes below zero/],
+    ['a NaN', wgsl('b[g] = sqrt(-a[g]);', FLOATS), /No fix is sought/],
+  ])('%s', async (_, kernel, why) => {
+    const { trace, mended, fixes } = await fixed(kernel);
+    expect(fixes).toMatchObject([{ proven: false, patch: null, code: null, change: expect.stringMatching(why) }]);
+    expect(mended).toBe(false);
+    expect((await json('info', trace)).runs).toHaveLength(1);
+  });
+
+  test('an update whose result depends on the order', async () => {
+    const { proven, proof, patch, run } = await fixed(wgsl('b[0] = b[0] * 3u + i;'));
+    expect({ proven, run }).toEqual({ proven: false, run: null });
+    expect(proof).toMatch(/does not hold under every schedule: in launch 0, b\[0\] is \d+, but \d+/);
+    expect(patch).toContain('atomicCompareExchangeWeak');
+  });
+
+  test('a local that would hide a write from another read', async () => {
+    const { fixes } = await fixed(wgsl('for (var j = 0u; j < 16u; j++) { b[i * 2u] += b[i * 2u + j % 2u] + 1u; }'));
+    expect(fixes).toMatchObject([{ kind: 'redundant-access', proven: false, patch: null }]);
+  });
+
+  test('launches that there was no time to check', async () => {
+    const { trace } = await recordKernels({ k: wgsl('t[i] = i;\nb[0] = 0u * t[63u - i];', { ...T, groups: [60000] }) });
+    const { fixes } = await json('fix', trace, '--seconds', '0.001');
+    expect(fixes).toMatchObject([{ proven: false, proof: expect.stringContaining('`--full`') }]);
+  });
+});
+
+describe('--apply', () => {
+  const SHADER = `@group(0) @binding(0) var<storage, read_write> data: array<u32>;
+@compute @workgroup_size(4)
+fn count() {
+\tdata[0] += 1u; // één
+}`;
+  const MENDED = SHADER.replace('<u32>', '<atomic<u32>>').replace('data[0] += 1u', 'atomicAdd(&data[0], 1u)');
+  const LAUNCH = `compute((pass) => kernel('count', code)(pass, buffer('data', 4)).dispatchWorkgroups(1));`;
+
+  test("changes the program's file, and nothing else in it", async () => {
+    const file = program(`const code = \`${SHADER}\`;\n${LAUNCH}`);
+    const saved = `\uFEFF${readFileSync(file, 'utf8').replaceAll('\n', '\r\n')}`;
+    writeFileSync(file, saved);
+    const { trace } = await record(file);
+    await json('fix', trace);
+    expect(readFileSync(file, 'utf8')).toBe(saved);
+    expect((await json('fix', trace, '--apply')).applied).toEqual([{ shader: 'count', file, problem: null }]);
+    const crlf = (text) => text.replaceAll('\n', '\r\n');
+    expect(readFileSync(file, 'utf8')).toBe(saved.replace(crlf(SHADER), crlf(MENDED)));
+    expect((await json('check', (await record(file)).trace)).passed).toBe(true);
+  });
+
+  test('needs the text exactly once', async () => {
+    const cwd = scratchFile('');
+    mkdirSync(cwd);
+    const [one, two] = ['one.wgsl', 'two.wgsl'].map((name) => join(cwd, name));
+    const shader = `${SHADER}\n// In a file.\n`;
+    for (const file of [one, two]) writeFileSync(file, shader);
+    const reading = `const code = (await import('node:fs')).readFileSync(${JSON.stringify(one)}, 'utf8');`;
+    const { trace } = await record(program(`${reading}\n${LAUNCH}`));
+
+    const twice = await kernelscope(['fix', trace, '--apply'], { cwd });
+    expect(twice.stdout).toContain(`was not applied: its recorded text is found more than once, in ${one}, ${two}.`);
+    expect(twice.status).toBe(2);
+    expect((await kernelscope(['fix', trace, '--apply', one])).status).toBe(0);
+    expect([one, two].map((file) => readFileSync(file, 'utf8'))).toEqual([shader.replace(SHADER, MENDED), shader]);
+    expect((await kernelscope(['fix', trace, '--apply', one])).stdout).toContain(`its recorded text is not in ${one}`);
+  });
+});
+
+test('an overwritten upload gets a submit, which sorts the keys', async () => {
+  const { trace, values } = await recordCommand([process.execPath, example('sort')], [], { env: { KEYS: '301' } });
+  const { stdout, status } = await kernelscope(['fix', trace]);
+  expect(stdout).toMatch(/Proven fix.*\n {2}Before each upload at .*sort\.mjs:47, add:\n {4}device\.queue\.submit/);
+  expect(status).toBe(0);
+  const [recorded, mended] = [await values('keys'), await values('keys', '--run', 2)].map((keys) => keys.flat());
+  expect(mended).not.toEqual(recorded);
+  expect(mended).toEqual(recorded.toSorted((a, b) => a - b));
+});
+
+describe.runIf(canRunVulkan)('under Vulkan', () => {
+  test.each([
+    ['one_argument', 'overwritten-upload', 'vkQueueSubmit', 'total', 10],
+    ['in_flight', 'missing-wait', 'vkDeviceWaitIdle', 'total', 10],
+    ['unordered', 'missing-barrier', 'VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_COMPUTE', 'unordered', 5],
+  ])('%s gets the call that it lacks', async (scene, kind, call, buffer, value) => {
+    const { trace, values } = await recordVulkan('replayed', [scene]);
+    const { fixes, mended } = await json('fix', trace);
+    expect(fixes[0]).toMatchObject({ kind, proven: true, calls: [{ code: expect.stringContaining(call) }] });
+    expect(fixes[0].calls[0].site.stack.map((frame) => frame.function)).toContain(scene);
+    expect(mended).toBe(true);
+    expect((await values(buffer, '--run', fixes[0].run)).flat()[0]).toBe(value);
+  });
+
+  test('a module gets barriers and an atomic, which are shown in its source', async () => {
+    const { trace, values } = await recordVulkan('replayed', ['racing']);
+    const [{ proven, proof, patch, run }] = (await json('fix', trace)).fixes;
+    expect(proven, proof).toBe(true);
+    expect(patch.split('\n').filter((line) => /^[-+] /.test(line))).toEqual([
+      '+    barrier();',
+      '-  target[4 + i % 2] += source[i];',
+      '+  atomicAdd(target[4 + i % 2], source[i]);',
+    ]);
+    expect((await values('raced', '--run', run)).flat()).toEqual([10, 1, 2, 3, 8, 11, 6, 7]);
+  });
+});
