@@ -41,6 +41,7 @@ import {
   type CompileMessage,
   type ReplayResult,
 } from './replay.ts';
+import { watchRequest, type Watched } from './watch.ts';
 
 const whole = z.int().nonnegative();
 const page = { start: whole, count: whole.max(2000) };
@@ -231,6 +232,7 @@ export const requests = {
   profile: z.object({ ...inTrace, settings: profileSettings.prefault({}) }),
   debugThread: debugRequest.extend(inTrace),
   findWriters: writerRequest.extend(inTrace),
+  watch: watchRequest.extend(inTrace),
   replay: z.object({ ...inTrace, settings }),
   repeatReplay: z.object({ ...inTrace, settings, repeats: whole.min(1) }),
   /** Replays with `settings.edits`, and measures that against a replay without them. */
@@ -281,6 +283,7 @@ export interface JobResults {
   profile: Profile;
   debugThread: ThreadRun;
   findWriters: ElementWriters;
+  watch: Watched;
   replay: ReplayResult;
   repeatReplay: RepeatResult;
   replayEdit: EditResult;

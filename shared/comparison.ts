@@ -2,6 +2,7 @@
 import type { Diff } from './api.ts';
 import type { CommandRef, ObjectRef } from './model.ts';
 import type { KernelTimes, ReplayResult, SyncCost } from './replay.ts';
+import type { Tuning } from './tuning.ts';
 
 export interface RunAddress {
   readonly trace: string;
@@ -153,6 +154,26 @@ export interface EditResult extends ReplayResult {
   readonly comparison: Comparison;
   /** The edited kernels' median launch. */
   readonly times: readonly KernelTimes[];
+}
+
+export interface SweepRow {
+  readonly tunings: readonly Tuning[];
+  /** Null if it could not run. */
+  readonly run: number | null;
+  readonly equal: boolean | null;
+  /** Of the tuned kernels' median launches, against the original's in the same passes. */
+  readonly speedup: number | null;
+  readonly withinNoise: boolean;
+  /** Why it cannot be the one. */
+  readonly problem: string | null;
+}
+
+export interface Sweep {
+  readonly rows: readonly SweepRow[];
+  /** Its index. Null if none is right and measurably faster than the original. */
+  readonly fastest: number | null;
+  /** Whether `check` could cover all of that one. */
+  readonly isFastestChecked: boolean | null;
 }
 
 export interface HistoryEntry {

@@ -8,9 +8,9 @@ import { SUBGROUP_SIZES } from './replay.ts';
 export const MOST_STEPS = 1_000_000;
 
 const whole = z.int().nonnegative();
-const coordinates = z.tuple([whole, whole, whole]).readonly();
+export const coordinates = z.tuple([whole, whole, whole]).readonly();
 
-const onCpu = z.object({
+export const onCpu = z.object({
   /** With its edits. By default the recording. */
   run: whole.default(1),
   launch: whole,

@@ -1,5 +1,6 @@
 /** What a replay is asked to do, and what it reports. */
 import { z } from 'zod';
+import { tuning, type Tuning } from './tuning.ts';
 
 export const MATH_MODES = ['fast', 'precise'] as const;
 export const ALIAS_RULES = ['vulkan', 'd3d11'] as const;
@@ -55,6 +56,7 @@ export const replaySettings = z.object({
   gpuName: z.string().nullable().default(null),
   /** New code for shader modules of the recording. */
   edits: z.array(shaderEdit).default([]),
+  tunings: z.array(tuning).default([]),
   addedCalls: z.array(addedCall).default([]),
   /** Takes no timestamps and keeps no launch outputs. */
   light: z.boolean().default(false),
@@ -85,7 +87,8 @@ export interface SyncCost {
 /** What is stored with a replay's run. */
 export interface ReplayInfo extends Pick<ReplaySettings, 'sync' | 'seed' | 'alias' | 'nulledSlot'> {
   readonly edits: readonly EditedShader[];
-  /** Absent where there are none. */
+  /** These two are absent where there are none. A tuned kernel's module is among the edits. */
+  readonly tunings?: readonly Tuning[];
   readonly addedCalls?: readonly AddedCall[];
   /** Whether it gave what the program read back. Null when it read nothing, or not all could be compared. */
   readonly matchesRecording: boolean | null;

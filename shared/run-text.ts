@@ -3,6 +3,7 @@ import { NO_API, type BackendTraits, type ApiTraits } from './drivers.ts';
 import { plural } from './format.ts';
 import type { Instrumentation, RunSummary } from './model.ts';
 import type { ALIAS_RULES, SyncMode } from './replay.ts';
+import { describeTunings } from './tuning.ts';
 
 export const SOFTWARE_CAVEAT = 'This adapter runs on the CPU, so its times say nothing about a GPU.';
 export const READ_ONLY_CAVEAT = 'This trace is read-only, so new runs and layouts last only until Kernelscope closes.';
@@ -71,6 +72,7 @@ export function describeRunInFull(run: RunSummary, backend: BackendTraits | unde
     ...(backend?.choosesSchedule ? [`seed ${replay.seed}`] : []),
     ...(replay.alias ? [`aliasing by ${ALIAS_TEXTS[replay.alias].phrase}`] : []),
     ...replay.edits.map(({ name }) => `${name} edited`),
+    ...(replay.tunings ? [describeTunings(replay.tunings)] : []),
     ...(replay.addedCalls ? [`${plural(replay.addedCalls.length, 'call')} added`] : []),
   ];
   return `Run ${id}, ${describeOrigin(run)}${settings ? ` (${settings.join(', ')})` : ''}`;

@@ -130,7 +130,8 @@ describe.skipIf(process.platform === 'win32')('a recording whose process group i
     copyFileSync(place.trace, copy);
     await kernelscope(['info', copy]);
     expect(readdirSync(place.temporary)).toHaveLength(1);
-    renameSync(place.trace, renamed);
+    // The kill may have come in the middle of a write.
+    for (const end of ['', '-journal']) if (existsSync(place.trace + end)) renameSync(place.trace + end, renamed + end);
     expect(await inspect(renamed).run()).toMatchObject({ launches: 7 });
     await expectRecovered({ ...place, trace: renamed }, 7);
   });

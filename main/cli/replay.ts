@@ -1,19 +1,23 @@
 import { Option, type Command } from 'commander';
 import type { EditResult, RepeatResult } from '../../shared/comparison.ts';
+import { UserError } from '../../shared/errors.ts';
 import { formatCount, formatDuration } from '../../shared/format.ts';
 import { SYNC_MODES, type KernelTimes } from '../../shared/replay.ts';
+import type { Tuning } from '../../shared/tuning.ts';
 import type { Workspace } from '../engine/handlers.ts';
 import { runAt } from '../engine/queries/traces.ts';
 import { repeatReplay, replayEdit } from '../engine/replay/compare.ts';
 import { replay, resultOf } from '../engine/replay/replay.ts';
+import { sweep } from '../engine/replay/sweep.ts';
 import { describeComparison, timeKind } from './comparison-text.ts';
 import { positiveWholeNumber, print, printJson, table } from './output.ts';
 import { noteIfReadOnly, settingsOf, withReplayOptions, type ReplayFlags } from './replay-options.ts';
 import { describeRun } from './summary.ts';
+import { describeSpeedup, describeSweep, setOption } from './sweep.ts';
 import { replayStatus } from './verdict.ts';
 import { inWorkspace } from './workspace.ts';
 
-type Flags = ReplayFlags & { readonly repeat?: number };
+type Flags = ReplayFlags & { readonly repeat?: number; readonly set?: readonly Tuning[][] };
 
 function describeRepeats({ summary, results, comparison }: RepeatResult): string {
   const rows = results.map(({ run, count, verdict }) => [String(run), formatCount(count), verdict]);
@@ -25,11 +29,7 @@ function describeRepeats({ summary, results, comparison }: RepeatResult): string
 }
 
 function changeIn({ originalNs, editedNs, withinNoise }: KernelTimes): string {
-  if (!originalNs || !editedNs) return '';
-  if (withinNoise) return 'within the noise';
-  return editedNs < originalNs
-    ? `${(originalNs / editedNs).toFixed(2)}x faster`
-    : `${(editedNs / originalNs).toFixed(2)}x slower`;
+  return describeSpeedup({ speedup: originalNs && editedNs ? originalNs / editedNs : null, withinNoise });
 }
 
 function describeEdit({ comparison, times }: EditResult, kind: string): string {
@@ -46,7 +46,19 @@ function describeEdit({ comparison, times }: EditResult, kind: string): string {
 }
 
 async function replayCommand(workspace: Workspace, path: string, flags: Flags): Promise<void> {
-  const settings = await settingsOf(workspace, path, flags);
+  const { set = [] } = flags;
+  const settings = { ...(await settingsOf(workspace, path, flags)), tunings: set.flat() };
+  if (settings.tunings.length > set.length) {
+    if (flags.repeat !== undefined || flags.light)
+      throw new UserError('A sweep compares and times each result, so it takes neither --repeat nor --light.');
+    const swept = await sweep(workspace, path, settings, set);
+    const run = await runAt(workspace, { trace: path, run: swept.rows.find((row) => row.run)?.run ?? 0 });
+    process.exitCode = replayStatus(
+      swept.rows.flatMap((row) => (row.run === null || row.equal === false ? [] : row.equal)),
+      flags,
+    );
+    return flags.json ? printJson(swept) : print(describeSweep(swept, timeKind(run)));
+  }
   if (flags.repeat !== undefined) {
     const repeated = await repeatReplay(workspace, path, settings, flags.repeat);
     const { results, comparison, equal, matchesRecording } = repeated;
@@ -56,7 +68,8 @@ async function replayCommand(workspace: Workspace, path: string, flags: Flags): 
     else print(describeRepeats(repeated));
     return;
   }
-  const edit = settings.edits.length > 0 && !settings.light ? await replayEdit(workspace, path, settings) : null;
+  const edit =
+    settings.edits.length + set.length > 0 && !settings.light ? await replayEdit(workspace, path, settings) : null;
   const result = edit ?? resultOf(await replay(workspace, path, settings));
   const run = await runAt(workspace, { trace: path, run: result.run });
   process.exitCode = replayStatus([edit ? edit.comparison.equal : result.matchesRecording], flags);
@@ -71,6 +84,7 @@ export function registerReplay(program: Command): void {
       .description("run a trace's commands again, as a new run in it")
       .argument('<trace>')
       .addOption(new Option('--sync <mode>', 'how to batch and wait (default: recorded)').choices(SYNC_MODES))
+      .addOption(setOption())
       .option('--repeat <n>', 'replay n times, and keep one run for each distinct result', positiveWholeNumber)
       .option('--light', 'take no timestamps and keep no launch outputs'),
   ).action((path: string, flags: Flags) =>

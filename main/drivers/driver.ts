@@ -60,8 +60,8 @@ export interface Editing {
   compile(text: string): Promise<CompileMessage[]>;
   /** Stores `copy` of a shader object, with this code. */
   addModule(catalog: Catalog, copy: GpuObject, code: ShaderCode): void;
-  /** Stores `copy` of a pipeline, with this module. Gives the entry point that it asks for, if it names one. */
-  addPipeline(catalog: Catalog, copy: GpuObject, module: number): string | null;
+  /** Stores `copy` of a pipeline, with this module and these constants. Gives the entry point that it asks for, if it names one. */
+  addPipeline(catalog: Catalog, copy: GpuObject, module: number, overrides: KernelSource['overrides']): string | null;
   /** What a launch's slots are to the edited kernel. */
   rebind(catalog: Catalog, launch: Launch, kernel: KernelSource | null): Binding[];
 }

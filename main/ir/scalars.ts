@@ -81,3 +81,17 @@ export function conversion(from: AnyScalar, to: AnyScalar): (value: ScalarValue)
   const [low, high] = commonRange(from, to);
   return (value) => fit(to, Number.isNaN(value) ? 0 : Math.trunc(clamp(value as number, low, high)));
 }
+
+/** Undefined for a text that is not exactly one of its values, though a float may be rounded. */
+export function parseScalar(scalar: AnyScalar, text: string): ScalarValue | undefined {
+  const kind = kindOf(scalar);
+  if (kind === 'bool')
+    return { true: true, 1: true, false: false, 0: false }[/^(true|false|0|1)$/.exec(text)?.[0] ?? ''];
+  if (kind === 'float') {
+    const value = fit(scalar, text === '' ? NaN : Number(text));
+    return Number.isFinite(value) ? value : undefined;
+  }
+  if (!/^-?\d+$/.test(text)) return undefined;
+  const value = fit(scalar, isBigInteger(scalar) ? BigInt(text) : Number(text));
+  return BigInt(value) === BigInt(text) ? value : undefined;
+}

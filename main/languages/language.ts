@@ -1,4 +1,6 @@
 /** What the rest of Kernelscope asks of a shading language. */
+import type { ScalarType } from '../../shared/data-type.ts';
+import type { ScalarValue } from '../ir/scalars.ts';
 import type { KernelInterface } from '../ir/reflection.ts';
 import type { Kernel } from '../ir/ir.ts';
 import type { Source, Span } from '../ir/source.ts';
@@ -15,6 +17,14 @@ export interface Entry {
   readonly overrides: Readonly<Record<string, number>>;
 }
 
+/** An override or a specialization constant. */
+export interface PipelineConstant {
+  readonly type: ScalarType;
+  /** Its name and its value in `Entry.overrides`. */
+  readonly key: string;
+  store(value: ScalarValue): number;
+}
+
 export interface Language<Code extends ShaderCode = ShaderCode> {
   /** In lower case, as a file's extension. */
   readonly name: string;
@@ -27,6 +37,7 @@ export interface Language<Code extends ShaderCode = ShaderCode> {
   compile(code: Code, entry: Entry): Kernel;
   /** The compute entry points that may run this place of its source. None that does is left out. */
   entryPointsReaching(code: Code, span: Span): string[];
+  constantNamed?(code: Code, entry: Entry, name: string): PipelineConstant | undefined;
   /** Absent where a change to the code that runs is of no use to its author. */
   loadRewriter?(): Promise<Rewriter<Code>>;
   /** For a language that no driver takes. */

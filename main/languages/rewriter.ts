@@ -1,6 +1,7 @@
-/** The changes that a fix can ask of a language. Spans are those of the IR that the code compiles to. */
+/** The changes that a fix or a watch can ask of a language. Spans are those of the IR that the code compiles to. */
 import type { Kernel, SharedSpace } from '../ir/ir.ts';
 import type { Span } from '../ir/source.ts';
+import type { Entry } from './language.ts';
 import type { TextEdit } from './text-edits.ts';
 
 /** Its message says what stands in the way, as a clause. */
@@ -30,6 +31,22 @@ export interface Guard {
   readonly returns: boolean;
 }
 
+export interface Watch {
+  readonly line: number;
+  readonly expression: string;
+  readonly condition?: string;
+}
+
+/** A kernel in which a name holds the watched value whenever the step at `stop` is reached. */
+export interface WatchPoint {
+  readonly kernel: Kernel;
+  readonly name: string;
+  readonly stop: Span;
+  readonly side: StatementGap['side'];
+  /** The code that is not the user's. */
+  readonly added: Span;
+}
+
 /** Each method may throw CannotRewrite. `kernel` is compiled from `code`. */
 export interface Rewriter<Code> {
   /** Whether a barrier may depend on what all threads load from one place in memory that can be written. */
@@ -43,4 +60,5 @@ export interface Rewriter<Code> {
   withGuard?(code: Code, kernel: Kernel, guard: Guard): Rewritten<Code>;
   /** Keeps what these accesses touch in local variables while their loops run. Leaves those for which that is unsafe. */
   withLocals?(code: Code, kernel: Kernel, accesses: readonly Span[]): Rewritten<Code>;
+  withWatch?(code: Code, kernel: Kernel, entry: Entry, watch: Watch): WatchPoint;
 }

@@ -40,9 +40,13 @@ export interface Issued {
   durationNs: number;
 }
 
-export function dataOf({ trace }: Catalog, { operation, position }: Command): Uint8Array | null {
+export function dataOf({ trace }: Catalog, { operation, position, patches = [] }: Command): Uint8Array | null {
   if (operation.kind === 'upload' || operation.kind === 'resolve') {
-    return readStored(trace, RECORDING, position, operation.buffer, operation).bytes;
+    const { bytes } = readStored(trace, RECORDING, position, operation.buffer, operation);
+    const data = patches.length > 0 ? Uint8Array.from(bytes) : bytes;
+    // A typed array drops what falls outside it.
+    for (const patch of patches) patch.bytes.forEach((byte, i) => (data[patch.offset - operation.offset + i] = byte));
+    return data;
   }
   if (operation.kind !== 'texture' || operation.bytes === undefined) return null;
   const texture = operation.uses[0]?.resource ?? 0;

@@ -8,6 +8,7 @@ import { END_OF_RUN } from '../trace/contents.ts';
 import type { Command, Launch } from '../trace/operations.ts';
 import { RECORDING } from '../trace/runs.ts';
 import { withAddedCalls } from './added-calls.ts';
+import { withAdjustments, type Adjustments } from './adjustments.ts';
 import { restyled, type Style } from './launch-styles.ts';
 import { onlyOrders, withBarriers, withWaitsAsBarriers, type BarrierChanges } from './recorded-sync.ts';
 import { direct, MOST_COMMANDS, waitAfter, type Step } from './steps.ts';
@@ -19,6 +20,7 @@ export type Substitutes = ReadonlyMap<string, Pick<Launch, 'kernel' | 'bindingSe
 export interface Plan {
   readonly sync: SyncMode;
   readonly substitutes: Substitutes;
+  readonly adjustments?: Adjustments;
   readonly addedCalls?: readonly AddedCall[];
   /** Runs the submits that the API refused only because a launch binds one buffer twice. */
   readonly runsAliased?: boolean;
@@ -80,7 +82,7 @@ function withAliased(catalog: Catalog, step: Step): Step {
 
 function* asRecorded(
   catalog: Catalog,
-  { sync, substitutes, addedCalls = [], runsAliased, barriers }: Plan,
+  { sync, substitutes, adjustments, addedCalls = [], runsAliased, barriers }: Plan,
   start: number,
   end: number,
 ): Generator<Step> {
@@ -89,7 +91,7 @@ function* asRecorded(
   const commands = changes ? withBarriers(recorded, changes) : recorded;
   const steps = grouped(commands, (a, b) => a.submit === b.submit);
   for (const step of withAddedCalls(catalog.api, steps, addedCalls)) {
-    yield withSubstitutes(runsAliased ? withAliased(catalog, step) : step, substitutes);
+    yield withAdjustments(withSubstitutes(runsAliased ? withAliased(catalog, step) : step, substitutes), adjustments);
   }
 }
 

@@ -99,6 +99,12 @@ export type Operation =
   /** Bytes that the program got from a mapping. */
   | (BufferRange & { readonly kind: 'readback' });
 
+/** Other bytes for part of an upload. The offset is into the buffer. */
+export interface Patch {
+  readonly offset: number;
+  readonly bytes: readonly number[];
+}
+
 /** One step in a run's queue order. */
 export interface Command<Op extends Operation = Operation> {
   readonly position: number;
@@ -114,6 +120,8 @@ export interface Command<Op extends Operation = Operation> {
   readonly launch: number | null;
   readonly startNs: number;
   readonly durationNs: number | null;
+  /** Only in a plan. */
+  readonly patches?: readonly Patch[];
 }
 
 export interface Binding {

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { untrack } from 'svelte';
+  import { onDestroy, untrack } from 'svelte';
   import { SvelteSet } from 'svelte/reactivity';
   import { query } from '../client/query.svelte.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
@@ -10,6 +10,7 @@
   import { statementAt } from './stepping.ts';
   import ThreadChooser from './thread-chooser.svelte';
   import ThreadView from './thread-view.svelte';
+  import { WatchForm } from './watch-form.svelte.ts';
 
   const opened = getOpenedTrace();
   const { path: trace, place } = opened;
@@ -17,6 +18,9 @@
   const launch = query('getLaunch', () =>
     place.debugged ? { trace, run: opened.shownRun, launch: place.debugged.launch } : null,
   );
+
+  const watchForm = new WatchForm();
+  onDestroy(() => watchForm.stop());
 
   /** By code, so that they hold for every thread and launch of a kernel. */
   // eslint-disable-next-line svelte/prefer-svelte-reactivity -- filled while rendering; its sets are what is watched
@@ -49,7 +53,7 @@
   {#key session}
     <ThreadChooser target={session.target} launch={launch.value} path={session.path} onchoose={choose} />
     {#if session.path}
-      <ThreadView {session} path={session.path} breakpoints={breakpointsIn(session.path.code)} />
+      <ThreadView {session} {watchForm} path={session.path} breakpoints={breakpointsIn(session.path.code)} />
     {:else}
       <JobPlaceholder job={session.job} onretry={() => session.retry()} />
     {/if}

@@ -6,7 +6,7 @@
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import JobPlaceholder from '../widgets/job-placeholder.svelte';
   import Notice from '../widgets/notice.svelte';
-  import { describeThread } from './thread-text.ts';
+  import { describeThread } from '../../shared/thread-text.ts';
 
   const { launch, buffer, offset, size }: { launch: number; buffer: number; offset: number; size: number } = $props();
   const opened = getOpenedTrace();

@@ -28,13 +28,13 @@ export function destination(
   return step;
 }
 
-/** Outermost first, and last the step's own statement. */
-export function callStack(path: Steps, step: number): Statement[] {
-  const stack = [statementAt(path, step)];
+/** The steps whose statements are running: outermost first, and last the step itself. */
+export function callStack(path: Steps, step: number): number[] {
+  const stack = [step];
   for (let earlier = step, { depth } = statementAt(path, step); depth > 0 && earlier > 0;) {
     const caller = statementAt(path, --earlier);
     if (caller.depth >= depth) continue;
-    stack.unshift(caller);
+    stack.unshift(earlier);
     depth = caller.depth;
   }
   return stack;

@@ -5,7 +5,7 @@
   import SubgroupField from '../runs/subgroup-field.svelte';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import type { DebugTarget } from '../trace/debug-target.ts';
-  import { perAxis } from './thread-text.ts';
+  import { perAxis } from '../../shared/thread-text.ts';
 
   interface Props {
     target: DebugTarget;

@@ -14,15 +14,18 @@
   import LocalList from './local-list.svelte';
   import StepControls from './step-controls.svelte';
   import { callStack, destination, statementAt } from './stepping.ts';
+  import type { WatchForm } from './watch-form.svelte.ts';
+  import WatchPane from './watch-pane.svelte';
   import WorkgroupMemory from './workgroup-memory.svelte';
 
   interface Props {
     session: DebugSession;
+    watchForm: WatchForm;
     path: ThreadPath;
     breakpoints: SvelteSet<number>;
   }
 
-  const { session, path, breakpoints }: Props = $props();
+  const { session, watchForm, path, breakpoints }: Props = $props();
   const { place } = getOpenedTrace();
   const { step, window: loaded } = $derived(session);
   const statement = $derived(statementAt(path, step));
@@ -41,9 +44,17 @@
   <Pane title="Source">
     {#snippet tools()}
       <span class="mono clip spacer" role="group" aria-label="Call stack">
-        {callStack(path, step)
-          .map((frame) => `${frame.function}:${frame.line}`)
-          .join(' › ')}
+        {#each callStack(path, step) as frame (frame)}
+          {const called = $derived(statementAt(path, frame))}
+          {#if frame === step}
+            {called.function}:{called.line}
+          {:else}
+            <button class="link" title="Go back to this call" onclick={() => session.goTo(frame)}>
+              {called.function}:{called.line}
+            </button>
+            ›{' '}
+          {/if}
+        {/each}
       </span>
       {#if breakpoints.size > 0}
         <button class="link" onclick={() => breakpoints.clear()}>Clear breakpoints</button>
@@ -59,6 +70,14 @@
       marks={(doc) => debugMarks(doc, statement, [...breakpoints], toggle)}
     />
   </Pane>
+{/snippet}
+
+{#snippet watch()}
+  <WatchPane {session} form={watchForm} {line} />
+{/snippet}
+
+{#snippet code()}
+  <Split label="Height of the debugged source" direction="column" initial="74%" first={source} second={watch} />
 {/snippet}
 
 {#snippet locals()}
@@ -105,4 +124,4 @@
 {#if path.hasComputedInputs}
   <Notice level="note">Some inputs are not in the trace, and come from running earlier launches on the CPU.</Notice>
 {/if}
-<Split label="Width of the debugged source" direction="row" initial="46%" first={source} second={values} />
+<Split label="Width of the debugged source" direction="row" initial="46%" first={code} second={values} />

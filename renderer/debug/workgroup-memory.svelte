@@ -8,7 +8,7 @@
   import { RowWindow } from '../widgets/row-window.svelte.ts';
   import VirtualTable from '../widgets/virtual-table.svelte';
   import { memoryAt } from './stepping.ts';
-  import { coordinatesOf, formatCoordinates } from './thread-text.ts';
+  import { coordinatesOf, formatCoordinates } from '../../shared/thread-text.ts';
 
   interface Props {
     path: ThreadPath;

@@ -8,6 +8,7 @@
   import { SOFTWARE_CAVEAT } from '../../shared/run-text.ts';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
+  import EditVerdict from './edit-verdict.svelte';
 
   interface Props {
     result: EditResult;
@@ -35,6 +36,7 @@
   {/snippet}
   {#if isStale}<Notice level="warning">The code has changed since this replay.</Notice>{/if}
   <div class="outcome">
+    <EditVerdict run={result.run} />
     <h3>{headlineOf(comparison)}</h3>
     <p>{comparison.summary}</p>
     <p class="muted">{result.verdict}</p>
@@ -79,7 +81,7 @@
     display: grid;
     flex: none;
     gap: 4px;
-    max-height: 50%;
+    max-height: 70%;
     padding: 10px 0;
     overflow: auto;
   }

@@ -38,6 +38,7 @@
     opened.edited = undefined;
     const result = await opened.change('Replay the edit', 'replayEdit', { trace: opened.path, settings: { edits } });
     opened.edited = result && { ...result, edits };
+    if (result) await opened.checks.start(result.run);
   }
 </script>
 
@@ -93,8 +94,8 @@
         {#if isReplaying}
           Replaying…
         {:else}
-          Change the code and replay it, to see its output and its time against the original's. The recording and your
-          program's files stay as they are.
+          Change the code and replay it, to have it checked, and to see its output and its time against the original's.
+          The recording and your program's files stay as they are.
         {/if}
       </Placeholder>
     </Pane>

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Finding, ThreadRef } from '../../shared/findings.ts';
-  import { describeThread } from '../debug/thread-text.ts';
+  import { describeThread } from '../../shared/thread-text.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import { debugTargetOf } from './finding-target.ts';
 

@@ -1,12 +1,13 @@
 <!-- @component Opens the editor at a finding's first line. -->
 <script lang="ts">
-  import type { Finding } from '../../shared/findings.ts';
+  import { inKernel, type Finding } from '../../shared/findings.ts';
   import { query } from '../client/query.svelte.ts';
   import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
 
   const { run, finding }: { run: number; finding: Finding } = $props();
   const { path, place, drafts } = getOpenedTrace();
   const { launch, locations } = $derived(finding);
+  const first = $derived(locations.map(inKernel).find(Boolean));
   const details = query('getLaunch', () => (launch === null ? null : { trace: path, run, launch }));
   const recorded = query('getLaunch', () => (launch === null ? null : { trace: path, run: RECORDING_RUN, launch }));
   const shader = $derived(details.value?.shader);
@@ -21,7 +22,7 @@
   }
 </script>
 
-{#if locations[0]}
-  {const { line } = $derived(locations[0].generated ?? locations[0])}
+{#if first}
+  {const { line } = $derived(first)}
   <button title={details.error} disabled={!shader || !original} onclick={() => edit(line)}>Edit line {line}</button>
 {/if}

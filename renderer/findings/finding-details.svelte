@@ -1,15 +1,17 @@
 <script lang="ts">
   import { isInTestFile, describeLine, inKernel, type Finding } from '../../shared/findings.ts';
+  import { familyOf } from '../../shared/fixes.ts';
   import { formatByteRange, plural } from '../../shared/format.ts';
   import AliasButton from '../compare/alias-button.svelte';
   import SyncButton from '../compare/sync-button.svelte';
-  import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
   import CallSite from '../widgets/call-site.svelte';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
   import DebugButton from './debug-button.svelte';
   import EditButton from './edit-button.svelte';
   import { isHiddenBySync, subjectOf } from './finding-text.ts';
+  import FixPanel from './fix-panel.svelte';
   import LayoutPicture from './layout-picture.svelte';
   import RacePicture from './race-picture.svelte';
   import SuppressForm from './suppress-form.svelte';
@@ -26,6 +28,7 @@
   const opened = getOpenedTrace();
   const { place } = opened;
   const { launch, kernel, element, locations, sites, picture, thread, race } = $derived(finding);
+  const isFixable = $derived(!!familyOf(finding) && reason === undefined && opened.shownRun === RECORDING_RUN);
 
   /** Every link shows the launch, the element and a line together. */
   function show(line: number | undefined = locations[0] && inKernel(locations[0])?.line): void {
@@ -81,7 +84,8 @@
       </dl>
       {#if isHiddenBySync(finding)}<p><SyncButton /></p>{/if}
       {#if finding.kind === 'aliased-binding'}<p><AliasButton /></p>{/if}
-      {#if finding.kind === 'redundant-access'}<p><EditButton run={opened.shownRun} {finding} /></p>{/if}
+      {#if isFixable}<FixPanel {finding} />{/if}
+      {#if kernel !== null && locations.some(inKernel)}<p><EditButton run={opened.shownRun} {finding} /></p>{/if}
       {#if thread && !race}<p><DebugButton {finding} {thread} /></p>{/if}
       {#if reason === undefined && suppressionsFile}<SuppressForm {finding} {suppressionsFile} />{/if}
     </div>

@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { Finding, RacePicture } from '../../shared/findings.ts';
   import { SUBGROUP_SIZES } from '../../shared/replay.ts';
-  import { formatCoordinates } from '../debug/thread-text.ts';
+  import { formatCoordinates } from '../../shared/thread-text.ts';
   import DebugButton from './debug-button.svelte';
   import { raceRows } from './race-rows.ts';
 

@@ -2,7 +2,8 @@ import { createContext } from 'svelte';
 import type { JobMethod, JobResults, OpenedSummary, Request } from '../../shared/api.ts';
 import type { Comparison, EditResult, RepeatResult } from '../../shared/comparison.ts';
 import { backendNamed, type ApiTraits, type BackendTraits } from '../../shared/drivers.ts';
-import type { CheckReport } from '../../shared/findings.ts';
+import type { CheckReport, Finding } from '../../shared/findings.ts';
+import type { Fix } from '../../shared/fixes.ts';
 import type { BufferLayout, Layouts } from '../../shared/layout.ts';
 import type { ReplayResult, ReplaySettings, ShaderEdit, SyncMode } from '../../shared/replay.ts';
 import { call } from '../client/bridge.ts';
@@ -33,6 +34,8 @@ export class OpenedTrace {
   comparison = $state.raw<Comparison>();
   repeated = $state.raw<RepeatResult>();
   edited = $state.raw<EditResult & { readonly edits: readonly ShaderEdit[] }>();
+  /** Of the recording's findings, the latest last. */
+  fixes = $state.raw<readonly Fix[]>([]);
 
   readonly #first: OpenedSummary;
   readonly #summary: Query<'openTrace'>;
@@ -104,6 +107,12 @@ export class OpenedTrace {
     return this.checks.start(this.shownRun, full);
   }
 
+  async fix({ kind, kernel }: Finding): Promise<void> {
+    const request = { trace: this.path, only: { kind, kernel }, full: this.checks.of(RECORDING_RUN)?.isFull };
+    const { fixes = [] } = (await this.change('Fix', 'fix', request)) ?? {};
+    this.fixes = [...this.fixes, ...fixes];
+  }
+
   /** With edits, each backend is timed with and without them. */
   async profile(edits: readonly ShaderEdit[]): Promise<void> {
     const { place, profiles } = this;
@@ -152,6 +161,7 @@ export class OpenedTrace {
     if (shows(this.comparison)) this.comparison = undefined;
     if (shows(this.edited?.comparison)) this.edited = undefined;
     if (this.repeated?.results.some((result) => result.run === run)) this.repeated = undefined;
+    this.fixes = this.fixes.filter((fix) => fix.run !== run);
     if (this.place.run === run) this.place.run = undefined;
     this.checks.forget(run);
     reloadQueries();

@@ -162,3 +162,11 @@ export async function saveAs(app: ElectronApplication, path: string, action: () 
   await action();
   expect(await download.evaluate(({ ended }) => ended)).toBe('completed');
 }
+
+export async function setLine(page: Page, line: number, code: string): Promise<void> {
+  const lines = page.getByRole('textbox', { name: 'Edited WGSL' }).locator('.cm-line');
+  await lines.nth(line - 1).click({ position: { x: 8, y: 8 } });
+  await page.keyboard.press('End');
+  await page.keyboard.press('Shift+Home');
+  await page.keyboard.insertText(code);
+}

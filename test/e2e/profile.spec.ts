@@ -7,7 +7,7 @@ import type { Bridge } from '../../shared/api.ts';
 import { formatBytes, formatCount, formatDuration } from '../../shared/format.ts';
 import type { BackendProfile, KernelProfile, LineCounts, Profile } from '../../shared/profile.ts';
 import { describeRatio, titleOfRatio } from '../../shared/ratio-text.ts';
-import { examples, launchDetails, runCli, saveAs, showView, test } from './app.ts';
+import { examples, launchDetails, runCli, saveAs, setLine, showView, test } from './app.ts';
 
 function copyExample(home: string): string {
   const trace = join(home, 'sph.ktrace');
@@ -31,14 +31,6 @@ function table(page: Page, name: string): Locator {
 /** Row 0 is the heading. */
 function cells(page: Page, name: string, row: number): Locator {
   return table(page, name).getByRole('row').nth(row).getByRole('cell');
-}
-
-async function setLine(page: Page, line: number, code: string): Promise<void> {
-  const lines = page.getByRole('textbox', { name: 'Edited WGSL' }).locator('.cm-line');
-  await lines.nth(line - 1).click({ position: { x: 8, y: 8 } });
-  await page.keyboard.press('End');
-  await page.keyboard.press('Shift+Home');
-  await page.keyboard.insertText(code);
 }
 
 test('opens the H200 example on its profile, in full without a GPU', async ({ launchApp, home }) => {

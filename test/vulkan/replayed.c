@@ -168,8 +168,9 @@ static void based(void) { lanes(2); }
 
 // Takes the scenes to play.
 int main(int count, char **words) {
-  const Scene scenes[] = {SCENE(one_argument), SCENE(unordered), SCENE(waiting), SCENE(aliased), SCENE(chained),
-                          SCENE(wide),         SCENE(based),     SCENE(texels),  SCENE(layers), SCENE(in_flight), SCENE(racing)};
+  const Scene scenes[] = {SCENE(one_argument), SCENE(unordered), SCENE(waiting), SCENE(aliased),
+                          SCENE(chained),      SCENE(wide),      SCENE(based),   SCENE(texels),
+                          SCENE(layers),       SCENE(in_flight), SCENE(racing)};
   start_with(NULL, NULL);
   counting = buffer("counting", 4, HOST, 1);
   for (int i = 1; i < count; i++) play(scenes, COUNT(scenes), words[i]);

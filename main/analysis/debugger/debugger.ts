@@ -1,7 +1,5 @@
 /** Steps through one thread. A launch runs the same way each time, so going back is running it again. */
 import type { DebugRequest, SoughtStep, Statement, ThreadRun } from '../../../shared/debugger.ts';
-import { UserError } from '../../../shared/errors.ts';
-import type { Grid } from '../../../shared/model.ts';
 import type { SourceStep } from '../../simulator/flavour.ts';
 import type { ThreadId } from '../../simulator/host.ts';
 import { KernelFault } from '../../simulator/launch-run.ts';
@@ -9,19 +7,14 @@ import type { Kernel } from '../../ir/ir.ts';
 import { locate } from '../../ir/source.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { kernelName } from '../../trace/describe.ts';
-import type { Trial } from '../execution/trial.ts';
+import { requireIndex, type Trial } from '../execution/trial.ts';
 import { Pace, type Progress } from '../pace.ts';
 import { follow } from './follower.ts';
 import { cannotRun, prepare, type Prepared } from '../execution/prepare.ts';
 import { WindowRecorder } from './window-recorder.ts';
 
+export { watch } from './watch.ts';
 export { findWriters } from './writers.ts';
-
-function indexIn(extent: Grid, at: Grid, what: string): number {
-  if (at.some((coordinate, axis) => coordinate >= (extent[axis] as number)))
-    throw new UserError(`There is no ${what} (${at.join(', ')}): this launch has ${extent.join(' × ')}.`);
-  return at[0] + extent[0] * (at[1] + extent[1] * at[2]);
-}
 
 function statementOf({ source, functions }: Kernel, { span, depth }: SourceStep): Statement {
   const inside = functions.find((candidate) => candidate.span.start <= span.start && span.end <= candidate.span.end);
@@ -65,8 +58,8 @@ function run(catalog: Catalog, { command, trial, hasComputedInputs }: Prepared, 
   const { program, inputs } = trial;
   const { kernel } = program;
   const thread = {
-    workgroup: indexIn(inputs.grid, request.thread.workgroup, 'workgroup'),
-    thread: indexIn(kernel.workgroupSize, request.thread.local, 'local thread'),
+    workgroup: requireIndex(inputs.grid, request.thread.workgroup, 'workgroup'),
+    thread: requireIndex(kernel.workgroupSize, request.thread.local, 'local thread'),
   };
   const step = typeof request.at === 'number' ? request.at : seek(trial, thread, request, request.at);
   const recorder = new WindowRecorder(program, thread.thread, step ?? 0, request.withPath);

@@ -5,7 +5,7 @@ import { TextureView } from '../../simulator/texture.ts';
 import type { Views } from '../../simulator/views.ts';
 import type { Memory, AccessSite } from '../../ir/lowered/program.ts';
 import type { TextureType } from '../../ir/types.ts';
-import { coordinatesOf } from '../execution/trial.ts';
+import { coordinatesOf } from '../../../shared/thread-text.ts';
 import { elementAt, formatStored } from './values.ts';
 
 const KINDS = { load: 'reads', store: 'writes', update: 'updates' } as const;

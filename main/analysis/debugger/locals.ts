@@ -5,16 +5,41 @@ import type { ScalarValue } from '../../ir/scalars.ts';
 import type { SourceStep } from '../../simulator/flavour.ts';
 import type { Views } from '../../simulator/views.ts';
 import type { Workgroup } from '../../simulator/workgroup.ts';
-import type { MemoryPlace, Scope } from '../../ir/lowered/program.ts';
+import { atomsOf, type MemoryPlace, type Scope } from '../../ir/lowered/program.ts';
 import { paddedSize } from '../../ir/types.ts';
-import { formatStored, formatValue } from './values.ts';
+import { formatValue, storedSource, type ScalarSource } from './values.ts';
 
-function formatPlace({ memory, type, offset, indices }: MemoryPlace, { views }: Workgroup, thread: number): string {
+function sourceAt(
+  { memory, offset, indices }: MemoryPlace,
+  { views }: Workgroup,
+  thread: number,
+): ScalarSource | string {
   // The registers that hold those indices are not among a step's values.
   if (indices.length > 0) return `part of ${memory.variable?.name ?? 'an array'}`;
   const [own, size] = [views[memory.id] as Views, paddedSize(memory.type)];
   const isPerThread = memory.space === 'local' && own.byte.length > size;
-  return formatStored(type, own, offset + (isPerThread ? thread * size : 0));
+  return storedSource(own, offset + (isPerThread ? thread * size : 0));
+}
+
+/** For each name in a step's scope, innermost first: what gives its scalars once, or else a text to show in their place. */
+export function sourcesIn(
+  step: SourceStep,
+  registers: readonly (ScalarValue | null)[],
+  workgroup: Workgroup,
+  thread: number,
+): Map<Scope, ScalarSource | string> {
+  const sources = new Map<Scope, ScalarSource | string>();
+  for (let scope = step.scope, start = 0; scope; scope = scope.outer) {
+    const { value } = scope;
+    if (typeof value === 'string') sources.set(scope, `points into ${value}`);
+    else if ('memory' in value) sources.set(scope, sourceAt(value, workgroup, thread));
+    else {
+      let next = start;
+      sources.set(scope, () => registers[next++] ?? null);
+      start += atomsOf(value).length;
+    }
+  }
+  return sources;
 }
 
 export class Locals {
@@ -30,18 +55,11 @@ export class Locals {
     workgroup: Workgroup,
     thread: number,
   ): number[] {
-    let next = 0;
     const texts = new Map<Scope, string>();
     const visible = new Map<string, Scope>();
-    for (let scope = step.scope; scope; scope = scope.outer) {
-      const { name, type, value } = scope;
-      if (typeof value === 'string') texts.set(scope, `points into ${value}`);
-      else if ('memory' in value) texts.set(scope, formatPlace(value, workgroup, thread));
-      else
-        texts.set(
-          scope,
-          formatValue(type as DataType, () => registers[next++] ?? null),
-        );
+    for (const [scope, source] of sourcesIn(step, registers, workgroup, thread)) {
+      const { name, type } = scope;
+      texts.set(scope, typeof source === 'string' ? source : formatValue(type as DataType, source));
       if (!visible.has(name)) visible.set(name, scope);
     }
     const previous = this.frames[step.depth] ?? this.frames[step.depth - 1];

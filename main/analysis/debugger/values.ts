@@ -1,6 +1,7 @@
 /** Values in registers and in memory, as text. */
 import { strideOf, type DataType, type Scalar } from '../../../shared/data-type.ts';
 import { formatCount } from '../../../shared/format.ts';
+import type { Json } from '../../../shared/json.ts';
 import { formatScalar, READ_SCALAR, viewOf } from '../../../shared/scalars.ts';
 import type { ScalarValue } from '../../ir/scalars.ts';
 import type { Memory, AccessSite } from '../../ir/lowered/program.ts';
@@ -17,9 +18,9 @@ export interface Element {
 }
 
 /** Scalars are asked for in order. Null is one that nothing has written. */
-type ScalarSource = (scalar: Scalar, offset: number) => ScalarValue | null;
+export type ScalarSource = (scalar: Scalar, offset: number) => ScalarValue | null;
 
-export function formatValue(type: DataType, source: ScalarSource, start = 0): string {
+export function formatValue(type: DataType, source: ScalarSource): string {
   let scalars = 0;
   const format = (part: DataType, offset: number): string => {
     if (part.kind === 'scalar') {
@@ -40,12 +41,31 @@ export function formatValue(type: DataType, source: ScalarSource, start = 0): st
     if (texts.length < count) texts.push(`… ${formatCount(count - texts.length)} more`);
     return isList ? `[${texts.join(', ')}]` : `(${texts.join(', ')})`;
   };
-  return format(type, start);
+  return format(type, 0);
 }
 
-export function formatStored(type: DataType, { byte, mask }: Pick<Views, 'byte' | 'mask'>, start: number): string {
+/** All of it, where the text leaves out the end of a long array. */
+export function jsonOf(type: DataType, source: ScalarSource, offset = 0): Json {
+  if (type.kind === 'struct')
+    return Object.fromEntries(type.members.map((part) => [part.name, jsonOf(part.type, source, offset + part.offset)]));
+  if (type.kind !== 'scalar')
+    return Array.from({ length: type.count ?? 0 }, (_, i) => jsonOf(type.element, source, offset + i * strideOf(type)));
+  const value = source(type.scalar, offset);
+  if (value === null || type.isBool) return value === null ? null : Boolean(value);
+  const text = formatScalar(value as number | bigint, type.scalar);
+  const isExact = typeof value === 'bigint' ? Number.isSafeInteger(Number(value)) : Number.isFinite(value);
+  return isExact ? Number(text) : text;
+}
+
+type Stored = Pick<Views, 'byte' | 'mask'>;
+
+export function storedSource({ byte, mask }: Stored, start: number): ScalarSource {
   const view = viewOf(byte);
-  return formatValue(type, (scalar, offset) => (mask?.byte[offset] ? null : READ_SCALAR[scalar](view, offset)), start);
+  return (scalar, offset) => (mask?.byte[start + offset] ? null : READ_SCALAR[scalar](view, start + offset));
+}
+
+export function formatStored(type: DataType, views: Stored, start: number): string {
+  return formatValue(type, storedSource(views, start));
 }
 
 function partOf({ name, type, offset }: Element, index: number): Element {

@@ -1,4 +1,5 @@
 /** One launch, to run on the CPU as often as an analysis needs, each time from the same inputs. */
+import { UserError } from '../../../shared/errors.ts';
 import type { Grid } from '../../../shared/model.ts';
 import { KernelFault, LaunchRun, type LaunchSetup, type RunOptions } from '../../simulator/launch-run.ts';
 import { copyRegions } from '../../simulator/regions.ts';
@@ -48,12 +49,11 @@ export function bytesIn({ setup }: LaunchRun, { id }: Memory): Uint8Array {
   return bound instanceof TextureView ? Buffer.concat(bound.texture.levels) : bound;
 }
 
-export function coordinatesOf(index: number, [x, y]: Grid): Grid {
-  return [index % x, Math.floor(index / x) % y, Math.floor(index / x / y)];
-}
-
-export function indexOfCoordinates([i, j, k]: Grid, [x, y]: Grid): number {
-  return i + x * (j + y * k);
+/** For coordinates that a user gave. `what` is a workgroup or a local thread. */
+export function requireIndex(extent: Grid, at: Grid, what: string): number {
+  if (at.some((coordinate, axis) => coordinate >= (extent[axis] as number)))
+    throw new UserError(`There is no ${what} (${at.join(', ')}): this launch has ${extent.join(' × ')}.`);
+  return at[0] + extent[0] * (at[1] + extent[1] * at[2]);
 }
 
 export function countChosen({ chosen, grid }: TrialInputs): number {

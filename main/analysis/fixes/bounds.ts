@@ -3,7 +3,8 @@ import type { Finding } from '../../../shared/findings.ts';
 import { CannotRewrite, type Guard } from '../../languages/rewriter.ts';
 import type { Stray } from '../../simulator/host.ts';
 import type { LaunchRun } from '../../simulator/launch-run.ts';
-import { bytesIn, coordinatesOf, type Trial } from '../execution/trial.ts';
+import { coordinatesOf } from '../../../shared/thread-text.ts';
+import { bytesIn, type Trial } from '../execution/trial.ts';
 import { lacking, lineOf, type Workbench } from './workbench.ts';
 
 const MOST_GUARDS = 32;

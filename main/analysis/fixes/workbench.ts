@@ -9,7 +9,7 @@ import { languageOf } from '../../languages/languages.ts';
 import { CannotRewrite, type Rewriter, type Rewritten } from '../../languages/rewriter.ts';
 import type { TextEdit } from '../../languages/text-edits.ts';
 import type { Adaptable } from '../execution/prepare.ts';
-import { countChosen, indexOfCoordinates, Trial } from '../execution/trial.ts';
+import { countChosen, requireIndex, Trial } from '../execution/trial.ts';
 
 export class Workbench implements Rewritten<ShaderCode> {
   readonly unshown: TextEdit[] = [];
@@ -28,7 +28,7 @@ export class Workbench implements Rewritten<ShaderCode> {
     const { inputs } = prepared.trial;
     const examples = findings.flatMap(({ race, thread }) => race?.accesses ?? thread ?? []);
     const count = countChosen(inputs);
-    const named = examples.map(({ workgroup }) => indexOfCoordinates(workgroup, inputs.grid));
+    const named = examples.map(({ workgroup }) => requireIndex(inputs.grid, workgroup, 'workgroup'));
     this.chosen = [...new Set([0, count >> 1, count - 1, ...named])].sort((a, b) => a - b);
   }
 

@@ -12,9 +12,9 @@ export const editing: Editing = {
     if (typeof code !== 'string') throw new UserError('WebGPU takes WGSL, and this edit is not text.');
     addObject(trace, { ...copy, descriptor: { ...(copy.descriptor as Record<string, Json>), code } });
   },
-  addPipeline({ trace }, copy, module) {
+  addPipeline({ trace }, copy, module, constants) {
     const descriptor = copy.descriptor as { compute?: { entryPoint?: string } };
-    const compute = { ...descriptor.compute, module: { $: module } };
+    const compute = { ...descriptor.compute, module: { $: module }, constants };
     addObject(trace, { ...copy, descriptor: { ...descriptor, compute } });
     return compute.entryPoint ?? null;
   },

@@ -1,5 +1,6 @@
 import type { DebugRequest, WriterRequest } from '../../../shared/debugger.ts';
-import { debugThread, findWriters } from '../../analysis/debugger/debugger.ts';
+import type { WatchRequest } from '../../../shared/watch.ts';
+import { debugThread, findWriters, watch } from '../../analysis/debugger/debugger.ts';
 import type { TraceFile } from '../kernel-process/messages.ts';
 import { serveTasks, type Tasks } from '../kernel-process/serve-tasks.ts';
 
@@ -7,6 +8,7 @@ const TASKS = {
   debugThread: (session, request: TraceFile & DebugRequest) => debugThread(session.open(request), request, session.job),
   findWriters: (session, request: TraceFile & WriterRequest) =>
     findWriters(session.open(request), request, session.job),
+  watch: (session, request: TraceFile & WatchRequest) => watch(session.open(request), request, session.job),
 } satisfies Tasks;
 export type DebuggerTasks = typeof TASKS;
 serveTasks(TASKS);

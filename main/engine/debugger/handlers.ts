@@ -1,12 +1,21 @@
+import type { Watched, WatchRequest } from '../../../shared/watch.ts';
 import { SMALL_YOUNG_HEAP } from '../../host/system.ts';
-import type { HandlerKit, Handlers } from '../handlers.ts';
+import type { HandlerKit, Handlers, Workspace } from '../handlers.ts';
 import { taskRunner } from '../kernel-process/run-task.ts';
 import type { DebuggerTasks } from './debugger.worker.ts';
 
 const runDebugger = taskRunner<DebuggerTasks>('debugger', SMALL_YOUNG_HEAP);
 
-export function debuggerHandlers(kit: HandlerKit): Handlers<'debugThread' | 'findWriters'> {
+export async function watchLaunch(
+  job: Workspace,
+  { trace, ...request }: WatchRequest & { trace: string },
+): Promise<Watched> {
+  return runDebugger(job, 'watch', { ...request, ...(await job.traces.locate(trace)) });
+}
+
+export function debuggerHandlers(kit: HandlerKit): Handlers<'debugThread' | 'findWriters' | 'watch'> {
   return {
+    watch: kit.job('watch', watchLaunch),
     debugThread: kit.job('debugThread', async (job, { trace, ...request }) =>
       runDebugger(job, 'debugThread', { ...request, ...(await job.traces.locate(trace)) }),
     ),

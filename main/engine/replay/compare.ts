@@ -165,9 +165,10 @@ export async function weighEdit(
     return isOneHardware && settings.sync === 'recorded';
   });
   const baseline =
-    base?.run ?? (isLikeRecording ? RECORDING : (await replay(workspace, trace, { ...settings, edits: [] })).run);
+    base?.run ??
+    (isLikeRecording ? RECORDING : (await replay(workspace, trace, { ...settings, edits: [], tunings: [] })).run);
   const comparison = await compare(workspace, { trace, run: baseline }, { trace, run }, settings.tolerance);
-  const plans = [base?.plan ?? { ...plan, substitutes: new Map() }, plan];
+  const plans = [base?.plan ?? { ...plan, substitutes: new Map(), adjustments: undefined }, plan];
   const variants = plans.map((each) => ({ plan: each, timestamps: true }));
   const samples = backend.timesLaunches ? (await measure(workspace, trace, settings, variants)).samples : [];
   const times = await traces.use(trace, (catalog) => editedKernelTimes(catalog, plan, samples));

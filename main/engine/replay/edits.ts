@@ -2,13 +2,15 @@
 import { UserError } from '../../../shared/errors.ts';
 import { nameOf, plural } from '../../../shared/format.ts';
 import { labelOfKernel } from '../../../shared/kernel-label.ts';
-import type { EditedShader, ShaderEdit } from '../../../shared/replay.ts';
+import type { EditedShader, ReplaySettings, ShaderEdit } from '../../../shared/replay.ts';
+import type { Tuning } from '../../../shared/tuning.ts';
 import { editingFor } from '../drivers.ts';
 import type { Editing } from '../../drivers/driver.ts';
 import type { Workspace } from '../handlers.ts';
 import type { ShaderCode } from '../../languages/language.ts';
 import { describeKernel, type Catalog } from '../../trace/catalog.ts';
 import { objectNamed } from '../../trace/find-object.ts';
+import type { Adjustments } from '../../replay/adjustments.ts';
 import { substituteKey, type Substitutes } from '../../replay/schedule.ts';
 import { getLaunch, launchesOf } from '../../trace/commands.ts';
 import { kernelNames, recordedKernels } from '../../trace/kernel-names.ts';
@@ -22,10 +24,12 @@ import {
 } from '../../trace/objects.ts';
 import type { Launch } from '../../trace/operations.ts';
 import { getRun, listRuns, RECORDING } from '../../trace/runs.ts';
+import { adjustmentsFor, tunedOverrides, tuningsOf } from './tunings.ts';
 
 export interface AppliedEdits {
   readonly edited: readonly EditedShader[];
   readonly substitutes: Substitutes;
+  readonly adjustments?: Adjustments;
 }
 
 export const NO_EDITS: AppliedEdits = { edited: [], substitutes: new Map() };
@@ -43,6 +47,10 @@ function editedModules({ trace }: Catalog): EditedShader[] {
 function namedKernels({ trace }: Catalog): StoredKernel[] {
   const names = kernelNames(trace);
   return recordedKernels(trace).map((kernel) => ({ ...kernel, name: names.get(kernel.id) ?? kernel.name }));
+}
+
+function listKernels(kernels: readonly StoredKernel[]): string {
+  return `Its kernels include ${[...new Set(kernels.map(({ name }) => name))].slice(0, 20).join(', ') || 'none'}.`;
 }
 
 /** The recording's modules that a kernel's name, a module's label or an id stands for. Copies of one text count as one. */
@@ -71,8 +79,7 @@ function modulesNamed(catalog: Catalog, name: string): number[] {
   }
   if (modules.length > 0) return modules;
   if (/^#?\d+$/.test(name)) return [objectNamed(trace, 'shader', name).id];
-  const known = [...new Set(kernels.map((kernel) => kernel.name))].slice(0, 20).join(', ') || 'none';
-  throw new UserError(`The trace has no shader or kernel "${name}". Its kernels include ${known}.`);
+  throw new UserError(`The trace has no shader or kernel "${name}". ${listKernels(kernels)}`);
 }
 
 /** `given` is NAME=FILE. A name may hold `=` itself, so each place to cut is tried. */
@@ -105,6 +112,7 @@ class Editor {
   constructor(
     private readonly catalog: Catalog,
     private readonly editing: Editing,
+    private readonly tunings: readonly Tuning[],
   ) {
     this.nextId = unusedObjectId(catalog.trace);
   }
@@ -140,11 +148,19 @@ class Editor {
     this.substitutes.set(substituteKey(launch), { kernel, bindingSet });
   }
 
-  private addKernel({ id: original, name, entryPoint, overrides }: StoredKernel, module: number): number {
+  private addKernel(stored: StoredKernel, module: number): number {
     const { catalog } = this;
+    const { id: original, name, entryPoint } = stored;
+    const overrides = tunedOverrides(catalog, { ...stored, module }, this.tunings);
     const copy = this.copyOf(original);
     const { id } = copy;
-    const kernel = { id, name, module, entryPoint: this.editing.addPipeline(catalog, copy, module), overrides };
+    const kernel = {
+      id,
+      name,
+      module,
+      entryPoint: this.editing.addPipeline(catalog, copy, module, overrides),
+      overrides,
+    };
     const found = describeKernel(kernel, catalog.module(module)).reflection?.entryPoint;
     putKernel(catalog.trace, { ...kernel, entryPoint: found ?? entryPoint });
     this.kernels.set(original, id);
@@ -159,8 +175,8 @@ class Editor {
 }
 
 /** Call in a transaction, on a catalog that is thrown away if that fails. */
-export function applyEdits(catalog: Catalog, editing: Editing, edits: readonly ShaderEdit[]): AppliedEdits {
-  const editor = new Editor(catalog, editing);
+export function applyEdits(catalog: Catalog, editing: Editing, { edits, tunings }: ReplaySettings): AppliedEdits {
+  const editor = new Editor(catalog, editing, tunings);
   const earlier = editedModules(catalog);
   // An edit of an edit replaces the recording's module too.
   const given = edits.map(({ module, code, isBase64 }) => ({
@@ -178,11 +194,17 @@ export function applyEdits(catalog: Catalog, editing: Editing, edits: readonly S
     const code = byName.get(name);
     if (code !== undefined && !editor.edited.has(module)) editor.addModule(module, code);
   }
+  for (const tuning of tunings) {
+    const tuned = kernels.filter((kernel) => tuningsOf(kernel, [tuning]).length > 0);
+    if (tuned.length === 0) throw new UserError(`The trace has no kernel "${tuning.kernel}". ${listKernels(kernels)}`);
+    for (const { module } of tuned) if (!editor.edited.has(module)) editor.addModule(module, catalog.module(module));
+  }
   for (const { operation } of launchesOf(catalog.trace, RECORDING)) editor.addLaunch(operation);
   const edited = [...editor.edited.values()];
   if (editor.substitutes.size === 0)
     throw new UserError(`No launch uses ${edited.map(({ name }) => name).join(' or ')}.`);
-  return { edited, substitutes: editor.substitutes };
+  const { substitutes } = editor;
+  return { edited, substitutes, adjustments: adjustmentsFor(catalog, substitutes, tunings) };
 }
 
 /** Those that a stored run was made with. */

@@ -221,9 +221,9 @@ async function inputTextures(
       .uses(getLaunch(trace, run, launch).operation)
       .flatMap(({ resource, range }) => (range ? [] : [resource]));
     if (used.length === 0) return null;
-    const { sync = 'recorded', alias, addedCalls } = getRun(trace, run).replay ?? {};
-    if (alias || sync === 'batched' || sync === 'none') {
-      const how = alias ? `--alias ${alias}` : `--sync ${sync}`;
+    const { sync = 'recorded', alias, tunings, addedCalls } = getRun(trace, run).replay ?? {};
+    if (alias || tunings || sync === 'batched' || sync === 'none') {
+      const how = alias ? `--alias ${alias}` : tunings ? '--set' : `--sync ${sync}`;
       throw new UserError(`Launch ${launch} uses a texture, which cannot be rebuilt for a run with \`${how}\`.`);
     }
     const { position: end } = getLaunch(trace, RECORDING, launch);

@@ -32,13 +32,15 @@ async function beginRun(
   backend: NamedBackend,
   settings: ReplaySettings,
 ): Promise<{ run: number; plan: Plan }> {
-  const { sync, seed, alias, nulledSlot, light, addedCalls } = settings;
-  const editing = settings.edits.length > 0 ? await editingFor(api.name) : null;
+  const { sync, seed, alias, nulledSlot, light, tunings, addedCalls } = settings;
+  const editing = settings.edits.length + tunings.length > 0 ? await editingFor(api.name) : null;
   return trace.write(() => {
     const { command } = getRun(trace, RECORDING);
-    const { edited: edits, substitutes } = editing
-      ? applyEdits(new Catalog(trace, apis), editing, settings.edits)
-      : NO_EDITS;
+    const {
+      edited: edits,
+      substitutes,
+      adjustments,
+    } = editing ? applyEdits(new Catalog(trace, apis), editing, settings) : NO_EDITS;
     const instrumentation = { timestamps: !light && backend.timesLaunches, contents: !light };
     const run = addRun(trace, {
       kind: 'replay',
@@ -55,23 +57,29 @@ async function beginRun(
       alias,
       nulledSlot,
       edits,
+      ...(tunings.length > 0 && { tunings }),
       ...(addedCalls.length > 0 && { addedCalls }),
       matchesRecording: null,
       verdict,
       syncCost: null,
     });
-    return { run, plan: { sync, substitutes, addedCalls, runsAliased: alias !== null } };
+    return { run, plan: { sync, substitutes, adjustments, addedCalls, runsAliased: alias !== null } };
   });
 }
 
-function judge(catalog: Catalog, run: number, { tolerance, edits }: ReplaySettings): Omit<ReplayResult, 'run'> {
+function judge(
+  catalog: Catalog,
+  run: number,
+  { tolerance, edits, tunings }: ReplaySettings,
+): Omit<ReplayResult, 'run'> {
   const pair = new RunPair({ catalog, run: RECORDING }, { catalog, run }, tolerance);
   const readbacks = compareReadbacks(pair);
   const { compared, differing, first } = readbacks;
   const [error] = listErrors(catalog.trace, run, 0, 1);
   const refused = error ? ` ${catalog.api.title} refused part of the replay: ${error.message.split('\n')[0]}` : '';
   if (first) {
-    const isOrder = edits.length === 0 && first.origin && isShapedByAtomicOrder(catalog, RECORDING, first.origin);
+    const isOrder =
+      edits.length + tunings.length === 0 && first.origin && isShapedByAtomicOrder(catalog, RECORDING, first.origin);
     const order = isOrder
       ? ' A launch that led to it uses the order of its atomics; `compare` tells whether that is all that differs.'
       : '';

@@ -5,6 +5,7 @@ import { compileKernel } from './compile.ts';
 import { Reading } from './reading.ts';
 import { read, withReading } from './readings.ts';
 import { reflectKernel } from './reflect.ts';
+import { constantNamed } from './specialization.ts';
 import { describeRejection } from './text/listing.ts';
 
 export const spirv: Language<Uint8Array> = {
@@ -18,5 +19,7 @@ export const spirv: Language<Uint8Array> = {
   // Embedded source may be shared by any of them.
   entryPointsReaching: (code) => withReading(code, ({ module }) => module.entryPoints.map(({ name }) => name)),
   compile: (code, entry) => withReading(code, (reading) => compileKernel(reading, entry)),
+  constantNamed: (code, _entry, name) =>
+    read(code) instanceof Reading ? withReading(code, (reading) => constantNamed(reading, name)) : undefined,
   loadRewriter: async () => (await import('./rewrite/rewriter.ts')).rewriter,
 };

@@ -1,4 +1,5 @@
 import { compileKernel } from './compile.ts';
+import { constantNamed } from './constants.ts';
 import { reflectKernel } from './reflect.ts';
 import { indexSource } from '../../ir/source.ts';
 import type { Language } from '../language.ts';
@@ -11,5 +12,6 @@ export const wgsl: Language<string> = {
   reflect: (code, { entryPoint, overrides }) => reflectKernel(code, entryPoint ?? undefined, overrides),
   compile: (code, { entryPoint, overrides }) => compileKernel(code, entryPoint ?? undefined, overrides),
   entryPointsReaching,
+  constantNamed,
   loadRewriter: async () => (await import('./rewrite/rewriter.ts')).rewriter,
 };

@@ -15,6 +15,8 @@ export interface Remedy {
   readonly race: Race;
   readonly advice: string;
   readonly missing: RacePicture['missing'];
+  /** The races that it ends, where those are more than the ones with an access of `race`. */
+  readonly ends?: readonly Race[];
 }
 
 /** The two sites as seen from the innermost function that leads to both, which is where a barrier can go. */
@@ -80,7 +82,8 @@ function withinWorkgroup(examined: Examined, example: Race, all: readonly Race[]
   const line = (span: Span): number => examined.locate(span).line;
   const name = examined.program.kernel.rules.terms.barrierFor[spaceOf(example)];
   const others = all.filter((race) => race !== example && race.accesses[0].workgroup === example.accesses[0].workgroup);
-  const { places, inseparable } = planBarriers(examined.trial, [example, ...others.slice(0, MOST_PLANNED)]);
+  const planned = [example, ...others.slice(0, MOST_PLANNED)] as const;
+  const { places, inseparable } = planBarriers(examined.trial, planned);
   const collided = collision(examined, inseparable);
   if (collided) return collided;
 
@@ -104,7 +107,19 @@ function withinWorkgroup(examined: Examined, example: Race, all: readonly Race[]
     race,
     advice: `${wrongSpace(examined, race)}Add ${name}() ${listed([...new Set(places.map(where))], ', and ')}.`,
     missing: { name, afterLine, beforeLine: line(place.before), wraps: place.wraps },
+    ends: planned,
   };
+}
+
+/** Advice for some of a variable's races must not pass for the whole cure. */
+function markedIfPartial(remedy: Remedy, all: readonly Race[]): Remedy {
+  const sitesOf = ({ accesses }: Race): AccessSite[] => accesses.map(({ site }) => site);
+  const told = new Set(sitesOf(remedy.race).map(({ span }) => span.start));
+  const isEnded = (race: Race): boolean =>
+    race.isSameValue || (remedy.ends?.includes(race) ?? sitesOf(race).every((site) => told.has(site.span.start)));
+  return all.every(isEnded)
+    ? remedy
+    : { ...remedy, advice: `${remedy.advice} That is a first step: other accesses race too.` };
 }
 
 /** `all` are one region's races, and `worst` those of the finding's severity. */
@@ -123,7 +138,7 @@ export function remedyFor(examined: Examined, worst: readonly [Race, ...Race[]],
     worst.some(({ accesses: [a, b] }) => a.site.kind === 'load' && b.site === site);
   // Threads that add the same amount to the same old value store the same value.
   const relevant = all.filter((race) => !race.isSameValue || (isOneStore(race) && isLoaded(race)));
-  const remedy = crossing
+  const first = crossing
     ? (collision(
         examined,
         relevant.filter(({ crossesWorkgroups }) => crossesWorkgroups),
@@ -133,6 +148,7 @@ export function remedyFor(examined: Examined, worst: readonly [Race, ...Race[]],
         worst[0],
         relevant.filter(({ crossesWorkgroups }) => !crossesWorkgroups),
       );
+  const remedy = markedIfPartial(first, relevant);
   const { waitedFor } = atomicRoles(examined.program);
   if (!remedy.race.accesses.some(({ site }) => waitedFor.has(site))) return remedy;
   if (handOver) {

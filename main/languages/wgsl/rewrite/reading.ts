@@ -62,13 +62,18 @@ export function pathToAccess(kernel: Kernel, span: Span): Node[] {
   return path.length > 0 ? path : refuse(kernel, span, 'is not a plain access');
 }
 
-/** Whether evaluating it once more, or once less, changes nothing else. */
+/** On anything but its own function's variables, or on other threads. */
+export function hasEffect(node: Node): boolean {
+  if (node.kind === 'store') return variableOf(node.reference)?.space !== 'function';
+  if (node.kind === 'builtin') return /Store|UniformLoad/.test(node.name);
+  return node.kind === 'barrier' || (node.kind === 'atomic' && node.operation !== 'load');
+}
+
+/** Whether evaluating it once more, or in fewer threads, gives the same and changes nothing else. */
 export function isRepeatable(node: Node): boolean {
-  return nodesOf([node], true).every((each) => {
-    if (each.kind === 'store') return variableOf(each.reference)?.space === 'function';
-    if (each.kind === 'builtin') return !isSubgroupBuiltin(each.name) && !/Store|UniformLoad/.test(each.name);
-    return each.kind !== 'atomic' && each.kind !== 'barrier';
-  });
+  const dependsOnOthers = (each: Node): boolean =>
+    each.kind === 'atomic' || (each.kind === 'builtin' && isSubgroupBuiltin(each.name));
+  return !nodesOf([node], true).some((each) => hasEffect(each) || dependsOnOthers(each));
 }
 
 /** Those that may change memory. */

@@ -6,6 +6,7 @@ import { withGuard } from './guard.ts';
 import { withLocals } from './locals.ts';
 import { withSplit } from './split.ts';
 import { isFreeStatement } from './statements.ts';
+import { withWatch } from './watch.ts';
 
 const asText = (code: string): Rewritten<string> => ({ code, unshown: [] });
 
@@ -22,4 +23,5 @@ export const rewriter: Rewriter<string> = {
   withSplit: (_code, kernel, statement, first, second) => asText(withSplit(kernel, statement, first, second)),
   withGuard: (_code, kernel, guard) => asText(withGuard(kernel, guard)),
   withLocals: (_code, kernel, accesses) => asText(withLocals(kernel, accesses)),
+  withWatch: (_code, kernel, entry, watch) => withWatch(kernel, entry, watch),
 };

@@ -1,5 +1,5 @@
-import type { ThreadRef } from '../../shared/findings.ts';
-import type { Grid } from '../../shared/model.ts';
+import type { ThreadRef } from './findings.ts';
+import type { Grid } from './model.ts';
 
 /** Without the last axes that have one value; where the extent is not known, without trailing zeros. */
 export function formatCoordinates(at: Grid, extent?: Grid): string {
