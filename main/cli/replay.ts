@@ -8,7 +8,7 @@ import type { Workspace } from '../engine/handlers.ts';
 import { runAt } from '../engine/queries/traces.ts';
 import { repeatReplay, replayEdit } from '../engine/replay/compare.ts';
 import { replay, resultOf } from '../engine/replay/replay.ts';
-import { sweep } from '../engine/replay/sweep.ts';
+import { sweep } from '../engine/sweep.ts';
 import { describeComparison, timeKind } from './comparison-text.ts';
 import { positiveWholeNumber, print, printJson, table } from './output.ts';
 import { noteIfReadOnly, settingsOf, withReplayOptions, type ReplayFlags } from './replay-options.ts';

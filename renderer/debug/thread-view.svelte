@@ -25,6 +25,8 @@
     breakpoints: SvelteSet<number>;
   }
 
+  const BETWEEN_FRAMES = ' › ';
+
   const { session, watchForm, path, breakpoints }: Props = $props();
   const { place } = getOpenedTrace();
   const { step, window: loaded } = $derived(session);
@@ -46,13 +48,13 @@
       <span class="mono clip spacer" role="group" aria-label="Call stack">
         {#each callStack(path, step) as frame (frame)}
           {const called = $derived(statementAt(path, frame))}
+          {const name = $derived(`${called.function}:${called.line}`)}
           {#if frame === step}
-            {called.function}:{called.line}
+            {name}
           {:else}
             <button class="link" title="Go back to this call" onclick={() => session.goTo(frame)}>
-              {called.function}:{called.line}
-            </button>
-            ›{' '}
+              {name}
+            </button>{BETWEEN_FRAMES}
           {/if}
         {/each}
       </span>

@@ -10,7 +10,6 @@ test('a half fix still races, and the Fix button proves a whole one', async ({ l
   const verdict = page.getByRole('region', { name: 'Check of the edit' });
   await expect(verdict.getByRole('heading')).toHaveText('It still races');
   await expect(verdict).toContainText('Still there: workgroup-race of sums in total');
-  if (process.env.SHOTS) await page.screenshot({ path: '/tmp/shot-edit.png' });
 
   await showView(page, 'Findings');
   await findings.getByRole('button', { name: 'Fix', exact: true }).click();
@@ -18,7 +17,6 @@ test('a half fix still races, and the Fix button proves a whole one', async ({ l
   await expect(fix.getByRole('heading')).toHaveText('Proven fix');
   await expect(fix.getByRole('insertion')).toHaveText(['+  workgroupBarrier();', '+    workgroupBarrier();']);
   await expect(fix).toContainText('The finding is gone from the one launch of total, and no other appears.');
-  if (process.env.SHOTS) await page.screenshot({ path: '/tmp/shot-fix.png' });
   await fix.getByRole('button', { name: /Show run/ }).click();
   await expect(findings.getByRole('list', { name: 'Against the recording' })).toHaveText(/Gone: .*workgroup-race/);
 });
@@ -41,5 +39,4 @@ test('a watched value leads to the step that has it', async ({ launchApp, traceO
   await expect(view.getByLabel('Call stack')).toHaveText('total:7');
   const locals = view.getByRole('region', { name: 'Locals' }).locator('td:not(:last-child)');
   await expect(locals).toHaveText(['i', '3', 'stride', '1']);
-  if (process.env.SHOTS) await page.screenshot({ path: '/tmp/shot-watch.png' });
 });

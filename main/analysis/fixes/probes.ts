@@ -23,7 +23,8 @@ function listsIn(body: readonly Statement[]): (readonly Statement[])[] {
   const inner = (node: Statement): (readonly Statement[])[] => {
     if (node.kind === 'if') return [node.accept, node.reject];
     if (node.kind === 'switch') return node.cases.map((arm) => arm.body);
-    return 'body' in node ? [node.body] : [];
+    if (node.kind === 'loop') return [node.body, node.continuing];
+    return node.kind === 'block' ? [node.body] : [];
   };
   return [body, ...body.flatMap(inner).flatMap(listsIn)];
 }

@@ -2,9 +2,7 @@
 import type { CheckReport } from '../../../shared/findings.ts';
 import { replaySettings, type AddedCall, type ReplaySettings } from '../../../shared/replay.ts';
 import type { ShaderCode } from '../../languages/language.ts';
-import { languageOf } from '../../languages/languages.ts';
 import type { Rewritten } from '../../languages/rewriter.ts';
-import { edited } from '../../languages/text-edits.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { recordedKernels } from '../../trace/kernel-names.ts';
 import { discardRun } from '../../trace/runs.ts';
@@ -33,12 +31,6 @@ export function modulesLike(catalog: Catalog, module: number): [number, ...numbe
   const code = bytesOf(module);
   const all = new Set([module, ...recordedKernels(catalog.trace).map((kernel) => kernel.module)]);
   return [...all].filter((id) => bytesOf(id).equals(code)).sort((a, b) => a - b) as [number];
-}
-
-/** As its author would see it. */
-export function shaderText(catalog: Catalog, { shaders }: Changes, module: number): string {
-  const { code = catalog.module(module), unshown = [] } = shaders.get(module) ?? {};
-  return edited(languageOf(code).sourceOf(code).code, unshown);
 }
 
 export function settingsWith(catalog: Catalog, { shaders, calls }: Changes): ReplaySettings {

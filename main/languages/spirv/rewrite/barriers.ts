@@ -5,7 +5,7 @@ import { insertAfter, insertBefore } from '../../text-edits.ts';
 import { VULKAN_MEMORY_MODEL } from '../binary/enumerants.ts';
 import type { Instruction } from '../binary/instruction.ts';
 import { MAKE_AVAILABLE, MAKE_VISIBLE, orderingOf, WORKGROUP_SCOPE } from '../binary/memory-semantics.ts';
-import type { SpirvFunction } from '../binary/module.ts';
+import type { Block, SpirvFunction } from '../binary/module.ts';
 import { bodiesOf, type Step } from '../outline/steps.ts';
 import type { Reading } from '../reading.ts';
 import { Patcher } from './patcher.ts';
@@ -14,23 +14,40 @@ function listsIn(steps: readonly Step[]): (readonly Step[])[] {
   return [steps, ...steps.flatMap(bodiesOf).flatMap(listsIn)];
 }
 
+/** It gives a phi its value on the way out of a block that has one way out. */
+function isOnEdge({ kind, at }: Step): boolean {
+  return (kind === 'assign' || kind === 'hold') && at.op === 'Branch';
+}
+
+function blockOf({ blocks }: SpirvFunction, at: Instruction): Block | undefined {
+  return [...blocks.values()].find(({ body, merge, exit }) => at === merge || at === exit || body.includes(at));
+}
+
 /** The first of those that are folded into the step, or for a loop the branch into it. */
-function startOf(reading: Reading, whole: SpirvFunction, { kind, at }: Step): Instruction | undefined {
-  const blocks = [...whole.blocks.values()];
-  const block = blocks.find(({ body, merge, exit }) => at === merge || at === exit || body.includes(at));
-  if (!block || ['break', 'continue', 'hold', 'assign'].includes(kind)) return undefined;
+function startOf(
+  reading: Reading,
+  whole: SpirvFunction,
+  step: Step,
+  previous: Step | undefined,
+): Instruction | undefined {
+  const { kind, at } = step;
+  const block = blockOf(whole, at);
+  const isOwnCode = isOnEdge(step) ? previous?.at !== at : !['break', 'continue', 'hold', 'assign'].includes(kind);
+  if (!block || !isOwnCode) return undefined;
   if (kind === 'loop') {
-    const entry = blocks.find(({ exit }) => exit.op === 'Branch' && exit.operands[0] === block.label.result);
+    const entry = [...whole.blocks.values()].find(
+      ({ exit }) => exit.op === 'Branch' && exit.operands[0] === block.label.result,
+    );
     return entry && entry.label.position < at.position ? (entry.merge ?? entry.exit) : undefined;
   }
   const { folding } = reading.outline(whole);
-  const previous = block.body.findLastIndex((each) => each.position < at.position && !folding.inline(each.result));
-  return block.body[previous + 1] ?? block.merge ?? block.exit;
+  const last = block.body.findLastIndex((each) => each.position < at.position && !folding.inline(each.result));
+  return block.body[last + 1] ?? block.merge ?? block.exit;
 }
 
-function following(whole: SpirvFunction, { kind, at }: Step): Instruction | undefined {
-  const block = kind === 'run' ? [...whole.blocks.values()].find(({ body }) => body.includes(at)) : undefined;
-  return block && (block.body[block.body.indexOf(at) + 1] ?? block.merge ?? block.exit);
+function following(whole: SpirvFunction, step: Step): Instruction | undefined {
+  const block = step.kind === 'run' || isOnEdge(step) ? blockOf(whole, step.at) : undefined;
+  return block && (block.body.find(({ position }) => position > step.at.position) ?? block.merge ?? block.exit);
 }
 
 /** In the source, a statement is only known by its line, which has to be whole statements for another to go beside it. */
@@ -51,7 +68,7 @@ export function instructionAt(reading: Reading, { side, statement }: StatementGa
     if (!list) continue;
     const last = list.at(-1);
     if (side === 'after') return isMeant(last) ? following(whole, last) : undefined;
-    return list.flatMap((step) => (isMeant(step) && startOf(reading, whole, step)) || [])[0];
+    return list.flatMap((step, i) => (isMeant(step) && startOf(reading, whole, step, list[i - 1])) || [])[0];
   }
   return undefined;
 }

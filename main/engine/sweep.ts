@@ -1,13 +1,13 @@
 /** Replays each combination of some tunings' values, and names the fastest that gives the original's output. */
-import type { Sweep, SweepRow } from '../../../shared/comparison.ts';
-import { UserError } from '../../../shared/errors.ts';
-import { plural } from '../../../shared/format.ts';
-import type { ReplaySettings } from '../../../shared/replay.ts';
-import { describeTunings, type Tuning } from '../../../shared/tuning.ts';
-import { checkTrace } from '../check/check.ts';
-import type { Workspace } from '../handlers.ts';
-import { replayEdit } from './compare.ts';
-import { tuningsOf } from './tunings.ts';
+import type { Sweep, SweepRow } from '../../shared/comparison.ts';
+import { UserError } from '../../shared/errors.ts';
+import { plural } from '../../shared/format.ts';
+import type { ReplaySettings } from '../../shared/replay.ts';
+import { describeTunings, type Tuning } from '../../shared/tuning.ts';
+import { checkTrace } from './check/check.ts';
+import type { Workspace } from './handlers.ts';
+import { replayEdit } from './replay/compare.ts';
+import { tuningsOf } from './replay/tunings.ts';
 
 const MOST_COMBINATIONS = 256;
 

@@ -1,0 +1,42 @@
+/** What a search has changed, as its user would make the change. */
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import type { Fix } from '../../../shared/fixes.ts';
+import { nameOf } from '../../../shared/format.ts';
+import { languageOf } from '../../languages/languages.ts';
+import { edited } from '../../languages/text-edits.ts';
+import type { Catalog } from '../../trace/catalog.ts';
+import { findSite, objectRef } from '../../trace/objects.ts';
+import { findingsFor } from '../drivers.ts';
+import type { Changes } from './candidate.ts';
+import type { Search } from './search.ts';
+
+/** Such a write is no call, and has the site of the next. */
+const MAPPED_WRITE = 'write to mapped memory ahead of the call';
+
+function shaderText(catalog: Catalog, { shaders }: Changes, module: number): string {
+  const { code = catalog.module(module), unshown = [] } = shaders.get(module) ?? {};
+  return edited(languageOf(code).sourceOf(code).code, unshown);
+}
+
+export async function shownChanges(
+  catalog: Catalog,
+  { base, candidate, module: id }: Search,
+): Promise<Pick<Fix, 'patch' | 'code' | 'module' | 'calls'>> {
+  const api = await findingsFor(catalog.api.name);
+  const known = new Set(base.calls.map((call) => JSON.stringify(call)));
+  const calls = candidate.calls
+    .filter((call) => !known.has(JSON.stringify(call)))
+    .map(({ site, before, call }) => ({
+      code: api.spellCall?.(call) ?? JSON.stringify(call),
+      before: typeof call === 'string' && !catalog.api.impliesBarriers ? MAPPED_WRITE : before,
+      site: findSite(catalog.trace, site),
+    }));
+  if (id === undefined) return { patch: null, code: null, module: null, calls };
+  const module = objectRef(catalog.trace, id);
+  const [before, after] = [shaderText(catalog, base, id), shaderText(catalog, candidate, id)];
+  const name = nameOf(module).replace(/\s/g, ' ');
+  const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
+  const patch = createTwoFilesPatch(name, name, before, after, undefined, undefined, options);
+  const { code, unshown } = candidate.shaders.get(id) ?? {};
+  return { patch, code: typeof code === 'string' || unshown?.length ? after : null, module, calls };
+}
