@@ -87,6 +87,16 @@ atomicStore(&b[0], 0u);`,
 
 /** Each with its one finding, and parts of the message. */
 const FAULTY = {
+  stores_in_both_arms: [
+    shared('if (i < 63u) { t[i] = i; } else { t[0] = 9u; }\nworkgroupBarrier();\nb[i] = t[i];'),
+    'error workgroup-race t 1',
+    'Let one thread write it',
+  ],
+  two_causes: [
+    shared('t[i] = i;\nb[i] = t[63u - i];\nworkgroupBarrier();\nt[0] += 1u;'),
+    'error workgroup-race t 1,2,4',
+    'That is a first step: other accesses race too.',
+  ],
   tree_without_first: [
     tree('', WAIT),
     'error workgroup-race t 1,5',

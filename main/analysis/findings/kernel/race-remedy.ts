@@ -9,6 +9,7 @@ import { listed, type Examined } from './examined.ts';
 
 /** Each is watched at every access of a workgroup. */
 const MOST_PLANNED = 32;
+const ONE_WRITER = 'Let one thread write it, give each thread its own element, or combine the values with an atomic.';
 
 export interface Remedy {
   /** The race to tell of, which the advice is for. */
@@ -47,10 +48,7 @@ function collision({ program }: Examined, races: readonly Race[]): Remedy | unde
     const advice = 'Let one thread write the whole vector, or declare it as an array of scalars.';
     return { race: stores, advice, missing: null };
   }
-  if (!lostUpdate) {
-    const advice = 'Let one thread write it, give each thread its own element, or combine the values with an atomic.';
-    return { race: stores, advice, missing: null };
-  }
+  if (!lostUpdate) return { race: stores, advice: ONE_WRITER, missing: null };
   const { atomicAdd, atomicMax, compareExchange, declaresAtomics } = program.kernel.rules.terms;
   const advice = site.isAtomic
     ? `An update between the load and the store is lost: do both in one call, such as ${atomicAdd} or ${atomicMax}.`
@@ -92,6 +90,8 @@ function withinWorkgroup(examined: Examined, example: Race, all: readonly Race[]
   const race = stuck ?? place?.race ?? example;
   const [first, second] = race.accesses;
   const [early, late] = partingSpans(first.site, second.site).map(line) as [number, number];
+  if (!place && early === late && race.accesses.every(({ site }) => site.kind === 'store'))
+    return { race, advice: ONE_WRITER, missing: null };
   if (!place) {
     const advice =
       early === late
