@@ -40,6 +40,8 @@ export interface CheckSettings extends Effort {
   readonly run: number;
   readonly layouts: Layouts;
   readonly suppressions: readonly Suppression[];
+  /** The recording's findings, where the caller has them already. */
+  readonly recorded?: readonly Finding[];
 }
 
 export type Gathered = Omit<CheckReport, 'suppressionsFile'>;
@@ -124,15 +126,12 @@ export async function gatherFindings(
 ): Promise<Gathered> {
   const report = await checkRun(catalog, apiFindings, settings, job, helpers);
   if (settings.run === RECORDING) return report;
-  const recorded = await checkRun(
-    catalog,
-    apiFindings,
-    { ...settings, run: RECORDING },
-    { ...job, found: undefined },
-    helpers,
-  );
+  const quietly = { ...job, found: undefined };
+  const recorded =
+    settings.recorded ??
+    (await checkRun(catalog, apiFindings, { ...settings, run: RECORDING }, quietly, helpers)).findings;
   // One that a suppression hides in this run alone is not gone.
-  const changes = changesBetween<Finding>(recorded.findings, [...report.findings, ...report.suppressed], report, {
+  const changes = changesBetween<Finding>(recorded, [...report.findings, ...report.suppressed], report, {
     identityOf: ({ kind, severity, kernel, variable, scope }) => [kind, severity, kernel, variable, scope.message],
     lineOf: ({ locations }) => locations[0]?.line ?? 0,
   });

@@ -1,11 +1,10 @@
-/** Whether each launch of a kernel leaves the same output in other orders of its threads. */
+/** Whether each of some launches leaves the same output in other orders of its threads. */
 import { ShaderError } from '../../ir/error.ts';
 import { loweredProgram } from '../../replay/lowered-programs.ts';
 import { DEFAULT_WORK_LIMIT, USUAL_SUBGROUP_SIZE } from '../../../shared/replay.ts';
 import { KernelFault, type LaunchRun } from '../../simulator/launch-run.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { commandsOf, type LaunchCommand } from '../../trace/commands.ts';
-import { kernelName } from '../../trace/describe.ts';
 import { getRun } from '../../trace/runs.ts';
 import { lastPositions, LaunchInputs } from '../execution/launch-inputs.ts';
 import { outputOf } from '../execution/prepare.ts';
@@ -21,7 +20,6 @@ const VARIATIONS = [
 ];
 
 export interface ScheduleOutcome {
-  readonly launches: number;
   /** One for each schedule. */
   readonly subgroupSizes: readonly number[];
   /** Floats that were added atomically, or values that were appended, came out in another order. */
@@ -30,18 +28,24 @@ export interface ScheduleOutcome {
   readonly problem: string | null;
 }
 
+export interface ScheduleRequest {
+  readonly run: number;
+  readonly launches: readonly number[];
+}
+
 export async function trySchedules(
   catalog: Catalog,
-  { run, kernel }: { readonly run: number; readonly kernel: string },
+  { run, launches }: ScheduleRequest,
   job: Progress,
 ): Promise<ScheduleOutcome> {
+  const wanted = new Set(launches);
   const pace = new Pace(job);
   const inputs = new LaunchInputs(catalog, run, lastPositions(catalog, run));
   const { launches: total, withoutContents } = getRun(catalog.trace, run);
   const tick = (): void => void pace.tick();
   const limits = { subgroupSize: USUAL_SUBGROUP_SIZE, workLimit: DEFAULT_WORK_LIMIT, budget: Infinity, tick };
   const subgroupSizes = [limits, ...VARIATIONS].map(({ subgroupSize }) => subgroupSize).sort((a, b) => a - b);
-  const outcome = { launches: 0, subgroupSizes, isExact: true, problem: null as string | null };
+  const outcome = { subgroupSizes, isExact: true, problem: null as string | null };
 
   const compare = (command: LaunchCommand): LaunchRun => {
     const program = loweredProgram(catalog, command.operation.kernel);
@@ -59,7 +63,6 @@ export async function trySchedules(
           `${memory?.variable?.name}${example.path} is ${example.left}, but ${example.right} ${how}`,
         );
     }
-    outcome.launches++;
     return usual;
   };
 
@@ -73,8 +76,7 @@ export async function trySchedules(
     const feedsLater =
       withoutContents > 0 || catalog.uses(operation).some(({ range, access }) => !range && access !== 'read');
     try {
-      if (kernelName(catalog, operation.kernel) === kernel)
-        inputs.pass(command, compare(command as LaunchCommand).setup);
+      if (wanted.has(launch as number)) inputs.pass(command, compare(command as LaunchCommand).setup);
       else inputs.pass(command, feedsLater ? outputOf(catalog, inputs, command as LaunchCommand, limits) : null);
     } catch (error) {
       if (error instanceof KernelFault) return { ...outcome, problem: `in launch ${launch}, ${error.message}` };

@@ -3,7 +3,7 @@ import type { ScreenMode } from '../../../shared/checked.ts';
 import { judgeBarriers, type BarrierSettings } from '../../analysis/barriers/barriers.ts';
 import { gatherFindings, type CheckSettings } from '../../analysis/findings/gather.ts';
 import { proposeFix, type ProposalRequest } from '../../analysis/fixes/propose.ts';
-import { trySchedules } from '../../analysis/fixes/schedules.ts';
+import { trySchedules, type ScheduleRequest } from '../../analysis/fixes/schedules.ts';
 import { countKernels } from '../../analysis/profile/count-kernels.ts';
 import { crewFor } from './crew.ts';
 import { keptOrNew, type Keeping } from './kept.ts';
@@ -28,7 +28,7 @@ const TASKS = {
     judgeBarriers(session.open(request), request, session.job),
   proposeFix: (session, request: TraceFile & ProposalRequest) =>
     proposeFix(session.open(request), request, session.job),
-  trySchedules: (session, request: TraceFile & { run: number; kernel: string }) =>
+  trySchedules: (session, request: TraceFile & ScheduleRequest) =>
     trySchedules(session.open(request), request, session.job),
   countKernels: (session, request: TraceFile & { run: number; launches: readonly number[] }) =>
     countKernels(session.open(request), request, session.job),

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ScreenMode } from '../../../shared/checked.ts';
-import type { CheckReport } from '../../../shared/findings.ts';
+import type { CheckReport, Finding } from '../../../shared/findings.ts';
 import { usualSeconds } from '../analyses/seconds.ts';
 import { runAnalysis } from '../analyses/tasks.ts';
 import type { Effort } from '../../analysis/execution/sampling.ts';
@@ -19,6 +19,7 @@ export interface CheckRequest extends Partial<Effort> {
   readonly suppressions?: string;
   readonly screen?: ScreenMode;
   readonly keeping?: Keeping;
+  readonly recorded?: readonly Finding[];
 }
 
 export function checkTrace(workspace: Workspace, request: CheckRequest): Promise<CheckReport> {
@@ -30,7 +31,7 @@ export function checkTrace(workspace: Workspace, request: CheckRequest): Promise
     const suppressions = files.filter((file) => file === named || existsSync(file)).flatMap(readSuppressions);
     const settings = { path: trace.path, file: trace.file, run, layouts, suppressions, full, seconds, workLimit };
     const report = await withScreen(workspace, request.screen, (job, screen, needs) =>
-      runAnalysis(job, 'check', { ...settings, screen, keeping }, needs),
+      runAnalysis(job, 'check', { ...settings, screen, keeping, recorded: request.recorded }, needs),
     );
     return { ...report, suppressionsFile: resolve(files[0]) };
   });

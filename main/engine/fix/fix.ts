@@ -26,17 +26,15 @@ function among(findings: readonly Finding[]): (finding: Finding) => boolean {
 
 function withoutFix(findings: readonly Finding[], why: string, proof = 'Nothing was tried.'): Fix[] {
   const absent = { patch: null, code: null, module: null, calls: [], speedup: null, run: null };
-  return findings
-    .slice(0, 1)
-    .map(({ kind, kernel, message }) => ({
-      kind,
-      kernel,
-      findings,
-      proven: false,
-      change: `${why} ${message}`,
-      proof,
-      ...absent,
-    }));
+  return findings.slice(0, 1).map(({ kind, kernel, message }) => ({
+    kind,
+    kernel,
+    findings,
+    proven: false,
+    change: `${why} ${message}`,
+    proof,
+    ...absent,
+  }));
 }
 
 /** Leaves the search at its candidate if that is proven, and else at its base. */
@@ -106,7 +104,7 @@ export async function fixTrace(given: Workspace, { only, ...settings }: FixReque
     else if (family === 'bounds' && isMislaid)
       fixes.push(...withoutFix(targets, 'A guard would only hide the layout-mismatch.'));
     else if (targets.length > 0) {
-      const search = new Search(workspace, settings, family, first.kernel, base);
+      const search = new Search(workspace, { ...settings, recorded: recorded.findings }, family, first.kernel, base);
       try {
         fixes.push(...(await fixesFrom(workspace, settings.trace, search, targets)));
       } catch (error) {

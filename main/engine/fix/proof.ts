@@ -1,4 +1,5 @@
 /** Holds a candidate to all that `proven` stands for, and says what was tried. */
+import { availableParallelism } from 'node:os';
 import type { CheckReport, Finding } from '../../../shared/findings.ts';
 import type { Fix, FixFamily } from '../../../shared/fixes.ts';
 import { describeAdapter, formatDuration, plural } from '../../../shared/format.ts';
@@ -11,6 +12,9 @@ import type { Workspace } from '../handlers.ts';
 import { weighEdit } from '../replay/compare.ts';
 import type { Replayed } from '../replay/replay.ts';
 import { settingsWith, type Candidate } from './candidate.ts';
+
+/** Each holds its own copies of a launch's buffers. */
+const MOST_PROCESSES = 8;
 
 export type Proof = Pick<Fix, 'proven' | 'proof' | 'speedup'>;
 
@@ -59,7 +63,7 @@ function checked({ kernel, base, candidate: { report }, left }: Claim): Point[] 
   const gaps = unchecked.filter((each) => each.sampled || each.kernel === kernel);
   const count = (some: CheckReport['unchecked']): string =>
     countLaunches(some.reduce((sum, each) => sum + each.count, 0));
-  const launches = report.checked.filter((each) => each.kernel === kernel).flatMap((each) => each.launches).length;
+  const launches = launchesOf(report, kernel).length;
   const failures = [
     left.length > 0 && `The check still finds ${named(left)}.`,
     faults.length > 0 && `The check now finds ${named(faults)}.`,
@@ -80,10 +84,22 @@ function checked({ kernel, base, candidate: { report }, left }: Claim): Point[] 
   ].map((text) => ({ holds: true, text }));
 }
 
+function launchesOf({ checked }: CheckReport, kernel: string | null): number[] {
+  return checked.filter((each) => each.kernel === kernel).flatMap(({ launches }) => launches);
+}
+
 async function scheduled(workspace: Workspace, { trace, kernel, candidate }: Claim): Promise<Point[]> {
-  if (kernel === null) return [];
-  const request = { ...(await workspace.traces.locate(trace)), run: candidate.replayed.run, kernel };
-  const { problem, subgroupSizes, isExact } = await runAnalysis(workspace, 'trySchedules', request);
+  const all = launchesOf(candidate.report, kernel);
+  if (all.length === 0) return [];
+  const request = { ...(await workspace.traces.locate(trace)), run: candidate.replayed.run };
+  const processes = Math.min(all.length, availableParallelism(), MOST_PROCESSES);
+  const outcomes = await Promise.all(
+    Array.from({ length: processes }, (_, share) =>
+      runAnalysis(workspace, 'trySchedules', { ...request, launches: all.filter((_, i) => i % processes === share) }),
+    ),
+  );
+  const { problem, subgroupSizes = [] } = outcomes.find((outcome) => outcome.problem) ?? outcomes[0] ?? {};
+  const isExact = outcomes.every((outcome) => outcome.isExact);
   if (problem) return [{ holds: false, text: `It does not hold under every schedule: ${problem}.` }];
   const same = isExact ? 'the same output' : 'the same output, but for rounding and the order of atomics,';
   const text = `Each launch gave ${same} under ${plural(subgroupSizes.length, 'schedule')}, with subgroups of ${listed(subgroupSizes)}.`;
