@@ -6,8 +6,8 @@ import { formatCount, plural } from './format.ts';
 export const SCREEN_MODES = ['auto', 'always', 'never'] as const;
 export type ScreenMode = (typeof SCREEN_MODES)[number];
 
-/** `code`: the kernel is written so that it cannot have the fault. */
-type Means = 'gpu' | 'cpu' | 'code';
+/** `code`: the kernel is written so that it cannot have the fault. `sample`: in a few of its workgroups and launches. */
+type Means = 'gpu' | 'cpu' | 'code' | 'sample';
 
 /** The kinds that take running a launch, and what looks for each in one that is screened. */
 const WHEN_SCREENED = {
@@ -18,9 +18,26 @@ const WHEN_SCREENED = {
   'uninitialized-read': 'gpu',
   'unwritten-output': 'gpu',
   'redundant-access': 'cpu',
+  'unused-grid-axis': 'cpu',
+  'infinity-origin': 'gpu',
   'divergent-barrier': 'code',
   'subgroup-size-dependence': 'code',
 } as const satisfies Partial<Record<FindingKind, Means>>;
+
+const SAMPLED: readonly FindingKind[] = [
+  'precision-loss',
+  'integer-overflow',
+  'driver-mismatch',
+  'portability',
+  'stale-input',
+];
+
+export const SAMPLED_TEXT = `A few workgroups of a few launches of each kernel are tried for ${SAMPLED.join(', ')}.`;
+
+export function describeUnsampled(kernels: readonly string[]): string {
+  const kinds = SAMPLED.filter((kind) => kind !== 'driver-mismatch').join(', ');
+  return `Not tried for ${kinds}, since a workgroup takes too long or cannot run alone: ${kernels.join(', ')}.`;
+}
 
 /** Launches of one kernel that were checked to their end, in one way. */
 export interface Checked {
@@ -41,13 +58,14 @@ export interface ScreenUse {
   readonly gpuNs: number | null;
 }
 
-export function checksFor(where: Checked['where']): Checked['checks'] {
-  return where === 'gpu' ? WHEN_SCREENED : Object.fromEntries(Object.keys(WHEN_SCREENED).map((kind) => [kind, 'cpu']));
+export function checksFor(where: Checked['where'], isSampled: boolean): Checked['checks'] {
+  const whole = Object.entries(WHEN_SCREENED).map(([kind, means]) => [kind, where === 'gpu' ? means : 'cpu']);
+  return Object.fromEntries([...whole, ...(isSampled ? SAMPLED : []).map((kind) => [kind, 'sample'])]);
 }
 
 /** A sentence, to follow the kernel and its launches. */
 export function describePlace({ where, reason, workgroups, simulated }: Checked): string {
-  if (where === 'cpu') return `On the CPU, for every kind${reason ? `: ${reason}` : ''}.`;
+  if (where === 'cpu') return `On the CPU${reason ? `: ${reason}` : ''}.`;
   const all = plural(workgroups, 'workgroup');
   return simulated > 0
     ? `On the GPU, and ${formatCount(simulated)} of ${all} again on the CPU.`

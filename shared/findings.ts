@@ -19,7 +19,14 @@ export const FINDING_KINDS = [
   'uninitialized-read',
   'out-of-bounds',
   'nan-origin',
+  'infinity-origin',
+  'precision-loss',
+  'integer-overflow',
+  'driver-mismatch',
   'subgroup-size-dependence',
+  'unused-grid-axis',
+  'portability',
+  'stale-input',
   'unwritten-output',
   'redundant-access',
 ] as const;
@@ -141,6 +148,8 @@ export interface Finding {
   readonly element: (Range & { readonly buffer: number; readonly slot: Slot | null }) | null;
   readonly sites: readonly FindingSite[];
   readonly picture: LayoutPicture | null;
+  /** The values behind it, as the rows of a table. */
+  readonly facts: readonly (readonly [name: string, value: string])[];
   /** The thread of the example, to debug. */
   readonly thread: ThreadRef | null;
   readonly race: RacePicture | null;

@@ -5,6 +5,8 @@ import { json, program, record } from './support.ts';
 
 // The software adapter has no f16, so a kernel is recorded with `half` as f32 and then changed in the trace.
 const [AS_RECORDED, AS_CHECKED] = ['alias half = f32;', 'enable f16; alias half = f16;'];
+/** False while it is recorded, for a wait that would hang a driver with few threads. */
+export const WHEN_CHECKED = '(1 == 0 /* checked */)';
 
 const RUNNER = `
 const own = await (await navigator.gpu.requestAdapter()).requestDevice({ requiredFeatures: ['subgroups'] });
@@ -57,7 +59,9 @@ export function wgsl(body, options = {}) {
 export async function recordKernels(cases, flags = []) {
   const { trace } = await record(program(`const CASES = ${JSON.stringify(cases)};${RUNNER}`), flags);
   const db = new Database(trace);
-  db.prepare('UPDATE objects SET descriptor = replace(descriptor, ?, ?)').run(AS_RECORDED, AS_CHECKED);
+  const replace = db.prepare('UPDATE objects SET descriptor = replace(descriptor, ?, ?)');
+  replace.run(AS_RECORDED, AS_CHECKED);
+  replace.run(WHEN_CHECKED, 'true');
   db.exec('DELETE FROM seals').close();
   return { trace };
 }

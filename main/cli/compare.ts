@@ -8,11 +8,13 @@ import { runAt } from '../engine/queries/traces.ts';
 import { compare, compareSync } from '../engine/replay/compare.ts';
 import { describeComparison, describeSyncCost } from './comparison-text.ts';
 import { print, printJson } from './output.ts';
+import { compareReference, withReferenceOptions, type ReferenceFlags } from './reference.ts';
 import { noteIfReadOnly, settingsOf, withReplayOptions, type ReplayFlags } from './replay-options.ts';
 import { verdictStatus } from './verdict.ts';
 import { inWorkspace } from './workspace.ts';
 
-const USAGE = 'TRACE RUN RUN | TRACE OTHER_TRACE | TRACE RUN OTHER_TRACE RUN | TRACE --sync [MODE]';
+const USAGE =
+  'TRACE RUN RUN | TRACE OTHER_TRACE | TRACE RUN OTHER_TRACE RUN | TRACE --sync [MODE] | TRACE --buffer LABEL --reference FILE';
 
 async function comparisonFor(
   workspace: Workspace,
@@ -47,7 +49,7 @@ async function comparisonFor(
 }
 
 export function registerCompare(program: Command): void {
-  withReplayOptions(
+  const command = withReplayOptions(
     program
       .command('compare')
       .description('find the first launch at which two runs differ, and why')
@@ -59,8 +61,15 @@ export function registerCompare(program: Command): void {
           .choices(SYNC_MODES)
           .preset('each'),
       ),
-  ).action((trace: string, rest: string[], flags: ReplayFlags) =>
+  );
+  withReferenceOptions(command).action((trace: string, rest: string[], flags: ReplayFlags & Partial<ReferenceFlags>) =>
     inWorkspace(async (workspace) => {
+      const { reference, buffer, before, after, as, start, run: given } = flags;
+      if ([reference, buffer, before, after, as, start].some((flag) => flag !== undefined) || given !== RECORDING) {
+        if (reference === undefined || buffer === undefined || rest.length > 0 || flags.sync || flags.shader)
+          throw new UserError(`Give compare one of: ${USAGE}.`);
+        return compareReference(workspace, trace, flags as ReferenceFlags);
+      }
       const comparison = await comparisonFor(workspace, trace, rest, flags);
       process.exitCode = verdictStatus(comparison.equal, flags);
       if (flags.json) return printJson(comparison);

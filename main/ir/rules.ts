@@ -14,6 +14,8 @@ export interface Rules {
   readonly outOfBounds: 'contained' | 'undefined';
   /** An access to a component may touch all of its vector, so that threads race on different components. */
   readonly componentTouchesVector: boolean;
+  /** A compare-exchange may fail though the values match. */
+  readonly exchangeMayFail?: true;
   /** Those of the text that users read. */
   readonly terms: Terms;
 }

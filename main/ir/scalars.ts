@@ -17,6 +17,10 @@ export function kindOf(scalar: AnyScalar): ScalarKind {
 }
 
 /** In memory, where a bool takes a word. */
+export function isWhole(scalar: AnyScalar): boolean {
+  return kindOf(scalar) === 'uint' || kindOf(scalar) === 'sint';
+}
+
 export function bytesOf(scalar: AnyScalar): number {
   return scalar === 'bool' ? 4 : SCALAR_SIZES[scalar];
 }

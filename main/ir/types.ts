@@ -8,7 +8,7 @@ import {
   type StructMember,
   type VectorType,
 } from '../../shared/data-type.ts';
-import { kindOf, type AnyScalar } from './scalars.ts';
+import { isWhole, kindOf, type AnyScalar } from './scalars.ts';
 
 export type AddressSpace = 'function' | 'private' | 'workgroup' | 'uniform' | 'storage' | 'immediate' | 'handle';
 export type Access = 'read' | 'write' | 'read-write';
@@ -67,7 +67,7 @@ export function heldAs({ scalar, isBool }: ScalarType): AnyScalar {
 }
 
 export function isInteger(type: Type): boolean {
-  return type.kind === 'scalar' && ['uint', 'sint'].includes(kindOf(heldAs(type)));
+  return type.kind === 'scalar' && isWhole(heldAs(type));
 }
 
 export function isFloat(type: Type): boolean {

@@ -14,6 +14,12 @@ export interface Flavour {
   readonly observesSteps?: boolean;
   /** Marks each NaN with the operation that made it. */
   readonly tagsNans?: boolean;
+  /** With `tagsNans`, an infinity that is made from finite operands becomes such a NaN too. */
+  readonly tagsInfinities?: boolean;
+  /** Each operation that gives a number goes through a `Hook`. */
+  readonly hooks?: boolean;
+  /** Every other compare-exchange of a thread fails though its values match. */
+  readonly failsExchanges?: boolean;
   /** The memories, by id, whose unwritten bytes are followed. With this, so are variables in registers. */
   readonly tracked?: readonly number[];
   /** The memories, by id, that read zero and drop writes. */
@@ -22,6 +28,9 @@ export interface Flavour {
 
 /** By memory id, `shadowShift` of each memory that is screened. */
 export type ShadowShifts = readonly (number | null)[];
+
+/** Hears of an operation's result and operands, and gives the value to go on with. 64-bit integers are bigints. */
+export type Hook = (thread: number, result: number, a: number, b: number, c: number) => number;
 
 export type SourceStep = Extract<Instruction, { op: 'step' }>;
 

@@ -37,6 +37,9 @@ export class Host {
   /** What `reach` last found: the bytes into its buffer, or else the value that the access reads. */
   offset = 0;
   missed = 0;
+  /** Whether the last compare-exchange was made to fail. */
+  hasFailed = false;
+  private readonly failedLast = new Set<string>();
   private addresses: AddressSpace | undefined;
 
   constructor(private readonly launch: LaunchRun) {}
@@ -63,6 +66,13 @@ export class Host {
     known.count++;
     known.highest = Math.max(known.highest, index);
     return options.strayValue?.(site) ?? 0;
+  }
+
+  failsExchange(thread: number): boolean {
+    const key = `${this.launch.current?.index} ${thread}`;
+    this.hasFailed = !this.failedLast.delete(key);
+    if (this.hasFailed) this.failedLast.add(key);
+    return this.hasFailed;
   }
 
   pastBinding(id: number, thread: number, offset: number): number {

@@ -15,8 +15,9 @@ import type { SkippedGrid } from '../trace/launch-memory.ts';
 import type { AddressedBuffer } from './addresses.ts';
 import type { SamplerDescriptor } from '../trace/textures.ts';
 import { compileForCpu, type CompiledKernel } from './codegen/compile.ts';
-import type { Flavour, Observer, ShadowShifts } from './flavour.ts';
+import type { Flavour, Hook, Observer, ShadowShifts } from './flavour.ts';
 import { Host } from './host.ts';
+import type { Operation } from '../ir/lowered/flows.ts';
 import { Leftovers, type Reader } from './leftovers.ts';
 import type { NanTags } from './nan-tags.ts';
 import { ordered, seeded, strided } from './random.ts';
@@ -27,6 +28,7 @@ import { MOST_THREADS, Workgroup, type Divergence } from './workgroup.ts';
 /** More workgroups than any GPU keeps waiting at once. */
 const MOST_WAITING = 4096;
 const LAST_STAMP = 2 ** 31 - 2048;
+const UNHOOKED: Hook = (_thread, result) => result;
 
 export interface LaunchSetup {
   readonly program: Program;
@@ -58,6 +60,7 @@ export interface RunOptions {
   readonly flavour?: Flavour;
   readonly observer?: Observer;
   readonly nans?: NanTags;
+  hookFor?(operation: Operation): Hook | undefined;
   /** What a read out of bounds gives, in place of zero. */
   strayValue?(site: AccessSite): number;
   /** The byte that a read of unwritten memory finds there, in place of what it holds. */
@@ -94,6 +97,8 @@ export class LaunchRun {
   readonly flagged: Uint8Array;
   readonly host = new Host(this);
   readonly leftovers = new Leftovers(this);
+  /** For each of the compiled kernel's `operations`. */
+  readonly hooks: readonly Hook[];
   readonly divergences = new Map<Barrier, Divergence>();
   current: Workgroup | null = null;
   finished = 0;
@@ -128,6 +133,7 @@ export class LaunchRun {
       }
     }
     const compiled = (this.compiled = compileForCpu(program, flavour, shifts));
+    this.hooks = compiled.operations.map((operation) => options.hookFor?.(operation) ?? UNHOOKED);
     const size = (this.size = program.kernel.workgroupSize.reduce((product, length) => product * length));
     if (size > MOST_THREADS) throw new KernelFault(`a workgroup has ${size} threads, and may have ${MOST_THREADS}`);
     const lanes = (this.subgroupSize = program.kernel.subgroupSize ?? options.subgroupSize);

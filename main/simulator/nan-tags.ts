@@ -13,6 +13,8 @@ export interface NanOrigin extends ThreadId {
   /** Its index in the kernel's `floatSpans`. */
   readonly operation: number;
   readonly operands: readonly number[];
+  /** A NaN or an infinity. */
+  readonly result: number;
 }
 
 export class NanTags {
@@ -22,16 +24,32 @@ export class NanTags {
   private readonly origins: NanOrigin[] = [];
   private readonly latest = new Map<number, number>();
 
-  /** Gives the NaN to carry on with: an operand's if one has it, and otherwise a new one. */
-  made(operation: number, thread: number, a: number, b?: number, c?: number): number {
+  /** Gives the value to carry on with: an operand's NaN if one has it, and otherwise a new one. */
+  made(operation: number, thread: number, result: number, a: number, b?: number, c?: number): number {
     if (a !== a) return a;
     if (b !== b) return b as number;
     if (c !== c) return c as number;
+    const operands = [a, b, c].filter((operand) => operand !== undefined);
+    return result === result && !operands.every(Number.isFinite)
+      ? result
+      : this.tag(operation, thread, result, operands);
+  }
+
+  /** A NaN that came in and is multiplied by zero was meant to end there, so that counts as making one. */
+  product(operation: number, thread: number, result: number, a: number, b: number): number {
+    float[0] = a === 0 ? b : a;
+    const isMasked = (a === 0 || b === 0) && Number.isNaN(float[0]) && !this.originOf(bits[0] as number);
+    return isMasked ? this.tag(operation, thread, result, [a, b]) : this.made(operation, thread, result, a, b);
+  }
+
+  private tag(operation: number, thread: number, result: number, operands: readonly number[]): number {
     // Each of the first few keeps its own thread and operands, and later ones share the last.
     const earlier = this.origins.length < MOST_ORIGINS / 2 ? undefined : this.latest.get(operation);
-    const operands = [a, b, c].filter((operand) => operand !== undefined);
     if (earlier === undefined && this.origins.length < MOST_ORIGINS) {
-      this.latest.set(operation, this.origins.push({ operation, thread, workgroup: this.workgroup, operands }) - 1);
+      this.latest.set(
+        operation,
+        this.origins.push({ operation, thread, workgroup: this.workgroup, operands, result }) - 1,
+      );
     }
     bits[0] = TAG | (this.latest.get(operation) ?? 0);
     return float[0] as number;

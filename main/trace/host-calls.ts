@@ -53,6 +53,10 @@ export function* callsOf(
   for (let rows = page.all(run, -1); rows.length > 0; rows = page.all(run, rows.at(-1)?.seq)) yield* rows;
 }
 
+export function hasCall(trace: Trace, run: number, name: string): boolean {
+  return trace.value('SELECT 1 FROM calls WHERE run = ? AND name = ? LIMIT 1', run, name) !== undefined;
+}
+
 export function callTime(trace: Trace, run: number, seq: number): number | undefined {
   return trace.value<number>('SELECT time_ns FROM calls WHERE run = ? AND seq = ?', run, seq);
 }

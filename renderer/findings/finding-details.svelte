@@ -27,7 +27,7 @@
   const { finding, reason, suppressionsFile }: Props = $props();
   const opened = getOpenedTrace();
   const { place } = opened;
-  const { launch, kernel, element, locations, sites, picture, thread, race } = $derived(finding);
+  const { launch, kernel, element, locations, sites, picture, facts, thread, race } = $derived(finding);
   const isFixable = $derived(!!familyOf(finding) && reason === undefined && opened.shownRun === RECORDING_RUN);
 
   /** Every link shows the launch, the element and a line together. */
@@ -89,6 +89,15 @@
       {#if thread && !race}<p><DebugButton {finding} {thread} /></p>{/if}
       {#if reason === undefined && suppressionsFile}<SuppressForm {finding} {suppressionsFile} />{/if}
     </div>
+    {#if facts.length > 0}
+      <table class="plain" aria-label="Values">
+        <tbody>
+          {#each facts as [name, value], index (index)}
+            <tr><th scope="row">{name}</th><td class="mono">{value}</td></tr>
+          {/each}
+        </tbody>
+      </table>
+    {/if}
     {#if picture}<LayoutPicture {picture} />{/if}
     {#if race}<RacePicture {finding} {race} />{/if}
   </div>
@@ -110,6 +119,11 @@
     grid-template-columns: minmax(0, 1fr);
     gap: 14px;
     max-width: 760px;
+  }
+
+  table {
+    flex: 0 1 360px;
+    overflow-wrap: anywhere;
   }
 
   .message {

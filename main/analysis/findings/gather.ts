@@ -25,6 +25,7 @@ import { Ledger } from './ledger.ts';
 import { MissedUploads } from './overwritten-upload.ts';
 import type { ApiFindings, CheckContext, SourceClass } from './source.ts';
 import type { Suppression } from './suppressions.ts';
+import { UnwrittenReadbacks } from './unwritten-readback.ts';
 
 const SOURCES: readonly SourceClass[] = [
   MissedUploads,
@@ -33,6 +34,7 @@ const SOURCES: readonly SourceClass[] = [
   MisalignedFields,
   TestBuffers,
   LayoutMismatches,
+  UnwrittenReadbacks,
   KernelFaults,
 ];
 

@@ -14,11 +14,13 @@ import { storesOf } from './crew/footprint.ts';
 import { Foreman, type Needs, type Outcome } from './crew/foreman.ts';
 import { examine } from './kernel/examine.ts';
 import type { Examined } from './kernel/examined.ts';
+import { reportUnusedAxes } from './kernel/grid-axes.ts';
 import { reportRedundantAccesses } from './kernel/redundant-access.ts';
 import { reportSkippedGrid } from './kernel/skipped-grid.ts';
 import { UnwrittenOutputs, type Stores } from './kernel/unwritten-output.ts';
 import type { Occurrence } from './ledger.ts';
 import { MissingOrder } from './missing-order.ts';
+import { Experiments } from './numbers/experiments.ts';
 import type { CheckContext, FindingSource } from './source.ts';
 
 /** A launch that has been started. */
@@ -37,6 +39,7 @@ export class KernelFaults implements FindingSource {
   private readonly lastUse: ReadonlyMap<number, number>;
   private readonly foreman: Foreman | undefined;
   private readonly backlog: Backlog;
+  private readonly experiments: Experiments;
   private order: MissingOrder | undefined;
   /** Launches to go until the next look at a kernel's loops, and then until the one after. Its first may be too short to tell. */
   private readonly loopChecks = new WeakMap<Program, { wait: number; interval: number }>();
@@ -47,6 +50,7 @@ export class KernelFaults implements FindingSource {
     this.inputs = new LaunchInputs(catalog, run.id, lastUse);
     this.sampler = new Sampler(catalog, this.inputs, effort, () => pace.tick());
     this.unwritten = new UnwrittenOutputs(catalog, ledger, lastUse);
+    this.experiments = new Experiments(context);
     this.foreman = crew && new Foreman(crew);
     this.backlog = new Backlog(crew?.size ?? 1);
     pace.follow(() => this.sampler.fraction);
@@ -110,6 +114,7 @@ export class KernelFaults implements FindingSource {
     const omission = this.sampler.run(launch, admitted, (trial) => {
       examined = this.examineHere(launch, trial, (occurrence) => found.push(occurrence));
       order.observe(launch, trial);
+      this.experiment(examined, found, Math.max(examined.run.spent, admitted.estimate));
       return examined.run;
     });
     const whole = examined as Examined;
@@ -125,6 +130,7 @@ export class KernelFaults implements FindingSource {
   private examineHere(launch: LaunchCommand, trial: Trial, add: (occurrence: Occurrence) => void): Examined {
     const examined = examine({ ...this.context, ledger: { add } }, launch, trial);
     reportSkippedGrid(examined);
+    reportUnusedAxes(examined);
     const due = this.loopChecks.get(examined.program) ?? { wait: 0, interval: 1 };
     this.loopChecks.set(examined.program, due);
     if (--due.wait <= 0) {
@@ -132,6 +138,12 @@ export class KernelFaults implements FindingSource {
       due.interval *= 2;
     }
     return examined;
+  }
+
+  /** With a race, the numbers of one schedule say nothing. */
+  private experiment(examined: Examined, found: readonly Pick<Occurrence, 'kind' | 'severity'>[], work: number): void {
+    if (!found.some(({ kind, severity }) => kind.endsWith('-race') && severity !== 'note'))
+      this.experiments.add(examined, work);
   }
 
   private takeOver(launch: LaunchCommand, admitted: Admitted, outcome: Outcome): Ending {
@@ -143,6 +155,7 @@ export class KernelFaults implements FindingSource {
     if (outcome.fault) return this.sampler.explain(launch, outcome.fault);
     const idle = new Trial({ ...admitted.inputs, chosen: [] }, { ...admitted.limits, tick: () => {} });
     const whole = this.examineHere(launch, idle, (occurrence) => ledger.add(occurrence));
+    this.experiment(whole, occurrences, admitted.estimate);
     if (!outcome.isDone || admitted.inputs.isSample) return cutShort({ workgroups: whole.run.workgroups, finished });
     return { whole, simulated: finished, stores: storesOf(footprints, whole.run) };
   }

@@ -19,8 +19,10 @@ import { floatBitsMismatch, isIntegerUse } from './layout/float-bits.ts';
 import { HostBytes, type HostData } from './layout/host-data.ts';
 import { filledGaps, packedUploadMismatch, paddingMismatch, type FilledGap } from './layout/padding.ts';
 import { kernelFields, uploadedFields, windowAround, withBytes } from './layout/picture.ts';
+import { reportRowPitch } from './layout/row-pitch.ts';
 import { shapeOf } from './layout/shape.ts';
 import { hasFragileStride, strideMismatch } from './layout/stride.ts';
+import { tightUploadMismatch } from './layout/tight-upload.ts';
 import { Views } from './layout/views.ts';
 import { isWorse, type Example } from './ledger.ts';
 import type { CheckContext, FindingSource } from './source.ts';
@@ -48,6 +50,7 @@ export class LayoutMismatches implements FindingSource {
     if (operation.kind === 'upload') return this.host.upload(command as UploadCommand);
     if (operation.kind === 'copy') return this.host.copy(operation);
     if (operation.kind === 'clear') return this.host.clear(operation.buffer, operation);
+    reportRowPitch(this.context, this.host, command);
     if (operation.kind === 'launch' && this.checkLaunch(command as LaunchCommand)) return;
     for (const written of writtenBuffers(uses)) this.host.writeOnDevice(written.buffer, written);
   }
@@ -114,9 +117,10 @@ export class LayoutMismatches implements FindingSource {
     if (slot.verdict?.data !== data) {
       const filled = filledGaps(slot);
       const padding = paddingMismatch(slot, filled, (byte) => this.hasFieldAt(slot.binding, byte));
-      const mismatches = [padding ?? packedUploadMismatch(slot), floatBitsMismatch(slot)].filter(
-        (mismatch) => mismatch !== undefined,
-      );
+      const mismatches = [
+        tightUploadMismatch(slot, filled) ?? padding ?? packedUploadMismatch(slot),
+        floatBitsMismatch(slot),
+      ].filter((mismatch) => mismatch !== undefined);
       slot.verdict = { data, filled, mismatches };
     }
     const { filled, mismatches } = slot.verdict;

@@ -1,5 +1,5 @@
 /** Merges what the sources report into one finding for each kind, kernel and variable. */
-import { checksFor, type Checked } from '../../../shared/checked.ts';
+import { checksFor, describeUnsampled, type Checked } from '../../../shared/checked.ts';
 import type {
   CheckReport,
   Finding,
@@ -18,7 +18,7 @@ import { describeUnused, suppresses, type Suppression } from './suppressions.ts'
 
 /** What it takes to show one occurrence. */
 export interface Example
-  extends Pick<Finding, 'message'>, Partial<Pick<Finding, 'element' | 'picture' | 'thread' | 'race'>> {
+  extends Pick<Finding, 'message'>, Partial<Pick<Finding, 'element' | 'picture' | 'facts' | 'thread' | 'race'>> {
   readonly sites?: readonly (readonly [role: string, site: number | null])[];
 }
 
@@ -63,7 +63,8 @@ export class Ledger {
   news = 0;
   private readonly entries = new Map<string, Entry>();
   private readonly skipped = new Map<string, Unchecked>();
-  private readonly checked = new Map<string, Checked & { readonly launches: number[] }>();
+  private readonly checked = new Map<string, Omit<Checked, 'checks'> & { readonly launches: number[] }>();
+  private readonly sampled = new Map<string, boolean>();
   private readonly remarks: string[] = [];
   private readonly used = new Set<Suppression>();
 
@@ -88,8 +89,8 @@ export class Ledger {
     const code = occurrence.kernel?.code;
     let entry = this.entries.get(key);
     if (!entry || isWorse(severity, entry.finding.severity)) {
-      const { message, element = null, picture = null, thread = null, race = null, sites = [] } = example();
-      const shown = { count: 0, locations: [], element, sites: this.resolve(sites), picture, thread, race };
+      const { message, element = null, picture = null, facts = [], thread = null, race = null, sites = [] } = example();
+      const shown = { count: 0, locations: [], element, sites: this.resolve(sites), picture, facts, thread, race };
       const finding = { ...subject, severity, message, launch, ...shown };
       const lines = entry && entry.code === code ? entry.lines : new Map<number, FindingLocation>();
       const { count = 0, unordered = [], scope = { ...names, message: gist } } = entry ?? {};
@@ -115,10 +116,15 @@ export class Ledger {
   /** The launch was checked to its end. */
   cover(launch: number, kernel: string, how: Pick<Checked, 'where' | 'reason' | 'workgroups' | 'simulated'>): void {
     const key = JSON.stringify([kernel, how.where, how.reason]);
-    const { launches = [], workgroups = 0, simulated = 0, checks = checksFor(how.where) } = this.checked.get(key) ?? {};
+    const { launches = [], workgroups = 0, simulated = 0 } = this.checked.get(key) ?? {};
     const sums = { workgroups: workgroups + how.workgroups, simulated: simulated + how.simulated };
     launches.push(launch);
-    this.checked.set(key, { kernel, launches, ...how, ...sums, checks });
+    this.checked.set(key, { kernel, launches, ...how, ...sums });
+  }
+
+  /** A few of a launch's workgroups were due to run again for their numbers, and did or did not. */
+  sample(kernel: string, didRun: boolean): void {
+    this.sampled.set(kernel, didRun || !!this.sampled.get(kernel));
   }
 
   remark(text: string): void {
@@ -140,12 +146,20 @@ export class Ledger {
       else findings.push(whole);
     }
     const unused = this.suppressions.filter((entry) => !this.used.has(entry));
+    const unsampled = [...this.sampled].flatMap(([kernel, didRun]) => (didRun ? [] : kernel));
     return {
       findings: findings.sort(byImportance),
-      checked: [...this.checked.values()],
+      checked: Array.from(this.checked.values(), (each) => ({
+        ...each,
+        checks: checksFor(each.where, !!this.sampled.get(each.kernel)),
+      })),
       unchecked: [...this.skipped.values()],
       suppressed: suppressed.sort(byImportance),
-      remarks: [...this.remarks, ...unused.map(describeUnused)],
+      remarks: [
+        ...this.remarks,
+        ...(unsampled.length > 0 ? [describeUnsampled(unsampled)] : []),
+        ...unused.map(describeUnused),
+      ],
     };
   }
 

@@ -49,6 +49,8 @@ export interface ApiFindings {
   spellCall?(call: AddedCall['call']): string;
   /** Whether the device keeps a kernel's accesses to bound buffers inside them, though its language does not. */
   containsAccesses?(catalog: Catalog, kernel: number): boolean;
+  /** Whether the program asked which sizes its adapter's subgroups have. */
+  hasReadSubgroupSizes?(catalog: Catalog): boolean;
   /** Where the program's library races on purpose: a sentence that says so. */
   excuseForRace?(catalog: Catalog, element: BufferRange): string | undefined;
   /** Whether a command was refused because two of its slots share memory. */

@@ -22,3 +22,6 @@ export const TEXTURE_USAGE = {
 export const MAPPABLE = BUFFER_USAGE.MAP_READ | BUFFER_USAGE.MAP_WRITE;
 export const MAP_MODE_READ = 0x1;
 export const SHADER_STAGE_COMPUTE = 0x4;
+
+/** In a trace's calls, for the program's first look at either end of that range. */
+export const READ_SUBGROUP_SIZES = 'subgroupSizes';

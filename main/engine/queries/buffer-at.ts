@@ -20,6 +20,7 @@ export interface BufferAt {
   readonly side: Side;
   /** The one scalar that its kernel then reads it as, if there is one. */
   scalar(): Scalar | undefined;
+  typeName(): string | undefined;
   field(name: string): ProgramField;
   /** Why values from this source may not be the program's. */
   warningAbout(source: Provenance): string | null;
@@ -48,6 +49,7 @@ export async function withBufferAt<T>(
       size: catalog.bufferSize(buffer.id),
       side: bufferAt(trace, buffer.id, moment),
       scalar: () => typeAt(catalog, buffer.id, moment)?.scalar ?? undefined,
+      typeName: () => typeAt(catalog, buffer.id, moment)?.name,
       field: (field) => programField(programTypeOf(catalog, buffer.id)?.type, field, nameOf(buffer)),
       warningAbout: (source) => unlikeReplayWarning(trace, moment.run, source),
     });

@@ -14,6 +14,7 @@ const WGSL_RULES: Rules = {
   zeroed: ['function', 'private', 'workgroup'],
   outOfBounds: 'contained',
   componentTouchesVector: true,
+  exchangeMayFail: true,
   terms: WGSL_TERMS,
 };
 

@@ -11,6 +11,7 @@ import {
   type Program,
   type Scope,
 } from '../../ir/lowered/program.ts';
+import type { Operation } from '../../ir/lowered/flows.ts';
 import type { Span } from '../../ir/source.ts';
 import { CarriedBits } from './carried-bits.ts';
 import type { Flavour, ShadowShifts, SourceStep } from '../flavour.ts';
@@ -57,6 +58,8 @@ export interface CompiledKernel {
   readonly steps: readonly SourceStep[];
   /** The operations that `nans.made` is told of, by number. */
   readonly floatSpans: readonly Span[];
+  /** Those that go through hooks. */
+  readonly operations: readonly Operation[];
   readonly savedSlots: number;
   /** The operations outside any loop. */
   readonly weight: number;
@@ -86,6 +89,9 @@ class Generator {
   readonly pauses: (Pause | null)[] = [null];
   readonly steps: SourceStep[] = [];
   readonly floatSpans: Span[] = [];
+  readonly operations: Operation[] = [];
+  /** The last compare-exchange, whose next operation says whether it matched. */
+  private exchanged: Atom | undefined;
   /** Registers that are worked out afresh each time that a thread goes on, which is cheaper than saving them. */
   readonly inputs = new Map<string, string>();
   readonly scalars: ScalarCode;
@@ -140,8 +146,20 @@ class Generator {
     const name = atomCode(target);
     const code = `${name} = ${this.scalars.operation(primitive, args, target.scalar)};${bits}`;
     const passesOn = ['move', 'select', 'bitcast', 'min', 'max'].includes(primitive);
-    if (!this.flavour.tagsNans || !isFloat(target.scalar) || passesOn) return code;
-    return `${code} if (${name} !== ${name}) ${name} = nans.made(${this.floatSpans.push(span) - 1}, t, ${args.map(atomCode).join(', ')});`;
+    const { hooks, tagsNans, tagsInfinities, failsExchanges } = this.flavour;
+    if (failsExchanges && args[0] === this.exchanged) {
+      this.exchanged = undefined;
+      return `${code} ${name} &&= !host.hasFailed;`;
+    }
+    if (hooks && target.scalar !== 'bool') {
+      const values = [target, ...args.slice(0, 3)].map((atom) => natural(atomCode(atom), atom.scalar));
+      const call = `hooks[${this.operations.push(instruction) - 1}](t, ${values.join(', ')})`;
+      return `${code} ${name} = ${target.scalar === 'u32' ? `${call} | 0` : call};`;
+    }
+    if (!tagsNans || !isFloat(target.scalar) || passesOn) return code;
+    const operands = args.map((arg) => `Number(${natural(atomCode(arg), arg.scalar)})`).join(', ');
+    const made = `nans.${primitive === '*' ? 'product' : 'made'}(${this.floatSpans.push(span) - 1}, t, ${name}, ${operands})`;
+    return `${code} if (${name}${tagsInfinities ? ` - ${name} !== 0` : ` !== ${name}`}) ${name} = ${made};`;
   }
 
   private input({ input, axis }: Extract<Instruction, { op: 'input' }>): string {
@@ -186,6 +204,7 @@ class Generator {
       case 'load':
       case 'store':
       case 'update':
+        if (instruction.op === 'update' && instruction.update === 'compare') this.exchanged = instruction.target;
         return this.memory.access(instruction);
       case 'zero':
         return this.memory.zero(instruction.memory);
@@ -254,7 +273,7 @@ function sourceOf(program: Program, generator: Generator, code: string, slots: n
   const eachSpace = (line: (suffix: string, fact: number) => string): string =>
     `${line('S', FACT.storage)} ${line('W', FACT.workgroup)}`;
   return `'use strict';
-const { views, facts, work, exchange, longExchange, flagged, host, leftovers, observer, nans } = environment;
+const { views, facts, work, exchange, longExchange, flagged, host, leftovers, observer, nans, hooks } = environment;
 const castI = new Int32Array(1), castF = new Float32Array(castI.buffer);
 const spilled = [${Array.from(spilled.keys(), firstValue).join()}];
 ${scalars.library.map((_, i) => `const lib${i} = library[${i}];`).join('\n')}
@@ -290,12 +309,13 @@ function generate(program: Program, flavour: Flavour, shifts: ShadowShifts): Com
     environment: object,
     library: unknown[],
   ) => Threads;
-  const { pauses, steps, floatSpans } = generator;
+  const { pauses, steps, floatSpans, operations } = generator;
   return {
     source,
     pauses,
     steps,
     floatSpans,
+    operations,
     savedSlots: slots,
     weight: weigh(program.body),
     instantiate: (environment) => factory(environment, library),

@@ -222,7 +222,7 @@ export class MemoryCode {
     const [old, first = '', second] = [target, ...args].map(atomCode);
     const next =
       update === 'compare'
-        ? `${old} === ${first} ? ${second} : ${old}`
+        ? `${old} === ${first}${this.flavour.failsExchanges ? ' && !host.failsExchange(t)' : ''} ? ${second} : ${old}`
         : update === 'exchange'
           ? first
           : this.scalars.operation(update, [target, ...args], scalar);

@@ -83,11 +83,16 @@ export class Examined {
   }
 
   /** The least and the most that the launch's adapter has, and the constants that the program set. */
-  get given(): { readonly subgroupSizes: readonly number[]; readonly overrides: Readonly<Record<string, unknown>> } {
+  get given(): {
+    readonly subgroupSizes: readonly number[];
+    readonly knowsSubgroupSizes: boolean;
+    readonly overrides: Readonly<Record<string, unknown>>;
+  } {
     const { catalog, command } = this;
     const device = getRun(catalog.trace, RECORDING).devices.find(({ id }) => id === command.device);
     const { overrides = {} } = catalog.kernel(command.operation.kernel) ?? {};
-    return { subgroupSizes: device?.adapter.subgroupSizes ?? [], overrides };
+    const knowsSubgroupSizes = !!this.context.apiFindings.hasReadSubgroupSizes?.(catalog);
+    return { subgroupSizes: device?.adapter.subgroupSizes ?? [], knowsSubgroupSizes, overrides };
   }
 
   excuseFor({ accesses: [{ memory, shared, site }] }: Race): string | undefined {

@@ -1,21 +1,20 @@
-import type { Scalar } from '../../../../shared/data-type.ts';
 import { formatScalar } from '../../../../shared/scalars.ts';
-import { KernelFault, type LaunchRun } from '../../../simulator/launch-run.ts';
-import { NanTags, type NanOrigin } from '../../../simulator/nan-tags.ts';
-import { copyRegions } from '../../../simulator/regions.ts';
+import type { LaunchRun } from '../../../simulator/launch-run.ts';
+import type { Operation } from '../../../ir/lowered/flows.ts';
 import type { Memory } from '../../../ir/lowered/program.ts';
-import type { Span } from '../../../ir/source.ts';
-import { walk } from '../../../ir/walk.ts';
+import { exactly } from '../../../ir/primitives.ts';
+import { isSameSpan } from '../../../ir/source.ts';
+import type { Hook } from '../../../simulator/flavour.ts';
 import { Trial } from '../../execution/trial.ts';
+import type { Example } from '../ledger.ts';
 import { groupedBy, listed, pathIn, type Examined } from './examined.ts';
+import { computesIn, F16, F32, nansReaching, operationAt, withFiniteInputs, type Reached } from './tagged-floats.ts';
 
-/** The NaN that arithmetic makes, an infinity and 1, but for their signs. */
-const F32 = { mask: 0x7fffffff, nan: 0x7fc00000, infinity: 0x7f800000, one: 0x3f800000 };
-const F16 = { mask: 0x7fff, nan: 0x7e00, infinity: 0x7c00, one: 0x3c00 };
 /** Its upper word. */
 const F64_NAN = 0x7ff80000;
 /** JavaScript's `log` and `acos` give a NaN with this bit set too. */
 const LIBRARY_BIT = 0x00200000;
+const LARGE = 1e38;
 
 type Advice = readonly (readonly [operation: RegExp, text: string])[];
 
@@ -32,18 +31,9 @@ const ZEROS: Advice = [
   [/^[/%]$/, 'Test the divisor for zero first.'],
 ];
 
-interface Reached {
-  readonly origin: NanOrigin;
-  readonly span: Span;
-  readonly memory: Memory;
-  /** Null unless it is an f32. */
-  readonly offset: number | null;
-  count: number;
-}
-
-const computesIn = ({ program }: Trial, float: Scalar): boolean =>
-  program.registers.some(({ scalar }) => scalar === float);
-const isFromInfinity = ({ origin }: Reached): boolean => !origin.operands.every(Number.isFinite);
+const isFromInfinity = ({ origin }: Reached): boolean =>
+  origin.operands.some((operand) => Math.abs(operand) === Infinity);
+const isMasked = ({ origin }: Reached): boolean => origin.operands.some(Number.isNaN);
 
 function hasFreshNan({ views }: LaunchRun, { id, type }: Memory, trial: Trial): boolean {
   const [withHalves, withDoubles] = [computesIn(trial, 'f16'), computesIn(trial, 'f64')];
@@ -54,71 +44,41 @@ function hasFreshNan({ views }: LaunchRun, { id, type }: Memory, trial: Trial): 
   return false;
 }
 
-function nansReaching(trial: Trial): Reached[] {
-  const nans = new NanTags();
-  const { views, compiled } = trial.run({
-    nans,
-    flavour: { tagsNans: true },
-    observer: { enter: ({ index }) => (nans.workgroup = index) },
-  });
-  const byMemory = trial.written.map((memory) => {
-    const reached = new Map<NanOrigin, Reached>();
-    const note = (origin: NanOrigin, offset: number | null): void => {
-      const span = compiled.floatSpans[origin.operation] as Span;
-      const known = reached.get(origin) ?? { origin, span, memory, offset, count: 0 };
-      known.count++;
-      reached.set(origin, known);
-    };
-    views[memory.id]?.int.forEach((word, i) => {
-      const origin = nans.originOf(word);
-      if (origin) note(origin, 4 * i);
-    });
-    for (const [origin, site] of nans.storedUntagged)
-      if (trial.program.sites[site]?.memory === memory) note(origin, null);
-    return [...reached.values()];
-  });
-  return byMemory.flat();
+/** Whether the NaN stays out of its element when its workgroup runs with some operations changed. */
+function isCuredBy(
+  { inputs, limits }: Trial,
+  { origin, memory, offset }: Reached,
+  hookFor: (operation: Operation) => Hook | undefined,
+): boolean {
+  const trial = new Trial({ ...inputs, chosen: [origin.workgroup] }, { ...limits, tick: () => limits.tick() });
+  const run = offset === null ? null : trial.vary(trial.start(), { flavour: { hooks: true }, hookFor });
+  return Number.isFinite(run?.views[memory.id]?.float[(offset ?? 0) / 4]);
 }
 
-/** The operations that make a NaN even with every infinity in the inputs made 1. Null if there is none to replace. */
-function originsFromFiniteInputs(trial: Trial): Set<number> | null {
-  const { program, inputs } = trial;
-  const buffers = program.memories.filter(({ space }) => space !== 'texture');
-  const [bound] = copyRegions(program, inputs.bound, buffers);
-  let replaced = 0;
-  for (const bytes of bound.values()) {
-    if (!(bytes instanceof Uint8Array)) continue;
-    const replace = (units: Uint32Array | Uint16Array, { mask, infinity, one }: typeof F32): void =>
-      units.forEach((unit, i) => {
-        if ((unit & mask) !== infinity) return;
-        units[i] = unit - infinity + one;
-        replaced++;
-      });
-    replace(new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length >>> 2), F32);
-    if (computesIn(trial, 'f16')) replace(new Uint16Array(bytes.buffer, bytes.byteOffset, bytes.length >>> 1), F16);
-  }
-  if (replaced === 0) return null;
-  const finite = new Trial({ ...trial.inputs, bound }, trial.limits);
-  try {
-    return new Set(nansReaching(finite).map(({ origin }) => origin.operation));
-  } catch (error) {
-    if (error instanceof KernelFault) return null;
-    throw error;
-  } finally {
-    trial.spent += finite.spent;
-  }
-}
-
-function adviceFor({ program }: Examined, reached: Reached): string {
-  let operation = '';
-  walk(
-    program.kernel.functions.flatMap(({ body }) => body),
-    (node) => {
-      if (node.span.start !== reached.span.start || node.span.end !== reached.span.end) return;
-      if (node.kind === 'builtin') operation = node.name;
-      else if (node.kind === 'binary') operation = node.operator;
-    },
+/** Puts a large finite value in place of the infinities that the code spells out. */
+function withoutOwnInfinities({ primitive, args, target }: Operation): Hook | undefined {
+  const tame = (value: number): number => (Math.abs(value) === Infinity ? Math.sign(value) * LARGE : value);
+  if (target.scalar !== 'f32') return undefined;
+  if (primitive === 'bitcast') return (_thread, result) => tame(result);
+  const isSpelled = args.map((arg) => 'value' in arg && Math.abs(Number(arg.value)) === Infinity);
+  const compute = isSpelled.includes(true) ? exactly(primitive, 'f32', 'f32') : undefined;
+  return (
+    compute &&
+    ((_thread, _result, ...values) =>
+      compute(...values.map((value, i) => (isSpelled[i] ? tame(value) : value))) as number)
   );
+}
+
+/** Whose fault a NaN is: the operation's, that of an infinity in the code, that of a mask, or the inputs'. */
+type Cause = 'own' | 'spelled' | 'mask' | 'inputs';
+
+function adviceFor({ trial }: Examined, reached: Reached, cause: Cause): string {
+  if (cause === 'inputs')
+    return "The infinity was already in this launch's inputs: look at what wrote it, or use a large finite value.";
+  if (cause === 'spelled')
+    return 'The kernel starts from an infinity of its own, which meets one in its inputs: use a large finite value.';
+  if (cause === 'mask') return 'The NaN came in with the inputs, and multiplying by zero does not end it: use select.';
+  const operation = operationAt(trial, reached.span);
   const among = (advice: Advice): string | undefined => advice.find(([pattern]) => pattern.test(operation))?.[1];
   const otherwise = isFromInfinity(reached)
     ? 'The infinity comes from an earlier overflow or division by zero in this launch: bound that value.'
@@ -126,35 +86,59 @@ function adviceFor({ program }: Examined, reached: Reached): string {
   return among(DOMAINS) ?? otherwise;
 }
 
-function describe(examined: Examined, reached: Reached, isOwn: boolean): string {
+function describe(examined: Examined, reached: Reached, cause: Cause): Pick<Example, 'message' | 'facts'> {
   const { origin, span, memory, offset } = reached;
   const operands = listed(origin.operands.map((operand) => formatScalar(operand, 'f32')));
   const place = `${memory.variable?.name}${offset === null ? '' : pathIn(memory.type, offset)}`;
-  const advice = isOwn
-    ? adviceFor(examined, reached)
-    : "The infinity was already in this launch's inputs: look at what wrote it, or use a large finite value.";
-  return `${examined.quote(span)} makes a NaN from ${operands} in ${examined.describeThread(origin)}, and it reaches ${place}. ${advice}`;
+  return {
+    message: `${examined.quote(span)} makes a NaN from ${operands} in ${examined.describeThread(origin)}, and it reaches ${place}. ${adviceFor(examined, reached, cause)}`,
+    facts: [
+      ['Operation', examined.quote(span).slice(1, -1)],
+      ['Operands', operands],
+      [place, 'NaN'],
+    ],
+  };
 }
 
 export function reportNanOrigins(examined: Examined): void {
   const { trial, run } = examined;
   if (run.finished === 0 || !trial.written.some((memory) => hasFreshNan(run, memory, trial))) return;
   const reached = nansReaching(trial);
-  const fromFinite = reached.some(isFromInfinity) ? originsFromFiniteInputs(trial) : null;
-  const isOwn = (each: Reached): boolean => !isFromInfinity(each) || (fromFinite?.has(each.origin.operation) ?? true);
+  const fromFinite = reached.some(isFromInfinity)
+    ? withFiniteInputs(trial, (finite) => new Set(nansReaching(finite).map(({ origin }) => origin.operation)))
+    : null;
+  const judge = (each: Reached): Cause | null => {
+    if (isMasked(each)) {
+      const masks = ({ span, primitive }: Operation): Hook | undefined =>
+        primitive === '*' && isSameSpan(span, each.span)
+          ? (_thread, result, a, b) => (a === 0 || b === 0 ? 0 : result)
+          : undefined;
+      return isCuredBy(trial, each, masks) ? 'mask' : null;
+    }
+    if (!isFromInfinity(each) || (fromFinite?.has(each.origin.operation) ?? true)) return 'own';
+    return isCuredBy(trial, each, withoutOwnInfinities) ? 'spelled' : 'inputs';
+  };
+  const causes = new Map(
+    Array.from(
+      groupedBy(reached, ({ origin }) => origin.operation),
+      ([operation, [first]]) => [operation, judge(first)],
+    ),
+  );
+  const causeOf = ({ origin }: Reached): Cause | null => causes.get(origin.operation) ?? null;
 
-  for (const [memory, all] of groupedBy(reached, (each) => each.memory)) {
-    const worst = groupedBy(all, isOwn).get(true) ?? all;
+  for (const [memory, all] of groupedBy(reached.filter(causeOf), (each) => each.memory)) {
+    const worst = groupedBy(all, (each) => causeOf(each) !== 'inputs').get(true) ?? all;
     const first = worst.reduce((a, b) => (b.origin.operation < a.origin.operation ? b : a));
+    const cause = causeOf(first) as Cause;
     examined.report({
       kind: 'nan-origin',
-      severity: isOwn(first) ? 'warning' : 'note',
+      severity: cause === 'inputs' ? 'note' : 'warning',
       memory,
       variable: memory.variable?.name ?? null,
       count: worst.reduce((sum, { count }) => sum + count, 0),
       spans: [...new Set(worst.map(({ span }) => span))],
       example: () => ({
-        message: describe(examined, first, isOwn(first)),
+        ...describe(examined, first, cause),
         element: first.offset === null ? null : examined.element(memory, first.offset, 4),
         thread: examined.threadRef(first.origin),
       }),

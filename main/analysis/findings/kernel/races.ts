@@ -4,6 +4,7 @@ import { SUBGROUP_SIZES } from '../../../../shared/replay.ts';
 import { TextureView } from '../../../simulator/texture.ts';
 import type { AccessSite } from '../../../ir/lowered/program.ts';
 import { spaceOf, type Race, type RaceAccess } from '../../execution/race-detector.ts';
+import { realDifference } from '../../execution/rounding.ts';
 import { coordinatesOf } from '../../../../shared/thread-text.ts';
 import { type Trial } from '../../execution/trial.ts';
 import { isWorse, type Example } from '../ledger.ts';
@@ -14,8 +15,27 @@ type Races = readonly [Race, ...Race[]];
 
 const isAtomic = ({ accesses }: Race): boolean => accesses.every(({ site }) => site.isAtomic);
 
+/** One workgroup looks at what another may have posted. */
+const isAtomicLook = (race: Race): boolean =>
+  isAtomic(race) && race.crossesWorkgroups && race.accesses.some(({ site }) => site.kind === 'load');
+
+const steadiness = new WeakMap<Examined, boolean>();
+
+/** Backward, no look finds what it would have found forward. */
+function isSameInAnyOrder(examined: Examined): boolean {
+  const { trial, run } = examined;
+  const agrees = (seed: number): boolean => {
+    const other = trial.vary(run, { seed });
+    return !!other && !realDifference(trial, run, other);
+  };
+  if (!steadiness.has(examined)) steadiness.set(examined, run.isDone && [2, 3, 4].every(agrees));
+  return !!steadiness.get(examined);
+}
+
 /** Why it needs no fix, if it does not. */
 function excuseFor(examined: Examined, race: Race): string | undefined {
+  if (isAtomicLook(race) && isSameInAnyOrder(examined))
+    return 'The output was the same with the workgroups in other orders, so the kernel seems to allow for that.';
   return examined.excuseFor(race) ?? (race.isSameValue ? 'The result is the same either way.' : undefined);
 }
 
@@ -74,7 +94,7 @@ function describe(examined: Examined, worst: Races, all: Races, raceFreeSize: nu
       ? `${where}${who(first)} at line ${line(first)} and ${who(second)} at line ${line(second)} write the same value to ${element}, in no set order.`
       : `${where}${who(first)} ${actionOf(first.site)} ${element} at line ${line(first)}, and ${who(second)} ${actionOf(second.site)} ${it} at line ${line(second)}, ${crossesWorkgroups ? 'in no set order' : 'with no barrier that orders them'}.`,
     isAliased && `The launch binds ${first.site.name} and ${second.site.name} to the same memory.`,
-    !isSameValue && isAtomic(race) && 'Both are atomic, but the result depends on which comes first.',
+    !isSameValue && !excuse && isAtomic(race) && 'Both are atomic, but the result depends on which comes first.',
     isBetweenComponents(race) && 'They touch different components, but a write to one may rewrite the whole vector.',
     excuse || raceFreeSize === undefined
       ? advice

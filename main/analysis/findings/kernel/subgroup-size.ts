@@ -1,7 +1,7 @@
 import { SUBGROUP_SIZES, USUAL_SUBGROUP_SIZE } from '../../../../shared/replay.ts';
 import { isSubgroupBuiltin } from '../../../ir/builtins.ts';
 import type { Span } from '../../../ir/source.ts';
-import { walk } from '../../../ir/walk.ts';
+import { nodesOf, walk } from '../../../ir/walk.ts';
 import { usesAtomicOrder } from '../../compare/atomic-order.ts';
 import { racesIn } from '../../execution/race-detector.ts';
 import { realDifference, type RealDifference } from '../../execution/rounding.ts';
@@ -40,11 +40,27 @@ export function raceFreeSubgroupSize(examined: Examined): number | undefined {
   );
 }
 
-/** A constant that the program set to its adapter's size, if none of the sizes that go wrong is one of that adapter's. */
-function fittedConstant({ given, run }: Examined, wrong: readonly number[]): string | undefined {
+/** Why the program may have ruled out the sizes that go wrong, if none of them is one of its adapter's. */
+function excuseFor({ given, run }: Examined, wrong: readonly number[]): string | undefined {
   const [least = 0, most = Infinity] = given.subgroupSizes;
   if (wrong.some((size) => size >= least && size <= most)) return undefined;
-  return Object.keys(given.overrides).find((name) => given.overrides[name] === run.subgroupSize);
+  const fitted = Object.keys(given.overrides).find((name) => given.overrides[name] === run.subgroupSize);
+  if (fitted !== undefined)
+    return `The program sets constant ${fitted} to this adapter's size, so all is well if it does that for each GPU.`;
+  return given.knowsSubgroupSizes
+    ? "The program read its adapter's range of sizes, which has none of those, so all is well if it chooses the kernel by that."
+    : undefined;
+}
+
+function adviceFor({ program }: Examined, wrong: readonly number[]): string {
+  const { subgroupSize, lane } = program.kernel.rules.terms;
+  const readsSize = nodesOf(program.kernel.entryPoint.body, true).some(
+    (node) => node.kind === 'input' && (node.input === 'subgroup_size' || node.input === 'num_subgroups'),
+  );
+  if (!readsSize)
+    return `GPUs have subgroups of 4 to 128 threads: use ${subgroupSize} and ${lane} in place of a fixed width.`;
+  const alike = listed(SUBGROUP_SIZES.filter((size) => !wrong.includes(size)));
+  return `The kernel reads the size, but gives this result only with ${alike}. Look for a step that takes one subgroup to cover all the others' results, or an array with room for only so many.`;
 }
 
 export function reportSubgroupSize(examined: Examined): void {
@@ -66,16 +82,12 @@ export function reportSubgroupSize(examined: Examined): void {
     ? `${variable}${example.path.replace(/^(?=[^[ ])/, '.')} is ${example.left} with subgroups of ${run.subgroupSize}, and ${example.right} with subgroups of ${size}`
     : `The kernel ends with subgroups of ${run.subgroupSize}, and not with subgroups of ${size}`;
   const sizes = outcomes.map((outcome) => outcome.size).sort((a, b) => a - b);
-  const { subgroupSize, lane } = program.kernel.rules.terms;
   const stores = program.sites.filter((site) => site.memory === memory && site.kind !== 'load');
-  const fitted = fittedConstant(examined, sizes);
-  const advice =
-    fitted === undefined
-      ? `GPUs have subgroups of 4 to 128 threads: use ${subgroupSize} and ${lane} in place of a fixed width.`
-      : `The program sets constant ${fitted} to this adapter's size, so all is well if it does that for each GPU.`;
+  const excuse = excuseFor(examined, sizes);
+  const advice = excuse ?? adviceFor(examined, sizes);
   examined.report({
     kind: 'subgroup-size-dependence',
-    severity: fitted === undefined ? 'warning' : 'note',
+    severity: excuse ? 'note' : 'warning',
     memory,
     variable,
     spans: [...subgroupSpans(examined), ...examined.spansOf(stores)],

@@ -13,6 +13,7 @@ import { placeAt } from '../../compare/values.ts';
 import { writtenBuffers } from '../../../trace/uses.ts';
 import type { Ledger, Occurrence } from '../ledger.ts';
 import { pathIn, type Examined } from './examined.ts';
+import { repeatedAxes } from './grid-axes.ts';
 
 /** What is known of a word. Padding, counters and whatever an unchecked launch may have written are `ACCOUNTED`. */
 const [UNWRITTEN, BY_LAUNCH, ACCOUNTED] = [0, 1, 2];
@@ -84,8 +85,9 @@ export class UnwrittenOutputs {
     const shadow = examined.run.views[memory.id]?.shadow;
     if (this.isAccountedFor(buffer, range)) return;
     // A counter or a bin that no thread touched is meant to be zero.
-    if (!shadow || examined.program.sites.some((site) => site.memory === memory && site.isAtomic))
-      return coverage.elsewhere.set(range, true);
+    const hasAtomics = examined.program.sites.some((site) => site.memory === memory && site.isAtomic);
+    // What repeated workgroups leave out is told with that finding.
+    if (!shadow || hasAtomics || repeatedAxes(examined.trial).length > 0) return coverage.elsewhere.set(range, true);
 
     coverage.words ??= new Uint8Array(Math.ceil(this.catalog.bufferSize(buffer) / 4));
     const words = coverage.words.subarray(range.offset / 4, endOf(range) / 4);

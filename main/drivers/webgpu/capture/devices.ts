@@ -96,7 +96,7 @@ const requestDevice: Handler<Tracked, [GPUDeviceDescriptor?]> = (recorder, call,
     if (!recorder.options.light) collector.warmUp();
     const { id } = recorder.created(resolution, real, { id: recorder.nextObjectId(), device });
     const queue = track(real.queue, { id: recorder.nextObjectId(), device }).id;
-    recorder.emit({ type: 'device', id, queue, ...describeDevice(adapter, real) });
+    recorder.quietly(() => recorder.emit({ type: 'device', id, queue, ...describeDevice(adapter, real) }));
   });
 };
 

@@ -54,6 +54,20 @@ function maskAttributes<T extends Tracked>(
   }
 }
 
+/** A program that asks for them may choose its kernels by them. */
+function watchSubgroupSizes(recorder: Recorder, prototype: object): void {
+  for (const name of ['subgroupMinSize', 'subgroupMaxSize']) {
+    const real = Object.getOwnPropertyDescriptor(prototype, name)?.get;
+    if (!real) continue;
+    Object.defineProperty(prototype, name, {
+      get(this: unknown): unknown {
+        recorder.noteSubgroupSizesRead();
+        return real.call(this);
+      },
+    });
+  }
+}
+
 /** `method` is such as `GPUQueue.submit`. */
 type Decorate = (method: string, handler: Handler<Owned, unknown[]>) => Handler<Owned, unknown[]>;
 
@@ -83,6 +97,7 @@ export function install(
     if (type === 'GPUBuffer') maskAttributes(prototype, bufferMasks);
     if (type === 'GPUTexture') maskAttributes(prototype, textureMasks);
   }
+  watchSubgroupSizes(recorder, interfaces.GPUAdapterInfo?.prototype ?? {});
 }
 
 /** Records everything that the program reaches from this `GPU` object. */

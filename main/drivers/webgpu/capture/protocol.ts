@@ -93,6 +93,8 @@ export type Note =
     }
   /** A page has drawn. */
   | { readonly type: 'frame'; readonly timeUs: number }
+  /** The program has first read the range of its adapter's subgroup sizes. */
+  | { readonly type: 'read-subgroup-sizes'; readonly timeUs: number }
   | { readonly type: 'lost'; readonly device: number }
   | { readonly type: 'waited'; readonly call: number; readonly timeUs: number; readonly failure?: string }
   /** What the program left in a range that it had mapped for writing; the `unmap` call follows. */

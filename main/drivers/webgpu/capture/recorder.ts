@@ -47,6 +47,7 @@ export function detailsOf(call: Call): CallDetails {
 export class Recorder implements CollectorHost {
   /** While true, WebGPU calls are the recorder's own: they are not logged and their errors reach no one else. */
   private isQuiet = false;
+  private hasReadSubgroupSizes = false;
   private quietError: string | undefined;
   private current: Call | undefined;
   private readonly sites: CallSites;
@@ -146,6 +147,12 @@ export class Recorder implements CollectorHost {
 
   emit(note: Note, bytes?: Uint8Array): void {
     this.log.add(note, bytes);
+  }
+
+  noteSubgroupSizesRead(): void {
+    if (this.isQuiet || this.hasReadSubgroupSizes) return;
+    this.hasReadSubgroupSizes = true;
+    this.emit({ type: 'read-subgroup-sizes', timeUs: nowUs() });
   }
 
   nextId(): number {

@@ -3,7 +3,8 @@ import type { FindingLocation, Severity } from '../../../../shared/findings.ts';
 import { nameOf } from '../../../../shared/format.ts';
 import { Lru } from '../../../../shared/lru.ts';
 import { commandsOf } from '../../../trace/commands.ts';
-import { listErrors, type StoredError } from '../../../trace/host-calls.ts';
+import { READ_SUBGROUP_SIZES } from '../flags.ts';
+import { hasCall, listErrors, type StoredError } from '../../../trace/host-calls.ts';
 import { listObjects, objectRef, type GpuObject } from '../../../trace/objects.ts';
 import type { Binding, Command, Use } from '../../../trace/operations.ts';
 import { writablePairs } from '../../../trace/overlap.ts';
@@ -238,6 +239,7 @@ class ValidationErrors implements FindingSource {
 export const findings: ApiFindings = {
   // The only one that a WebGPU program can lack.
   spellCall: () => 'device.queue.submit([encoder.finish()]); encoder = device.createCommandEncoder();',
+  hasReadSubgroupSizes: ({ trace }) => hasCall(trace, RECORDING, READ_SUBGROUP_SIZES),
   sources: [ValidationErrors],
   isRefusalForSharing: (reason) => REFUSED_FOR_SHARING.test(reason),
 };

@@ -1,4 +1,5 @@
 /** Takes the events of one recorded thread into the run. */
+import { READ_SUBGROUP_SIZES } from '../flags.ts';
 import { mapRefs, type Json } from '../../../../shared/json.ts';
 import type { DecodedFrame } from '../capture/words.ts';
 import type { CallEvent, Note } from '../capture/protocol.ts';
@@ -159,6 +160,10 @@ export class StreamIngest {
       case 'frame':
         if (this.frameStartNs !== undefined) this.builder.addFrame(this.frameStartNs, this.timeNs(note.timeUs));
         return void (this.frameStartNs = undefined);
+      case 'read-subgroup-sizes': {
+        const bare = { durationNs: null, target: 0, result: null, args: null, site: null, error: null };
+        return void this.builder.addCall({ ...bare, name: READ_SUBGROUP_SIZES, timeNs: this.timeNs(note.timeUs) });
+      }
       case 'lost':
         return this.queues.destroy(note.device + this.base);
       case 'waited':

@@ -1,0 +1,96 @@
+/** Runs a few workgroups of a few launches of each kernel again, to see what their numbers depend on. */
+import { atomicRoles } from '../../../ir/lowered/atomic-roles.ts';
+import type { Program } from '../../../ir/lowered/program.ts';
+import { KernelFault } from '../../../simulator/launch-run.ts';
+import { kernelName } from '../../../trace/describe.ts';
+import { RunContents } from '../../buffers/moments.ts';
+import { countChosen, Trial } from '../../execution/trial.ts';
+import type { Examined } from '../kernel/examined.ts';
+import type { CheckContext } from '../source.ts';
+import { reportDriverMismatch } from './driver-mismatch.ts';
+import { reportSubnormals, reportWaits, reportWeakExchanges, Subnormals } from './portability.ts';
+import { Precision, reportPrecision } from './precision.ts';
+import { Sample } from './sample.ts';
+import { FirstReads, reportStaleInputs } from './stale-inputs.ts';
+import { reportWraps, Wraps } from './wraps.ts';
+
+/** In operations, each of which takes some twenty times as long when it is watched. */
+const GRANT = { first: 3e6, eachKernel: 1e5, ofWork: 1 / 100 };
+/** One that is longer gives no more news than that of a shorter one. */
+const MOST_WORK = 5e7;
+/** A launch whose recorded output has fresh NaNs runs again whole, if it is no longer than this. */
+const MOST_RERUN = 1e9;
+
+export class Experiments {
+  private allowance = GRANT.first;
+  /** How many launches of each have been seen, and how often its output has been looked into. */
+  private readonly kernels = new WeakMap<Program, { launches: number; reruns: number }>();
+  private readonly contents: RunContents;
+
+  constructor(private readonly context: CheckContext) {
+    this.contents = new RunContents(context.catalog.trace, context.run.id);
+  }
+
+  /** Takes each launch that ran to its end and has no race. `work` is what it took, in operations. */
+  add(examined: Examined, work: number): void {
+    const { program, trial: whole } = examined;
+    const seen = this.kernels.get(program) ?? { launches: 0, reruns: 0 };
+    this.kernels.set(program, seen);
+    const count = countChosen({ ...whole.inputs, chosen: undefined });
+    // What earlier kernels overdrew is not held against a new one.
+    if (seen.launches === 0) this.allowance = Math.max(0, this.allowance) + GRANT.eachKernel;
+    this.allowance += GRANT.ofWork * work;
+    // The first, the second, the fourth and so on.
+    if (count === 0 || whole.written.length === 0 || !Number.isInteger(Math.log2(++seen.launches))) return;
+
+    const { catalog, ledger, effort } = this.context;
+    try {
+      const afford = (): boolean => (effort.full || work < MOST_RERUN) && seen.reruns++ < 2;
+      reportDriverMismatch(examined, catalog, this.contents, afford);
+    } catch (error) {
+      if (!(error instanceof KernelFault)) throw error;
+    }
+    if (seen.launches === 1) reportWaits(examined, work / count);
+
+    ledger.sample(
+      kernelName(catalog, examined.command.operation.kernel),
+      this.trySample(examined, count, work / count),
+    );
+  }
+
+  /** `each` is a workgroup's work. Gives whether any ran. */
+  private trySample(examined: Examined, count: number, each: number): boolean {
+    const { catalog, run, effort } = this.context;
+    const { program, trial: whole } = examined;
+    const affordable = Math.floor(Math.min(effort.full ? Infinity : this.allowance, MOST_WORK) / Math.max(1, each));
+    const strayed = Array.from(examined.run.host.strays.values(), ({ workgroup }) => workgroup);
+    const flagged = whole.inputs.isSample ? [] : (whole.inputs.chosen ?? []);
+    const polls = atomicRoles(program).pollingLoops.size > 0;
+    // One that polls may wait for those before it, or for all.
+    const wanted = polls ? [0] : [count - 1, 0, ...strayed.slice(0, 1), ...flagged.slice(0, 1)];
+    const chosen = [...new Set(wanted)].slice(0, affordable).sort((a, b) => a - b);
+    if (chosen.length === 0) return false;
+    const workLimit = Math.min(MOST_WORK, GRANT.eachKernel + 4 * (polls ? 1 : count) * each);
+    const trial = new Trial(
+      { ...whole.inputs, chosen, isSample: false },
+      { ...whole.limits, budget: Infinity, workLimit, tick: () => whole.limits.tick() },
+    );
+    const sample = new Sample(examined, trial);
+    const watchers = [
+      new Wraps(sample),
+      new Precision(sample),
+      new Subnormals(sample),
+      new FirstReads(sample),
+    ] as const;
+    const didRun = !!sample.run(...watchers);
+    if (didRun) {
+      reportWraps(sample, watchers[0]);
+      reportPrecision(sample, watchers[1]);
+      reportSubnormals(sample, watchers[2]);
+      reportStaleInputs(sample, watchers[3], catalog, run.id);
+      reportWeakExchanges(sample);
+    }
+    this.allowance -= trial.spent - trial.copying;
+    return didRun;
+  }
+}
