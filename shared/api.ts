@@ -33,6 +33,7 @@ import {
   type PointCloud,
 } from './plots.ts';
 import { profileSettings, type Profile } from './profile.ts';
+import type { ReferenceComparison } from './reference.ts';
 import {
   DEFAULT_TOLERANCE,
   replaySettings,
@@ -41,6 +42,7 @@ import {
   type CompileMessage,
   type ReplayResult,
 } from './replay.ts';
+import { arrayShape } from './shape.ts';
 import { watchRequest, type Watched } from './watch.ts';
 
 const whole = z.int().nonnegative();
@@ -81,6 +83,8 @@ const diff = z.object({
   left: moment,
   right: moment,
   view,
+  /** Of the outermost array. */
+  shape: arrayShape.optional(),
   /** Where the right side is, when that is another trace. */
   other: z.object({ ...inTrace, buffer: whole, offset: whole }).optional(),
 });
@@ -149,11 +153,11 @@ export const requests = {
   getPointClouds: plot.extend({ axes: z.array(z.string()).min(2).max(3), points: whole.min(1).max(20_000) }),
   getDependencyGraph: z.object({ ...inRun, launch: whole, depth: whole.min(1), expanded: z.array(whole) }),
 
-  /** The layouts that are stored in the trace. */
   /** The edits of its shaders that were left unfinished. */
   listDrafts: z.object(inTrace),
   /** Null drops it. */
   saveDraft: z.object({ ...inTrace, module: z.number().int(), code: z.string().nullable() }),
+  /** The layouts that are stored in the trace. */
   getLayouts: z.object(inTrace),
   /** A null layout removes it. */
   setLayout: z.object({ ...inTrace, buffer: z.string(), layout: newLayout.nullable() }),
@@ -204,6 +208,7 @@ export const requests = {
         buffer: whole,
         moment,
         view: view.optional(),
+        shape: arrayShape.optional(),
         range: z.object({ offset: whole, size: whole }).optional(),
       }),
     ]),
@@ -243,6 +248,16 @@ export const requests = {
     left: z.object(inRun),
     right: z.object(inRun),
     tolerance: z.number().nonnegative().default(DEFAULT_TOLERANCE),
+  }),
+  /** `buffer` is a label or `#id`, and `reference` a .npy file. With `start`, the buffer may go on past the file's end. */
+  compareReference: z.object({
+    ...inTrace,
+    buffer: z.string(),
+    moment,
+    reference: z.string(),
+    tolerance: z.number().nonnegative().default(DEFAULT_TOLERANCE),
+    as: scalar.optional(),
+    start: whole.optional(),
   }),
   /** Replays with `settings.sync`, and compares the recording with that run. */
   compareSync: z.object({ ...inTrace, settings }),
@@ -290,6 +305,7 @@ export interface JobResults {
   rebuildContents: null;
   compare: Comparison;
   compareSync: Comparison;
+  compareReference: ReferenceComparison & { readonly warning: string | null };
 }
 
 export type JobMethod = keyof JobResults;

@@ -1,7 +1,8 @@
-/** The fields of packed buffers that kernels address by hand, as the user declares them. */
+/** What the user declares of a buffer: the fields of a packed one that kernels address by hand, and its shape. */
 import { z } from 'zod';
 import { runtimeArray, SCALAR_SIZES, scalarType, type ArrayType, type Scalar, type StructType } from './data-type.ts';
 import type { ObjectRef } from './model.ts';
+import { arrayShape } from './shape.ts';
 
 const field = z.strictObject({
   name: z.string().min(1),
@@ -11,15 +12,24 @@ const field = z.strictObject({
 
 export const bufferLayout = z.strictObject({ stride: z.int().positive(), fields: z.array(field).min(1) });
 
+export const declaration = bufferLayout
+  .partial()
+  .extend({ shape: arrayShape.optional() })
+  .refine(
+    ({ stride, fields, shape }) => (stride || fields ? stride && fields : shape),
+    'it needs a stride and fields, or a shape',
+  );
+
 /** For one that is being declared. A second field of one name would replace the first in JSON, and break a .npy file. */
-export const newLayout = bufferLayout.refine(
-  ({ fields }) => new Set(fields.map(({ name }) => name)).size === fields.length,
+export const newLayout = declaration.refine(
+  ({ fields = [] }) => new Set(fields.map(({ name }) => name)).size === fields.length,
   'two fields have the same name',
 );
 
 export type BufferLayout = z.infer<typeof bufferLayout>;
+export type Declaration = z.infer<typeof declaration>;
 /** By the buffer's label, or `#id`. */
-export type Layouts = Readonly<Record<string, BufferLayout>>;
+export type Layouts = Readonly<Record<string, Declaration>>;
 
 export type LayoutType = ArrayType & { readonly element: StructType };
 
@@ -34,7 +44,12 @@ export function layoutKey(layouts: Layouts, { id, label }: ObjectRef): string | 
   return [`#${id}`, label].find((candidate) => Object.hasOwn(layouts, candidate));
 }
 
-export function layoutFor(layouts: Layouts, buffer: ObjectRef): BufferLayout | undefined {
+export function declarationFor(layouts: Layouts, buffer: ObjectRef): Declaration {
   const key = layoutKey(layouts, buffer);
-  return key === undefined ? undefined : layouts[key];
+  return (key !== undefined && layouts[key]) || {};
+}
+
+export function layoutFor(layouts: Layouts, buffer: ObjectRef): BufferLayout | undefined {
+  const { stride, fields } = declarationFor(layouts, buffer);
+  return stride && fields ? { stride, fields } : undefined;
 }

@@ -108,6 +108,20 @@ const FAULTY = {
     'subnormal',
   ],
 
+  scan_by_local_id: [
+    wgsl('b[i] = subgroupShuffleUp(a[i], 1u) * u32(i % 4u != 0u);'),
+    'note portability 1',
+    'In the opposite order',
+  ],
+
+  tanh_of_a_logit: [floats('b[i] = 30.0 * tanh(a[i] * 2.0);'), 'warning driver-mismatch 1', 'Clamp its argument'],
+  catenary: [floats('b[i] = cosh(a[i]) * 1e-30;', '88 + i / 50'), 'warning driver-mismatch 1', 'within ±88'],
+  sinh_near_its_end: [
+    floats('b[i] = sinh(-a[i]) * 1e-30;', '88 + i / 50'),
+    'warning driver-mismatch 1',
+    'overflows sooner',
+  ],
+
   mask_by_zero: [
     floats('b[i] = a[i] * f32(i != 5u);', 'i === 5 ? NaN : i'),
     'warning nan-origin 1',
@@ -163,6 +177,11 @@ const CORRECT = {
   work_from_a_counter: wgsl('a[atomicAdd(&b[0], 1u)] = i;', { ...ATOMIC, groups: [2, 2] }),
   one_row_of_workgroups: wgsl('b[g] = a[g];', { groups: [4, 1, 1] }),
 
+  clamped_tanh: floats('b[i] = 30.0 * tanh(clamp(a[i] * 2.0, -9.0, 9.0));'),
+  tanh_left_unused: floats('b[i] = select(1.0, tanh(a[i] * 2.0), a[i] < 5.0);'),
+  nan_passed_on: floats('b[i] = tanh(a[i] / 64.0);', 'i === 5 ? NaN : i'),
+
+  quad_sum: wgsl('b[i] = a[i] + subgroupShuffleXor(a[i], 1u);'),
   tickets: wgsl(
     'let turn = atomicAdd(&b[0], 1u);\nwhile (atomicLoad(&b[1]) < turn) {}\natomicAdd(&b[1], 1u);',
     WAITING,
@@ -255,4 +274,29 @@ toTexture(upload(buffer('rows', 768), padded(ramp(120), 40, 64)));`,
       expected.sort(),
     );
   });
+});
+
+test('a NaN is followed back to the launch or the upload where its infinity began', async () => {
+  const source = `
+const step = (label, body, from, to) => compute((pass) => kernel(label, \`@group(0) @binding(0) var<storage> a: array<f32>;
+@group(0) @binding(1) var<storage, read_write> b: array<f32>;
+@compute @workgroup_size(4) fn main(@builtin(local_invocation_index) i: u32) { b[i] = \${body}; }\`)(pass, from, to).dispatchWorkgroups(1));
+const [raw, inverse, scaled, centred, masked] = ['raw', 'inverse', 'scaled', 'centred', 'masked'].map((label) => buffer(label, 16));
+device.queue.writeBuffer(raw, 0, Float32Array.of(1, 2, 0, 4));
+step('invert', '1.0 / a[i]', raw, inverse);
+step('scale', '2.0 * a[i]', inverse, scaled);
+step('centre', 'a[i] - a[2]', scaled, centred);
+step('mask', 'a[i] * f32(i != 1u)', buffer('given', Float32Array.of(1, NaN, 3, 4)), masked);`;
+  const { findings } = await json('check', (await record(program(source))).trace);
+  const about = (name) => findings.find(({ kernel }) => kernel === name);
+  expect(findings.map(({ kind, kernel }) => `${kind} ${kernel}`).sort()).toEqual([
+    'infinity-origin invert',
+    'nan-origin centre',
+    'nan-origin mask',
+  ]);
+  expect(about('centre').message).toMatch(
+    /It came from launch 1 .*goes back to launch 0 .*invert.*, whose inputs were all finite\.$/,
+  );
+  expect(about('mask').message).toMatch(/It came from an earlier upload/);
+  expect(about('mask').sites.map(({ role }) => role)).toContain('began at');
 });

@@ -1,5 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
-import { json, kernelscope, program, record, write } from './support.ts';
+import { engine, json, kernelscope, program, record, write } from './support.ts';
 
 const SETTERS = { f8: 'setFloat64', f4: 'setFloat32', i8: 'setBigInt64', u2: 'setUint16', f2: 'setUint16' };
 
@@ -133,4 +134,39 @@ test.each([
   const { status, stderr } = await kernelscope(['compare', trace, '--buffer', 'grid', '--reference', file()]);
   expect(stderr).toContain(why);
   expect(status).toBe(2);
+});
+
+test('a shape is used by dump and export, and a declared one by a flat reference too', async () => {
+  const dumped = await kernelscope(['dump', trace, '--buffer', 'grid', '--shape', '4 x 6', '--start', 4, '--count', 4]);
+  expect(
+    dumped.stdout
+      .split('\n')
+      .slice(1, 3)
+      .map((line) => line.trim().split(/ +/)),
+  ).toEqual([
+    ['[0][4]', '3.125', '4.5'],
+    ['[1][0]', '6.125', '8'],
+  ]);
+  const exported = async (format, ...flags) => {
+    const file = write(`.${format}`, '');
+    await json('export', trace, '--buffer', 'grid', '--format', format, '-o', file, '--force', ...flags);
+    return readFileSync(file, 'latin1');
+  };
+  const layout = write('.json', '{ "grid": { "shape": [2, 2, 6] } }');
+  expect(await exported('npy', '--layout', layout)).toContain("'shape': (2, 2, 6)");
+  expect(await exported('csv', '--shape', '4,6')).toMatch(/^index 0,index 1,value\n(.*\n){6}1,0,6.125\n/m);
+  expect((await kernelscope(['dump', trace, '--buffer', 'grid', '--shape', '5,5'])).stderr).toContain(
+    'too few for a shape of 5 x 5',
+  );
+
+  await engine.call('setLayout', { trace, buffer: 'grid', layout: { shape: [4, 6] } });
+  expect(await exported('npy')).toContain("'shape': (4, 6)");
+  expect(await exported('npy', '--as', 'u8')).toContain("'shape': (96,)");
+  const { patterns, worst } = await against(
+    npy(
+      cells((i) => (i < 18 ? cell(i) : 0)),
+      [24],
+    ),
+  );
+  expect([patterns[0], worst.at]).toEqual(['They are the last row.', [3, 5]]);
 });

@@ -25,10 +25,24 @@ const barriersOf = async (...launch) =>
   (await judgeBarriers(traceOf(...launch), { run: RECORDING, full: true, subgroupSize: 4 }, JOB)).barriers;
 
 describe.runIf(HAS_COMPILER)('findings in SPIR-V', () => {
-  test.for(Object.keys(GLSL_KERNELS))('there are none in %s', async (name) => {
+  test.for(Object.keys(GLSL_KERNELS))('there are none in %s but those that it is about', async (name) => {
     const kernel = GLSL_KERNELS[name];
     const kinds = faults(await findingsOf(glsl(kernel.glsl, '-O'), kernel.buffers(), kernel)).map(({ kind }) => kind);
-    expect(kinds).toEqual(kernel.glsl.includes('subgroup') ? ['subgroup-size-dependence'] : []);
+    const meant = name === '8, 16 and 64 bits' ? ['integer-overflow', 'precision-loss'] : [];
+    expect(kinds).toEqual(kernel.glsl.includes('subgroup') ? ['subgroup-size-dependence'] : meant);
+  });
+
+  test.for([
+    ['o[t] = floatBitsToUint(1.0 / float(t));', 'infinity-origin'],
+    ['o[t] = uint(float(t + 100000001u));', 'precision-loss'],
+    ['o[t] = (t - 1u) % 13u;', 'integer-overflow'],
+    ['o[t] = t;', 'unused-grid-axis', [1, 2, 1]],
+  ])('`%s` has %s', async ([body, kind, grid]) => {
+    const code = glsl(
+      `layout(local_size_x = 16) in; ${OUT}\nvoid main() { uint t = gl_GlobalInvocationID.x; ${body} }`,
+      '-g',
+    );
+    expect(await findingsOf(code, { o: words(16) }, { grid })).toMatchObject([{ kind, severity: 'warning' }]);
   });
 
   const FLIP = (between) => `layout(local_size_x = 16) in; ${OUT}

@@ -414,6 +414,18 @@ export const ASSEMBLY_KERNELS = {
     o: [-7, -3, -4, -3, -7, 7],
   },
 
+  "Taichi's bitwise operations on bools": {
+    assembly: module(
+      '',
+      `%x = OpLoad %uint %o0 %yes = OpULessThan %bool %x %c5 %no = OpULessThan %bool %c5 %x
+%both = OpBitwiseAnd %bool %yes %no %a = OpSelect %uint %both %c2 %c1 OpStore %o1 %a
+%either = OpBitwiseOr %bool %yes %no %b = OpSelect %uint %either %c2 %c1 OpStore %o2 %b`,
+    ),
+    buffers: () => ({ o: words(3) }),
+    o: [0, 1, 2],
+    isValid: false,
+  },
+
   'ordered and unordered comparisons': {
     assembly: module(
       '%one = OpConstant %float 1',

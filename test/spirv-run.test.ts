@@ -25,7 +25,7 @@ const KERNELS = [
     ...kernel,
     name,
     flag: 'assembly',
-    compile: () => assemble(kernel.assembly),
+    compile: () => assemble(kernel.assembly, kernel.isValid),
   })),
 ];
 

@@ -29,9 +29,9 @@ export function glsl(code, ...flags) {
   return tool('glslc', ['-fshader-stage=comp', ...target, ...flags, '-o', '-', '-'], `${header}\n${code}`);
 }
 
-export function assemble(text) {
+export function assemble(text, isValid = true) {
   const code = tool('spirv-as', ['--target-env', 'vulkan1.3', '-o', '-', '-'], text);
-  tool('spirv-val', ['--target-env', 'vulkan1.3', '-'], code);
+  if (isValid) tool('spirv-val', ['--target-env', 'vulkan1.3', '-'], code);
   return code;
 }
 

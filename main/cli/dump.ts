@@ -5,10 +5,12 @@ import { formatCount, nameOf } from '../../shared/format.ts';
 import type { BufferLayout } from '../../shared/layout.ts';
 import { between, cutAt, type Range } from '../../shared/ranges.ts';
 import { formatByte, formatScalar, READ_SCALAR, viewOf } from '../../shared/scalars.ts';
+import { coordinatesIn, countOf, formatShape, type Shape } from '../../shared/shape.ts';
 import { readLayoutOf } from '../engine/check/layouts.ts';
 import { withBufferAt, type BufferAt } from '../engine/queries/buffer-at.ts';
 import { momentOf, withMomentOptions, type MomentFlags } from './moment-options.ts';
 import { printable, wholeNumber, write } from './output.ts';
+import { shapeOption } from './shape-option.ts';
 import { inWorkspace } from './workspace.ts';
 
 const BLOCK_BYTES = 256 * 1024;
@@ -22,6 +24,7 @@ interface DumpOptions extends MomentFlags {
   readonly as?: Format;
   readonly layout?: string;
   readonly field?: string;
+  readonly shape?: Shape;
   readonly start: number;
   readonly count?: number;
   readonly json?: true;
@@ -92,32 +95,41 @@ async function printJsonValues(heading: object, blocks: Iterable<string[]>): Pro
   await write(']}\n');
 }
 
-async function printLines(first: number, blocks: Iterable<string[]>, perLine: number): Promise<void> {
+/** A line ends where a row of the shape does. */
+async function printLines(first: number, blocks: Iterable<string[]>, perLine: number, shape: Shape): Promise<void> {
+  const row = shape.length > 1 ? (shape.at(-1) as number) : Infinity;
   let index = first;
   for (const block of blocks) {
     const width = perLine === 1 ? 0 : block.reduce((widest, text) => Math.max(widest, text.length), 0);
     let lines = '';
-    for (let i = 0; i < block.length; i += perLine, index += perLine) {
-      const cells = block.slice(i, i + perLine).map((text) => text.padStart(width));
-      lines += `${`[${index}]`.padStart(10)}  ${cells.join('  ')}\n`;
+    for (let i = 0; i < block.length;) {
+      const cells = block.slice(i, i + Math.min(perLine, row - (index % row))).map((text) => text.padStart(width));
+      lines += `${`[${coordinatesIn(shape, index).join('][')}]`.padStart(10)}  ${cells.join('  ')}\n`;
+      i += cells.length;
+      index += cells.length;
     }
     await write(lines);
   }
 }
 
 async function dump(
-  { buffer, size, side, scalar, field, warningAbout }: BufferAt,
+  { buffer, size, side, scalar, shape: storedShape, field, warningAbout }: BufferAt,
   options: DumpOptions,
 ): Promise<void> {
   const { run, start, count = Infinity, json = false } = options;
   const moment = momentOf(options);
   const own = options.field === undefined ? undefined : field(options.field);
-  const format =
-    own ?? (options.layout === undefined ? (options.as ?? scalar() ?? 'u32') : readLayoutOf(options.layout, buffer));
+  const given = options.layout === undefined ? undefined : readLayoutOf(options.layout, buffer);
+  const format = own ?? given?.layout ?? options.as ?? scalar() ?? 'u32';
+  const shape = options.shape ?? given?.shape ?? (format === scalar() ? storedShape() : undefined);
   const isDeclared = typeof format === 'object';
   const as = isDeclared ? (options.field ?? 'declared') : format;
   const [stride, extent] = isDeclared ? [format.stride, extentOf(format)] : [widthOf(format), widthOf(format)];
   const length = own?.length ?? Math.max(0, Math.floor((size - extent) / stride) + 1);
+  if (shape && (options.shape ?? given?.shape) && countOf(shape) > length)
+    throw new UserError(
+      `${nameOf(buffer)} holds ${formatCount(length)} ${as} values, too few for a shape of ${formatShape(shape)}.`,
+    );
   if (start > 0 && start >= length) {
     throw new UserError(`${nameOf(buffer)} holds ${formatCount(length)} ${as} values, so there is no index ${start}.`);
   }
@@ -132,9 +144,10 @@ async function dump(
   if (warning) console.error(printable(warning));
 
   const blocks = isDeclared ? elementBlocks(side, start, end, format, json) : textBlocks(side, range, format, json);
-  if (json) return printJsonValues({ buffer: buffer.label, id: buffer.id, ...moment, as, start, source }, blocks);
+  if (json)
+    return printJsonValues({ buffer: buffer.label, id: buffer.id, ...moment, as, shape, start, source }, blocks);
   await write(printable(`${nameOf(buffer)} ${when}, as ${as} (${source})\n`));
-  return printLines(start, blocks, isDeclared ? 1 : PER_LINE);
+  return printLines(start, blocks, isDeclared ? 1 : PER_LINE, shape ?? [length]);
 }
 
 export function registerDump(program: Command): void {
@@ -152,6 +165,7 @@ export function registerDump(program: Command): void {
     )
     .addOption(new Option('--layout <file>', 'print elements by the fields that this file declares').conflicts('as'))
     .addOption(new Option('--field <name>', "print one of a Taichi program's fields").conflicts(['as', 'layout']))
+    .addOption(shapeOption())
     .option('--start <index>', 'the first value', wholeNumber, 0)
     .option('--count <n>', 'how many values (default: all)', wholeNumber)
     .option('--json', 'print one JSON document')

@@ -8,6 +8,7 @@ import type { Workspace } from '../engine/handlers.ts';
 import { bufferNamed } from '../engine/queries/traces.ts';
 import { momentOf, withMomentOptions, type MomentFlags } from './moment-options.ts';
 import { print, printable, printJson } from './output.ts';
+import { shapeOption } from './shape-option.ts';
 import { inWorkspace } from './workspace.ts';
 
 const FORMATS = ['perfetto', 'npy', 'csv', 'raw', 'sarif'] as const;
@@ -19,6 +20,7 @@ interface Flags extends MomentFlags {
   readonly buffer?: string;
   readonly as?: Scalar;
   readonly layout?: string;
+  readonly shape?: number[];
   readonly suppressions?: string;
   readonly full?: true;
   readonly json?: true;
@@ -34,8 +36,9 @@ async function subjectOf(
   if (format === 'sarif') return { format, run, full: full === true };
   if (buffer !== undefined) {
     const named = await bufferNamed(workspace, trace, buffer);
-    const subject = { format, buffer: named.id, moment: momentOf(flags) };
-    if (layout !== undefined) return { ...subject, view: { as: 'layout', layout: readLayoutOf(layout, named) } };
+    const given = layout === undefined ? {} : readLayoutOf(layout, named);
+    const subject = { format, buffer: named.id, moment: momentOf(flags), shape: flags.shape ?? given.shape };
+    if (given.layout) return { ...subject, view: { as: 'layout', layout: given.layout } };
     return { ...subject, view: scalar && { as: 'scalar', scalar } };
   }
   if (format === 'csv') return { format: 'profile-csv' };
@@ -64,6 +67,7 @@ export function registerExport(program: Command): void {
       ).choices(Object.keys(SCALAR_SIZES)),
     )
     .addOption(new Option('--layout <file>', "the buffer's fields; for sarif, as for check").conflicts('as'))
+    .addOption(shapeOption())
     .option('--suppressions <file>', 'for sarif, as for check')
     .option('--full', 'for sarif, as for check')
     .option('--json', 'print one JSON document')

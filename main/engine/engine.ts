@@ -11,6 +11,7 @@ import { HandlerKit, type Handlers } from './handlers.ts';
 import { Jobs } from './jobs.ts';
 import { OpenTraces } from './open-traces.ts';
 import { pipelineHandlers } from './pipeline/handlers.ts';
+import { compareToReference } from './queries/reference.ts';
 import { plotHandlers } from './queries/plot-handlers.ts';
 import { profileHandlers } from './profile/handlers.ts';
 import { replayHandlers } from './replay/handlers.ts';
@@ -39,6 +40,7 @@ export function createEngine(emit: (event: EngineEvent) => void): Engine {
     ...plotHandlers(kit),
     ...profileHandlers(kit),
     ...pipelineHandlers(kit),
+    compareReference: kit.job('compareReference', compareToReference),
   };
   return {
     async call(method, request) {

@@ -6,9 +6,10 @@ import packageJson from '../../package.json' with { type: 'json' };
 import type { BufferView, Exported, ParsedRequest } from '../../shared/api.ts';
 import { UserError } from '../../shared/errors.ts';
 import { nameOf } from '../../shared/format.ts';
-import { layoutFor } from '../../shared/layout.ts';
+import { declarationFor, layoutFor } from '../../shared/layout.ts';
 import type { Moment, ObjectRef } from '../../shared/model.ts';
 import { intersect } from '../../shared/ranges.ts';
+import { countOf } from '../../shared/shape.ts';
 import { withoutUrlSecrets } from '../../shared/url-secrets.ts';
 import { typeAt, typeOfView } from '../analysis/buffers/buffer-type.ts';
 import type { Catalog } from '../trace/catalog.ts';
@@ -56,7 +57,10 @@ function bufferContents(catalog: Catalog, subject: Extract<Subject, { buffer: nu
   const warning = unlikeReplayWarning(catalog.trace, moment.run, source);
   if (format === 'raw') return { contents: rawBytes(side, range), warning };
   const type = typeOfView(catalog, moment.run, view ?? defaultView(catalog, buffer, moment));
-  const table = tableOf(side, range, type);
+  const declared = range.offset === 0 ? declarationFor(getLayouts(catalog.trace), buffer).shape : undefined;
+  // A stored shape never cuts an export short.
+  const fits = declared && countOf(declared) === tableOf(side, range, type).rows;
+  const table = tableOf(side, range, type, subject.shape ?? (fits ? declared : undefined));
   return { contents: format === 'npy' ? npyBytes(table) : csvLines(table), type: type.name, warning };
 }
 

@@ -2,6 +2,7 @@
 import type { Scalar } from '../../shared/data-type.ts';
 import { cutAt, type Range } from '../../shared/ranges.ts';
 import { formatScalar, READ_SCALAR, viewOf } from '../../shared/scalars.ts';
+import { coordinatesIn } from '../../shared/shape.ts';
 import type { Side } from '../analysis/buffers/buffer-diff.ts';
 import type { Field } from '../analysis/buffers/fields.ts';
 import type { BufferTable } from './buffer-table.ts';
@@ -44,7 +45,10 @@ function* packedBlocks({
 
 export function* csvLines(table: BufferTable): Generator<string> {
   const columns = table.parts.flatMap(({ fields }) => fields);
-  yield csvText([['index', ...columns.map(({ path }) => path)]]);
+  const { shape } = table;
+  const indices = shape.length > 1 ? shape.map((_, axis) => `index ${axis}`) : ['index'];
+  const indexOf = (row: number): number | string => (shape.length > 1 ? coordinatesIn(shape, row).join() : row);
+  yield csvText([[...indices, ...columns.map(({ path }) => path)]]);
   for (const { first, count, bytes } of packedBlocks(table)) {
     const view = viewOf(bytes);
     let offset = 0;
@@ -52,12 +56,14 @@ export function* csvLines(table: BufferTable): Generator<string> {
       offset += size;
       return formatScalar(READ_SCALAR[scalar](view, offset - size), scalar);
     };
-    yield Array.from({ length: count }, (_, row) => `${first + row},${columns.map(nextCell).join()}\n`).join('');
+    yield Array.from({ length: count }, (_, row) => `${indexOf(first + row)},${columns.map(nextCell).join()}\n`).join(
+      '',
+    );
   }
 }
 
 /** One part with columns of one type makes a plain array, and anything else a structured one. */
-function npyHeader({ parts, rows }: BufferTable): Buffer {
+function npyHeader({ parts, shape: axes }: BufferTable): Buffer {
   const columns = parts.flatMap(({ fields }) => fields);
   const code = (scalar: Scalar): string => `'<${scalar.charAt(0)}${Number(scalar.slice(1)) / 8}'`;
   const [first = 'u32', ...others] = new Set(columns.map(({ scalar }) => scalar));
@@ -65,7 +71,8 @@ function npyHeader({ parts, rows }: BufferTable): Buffer {
   const type = isPlain
     ? code(first)
     : `[${columns.map(({ path, scalar }) => `(${JSON.stringify(path)}, ${code(scalar)})`).join(', ')}]`;
-  const shape = isPlain && columns.length !== 1 ? `(${rows}, ${columns.length})` : `(${rows},)`;
+  const lengths = isPlain && columns.length !== 1 ? [...axes, columns.length] : axes;
+  const shape = `(${lengths.join(', ')}${lengths.length === 1 ? ',' : ''})`;
   const text = Buffer.from(`{'descr': ${type}, 'fortran_order': False, 'shape': ${shape}, }`);
   // Version 1 is the one that every reader takes; 3 allows long headers and UTF-8 names.
   const [version, start] = isPlain ? [1, 10] : [3, 12];

@@ -3,6 +3,7 @@ import type { ArrayType, DataType, StructMember } from '../../shared/data-type.t
 import { UserError } from '../../shared/errors.ts';
 import { formatCount, plural } from '../../shared/format.ts';
 import { endOf, type Range } from '../../shared/ranges.ts';
+import { countOf, formatShape, type Shape } from '../../shared/shape.ts';
 import type { Side } from '../analysis/buffers/buffer-diff.ts';
 import { fieldsIn, type Field } from '../analysis/buffers/fields.ts';
 
@@ -22,6 +23,8 @@ export interface BufferTable {
   readonly side: Side;
   readonly rows: number;
   readonly parts: readonly Part[];
+  /** Of the rows. */
+  readonly shape: Shape;
 }
 
 type ArrayMember = StructMember & { readonly type: ArrayType };
@@ -43,7 +46,7 @@ function rowArrays(members: readonly StructMember[], size: number): ArrayMember[
   return most === Infinity || 2 * longest.reduce((sum, { type }) => sum + type.size, 0) > size ? longest : [];
 }
 
-export function tableOf(side: Side, range: Range, type: DataType): BufferTable {
+export function tableOf(side: Side, range: Range, type: DataType, shape?: Shape): BufferTable {
   let columns = 0;
   function partOf({ name, offset, type: element }: StructMember, stride: number): Part {
     const fields: Field[] = [];
@@ -79,5 +82,9 @@ export function tableOf(side: Side, range: Range, type: DataType): BufferTable {
     throw new UserError(
       `${plural(range.size, 'byte')} cannot hold one row of ${type.name}. Choose another type with --as.`,
     );
-  return { side, parts, rows };
+  if (shape && countOf(shape) > rows)
+    throw new UserError(
+      `A shape of ${formatShape(shape)} needs ${plural(countOf(shape), 'element')}, and this ${type.name} has ${formatCount(rows)}.`,
+    );
+  return { side, parts, rows: shape ? countOf(shape) : rows, shape: shape ?? [rows] };
 }

@@ -20,6 +20,8 @@ export interface Flavour {
   readonly hooks?: boolean;
   /** Every other compare-exchange of a thread fails though its values match. */
   readonly failsExchanges?: boolean;
+  /** Threads take their seats in subgroups from the last to the first. */
+  readonly reversesSeats?: boolean;
   /** The memories, by id, whose unwritten bytes are followed. With this, so are variables in registers. */
   readonly tracked?: readonly number[];
   /** The memories, by id, that read zero and drop writes. */

@@ -1,6 +1,6 @@
 /** The layouts that the user declared for packed buffers. */
 import { UserError } from '../../shared/errors.ts';
-import { bufferLayout, type BufferLayout, type Layouts } from '../../shared/layout.ts';
+import { declaration, type Declaration, type Layouts } from '../../shared/layout.ts';
 import { parseStored } from './stored-json.ts';
 import type { Trace } from './trace.ts';
 
@@ -12,7 +12,7 @@ export function getLayouts(trace: Trace): Layouts {
     .all();
   return Object.fromEntries(
     rows.map(({ buffer, layout }) => {
-      const parsed = bufferLayout.safeParse(parseStored(layout ?? 'null'));
+      const parsed = declaration.safeParse(parseStored(layout ?? 'null'));
       if (!parsed.success) throw new UserError(`${trace.path} is damaged: the layout of "${buffer}" is not valid.`);
       return [buffer, parsed.data];
     }),
@@ -20,7 +20,7 @@ export function getLayouts(trace: Trace): Layouts {
 }
 
 /** A null layout removes the buffer's. */
-export function setLayouts(trace: Trace, layouts: Readonly<Record<string, BufferLayout | null>>): void {
+export function setLayouts(trace: Trace, layouts: Readonly<Record<string, Declaration | null>>): void {
   trace.write(() => {
     for (const [buffer, layout] of Object.entries(layouts)) {
       if (layout) trace.sql('INSERT OR REPLACE INTO layouts VALUES (?, ?)').run(buffer, JSON.stringify(layout));

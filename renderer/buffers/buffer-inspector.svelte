@@ -11,6 +11,7 @@
   import Pane from '../widgets/pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import Split from '../widgets/split.svelte';
+  import ReferenceDialog from './reference-dialog.svelte';
 
   const { run, buffer }: { run: ShownRun; buffer: BufferRow } = $props();
   const opened = getOpenedTrace();
@@ -25,6 +26,8 @@
       : { run: run.summary.id, at: 'before', launch: first },
   );
 
+  let isComparing = $state(false);
+
   function showLaunch(number: number): void {
     opened.place.showLaunch(number, run.summary.id, { element: { buffer: buffer.id, byte: 0 } });
   }
@@ -36,7 +39,10 @@
 
 {#snippet details()}
   <Pane title="Buffer">
-    {#snippet tools()}<code class="clip">{nameOf(buffer)}</code>{/snippet}
+    {#snippet tools()}
+      <code class="clip spacer">{nameOf(buffer)}</code>
+      <button title="Compare it with a .npy file" onclick={() => (isComparing = true)}>Reference…</button>
+    {/snippet}
     <dl class="facts">
       <dt>Size</dt>
       <dd>{plural(buffer.size, 'byte')}</dd>
@@ -91,6 +97,8 @@
   first={details}
   second={contents}
 />
+
+{#if isComparing}<ReferenceDialog {buffer} run={run.summary.id} onclose={() => (isComparing = false)} />{/if}
 
 <style>
   dl {

@@ -4,7 +4,7 @@
   import type { Diff } from '../../shared/api.ts';
   import { messageOf } from '../../shared/errors.ts';
   import { formatCount, nameOf } from '../../shared/format.ts';
-  import { layoutFor } from '../../shared/layout.ts';
+  import { declarationFor, layoutFor } from '../../shared/layout.ts';
   import type { ObjectRef } from '../../shared/model.ts';
   import { call } from '../client/bridge.ts';
   import { query } from '../client/query.svelte.ts';
@@ -64,7 +64,11 @@
   const declared = $derived(layoutFor(opened.layouts, buffer));
 
   const { decoding, view } = $derived(decode(preferred, declared, typed));
-  const diff = $derived<Diff>({ ...sides, view });
+  // A kernel's indices start where its binding does, and a shape's where the buffer does.
+  const shape = $derived(
+    sides.offset === 0 || decoding === 'layout' ? declarationFor(opened.layouts, buffer).shape : undefined,
+  );
+  const diff = $derived<Diff>({ ...sides, view, shape });
   const identity = $derived(identify(diff));
 
   // While rows mean the same, the place in them is kept, so one element can be watched from launch to launch.
@@ -111,8 +115,8 @@
     untrack(() => findByte(byte));
   });
 
-  function identify({ trace, buffer, offset, size, left, right, view, other }: Diff): string {
-    return JSON.stringify([trace, buffer, offset, size, left, right, view, other]);
+  function identify({ trace, buffer, offset, size, left, right, view, shape, other }: Diff): string {
+    return JSON.stringify([trace, buffer, offset, size, left, right, view, shape, other]);
   }
 
   function moveTo(row: number): void {
@@ -164,8 +168,10 @@
       hasHex
       onchoose={(chosen) => (preferred = chosen)}
     />
-    <button title="Declare the fields of a packed buffer" onclick={() => (declaring = true)}>Layout…</button>
-    <GoTo label="Go to index" ongo={findElement} />
+    <button title="Declare a shape, or the fields of a packed buffer" onclick={() => (declaring = true)}>
+      Layout…
+    </button>
+    <GoTo label="Go to index" {shape} ongo={findElement} />
   {/snippet}
 
   <BufferPlot kind={plot} {diff} {leftTitle} {rightTitle} onbyte={findByte} />

@@ -1,12 +1,13 @@
-<!-- @component Declares the fields of a packed buffer. Faulty layouts are accepted: finding their faults is the point. -->
+<!-- @component Declares a buffer's shape and fields. Faulty layouts are accepted: finding their faults is the point. -->
 <script lang="ts">
   import { untrack } from 'svelte';
   import { SCALAR_SIZES, type Scalar } from '../../shared/data-type.ts';
   import { messageOf } from '../../shared/errors.ts';
   import { nameOf } from '../../shared/format.ts';
-  import type { BufferLayout } from '../../shared/layout.ts';
-  import { layoutFor, layoutKey } from '../../shared/layout.ts';
+  import type { BufferLayout, Declaration } from '../../shared/layout.ts';
+  import { declarationFor, layoutFor, layoutKey } from '../../shared/layout.ts';
   import type { ObjectRef } from '../../shared/model.ts';
+  import { parseShape } from '../../shared/shape.ts';
   import { decodeUserText, TEXT_BYTES_TO_READ } from '../../shared/user-text.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import { READ_ONLY_CAVEAT } from '../../shared/run-text.ts';
@@ -30,6 +31,11 @@
   );
   const key = $derived(storedKey ?? nameOf(buffer));
   const layout = $state(structuredClone(stored ?? BLANK));
+  let shapeText = $state(untrack(() => declarationFor(opened.layouts, buffer).shape?.join(', ') ?? ''));
+  const shape = $derived(parseShape(shapeText));
+  const shapeProblem = $derived(shape || !shapeText.trim() ? '' : 'Give one to eight lengths above 0, such as 48, 40.');
+  const isShapeAlone = $derived(!!shape && layout.fields.every(({ name }) => name === ''));
+  const declaration = $derived<Declaration>(isShapeAlone ? { shape } : { ...$state.snapshot(layout), shape });
   let error = $state<string>();
   let form: HTMLFormElement;
   let filePicker: HTMLInputElement;
@@ -51,7 +57,7 @@
 
   function apply(event: SubmitEvent): void {
     event.preventDefault();
-    void finish(opened.setLayout(key, $state.snapshot(layout)));
+    void finish(opened.setLayout(key, declaration));
   }
 
   async function textOf(file: File): Promise<string> {
@@ -72,16 +78,24 @@
   function saveFile(): void {
     if (!form.reportValidity()) return;
     const name = `${fileName(opened.path).replace(/\.ktrace$/, '')}.layout.json`;
-    saveText(name, `${JSON.stringify({ ...opened.layouts, [key]: layout }, null, 2)}\n`);
+    saveText(name, `${JSON.stringify({ ...opened.layouts, [key]: declaration }, null, 2)}\n`);
   }
 </script>
 
 <dialog aria-label="Layout of {nameOf(buffer)}" {onclose} {@attach (dialog) => dialog.showModal()}>
   <form onsubmit={apply} bind:this={form}>
     <h2>Layout of <code>{nameOf(buffer)}</code></h2>
+    <label>
+      Shape
+      <input
+        placeholder="rows, columns"
+        bind:value={shapeText}
+        {@attach (input) => input.setCustomValidity(shapeProblem)}
+      />
+    </label>
     <p class="muted">
-      For a packed buffer that kernels address by hand. The fields repeat from the start of the buffer, and are checked
-      for misalignment and overlap.
+      Fields are for a packed buffer that kernels address by hand. They repeat from the start of the buffer, and are
+      checked for misalignment and overlap.
       {#if opened.summary.readOnly}{READ_ONLY_CAVEAT}{/if}
     </p>
     <label>Stride <input type="number" min="1" required bind:value={layout.stride} /> bytes</label>
@@ -92,7 +106,13 @@
       <span></span>
       {#each layout.fields as field, index (field)}
         {const which = $derived(`field ${index + 1}`)}
-        <input class="mono" aria-label="Name of {which}" required spellcheck="false" bind:value={field.name} />
+        <input
+          class="mono"
+          aria-label="Name of {which}"
+          required={!isShapeAlone}
+          spellcheck="false"
+          bind:value={field.name}
+        />
         <select aria-label="Type of {which}" bind:value={field.type}>
           {#each SCALARS as scalar (scalar)}<option>{scalar}</option>{/each}
         </select>
@@ -113,7 +133,7 @@
       <input type="file" accept=".json" aria-label="Layout file" hidden bind:this={filePicker} onchange={importFile} />
       <button type="button" onclick={() => filePicker.click()}>Import file…</button>
       <button type="button" onclick={saveFile}>Save as file…</button>
-      {#if stored}
+      {#if storedKey !== undefined}
         <button type="button" onclick={() => finish(opened.setLayout(key, null))}>Remove layout</button>
       {/if}
       <span class="spacer"></span>

@@ -45,7 +45,7 @@
   });
   const channel = $derived(kind === 'cloud' ? axes[0] : (named(chosenName) ?? channels[0]));
   const total = $derived(channel?.count ?? 1);
-  const usualWidth = $derived(defaultWidth(total));
+  const usualWidth = $derived(diff.shape?.slice(1).at(-1) ?? defaultWidth(total));
   let span = $derived<Span>({ start: 0, count: total });
 
   const plot = $derived<PlotProps | undefined>(

@@ -4,7 +4,7 @@ import type { Comparison, EditResult, RepeatResult } from '../../shared/comparis
 import { backendNamed, type ApiTraits, type BackendTraits } from '../../shared/drivers.ts';
 import type { CheckReport, Finding } from '../../shared/findings.ts';
 import type { Fix } from '../../shared/fixes.ts';
-import type { BufferLayout, Layouts } from '../../shared/layout.ts';
+import type { Declaration, Layouts } from '../../shared/layout.ts';
 import type { ReplayResult, ReplaySettings, ShaderEdit, SyncMode } from '../../shared/replay.ts';
 import { call } from '../client/bridge.ts';
 import { JobList } from '../client/job-list.svelte.ts';
@@ -167,7 +167,7 @@ export class OpenedTrace {
     reloadQueries();
   }
 
-  async setLayout(buffer: string, layout: BufferLayout | null): Promise<void> {
+  async setLayout(buffer: string, layout: Declaration | null): Promise<void> {
     await call('setLayout', { trace: this.path, buffer, layout });
     this.#applyLayouts();
   }

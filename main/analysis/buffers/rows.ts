@@ -2,6 +2,7 @@
 import { SCALAR_SIZES, type DataType, type Scalar } from '../../../shared/data-type.ts';
 import type { LayoutType } from '../../../shared/layout.ts';
 import { endOf, type Range } from '../../../shared/ranges.ts';
+import { coordinatesIn, type Shape } from '../../../shared/shape.ts';
 
 const HEX_ROW_BYTES = 16;
 
@@ -27,6 +28,7 @@ interface Repeat {
   readonly isArray: boolean;
   /** The first element's index, when this is one stretch of a longer array. */
   readonly first?: number;
+  readonly axes?: Shape;
 }
 
 interface Part {
@@ -167,7 +169,8 @@ export function rowAt(root: Rows, row: number): PlacedRow {
       const index = Math.floor(rest / node.element.rows);
       rest -= index * node.element.rows;
       offset += index * node.stride;
-      if (node.isArray) path += `[${(node.first ?? 0) + index}]`;
+      const at = (node.first ?? 0) + index;
+      if (node.isArray) path += `[${node.axes ? coordinatesIn(node.axes, at).join('][') : at}]`;
       node = node.element;
     } else {
       const part = node.parts.find(({ node: { rows } }) => (rest -= rows) < 0);
@@ -233,11 +236,27 @@ function arraysOf(node: Rows, row: number): { readonly array: Repeat; readonly r
   });
 }
 
-/** Of several arrays in a struct, the index refers to the largest. Where there is none, it counts rows. */
-export function rowOfElement(root: Rows, index: number): number | null {
+/** Of several arrays in a struct, the largest; or the stretches of one. */
+function mainArrays(root: Rows): ReturnType<typeof arraysOf> {
   const arrays = arraysOf(root, 0).sort((a, b) => b.array.size - a.array.size);
+  return arrays.filter(({ array: { first } }, i) => i === 0 || first !== undefined);
+}
+
+export function withShape(root: Rows, axes: Shape): Rows {
+  const arrays = new Set<Rows>(mainArrays(root).map(({ array }) => array));
+  const shaped = (node: Rows): Rows => {
+    if (node.shape === 'sequence')
+      return { ...node, parts: node.parts.map((part) => ({ ...part, node: shaped(part.node) })) };
+    return node.shape === 'repeat' && arrays.has(node) ? { ...node, axes } : node;
+  };
+  return shaped(root);
+}
+
+/** Where there is no array, the index counts rows. */
+export function rowOfElement(root: Rows, index: number): number | null {
+  const arrays = mainArrays(root);
   if (arrays.length === 0) return index < root.rows ? index : null;
-  for (const { array, row } of arrays.filter(({ array: { first } }, i) => i === 0 || first !== undefined)) {
+  for (const { array, row } of arrays) {
     const within = index - (array.first ?? 0);
     if (within >= 0 && within < array.count) return row + within * array.element.rows;
   }

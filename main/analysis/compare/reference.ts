@@ -2,6 +2,7 @@
 import { SCALAR_SIZES, type Scalar } from '../../../shared/data-type.ts';
 import type { ReferenceComparison, ReferenceElement } from '../../../shared/reference.ts';
 import { formatScalar, READ_SCALAR, viewOf } from '../../../shared/scalars.ts';
+import { coordinatesIn } from '../../../shared/shape.ts';
 import { f16ToBits, roundToF16 } from '../../ir/float-functions.ts';
 import { kindOf } from '../../ir/scalars.ts';
 import { patternsOf } from './error-patterns.ts';
@@ -70,7 +71,6 @@ export function compareWithReference(
     if (rank > worstError) [worst, worstError] = [i, rank];
   }
 
-  const at = shape.map((length, axis) => Math.floor(worst / shape.slice(axis + 1).reduce((a, b) => a * b, 1)) % length);
   const share = float ? Math.max(tolerance, 2 ** (2 - digits)) : 2 ** -40;
   const patterns = patternsOf({
     ...{ wrong: wrong.subarray(0, differing) as never, shape, count },
@@ -93,7 +93,7 @@ export function compareWithReference(
         ? null
         : {
             index: worst,
-            at,
+            at: coordinatesIn(shape, worst),
             got: inJson(read(view, worst * size), scalar),
             expected: inJson(reference.at(worst), reference.scalar),
           },

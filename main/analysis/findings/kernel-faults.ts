@@ -4,6 +4,7 @@ import type { Command } from '../../trace/operations.ts';
 import type { Program } from '../../ir/lowered/program.ts';
 import type { LaunchSetup } from '../../simulator/launch-run.ts';
 import { kernelName } from '../../trace/describe.ts';
+import { RunContents } from '../buffers/moments.ts';
 import { lastPositions, LaunchInputs } from '../execution/launch-inputs.ts';
 import { cutShort, Sampler, type Admitted, type Omission } from '../execution/sampling.ts';
 import { bytesBound, Trial, type TrialInputs } from '../execution/trial.ts';
@@ -20,6 +21,7 @@ import { reportSkippedGrid } from './kernel/skipped-grid.ts';
 import { UnwrittenOutputs, type Stores } from './kernel/unwritten-output.ts';
 import type { Occurrence } from './ledger.ts';
 import { MissingOrder } from './missing-order.ts';
+import { withBeginning } from './numbers/beginning.ts';
 import { Experiments } from './numbers/experiments.ts';
 import type { CheckContext, FindingSource } from './source.ts';
 
@@ -121,7 +123,7 @@ export class KernelFaults implements FindingSource {
     return {
       result: route.screened?.result ?? (omission ? undefined : whole.run.setup),
       finish: () => {
-        for (const occurrence of found) this.context.ledger.add(occurrence);
+        for (const occurrence of found) this.add(launch, occurrence);
         this.end(launch, route, omission ?? { whole, simulated: whole.run.finished });
       },
     };
@@ -151,13 +153,20 @@ export class KernelFaults implements FindingSource {
     const { occurrences, finished, footprints } = outcome;
     admitted.settle(outcome, outcome.fault ? 0 : finished);
     const kernel = catalog.kernel(launch.operation.kernel);
-    for (const { example, ...occurrence } of occurrences) ledger.add({ ...occurrence, kernel, example: () => example });
+    for (const { example, ...occurrence } of occurrences)
+      this.add(launch, { ...occurrence, kernel, example: () => example });
     if (outcome.fault) return this.sampler.explain(launch, outcome.fault);
     const idle = new Trial({ ...admitted.inputs, chosen: [] }, { ...admitted.limits, tick: () => {} });
     const whole = this.examineHere(launch, idle, (occurrence) => ledger.add(occurrence));
     this.experiment(whole, occurrences, admitted.estimate);
     if (!outcome.isDone || admitted.inputs.isSample) return cutShort({ workgroups: whole.run.workgroups, finished });
     return { whole, simulated: finished, stores: storesOf(footprints, whole.run) };
+  }
+
+  private add({ position }: LaunchCommand, occurrence: Occurrence): void {
+    const { catalog, run, ledger } = this.context;
+    const contents = new RunContents(catalog.trace, run.id);
+    ledger.add({ ...occurrence, example: () => withBeginning(catalog, contents, position, occurrence.example()) });
   }
 
   private end(launch: LaunchCommand, route: Route, ending: Ending): void {

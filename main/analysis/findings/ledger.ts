@@ -20,6 +20,8 @@ import { describeUnused, suppresses, type Suppression } from './suppressions.ts'
 export interface Example
   extends Pick<Finding, 'message'>, Partial<Pick<Finding, 'element' | 'picture' | 'facts' | 'thread' | 'race'>> {
   readonly sites?: readonly (readonly [role: string, site: number | null])[];
+  /** A word of the launch's inputs that was not finite, to be followed back. */
+  readonly cameIn?: { readonly buffer: number; readonly offset: number } | undefined;
 }
 
 export interface Occurrence extends Pick<Finding, 'kind' | 'severity' | 'launch' | 'variable' | 'locations'> {

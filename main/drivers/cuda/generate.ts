@@ -38,6 +38,7 @@ const REGISTERS_A_LINE = 16;
 const INPUTS: Readonly<Record<Input, (axis: string) => string>> = {
   local_invocation_id: (axis) => `threadIdx.${axis}`,
   local_invocation_index: () => 'thread',
+  seat: () => 'thread',
   workgroup_id: (axis) => `blockIdx.${axis}`,
   num_workgroups: (axis) => `gridDim.${axis}`,
   subgroup_size: () => String(WARP_SIZE),

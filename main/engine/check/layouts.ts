@@ -1,7 +1,14 @@
 import { z } from 'zod';
 import { UserError } from '../../../shared/errors.ts';
 import { nameOf } from '../../../shared/format.ts';
-import { layoutFor, newLayout, type BufferLayout, type Layouts } from '../../../shared/layout.ts';
+import {
+  declarationFor,
+  layoutFor,
+  layoutKey,
+  newLayout,
+  type BufferLayout,
+  type Layouts,
+} from '../../../shared/layout.ts';
 import type { ObjectRef } from '../../../shared/model.ts';
 import { getLayouts } from '../../trace/layouts.ts';
 import { objectRef } from '../../trace/objects.ts';
@@ -21,10 +28,10 @@ function readLayouts(path: string): Layouts {
   return parseLayouts(readText(path), path);
 }
 
-export function readLayoutOf(file: string, buffer: ObjectRef): BufferLayout {
+export function readLayoutOf(file: string, buffer: ObjectRef): { layout?: BufferLayout; shape?: number[] } {
   const layouts = readLayouts(file);
-  const layout = layoutFor(layouts, buffer);
-  if (layout) return layout;
+  if (layoutKey(layouts, buffer) !== undefined)
+    return { layout: layoutFor(layouts, buffer), shape: declarationFor(layouts, buffer).shape };
   throw new UserError(
     `${file} has no layout for ${nameOf(buffer)}. It has ${Object.keys(layouts).join(', ') || 'none'}.`,
   );

@@ -6,7 +6,7 @@ import type { BufferDiff } from '../../analysis/buffers/buffer-diff.ts';
 import { typeOfView } from '../../analysis/buffers/buffer-type.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { bufferAt, faithfulReplays, shifted } from '../../analysis/buffers/moments.ts';
-import { declaredRows, hexRows, typedRows, type Rows } from '../../analysis/buffers/rows.ts';
+import { declaredRows, hexRows, typedRows, withShape, type Rows } from '../../analysis/buffers/rows.ts';
 import { findSite, getBuffer, type GpuBuffer } from '../../trace/objects.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import type { Trace } from '../../trace/trace.ts';
@@ -31,7 +31,8 @@ export function openDiff(catalog: Catalog, other: Catalog, request: Diff): Buffe
   const { id, descriptor } = getBuffer(trace, request.buffer);
   // A refused launch may bind more than its buffer has.
   const range = intersect(request, { offset: 0, size: descriptor.size }) ?? { offset: 0, size: 0 };
-  const rows = rowsOfView(catalog, request.left.run, request.view, range);
+  const flat = rowsOfView(catalog, request.left.run, request.view, range);
+  const rows = request.shape ? withShape(flat, request.shape) : flat;
   const { buffer, offset } = request.other ?? request;
   const right = shifted(bufferAt(other.trace, buffer, request.right), offset - request.offset);
   return { range, rows, left: bufferAt(trace, id, request.left), right };

@@ -117,9 +117,9 @@ export class Builder extends Arithmetic {
     return target;
   }
 
-  /** Subgroups are runs of consecutive threads. */
+  /** Subgroups are runs of consecutive seats. */
   lane(): Atom {
-    return this.op('%', this.input('local_invocation_index'), this.input('subgroup_size'));
+    return this.op('%', this.input('seat'), this.input('subgroup_size'));
   }
 
   lanes(operation: LaneOperation, args: readonly Atom[], results: readonly AnyScalar[]): Atom[] {

@@ -100,7 +100,7 @@ export function lowerInput(b: Builder, input: BuiltinInput, { workgroupSize }: K
     case 'subgroup_invocation_id':
       return b.lane();
     case 'subgroup_id':
-      return b.op('/', b.input('local_invocation_index'), b.input('subgroup_size'));
+      return b.op('/', b.input('seat'), b.input('subgroup_size'));
     case 'num_subgroups': {
       const lanes = b.input('subgroup_size');
       return b.op('/', b.op('+', lanes, size(0) * size(1) * size(2) - 1), lanes);

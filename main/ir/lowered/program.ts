@@ -123,8 +123,9 @@ export interface Sampling {
   readonly offset: readonly number[];
 }
 
+/** `seat` is a thread's place among its workgroup's subgroups, which GPUs make its index though no language says so. */
 export type Input =
-  'local_invocation_id' | 'local_invocation_index' | 'workgroup_id' | 'num_workgroups' | 'subgroup_size';
+  'seat' | 'local_invocation_id' | 'local_invocation_index' | 'workgroup_id' | 'num_workgroups' | 'subgroup_size';
 
 /** A name that a debugger can show. */
 export interface Scope {

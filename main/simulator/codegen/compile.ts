@@ -163,15 +163,17 @@ class Generator {
   }
 
   private input({ input, axis }: Extract<Instruction, { op: 'input' }>): string {
-    if (input === 'local_invocation_index') return 't';
-    if (input !== 'local_invocation_id') return `facts[${FACT[input] + axis}]`;
     const [x, y, z] = this.program.kernel.workgroupSize;
+    const index = this.flavour.reversesSeats ? `(${x * y * z - 1} - t)` : 't';
+    if (input === 'seat') return 't';
+    if (input === 'local_invocation_index') return index;
+    if (input !== 'local_invocation_id') return `facts[${FACT[input] + axis}]`;
     const [below, size] = [
       [1, x],
       [x, y],
       [x * y, z],
     ][axis] as [number, number];
-    return size === 1 ? '0' : size === x * y * z ? 't' : `((t / ${below}) | 0) % ${size}`;
+    return size === 1 ? '0' : size === x * y * z ? index : `((${index} / ${below}) | 0) % ${size}`;
   }
 
   private loop({ id, body }: Extract<Instruction, { op: 'loop' }>): Code[] {

@@ -19,7 +19,10 @@ function idsUsedBy(program: Program): NonNullable<ReturnType<typeof known.get>> 
     return [...flows.from(targets)].some((holder) => flows.used.has(holder));
   };
   const groups = AXES.map((own) => isUsed((input, axis) => input === 'workgroup_id' && axis === own));
-  known.set(program, (ids = { groups, hasThreadId: isUsed((input) => input.startsWith('local_')) }));
+  known.set(
+    program,
+    (ids = { groups, hasThreadId: isUsed((input) => input.startsWith('local_') || input === 'seat') }),
+  );
   return ids;
 }
 

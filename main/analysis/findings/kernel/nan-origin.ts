@@ -1,14 +1,24 @@
 import { formatScalar } from '../../../../shared/scalars.ts';
 import type { LaunchRun } from '../../../simulator/launch-run.ts';
 import type { Operation } from '../../../ir/lowered/flows.ts';
-import type { Memory } from '../../../ir/lowered/program.ts';
+import type { AccessSite, Memory } from '../../../ir/lowered/program.ts';
 import { exactly } from '../../../ir/primitives.ts';
 import { isSameSpan } from '../../../ir/source.ts';
 import type { Hook } from '../../../simulator/flavour.ts';
 import { Trial } from '../../execution/trial.ts';
 import type { Example } from '../ledger.ts';
 import { groupedBy, listed, pathIn, type Examined } from './examined.ts';
-import { computesIn, F16, F32, nansReaching, operationAt, withFiniteInputs, type Reached } from './tagged-floats.ts';
+import {
+  computesIn,
+  F16,
+  F32,
+  isNotFinite,
+  nansReaching,
+  operationAt,
+  withFiniteInputs,
+  wordsOf,
+  type Reached,
+} from './tagged-floats.ts';
 
 /** Its upper word. */
 const F64_NAN = 0x7ff80000;
@@ -55,6 +65,26 @@ function isCuredBy(
   return Number.isFinite(run?.views[memory.id]?.float[(offset ?? 0) / 4]);
 }
 
+/** The last such word that the thread read, or else that its workgroup did. */
+function badInputOf(examined: Examined, { origin }: Reached): Example['cameIn'] {
+  const { inputs, limits, program } = examined.trial;
+  const trial = new Trial({ ...inputs, chosen: [origin.workgroup] }, { ...limits, tick: () => limits.tick() });
+  const words = new Map(
+    [...inputs.bound].flatMap(([id, bytes]) => (bytes instanceof Uint8Array ? [[id, wordsOf(bytes)]] : [])),
+  );
+  const found: Example['cameIn'][] = [];
+  const access = (site: number, thread: number, _cell: number, offset: number): void => {
+    const { memory, kind, bytes } = program.sites[site] as AccessSite;
+    const read =
+      kind === 'store' ? undefined : words.get(memory?.id ?? -1)?.subarray(offset >>> 2, (offset + bytes) >>> 2);
+    const index = read?.findIndex(isNotFinite) ?? -1;
+    if (index >= 0)
+      found[Number(thread !== origin.thread)] = examined.element(memory, offset + 4 * index, 4) ?? undefined;
+  };
+  trial.vary(trial.start(), { flavour: { observed: [...words.keys()] }, observer: { access } });
+  return found[0] ?? found[1];
+}
+
 /** Puts a large finite value in place of the infinities that the code spells out. */
 function withoutOwnInfinities({ primitive, args, target }: Operation): Hook | undefined {
   const tame = (value: number): number => (Math.abs(value) === Infinity ? Math.sign(value) * LARGE : value);
@@ -74,7 +104,7 @@ type Cause = 'own' | 'spelled' | 'mask' | 'inputs';
 
 function adviceFor({ trial }: Examined, reached: Reached, cause: Cause): string {
   if (cause === 'inputs')
-    return "The infinity was already in this launch's inputs: look at what wrote it, or use a large finite value.";
+    return "The infinity was already in this launch's inputs: prevent it, or use a large finite value.";
   if (cause === 'spelled')
     return 'The kernel starts from an infinity of its own, which meets one in its inputs: use a large finite value.';
   if (cause === 'mask') return 'The NaN came in with the inputs, and multiplying by zero does not end it: use select.';
@@ -139,6 +169,7 @@ export function reportNanOrigins(examined: Examined): void {
       spans: [...new Set(worst.map(({ span }) => span))],
       example: () => ({
         ...describe(examined, first, cause),
+        cameIn: cause === 'own' ? undefined : badInputOf(examined, first),
         element: first.offset === null ? null : examined.element(memory, first.offset, 4),
         thread: examined.threadRef(first.origin),
       }),

@@ -10,7 +10,7 @@ import { listed, type Examined } from './examined.ts';
 /** At another size. Without an example, the kernel did not end. */
 type Outcome = { readonly size: number } & (RealDifference | { readonly memory: null; readonly example: null });
 
-function subgroupSpans({ program: { kernel } }: Examined): Span[] {
+export function subgroupSpans({ program: { kernel } }: Examined): Span[] {
   const spans: Span[] = [];
   walk(
     kernel.functions.flatMap(({ body }) => body),

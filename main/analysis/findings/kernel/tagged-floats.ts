@@ -12,6 +12,17 @@ import { Trial } from '../../execution/trial.ts';
 export const F32 = { mask: 0x7fffffff, nan: 0x7fc00000, infinity: 0x7f800000, one: 0x3f800000 };
 export const F16 = { mask: 0x7fff, nan: 0x7e00, infinity: 0x7c00, one: 0x3c00 };
 
+/** An infinity, or the NaN that a CPU or NVIDIA's GPUs make. Other NaNs, such as -1, are more often integers. */
+export function isNotFinite(word: number): boolean {
+  const bits = word & F32.mask;
+  return bits >= F32.infinity && (bits === F32.infinity || bits === F32.nan || word === F32.mask);
+}
+
+export function wordsOf(bytes: Uint8Array): Int32Array {
+  const { buffer, byteOffset } = bytes.byteOffset % 4 === 0 ? bytes : new Uint8Array(bytes);
+  return new Int32Array(buffer, byteOffset, bytes.length >>> 2);
+}
+
 export interface Reached {
   readonly origin: NanOrigin;
   readonly span: Span;

@@ -9,10 +9,9 @@ import { bindingOf } from '../../../trace/launch-memory.ts';
 import type { RunContents } from '../../buffers/moments.ts';
 import { bytesIn, Trial } from '../../execution/trial.ts';
 import { scalarPathIn, type Examined } from '../kernel/examined.ts';
+import { isNotFinite, wordsOf } from '../kernel/tagged-floats.ts';
 import { Sample, type Event, type Watcher } from './sample.ts';
 
-/** Without their signs: infinity, and the NaNs that CPUs and NVIDIA's GPUs make. */
-const NOT_FINITE = [0x7f800000, 0x7fc00000, 0x7fffffff];
 const round = Math.fround;
 
 interface Shortcut {
@@ -22,12 +21,20 @@ interface Shortcut {
   readonly advice: string;
 }
 
+const HALVED_EXP: Shortcut = {
+  compute: (x) => (Math.sign(x) * round(Math.exp(Math.abs(x)))) / 2,
+  formula: 'from exp, which overflows sooner',
+  advice: 'Keep its argument within ±88.',
+};
+
 const SHORTCUTS: Partial<Record<Primitive, Shortcut>> = {
   tanh: {
     compute: (x) => (round(Math.exp(2 * x)) - 1) / (round(Math.exp(2 * x)) + 1) + 0 * round(Math.exp(-x)),
     formula: 'from exp, which overflows',
     advice: 'Clamp its argument to about ±10, past which the result is ±1 anyway.',
   },
+  sinh: HALVED_EXP,
+  cosh: HALVED_EXP,
   pow: {
     compute: (x, y) => 2 ** (y * Math.log2(x)),
     formula: 'as exp2(y * log2(x))',
@@ -70,36 +77,27 @@ class Shortcuts implements Watcher {
 }
 
 function floatsOf(bytes: Uint8Array): Float32Array {
-  return new Float32Array(Uint8Array.from(bytes).buffer, 0, bytes.length >>> 2);
+  const { buffer, byteOffset, length } = wordsOf(bytes);
+  return new Float32Array(buffer, byteOffset, length);
 }
 
 /** The words that the launch left not finite, and that were otherwise before it. */
 function freshIn(before: Uint8Array, after: Uint8Array): number[] {
-  const words = new Int32Array(floatsOf(after).buffer, 0, after.length >>> 2);
-  const old = new DataView(before.buffer, before.byteOffset, before.length);
+  const [old, words] = [wordsOf(before), wordsOf(after)];
   const found: number[] = [];
-  for (let i = 0; i < words.length; i++) {
-    const word = words[i] as number;
-    if (
-      (word & 0x7f800000) === 0x7f800000 &&
-      NOT_FINITE.includes(word & 0x7fffffff) &&
-      word !== -1 &&
-      word !== old.getInt32(4 * i, true)
-    )
-      found.push(i);
-  }
+  for (let i = 0; i < words.length; i++) if (isNotFinite(words[i] as number) && words[i] !== old[i]) found.push(i);
   return found;
 }
 
-/** `afford` says whether the whole launch may run a few more times. Gives whether there was anything to explain. */
+/** `afford` says whether the whole launch may run a few more times. */
 export function reportDriverMismatch(
   examined: Examined,
   catalog: Catalog,
   contents: RunContents,
   afford: () => boolean,
-): boolean {
+): void {
   const { trial: given, command, program } = examined;
-  if (!program.registers.some(({ scalar }) => scalar === 'f32')) return false;
+  if (!program.registers.some(({ scalar }) => scalar === 'f32')) return;
   const suspects = given.written.flatMap((memory): { memory: Memory; recorded: Float32Array; words: number[] }[] => {
     const { resource = 0, range } = bindingOf(catalog, command.operation, memory) ?? {};
     const { bytes, missing } = range
@@ -108,7 +106,7 @@ export function reportDriverMismatch(
     const words = bytes && missing.length === 0 ? freshIn(given.inputs.bound.get(memory.id) as Uint8Array, bytes) : [];
     return bytes && words.length > 0 ? [{ memory, recorded: floatsOf(bytes), words }] : [];
   });
-  if (suspects.length === 0 || !afford()) return false;
+  if (suspects.length === 0 || !afford()) return;
 
   const trial = new Trial({ ...given.inputs, chosen: undefined, isSample: false }, given.limits);
   const usual = trial.run();
@@ -149,5 +147,4 @@ export function reportDriverMismatch(
       }),
     });
   }
-  return true;
 }

@@ -8,7 +8,7 @@ import { countChosen, Trial } from '../../execution/trial.ts';
 import type { Examined } from '../kernel/examined.ts';
 import type { CheckContext } from '../source.ts';
 import { reportDriverMismatch } from './driver-mismatch.ts';
-import { reportSubnormals, reportWaits, reportWeakExchanges, Subnormals } from './portability.ts';
+import { reportLaneOrder, reportSubnormals, reportWaits, reportWeakExchanges, Subnormals } from './portability.ts';
 import { Precision, reportPrecision } from './precision.ts';
 import { Sample } from './sample.ts';
 import { FirstReads, reportStaleInputs } from './stale-inputs.ts';
@@ -89,6 +89,7 @@ export class Experiments {
       reportSubnormals(sample, watchers[2]);
       reportStaleInputs(sample, watchers[3], catalog, run.id);
       reportWeakExchanges(sample);
+      reportLaneOrder(sample);
     }
     this.allowance -= trial.spent - trial.copying;
     return didRun;

@@ -5,9 +5,11 @@ import { everyInstruction } from '../../../ir/lowered/program.ts';
 import { exactly } from '../../../ir/primitives.ts';
 import type { Hook } from '../../../simulator/flavour.ts';
 import { KernelFault, OutOfWork } from '../../../simulator/launch-run.ts';
+import { usesAtomicOrder } from '../../compare/atomic-order.ts';
 import { realDifference } from '../../execution/rounding.ts';
 import { countChosen, Trial } from '../../execution/trial.ts';
 import type { Examined } from '../kernel/examined.ts';
+import { subgroupSpans } from '../kernel/subgroup-size.ts';
 import type { Event, Sample, Watcher } from './sample.ts';
 
 const LEAST_NORMAL = 2 ** -126;
@@ -53,6 +55,33 @@ export function reportSubnormals(sample: Sample, { first }: Subnormals): void {
     what: 'with a subnormal number, which a GPU may take for zero',
     otherwise: 'on one that does',
     advice: 'Scale the values up, or if they are the bits of integers, keep them in integers.',
+  });
+}
+
+export function reportLaneOrder({ examined, trial, usual }: Sample): void {
+  const { program } = trial;
+  if (!program.usesSubgroups || usesAtomicOrder(program.kernel)) return;
+  const reversed = trial.vary(usual, { flavour: { reversesSeats: true }, observer: undefined });
+  const { memory, example } = (reversed && realDifference(trial, usual, reversed)) ?? {};
+  if (!memory || !example) return;
+  const variable = memory.variable?.name ?? null;
+  const element = `${variable}${example.path.replace(/^(?=[^[. ])/, '.')}`;
+  const { subgroupSize, lane } = program.kernel.rules.terms;
+  examined.report({
+    ...verdict,
+    memory,
+    variable,
+    spans: subgroupSpans(examined),
+    example: () => ({
+      message:
+        `It takes a subgroup's lanes to be threads in the order of their local ids, which is usual but not promised. In the opposite order ${element} is ` +
+        `${example.right}, and not ${example.left}. Number the threads by their subgroup's id times ${subgroupSize}, plus ${lane}.`,
+      element: examined.element(memory, example.offset, 4),
+      facts: [
+        [element, example.left],
+        [`${element} with lanes reversed`, example.right],
+      ],
+    }),
   });
 }
 

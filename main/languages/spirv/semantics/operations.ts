@@ -42,6 +42,12 @@ const binary =
   (n, _, a, b) =>
     n.binary(operator, ...pair(n, a, b, kind));
 
+/** Taichi combines bools with these too. That is not valid, but drivers take it. */
+const bitwise =
+  (operator: BinaryOperator): Operation =>
+  (n, operands, a, b) =>
+    binary(operator, isNumeric(a.type) && heldIn(a.type) === 'bool' ? 'bool' : 'int')(n, operands, a, b);
+
 const not =
   (operation: Operation): Operation =>
   (n, operands, a, b) =>
@@ -236,9 +242,9 @@ export const OPERATIONS: Readonly<Partial<Record<Op, Operation>>> = {
   ShiftRightLogical: shift('>>', 'uint'),
   ShiftRightArithmetic: shift('>>', 'sint'),
   ShiftLeftLogical: shift('<<', 'int'),
-  BitwiseOr: binary('|', 'int'),
+  BitwiseOr: bitwise('|'),
   BitwiseXor: binary('^', 'int'),
-  BitwiseAnd: binary('&', 'int'),
+  BitwiseAnd: bitwise('&'),
   Not: unary('~', 'int'),
   BitFieldInsert: (n, _, base, bits, offset, count) =>
     n.builtin('insertBits', base.type, word(n, base, 'int'), n.as(bits, base.type), n.count(offset), n.count(count)),
