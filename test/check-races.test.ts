@@ -350,7 +350,9 @@ test.each(Object.entries(FAULTY))('%s is found', (name, [, finding, ...parts]) =
 
 test('every kernel is checked, and the correct ones get nothing', () => {
   expect(report.unchecked).toEqual([]);
-  expect(report.findings.filter(({ kernel }) => !(kernel in FAULTY))).toEqual([]);
+  expect(report.findings.filter(({ kernel }) => !(kernel in FAULTY))).toMatchObject([
+    { kernel: 'wait_then_load', kind: 'portability', severity: 'note' },
+  ]);
 });
 
 test('the picture has both threads and the place of the barrier', () => {

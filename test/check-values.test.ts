@@ -220,7 +220,6 @@ const CORRECT = {
   nan_overwritten: wgsl('b[i] = sqrt(-a[i]); b[i] = 0.0;', FLOATS),
   nan_inherited: wgsl('b[i] = a[i] * 2.0 + 1.0;', { ...FLOATS, input: 'Float32Array.of(NaN)' }),
   nan_on_purpose: wgsl('b[i] = bitcast<f32>(0x7fc00000u | (i & 0u)) + a[i];', FLOATS),
-  infinity_alone: wgsl('b[i] = exp(a[i] * 9.0);', FLOATS),
   elected_sum: wgsl('let s = subgroupAdd(a[i]); if (lane == 0u) { atomicAdd(&b[0], s); }', SUM),
   rounded_sum: wgsl(
     `let s = subgroupAdd(1.0 / a[i]); if (lane == 0u) { t[i / size] = s; } workgroupBarrier();

@@ -151,7 +151,9 @@ describe('it claims nothing for', () => {
   });
 
   test('launches that there was no time to check', async () => {
-    const { trace } = await recordKernels({ k: wgsl('t[i] = i;\nb[0] = 0u * t[63u - i];', { ...T, groups: [60000] }) });
+    const { trace } = await recordKernels({
+      k: wgsl('t[i] = i;\nb[w % 256u] = 0u * t[63u - i];', { ...T, groups: [60000] }),
+    });
     const { fixes } = await json('fix', trace, '--seconds', '0.001');
     expect(fixes).toMatchObject([{ proven: false, proof: expect.stringContaining('`--full`') }]);
   });

@@ -193,7 +193,10 @@ describe.runIf(HAS_COMPILER)('a damaged module', () => {
       name,
       () => glsl(kernel.glsl, ...[['-g'], ['-O'], []][i % 3]),
     ]),
-    ...Object.entries(ASSEMBLY_KERNELS).map(([name, kernel]) => [name, () => assemble(kernel.assembly)]),
+    ...Object.entries(ASSEMBLY_KERNELS).map(([name, kernel]) => [
+      name,
+      () => assemble(kernel.assembly, kernel.isValid),
+    ]),
   ];
 
   test.for(SOURCES)('runs or gets a clear error: %s', ([, compile]) => {

@@ -1,8 +1,10 @@
 /** `driver-mismatch`: a NaN or an infinity in a launch's recorded output that the simulator does not make. */
+import { scalarsIn } from '../../../../shared/data-type.ts';
 import { formatScalar } from '../../../../shared/scalars.ts';
 import type { Operation } from '../../../ir/lowered/flows.ts';
 import type { Memory } from '../../../ir/lowered/program.ts';
 import type { Primitive } from '../../../ir/primitives.ts';
+import { isStored } from '../../../ir/types.ts';
 import type { Hook } from '../../../simulator/flavour.ts';
 import type { Catalog } from '../../../trace/catalog.ts';
 import { bindingOf } from '../../../trace/launch-memory.ts';
@@ -99,6 +101,7 @@ export function reportDriverMismatch(
   const { trial: given, command, program } = examined;
   if (!program.registers.some(({ scalar }) => scalar === 'f32')) return;
   const suspects = given.written.flatMap((memory): { memory: Memory; recorded: Float32Array; words: number[] }[] => {
+    if (!isStored(memory.type) || scalarsIn(memory.type).includes('f16')) return [];
     const { resource = 0, range } = bindingOf(catalog, command.operation, memory) ?? {};
     const { bytes, missing } = range
       ? contents.side(resource, command.position + 1).read(range)

@@ -88,8 +88,10 @@ export function reportStaleInputs(sample: Sample, { reads }: FirstReads, catalog
         };
     }
     const newer = writer.kind === 'upload' && runtimeArrayOf(memory.type) ? originAt(0)?.command : undefined;
+    // Of a write through a mapping, only the bytes that it changed may be known.
     const isShorter =
       newer?.operation.kind === 'upload' &&
+      newer.operation.arrayType !== null &&
       writer.kind === 'upload' &&
       newer.position > (origin.command?.position ?? 0);
     if (isShorter && newer.operation.offset === writer.offset && newer.operation.size < writer.size)
