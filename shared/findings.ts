@@ -29,6 +29,10 @@ export const FINDING_KINDS = [
   'stale-input',
   'unwritten-output',
   'redundant-access',
+  'uncoalesced-access',
+  'bank-conflict',
+  'divergent-branch',
+  'atomic-contention',
 ] as const;
 
 export type FindingKind = (typeof FINDING_KINDS)[number];

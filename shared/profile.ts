@@ -23,6 +23,8 @@ export const profileSettings = z.object({
   edits: z.array(shaderEdit).default([]),
   /** Null repeats for about three seconds. */
   repeats: z.int().min(1).max(1000).nullable().default(null),
+  /** Counted in place of its kernel's slowest. */
+  launch: z.int().nonnegative().nullable().default(null),
   tolerance: z.number().nonnegative().default(DEFAULT_TOLERANCE),
   timeoutSeconds: z.number().positive().nullable().default(null),
 });
@@ -48,6 +50,8 @@ export interface KernelProfile {
   readonly distribution: readonly number[];
   /** Its first launch. */
   readonly launch: number;
+  /** Up to three, the slowest first, by the median of their repeats. Absent from older profiles. */
+  readonly slowest?: readonly { readonly launch: number; readonly ns: number }[];
   /** The recording's median launch. Null for an edit, and unless the recording timed it on this adapter. */
   readonly recordedNs: number | null;
   /** Why these times support no ratio, as a clause. */
@@ -128,6 +132,17 @@ export interface LineCounts {
   readonly workgroupAccesses: number;
   /** The 32-byte sectors that 32 neighbouring threads' storage accesses would fit in, over those that they touch; 1 is best. */
   readonly coalescing: number | null;
+  /** The rest are absent from older profiles. Scalar operations as written, before a driver merges or drops any. */
+  readonly operations?: number;
+  readonly flops?: number;
+  /** These four are for warps of 32 threads. */
+  readonly sectors?: number;
+  /** The cycles of workgroup memory beyond those that its addresses need. */
+  readonly bankConflicts?: number;
+  /** The operations that lanes sat out because of a branch or a loop on this line. */
+  readonly idleLanes?: number;
+  /** Those that wait for another lane's at the same address. */
+  readonly contendedAtomics?: number;
 }
 
 export interface KernelCounts {

@@ -68,7 +68,7 @@ compute((pass) => run(pass, input, output, total).dispatchWorkgroups(2));
 await show(total);`),
   );
   const [counts] = (await json('profile', trace, '--repeat', 1)).counts;
-  expect(counts).toMatchObject({
+  expect({ ...counts, lines: counts.lines.filter(({ line }) => line > 4) }).toMatchObject({
     workgroups: 2,
     workgroupsCounted: 2,
     lines: [

@@ -1,6 +1,13 @@
 import { backendNamed } from '../../shared/drivers.ts';
-import { describeAdapter, formatBytes, formatCount, formatDuration, plural } from '../../shared/format.ts';
-import { STYLE_TITLES, type BackendProfile, type KernelCounts, type Profile } from '../../shared/profile.ts';
+import { describeAdapter, formatCount, formatDuration, plural } from '../../shared/format.ts';
+import { formatMeasure, MEASURES, type Measure } from '../../shared/line-measures.ts';
+import {
+  STYLE_TITLES,
+  type BackendProfile,
+  type KernelCounts,
+  type LineCounts,
+  type Profile,
+} from '../../shared/profile.ts';
 import {
   describeDoubts,
   describeOutputs,
@@ -17,6 +24,17 @@ const MOST_COUNTED = 3;
 const MOST_LINES = 6;
 const LINE_COLUMNS = 70;
 
+const COLUMNS: Readonly<Record<Measure, string>> = {
+  ...{ bytes: 'Bytes', loads: 'Loads', stores: 'Stores', atomics: 'Atomics', workgroupAccesses: 'Workgroup' },
+  ...{ coalescing: 'Coalescing', operations: 'Operations', flops: 'FLOPs', sectors: 'Sectors' },
+  ...{ bankConflicts: 'Conflicts', idleLanes: 'Idle lanes', contendedAtomics: 'Contended' },
+};
+
+/** Only to choose which lines to show. */
+function weightOf({ bytes, workgroupAccesses, operations = 0, idleLanes = 0 }: LineCounts): number {
+  return bytes + workgroupAccesses + operations + idleLanes;
+}
+
 const time = (ns: number | null, otherwise = 'not measured'): string => (ns === null ? otherwise : formatDuration(ns));
 
 function describeBackend(whole: Profile, profile: BackendProfile): string {
@@ -30,6 +48,7 @@ function describeBackend(whole: Profile, profile: BackendProfile): string {
     adapter.software ? 'Median (software)' : 'Median',
     ...(isHeld ? ['Recorded'] : []),
     'Middle half',
+    'Slowest',
     'Total',
     'Share',
   ];
@@ -41,6 +60,7 @@ function describeBackend(whole: Profile, profile: BackendProfile): string {
       time(kernel.medianNs),
       ...(isHeld ? [time(kernel.recordedNs)] : []),
       `${time(kernel.lowerQuartileNs)} to ${time(kernel.upperQuartileNs)}`,
+      kernel.slowest?.[0] ? `${time(kernel.slowest[0].ns)}, launch ${kernel.slowest[0].launch}` : '',
       time(kernel.totalNs),
       `${(100 * kernel.share).toFixed(1)}%`,
     ]);
@@ -83,18 +103,17 @@ function describeRatios({ ratios, hardware }: Profile): string[] {
 
 function describeCounts({ kernel, launch, workgroups, workgroupsCounted, lines, problem }: KernelCounts): string {
   const title = `${kernel}: counted on the CPU, not timed, in ${formatCount(workgroupsCounted)} of launch ${launch}'s ${plural(workgroups, 'workgroup')}.`;
-  const head = ['Line', 'Loads', 'Stores', 'Atomics', 'Bytes', 'Workgroup', 'Coalescing', 'Source'];
-  const rows = lines
-    .toSorted((a, b) => b.bytes + b.workgroupAccesses - a.bytes - a.workgroupAccesses)
+  const shown = lines
+    .toSorted((a, b) => weightOf(b) - weightOf(a))
     .slice(0, MOST_LINES)
-    .sort((a, b) => a.line - b.line)
-    .map((line) => [
-      ...[line.line, line.loads, line.stores, line.atomics].map(formatCount),
-      formatBytes(line.bytes),
-      formatCount(line.workgroupAccesses),
-      line.coalescing === null ? '' : `${Math.round(100 * line.coalescing)}%`,
-      line.text.trim().slice(0, LINE_COLUMNS),
-    ]);
+    .sort((a, b) => a.line - b.line);
+  const measures = MEASURES.filter((measure) => shown.some((line) => line[measure]));
+  const head = ['Line', ...measures.map((measure) => COLUMNS[measure]), 'Source'];
+  const rows = shown.map((line) => [
+    formatCount(line.line),
+    ...measures.map((measure) => (line[measure] ? formatMeasure(measure, line[measure]) : '')),
+    line.text.trim().slice(0, LINE_COLUMNS),
+  ]);
   return [
     title,
     ...(problem ? [problem] : []),

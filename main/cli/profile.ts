@@ -5,7 +5,7 @@ import { profileSettings } from '../../shared/profile.ts';
 import { ALL_BACKENDS } from '../engine/drivers.ts';
 import { profile } from '../engine/profile/profile.ts';
 import { newestProfile } from '../engine/queries/traces.ts';
-import { COULD_NOT, positiveWholeNumber, print, printJson } from './output.ts';
+import { COULD_NOT, positiveWholeNumber, print, printJson, wholeNumber } from './output.ts';
 import { describeProfile } from './profile-text.ts';
 import { noteIfReadOnly, settingsOf, withCommonOptions, type ReplayFlags } from './replay-options.ts';
 import { allowUncheckedOption, replayStatus, type VerdictOptions } from './verdict.ts';
@@ -15,6 +15,7 @@ type Flags = Omit<ReplayFlags, 'backend'> &
   VerdictOptions & {
     readonly backend?: string[];
     readonly repeat?: number;
+    readonly launch?: number;
     readonly stored?: true;
   };
 
@@ -31,7 +32,7 @@ function backendList(text: string): string[] {
 
 async function profileCommand(
   path: string,
-  { backend: backends, repeat: repeats, stored, ...flags }: Flags,
+  { backend: backends, repeat: repeats, launch, stored, ...flags }: Flags,
 ): Promise<void> {
   const result = await inWorkspace(async (workspace) => {
     if (stored) return newestProfile(workspace, path);
@@ -39,6 +40,7 @@ async function profileCommand(
       ...(await settingsOf(workspace, path, flags, backends)),
       backends,
       repeats,
+      launch,
     });
     const made = await profile(workspace, path, settings);
     await noteIfReadOnly(workspace, path);
@@ -67,6 +69,7 @@ export function registerProfile(program: Command): void {
       .option('--repeat <n>', 'how many passes to time (default: about three seconds of them)', (text) =>
         Math.min(1000, positiveWholeNumber(text)),
       )
+      .option('--launch <n>', "the launch to count, in place of its kernel's slowest", wholeNumber)
       .option('--stored', 'run nothing, and print the last profile that the trace holds')
       .addOption(allowUncheckedOption()),
   ).action(profileCommand);

@@ -10,6 +10,7 @@ export interface Flavour {
   /** The memories, by id, whose every access the observer hears of. */
   readonly observed?: readonly number[];
   readonly observesLoops?: boolean;
+  readonly observesStretches?: boolean;
   readonly observesFences?: boolean;
   readonly observesSteps?: boolean;
   /** Marks each NaN with the operation that made it. */
@@ -55,6 +56,8 @@ export interface Observer {
   access?(site: number, thread: number, cell: number, offset: number, isSame: boolean): void;
   /** Called as a loop is reached, and then at the start of each iteration. */
   loop?(loop: number, thread: number, isIteration: boolean): void;
+  /** By its id among the program's straight stretches. */
+  stretch?(stretch: number, thread: number): void;
   /** Whether to call `step` for this thread, now. */
   wantsValues?(step: number, thread: number): boolean;
   /** `values` are those of the registers in the step's scope, innermost name first. Null is unwritten. */

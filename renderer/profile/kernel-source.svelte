@@ -1,6 +1,7 @@
 <!-- @component A kernel's source with the heat of its lines, and the findings that bear on its speed. -->
 <script lang="ts">
-  import { formatCount, plural } from '../../shared/format.ts';
+  import { formatCount, formatDuration, plural } from '../../shared/format.ts';
+  import { MEASURE_TITLES, MEASURES, type Measure } from '../../shared/line-measures.ts';
   import type { KernelProfile, Profile } from '../../shared/profile.ts';
   import { query } from '../client/query.svelte.ts';
   import GeneratedButtons from '../launch/generated-buttons.svelte';
@@ -10,7 +11,7 @@
   import Pane from '../widgets/pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import { heatMarks } from './heat-marks.ts';
-  import { heatOf, MEASURE_TITLES, MEASURES, type Measure } from './measures.ts';
+  import { heatOf } from './measures.ts';
   import SpeedFindings from './speed-findings.svelte';
 
   const { profile, kernel }: { profile: Profile; kernel: KernelProfile } = $props();
@@ -29,6 +30,8 @@
   const details = query('getLaunch', () => ({ trace: path, run, launch }));
   const recorded = query('getLaunch', () => ({ trace: path, run: RECORDING_RUN, launch }));
   const shader = $derived(details.value?.shader);
+  /** An older profile has fewer. */
+  const measures = $derived(MEASURES.filter((each) => counts?.lines.every((line) => each in line) ?? true));
   const heated = $derived(heatOf(counts?.lines ?? [], measure));
   const hottest = $derived(heated.toSorted((a, b) => b.heat - a.heat)[0]?.line);
   /** A finding's link moves it, until the kernel or its hottest line changes. */
@@ -55,7 +58,7 @@
     <label class="field clip">
       <span class="muted">Heat</span>
       <select bind:value={measure}>
-        {#each MEASURES as each (each)}<option value={each}>{MEASURE_TITLES[each]}</option>{/each}
+        {#each measures as each (each)}<option value={each}>{MEASURE_TITLES[each]}</option>{/each}
       </select>
     </label>
     <GeneratedButtons {run} {launch} kernel={name} />
@@ -67,6 +70,13 @@
         Counted on the CPU, not timed, in {formatCount(counts.workgroupsCounted)} of
         <button class="link" onclick={() => place.showLaunch(launch, run)}>launch {launch}</button>’s
         {plural(counts.workgroups, 'workgroup')}.
+        {#if kernel.launches > 1 && kernel.slowest}
+          Its slowest:
+          {#each kernel.slowest as slow, index (slow.launch)}
+            <button class="link" onclick={() => place.showLaunch(slow.launch, RECORDING_RUN)}>{slow.launch}</button>
+            ({formatDuration(slow.ns)}){index + 1 < kernel.slowest.length ? ', ' : '.'}
+          {/each}
+        {/if}
       {/if}
       {#if counts.problem !== null}
         {counts.problem}

@@ -1,19 +1,6 @@
 /** The counts by which a kernel's lines can be coloured. */
-import { formatBytes, formatCount } from '../../shared/format.ts';
+import { formatMeasure, MEASURE_TITLES, MEASURES, type Measure } from '../../shared/line-measures.ts';
 import type { LineCounts } from '../../shared/profile.ts';
-
-export type Measure = Exclude<keyof LineCounts, 'line' | 'text'>;
-
-export const MEASURE_TITLES: Readonly<Record<Measure, string>> = {
-  bytes: 'bytes',
-  loads: 'loads',
-  stores: 'stores',
-  atomics: 'atomics',
-  workgroupAccesses: 'workgroup accesses',
-  coalescing: 'coalescing',
-};
-
-export const MEASURES = Object.keys(MEASURE_TITLES) as Measure[];
 
 export interface HeatedLine {
   readonly line: number;
@@ -24,15 +11,10 @@ export interface HeatedLine {
   readonly summary: string;
 }
 
-function format(measure: Measure, value: number): string {
-  if (measure === 'coalescing') return `${Math.round(100 * value)}%`;
-  return measure === 'bytes' ? formatBytes(value) : formatCount(value);
-}
-
 function summarize(counts: LineCounts): string {
   return MEASURES.flatMap((measure) => {
     const value = counts[measure];
-    return value ? `${MEASURE_TITLES[measure]}: ${format(measure, value)}` : [];
+    return value ? `${MEASURE_TITLES[measure]}: ${formatMeasure(measure, value)}` : [];
   }).join('\n');
 }
 
@@ -43,6 +25,6 @@ export function heatOf(lines: readonly LineCounts[], measure: Measure): HeatedLi
     const value = counts[measure];
     if (!value) return [];
     const heat = measure === 'coalescing' ? Math.max(0, 1 - value) : value / most;
-    return { line: counts.line, label: format(measure, value), heat, summary: summarize(counts) };
+    return { line: counts.line, label: formatMeasure(measure, value), heat, summary: summarize(counts) };
   });
 }

@@ -1,5 +1,5 @@
-/** For the first launch of each kernel: its accesses line by line, and the findings that bear on its speed. */
-import type { KernelCounts, Profile } from '../../../shared/profile.ts';
+/** For one launch of each kernel: its work line by line, and the findings that bear on its speed. */
+import type { KernelCounts, LineCounts, Profile } from '../../../shared/profile.ts';
 import { KernelFault } from '../../simulator/launch-run.ts';
 import { subgroupSizeFor } from '../../simulator/subgroup-size.ts';
 import { loweredProgram } from '../../replay/lowered-programs.ts';
@@ -9,14 +9,16 @@ import type { Catalog } from '../../trace/catalog.ts';
 import { kernelName } from '../../trace/describe.ts';
 import { LaunchInputs } from '../execution/launch-inputs.ts';
 import { Trial } from '../execution/trial.ts';
+import { WarpCounter } from '../execution/warp-counts.ts';
 import { Examined } from '../findings/kernel/examined.ts';
 import { reportRedundantAccesses } from '../findings/kernel/redundant-access.ts';
+import { LEAST_THREADS, reportWaste } from '../findings/kernel/waste.ts';
 import { Ledger } from '../findings/ledger.ts';
 import { Pace, type Progress } from '../pace.ts';
-import { LineCounter } from './line-counts.ts';
+import { countLines } from './line-counts.ts';
 
 /** In operations: no further workgroup starts after the first, and one stops at the second. */
-const WORK = { budget: 5e7, workLimit: 1e9 };
+const WORK = { budget: 2e7, workLimit: 1e9 };
 
 export async function countKernels(
   catalog: Catalog,
@@ -40,21 +42,22 @@ export async function countKernels(
     const program = loweredProgram(catalog, command.operation.kernel);
     if (program instanceof ShaderError)
       return { ...none, problem: `Kernelscope cannot run the shader: ${program.message}.` };
-    let observer: LineCounter | undefined;
+    let lines = (): LineCounts[] => [];
     try {
       const trial = new Trial(inputs.setUp(command, program), limits);
-      observer = new LineCounter(
-        trial.program,
-        program.kernel.workgroupSize.reduce((product, length) => product * length),
-      );
-      const counted = trial.start({ observer, flavour: { observed: observer.observed } });
+      const observer = new WarpCounter(trial.program);
+      lines = () => countLines(trial.program, observer);
+      const counted = trial.start({ observer, flavour: observer.flavour });
       none.workgroups = counted.workgroups;
-      reportRedundantAccesses(new Examined({ catalog, ledger, apiFindings: { sources: [] } }, command, trial, counted));
+      const examined = new Examined({ catalog, ledger, apiFindings: { sources: [] } }, command, trial, counted);
+      reportRedundantAccesses(examined);
       counted.run(({ spent }) => spent < WORK.budget);
-      return { ...none, workgroupsCounted: counted.finished, lines: observer.lines(), problem: null };
+      const counts = { ...none, workgroupsCounted: counted.finished, lines: lines(), problem: null };
+      if (counted.workgroups * counted.size >= LEAST_THREADS) reportWaste(examined, observer);
+      return counts;
     } catch (error) {
       if (!(error instanceof KernelFault)) throw error;
-      return { ...none, lines: observer?.lines() ?? [], problem: `Counting stopped: ${error.message}.` };
+      return { ...none, lines: lines(), problem: `Counting stopped: ${error.message}.` };
     }
   };
 

@@ -7,6 +7,7 @@ import { kernelName } from '../../trace/describe.ts';
 import { median, quantiles } from '../statistics.ts';
 
 const MOST_DRAWN = 200;
+const MOST_LISTED = 3;
 
 export interface KernelTime {
   readonly figures: Omit<KernelProfile, 'backend' | 'edited' | 'recordedNs' | 'doubt'>;
@@ -49,7 +50,13 @@ export function kernelTimes(
       maxNs: at(1),
     };
     const distribution = Array.from({ length: drawn }, (_, i) => Math.round(at(i / Math.max(1, drawn - 1))));
-    return [{ name, launch, launches: launches.length, ...spread, totalNs: median(totals), distribution, totals }];
+    const slowest = launches
+      .map((each) => ({ launch: each, ns: median(passes.map((times) => times[each] as number)) }))
+      .sort((a, b) => b.ns - a.ns)
+      .slice(0, MOST_LISTED);
+    return [
+      { name, launch, slowest, launches: launches.length, ...spread, totalNs: median(totals), distribution, totals },
+    ];
   });
   const whole = kernels.reduce((sum, { totalNs }) => sum + totalNs, 0);
   return kernels

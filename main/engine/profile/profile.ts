@@ -51,6 +51,9 @@ export async function profile(workspace: Workspace, path: string, settings: Prof
   const file = await traces.makeWritable(path);
   const byKernel = await traces.use(path, launchesByKernel);
   if (byKernel.size === 0) throw new UserError('The trace has no launches to profile.');
+  const { launch: asked } = settings;
+  const [askedKernel] = [...byKernel].find(([, launches]) => asked !== null && launches.includes(asked)) ?? [];
+  if (asked !== null && askedKernel === undefined) throw new UserError(`The recording has no launch ${asked}.`);
 
   const timed: Timed[] = [];
   const remarks: string[] = [];
@@ -80,7 +83,10 @@ export async function profile(workspace: Workspace, path: string, settings: Prof
       remarks.push(`No kernel was timed on ${each.backend}: no launch ran, or the adapter has no timestamps.`);
   }
 
-  const launches = (timed[0]?.kernels ?? []).slice(0, MOST_COUNTED).map(({ figures }) => figures.launch);
+  const slowest = (timed[0]?.kernels ?? []).flatMap(({ figures }) =>
+    figures.name === askedKernel ? [] : (figures.slowest?.[0]?.launch ?? []),
+  );
+  const launches = [...(asked === null ? [] : [asked]), ...slowest].slice(0, MOST_COUNTED);
   const count = (run: number): Promise<Pick<Profile, 'counts' | 'findings'>> =>
     runAnalysis(workspace, 'countKernels', { path, file, run, launches });
   const editedRun = timed.find((each) => each.profile.edited)?.profile.run;

@@ -14,6 +14,7 @@ import {
 import type { Operation } from '../../ir/lowered/flows.ts';
 import type { Span } from '../../ir/source.ts';
 import { CarriedBits } from './carried-bits.ts';
+import { stretchesOf } from '../../ir/lowered/stretches.ts';
 import type { Flavour, ShadowShifts, SourceStep } from '../flavour.ts';
 import { MemoryCode, strayCode, viewDeclarations } from './memory-code.ts';
 import { makeResumable, type Code } from './resumable.ts';
@@ -121,7 +122,11 @@ class Generator {
   }
 
   all(body: readonly Instruction[]): Code[] {
-    return body.flatMap((instruction) => this.one(instruction));
+    if (!this.flavour.observesStretches) return body.flatMap((instruction) => this.one(instruction));
+    return body.flatMap((instruction) => {
+      const stretch = stretchesOf(this.program).startingAt.get(instruction);
+      return [stretch ? `observer.stretch(${stretch.id}, t);` : [], this.one(instruction)].flat();
+    });
   }
 
   private pause(pause: Pause): Code {

@@ -1,11 +1,13 @@
-/** Runs a few workgroups of a few launches of each kernel again, to see what their numbers depend on. */
+/** Runs a few workgroups of a few launches of each kernel again, to see what their numbers depend on and what they waste. */
 import { atomicRoles } from '../../../ir/lowered/atomic-roles.ts';
 import type { Program } from '../../../ir/lowered/program.ts';
 import { KernelFault } from '../../../simulator/launch-run.ts';
 import { kernelName } from '../../../trace/describe.ts';
 import { RunContents } from '../../buffers/moments.ts';
 import { countChosen, Trial } from '../../execution/trial.ts';
+import { WarpCounter } from '../../execution/warp-counts.ts';
 import type { Examined } from '../kernel/examined.ts';
+import { LEAST_THREADS, reportWaste } from '../kernel/waste.ts';
 import type { CheckContext } from '../source.ts';
 import { reportDriverMismatch } from './driver-mismatch.ts';
 import { reportLaneOrder, reportSubnormals, reportWaits, reportWeakExchanges, Subnormals } from './portability.ts';
@@ -24,7 +26,7 @@ const MOST_RERUN = 1e9;
 export class Experiments {
   private allowance = GRANT.first;
   /** How many launches of each have been seen, and how often its output has been looked into. */
-  private readonly kernels = new WeakMap<Program, { launches: number; reruns: number }>();
+  private readonly kernels = new WeakMap<Program, { launches: number; reruns: number; isCounted: boolean }>();
   private readonly contents: RunContents;
 
   constructor(private readonly context: CheckContext) {
@@ -34,7 +36,7 @@ export class Experiments {
   /** Takes each launch that ran to its end and has no race. `work` is what it took, in operations. */
   add(examined: Examined, work: number): void {
     const { program, trial: whole } = examined;
-    const seen = this.kernels.get(program) ?? { launches: 0, reruns: 0 };
+    const seen = this.kernels.get(program) ?? { launches: 0, reruns: 0, isCounted: false };
     this.kernels.set(program, seen);
     const count = countChosen({ ...whole.inputs, chosen: undefined });
     // What earlier kernels overdrew is not held against a new one.
@@ -51,11 +53,34 @@ export class Experiments {
       if (!(error instanceof KernelFault)) throw error;
     }
     if (seen.launches === 1) reportWaits(examined, work / count);
+    seen.isCounted ||= this.tryCounting(examined, count, work / count);
 
     ledger.sample(
       kernelName(catalog, examined.command.operation.kernel),
       this.trySample(examined, count, work / count),
     );
+  }
+
+  /** In a workgroup from the middle, since those at the edges have idle threads. Gives whether it was tried. */
+  private tryCounting(examined: Examined, count: number, each: number): boolean {
+    const { program, trial: whole, run } = examined;
+    if (count * run.size < LEAST_THREADS || each > MOST_WORK || atomicRoles(program).pollingLoops.size > 0)
+      return false;
+    const [x, y, z] = whole.inputs.grid;
+    const chosen = [((x - 1) >> 1) + x * (((y - 1) >> 1) + y * ((z - 1) >> 1))];
+    const trial = new Trial(
+      { ...whole.inputs, chosen },
+      { ...whole.limits, workLimit: MOST_WORK, tick: () => whole.limits.tick() },
+    );
+    const observer = new WarpCounter(program);
+    try {
+      trial.run({ flavour: observer.flavour, observer });
+      observer.settle();
+      reportWaste(examined, observer);
+    } catch (error) {
+      if (!(error instanceof KernelFault)) throw error;
+    }
+    return true;
   }
 
   /** `each` is a workgroup's work. Gives whether any ran. */
