@@ -16,8 +16,10 @@ import { Sample } from './sample.ts';
 import { FirstReads, reportStaleInputs } from './stale-inputs.ts';
 import { reportWraps, Wraps } from './wraps.ts';
 
-/** In operations, each of which takes some twenty times as long when it is watched. */
-const GRANT = { first: 3e6, eachKernel: 1e5, ofWork: 1 / 100 };
+/** In operations, each of which takes some fifty times as long when it is watched. */
+const GRANT = { first: 3e6, eachKernel: 1e5, ofWork: 1 / 300 };
+/** Only a kernel's first workgroup may draw on this part of the allowance. */
+const RESERVE = 2e6;
 /** One that is longer gives no more news than that of a shorter one. */
 const MOST_WORK = 5e7;
 /** A launch whose recorded output has fresh NaNs runs again whole, if it is no longer than this. */
@@ -26,7 +28,10 @@ const MOST_RERUN = 1e9;
 export class Experiments {
   private allowance = GRANT.first;
   /** How many launches of each have been seen, and how often its output has been looked into. */
-  private readonly kernels = new WeakMap<Program, { launches: number; reruns: number; isCounted: boolean }>();
+  private readonly kernels = new WeakMap<
+    Program,
+    { launches: number; reruns: number; isCounted: boolean; isSampled: boolean }
+  >();
   private readonly contents: RunContents;
 
   constructor(private readonly context: CheckContext) {
@@ -36,7 +41,7 @@ export class Experiments {
   /** Takes each launch that ran to its end and has no race. `work` is what it took, in operations. */
   add(examined: Examined, work: number): void {
     const { program, trial: whole } = examined;
-    const seen = this.kernels.get(program) ?? { launches: 0, reruns: 0, isCounted: false };
+    const seen = this.kernels.get(program) ?? { launches: 0, reruns: 0, isCounted: false, isSampled: false };
     this.kernels.set(program, seen);
     const count = countChosen({ ...whole.inputs, chosen: undefined });
     // What earlier kernels overdrew is not held against a new one.
@@ -55,10 +60,12 @@ export class Experiments {
     if (seen.launches === 1) reportWaits(examined, work / count);
     seen.isCounted ||= this.tryCounting(examined, count, work / count);
 
-    ledger.sample(
-      kernelName(catalog, examined.command.operation.kernel),
-      this.trySample(examined, count, work / count),
-    );
+    const each = Math.max(1, work / count);
+    const spare = Math.min(effort.full ? Infinity : this.allowance - RESERVE, MOST_WORK);
+    const isOwed = !seen.isSampled && each <= Math.min(this.allowance, MOST_WORK);
+    if (this.trySample(examined, count, each, Math.max(Math.floor(spare / each), Number(isOwed))))
+      seen.isSampled = true;
+    ledger.sample(kernelName(catalog, examined.command.operation.kernel), seen.isSampled);
   }
 
   /** In a workgroup from the middle, since those at the edges have idle threads. Gives whether it was tried. */
@@ -84,10 +91,9 @@ export class Experiments {
   }
 
   /** `each` is a workgroup's work. Gives whether any ran. */
-  private trySample(examined: Examined, count: number, each: number): boolean {
-    const { catalog, run, effort } = this.context;
+  private trySample(examined: Examined, count: number, each: number, affordable: number): boolean {
+    const { catalog, run } = this.context;
     const { program, trial: whole } = examined;
-    const affordable = Math.floor(Math.min(effort.full ? Infinity : this.allowance, MOST_WORK) / Math.max(1, each));
     const strayed = Array.from(examined.run.host.strays.values(), ({ workgroup }) => workgroup);
     const flagged = whole.inputs.isSample ? [] : (whole.inputs.chosen ?? []);
     const polls = atomicRoles(program).pollingLoops.size > 0;

@@ -49,6 +49,8 @@ function nudged(value: number, digits: number): number {
   );
 }
 
+const ifCut = (shadow: Shadow | undefined): Shadow['integer'] => (shadow?.integer?.cut ? shadow.integer : undefined);
+
 const errorOf = (actual: number, exact: number): number =>
   actual === exact ? 0 : Math.abs(actual - exact) / Math.max(Math.abs(actual), Math.abs(exact));
 
@@ -101,7 +103,9 @@ export class Precision implements Watcher {
       this.changes.nudges && (slot > 0 || isFromInteger) ? nudged(value, fromDigits ?? digits) : value;
     return (thread, result, a, b, c) => {
       const table = shadows.of(thread);
-      let [x, y, z] = [table[first], table[second], table[third]];
+      let x = table[first];
+      let y = table[second];
+      let z = table[third];
       if (x?.actual !== a) x = undefined;
       if (y?.actual !== b) y = undefined;
       if (z?.actual !== c) z = undefined;
@@ -109,7 +113,7 @@ export class Precision implements Watcher {
         ? undefined
         : counts
           ? WHOLE
-          : ([x, y, z].find((each) => each?.integer?.cut)?.integer ?? x?.integer ?? y?.integer);
+          : (ifCut(x) ?? ifCut(y) ?? ifCut(z) ?? x?.integer ?? y?.integer);
       const exact = compute(x?.exact ?? input(first, a), y?.exact ?? input(second, b), z?.exact ?? input(third, c));
       if ((isRounding && !integer?.cut) || isMagic || !Number.isFinite(exact - result)) {
         table[own] = undefined;

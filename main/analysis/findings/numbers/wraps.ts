@@ -114,7 +114,8 @@ export class Wraps implements Watcher {
       const signed = (value: number): number => (value >= LEAST_NEGATIVE ? value - 2 ** 32 : value);
       return (thread, result, a, b, c) => {
         const table = shadows.of(thread);
-        const [x, y] = [table[first], table[second]];
+        const x = table[first];
+        const y = table[second];
         table[own] = undefined;
         if (!x && !y && (compute(a, b) === result || compute(signed(a), signed(b)) === result)) return result;
         const exact = compute(x?.exact ?? BigInt(a), y?.exact ?? BigInt(b));
@@ -130,8 +131,9 @@ export class Wraps implements Watcher {
       consume &&
       ((thread, result, a, b) => {
         const table = shadows.of(thread);
-        const [x, y] = [table[first], primitive === '>>' ? undefined : table[second]];
-        const { wrap } = x ?? y ?? {};
+        const x = table[first];
+        const y = primitive === '>>' ? undefined : table[second];
+        const wrap = (x ?? y)?.wrap;
         if (!wrap) return result;
         const exact = consume(x?.exact ?? BigInt(a), y?.exact ?? BigInt(b ?? 0));
         const wanted = fit(target.scalar, isBigInteger(target.scalar) ? exact : Number(exact)) as number;
