@@ -36,7 +36,8 @@ export interface ReferenceComparison {
 /** In sentences. */
 export function describeReference(buffer: string, file: string, result: ReferenceComparison): string[] {
   const { differing, total, worst, errors, patterns, tolerance } = result;
-  const short = (value: number): string => String(Number(value.toPrecision(3)));
+  const short = (value: number): string =>
+    value >= 1000 ? formatCount(Math.round(value)) : String(Number(value.toPrecision(3)));
   const within = tolerance && errors.absolute > 0 ? `, within a tolerance of ${tolerance}` : '';
   const ulps = errors.ulps === null ? '' : `, ${plural(errors.ulps, 'ULP')}`;
   const writer = worst?.launch === null ? 'No launch wrote it.' : `Launch ${worst?.launch} wrote it.`;
