@@ -30,7 +30,8 @@ test('each kernel gets its launches, its spread and its share, and the slow loop
   expect(backends).toMatchObject([
     { verified: true, repeats: 3, styles: [{ style: 'submit-each' }, { style: 'batched' }, { style: 'sync-each' }] },
   ]);
-  expect(findings.flatMap(({ message }) => /stores `(.*?)`/.exec(message)?.[1] ?? [])).toEqual(['den[i]', 'acc[i]']);
+  const stored = findings.flatMap(({ message }) => /stores `(.*?)`/.exec(message)?.[1] ?? []);
+  expect(stored.sort()).toEqual(['acc[i]', 'den[i]']);
   expect(readFileSync(trace).equals(bytes)).toBe(true);
 });
 

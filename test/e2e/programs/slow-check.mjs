@@ -1,4 +1,4 @@
-// A race, and then a launch that takes the CPU long.
+// A race, and then a launch that takes a check far longer than a driver to run.
 import { buffer, kernel, run } from './gpu.mjs';
 
 const code = (body) => `@group(0) @binding(0) var<storage, read_write> hashes: array<u32>;
@@ -7,7 +7,7 @@ const hashes = buffer('hashes', new Uint32Array(64 * 2000));
 const collide = kernel('collide', code('hashes[0] = id.x;'), [hashes]);
 const churn = kernel(
   'churn',
-  code('var hash = id.x; for (var i = 0u; i < 20000; i++) { hash = hash * 31 + i; } hashes[id.x] = hash;'),
+  code('for (var i = 0u; i < 3000; i++) { hashes[id.x] += u32(tan(f32(i)) + pow(f32(id.x), 0.3 + f32(i % 2))); }'),
   [hashes],
 );
 await run((pass) => {
