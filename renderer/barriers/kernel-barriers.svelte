@@ -3,6 +3,7 @@
   import { isInTestFile, describeLine } from '../../shared/findings.ts';
   import { plural } from '../../shared/format.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import Prose from '../widgets/prose.svelte';
 
   const { report }: { report: BarrierReport } = $props();
   const { place } = getOpenedTrace();
@@ -64,7 +65,7 @@
                     : ''}{/if}
             </td>
             <td>{removable === null ? 'unknown' : removable ? 'yes' : 'no'}</td>
-            <td>{reason}</td>
+            <td><Prose text={reason} /></td>
           </tr>
         {/each}
       </tbody>

@@ -5,6 +5,7 @@
   import { formatCount } from '../../shared/format.ts';
   import { subjectOf } from '../findings/finding-text.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import Prose from '../widgets/prose.svelte';
 
   const { run }: { run: number } = $props();
   const opened = getOpenedTrace();
@@ -33,7 +34,9 @@
     {const { gone, appeared, undecided } = $derived(report)}
     <h2 class={{ failed: faults.length > 0 }}>{headline(report)}</h2>
     <ul>
-      {#each remaining as finding, index (index)}<li>Still there: {describe(finding)}. {finding.message}</li>{/each}
+      {#each remaining as finding, index (index)}<li>
+          Still there: {describe(finding)}. <Prose text={finding.message} />
+        </li>{/each}
       {#if gone.length + appeared.length + undecided.length > 0}
         {#each describeChanges(report, describe) as line, index (index)}<li>{line}</li>{/each}
       {/if}

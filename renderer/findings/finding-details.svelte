@@ -8,6 +8,7 @@
   import CallSite from '../widgets/call-site.svelte';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
+  import Prose from '../widgets/prose.svelte';
   import DebugButton from './debug-button.svelte';
   import EditButton from './edit-button.svelte';
   import { isHiddenBySync, subjectOf } from './finding-text.ts';
@@ -54,7 +55,7 @@
   {/if}
   <div class="details">
     <div class="text">
-      <p class="message">{finding.message}</p>
+      <p class="message"><Prose text={finding.message} /></p>
       <dl class="facts">
         {#if launch !== null}
           <dt>Example</dt>

@@ -10,6 +10,7 @@
   import Pane from '../widgets/pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import Split from '../widgets/split.svelte';
+  import Prose from '../widgets/prose.svelte';
   import CheckedList from './checked-list.svelte';
   import FindingDetails from './finding-details.svelte';
   import { filterFindings } from './finding-filter.ts';
@@ -69,7 +70,7 @@
     {#if report}
       {#if listed.length > 0}<FilterField label="Filter findings" fields={FINDING_FIELDS} bind:value={filter} />{/if}
       <div class="list" aria-busy={isChecking}>
-        {#each report.remarks as remark, index (index)}<Notice level="note">{remark}</Notice>{/each}
+        {#each report.remarks as remark, index (index)}<Notice level="note"><Prose text={remark} /></Notice>{/each}
         {@render entries('Findings', matching)}
         {#if report.findings.length === 0}
           <p class="muted">None{report.passed ? '' : ' in what could be checked'}.</p>

@@ -6,6 +6,7 @@
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import CallSite from '../widgets/call-site.svelte';
   import { saveText } from '../widgets/save-text.ts';
+  import Prose from '../widgets/prose.svelte';
 
   const { finding }: { finding: Finding } = $props();
   const opened = getOpenedTrace();
@@ -61,7 +62,7 @@
       </div>
       <div class="code mono"><ins>{call.code}</ins></div>
     {/each}
-    {#if patch !== null || calls.length > 0}<p class="muted">{proof}</p>{/if}
+    {#if patch !== null || calls.length > 0}<p class="muted"><Prose text={proof} /></p>{/if}
     <p class="actions">
       {#if module && patch !== null}
         <button onclick={() => saveText(`${nameOf(module)}.patch`, patch)}>Save the patch…</button>

@@ -13,6 +13,7 @@
   import Placeholder from '../widgets/placeholder.svelte';
   import GeneratedButtons from './generated-buttons.svelte';
   import ShaderSource from '../source/shader-source.svelte';
+  import Prose from '../widgets/prose.svelte';
 
   interface Props {
     run: number;
@@ -94,7 +95,7 @@
           <code><strong>{finding.kind}</strong></code>{finding.launch === launch.launch
             ? ''
             : ` in launch ${finding.launch}`}:
-          {finding.message}
+          <Prose text={finding.message} />
           <p>
             <button onclick={() => place.showFinding(finding)}>Show the finding</button>
             {#if finding.thread}<DebugButton {finding} thread={finding.thread} />{/if}

@@ -4,6 +4,7 @@
   import Notice from '../widgets/notice.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import Split from '../widgets/split.svelte';
+  import Prose from '../widgets/prose.svelte';
   import BreakdownTable from './breakdown-table.svelte';
   import DistributionTable from './distribution-table.svelte';
   import KernelSource from './kernel-source.svelte';
@@ -42,7 +43,7 @@
   {/if}
 {/snippet}
 
-{#each profile.remarks as remark, index (index)}<Notice level="warning">{remark}</Notice>{/each}
+{#each profile.remarks as remark, index (index)}<Notice level="warning"><Prose text={remark} /></Notice>{/each}
 <Split label="Width of the times" direction="row" initial="clamp(560px, 54%, 900px)" first={times} second={source} />
 
 <style>

@@ -2,6 +2,7 @@
   import type { Finding } from '../../shared/findings.ts';
   import EditButton from '../findings/edit-button.svelte';
   import Pane from '../widgets/pane.svelte';
+  import Prose from '../widgets/prose.svelte';
 
   interface Props {
     run: number;
@@ -29,7 +30,7 @@
               </span>
               <EditButton {run} {finding} />
             </div>
-            <p class="muted">{finding.message}</p>
+            <p class="muted"><Prose text={finding.message} /></p>
           </li>
         {/each}
       </ul>
