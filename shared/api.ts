@@ -33,6 +33,7 @@ import {
   type PointCloud,
 } from './plots.ts';
 import { profileSettings, type Profile } from './profile.ts';
+import type { RecordedTimes } from './recorded-times.ts';
 import type { ReferenceComparison } from './reference.ts';
 import {
   DEFAULT_TOLERANCE,
@@ -235,6 +236,8 @@ export const requests = {
   }),
   /** Stores its result in the trace. */
   profile: z.object({ ...inTrace, settings: profileSettings.prefault({}) }),
+  /** Of the two recordings. Runs nothing. */
+  compareTimes: z.object({ ...inTrace, other: z.string() }),
   debugThread: debugRequest.extend(inTrace),
   findWriters: writerRequest.extend(inTrace),
   watch: watchRequest.extend(inTrace),
@@ -296,6 +299,7 @@ export interface JobResults {
   fix: FixReport;
   barriers: BarrierReport;
   profile: Profile;
+  compareTimes: RecordedTimes;
   debugThread: ThreadRun;
   findWriters: ElementWriters;
   watch: Watched;

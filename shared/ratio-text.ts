@@ -12,12 +12,21 @@ export function titleOfRatio({ of, to }: Ratio): string {
   return `${of.backend} against ${to.backend}${of.edited ? ', edited' : ''}`;
 }
 
-export function describeRatio({ of, to, ratio, withinNoise }: Ratio): string {
+/** `ratio` is the time of `of` over that of `to`. */
+export function describeSpeedup(
+  { ratio, withinNoise }: Pick<Ratio, 'ratio' | 'withinNoise'>,
+  [of, to]: readonly [string, string],
+): string {
   if (ratio === null) return 'withheld';
   if (withinNoise) return 'no measurable difference';
-  const winner = ratio > 1 ? to : of;
-  const name = of.backend === to.backend ? (winner.edited ? 'the edit' : 'the original') : winner.backend;
-  return `${name} is ${Math.max(ratio, 1 / ratio).toFixed(2)}x faster`;
+  return `${ratio > 1 ? to : of} is ${Math.max(ratio, 1 / ratio).toFixed(2)}x faster`;
+}
+
+export function describeRatio(ratio: Ratio): string {
+  const { of, to } = ratio;
+  const nameOf = ({ backend, edited }: Ratio['of']): string =>
+    of.backend === to.backend ? (edited ? 'the edit' : 'the original') : backend;
+  return describeSpeedup(ratio, [nameOf(of), nameOf(to)]);
 }
 
 export function describeOutputs({ matchesRecording }: BackendProfile): string {

@@ -16,6 +16,13 @@ import {
   nameOfVariant,
   titleOfRatio,
 } from '../../shared/ratio-text.ts';
+import {
+  describeRecordings,
+  TIMES_HEAD,
+  TIMES_NOTE,
+  timesRow,
+  type RecordedTimes,
+} from '../../shared/recorded-times.ts';
 import { ALL_BACKENDS } from '../engine/drivers.ts';
 import { table } from './output.ts';
 
@@ -124,6 +131,17 @@ function describeCounts({ kernel, launch, workgroups, workgroupsCounted, lines, 
 function describeLines({ counts, findings }: Pick<Profile, 'counts' | 'findings'>): string[] {
   const found = findings.map(({ kernel, kind, message }) => `${kind} in ${kernel}: ${message}`);
   return [...counts.slice(0, MOST_COUNTED).map(describeCounts), ...(found.length > 0 ? [found.join('\n')] : [])];
+}
+
+export function describeRecordedTimes(times: RecordedTimes): string {
+  const shown = times.ratios.filter(({ kernel }, i) => i < MOST_KERNELS || kernel === null);
+  const more = times.ratios.length - shown.length;
+  return [
+    [...describeRecordings(times), times.hardware.note, ...times.remarks].join('\n'),
+    table(TIMES_HEAD, shown.map(timesRow), TIMES_HEAD.slice(1, -1)) +
+      (more > 0 ? `\nand ${more} more, which --json lists` : ''),
+    TIMES_NOTE,
+  ].join('\n\n');
 }
 
 export function describeProfile(profile: Profile): string {

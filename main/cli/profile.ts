@@ -4,11 +4,12 @@ import { UserError } from '../../shared/errors.ts';
 import { profileSettings } from '../../shared/profile.ts';
 import { ALL_BACKENDS } from '../engine/drivers.ts';
 import { profile } from '../engine/profile/profile.ts';
+import { compareTimes } from '../engine/profile/recorded-times.ts';
 import { newestProfile } from '../engine/queries/traces.ts';
 import { COULD_NOT, positiveWholeNumber, print, printJson, wholeNumber } from './output.ts';
-import { describeProfile } from './profile-text.ts';
+import { describeProfile, describeRecordedTimes } from './profile-text.ts';
 import { noteIfReadOnly, settingsOf, withCommonOptions, type ReplayFlags } from './replay-options.ts';
-import { allowUncheckedOption, replayStatus, type VerdictOptions } from './verdict.ts';
+import { allowUncheckedOption, replayStatus, verdictStatus, type VerdictOptions } from './verdict.ts';
 import { inWorkspace } from './workspace.ts';
 
 type Flags = Omit<ReplayFlags, 'backend'> &
@@ -59,12 +60,27 @@ async function profileCommand(
   else print(describeProfile(result));
 }
 
+async function compareTimesCommand(path: string, other: string, flags: Flags, command: Command): Promise<void> {
+  const needless = command.options.find(
+    (option) =>
+      command.getOptionValueSource(option.attributeName()) === 'cli' &&
+      !['json', 'allowUnchecked'].includes(option.attributeName()),
+  );
+  if (needless) throw new UserError(`${needless.long} is for one trace: of two, the recorded times are compared.`);
+  const times = await inWorkspace((workspace) => compareTimes(workspace, path, other));
+  const isWhole = times.recordings.every(({ complete }) => complete);
+  process.exitCode = verdictStatus((isWhole && times.ratios.some(({ ratio }) => ratio !== null)) || null, flags);
+  if (flags.json) printJson(times);
+  else print(describeRecordedTimes(times));
+}
+
 export function registerProfile(program: Command): void {
   withCommonOptions(
     program
       .command('profile')
       .description("time a trace's kernels, on one backend or on two side by side")
       .argument('<trace>')
+      .argument('[other]', "another trace: run nothing, and set the two recordings' times side by side")
       .option('--backend <names>', `${CHOICES} (default: the recording's API)`, backendList)
       .option('--repeat <n>', 'how many passes to time (default: about three seconds of them)', (text) =>
         Math.min(1000, positiveWholeNumber(text)),
@@ -72,5 +88,7 @@ export function registerProfile(program: Command): void {
       .option('--launch <n>', "the launch to count, in place of its kernel's slowest", wholeNumber)
       .option('--stored', 'run nothing, and print the last profile that the trace holds')
       .addOption(allowUncheckedOption()),
-  ).action(profileCommand);
+  ).action((path: string, other: string | undefined, flags: Flags, command: Command) =>
+    other === undefined ? profileCommand(path, flags) : compareTimesCommand(path, other, flags, command),
+  );
 }

@@ -24,6 +24,12 @@ export function identityOf({ entryPoint, overrides }: StoredKernel, code: string
   return JSON.stringify([xxh3.xxh128(code).toString(36), entryPoint, Object.entries(overrides).sort()]);
 }
 
+/** The same for one kernel in two traces, where the number in a name means nothing. */
+export function portableName(kernel: (StoredKernel & { readonly code: string }) | null): string {
+  const label = labelOfKernel(kernel?.name ?? '');
+  return kernel && label !== kernel.name ? `${label} ${identityOf(kernel, kernel.code)}` : label;
+}
+
 /** An edited kernel is not among them, and keeps the name of the one that it stands in for. */
 export function recordedKernels(trace: Trace): StoredKernel[] {
   const edited = new Set(trace.sql<number>(EDITED).pluck().all());

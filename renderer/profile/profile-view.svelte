@@ -8,10 +8,12 @@
   import ProfileForm from './profile-form.svelte';
   import ProfileResult from './profile-result.svelte';
   import { describeProfile } from './profile-text.ts';
+  import TimesDialog from './times-dialog.svelte';
 
   const { profiles, place, jobs } = getOpenedTrace();
   const { all, shown } = $derived(profiles);
   let error = $state<string>();
+  let isComparing = $state(false);
 
   function remove(id: number): void {
     error = undefined;
@@ -29,6 +31,7 @@
       </select>
       <button title="Its runs stay in the trace" onclick={() => remove(shown.id)}>Delete</button>
     {/if}
+    <button onclick={() => (isComparing = true)}>Beside another recording…</button>
     <span class="spacer"></span>
     <ProfileForm action="Profile" />
   {/snippet}
@@ -46,3 +49,4 @@
     </Placeholder>
   {/if}
 </Pane>
+{#if isComparing}<TimesDialog onclose={() => (isComparing = false)} />{/if}

@@ -114,7 +114,7 @@ test('sorts kernels, heats their lines, saves their CUDA and deletes the profile
   await expect(kernels).toHaveText(['update_density', 'update_force']);
   await kernels.first().click();
   await expect(lines.locator('.cm-activeLine')).toHaveText('den[i] += MASS * poly6(pos[i] - pos[j]);');
-  await expect(lines.getByRole('listitem')).toHaveText([/stores `den\[i\]`/, /loads `pos\[i\]`/]);
+  await expect(lines.getByRole('listitem')).toHaveText([/stores den\[i\] /, /loads pos\[i\] /]);
   for (const [measure, figures] of [
     ['stores', counted('update_density', 'stores').map(formatCount)],
     ['coalescing', counted('update_density', 'coalescing').map((share) => `${Math.round(100 * share)}%`)],
@@ -221,4 +221,24 @@ test('says what cuda lacks, and still profiles webgpu', async ({ launchApp, ownT
   await view.getByRole('button', { name: 'Profile', exact: true }).click();
   await expect(view.getByRole('note').first()).toContainText('The cuda backend needs');
   await expect(cells(page, 'Kernels', 1)).toContainText(['double', 'webgpu', '3']);
+});
+
+test('sets the recording beside another, and says why one cannot be', async ({ launchApp, home }) => {
+  const trace = copyExample(home);
+  const other = join(home, 'slower.ktrace');
+  copyFileSync(trace, other);
+  new Database(other).exec('DELETE FROM seals; UPDATE commands SET duration_ns = 3 * duration_ns').close();
+  const { page } = await launchApp(trace);
+  await (await showView(page, 'Profile')).getByRole('button', { name: 'Beside another recording…' }).click();
+  const dialog = page.getByRole('dialog');
+  const open = async (path: string): Promise<void> => {
+    await dialog.getByRole('textbox', { name: 'Trace path' }).fill(path);
+    await dialog.getByRole('button', { name: 'Open', exact: true }).click();
+  };
+  await open(join(home, 'missing.ktrace'));
+  await expect(dialog).toContainText('missing.ktrace');
+  await open(other);
+  await expect(cells(page, 'Recorded times', 1).first()).toHaveText('update_force');
+  await expect(cells(page, 'Recorded times', 1).last()).toHaveText('A is 3.00x faster');
+  await expect(dialog).toContainText('the same model of adapter');
 });

@@ -9,7 +9,7 @@ import {
 import { formatCount, plural } from '../../../shared/format.ts';
 import { labelOfKernel } from '../../../shared/kernel-label.ts';
 import { launchesOf, type LaunchCommand } from '../../trace/commands.ts';
-import { identityOf } from '../../trace/kernel-names.ts';
+import { portableName } from '../../trace/kernel-names.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Pace } from '../pace.ts';
 import { align, alignInOrder, type Keys } from './align.ts';
@@ -27,10 +27,8 @@ function launchKeys({ catalog, run }: ComparedSide): Keys[] {
     const key = `${id} ${grid}`;
     if (!known.has(key)) {
       const kernel = catalog.kernel(id);
-      // The number in a name means nothing in another trace.
-      const label = labelOfKernel(kernel?.name ?? '');
-      const identity = kernel && label !== kernel.name ? `${label} ${identityOf(kernel, kernel.code)}` : label;
-      known.set(key, [`${identity} ${grid}`, identity, label]);
+      const name = portableName(kernel);
+      known.set(key, [`${name} ${grid}`, name, labelOfKernel(kernel?.name ?? '')]);
     }
     return known.get(key) as Keys;
   });
