@@ -114,7 +114,10 @@ await show(data);`),
   expect(part.launches.every(({ label }) => label === 'add_one')).toBe(true);
   expect(Math.min(...part.launches.map(({ launch }) => launch))).toBeLessThanOrEqual(2000);
   expect(total(part.launches)).toBeGreaterThan(5000);
-  expect(total(part.launches)).toBeLessThan(6000);
+  // The cells at its edges may reach a bucket beyond the window.
+  const bucket = (to - from) / 100;
+  const near = query(`SELECT 1 FROM launches WHERE start_ns BETWEEN ${from - bucket} AND ${to + bucket}`);
+  expect(total(part.launches)).toBeLessThanOrEqual(near.length);
 });
 
 test('a request that does not fit the API is refused by name', async () => {
