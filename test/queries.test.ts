@@ -116,8 +116,16 @@ await show(data);`),
   expect(total(part.launches)).toBeGreaterThan(5000);
   // The cells at its edges may reach a bucket beyond the window.
   const bucket = (to - from) / 100;
-  const near = query(`SELECT 1 FROM launches WHERE start_ns BETWEEN ${from - bucket} AND ${to + bucket}`);
+  const near = query(
+    `SELECT 1 FROM launches WHERE start_ns + duration_ns >= ${from - bucket} AND start_ns <= ${to + bucket}`,
+  );
   expect(total(part.launches)).toBeLessThanOrEqual(near.length);
+
+  // One that starts just before the window, and reaches into it, is counted once.
+  const [first] = query('SELECT start_ns FROM launches WHERE launch = 0');
+  const fromNs = first.start_ns + 1;
+  const rest = await engine.call('getTimeline', { trace, run: 1, fromNs, toNs: durationNs, buckets: 7 });
+  expect(total(rest.launches)).toBe(launches);
 });
 
 test('a request that does not fit the API is refused by name', async () => {

@@ -103,8 +103,14 @@ export interface Window {
 
 type Row = Omit<TimelineItem, 'kind'> & { rank: number };
 
+/** The events from `fromNs` on, which for a summary is the start of its first cell. */
+interface Drawn {
+  readonly rows: Row[];
+  readonly fromNs: number;
+}
+
 /** From the coarsest level whose cells are no wider than a bucket; undefined if there is none. */
-function summarized(trace: Trace, lane: string, window: Window): Row[] | undefined {
+function summarized(trace: Trace, lane: string, window: Window): Drawn | undefined {
   const { run, fromNs, toNs, buckets } = window;
   const level = trace.value<number | null>(
     'SELECT max(level) FROM timeline WHERE run = ? AND lane = ? AND level <= ?',
@@ -113,14 +119,15 @@ function summarized(trace: Trace, lane: string, window: Window): Row[] | undefin
     Math.floor(Math.log2(Math.max(1, (toNs - fromNs) / buckets))),
   );
   if (level === null || level === undefined) return undefined;
-  const [first, last] = [fromNs, toNs].map((ns) => Math.floor(ns / 2 ** level));
-  return trace
+  const [first = 0, last] = [fromNs, toNs].map((ns) => Math.floor(ns / 2 ** level));
+  const rows = trace
     .sql<Row>(
       `SELECT min(start_ns) AS startNs, max(end_ns) - min(start_ns) AS durationNs, sum(events) AS count, ${MERGED}
        FROM timeline WHERE run = :run AND lane = :lane AND level = :level AND cell BETWEEN :first AND :last
        GROUP BY CAST((cell - :first) * :buckets / (:last - :first + 1) AS INTEGER)`,
     )
     .all({ run, lane, level, first, last, buckets });
+  return { rows, fromNs: first * 2 ** level };
 }
 
 function laneItems({ trace, api }: Catalog, track: Track, window: Window): TimelineItem[] {
@@ -128,16 +135,19 @@ function laneItems({ trace, api }: Catalog, track: Track, window: Window): Timel
   const single = 'start AS startNs, duration AS durationNs, 1 AS count, label, rank, launch';
   const inWindow = `FROM (${events}) WHERE time BETWEEN :fromNs AND :toNs`;
   const reachingIn = trace.sql<Row>(
-    `SELECT ${single} FROM (SELECT * FROM (${events}) WHERE time < :fromNs ORDER BY time DESC LIMIT ${LOOK_BACK})
+    `SELECT ${single} FROM (SELECT * FROM (${events}) WHERE time < :drawnFromNs ORDER BY time DESC LIMIT ${LOOK_BACK})
      WHERE start + duration >= :fromNs ORDER BY time`,
   );
   const merged = trace.sql<Row>(
     `SELECT min(start) AS startNs, max(start + duration) - min(start) AS durationNs, count(*) AS count, ${MERGED} ${inWindow}
      GROUP BY min(:buckets - 1, CAST((time - :fromNs) * :buckets / max(1, :toNs - :fromNs) AS INTEGER))`,
   );
-  let rows = trace.sql<Row>(`SELECT ${single} ${inWindow} ORDER BY time LIMIT :buckets + 1`).all(window);
-  if (rows.length > window.buckets) rows = summarized(trace, trackName(track), window) ?? merged.all(window);
-  return [...reachingIn.all(window), ...rows].map(({ rank, ...item }) => ({ ...item, kind: KINDS[rank] ?? 'call' }));
+  const singles = trace.sql<Row>(`SELECT ${single} ${inWindow} ORDER BY time LIMIT :buckets + 1`).all(window);
+  const isCrowded = singles.length > window.buckets;
+  const summary = isCrowded ? summarized(trace, trackName(track), window) : undefined;
+  const rows = summary?.rows ?? (isCrowded ? merged.all(window) : singles);
+  const earlier = reachingIn.all({ ...window, drawnFromNs: summary?.fromNs ?? window.fromNs });
+  return [...earlier, ...rows].map(({ rank, ...item }) => ({ ...item, kind: KINDS[rank] ?? 'call' }));
 }
 
 export function getTimeline(catalog: Catalog, { run, fromNs, toNs, buckets }: Window): Timeline {
