@@ -196,3 +196,8 @@ export interface CheckReport extends Coverage, Changes<Finding> {
   /** Such as a suppression that matches nothing, or a layout for a label that no buffer has. */
   readonly remarks: readonly string[];
 }
+
+/** Findings are sent anew with each report, so one is known again by its scope. */
+export function isSameScope(a: FindingScope, b: FindingScope | undefined): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}

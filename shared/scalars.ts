@@ -38,6 +38,17 @@ export function formatScalar(value: number | bigint, scalar: Scalar): string {
   return short !== 0 && Math.abs(short) < 1e-4 ? short.toExponential() : String(short);
 }
 
+/** JSON has no NaN or infinity, and its readers round large integers. */
+export function fitsJson(value: number | bigint): boolean {
+  return typeof value === 'bigint' ? Number.isSafeInteger(Number(value)) : Number.isFinite(value);
+}
+
+/** A string where no number fits. */
+export function scalarInJson(value: number | bigint, scalar: Scalar): number | string {
+  const text = formatScalar(value, scalar);
+  return fitsJson(value) ? Number(text) : text;
+}
+
 export function formatByte(byte: number): string {
   return byte.toString(16).padStart(2, '0');
 }

@@ -4,7 +4,7 @@ import { UserError } from '../../shared/errors.ts';
 import { formatCount, nameOf } from '../../shared/format.ts';
 import type { BufferLayout } from '../../shared/layout.ts';
 import { between, cutAt, type Range } from '../../shared/ranges.ts';
-import { formatByte, formatScalar, READ_SCALAR, viewOf } from '../../shared/scalars.ts';
+import { fitsJson, formatByte, formatScalar, READ_SCALAR, viewOf } from '../../shared/scalars.ts';
 import { coordinatesIn, countOf, formatShape, type Shape } from '../../shared/shape.ts';
 import { readLayoutOf } from '../engine/check/layouts.ts';
 import { withBufferAt, type BufferAt } from '../engine/queries/buffer-at.ts';
@@ -34,11 +34,9 @@ function widthOf(format: Format): number {
   return format === 'hex' ? 1 : SCALAR_SIZES[format];
 }
 
-/** JSON has no NaN or infinity, and its readers round large integers, so those become strings. */
 function jsonValue(value: number | bigint): string {
   if (Object.is(value, -0)) return '-0';
-  const isExact = typeof value === 'bigint' ? Number.isSafeInteger(Number(value)) : Number.isFinite(value);
-  return isExact ? String(value) : `"${value}"`;
+  return fitsJson(value) ? String(value) : `"${value}"`;
 }
 
 function* textBlocks(side: Side, range: Range, format: Format, json: boolean): Generator<string[]> {

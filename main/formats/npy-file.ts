@@ -4,6 +4,7 @@ import { SCALAR_SIZES, type Scalar } from '../../shared/data-type.ts';
 import { systemProblem, UserError } from '../../shared/errors.ts';
 import { formatCount } from '../../shared/format.ts';
 import { READ_SCALAR, viewOf } from '../../shared/scalars.ts';
+import { countOf } from '../../shared/shape.ts';
 import type { ReferenceArray } from '../analysis/compare/reference.ts';
 
 const MAGIC = '\x93NUMPY';
@@ -31,7 +32,7 @@ function parse(file: Buffer): ReferenceArray {
     );
   }
   const shape = (/'shape': *\(([^)]*)\)/.exec(header)?.[1]?.match(/\d+/g) ?? []).map(Number);
-  const [size, count] = [SCALAR_SIZES[scalar], shape.reduce((product, each) => product * each, 1)];
+  const [size, count] = [SCALAR_SIZES[scalar], countOf(shape)];
   const data = file.subarray(start + length, start + length + size * count);
   if (data.length < size * count) throw new Error(`it ends before the last of its ${formatCount(count)} values`);
   if (order === '>' && size > 1) data[SWAPS[size as keyof typeof SWAPS]]();

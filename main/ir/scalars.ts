@@ -16,11 +16,11 @@ export function kindOf(scalar: AnyScalar): ScalarKind {
   return KINDS[scalar.charAt(0)] as ScalarKind;
 }
 
-/** In memory, where a bool takes a word. */
 export function isWhole(scalar: AnyScalar): boolean {
   return kindOf(scalar) === 'uint' || kindOf(scalar) === 'sint';
 }
 
+/** In memory, where a bool takes a word. */
 export function bytesOf(scalar: AnyScalar): number {
   return scalar === 'bool' ? 4 : SCALAR_SIZES[scalar];
 }

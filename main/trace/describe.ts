@@ -40,6 +40,11 @@ export function describeCommand(
   }
 }
 
+/** Only a launch has a number to go by. */
+export function describeEarlier(catalog: Catalog, command: Command): string {
+  return `${command.launch === null ? 'an earlier ' : ''}${describeCommand(catalog, command)}`;
+}
+
 export function commandRef(catalog: Catalog, command: Command): CommandRef {
   const { position, launch, site } = command;
   return { position, launch, description: describeCommand(catalog, command), site: findSite(catalog.trace, site) };

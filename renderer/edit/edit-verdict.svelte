@@ -1,7 +1,7 @@
 <!-- @component What the check of an edited run finds. Equal outputs say nothing about a race. -->
 <script lang="ts">
   import { describeChanges, gapsIn } from '../../shared/coverage.ts';
-  import type { CheckReport, Finding } from '../../shared/findings.ts';
+  import { isSameScope, type CheckReport, type Finding } from '../../shared/findings.ts';
   import { formatCount } from '../../shared/format.ts';
   import { subjectOf } from '../findings/finding-text.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
@@ -14,7 +14,7 @@
   const remaining = $derived(faults.filter((finding) => !isNew(finding)));
 
   function isNew({ scope }: Finding): boolean {
-    return !!report?.appeared.some((other) => JSON.stringify(other.scope) === JSON.stringify(scope));
+    return !!report?.appeared.some((other) => isSameScope(other.scope, scope));
   }
 
   function describe(finding: Finding): string {

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { gapsIn } from '../../shared/coverage.ts';
   import { FINDING_FIELDS } from '../../shared/filter.ts';
-  import type { Finding } from '../../shared/findings.ts';
+  import { isSameScope, type Finding } from '../../shared/findings.ts';
   import { formatCount } from '../../shared/format.ts';
   import { copyable } from '../copy/copy-source.ts';
   import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
@@ -28,9 +28,7 @@
   const findings = $derived(report?.findings ?? running?.found ?? []);
   const matching = $derived(filterFindings(findings, filter));
   const listed = $derived<readonly Finding[]>([...findings, ...(report?.suppressed ?? [])]);
-  // A running check sends its findings anew each time.
-  const isChosen = (finding: Finding): boolean =>
-    JSON.stringify(finding.scope) === JSON.stringify(place.finding?.scope);
+  const isChosen = (finding: Finding): boolean => isSameScope(finding.scope, place.finding?.scope);
   const selected = $derived(listed.find((each) => each === place.finding) ?? findings.find(isChosen) ?? matching[0]);
   const suppression = $derived(report?.suppressed.find((finding) => finding === selected));
 </script>

@@ -1,6 +1,6 @@
 <!-- @component The Fix button of a finding, and the fix with its proof. -->
 <script lang="ts">
-  import type { Finding } from '../../shared/findings.ts';
+  import { isSameScope, type Finding } from '../../shared/findings.ts';
   import { headlineOfFix, type Fix } from '../../shared/fixes.ts';
   import { nameOf } from '../../shared/format.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
@@ -14,7 +14,7 @@
   const isSeeking = $derived(opened.jobs.isRunning('fix'));
 
   function isThis({ scope }: Finding): boolean {
-    return JSON.stringify(scope) === JSON.stringify(finding.scope);
+    return isSameScope(scope, finding.scope);
   }
 
   /** Without the names of the files, and the mark of a missing last line break. */

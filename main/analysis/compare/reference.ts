@@ -1,7 +1,7 @@
 /** Holds a buffer's values against an array that the user worked out elsewhere. */
 import { SCALAR_SIZES, type Scalar } from '../../../shared/data-type.ts';
 import type { ReferenceComparison, ReferenceElement } from '../../../shared/reference.ts';
-import { formatScalar, READ_SCALAR, viewOf } from '../../../shared/scalars.ts';
+import { READ_SCALAR, scalarInJson, viewOf } from '../../../shared/scalars.ts';
 import { coordinatesIn } from '../../../shared/shape.ts';
 import { f16ToBits, roundToF16 } from '../../ir/float-functions.ts';
 import { kindOf } from '../../ir/scalars.ts';
@@ -28,13 +28,6 @@ function asFloats(reference: ReferenceArray, scalar: Field['scalar']): DataView 
     floats[i] = scalar === 'f16' ? f16ToBits(roundToF16(value)) : value;
   }
   return new DataView(floats.buffer);
-}
-
-function inJson(value: number | bigint, scalar: Scalar): number | string {
-  const text = formatScalar(value, scalar);
-  return (typeof value === 'bigint' ? Number.isSafeInteger(Number(value)) : Number.isFinite(value))
-    ? Number(text)
-    : text;
 }
 
 /** `bytes` has as many values as the reference, end to end. */
@@ -94,8 +87,8 @@ export function compareWithReference(
         : {
             index: worst,
             at: coordinatesIn(shape, worst),
-            got: inJson(read(view, worst * size), scalar),
-            expected: inJson(reference.at(worst), reference.scalar),
+            got: scalarInJson(read(view, worst * size), scalar),
+            expected: scalarInJson(reference.at(worst), reference.scalar),
           },
     errors: { ...errors, ulps: float ? Math.round(errors.ulps) : null },
   };

@@ -2,7 +2,7 @@
 import { strideOf, type DataType, type Scalar } from '../../../shared/data-type.ts';
 import { formatCount } from '../../../shared/format.ts';
 import type { Json } from '../../../shared/json.ts';
-import { formatScalar, READ_SCALAR, viewOf } from '../../../shared/scalars.ts';
+import { formatScalar, READ_SCALAR, scalarInJson, viewOf } from '../../../shared/scalars.ts';
 import type { ScalarValue } from '../../ir/scalars.ts';
 import type { Memory, AccessSite } from '../../ir/lowered/program.ts';
 import { partOffset, partType } from '../../ir/types.ts';
@@ -52,9 +52,7 @@ export function jsonOf(type: DataType, source: ScalarSource, offset = 0): Json {
     return Array.from({ length: type.count ?? 0 }, (_, i) => jsonOf(type.element, source, offset + i * strideOf(type)));
   const value = source(type.scalar, offset);
   if (value === null || type.isBool) return value === null ? null : Boolean(value);
-  const text = formatScalar(value as number | bigint, type.scalar);
-  const isExact = typeof value === 'bigint' ? Number.isSafeInteger(Number(value)) : Number.isFinite(value);
-  return isExact ? Number(text) : text;
+  return scalarInJson(value as number | bigint, type.scalar);
 }
 
 type Stored = Pick<Views, 'byte' | 'mask'>;

@@ -128,6 +128,11 @@ export class Trial implements Work {
     }
   }
 
+  /** Some of its workgroups, for an experiment whose work is not reported as the launch's progress. */
+  aside(inputs: Partial<TrialInputs>, limits: Partial<TrialLimits> = {}): Trial {
+    return new Trial({ ...this.inputs, ...inputs }, { ...this.limits, ...limits, tick: () => this.limits.tick() });
+  }
+
   /** The first buffer or texture that two runs left different. */
   firstDifference(a: LaunchRun, b: LaunchRun): Memory | undefined {
     return this.written.find((memory) => Buffer.compare(bytesIn(a, memory), bytesIn(b, memory)) !== 0);

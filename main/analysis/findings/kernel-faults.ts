@@ -4,7 +4,6 @@ import type { Command } from '../../trace/operations.ts';
 import type { Program } from '../../ir/lowered/program.ts';
 import type { LaunchSetup } from '../../simulator/launch-run.ts';
 import { kernelName } from '../../trace/describe.ts';
-import { RunContents } from '../buffers/moments.ts';
 import { lastPositions, LaunchInputs } from '../execution/launch-inputs.ts';
 import { cutShort, Sampler, type Admitted, type Omission } from '../execution/sampling.ts';
 import { bytesBound, Trial, type TrialInputs } from '../execution/trial.ts';
@@ -165,8 +164,7 @@ export class KernelFaults implements FindingSource {
 
   private add({ position }: LaunchCommand, occurrence: Occurrence): void {
     const { catalog, run, ledger } = this.context;
-    const contents = new RunContents(catalog.trace, run.id);
-    ledger.add({ ...occurrence, example: () => withBeginning(catalog, contents, position, occurrence.example()) });
+    ledger.add({ ...occurrence, example: () => withBeginning(catalog, run.id, position, occurrence.example()) });
   }
 
   private end(launch: LaunchCommand, route: Route, ending: Ending): void {

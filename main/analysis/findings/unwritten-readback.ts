@@ -34,9 +34,7 @@ export class UnwrittenReadbacks implements FindingSource {
   visit(command: Command, uses: readonly Use[]): void {
     const { operation, status } = command;
     const read = (buffer: number, range: Range, needsCopy: boolean): void => {
-      const [{ state } = { state: 'written' as const }] = isUnwritten(this.of(buffer).slice(range))
-        ? this.of(buffer).within(range)
-        : [];
+      const state = this.stateOf(buffer, range);
       if (state === 'written' || (needsCopy && !state.copy)) return;
       const reading = { command, size: range.size, taker: state.copy ?? command };
       if (!this.readings.get(state.buffer)?.push(reading)) this.readings.set(state.buffer, [reading]);
@@ -48,11 +46,7 @@ export class UnwrittenReadbacks implements FindingSource {
 
     if (operation.kind === 'upload' && operation.isLeftover) return;
     if (operation.kind === 'copy' && status === 'ran') {
-      const source = { offset: operation.sourceOffset, size: operation.size };
-      const [first] = isUnwritten(this.of(operation.source).slice(source))
-        ? this.of(operation.source).within(source)
-        : [];
-      const state = first?.state ?? 'written';
+      const state = this.stateOf(operation.source, { offset: operation.sourceOffset, size: operation.size });
       return this.of(operation.buffer).set(operation, state === 'written' ? state : { copy: command, ...state });
     }
     // What was refused counts too, since that has a finding of its own.
@@ -103,6 +97,13 @@ export class UnwrittenReadbacks implements FindingSource {
         }),
       });
     }
+  }
+
+  /** Written if any of it is, and else that of its first bytes. */
+  private stateOf(buffer: number, range: Range): State {
+    const map = this.of(buffer);
+    const [first] = isUnwritten(map.slice(range)) ? map.within(range) : [];
+    return first?.state ?? 'written';
   }
 
   private of(buffer: number): RangeMap<State> {

@@ -61,7 +61,8 @@ async function fixesFrom(
     return unfixed;
   }
 
-  const fresh = open.filter((finding) => !among(left)(finding));
+  const wasLeft = among(left);
+  const fresh = open.filter((finding) => !wasLeft(finding));
   const proof = await prove(workspace, {
     trace,
     family,
@@ -72,7 +73,8 @@ async function fixesFrom(
   });
   const shown = await workspace.traces.use(trace, (catalog) => shownChanges(catalog, search));
   // Others may have followed from these.
-  const ended = proof.proven ? report.gone.filter((gone) => !among([...base.report.gone, ...targets])(gone)) : [];
+  const isTold = among([...base.report.gone, ...targets]);
+  const ended = proof.proven ? report.gone.filter((gone) => !isTold(gone)) : [];
   if (!proof.proven) await search.moveTo(base);
   const fix = { kind: first.kind, kernel, findings: [...mended, ...ended], change: `It ${done}.`, ...proof, ...shown };
   return [{ ...fix, run: proof.proven ? replayed.run : null }, ...unfixed];

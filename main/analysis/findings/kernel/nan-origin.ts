@@ -56,19 +56,19 @@ function hasFreshNan({ views }: LaunchRun, { id, type }: Memory, trial: Trial): 
 
 /** Whether the NaN stays out of its element when its workgroup runs with some operations changed. */
 function isCuredBy(
-  { inputs, limits }: Trial,
+  whole: Trial,
   { origin, memory, offset }: Reached,
   hookFor: (operation: Operation) => Hook | undefined,
 ): boolean {
-  const trial = new Trial({ ...inputs, chosen: [origin.workgroup] }, { ...limits, tick: () => limits.tick() });
+  const trial = whole.aside({ chosen: [origin.workgroup] });
   const run = offset === null ? null : trial.vary(trial.start(), { flavour: { hooks: true }, hookFor });
   return Number.isFinite(run?.views[memory.id]?.float[(offset ?? 0) / 4]);
 }
 
 /** The last such word that the thread read, or else that its workgroup did. */
 function badInputOf(examined: Examined, { origin }: Reached): Example['cameIn'] {
-  const { inputs, limits, program } = examined.trial;
-  const trial = new Trial({ ...inputs, chosen: [origin.workgroup] }, { ...limits, tick: () => limits.tick() });
+  const trial = examined.trial.aside({ chosen: [origin.workgroup] });
+  const { inputs, program } = trial;
   const words = new Map(
     [...inputs.bound].flatMap(([id, bytes]) => (bytes instanceof Uint8Array ? [[id, wordsOf(bytes)]] : [])),
   );

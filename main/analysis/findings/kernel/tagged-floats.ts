@@ -4,7 +4,7 @@ import { KernelFault } from '../../../simulator/launch-run.ts';
 import { NanTags, type NanOrigin } from '../../../simulator/nan-tags.ts';
 import { copyRegions } from '../../../simulator/regions.ts';
 import type { Memory } from '../../../ir/lowered/program.ts';
-import type { Span } from '../../../ir/source.ts';
+import { isSameSpan, type Span } from '../../../ir/source.ts';
 import { walk } from '../../../ir/walk.ts';
 import { Trial } from '../../execution/trial.ts';
 
@@ -97,7 +97,7 @@ export function operationAt({ program }: Trial, span: Span): string {
   walk(
     program.kernel.functions.flatMap(({ body }) => body),
     (node) => {
-      if (node.span.start !== span.start || node.span.end !== span.end) return;
+      if (!isSameSpan(node.span, span)) return;
       if (node.kind === 'builtin') operation = node.name;
       else if (node.kind === 'binary') operation = node.operator;
     },

@@ -1,9 +1,9 @@
 /** Follows a NaN or an infinity that came in with a launch's inputs back to the command where it began. */
 import type { Catalog } from '../../../trace/catalog.ts';
-import { describeCommand } from '../../../trace/describe.ts';
+import { describeEarlier } from '../../../trace/describe.ts';
 import type { Command } from '../../../trace/operations.ts';
 import { originsOf } from '../../../trace/origins.ts';
-import type { RunContents } from '../../buffers/moments.ts';
+import { RunContents } from '../../buffers/moments.ts';
 import { isNotFinite, wordsOf } from '../kernel/tagged-floats.ts';
 import type { Example } from '../ledger.ts';
 
@@ -26,12 +26,13 @@ function badInputs(catalog: Catalog, contents: RunContents, { operation, positio
 }
 
 /** `position` is that of the launch that found it. Where several inputs have one, the oldest is followed. */
-export function withBeginning(catalog: Catalog, contents: RunContents, position: number, example: Example): Example {
+export function withBeginning(catalog: Catalog, run: number, position: number, example: Example): Example {
   const writerOf = ({ buffer, offset }: Word, before: number): Command[] =>
-    originsOf(catalog.trace, contents.run, buffer, { offset, size: 4 }, before).flatMap(({ command }) => command ?? []);
+    originsOf(catalog.trace, run, buffer, { offset, size: 4 }, before).flatMap(({ command }) => command ?? []);
   const [writer] = example.cameIn ? writerOf(example.cameIn, position) : [];
   if (!writer) return example;
 
+  const contents = new RunContents(catalog.trace, run);
   let [first, inputs] = [writer, badInputs(catalog, contents, writer)];
   for (let steps = 0; inputs?.length && steps < MOST_STEPS; steps++) {
     const before = first.position;
@@ -39,8 +40,7 @@ export function withBeginning(catalog: Catalog, contents: RunContents, position:
     if (!oldest) break;
     [first, inputs] = [oldest, badInputs(catalog, contents, oldest)];
   }
-  const name = (command: Command): string =>
-    `${command.launch === null ? 'an earlier ' : ''}${describeCommand(catalog, command)}`;
+  const name = (command: Command): string => describeEarlier(catalog, command);
   const isStart = inputs?.length === 0;
   const finite = isStart && first.launch !== null ? ', whose inputs were all finite' : '';
   const trail =

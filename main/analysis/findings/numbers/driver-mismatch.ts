@@ -11,7 +11,7 @@ import { bindingOf } from '../../../trace/launch-memory.ts';
 import type { RunContents } from '../../buffers/moments.ts';
 import { bytesIn, Trial } from '../../execution/trial.ts';
 import { scalarPathIn, type Examined } from '../kernel/examined.ts';
-import { isNotFinite, wordsOf } from '../kernel/tagged-floats.ts';
+import { computesIn, isNotFinite, wordsOf } from '../kernel/tagged-floats.ts';
 import { Sample, type Event, type Watcher } from './sample.ts';
 
 const round = Math.fround;
@@ -99,7 +99,7 @@ export function reportDriverMismatch(
   afford: () => boolean,
 ): void {
   const { trial: given, command, program } = examined;
-  if (!program.registers.some(({ scalar }) => scalar === 'f32')) return;
+  if (!computesIn(given, 'f32')) return;
   const suspects = given.written.flatMap((memory): { memory: Memory; recorded: Float32Array; words: number[] }[] => {
     if (!isStored(memory.type) || scalarsIn(memory.type).includes('f16')) return [];
     const { resource = 0, range } = bindingOf(catalog, command.operation, memory) ?? {};

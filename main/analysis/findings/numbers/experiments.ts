@@ -4,7 +4,7 @@ import type { Program } from '../../../ir/lowered/program.ts';
 import { KernelFault } from '../../../simulator/launch-run.ts';
 import { kernelName } from '../../../trace/describe.ts';
 import { RunContents } from '../../buffers/moments.ts';
-import { countChosen, Trial } from '../../execution/trial.ts';
+import { countChosen } from '../../execution/trial.ts';
 import { WarpCounter } from '../../execution/warp-counts.ts';
 import type { Examined } from '../kernel/examined.ts';
 import { LEAST_THREADS, reportWaste } from '../kernel/waste.ts';
@@ -75,10 +75,7 @@ export class Experiments {
       return false;
     const [x, y, z] = whole.inputs.grid;
     const chosen = [((x - 1) >> 1) + x * (((y - 1) >> 1) + y * ((z - 1) >> 1))];
-    const trial = new Trial(
-      { ...whole.inputs, chosen },
-      { ...whole.limits, workLimit: MOST_WORK, tick: () => whole.limits.tick() },
-    );
+    const trial = whole.aside({ chosen }, { workLimit: MOST_WORK });
     const observer = new WarpCounter(program);
     try {
       trial.run({ flavour: observer.flavour, observer });
@@ -102,10 +99,7 @@ export class Experiments {
     const chosen = [...new Set(wanted)].slice(0, affordable).sort((a, b) => a - b);
     if (chosen.length === 0) return false;
     const workLimit = Math.min(MOST_WORK, GRANT.eachKernel + 4 * (polls ? 1 : count) * each);
-    const trial = new Trial(
-      { ...whole.inputs, chosen, isSample: false },
-      { ...whole.limits, budget: Infinity, workLimit, tick: () => whole.limits.tick() },
-    );
+    const trial = whole.aside({ chosen, isSample: false }, { budget: Infinity, workLimit });
     const sample = new Sample(examined, trial);
     const watchers = [
       new Wraps(sample),

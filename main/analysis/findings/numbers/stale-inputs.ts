@@ -6,7 +6,7 @@ import { targetsOf, type Memory } from '../../../ir/lowered/program.ts';
 import { kindOf } from '../../../ir/scalars.ts';
 import { isStored, runtimeArrayOf } from '../../../ir/types.ts';
 import { declarationAt, type Catalog } from '../../../trace/catalog.ts';
-import { describeCommand, kernelName } from '../../../trace/describe.ts';
+import { describeEarlier, kernelName } from '../../../trace/describe.ts';
 import { bindingOf } from '../../../trace/launch-memory.ts';
 import { originsOf, type Origin } from '../../../trace/origins.ts';
 import { fieldAt, type Field } from '../../buffers/fields.ts';
@@ -113,10 +113,7 @@ export function reportStaleInputs(sample: Sample, { reads }: FirstReads, catalog
     const { command } = origin;
     const bytes = trial.inputs.bound.get(memory.id) as Uint8Array;
     const value = formatScalar(READ_SCALAR[field.scalar](viewOf(bytes), field.offset), field.scalar);
-    const [element, writer] = [
-      `${transfer.site.name}${field.path}`,
-      `${command.launch === null ? 'an earlier ' : ''}${describeCommand(catalog, command)}`,
-    ];
+    const [element, writer] = [`${transfer.site.name}${field.path}`, describeEarlier(catalog, command)];
     examined.report({
       kind: 'stale-input',
       severity: 'note',

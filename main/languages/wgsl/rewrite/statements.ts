@@ -1,5 +1,5 @@
 import type { FnElem, Statement } from 'wesl/core';
-import type { Span } from '../../../ir/source.ts';
+import { isSameSpan, type Span } from '../../../ir/source.ts';
 import { parseModule } from '../syntax/parse.ts';
 
 function blocksOf(node: Statement): (readonly Statement[])[] {
@@ -20,5 +20,5 @@ export function freeStatements(code: string): Statement[] {
 }
 
 export function isFreeStatement(code: string, span: Span): boolean {
-  return freeStatements(code).some(({ start, end }) => start === span.start && end === span.end);
+  return freeStatements(code).some((statement) => isSameSpan(statement, span));
 }
