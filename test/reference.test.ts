@@ -170,3 +170,13 @@ test('a shape is used by dump and export, and a declared one by a flat reference
   );
   expect([patterns[0], worst.at]).toEqual(['They are the last row.', [3, 5]]);
 });
+
+test('values that only an unverified replay supplied are not a pass, unless that is allowed', async () => {
+  const source = `const data = buffer('data', 16);
+compute((pass) => kernel('add_one', ADD_ONE)(pass, data).dispatchWorkgroups(1));
+await device.queue.onSubmittedWorkDone();`;
+  const { trace: light } = await record(program(source), ['--light']);
+  const args = ['compare', light, '--buffer', 'data', '--reference', npy([1n, 1n, 1n, 1n], [4], { descr: '<i8' })];
+  expect((await kernelscope(args)).status).toBe(3);
+  expect((await kernelscope([...args, '--allow-unchecked'])).status).toBe(0);
+});

@@ -5,10 +5,12 @@ import { describeReference } from '../../shared/reference.ts';
 import type { Workspace } from '../engine/handlers.ts';
 import { compareToReference, type ReferenceRequest } from '../engine/queries/reference.ts';
 import { momentOf, withMomentOptions, type MomentFlags } from './moment-options.ts';
-import { FOUND_SOMETHING, print, printable, printJson, wholeNumber } from './output.ts';
-import { NOT_ALL_EXAMINED } from './verdict.ts';
+import { print, printable, printJson, wholeNumber } from './output.ts';
+import { verdictStatus, type VerdictOptions } from './verdict.ts';
 
-export type ReferenceFlags = Omit<ReferenceRequest, 'trace' | 'moment'> & MomentFlags & { readonly json?: true };
+export type ReferenceFlags = Omit<ReferenceRequest, 'trace' | 'moment'> &
+  MomentFlags &
+  VerdictOptions & { readonly json?: true };
 
 export function withReferenceOptions(command: Command): Command {
   return withMomentOptions(command)
@@ -22,7 +24,7 @@ export async function compareReference(workspace: Workspace, trace: string, flag
   const { warning, ...result } = await compareToReference(workspace, { ...flags, trace, moment: momentOf(flags) });
   if (warning) console.error(printable(warning));
   // Values that a differing replay supplied may not be the program's.
-  process.exitCode = !result.equal ? FOUND_SOMETHING : warning ? NOT_ALL_EXAMINED : 0;
+  process.exitCode = verdictStatus(result.equal && (warning ? null : true), flags);
   if (flags.json) return printJson(result);
   print(describeReference(flags.buffer, flags.reference, result).join('\n'));
   if (typeof result.worst?.launch === 'number')
