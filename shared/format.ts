@@ -45,3 +45,8 @@ export function isSameGpuName(a: string, b: string): boolean {
   const [left, right] = [a, b].map((name) => name.toLowerCase().replace(/[^a-z\d]/g, ''));
   return left === right;
 }
+
+/** A path may start with a member's name, with its dot or without. */
+export function nameWithPath(name: string | null | undefined, path: string): string {
+  return `${name}${path.replace(/^(?=[^[. ])/, '.')}`;
+}

@@ -300,3 +300,16 @@ step('mask', 'a[i] * f32(i != 1u)', buffer('given', Float32Array.of(1, NaN, 3, 4
   expect(about('mask').message).toMatch(/It came from an earlier upload/);
   expect(about('mask').sites.map(({ role }) => role)).toContain('began at');
 });
+
+test("an element that is a struct's member is named with its dot", async () => {
+  const { trace } = await record(
+    program(`
+const claim = kernel('claim', \`struct State { owner: atomic<u32> } @group(0) @binding(0) var<storage, read_write> state: State;
+@compute @workgroup_size(1) fn main() { _ = atomicCompareExchangeWeak(&state.owner, 0u, 7u); }\`);
+const state = buffer('state', 4);
+compute((pass) => claim(pass, state).dispatchWorkgroups(1));
+await show(state);`),
+  );
+  const { findings } = await json('check', trace);
+  expect(findings.map(({ message }) => message)).toEqual([expect.stringContaining('state.owner is 0, and not 7')]);
+});

@@ -1,6 +1,6 @@
 /** Says what differed between two launches. A cause is named only where it was seen, and else is said to be unknown. */
 import type { BufferDifference, CauseKind, Divergence, InputDifference } from '../../../shared/comparison.ts';
-import { formatCount, formatFrame, nameOf } from '../../../shared/format.ts';
+import { formatCount, formatFrame, nameOf, nameWithPath } from '../../../shared/format.ts';
 import type { CommandRef } from '../../../shared/model.ts';
 import type { LaunchCommand } from '../../trace/commands.ts';
 import { findSubmit } from '../../trace/host-calls.ts';
@@ -30,9 +30,8 @@ interface Input {
 export function describeValues({ left, right }: RunPair, name: string, difference: BufferDifference): string {
   const { differingValues, totalValues, examples } = difference;
   const [example] = examples;
-  const path = example?.path.replace(/^(?=[^[ ])/, '.') ?? '';
   const count = `${formatCount(differingValues)} of ${formatCount(totalValues)} values`;
-  const first = `${name}${path} is ${example?.left} in ${left.name} and ${example?.right} in ${right.name}`;
+  const first = `${nameWithPath(name, example?.path ?? '')} is ${example?.left} in ${left.name} and ${example?.right} in ${right.name}`;
   return totalValues === 1 ? first : `${first} (${count} differ)`;
 }
 

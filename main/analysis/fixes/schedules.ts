@@ -2,6 +2,7 @@
 import { ShaderError } from '../../ir/error.ts';
 import { loweredProgram } from '../../replay/lowered-programs.ts';
 import { DEFAULT_WORK_LIMIT, USUAL_SUBGROUP_SIZE } from '../../../shared/replay.ts';
+import { nameWithPath } from '../../../shared/format.ts';
 import { KernelFault, type LaunchRun } from '../../simulator/launch-run.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { commandsOf, type LaunchCommand } from '../../trace/commands.ts';
@@ -60,7 +61,7 @@ export async function trySchedules(
       const { memory, example } = realDifference(trial, usual, other) ?? {};
       if (example)
         throw new KernelFault(
-          `${memory?.variable?.name}${example.path} is ${example.left}, but ${example.right} ${how}`,
+          `${nameWithPath(memory?.variable?.name, example.path)} is ${example.left}, but ${example.right} ${how}`,
         );
     }
     return usual;

@@ -1,4 +1,5 @@
 import { SUBGROUP_SIZES, USUAL_SUBGROUP_SIZE } from '../../../../shared/replay.ts';
+import { nameWithPath } from '../../../../shared/format.ts';
 import { isSubgroupBuiltin } from '../../../ir/builtins.ts';
 import type { Span } from '../../../ir/source.ts';
 import { nodesOf, walk } from '../../../ir/walk.ts';
@@ -79,7 +80,7 @@ export function reportSubgroupSize(examined: Examined): void {
   const { size, memory, example } = first;
   const variable = memory?.variable?.name ?? null;
   const change = example
-    ? `${variable}${example.path.replace(/^(?=[^[ ])/, '.')} is ${example.left} with subgroups of ${run.subgroupSize}, and ${example.right} with subgroups of ${size}`
+    ? `${nameWithPath(variable, example.path)} is ${example.left} with subgroups of ${run.subgroupSize}, and ${example.right} with subgroups of ${size}`
     : `The kernel ends with subgroups of ${run.subgroupSize}, and not with subgroups of ${size}`;
   const sizes = outcomes.map((outcome) => outcome.size).sort((a, b) => a - b);
   const stores = program.sites.filter((site) => site.memory === memory && site.kind !== 'load');

@@ -1,10 +1,12 @@
 /** `portability`: results that change under another behaviour that the language allows. */
+import { nameWithPath } from '../../../../shared/format.ts';
 import { atomicRoles } from '../../../ir/lowered/atomic-roles.ts';
 import type { Operation } from '../../../ir/lowered/flows.ts';
 import { everyInstruction } from '../../../ir/lowered/program.ts';
 import { exactly } from '../../../ir/primitives.ts';
-import type { Hook } from '../../../simulator/flavour.ts';
+import type { Flavour, Hook } from '../../../simulator/flavour.ts';
 import { KernelFault, OutOfWork } from '../../../simulator/launch-run.ts';
+import type { Span } from '../../../ir/source.ts';
 import { usesAtomicOrder } from '../../compare/atomic-order.ts';
 import { realDifference } from '../../execution/rounding.ts';
 import { countChosen, Trial } from '../../execution/trial.ts';
@@ -58,59 +60,64 @@ export function reportSubnormals(sample: Sample, { first }: Subnormals): void {
   });
 }
 
-export function reportLaneOrder({ examined, trial, usual }: Sample): void {
-  const { program } = trial;
-  if (!program.usesSubgroups || usesAtomicOrder(program.kernel)) return;
-  const reversed = trial.vary(usual, { flavour: { reversesSeats: true }, observer: undefined });
-  const { memory, example } = (reversed && realDifference(trial, usual, reversed)) ?? {};
+interface Variation {
+  readonly flavour: Flavour;
+  readonly spans: () => readonly Span[];
+  /** Heads the other value in the table. */
+  readonly otherwise: string;
+  /** `change` is a clause on the element that differs. */
+  describe(change: string): string;
+}
+
+function reportIfChanged({ examined, trial, usual }: Sample, { flavour, spans, otherwise, describe }: Variation): void {
+  const varied = trial.vary(usual, { flavour, observer: undefined });
+  const { memory, example } = (varied && realDifference(trial, usual, varied)) ?? {};
   if (!memory || !example) return;
   const variable = memory.variable?.name ?? null;
-  const element = `${variable}${example.path.replace(/^(?=[^[. ])/, '.')}`;
-  const { subgroupSize, lane } = program.kernel.rules.terms;
+  const element = nameWithPath(variable, example.path);
   examined.report({
     ...verdict,
     memory,
     variable,
-    spans: subgroupSpans(examined),
+    spans: spans(),
     example: () => ({
-      message:
-        `It takes a subgroup's lanes to be threads in the order of their local ids, which is usual but not promised. In the opposite order ${element} is ` +
-        `${example.right}, and not ${example.left}. Number the threads by their subgroup's id times ${subgroupSize}, plus ${lane}.`,
+      message: describe(`${element} is ${example.right}, and not ${example.left}`),
       element: examined.element(memory, example.offset, 4),
       facts: [
         [element, example.left],
-        [`${element} with lanes reversed`, example.right],
+        [`${element} ${otherwise}`, example.right],
       ],
     }),
   });
 }
 
-export function reportWeakExchanges({ examined, trial, usual }: Sample): void {
-  const { program } = trial;
+export function reportLaneOrder(sample: Sample): void {
+  const { program } = sample.trial;
+  if (!program.usesSubgroups || usesAtomicOrder(program.kernel)) return;
+  const { subgroupSize, lane } = program.kernel.rules.terms;
+  reportIfChanged(sample, {
+    flavour: { reversesSeats: true },
+    spans: () => subgroupSpans(sample.examined),
+    otherwise: 'with lanes reversed',
+    describe: (change) =>
+      `It takes a subgroup's lanes to be threads in the order of their local ids, which is usual but not promised. In the opposite order ${change}. ` +
+      `Number the threads by their subgroup's id times ${subgroupSize}, plus ${lane}.`,
+  });
+}
+
+export function reportWeakExchanges(sample: Sample): void {
+  const { program } = sample.trial;
   const exchanges = [...everyInstruction(program.body)].flatMap((instruction) =>
     instruction.op === 'update' && instruction.update === 'compare' ? instruction.site : [],
   );
   if (!program.kernel.rules.exchangeMayFail || exchanges.length === 0) return;
-  const failing = trial.vary(usual, { flavour: { failsExchanges: true }, observer: undefined });
-  const { memory, example } = (failing && realDifference(trial, usual, failing)) ?? {};
-  if (!memory || !example) return;
-  const variable = memory.variable?.name ?? null;
-  const element = `${variable}${example.path}`;
-  examined.report({
-    ...verdict,
-    memory,
-    variable,
-    spans: examined.spansOf(exchanges),
-    example: () => ({
-      message:
-        `A weak compare-exchange may fail though the values match, as on Apple's GPUs. If each does so once, ${element} is ` +
-        `${example.right}, and not ${example.left}. Go by its \`exchanged\`, and try again while the old value is the expected one.`,
-      element: examined.element(memory, example.offset, 4),
-      facts: [
-        [element, example.left],
-        [`${element} if exchanges fail`, example.right],
-      ],
-    }),
+  reportIfChanged(sample, {
+    flavour: { failsExchanges: true },
+    spans: () => sample.examined.spansOf(exchanges),
+    otherwise: 'if exchanges fail',
+    describe: (change) =>
+      `A weak compare-exchange may fail though the values match, as on Apple's GPUs. If each does so once, ${change}. ` +
+      'Go by its `exchanged`, and try again while the old value is the expected one.',
   });
 }
 

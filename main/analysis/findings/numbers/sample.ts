@@ -1,6 +1,7 @@
 /** A few workgroups of a launch, to run again with their arithmetic watched or changed. */
 import type { Scalar } from '../../../../shared/data-type.ts';
 import { formatScalar } from '../../../../shared/scalars.ts';
+import { nameWithPath } from '../../../../shared/format.ts';
 import type { Operation } from '../../../ir/lowered/flows.ts';
 import { everyInstruction, type AccessSite, type Atom, type Instruction } from '../../../ir/lowered/program.ts';
 import type { Span } from '../../../ir/source.ts';
@@ -142,7 +143,7 @@ export class Sample {
     const { examined } = this;
     const { operation, result } = event;
     const variable = memory.variable?.name ?? null;
-    const element = `${variable}${example.path.replace(/^(?=[^[. ])/, '.')}`;
+    const element = nameWithPath(variable, example.path);
     const gives = `${examined.quote(operation.span)} gives ${shown(result, operation.target)} from ${operandsOf(event)}`;
     examined.report({
       ...verdict,
