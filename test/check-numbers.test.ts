@@ -40,6 +40,11 @@ const FAULTY = {
     'warning precision-loss 2',
     'Nearly equal values cancel',
   ],
+  ripple_on_an_offset: [
+    floats('let x = a[i] * 1e-3;\nb[i] = (x + 1e7) - 1e7;'),
+    'warning precision-loss 2',
+    'Nearly equal values cancel',
+  ],
   one_less_cosine: [
     floats('let x = a[i] * 1e-6;\nb[i] = (1.0 - cos(x)) / (x * x);'),
     'warning precision-loss 2',

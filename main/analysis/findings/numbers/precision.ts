@@ -54,9 +54,18 @@ const ifCut = (shadow: Shadow | undefined): Shadow['integer'] => (shadow?.intege
 const errorOf = (actual: number, exact: number): number =>
   actual === exact ? 0 : Math.abs(actual - exact) / Math.max(Math.abs(actual), Math.abs(exact));
 
-/** Adding such a constant rounds to a whole number, and scaling by one makes a fraction of random bits. */
-function hasLiteral({ args }: Operation, powers: readonly number[]): boolean {
-  return args.some((arg) => 'value' in arg && powers.includes(Math.round(Math.log2(Math.abs(Number(arg.value))))));
+function literalsOf({ args }: Operation): number[] {
+  return args.flatMap((arg) => ('value' in arg ? Math.abs(Number(arg.value)) : []));
+}
+
+/** Adding it rounds to a whole number. It may carry an exponent's bias, which is below 2^(digits / 3). */
+function isRounder(literal: number, digits: number): boolean {
+  return [0.5, 0.75, 1].some((share) => Math.abs(literal - share * 2 ** digits) <= 2 ** (digits / 3));
+}
+
+/** Scaling by it makes a fraction of random bits. */
+function isWordScale(literal: number): boolean {
+  return [31, 32].includes(Math.abs(Math.round(Math.log2(literal))));
 }
 
 export class Precision implements Watcher {
@@ -96,9 +105,10 @@ export class Precision implements Watcher {
 
     const compute = implementationOf(primitive, from, 'f64') as (a: number, b: number, c: number) => number;
     const isRounding = ROUNDING.includes(primitive);
-    const isMagic = (primitive === '+' || primitive === '-') && hasLiteral(operation, [digits - 1, digits]);
+    const literals = literalsOf(operation);
+    const isMagic = (primitive === '+' || primitive === '-') && literals.some((literal) => isRounder(literal, digits));
     const counts = isFromInteger && !scrambledIn(sample.trial.program).has(args[0] as object);
-    const makesFraction = hasLiteral(operation, [-32, -31, 31, 32]);
+    const makesFraction = literals.some(isWordScale);
     const input = (slot: number, value: number): number =>
       this.changes.nudges && (slot > 0 || isFromInteger) ? nudged(value, fromDigits ?? digits) : value;
     return (thread, result, a, b, c) => {
