@@ -32,7 +32,11 @@ const SAMPLED: readonly FindingKind[] = [
   'stale-input',
 ];
 
-export const SAMPLED_TEXT = `A few workgroups of a few launches of each kernel are tried for ${SAMPLED.join(', ')}.`;
+/** Nothing, where no launch was tried for these kinds. */
+export function describeSampling(checked: readonly Checked[]): string[] {
+  if (!checked.some(({ checks }) => Object.values(checks).includes('sample'))) return [];
+  return [`Sought only in a sample of each kernel's workgroups and launches: ${SAMPLED.join(', ')}.`];
+}
 
 export function describeUnsampled(kernels: readonly string[]): string {
   const kinds = SAMPLED.filter((kind) => kind !== 'driver-mismatch').join(', ');

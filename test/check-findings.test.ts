@@ -166,10 +166,13 @@ compute((pass) => kernel('add_one', ADD_ONE)(pass, out).dispatchWorkgroups(1));`
 });
 
 describe('the command', () => {
-  test('correct programs pass', async () => {
+  test('correct programs pass, and are told which kinds were only sampled', async () => {
     for (const name of ['particles', 'prefix-sum']) {
       const { trace } = await record(example(name));
-      expect(await kernelscope(['check', trace])).toMatchObject({ status: 0, stdout: 'No findings.\n' });
+      expect(await kernelscope(['check', trace])).toMatchObject({
+        status: 0,
+        stdout: expect.stringMatching(/^Sought only in a sample .*integer-overflow.*\n\nNo findings\.\n$/),
+      });
     }
   });
 

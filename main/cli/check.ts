@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { describePlace, describeScreen, SCREEN_MODES } from '../../shared/checked.ts';
+import { describePlace, describeSampling, describeScreen, SCREEN_MODES } from '../../shared/checked.ts';
 import { describeOmission, gapsIn } from '../../shared/coverage.ts';
 import { type CheckReport, type Finding, type Severity, type Unchecked } from '../../shared/findings.ts';
 import { formatCount, formatFrame, plural } from '../../shared/format.ts';
@@ -101,6 +101,7 @@ function describeReport(report: CheckReport): string {
     ...listChanges(report, findingHeading),
     ...describeChecked(report),
     ...describeUnchecked(report.unchecked),
+    ...describeSampling(report.checked),
     ...report.remarks,
     summarize(report),
   ].join('\n\n');

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { describePlace, describeScreen, SAMPLED_TEXT } from '../../shared/checked.ts';
+  import { describePlace, describeSampling, describeScreen } from '../../shared/checked.ts';
   import type { CheckReport } from '../../shared/findings.ts';
   import { plural } from '../../shared/format.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
@@ -23,7 +23,7 @@
   <summary>Checked {summary}</summary>
   {#if isOpen}
     {#if report.screen}<p class="muted">{describeScreen(report.screen)}</p>{/if}
-    <p class="muted">{SAMPLED_TEXT}</p>
+    {#each describeSampling(report.checked) as text (text)}<p class="muted">{text}</p>{/each}
     <ul aria-label="Where launches were checked">
       {#each report.checked as checked, index (index)}
         {const first = $derived(checked.launches[0] ?? 0)}
