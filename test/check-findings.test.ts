@@ -171,7 +171,8 @@ describe('the command', () => {
       const { trace } = await record(example(name));
       expect(await kernelscope(['check', trace])).toMatchObject({
         status: 0,
-        stdout: expect.stringMatching(/^Sought only in a sample .*integer-overflow.*\n\nNo findings\.\n$/),
+        stdout:
+          "Sought only in a sample of each kernel's workgroups and launches: precision-loss, integer-overflow, driver-mismatch, portability, stale-input.\n\nNo findings.\n",
       });
     }
   });
