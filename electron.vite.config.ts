@@ -19,6 +19,7 @@ const entries: Record<string, string> = {
 
 /** Node loads a package's hundred files several times slower than one bundle of the parts that are used. */
 const BUNDLED_PACKAGES = [
+  '@jridgewell/trace-mapping',
   'cli-table3',
   'commander',
   'cross-spawn',
