@@ -26,9 +26,9 @@ export function plural(count: number, one: string, many = `${one}s`): string {
   return `${formatCount(count)} ${count === 1 ? one : many}`;
 }
 
-/** Commands accept either form. */
-export function nameOf({ id, label }: ObjectRef): string {
-  return label || `#${id}`;
+/** Commands accept every form. */
+export function nameOf({ id, label, name }: ObjectRef): string {
+  return label || name || `#${id}`;
 }
 
 /** Native code without debug information has a module and a symbol, but no line. */

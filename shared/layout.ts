@@ -28,7 +28,7 @@ export const newLayout = declaration.refine(
 
 export type BufferLayout = z.infer<typeof bufferLayout>;
 export type Declaration = z.infer<typeof declaration>;
-/** By the buffer's label, or `#id`. */
+/** By the buffer's name, or `#id`. */
 export type Layouts = Readonly<Record<string, Declaration>>;
 
 export type LayoutType = ArrayType & { readonly element: StructType };
@@ -39,9 +39,9 @@ export function layoutType({ stride, fields }: BufferLayout): LayoutType {
   return { ...runtimeArray(element), element };
 }
 
-/** The name under which a buffer's layout is declared. Its id wins over its label, which others may share. */
-export function layoutKey(layouts: Layouts, { id, label }: ObjectRef): string | undefined {
-  return [`#${id}`, label].find((candidate) => Object.hasOwn(layouts, candidate));
+/** The name under which a buffer's layout is declared. Its id wins over its name, which others may share. */
+export function layoutKey(layouts: Layouts, { id, label, name }: ObjectRef): string | undefined {
+  return [`#${id}`, name ?? label].find((candidate) => Object.hasOwn(layouts, candidate));
 }
 
 export function declarationFor(layouts: Layouts, buffer: ObjectRef): Declaration {

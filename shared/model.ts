@@ -101,6 +101,8 @@ export interface ObjectRef {
   readonly id: number;
   /** As the program gave it: often empty, and not unique. */
   readonly label: string;
+  /** For a buffer or a texture without a label: its kernels' variable, such as `keys`, or `result #19` among several. */
+  readonly name?: string;
 }
 
 export interface LaunchRow {

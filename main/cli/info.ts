@@ -24,9 +24,9 @@ function describeInfo(info: Info): string {
       formatCount(kernel.timed),
       kernel.totalNs === null ? 'not measured' : formatDuration(kernel.totalNs),
     ]),
-    ...section(info.buffers, ['Id', 'Buffer', 'Size', 'Created at'], ['Size'], ({ id, label, size, site }) => [
+    ...section(info.buffers, ['Id', 'Buffer', 'Size', 'Created at'], ['Size'], ({ id, label, name, size, site }) => [
       `#${id}`,
-      label,
+      name ?? label,
       formatBytes(size),
       site ? formatFrame(site.frame) : '',
     ]),

@@ -22,7 +22,7 @@ import { profileCsv } from '../formats/csv.ts';
 import { perfettoText } from '../formats/perfetto.ts';
 import { sarifText } from '../formats/sarif.ts';
 import { getLayouts } from '../trace/layouts.ts';
-import { getBuffer } from '../trace/objects.ts';
+import { getBuffer, objectRef } from '../trace/objects.ts';
 import { listProfiles } from '../trace/profiles.ts';
 import { getRun, RECORDING } from '../trace/runs.ts';
 import { unlikeReplayWarning } from './queries/buffers.ts';
@@ -47,7 +47,7 @@ function defaultView(catalog: Catalog, buffer: ObjectRef, moment: Moment): Buffe
 
 function bufferContents(catalog: Catalog, subject: Extract<Subject, { buffer: number }>): Prepared {
   const { format, buffer: id, moment, view } = subject;
-  const buffer = getBuffer(catalog.trace, id);
+  const buffer = objectRef(catalog.trace, getBuffer(catalog.trace, id).id);
   const whole = { offset: 0, size: catalog.bufferSize(id) };
   // A refused launch may bind more than its buffer has.
   const range = intersect(subject.range ?? whole, whole) ?? { offset: 0, size: 0 };

@@ -6,6 +6,7 @@ import { mayHoldUrl, withoutUrlSecrets } from '../../shared/url-secrets.ts';
 import type { Binding } from './operations.ts';
 import { parseStored } from './stored-json.ts';
 import type { Trace } from './trace.ts';
+import { variableNames } from './variable-names.ts';
 
 const PAST_ANY_RECORDING = 1e12;
 
@@ -107,7 +108,10 @@ export function findObject<Descriptor = Json>(trace: Trace, id: number): GpuObje
 }
 
 export function objectRef(trace: Trace, id: number): ObjectRef {
-  return { id, label: trace.value<string>('SELECT label FROM objects WHERE id = ?', id) ?? '' };
+  const { kind, label = '' } =
+    trace.sql<Pick<GpuObject, 'kind' | 'label'>>('SELECT kind, label FROM objects WHERE id = ?').get(id) ?? {};
+  const name = !label && (kind === 'buffer' || kind === 'texture') && variableNames(trace).get(id);
+  return name ? { id, label, name } : { id, label };
 }
 
 export function countObjects(trace: Trace, kind: ObjectKind): number {

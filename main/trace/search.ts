@@ -4,12 +4,13 @@ import type { Api } from './api.ts';
 import type { Catalog } from './catalog.ts';
 import { kernelNames } from './kernel-names.ts';
 import type { Trace } from './trace.ts';
+import { defineVariableNames } from './variable-names.ts';
 
 /** SQL that is true of a row, given the parameter that holds a term's text. */
 type Condition = (text: string) => string;
 
 const holds = (column: string, text: string): string => `instr(lower(${column}), lower(${text}))`;
-const isNamed: Condition = (text) => `(${holds('label', text)} OR '#' || id = ${text})`;
+const isNamed: Condition = (text) => `(${holds('coalesce(variable_name(id), label)', text)} OR '#' || id = ${text})`;
 
 const LAUNCH_CONDITIONS: Record<(typeof LAUNCH_FIELDS)[number], Condition> = {
   kernel: (text) => `kernel IN (SELECT id FROM kernels WHERE ${holds('kernel_name(id, name)', text)})`,
@@ -46,6 +47,7 @@ function compile<Field extends string>(
 /** Among the launches from `start` up to `end`. */
 export function matchLaunches(trace: Trace, run: number, filter: string, start: number, end: number): number[] {
   kernelNames(trace);
+  defineVariableNames(trace);
   const { where, texts } = compile(filter, LAUNCH_CONDITIONS);
   return trace
     .sql<number>(
@@ -57,6 +59,7 @@ export function matchLaunches(trace: Trace, run: number, filter: string, start: 
 
 /** Their ids. */
 export function matchBuffers({ trace, api }: Catalog, filter: string): number[] {
+  defineVariableNames(trace);
   const { where, texts } = compile(filter, bufferConditions(api));
   return trace.sql<number>(`SELECT id FROM objects WHERE kind = 'buffer' ${where} ORDER BY id`).pluck().all(texts);
 }

@@ -17,7 +17,7 @@
 
   const COLUMNS: Column[] = [
     { title: '#', width: '44px', numeric: true },
-    { title: 'Label', width: 'minmax(70px, 1fr)' },
+    { title: 'Name', width: 'minmax(70px, 1fr)' },
     { title: 'Size', width: '62px', numeric: true },
     { title: 'Usage', width: 'minmax(60px, 1fr)' },
   ];
@@ -68,9 +68,10 @@
           {#if listed}
             <!-- STORAGE and UNIFORM say the most, and come late among the flags. -->
             {const usage = $derived(listed.usage.toReversed().join(', ').toLowerCase())}
+            {const name = $derived(listed.name ?? listed.label)}
             <div class="number muted" role="gridcell">{listed.id}</div>
-            <div class={['clip', { muted: !listed.label }]} role="gridcell" title={listed.label}>
-              {listed.label || 'no label'}
+            <div class={['clip', { muted: !name }]} role="gridcell" title={name}>
+              {name || 'no label'}
             </div>
             <div class="number" role="gridcell">{formatBytes(listed.size)}</div>
             <div class="clip muted" role="gridcell" title={usage}>{usage}</div>

@@ -4,6 +4,7 @@ import { formatCount, formatFrame, nameOf, nameWithPath } from '../../../shared/
 import type { CommandRef } from '../../../shared/model.ts';
 import type { LaunchCommand } from '../../trace/commands.ts';
 import { findSubmit } from '../../trace/host-calls.ts';
+import { objectRef } from '../../trace/objects.ts';
 import type { Binding, Command } from '../../trace/operations.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import type { Kernel } from '../../ir/ir.ts';
@@ -236,7 +237,7 @@ export function explainLoneLaunch(
   const written = catalog
     .bindings(operation.bindingSet)
     .find(({ kernelAccess }) => kernelAccess && kernelAccess !== 'read');
-  const target = written && catalog.object(written.resource);
+  const target = written && objectRef(catalog.trace, written.resource);
   return {
     launch: side === 'left' ? launch : null,
     rightLaunch: side === 'right' ? launch : null,

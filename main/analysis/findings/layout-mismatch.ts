@@ -1,5 +1,6 @@
 /** Host data that disagrees with the type that a kernel gives it. layout/ has a file for each way that it can. */
 import { nameOf } from '../../../shared/format.ts';
+import { objectRef } from '../../trace/objects.ts';
 import { Lru } from '../../../shared/lru.ts';
 import type { Range } from '../../../shared/ranges.ts';
 import type { LaunchCommand } from '../../trace/commands.ts';
@@ -97,7 +98,7 @@ export class LayoutMismatches implements FindingSource {
         ...use,
         ...shape,
         type,
-        buffer: nameOf(catalog.object(resource) ?? { id: resource, label: '' }),
+        buffer: nameOf(objectRef(catalog.trace, resource)),
         size: range.size,
         binding: { ...binding, range },
         isSuspect:

@@ -11,7 +11,7 @@ import type {
 import type { Unchecked } from '../../../shared/findings.ts';
 import { nameOf } from '../../../shared/format.ts';
 import type { UnorderedPair } from '../../../shared/synchronization.ts';
-import { findSite } from '../../trace/objects.ts';
+import { findSite, objectRef } from '../../trace/objects.ts';
 import type { Catalog, KernelSource } from '../../trace/catalog.ts';
 import type { Omission } from '../execution/sampling.ts';
 import { describeUnused, suppresses, type Suppression } from './suppressions.ts';
@@ -77,13 +77,17 @@ export class Ledger {
 
   add(occurrence: Occurrence): void {
     const { kind, severity, launch, variable, locations, topic, gist = null } = occurrence;
-    const object = occurrence.buffer === null ? null : this.catalog.object(occurrence.buffer);
+    const object = occurrence.buffer === null ? null : objectRef(this.catalog.trace, occurrence.buffer);
     const subject = { kind, kernel: occurrence.kernel?.name ?? null, buffer: object && nameOf(object), variable };
     const names = { kind, kernel: subject.kernel ?? '', buffer: subject.buffer ?? '', variable: variable ?? '' };
     let written: Example | undefined;
     const example = (): Example => (written ??= occurrence.example());
     // Judged for each occurrence, so that an entry for one buffer does not hide the same fault in another.
-    const matching = this.suppressions.filter((entry) => suppresses(entry, names, () => example().message));
+    const matching = this.suppressions.filter((entry) => {
+      // A buffer answers to its id too, and `result #19` to its variable.
+      const isMeant = object && (entry.buffer === `#${object.id}` || `${entry.buffer} #${object.id}` === object.name);
+      return suppresses(isMeant ? { ...entry, buffer: names.buffer } : entry, names, () => example().message);
+    });
     for (const entry of matching) this.used.add(entry);
     const [suppression] = matching;
     const key = JSON.stringify([kind, subject.kernel, variable, topic, suppression?.reason]);

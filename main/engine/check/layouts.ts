@@ -40,8 +40,8 @@ export function readLayoutOf(file: string, buffer: ObjectRef): { layout?: Buffer
 /** The stored layouts, but for the buffers that the file declares. */
 export function layoutsInForce(trace: Trace, file: string | undefined): Layouts {
   const given = file === undefined ? {} : readLayouts(file);
-  // A layout stored by id would otherwise win over the file's for the label.
+  // A layout stored by id would otherwise win over the file's for the name.
   const isKept = ([name]: [string, unknown]): boolean =>
-    !/^#\d+$/.test(name) || !Object.hasOwn(given, objectRef(trace, Number(name.slice(1))).label);
+    !/^#\d+$/.test(name) || !Object.hasOwn(given, nameOf(objectRef(trace, Number(name.slice(1)))));
   return { ...Object.fromEntries(Object.entries(getLayouts(trace)).filter(isKept)), ...given };
 }

@@ -7,16 +7,13 @@ import { typeOfView } from '../../analysis/buffers/buffer-type.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { bufferAt, faithfulReplays, shifted } from '../../analysis/buffers/moments.ts';
 import { declaredRows, hexRows, typedRows, withShape, type Rows } from '../../analysis/buffers/rows.ts';
-import { findSite, getBuffer, type GpuBuffer } from '../../trace/objects.ts';
+import { findSite, getBuffer, objectRef, type GpuBuffer } from '../../trace/objects.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import type { Trace } from '../../trace/trace.ts';
 
-export function bufferRow(
-  { trace, api }: Catalog,
-  { id, label, descriptor: { size, usage }, site }: GpuBuffer,
-): BufferRow {
+export function bufferRow({ trace, api }: Catalog, { id, descriptor: { size, usage }, site }: GpuBuffer): BufferRow {
   const flags = Object.entries(api.bufferUsages).flatMap(([name, flag]) => (usage & flag ? [name] : []));
-  return { id, label, size, usage: flags, site: findSite(trace, site) };
+  return { ...objectRef(trace, id), size, usage: flags, site: findSite(trace, site) };
 }
 
 function rowsOfView(catalog: Catalog, run: number, view: BufferView, range: Range): Rows {

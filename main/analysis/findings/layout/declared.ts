@@ -114,9 +114,9 @@ export class DeclaredLayouts implements FindingSource {
   constructor(private readonly context: CheckContext) {
     const { catalog, layouts, ledger } = context;
     const unmatched = new Set(Object.keys(layouts));
-    for (const buffer of unmatched.size > 0 ? listObjects(catalog.trace, 'buffer') : []) {
-      const { id, label } = buffer;
-      for (const name of [label, `#${id}`]) unmatched.delete(name);
+    for (const { id } of unmatched.size > 0 ? listObjects(catalog.trace, 'buffer') : []) {
+      const buffer = objectRef(catalog.trace, id);
+      for (const name of [buffer.name ?? buffer.label, `#${id}`]) unmatched.delete(name);
       const layout = layoutFor(layouts, buffer);
       const [worst, ...others] = layout ? faultsOf(layout) : [];
       if (layout && worst) this.faulty.set(id, { id, layout, faults: [worst, ...others] });
