@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { LAVAPIPE } from '../scripts/test-tools.ts';
 import { json, kernelscope, recordCommand, scratchFile } from './support.ts';
-import { canRunVulkan, recordVulkan, validated, vulkanProgram } from './vulkan-support.ts';
+import { canRunVulkan, disguised, recordVulkan, validated, vulkanProgram } from './vulkan-support.ts';
 
 const target = (recorded, label = 'target') => recorded.values(label, '--as', 'u32', '--after', 0);
 
@@ -26,6 +26,11 @@ describe.skipIf(!canRunVulkan).concurrent('recording Vulkan', () => {
     expect(recorded.query("SELECT count(*) AS n FROM objects WHERE label = 'made before the fork'")).toEqual([
       { n: 1 },
     ]);
+  });
+
+  test('destroys an instance under an older loader', async () => {
+    const recorded = await recordVulkan('endings', ['tidy'], [], disguised());
+    expect(recorded.status, recorded.stderr).toBe(0);
   });
 
   test('passes on what it does not understand, and names it', async () => {

@@ -144,6 +144,8 @@ static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice owner, const char *name) {
 }
 
 static PFN_vkVoidFunction GetInstanceProcAddr(VkInstance owner, const char *name) {
+  // Once an instance is made, loaders such as Debian 12's answer with the top of the chain.
+  if (device && strcmp(name, "vkDestroyInstance") == 0) return (PFN_vkVoidFunction)abort;
   return own(name) ? own(name) : next_of_instance(owner, name);
 }
 

@@ -3,12 +3,27 @@
 
 #include "layer.h"
 
+// These are looked up while the instance is made. Later, loaders such as 1.3.239 answer with the top of the chain.
+#define INSTANCE_FUNCTIONS(X)                                                                                          \
+  X(vkDestroyInstance)                                                                                                 \
+  X(vkGetPhysicalDeviceProperties)                                                                                     \
+  X(vkGetPhysicalDeviceProperties2)                                                                                    \
+  X(vkGetPhysicalDeviceMemoryProperties)                                                                               \
+  X(vkGetPhysicalDeviceQueueFamilyProperties)
+#define DECLARE(name) PFN_##name name;
+#define LOOK_UP(name) .name = (PFN_##name)get_next(*handle, #name),
+
+typedef struct {
+  INSTANCE_FUNCTIONS(DECLARE)
+} InstanceFunctions;
+
 // The nodes of both lists are used again and never freed, so that they can be searched without the lock.
 typedef struct Instance {
   struct Instance *next_instance;
   const void *key;
   VkInstance handle;
   PFN_vkGetInstanceProcAddr get_next;
+  InstanceFunctions next;
   bool is_recorded;
   uint32_t version;
 } Instance;
@@ -18,7 +33,6 @@ static Device *devices;
 
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
-#define OF_INSTANCE(instance, name) ((PFN_##name)(instance)->get_next((instance)->handle, #name))
 
 // An object begins with its dispatch table, which it shares with its instance or device.
 static const void *key_of(const void *dispatchable) { return *(const void *const *)dispatchable; }
@@ -68,6 +82,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
   VkResult result = ((PFN_vkCreateInstance)get_next(NULL, "vkCreateInstance"))(info, allocator, handle);
   if (result != VK_SUCCESS) return result;
   call.end_ns = now_ns();
+  InstanceFunctions next = {INSTANCE_FUNCTIONS(LOOK_UP)};
 
   lock();
   Instance *instance = instance_with(NULL);
@@ -78,6 +93,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
   }
   instance->handle = *handle;
   instance->get_next = get_next;
+  instance->next = next;
   instance->is_recorded = is_recorded;
   instance->version = application ? application->apiVersion : 0;
   STORE(instance->key, key_of(*handle));
@@ -89,7 +105,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
 
 static VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance handle, const VkAllocationCallbacks *allocator) {
   Instance *instance = instance_with(key_of(handle));
-  PFN_vkDestroyInstance destroy = OF_INSTANCE(instance, vkDestroyInstance);
+  PFN_vkDestroyInstance destroy = instance->next.vkDestroyInstance;
   STORE(instance->key, NULL);
   destroy(handle, allocator);
 }
@@ -100,21 +116,21 @@ static void describe_adapter(const Instance *instance, VkPhysicalDevice adapter,
   VkPhysicalDeviceSubgroupSizeControlProperties sizes = {
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
   VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &subgroups};
-  OF_INSTANCE(instance, vkGetPhysicalDeviceProperties)(adapter, &all.properties);
+  instance->next.vkGetPhysicalDeviceProperties(adapter, &all.properties);
   uint32_t version = all.properties.apiVersion;
   if (version >= VK_API_VERSION_1_2) subgroups.pNext = &driver;
   if (version >= VK_API_VERSION_1_3) driver.pNext = &sizes;
   if (least(version, instance->version) < VK_API_VERSION_1_1) all.pNext = NULL;
-  else OF_INSTANCE(instance, vkGetPhysicalDeviceProperties2)(adapter, &all);
+  else instance->next.vkGetPhysicalDeviceProperties2(adapter, &all);
   note_struct(TYPE_VkPhysicalDeviceProperties2, &all);
 
-  OF_INSTANCE(instance, vkGetPhysicalDeviceMemoryProperties)(adapter, &device->memory);
+  instance->next.vkGetPhysicalDeviceMemoryProperties(adapter, &device->memory);
   note_struct(TYPE_VkPhysicalDeviceMemoryProperties, &device->memory);
 
   uint32_t count = 0;
-  OF_INSTANCE(instance, vkGetPhysicalDeviceQueueFamilyProperties)(adapter, &count, NULL);
+  instance->next.vkGetPhysicalDeviceQueueFamilyProperties(adapter, &count, NULL);
   LENGTHEN(device->families, count);
-  OF_INSTANCE(instance, vkGetPhysicalDeviceQueueFamilyProperties)(adapter, &count, device->families.at);
+  instance->next.vkGetPhysicalDeviceQueueFamilyProperties(adapter, &count, device->families.at);
   EACH (family, device->families) note_struct(TYPE_VkQueueFamilyProperties, family);
 }
 
