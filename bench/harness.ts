@@ -73,6 +73,24 @@ function commandOf([file, ...args]: Program): (string | number)[] {
   return [join(packageRoot, 'bench/programs', file), ...args];
 }
 
+export function importProgram<Exports>(file: string): Promise<Exports> {
+  return import(pathToFileURL(join(packageRoot, 'bench/programs', file)).href) as Promise<Exports>;
+}
+
+interface SetKernel {
+  readonly code: string;
+  readonly grid: readonly number[];
+  readonly outputBytes: number;
+}
+
+/** Those of `bench/programs/SET-kernels.mjs`, by name. */
+export async function kernelSet<More>(set: string, side: number): Promise<Record<string, SetKernel & More>> {
+  const exports = await importProgram<Record<string, (side: number) => Record<string, SetKernel & More>>>(
+    `${set}-kernels.mjs`,
+  );
+  return exports[`${set}Kernels`]?.(side) ?? {};
+}
+
 function phaseIn(output: string): number {
   const found = /"phaseMs":([\d.]+)/.exec(output);
   if (!found) throw new Error(`The program did not finish:\n${output}`);

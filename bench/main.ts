@@ -1,8 +1,11 @@
 /** `npm run bench [SECTION...]`. Every figure that has a target is a ratio of two measurements from this run. */
 import { availableParallelism, cpus } from 'node:os';
 import { describeAdapter } from '../shared/format.ts';
+import { knownBounds } from './bounds.ts';
 import { checkOnCores } from './cores.ts';
+import { countsAgainstCounters } from './cuda/counters.ts';
 import { cudaAgainstVulkan } from './cuda/cuda.ts';
+import { generatedAgainstHandWritten } from './cuda/twins.ts';
 import { growth } from './growth.ts';
 import { runRecorded } from './harness.ts';
 import { largeBuffer } from './large-buffer.ts';
@@ -27,6 +30,9 @@ const SECTIONS: Readonly<Record<string, () => void | Promise<void>>> = {
   screen: screening,
   network: screeningLibrary,
   cuda: cudaAgainstVulkan,
+  generated: generatedAgainstHandWritten,
+  bounds: knownBounds,
+  counters: countsAgainstCounters,
   growth,
   start: startUp,
   vulkan: vulkanRecording,

@@ -18,9 +18,9 @@ function profiled(trace: string, repeats: number): { profile: Profile; peakMiB: 
 }
 
 export function profileAccuracy(): void {
-  const isSoftware = runRecorded(['seven-kernels.mjs', SIDE.software]).run.devices[0]?.adapter.software;
+  const isSoftware = runRecorded(['launch-each.mjs', 'timed', SIDE.software]).run.devices[0]?.adapter.software;
   const side = isSoftware ? SIDE.software : SIDE.gpu;
-  const { trace } = runRecorded(['seven-kernels.mjs', side]);
+  const { trace } = runRecorded(['launch-each.mjs', 'timed', side]);
   const bare = JSON.parse(runUnrecorded(['bare-loop.mjs', side]).stdout) as Record<string, number>;
   const runs = REPEATS.map((repeats) => profiled(trace, repeats));
 

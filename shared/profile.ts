@@ -1,5 +1,6 @@
 /** What `profile` measures, and stores in the trace. Times are nanoseconds. */
 import { z } from 'zod';
+import type { Compiled, Diagnosis, Roofs } from './bounds.ts';
 import type { Finding } from './findings.ts';
 import type { AdapterInfo } from './model.ts';
 import { DEFAULT_TOLERANCE, MATH_MODES, shaderEdit, type MathMode } from './replay.ts';
@@ -30,7 +31,8 @@ export const profileSettings = z.object({
 });
 export type ProfileSettings = z.infer<typeof profileSettings>;
 
-export interface KernelProfile {
+/** Older profiles have no diagnosis. */
+export interface KernelProfile extends Partial<Diagnosis> {
   readonly name: string;
   readonly backend: string;
   readonly edited: boolean;
@@ -56,6 +58,8 @@ export interface KernelProfile {
   readonly recordedNs: number | null;
   /** Why these times support no ratio, as a clause. */
   readonly doubt: string | null;
+  /** Null where the driver says nothing. */
+  readonly compiled?: Compiled | null;
 }
 
 export interface StyleProfile {
@@ -102,6 +106,8 @@ export interface BackendProfile {
   readonly breakdown: Breakdown;
   /** Empty for a trace too slow to run that often. */
   readonly styles: readonly StyleProfile[];
+  /** Null on a software adapter, and where they could not be measured. Absent from older profiles. */
+  readonly roofs?: Roofs | null;
 }
 
 type Variant = Pick<BackendProfile, 'backend' | 'edited'>;

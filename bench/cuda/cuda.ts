@@ -7,11 +7,10 @@ import { describeRatio } from '../../shared/ratio-text.ts';
 import { cudaSourceOf } from '../../main/drivers/cuda/cuda-source.ts';
 import { withTrace } from '../../main/engine/open-traces.ts';
 import { examplesFolder, packageRoot } from '../../main/host/paths.ts';
-import { listCudaDevices } from '../../main/drivers/cuda/libcuda.ts';
 import type { Comparison } from '../../shared/comparison.ts';
-import { messageOf } from '../../shared/errors.ts';
 import type { Profile } from '../../shared/profile.ts';
 import { judged, kernelscope, node, report, scratch } from '../harness.ts';
+import { hasCuda } from './has-cuda.ts';
 import { sphTimer } from './wall-clock.ts';
 
 const KERNELS = { update_density: ['pos', 'den', 'pre'], update_force: ['pos', 'vel', 'den', 'pre', 'acc'] };
@@ -122,11 +121,7 @@ function reportOutputs(): void {
 }
 
 export async function cudaAgainstVulkan(): Promise<void> {
-  try {
-    listCudaDevices();
-  } catch (error) {
-    return console.log(`\nCUDA: skipped. ${messageOf(error)}`);
-  }
+  if (!hasCuda('CUDA')) return;
   process.env.SIDE = '21';
   const trace = record(join(examplesFolder, 'sph.mjs'));
   delete process.env.SIDE;

@@ -1,8 +1,8 @@
 // Three common kernels and four slow ones, on `side` by `side` values. Each reads `input` and writes `output`.
 
-const bindings = (input, output = input) => `@group(0) @binding(0) var<storage> input: array<${input}>;
+export const bindings = (input, output = input) => `@group(0) @binding(0) var<storage> input: array<${input}>;
 @group(0) @binding(1) var<storage, read_write> output: array<${output}>;`;
-const IDS = `@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_id) local: vec3u,
+export const IDS = `@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_id) local: vec3u,
   @builtin(workgroup_id) block: vec3u`;
 
 export const inputOf = (side) => Float32Array.from({ length: side * side }, (_, i) => ((i * 7919) % 1021) / 1021);

@@ -1,10 +1,14 @@
+import { ROOFS } from '../../shared/bounds.ts';
+import { BOUND_TITLES, describeRoofs, formatShare, labelledFigures } from '../../shared/bounds-text.ts';
 import { backendNamed } from '../../shared/drivers.ts';
+import { describeLine } from '../../shared/findings.ts';
 import { describeAdapter, formatCount, formatDuration, plural } from '../../shared/format.ts';
 import { formatMeasure, MEASURES, type Measure } from '../../shared/line-measures.ts';
 import {
   STYLE_TITLES,
   type BackendProfile,
   type KernelCounts,
+  type KernelProfile,
   type LineCounts,
   type Profile,
 } from '../../shared/profile.ts';
@@ -37,17 +41,48 @@ const COLUMNS: Readonly<Record<Measure, string>> = {
   ...{ bankConflicts: 'Conflicts', idleLanes: 'Idle lanes', contendedAtomics: 'Contended' },
 };
 
-/** Only to choose which lines to show. */
-function weightOf({ bytes, workgroupAccesses, operations = 0, idleLanes = 0 }: LineCounts): number {
-  return bytes + workgroupAccesses + operations + idleLanes;
+/** The line with the most of each of these is shown, and then those with the next most. */
+const RANKED = ['flops', 'operations', 'bytes', 'workgroupAccesses', 'idleLanes', 'atomics'] as const;
+
+function linesToShow(lines: readonly LineCounts[]): LineCounts[] {
+  const rankings = RANKED.map((measure) =>
+    lines.filter((line) => line[measure]).sort((a, b) => (b[measure] ?? 0) - (a[measure] ?? 0)),
+  );
+  const inTurn = Array.from({ length: MOST_LINES }, (_, rank) => rankings.flatMap((ranking) => ranking[rank] ?? []));
+  return [...new Set(inTurn.flat())].slice(0, MOST_LINES).sort((a, b) => a.line - b.line);
 }
 
 const time = (ns: number | null, otherwise = 'not measured'): string => (ns === null ? otherwise : formatDuration(ns));
 
+function boundCell({ bound, evidence }: KernelProfile): string {
+  if (!bound) return evidence ? 'none fits' : 'not counted';
+  return `${BOUND_TITLES[bound]}${evidence?.nearness ? `, ${formatShare(evidence.nearness)}` : ''}`;
+}
+
+function describeBound({ name, evidence, advice, compiled, doubt }: KernelProfile): string[] {
+  if (!evidence) return [];
+  const { summary, roof, lines, uses } = evidence;
+  const shares = uses.flatMap((use) =>
+    use.share === null ? [] : `${ROOFS[use.roof].title} ${formatShare(use.share)}`,
+  );
+  const blamed = lines.map(
+    (line) =>
+      `${describeLine(line)}, ${formatShare(line.share)} of ${roof && ROOFS[roof].title}: ${line.text.trim().slice(0, LINE_COLUMNS)}`,
+  );
+  const details = [
+    ...blamed,
+    ...(advice ? [advice] : []),
+    ...labelledFigures(evidence, compiled).map(([label, figures]) => `${label}: ${figures}.`),
+    ...(shares.length > 0 ? [`Of each roof, derived: ${shares.join(', ')}.`] : []),
+  ];
+  return [[`${name}. ${summary}${doubt ? ' Its time is in doubt.' : ''}`, ...details].join('\n  ')];
+}
+
 function describeBackend(whole: Profile, profile: BackendProfile): string {
-  const { backend, edited, adapter, verified, verdict, repeats, warmedUp, breakdown, styles } = profile;
+  const { backend, edited, adapter, verified, verdict, repeats, warmedUp, breakdown, styles, roofs } = profile;
   const own = whole.kernels.filter((kernel) => kernel.backend === backend && kernel.edited === edited);
   const caveat = backendNamed(ALL_BACKENDS, backend)?.caveat;
+  const detailed = whole.counts.slice(0, MOST_COUNTED).map(({ kernel }) => kernel);
   const isHeld = own.some(({ recordedNs }) => recordedNs !== null);
   const head = [
     'Kernel',
@@ -58,6 +93,7 @@ function describeBackend(whole: Profile, profile: BackendProfile): string {
     'Slowest',
     'Total',
     'Share',
+    ...(roofs ? ['Bound'] : []),
   ];
   const rows = own
     .slice(0, MOST_KERNELS)
@@ -70,6 +106,7 @@ function describeBackend(whole: Profile, profile: BackendProfile): string {
       kernel.slowest?.[0] ? `${time(kernel.slowest[0].ns)}, launch ${kernel.slowest[0].launch}` : '',
       time(kernel.totalNs),
       `${(100 * kernel.share).toFixed(1)}%`,
+      ...(roofs ? [boundCell(kernel)] : []),
     ]);
   const parts = [
     `kernels ${time(breakdown.kernelsNs)}`,
@@ -88,9 +125,11 @@ function describeBackend(whole: Profile, profile: BackendProfile): string {
       ...(caveat ? [caveat] : []),
       `${verified ? 'Outputs verified' : describeOutputs(profile).toUpperCase()}. ${verdict}`,
       describeTimeCheck(whole, profile),
+      ...(roofs ? [describeRoofs(roofs)] : []),
     ].join('\n'),
-    table(head, rows, head.slice(1)) +
+    table(head, rows, head.slice(1, roofs ? -1 : undefined)) +
       (own.length > MOST_KERNELS ? `\nand ${own.length - MOST_KERNELS} more, which --json lists` : ''),
+    ...own.filter(({ name }) => detailed.includes(name)).flatMap(describeBound),
     `One pass takes ${time(breakdown.totalNs)}: ${parts.join(', ')}.\n` +
       `The host encodes for ${time(breakdown.encodingNs)} and waits for ${time(breakdown.waitsNs)}. Compiling took ${time(breakdown.compileNs)} beforehand.`,
     ...(styles.length > 0 ? [table(styleHead, styleRows, styleHead.slice(1))] : []),
@@ -110,10 +149,7 @@ function describeRatios({ ratios, hardware }: Profile): string[] {
 
 function describeCounts({ kernel, launch, workgroups, workgroupsCounted, lines, problem }: KernelCounts): string {
   const title = `${kernel}: counted on the CPU, not timed, in ${formatCount(workgroupsCounted)} of launch ${launch}'s ${plural(workgroups, 'workgroup')}.`;
-  const shown = lines
-    .toSorted((a, b) => weightOf(b) - weightOf(a))
-    .slice(0, MOST_LINES)
-    .sort((a, b) => a.line - b.line);
+  const shown = linesToShow(lines);
   const measures = MEASURES.filter((measure) => shown.some((line) => line[measure]));
   const head = ['Line', ...measures.map((measure) => COLUMNS[measure]), 'Source'];
   const rows = shown.map((line) => [

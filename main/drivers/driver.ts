@@ -5,6 +5,7 @@
 import type { Capabilities } from '../../shared/drivers.ts';
 import type { CompileMessage, ReplaySettings } from '../../shared/replay.ts';
 import type { ApiFindings } from '../analysis/findings/source.ts';
+import type { Gauge } from '../analysis/profile/roofs.ts';
 import type { ScreenDevice } from '../analysis/screen/device.ts';
 import type { ShaderCode } from '../languages/language.ts';
 import type { CaptureSettings, CreateImporter } from '../recording/importer.ts';
@@ -36,6 +37,8 @@ export interface BackendDriver extends Capabilities {
   environment?(): Promise<Record<string, string>>;
   /** In that process. A backend that keeps timers from running calls `tick` often. */
   create(catalog: Catalog, settings: ReplaySettings, tick: () => void): Promise<Backend>;
+  /** In that process: runs the kernels that measure roofs, on the GPU of this name if it has one. */
+  openGauge?(gpuName: string): Promise<Gauge>;
   /** For one that `generates`. Needs no GPU. */
   generatedSource?(catalog: Catalog, run: number, launch: number): Promise<string>;
 }

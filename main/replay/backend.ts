@@ -1,4 +1,5 @@
 /** What the scheduler asks of whatever runs a replay. */
+import type { Compiled } from '../../shared/bounds.ts';
 import type { DeviceInfo } from '../../shared/model.ts';
 import type { BufferRange, Command, Wait } from '../trace/operations.ts';
 import type { TextureContents } from '../trace/textures.ts';
@@ -36,6 +37,8 @@ export interface Backend {
    * is missing, and runs nothing.
    */
   accept(survey: Survey): Promise<number>;
+  /** What the driver says of a kernel that was accepted. */
+  describeCompiled?(kernel: number): Compiled | null;
   /** By the ids of the recording's devices. */
   devices(): Omit<DeviceInfo, 'label'>[];
   /** Comes before the first `prepare` of each pass over a plan. */

@@ -10,7 +10,7 @@ import type { Flavour, Observer } from '../../simulator/flavour.ts';
 import { KernelFault } from '../../simulator/launch-run.ts';
 
 export const WARP = 32;
-const SECTOR_BYTES = 32;
+export const SECTOR_BYTES = 32;
 const BANKS = 32;
 /** In the pool: its site, how many lanes have joined it, and their offsets. */
 const REQUEST = 2 + WARP;
@@ -63,7 +63,11 @@ export class WarpCounter implements Observer {
   private readonly resumed: Int32Array;
   private warp = 0;
 
-  constructor(program: Program) {
+  /** `onRequest` gets each access of a warp, with its lanes' offsets in order. */
+  constructor(
+    program: Program,
+    private readonly onRequest?: (site: AccessSite, offsets: Uint32Array) => void,
+  ) {
     const { all, outerLoops } = stretchesOf(program);
     const outside = program.loops.length;
     const observed = program.memories.filter(({ space }) => ['storage', 'uniform', 'workgroup'].includes(space));
@@ -136,7 +140,9 @@ export class WarpCounter implements Observer {
     const { pool } = this;
     for (const request of this.requests) {
       const offsets = new Uint32Array(pool.buffer, 4 * (request + 2), pool[request + 1]).sort();
-      tally(this.sites[pool[request] as number] as SiteCount, offsets);
+      const count = this.sites[pool[request] as number] as SiteCount;
+      tally(count, offsets);
+      this.onRequest?.(count.site, offsets);
     }
     this.requests.length = 0;
     pool.fill(0, 0, this.used);
@@ -199,7 +205,10 @@ function tally(count: SiteCount, offsets: Uint32Array): void {
 }
 
 /** For each branch or loop, the operations that lanes sat out because of it. */
-export function idleByFork(counts: readonly StretchCount[]): Map<Span, number> {
+export function idleByFork(
+  counts: readonly StretchCount[],
+  operationsIn = ({ arithmetic }: Stretch): number => arithmetic.length,
+): Map<Span, number> {
   const idle = new Map<Span, number>();
   const shareOf = ({ id }: Stretch): number => {
     const { active, lanes } = counts[id] as StretchCount;
@@ -210,7 +219,7 @@ export function idleByFork(counts: readonly StretchCount[]): Map<Span, number> {
     for (let { fork } = stretch; fork && share < 1; fork = fork.before.fork) {
       const before = shareOf(fork.before);
       if (!(before > share) || !fork.span) continue;
-      idle.set(fork.span, (idle.get(fork.span) ?? 0) + (before - share) * lanes * stretch.arithmetic.length);
+      idle.set(fork.span, (idle.get(fork.span) ?? 0) + (before - share) * lanes * operationsIn(stretch));
       share = before;
     }
   }

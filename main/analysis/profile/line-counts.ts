@@ -34,8 +34,8 @@ export function countLines({ kernel }: Program, counter: WarpCounter): LineCount
     tally.neededSectors += least;
   }
   for (const { stretch, active } of counter.stretches) {
-    for (const { span, flops } of active > 0 ? stretch.arithmetic : []) {
-      const tally = at(span);
+    for (const { operation, flops } of active > 0 ? stretch.arithmetic : []) {
+      const tally = at(operation.span);
       tally.operations += active;
       tally.flops += active * flops;
     }

@@ -19,6 +19,8 @@ export interface Timed {
   readonly kernels: readonly JudgedKernel[];
   /** Whether any of its outputs were compared with the recording's. */
   readonly wasCompared: boolean;
+  /** Each pass's time for each launch. */
+  readonly passes: readonly Float64Array[];
 }
 
 function objectionTo({ profile, wasCompared }: Timed, kernels: readonly JudgedKernel[]): string | null {

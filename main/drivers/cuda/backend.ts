@@ -1,4 +1,5 @@
 /** Replays on an NVIDIA GPU through CUDA. The times are those of Kernelscope's translation of the kernel. */
+import type { Compiled } from '../../../shared/bounds.ts';
 import { nameOf } from '../../../shared/format.ts';
 import type { DeviceInfo } from '../../../shared/model.ts';
 import { totalSize } from '../../../shared/ranges.ts';
@@ -15,7 +16,7 @@ import { cannotRun, loweredPrograms } from '../../replay/lowered-programs.ts';
 import { substituteKey } from '../../replay/schedule.ts';
 import { resourcesOf, type Survey } from '../../replay/survey.ts';
 import { cudaProblem, ENTRY_POINT } from './generate.ts';
-import { Arguments, Gpu } from './gpu.ts';
+import { Arguments, Gpu, ONE } from './gpu.ts';
 import { cudaKernel, type CudaKernel } from './kernels.ts';
 import type { Handle } from './library.ts';
 import { arrayLengthIn } from './signature.ts';
@@ -28,20 +29,17 @@ const STREAMS = 8;
  * host is slowest over the first of a window, when its caches are cold.
  */
 const LEAD = { launches: 64, overlapping: 512, nsEach: 20_000, nsFirst: 500_000 };
-const SPIN = `__device__ inline unsigned long long now() { unsigned long long t; asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(t)); return t; }
-extern "C" __global__ void ${ENTRY_POINT}(unsigned long long ns) { for (const auto start = now(); now() - start < ns;) {} }`;
 const ARITHMETIC = `__device__ unsigned state;
 extern "C" __global__ void ${ENTRY_POINT}() { unsigned x = state; for (unsigned i = 0; i < ${SPIN_STEPS}u; i++) x = (x ^ (x >> 7)) * 1664525u + i; state = x; }`;
-const ONE = [1, 1, 1] as const;
 
-interface Compiled extends CudaKernel {
+interface Loaded extends CudaKernel {
   readonly handle: Handle;
 }
 
 export class CudaBackend implements Backend {
   private readonly gpu: Gpu;
   private readonly deviceIds = new Set<number>();
-  private readonly kernels = new Map<number, Compiled>();
+  private readonly kernels = new Map<number, Loaded>();
   private readonly buffers = new Map<number, bigint>();
   private readonly arguments = new Map<Work, Arguments>();
   /** Freeing waits for the GPU, so it is left until the next window. */
@@ -50,7 +48,6 @@ export class CudaBackend implements Backend {
   private scratch = { address: 0n, used: 0 };
   private kept: { readonly work: Work; readonly range: BufferRange; readonly at: bigint }[] = [];
   private timed: { readonly work: Work; readonly start: Handle; readonly end: Handle }[] = [];
-  private spin: Handle = 0;
   private readonly clocks = new Clocks(() => {
     const { gpu } = this;
     gpu.launch(gpu.compile(ARITHMETIC) as Handle, ONE, ONE, new Arguments([]), gpu.stream());
@@ -69,7 +66,6 @@ export class CudaBackend implements Backend {
 
   async accept(survey: Survey): Promise<number> {
     const { catalog, gpu } = this;
-    this.spin = gpu.compile(SPIN) as Handle;
     gpu.compile(ARITHMETIC);
     const start = process.hrtime.bigint();
     for (const id of survey.devices) this.deviceIds.add(id);
@@ -103,6 +99,11 @@ export class CudaBackend implements Backend {
     }
     if (problems.length > 0) throw cannotRun('the cuda backend', problems);
     return Number(process.hrtime.bigint() - start);
+  }
+
+  describeCompiled(kernel: number): Compiled {
+    const { handle, program } = this.kernels.get(kernel) as Loaded;
+    return this.gpu.describe(handle, program.kernel.workgroupSize);
   }
 
   devices(): Omit<DeviceInfo, 'label'>[] {
@@ -214,7 +215,7 @@ export class CudaBackend implements Backend {
 
   private argumentsFor(launch: Launch): Arguments {
     const { catalog, gpu } = this;
-    const { buffers, lengths } = (this.kernels.get(launch.kernel) as Compiled).signature;
+    const { buffers, lengths } = (this.kernels.get(launch.kernel) as Loaded).signature;
     const pointers = buffers.map((memory) => {
       const binding = bindingOf(catalog, launch, memory);
       if (binding) return this.addressOf(binding.resource, binding.range?.offset);
@@ -228,12 +229,12 @@ export class CudaBackend implements Backend {
 
   private lead(launches: number): void {
     const ns = launches * LEAD.nsEach + (this.timed.length === 0 ? LEAD.nsFirst : 0);
-    if (launches > 0) this.gpu.launch(this.spin, ONE, ONE, new Arguments([ns]), this.gpu.stream());
+    if (launches > 0) this.gpu.spin(ns);
   }
 
   private launch(work: Work, launch: Launch, stream: Handle): void {
     const { gpu } = this;
-    const { handle, program } = this.kernels.get(launch.kernel) as Compiled;
+    const { handle, program } = this.kernels.get(launch.kernel) as Loaded;
     const { grid } = gridOf(this.catalog, launch, (buffer, { offset, size }) =>
       gpu.read(this.addressOf(buffer, offset), size),
     );

@@ -12,6 +12,7 @@ export const cuda: Driver = {
     generates: { title: 'CUDA', language: 'CUDA C++', extension: 'cu' },
     caveat: 'CUDA times are those of Kernelscope’s translation of the kernel.',
     create: async (catalog, settings) => new (await import('./backend.ts')).CudaBackend(catalog, settings),
+    openGauge: async (gpuName) => (await import('./gauge.ts')).openGauge(gpuName),
     generatedSource: async (catalog, run, launch) =>
       (await import('./cuda-source.ts')).cudaSourceOf(catalog, run, launch),
   },

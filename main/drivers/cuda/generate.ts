@@ -225,9 +225,11 @@ export function generateCuda(program: Program, signature: Signature): string {
   const body = [
     ...ownDeclarations(memories),
     ...registerDeclarations(program),
+    // With these the compiler drops the bounds tests that cannot fail, which would keep it from merging loads.
+    ...kernel.workgroupSize.map((size, axis) => `__builtin_assume(threadIdx.${'xyz'.charAt(axis)} < ${size});`),
     `const unsigned thread = ${y * z === 1 ? 'threadIdx.x' : `threadIdx.x + ${x} * (threadIdx.y + ${y} * threadIdx.z)`};`,
     ...(hasLanes(program.body) ? [`const unsigned mask0 = ${lastWarp}~0u;`, 'int leaving = -1;'] : []),
-    ...shared.map((memory) => clearCode(memory, 'thread', threads)),
+    ...shared.map((memory) => clearCode(memory, threads)),
     ...(shared.length > 0 ? ['__syncthreads();'] : []),
     ...new Writer(program, signature).all(program.body, 'mask0'),
   ];

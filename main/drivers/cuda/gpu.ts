@@ -1,6 +1,7 @@
 /** One CUDA device: its streams, its memory and its clock. */
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import koffi from 'koffi';
+import type { Compiled } from '../../../shared/bounds.ts';
 import { UserError } from '../../../shared/errors.ts';
 import { isSameGpuName } from '../../../shared/format.ts';
 import type { AdapterInfo, Grid } from '../../../shared/model.ts';
@@ -13,6 +14,13 @@ import { compileCuda, newestNvrtcFor, nvrtcVersion } from './nvrtc.ts';
 const NON_BLOCKING = 1;
 /** How long a wait spins before it lets the process answer messages. */
 const SPIN_MS = 20;
+/** Long enough for the host to issue one launch and its events. */
+const LEAD_NS = 200_000;
+const SPIN = `__device__ inline unsigned long long now() { unsigned long long t; asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(t)); return t; }
+extern "C" __global__ void ${ENTRY_POINT}(unsigned long long ns) { for (const auto start = now(); now() - start < ns;) {} }`;
+const ATTRIBUTES = { localBytes: 3, registers: 4, threadsPerMultiprocessor: 39 };
+
+export const ONE = [1, 1, 1] as const;
 
 /** A kernel's parameters, eight bytes each, and the pointers to them that CUDA takes. */
 export class Arguments {
@@ -36,6 +44,7 @@ export class Gpu {
   private readonly modules = new Map<string, Handle>();
   private readonly events: Handle[] = [];
   private eventsInUse = 0;
+  private readonly spinning: Handle;
 
   /** Takes the device with this name if there is one, and otherwise the first. */
   constructor(
@@ -57,6 +66,7 @@ export class Gpu {
       subgroupSizes: [WARP_SIZE, WARP_SIZE],
     };
     this.cu.cuCtxSetCurrent(output(this.cu.cuDevicePrimaryCtxRetain, device.handle));
+    this.spinning = this.compile(SPIN) as Handle;
   }
 
   /** Stream 0 is the queue. */
@@ -77,6 +87,33 @@ export class Gpu {
 
   launch(kernel: Handle, grid: Grid, block: Grid, { pointers }: Arguments, stream: Handle): void {
     this.cu.cuLaunchKernel(kernel, grid[0], grid[1], grid[2], block[0], block[1], block[2], 0, stream, pointers, 0);
+  }
+
+  /** Holds the queue up, so that the host can get ahead of it. */
+  spin(ns: number): void {
+    this.launch(this.spinning, ONE, ONE, new Arguments([ns]), this.stream());
+  }
+
+  /** One launch by itself, in nanoseconds. It takes back all events. */
+  async time(kernel: Handle, grid: Grid, block: Grid, parameters: Arguments): Promise<number> {
+    this.reserveEvents(2);
+    this.spin(LEAD_NS);
+    const start = this.mark(this.stream());
+    this.launch(kernel, grid, block, parameters, this.stream());
+    const end = this.mark(this.stream());
+    await this.wait();
+    return this.nanosecondsBetween(start, end);
+  }
+
+  describe(kernel: Handle, [x, y, z]: Grid): Compiled {
+    const { cu } = this;
+    const blocks = output<number>(cu.cuOccupancyMaxActiveBlocksPerMultiprocessor, kernel, x * y * z, 0);
+    const most = output<number>(cu.cuDeviceGetAttribute, ATTRIBUTES.threadsPerMultiprocessor, this.device.handle);
+    return {
+      registers: output<number>(cu.cuFuncGetAttribute, ATTRIBUTES.registers, kernel),
+      localBytes: output<number>(cu.cuFuncGetAttribute, ATTRIBUTES.localBytes, kernel),
+      occupancy: (blocks * Math.ceil((x * y * z) / WARP_SIZE) * WARP_SIZE) / most,
+    };
   }
 
   /** Zeroed. */

@@ -16,6 +16,8 @@ const FUNCTIONS = {
   cuCtxSetCurrent: 'uint64_t',
   cuModuleLoadData: '_Out_ uint64_t *, const uint8_t *',
   cuModuleGetFunction: '_Out_ uint64_t *, uint64_t, const char *',
+  cuFuncGetAttribute: '_Out_ int *, int, uint64_t',
+  cuOccupancyMaxActiveBlocksPerMultiprocessor: '_Out_ int *, uint64_t, int, size_t',
   cuMemAlloc_v2: '_Out_ uint64_t *, size_t',
   cuMemFree_v2: 'uint64_t',
   cuMemsetD32Async: 'uint64_t, uint32_t, size_t, uint64_t',

@@ -67,9 +67,11 @@ export function ownDeclarations(memories: readonly Memory[]): string[] {
   ];
 }
 
-/** With `first` and `step`, the threads of a workgroup share the work. */
-export function clearCode({ id, type }: Memory, first = '0', step = 1): string {
-  return `for (unsigned at = ${first}; at < ${paddedSize(type) / 4}; at += ${step}) memory${id}[at] = 0;`;
+/** With `threads`, a workgroup shares the work. The loop's length is the same for all, so that it can be unrolled. */
+export function clearCode({ id, type }: Memory, threads?: number): string {
+  const words = paddedSize(type) / 4;
+  const clear = threads ? `if (at + thread < ${words}) memory${id}[at + thread] = 0;` : `memory${id}[at] = 0;`;
+  return `for (unsigned at = 0; at < ${words}; at += ${threads ?? 1}) ${clear}`;
 }
 
 function pointer({ memory, offset, indices }: MemoryPlace, type: string): string {

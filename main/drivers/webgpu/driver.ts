@@ -17,6 +17,7 @@ export const webgpu: Driver = {
     caveat: null,
     environment: async () => (await import('../../host/adapters.ts')).gpuEnvironment(),
     create: async (catalog) => new (await import('./replay/backend.ts')).WebGpuBackend(catalog),
+    openGauge: async (gpuName) => (await import('./replay/gauge.ts')).openGauge(gpuName),
   },
   screen: {
     environment: async (takesSoftware) => {

@@ -7,8 +7,9 @@ import { launchesCompared } from '../../analysis/compare/compare.ts';
 import { RunPair } from '../../analysis/compare/run-pair.ts';
 import { holdAgainstRecording, scatterOf, type Witnesses } from '../../analysis/profile/doubts.ts';
 import { kernelTimes, launchTimesOf, totalsOf, type KernelTime } from '../../analysis/profile/kernel-times.ts';
+import { launchOverhead } from '../../analysis/profile/overhead.ts';
 import type { Timed } from '../../analysis/profile/ratios.ts';
-import { isWithinNoise, median } from '../../analysis/statistics.ts';
+import { median } from '../../analysis/statistics.ts';
 import type { Plan } from '../../replay/schedule.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Workspace } from '../handlers.ts';
@@ -63,14 +64,12 @@ function summarize(
   kernels: readonly KernelTime[],
   [timed = [], bare = [], transfers = [], ...styled]: readonly Sample[][],
   compileNs: number,
+  isSoftware: boolean,
 ): Pick<BackendProfile, 'breakdown' | 'styles' | 'repeats'> {
   const phases = (samples: readonly Sample[]): number[] => samples.map(({ phaseNs }) => phaseNs);
   const kernelTotals = totalsOf(kernels);
-  const accounted = phases(transfers).map((ns, pass) => ns + (kernelTotals[pass] ?? NaN));
-  const overhead = (samples: readonly Sample[]): number | null => {
-    const rest = median(phases(samples)) - median(accounted);
-    return rest > 0 && !isWithinNoise(phases(samples), accounted) ? rest : null;
-  };
+  const overhead = (samples: readonly Sample[]): number | null =>
+    launchOverhead({ passes: phases(samples), transfers: phases(transfers), kernels: kernelTotals }, isSoftware);
   const whole = bare.length > 0 ? bare : timed;
   const launches = kernels.reduce((sum, kernel) => sum + kernel.figures.launches, 0);
   const breakdown = {
@@ -107,7 +106,13 @@ export async function profileBackend(
   const original = await verify(workspace, trace, settings);
   const checked = [original, ...withEdits];
   const variants = checked.map(({ plan }) => variantsOf(plan));
-  const { samples, compileNs, warmedUp } = await measure(workspace, trace, settings, variants.flat(), repeats);
+  const { samples, compileNs, compiled, warmedUp } = await measure(
+    workspace,
+    trace,
+    settings,
+    variants.flat(),
+    repeats,
+  );
   const count = samples.length / checked.length;
   const passesOf = (i: number): Float64Array[] => (samples[i * count] ?? []).map(({ launchNs }) => launchNs);
 
@@ -126,7 +131,8 @@ export async function profileBackend(
       // The two were timed in turn, so what disturbed the original disturbed the edit.
       const inherited = edited && disagreement ? "the original's times disagree with the recording's" : disagreement;
       const judged = { recordedNs: edited ? null : recordedNs, doubt: inherited ?? scatterOf(kernel) };
-      return { ...kernel, figures: { ...kernel.figures, backend, edited, ...judged } };
+      const told = compiled[i * count]?.get(kernel.figures.name) ?? null;
+      return { ...kernel, figures: { ...kernel.figures, backend, edited, ...judged, compiled: told } };
     });
     const profile = {
       backend,
@@ -138,8 +144,8 @@ export async function profileBackend(
       verified: matchesRecording === true,
       verdict,
       warmedUp,
-      ...summarize(times, samples.slice(i * count, (i + 1) * count), compileNs[i * count] ?? 0),
+      ...summarize(times, samples.slice(i * count, (i + 1) * count), compileNs[i * count] ?? 0, adapter.software),
     };
-    return { profile, kernels, wasCompared };
+    return { profile, kernels, wasCompared, passes: passesOf(i) };
   });
 }

@@ -1,9 +1,13 @@
 /** Times a trace's kernels on each backend, compares them, and stores the result in the trace. */
+import type { Roofs } from '../../../shared/bounds.ts';
 import type { ApiTraits, BackendTraits } from '../../../shared/drivers.ts';
 import { UserError } from '../../../shared/errors.ts';
 import { isSameGpuName } from '../../../shared/format.ts';
-import { type Profile, type ProfileSettings } from '../../../shared/profile.ts';
+import type { KernelProfile, Profile, ProfileSettings } from '../../../shared/profile.ts';
 import { runAnalysis } from '../analyses/tasks.ts';
+import type { Counted } from '../../analysis/profile/count-kernels.ts';
+import { diagnose } from '../../analysis/profile/diagnose.ts';
+import { median } from '../../analysis/statistics.ts';
 import { launchesByKernel } from '../../analysis/profile/kernel-times.ts';
 import { allRatios, type Timed } from '../../analysis/profile/ratios.ts';
 import { backendsFor, requireBackend } from '../drivers.ts';
@@ -13,6 +17,7 @@ import { gpuEnvironment, probeAdapters } from '../../host/adapters.ts';
 import type { Workspace } from '../handlers.ts';
 import { CannotRun } from '../kernel-process/run-task.ts';
 import { profileBackend } from './backend-profile.ts';
+import { roofsFor } from './roofs.ts';
 
 /** The kernels whose lines are counted: those that take the most time. */
 const MOST_COUNTED = 24;
@@ -43,6 +48,16 @@ async function compareHardware(timed: readonly Timed[]): Promise<Profile['hardwa
   const cards = alike.filter(({ backend }) => backend === alike[0]?.backend).length;
   if (cards === 1) return { sameGpu: true, note: `Both backends ran on the same GPU, ${second.device}.` };
   return { sameGpu: null, note: `Both backends ran on an ${second.device}, but not for certain on the same one.` };
+}
+
+function diagnosed({ kernels, passes }: Timed, roofs: Roofs | string, { demands, findings }: Counted): KernelProfile[] {
+  return kernels.map(({ figures }) => {
+    const demand = demands.get(figures.name);
+    const ns = demand ? median(passes.map((times) => times[demand.launch] ?? NaN)) : NaN;
+    if (!demand || !(ns > 0)) return { ...figures, bound: null, advice: null, evidence: null };
+    const notes = findings.filter(({ kernel }) => kernel === figures.name);
+    return { ...figures, ...diagnose(demand, ns, roofs, notes) };
+  });
 }
 
 export async function profile(workspace: Workspace, path: string, settings: ProfileSettings): Promise<Profile> {
@@ -83,21 +98,33 @@ export async function profile(workspace: Workspace, path: string, settings: Prof
       remarks.push(`No kernel was timed on ${each.backend}: no launch ran, or the adapter has no timestamps.`);
   }
 
+  const roofs = new Map<string, Roofs | string>();
+  for (const { profile: each, kernels } of timed)
+    if (kernels.length > 0 && !roofs.has(each.backend)) roofs.set(each.backend, await roofsFor(workspace, each));
+
   const slowest = (timed[0]?.kernels ?? []).flatMap(({ figures }) =>
     figures.name === askedKernel ? [] : (figures.slowest?.[0]?.launch ?? []),
   );
   const launches = [...(asked === null ? [] : [asked]), ...slowest].slice(0, MOST_COUNTED);
-  const count = (run: number): Promise<Pick<Profile, 'counts' | 'findings'>> =>
+  const count = (run: number): Promise<Counted> =>
     runAnalysis(workspace, 'countKernels', { path, file, run, launches });
   const editedRun = timed.find((each) => each.profile.edited)?.profile.run;
+  const original = await count(RECORDING);
+  const edit = editedRun === undefined ? undefined : { run: editedRun, ...(await count(editedRun)) };
   const made = {
     madeAt: new Date().toISOString(),
-    backends: timed.map((each) => each.profile),
-    kernels: timed.flatMap(({ kernels }) => kernels.map(({ figures }) => figures)),
+    backends: timed.map(({ profile: each }) => {
+      const own = roofs.get(each.backend);
+      return { ...each, roofs: typeof own === 'object' ? own : null };
+    }),
+    kernels: timed.flatMap((each) =>
+      diagnosed(each, roofs.get(each.profile.backend) ?? '', (each.profile.edited && edit) || original),
+    ),
     ratios: allRatios(timed),
     hardware: await compareHardware(timed),
-    ...(await count(RECORDING)),
-    ...(editedRun !== undefined && { edit: { run: editedRun, ...(await count(editedRun)) } }),
+    counts: original.counts,
+    findings: original.findings,
+    ...(edit && { edit: { run: edit.run, counts: edit.counts, findings: edit.findings } }),
     remarks,
   };
   return traces.use(path, ({ trace }) => ({ id: trace.write(() => addProfile(trace, made)), ...made }));

@@ -1,7 +1,9 @@
 /** Times plans by running them again and again, each time from zeroed buffers. */
+import type { Compiled } from '../../../shared/bounds.ts';
 import type { ReplaySettings } from '../../../shared/replay.ts';
 import type { Backend } from '../../replay/backend.ts';
 import type { Plan } from '../../replay/schedule.ts';
+import { kernelName } from '../../trace/describe.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import type { Session, Surveyed } from '../kernel-process/session.ts';
 
@@ -30,9 +32,11 @@ export interface Sample {
 }
 
 export interface Measured {
-  /** By variant, as is `compileNs`. */
+  /** By variant, as are the next two. */
   readonly samples: readonly Sample[][];
   readonly compileNs: readonly number[];
+  /** And then by kernel. */
+  readonly compiled: readonly ReadonlyMap<string, Compiled | null>[];
   readonly warmedUp: boolean;
 }
 
@@ -98,5 +102,9 @@ export async function repeatPasses(
   const samples = variants.map(({ isOptional }, i) =>
     isSlow && isOptional ? [] : rounds.flatMap((each) => each[i] ?? []),
   );
-  return { samples, warmedUp, compileNs: surveyed.map(({ compileNs }) => compileNs) };
+  const compiled = surveyed.map(({ survey }) => {
+    const kernels = [...new Set(survey.launches.map(({ kernel }) => kernel))];
+    return new Map(kernels.map((id) => [kernelName(session.catalog, id), backend.describeCompiled?.(id) ?? null]));
+  });
+  return { samples, warmedUp, compiled, compileNs: surveyed.map(({ compileNs }) => compileNs) };
 }

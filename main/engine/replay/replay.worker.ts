@@ -1,6 +1,10 @@
 /** The tasks that run a plan on a backend. */
+import type { Roofs } from '../../../shared/bounds.ts';
 import { UserError } from '../../../shared/errors.ts';
+import { isSameGpuName } from '../../../shared/format.ts';
 import type { CompileMessage, ReplaySettings } from '../../../shared/replay.ts';
+import { measureRoofs } from '../../analysis/profile/roofs.ts';
+import { BACKENDS } from '../../drivers/drivers.ts';
 import { editingFor } from '../drivers.ts';
 import type { TraceFile } from '../kernel-process/messages.ts';
 import { serveTasks } from '../kernel-process/serve-tasks.ts';
@@ -67,6 +71,14 @@ async function compile(_session: Session, { api, code }: { api: string; code: st
   return (await editingFor(api)).compile(code);
 }
 
-const TASKS = { replay, measure, readTextures, compile };
+async function roofs(session: Session, { backend, gpuName }: { backend: string; gpuName: string }): Promise<Roofs> {
+  session.announce('Measuring the roofs');
+  const gauge = await BACKENDS.find(({ name }) => name === backend)?.openGauge?.(gpuName);
+  if (!gauge || !isSameGpuName(gauge.adapter.device, gpuName))
+    throw new UserError(`${backend} does not reach ${gpuName}`);
+  return measureRoofs(gauge, backend);
+}
+
+const TASKS = { replay, measure, roofs, readTextures, compile };
 export type ReplayTasks = typeof TASKS;
 serveTasks(TASKS);

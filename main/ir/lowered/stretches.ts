@@ -1,10 +1,11 @@
 /** A kernel's straight stretches of code, each of which a thread runs whole or not at all. */
 import { kindOf } from '../scalars.ts';
 import type { Span } from '../source.ts';
+import type { Operation } from './flows.ts';
 import { bodiesOf, type Instruction, type Program } from './program.ts';
 
 export interface Arithmetic {
-  readonly span: Span;
+  readonly operation: Operation;
   /** Two for a fused multiply-add. */
   readonly flops: number;
 }
@@ -45,9 +46,9 @@ function find(program: Program): Stretches {
       }
       if ('span' in instruction) latest = instruction.span;
       if (instruction.op === 'set' && !FREE.includes(instruction.primitive)) {
-        const { primitive, target, span } = instruction;
+        const { primitive, target } = instruction;
         const isFlop = kindOf(target.scalar) === 'float' && !PICKS.includes(primitive);
-        stretch.arithmetic.push({ span, flops: isFlop ? (primitive === 'fma' ? 2 : 1) : 0 });
+        stretch.arithmetic.push({ operation: instruction, flops: isFlop ? (primitive === 'fma' ? 2 : 1) : 0 });
       }
       const inner = bodiesOf(instruction);
       if (inner.length === 0) continue;

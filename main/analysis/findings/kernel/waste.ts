@@ -11,8 +11,17 @@ const LARGE_SHARE = 1 / 3;
 /** A GPU issues about this many of a warp's operations in the time of a sector, a bank's cycle or an atomic. */
 const OPERATIONS_EACH = 4;
 
+export const WASTE_REMEDIES = {
+  'uncoalesced-access':
+    'Let neighbouring threads touch neighbouring elements: swap the axes of the index, keep each field in an array of its own, or go through a tile in workgroup memory.',
+  'bank-conflict': 'Make the stride between neighbouring threads odd, as by padding each row with one element.',
+  'atomic-contention': 'Combine them first, in workgroup memory or across the subgroup, and update the buffer once.',
+  'divergent-branch':
+    'Give the same kind and amount of work to 32 neighbouring threads, as by branching on the workgroup or sorting the work first.',
+} satisfies Partial<Record<FindingKind, string>>;
+
 interface Resource {
-  readonly kind: FindingKind;
+  readonly kind: keyof typeof WASTE_REMEDIES;
   /** What is counted. */
   readonly unit: string;
   isFor(count: SiteCount): boolean;
@@ -20,7 +29,6 @@ interface Resource {
   wasted(count: SiteCount): number;
   /** For one request of a warp. */
   describe(asked: string, enough: string): string;
-  readonly advice: string;
 }
 
 const byCost = { asked: ({ cost }: SiteCount) => cost, wasted: ({ cost, least }: SiteCount) => cost - least };
@@ -32,8 +40,6 @@ const RESOURCES: readonly Resource[] = [
     unit: 'sectors',
     isFor: ({ site }) => site.memory?.space === 'storage' && site.kind !== 'update',
     describe: (asked, enough) => `touches ${asked} sectors of 32 bytes where ${enough} would hold its values`,
-    advice:
-      'Let neighbouring threads touch neighbouring elements: swap the axes of the index, keep each field in an array of its own, or go through a tile in workgroup memory.',
   },
   {
     ...byCost,
@@ -42,7 +48,6 @@ const RESOURCES: readonly Resource[] = [
     isFor: ({ site }) => site.memory?.space === 'workgroup',
     describe: (asked, enough) =>
       `takes ${asked} cycles where ${enough} would do, since words that are a multiple of 32 apart share a bank`,
-    advice: 'Make the stride between neighbouring threads odd, as by padding each row with one element.',
   },
   {
     kind: 'atomic-contention',
@@ -51,7 +56,6 @@ const RESOURCES: readonly Resource[] = [
     asked: ({ accesses }) => accesses,
     wasted: ({ contended }) => contended,
     describe: (asked, enough) => `makes ${asked} updates of ${enough} addresses, which then queue`,
-    advice: 'Combine them first, in workgroup memory or across the subgroup, and update the buffer once.',
   },
 ];
 
@@ -76,7 +80,7 @@ function reportAccesses(examined: Examined, counts: readonly SiteCount[], resour
       variable: site.name,
       spans: examined.spansOf([site]),
       example: () => ({
-        message: `At ${examined.quote(site.span)}, a warp ${resource.describe(asked, enough)}. The line wastes ${percent(wasted / total)} of the kernel's ${resource.unit}. ${resource.advice} ${COUNTED}`,
+        message: `At ${examined.quote(site.span)}, a warp ${resource.describe(asked, enough)}. The line wastes ${percent(wasted / total)} of the kernel's ${resource.unit}. ${WASTE_REMEDIES[resource.kind]} ${COUNTED}`,
         facts: [
           [`A warp's ${resource.unit}`, asked],
           ['Needed', enough],
@@ -104,7 +108,7 @@ export function reportWaste(examined: Examined, { sites, stretches }: WarpCounte
     variable: null,
     spans: [span],
     example: () => ({
-      message: `A warp's threads part at ${examined.quote(span)}, and wait for each other through ${share} of the kernel's operations. Give the same kind and amount of work to 32 neighbouring threads, as by branching on the workgroup or sorting the work first. ${COUNTED}`,
+      message: `A warp's threads part at ${examined.quote(span)}, and wait for each other through ${share} of the kernel's operations. ${WASTE_REMEDIES['divergent-branch']} ${COUNTED}`,
       facts: [
         ['Operations sat out', formatCount(Math.round(idle))],
         ["Of the kernel's", share],

@@ -1,4 +1,5 @@
 /** Replays a Vulkan recording on one queue of this machine's driver, whichever driver it was made on. */
+import type { Compiled } from '../../../../shared/bounds.ts';
 import { describeAdapter } from '../../../../shared/format.ts';
 import type { DeviceInfo } from '../../../../shared/model.ts';
 import type { ReplaySettings } from '../../../../shared/replay.ts';
@@ -19,6 +20,7 @@ import { followsAddresses } from './relocator.ts';
 import { launchesByKernel, shortfalls } from './requirements.ts';
 import { Runner } from './runner.ts';
 import { spinOn } from './spin.ts';
+import { describePipeline } from './statistics.ts';
 
 export class VulkanBackend implements Backend {
   private readonly recorded: readonly DeviceInfo[];
@@ -45,6 +47,12 @@ export class VulkanBackend implements Backend {
     const start = process.hrtime.bigint();
     this.compile(survey);
     return Number(process.hrtime.bigint() - start);
+  }
+
+  describeCompiled(kernel: number): Compiled | null {
+    const { device, launches } = this.runner;
+    const pipeline = launches.pipelines.get(kernel);
+    return pipeline ? describePipeline(device, pipeline.handle) : null;
   }
 
   devices(): Omit<DeviceInfo, 'label'>[] {

@@ -8,6 +8,10 @@ const AS_RECORDED = /^(robust|nullDescriptor$|protectedMemory$)|CaptureReplay$|M
 /** Replay has no use for these, and some devices cannot have them and be robust. */
 const UNWANTED = /UpdateAfterBind$/;
 const ROBUSTNESS = { extension: 'VK_EXT_robustness2', struct: 'VkPhysicalDeviceRobustness2FeaturesKHR' };
+export const STATISTICS = {
+  extension: 'VK_KHR_pipeline_executable_properties',
+  struct: 'VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR',
+};
 const CORE = /^VK_(\w+_)?VERSION_1_[0-3]$/;
 
 interface Enabled {
@@ -54,7 +58,7 @@ export function deviceRequest(
   const wanted = [...declared]
     .flatMap((name) => tables().spirv[name] ?? [])
     .flatMap((enabler) => enabling(adapter, enabler) ?? []);
-  if (adapter.extensions.has(ROBUSTNESS.extension)) wanted.push(ROBUSTNESS);
+  wanted.push(...[ROBUSTNESS, STATISTICS].filter(({ extension }) => adapter.extensions.has(extension)));
   const extensions = new Set(wanted.flatMap(({ extension }) => extension ?? []));
   for (const name of extensions)
     for (const other of tables().extensionNeeds[name] ?? []) if (adapter.extensions.has(other)) extensions.add(other);

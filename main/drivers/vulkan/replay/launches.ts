@@ -35,7 +35,8 @@ const COMMANDS = [
 const keyOf = (launch: VulkanLaunch): string => `${substituteKey(launch)} ${JSON.stringify(launch.native?.slots)}`;
 
 export class Launches {
-  private readonly pipelines = new Map<number, Pipeline>();
+  /** By kernel. */
+  readonly pipelines = new Map<number, Pipeline>();
   private readonly bound = new Map<Work, Bound>();
   private readonly pushed = new Map<Work, Native>();
   private readonly arena = new Arena();

@@ -5,6 +5,7 @@
 import { Module } from '../../../languages/spirv/binary/module.ts';
 import type { KernelSource } from '../../../trace/catalog.ts';
 import type { Device } from './device.ts';
+import { STATISTICS } from './features.ts';
 import type { Handle } from './loader.ts';
 import { constantSizes } from './modules.ts';
 import type { Fields } from './structs.ts';
@@ -75,7 +76,10 @@ export function createPipeline(device: Device, recipe: PipelineRecipe): Pipeline
     pName: entryPoint,
     pSpecializationInfo: specializationOf(recipe),
   };
-  const flags = recipe.hasBase ? 'VK_PIPELINE_CREATE_DISPATCH_BASE_BIT' : 0;
+  const flags = [
+    recipe.hasBase ? 'VK_PIPELINE_CREATE_DISPATCH_BASE_BIT' : 0,
+    device.features.includes(STATISTICS.extension) ? 'VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR' : 0,
+  ];
   const handle = device.get('vkCreateComputePipelines', 0, 1, [{ flags, stage, layout }], null);
   device.call('vkDestroyShaderModule', module, null);
   return { handle, layout, slots, setLayouts };

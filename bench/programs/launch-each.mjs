@@ -1,11 +1,14 @@
-// node seven-kernels.mjs SIDE: launches each of the timed kernels once, into a new buffer.
+// node launch-each.mjs timed|bound|counted SIDE: launches each kernel of that set once, into a new buffer.
 import { buffer, compute, device, kernel } from '../../resources/examples/gpu.mjs';
+import { boundKernels } from './bound-kernels.mjs';
+import { countedKernels } from './counted-kernels.mjs';
 import { inputOf, timedKernels } from './timed-kernels.mjs';
 
-const side = Number(process.argv[2]);
+const kernels = { timed: timedKernels, bound: boundKernels, counted: countedKernels }[process.argv[2]];
+const side = Number(process.argv[3]);
 const input = buffer('input', inputOf(side));
 const start = performance.now();
-for (const [name, { code, grid, outputBytes }] of Object.entries(timedKernels(side))) {
+for (const [name, { code, grid, outputBytes }] of Object.entries(kernels(side))) {
   compute((pass) => kernel(name, code)(pass, input, buffer(name, outputBytes)).dispatchWorkgroups(...grid));
   await device.queue.onSubmittedWorkDone();
 }
