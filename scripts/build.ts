@@ -3,6 +3,7 @@ import { chmodSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { resolveConfig } from 'electron-vite';
 import { build, type InlineConfig } from 'vite';
+import { buildInjection } from '../main/drivers/cuda/capture/build.ts';
 import { buildLayer } from '../main/drivers/vulkan/build/build-layer.ts';
 import { builtScript, packageRoot } from '../main/host/paths.ts';
 
@@ -27,7 +28,7 @@ async function buildPart(name: string): Promise<void> {
     const file = join(entry.parentPath, entry.name);
     if (entry.isFile() && !written.includes(file)) rmSync(file, { force: true });
   }
-  if (name === 'capture') await buildLayer();
+  if (name === 'capture') for (const buildRecorder of [buildLayer, buildInjection]) await buildRecorder();
   if (name === 'main') chmodSync(builtScript('cli'), 0o755);
 }
 

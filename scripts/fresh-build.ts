@@ -10,6 +10,7 @@ import {
   rendererFolder,
   windowPreload,
 } from '../main/host/paths.ts';
+import { hasCompiler } from '../main/host/setup/compiler.ts';
 import { runInShell } from '../main/host/setup/run.ts';
 
 const SOURCE_FOLDERS = ['main', 'renderer', 'shared'];
@@ -28,7 +29,7 @@ function fingerprintSources(): string {
   const sources = SOURCE_FOLDERS.flatMap((folder) =>
     readdirSync(join(packageRoot, folder), { recursive: true, encoding: 'utf8' }).map((file) => join(folder, file)),
   );
-  const hash = createHash('sha256').update(JSON.stringify(findToolchain()));
+  const hash = createHash('sha256').update(JSON.stringify([findToolchain(), hasCompiler()]));
   for (const file of [...BUILD_FILES, ...sources.sort()]) {
     const stats = statSync(join(packageRoot, file), { throwIfNoEntry: false });
     if (stats?.isFile() && !file.endsWith('.test.ts')) hash.update(`${file} ${stats.size} ${stats.mtimeMs}\n`);

@@ -13,7 +13,7 @@ function check(program: string, ...args: string[]): void {
   if (spawnSync(program, args, { cwd: packageRoot, stdio: 'inherit' }).status !== 0) process.exitCode = 1;
 }
 
-const programs = ['test/vulkan', 'bench/vulkan'].flatMap((folder) =>
+const programs = ['main/drivers/cuda/capture', 'test/cuda', 'test/vulkan', 'bench/vulkan'].flatMap((folder) =>
   readdirSync(join(packageRoot, folder)).flatMap((file) => (/\.[ch]$/.test(file) ? join(folder, file) : [])),
 );
 

@@ -1,4 +1,5 @@
 /** What drivers state about themselves. Code outside a driver asks these, and never tests a name. */
+import { UserError } from './errors.ts';
 import type { RunSummary } from './model.ts';
 
 /** The `api` and `backend` of a recording in which no API was used. */
@@ -11,7 +12,21 @@ export interface ApiTraits {
   readonly title: string;
   /** Otherwise commands are ordered only by the barriers that the program records. */
   readonly impliesBarriers: boolean;
+  /** Its recorder sees when work runs, and neither code nor contents. */
+  readonly isTimesOnly?: true;
 }
+
+/** Why nothing that runs a kernel or reads a buffer works on a trace of such an API. */
+export function describeTimesOnly({ title }: ApiTraits): string {
+  return `A ${title} recording holds times only: no kernel code and no buffer contents.`;
+}
+
+/** @throws UserError */
+export function requireContents(api: ApiTraits): void {
+  if (api.isTimesOnly) throw new UserError(`${describeTimesOnly(api)} ${TIMES_ONLY_USES}`);
+}
+
+const TIMES_ONLY_USES = '`info`, the timeline, `export` for Perfetto and `profile TRACE OTHER_TRACE` show its times.';
 
 export interface Capabilities {
   /** Its own driver's recordings, as the program made them, or any API's through the IR. */

@@ -85,8 +85,9 @@ export function countLaunches(count: number): string {
 export function describeCounts({ launches, barriers, submits, waits }: RunSummary, api: ApiTraits): string[] {
   return [
     countLaunches(launches),
-    plural(barriers, api.impliesBarriers ? 'implied barrier' : 'barrier'),
-    plural(submits, 'submit'),
+    ...(api.isTimesOnly
+      ? []
+      : [plural(barriers, api.impliesBarriers ? 'implied barrier' : 'barrier'), plural(submits, 'submit')]),
     plural(waits, 'wait'),
   ];
 }

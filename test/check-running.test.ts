@@ -98,7 +98,7 @@ test('a recording in which nothing ran is not called clean', async () => {
   const { trace: empty } = await recordCommand([process.execPath, '-e', '1']);
   expect(await kernelscope(['check', empty])).toMatchObject({
     status: 2,
-    stdout: expect.stringMatching(/never got a Vulkan or WebGPU device[^]*No launch to check/),
+    stdout: expect.stringMatching(/never got a CUDA, Vulkan or WebGPU device[^]*No launch to check/),
   });
   const { trace } = await record(
     program(

@@ -126,7 +126,7 @@ for (let turn = 0; turn < 3; turn++) {
   test('never uses WebGPU, and says so', async () => {
     const recorded = await record(write('.mjs', 'console.log(process.argv.slice(2))'), [], ['--light', 'a b']);
     expect(recorded.stdout).toBe("[ '--light', 'a b' ]\n");
-    expect(recorded.stderr).toMatch(/saw no Vulkan or WebGPU device/);
+    expect(recorded.stderr).toMatch(/saw no CUDA, Vulkan or WebGPU device/);
   });
 });
 

@@ -1,10 +1,11 @@
-import { backendNamed, type ApiTraits } from '../../shared/drivers.ts';
+import { backendNamed, describeTimesOnly, type ApiTraits } from '../../shared/drivers.ts';
 import { describeAdapter, formatBytes, formatCount, plural } from '../../shared/format.ts';
 import type { RunSummary, TraceSummary } from '../../shared/model.ts';
 import { countLaunches, describeCounts, describeRunInFull } from '../../shared/run-text.ts';
 import { driversFor } from '../engine/drivers.ts';
 
-function caveats(run: RunSummary, { title }: ApiTraits): string[] {
+function caveats(run: RunSummary, api: ApiTraits): string[] {
+  const { title } = api;
   const { instrumentation, withoutContents, withoutTime } = run;
   const lines = [
     !run.complete && `Incomplete: ${run.ending}.`,
@@ -16,7 +17,7 @@ function caveats(run: RunSummary, { title }: ApiTraits): string[] {
     run.refused + run.dropped > 0 &&
       `It refused ${countLaunches(run.refused)} and dropped ${formatCount(run.dropped)}.`,
     run.unsubmitted > 0 && `Encoded and never submitted: ${countLaunches(run.unsubmitted)}.`,
-    !instrumentation.contents && 'Launch outputs were not copied.',
+    !instrumentation.contents && (api.isTimesOnly ? describeTimesOnly(api) : 'Launch outputs were not copied.'),
     !instrumentation.timestamps && 'Launches were not timed.',
     instrumentation.contents &&
       withoutContents > 0 &&

@@ -1,5 +1,12 @@
 /** Finds the driver for a trace's API, and the backend for a job. */
-import { namesWith, NO_API, type ApiTraits, type BackendTraits, type TraceDrivers } from '../../shared/drivers.ts';
+import {
+  namesWith,
+  NO_API,
+  requireContents,
+  type ApiTraits,
+  type BackendTraits,
+  type TraceDrivers,
+} from '../../shared/drivers.ts';
 import { UserError } from '../../shared/errors.ts';
 import type { ReplaySettings } from '../../shared/replay.ts';
 import type { ApiFindings } from '../analysis/findings/source.ts';
@@ -11,7 +18,7 @@ import { apiNamed } from '../trace/api.ts';
 export type NamedBackend = Named<BackendDriver>;
 
 export const ALL_BACKENDS: readonly BackendTraits[] = BACKENDS;
-/** Such as "Vulkan or WebGPU". */
+/** Such as "CUDA, Vulkan or WebGPU". */
 export const RECORDED_APIS = apiNamed(APIS, NO_API).title;
 
 /** A line for each API whose recorder cannot run here. */
@@ -24,16 +31,18 @@ export function describeUnrecorded(): string[] {
 
 /** Those that can run its recordings, the default first. */
 export function backendsFor({ name: api }: Pick<ApiTraits, 'name'>): NamedBackend[] {
+  if (apiNamed(APIS, api).isTimesOnly) return [];
   return BACKENDS.filter(({ name, runs }) => runs === 'any' || name === api || api === NO_API);
 }
 
 export function driversFor(apiName: string): TraceDrivers {
-  const { name, title, impliesBarriers } = apiNamed(APIS, apiName);
-  return { api: { name, title, impliesBarriers }, backends: backendsFor({ name }) };
+  const { name, title, impliesBarriers, isTimesOnly } = apiNamed(APIS, apiName);
+  return { api: { name, title, impliesBarriers, isTimesOnly }, backends: backendsFor({ name }) };
 }
 
 /** @throws UserError unless it can run this API's recordings. */
 export function requireBackend(api: ApiTraits, name: string): NamedBackend {
+  requireContents(api);
   const able = backendsFor(api);
   const backend = able.find((each) => each.name === name);
   if (backend) return backend;
@@ -47,6 +56,7 @@ export function requireBackend(api: ApiTraits, name: string): NamedBackend {
 
 /** The one that is named, or else the API's own, unless only another takes the settings. */
 export function backendFor(api: ApiTraits, { backend: name, sync, alias, subgroupSize }: ReplaySettings): NamedBackend {
+  requireContents(api);
   const able = backendsFor(api);
   const takes = ({ takesAliasRules, choosesSchedule }: BackendTraits): boolean =>
     (!alias || takesAliasRules) && (!subgroupSize || choosesSchedule);
@@ -87,12 +97,14 @@ export async function findingsFor(api: string): Promise<ApiFindings> {
 }
 
 export async function editingFor(api: string): Promise<Editing> {
+  requireContents(apiNamed(APIS, api));
   const editing = await driverOf(api)?.loadEditing?.();
   if (!editing) throw new UserError('The trace has no shaders that can be edited.');
   return editing;
 }
 
 export async function reductionFor(api: string): Promise<Reduction> {
+  requireContents(apiNamed(APIS, api));
   const reduction = await driverOf(api)?.loadReduction?.();
   if (!reduction) throw new UserError(`A ${apiNamed(APIS, api).title} recording cannot be reduced.`);
   return reduction;

@@ -84,8 +84,13 @@ function* eventsOf(catalog: Catalog, run: number, findings: readonly Finding[]):
     }
     if (operation.kind === 'render')
       yield* tracks.place(GPU, `Launches${on}`, startNs, null, { name: 'render pass', cat: 'render' });
+    if (operation.kind === 'transfer') {
+      const event = { name: operation.label, cat: 'transfer', args: { bytes: operation.size } };
+      yield* tracks.place(GPU, `Launches${on}`, startNs, durationNs, event);
+    }
     if (operation.kind !== 'launch') continue;
-    const args = { launch, status, grid: operation.grid?.join(' × ') ?? 'indirect', site: at(site) };
+    const grid = operation.grid?.join(' × ') ?? 'indirect';
+    const args = { launch, status, grid, ...operation.footprint, site: at(site) };
     yield* tracks.place(GPU, `Launches${on}`, startNs, durationNs, {
       name: kernelName(catalog, operation.kernel),
       cat: 'launch',

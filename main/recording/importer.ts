@@ -32,4 +32,6 @@ export type CreateImporter = (builder: RunBuilder, startMs: number) => Importer;
 
 export interface ImportedApi extends Api {
   readonly createImporter: CreateImporter;
+  /** Why a program that started this API left no stream in the spool, if one did. */
+  explainAbsence?(spool: string): string | undefined;
 }

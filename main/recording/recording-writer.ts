@@ -3,7 +3,7 @@ import { NO_API } from '../../shared/drivers.ts';
 import { apiNamed } from '../trace/api.ts';
 import { Catalog } from '../trace/catalog.ts';
 import { storeKernelNames } from '../trace/kernel-names.ts';
-import { addRun, endRun, setApi } from '../trace/runs.ts';
+import { addRun, endRun, setApi, setTimesOnly } from '../trace/runs.ts';
 import { sealRecording } from '../trace/seal.ts';
 import { summarizeTimeline } from '../trace/timeline-summary.ts';
 import type { Trace } from '../trace/trace.ts';
@@ -25,9 +25,10 @@ interface Pending {
 
 export class RecordingWriter {
   private readonly builder: RunBuilder;
-  /** A run has one API: the first that is used. */
+  /** A run has one API: the first that is used, and one that gives only times if no other ever is. */
   private api = NO_API;
   private importer: Importer | undefined;
+  private spool: SpoolReader | undefined;
   private readonly leftOut = new Set<string>();
   private readonly pending = new Map<SpoolStream, Pending>();
 
@@ -46,6 +47,7 @@ export class RecordingWriter {
 
   /** Whether there was anything to write. */
   writeBatch(spool: SpoolReader): boolean {
+    this.spool = spool;
     const streams = this.keptOf(spool.streams());
     let next = this.earliest(streams);
     if (!next) return false;
@@ -64,16 +66,22 @@ export class RecordingWriter {
 
   /** Once there is no more to write. */
   finish({ complete, text }: Ending): void {
-    const { trace, builder } = this;
+    const { trace, builder, spool } = this;
+    if (spool && !this.importer) {
+      this.begin(spool.streams(), this.apis);
+      while (this.writeBatch(spool));
+    }
     const lacking = trace.write(() => {
       const clause = this.importer?.finish?.();
       builder.save();
       return clause;
     });
     const others = Array.from(this.leftOut, (api) => apiNamed(this.apis, api).title).join(' and ');
-    const gaps = [lacking, others && `its ${others} calls were left out, since a trace holds one API's`].filter(
-      Boolean,
-    );
+    const gaps = [
+      lacking,
+      others && `its ${others} calls were left out, since a trace holds one API's`,
+      ...(this.importer ? [] : this.absences()),
+    ].filter(Boolean);
     storeKernelNames(trace);
     summarizeTimeline(builder.catalog, builder.run);
     sealRecording(trace);
@@ -84,8 +92,17 @@ export class RecordingWriter {
     this.trace.write(() => endRun(this.trace, this.builder.run, false, text));
   }
 
+  private absences(): string[] {
+    return this.apis.flatMap(({ title, explainAbsence }) => {
+      const why = explainAbsence?.(this.plan.spool);
+      return why ? `it started ${title}, which could not be recorded: ${why}` : [];
+    });
+  }
+
   private keptOf(streams: readonly SpoolStream[]): SpoolStream[] {
-    if (!this.importer) this.begin(streams);
+    const preferred = this.apis.filter(({ isTimesOnly }) => !isTimesOnly);
+    if (!this.importer) this.begin(streams, preferred);
+    if (!this.importer) return [];
     for (const stream of streams.filter(({ api }) => api !== this.api)) {
       this.leftOut.add(stream.api);
       // So that they do not fill the disk.
@@ -94,13 +111,16 @@ export class RecordingWriter {
     return streams.filter(({ api }) => api === this.api);
   }
 
-  private begin(streams: readonly SpoolStream[]): void {
+  private begin(streams: readonly SpoolStream[], apis: readonly ImportedApi[]): void {
     const [first] = streams
-      .flatMap((stream) => this.apis.filter(({ name }) => name === stream.api).map((api) => ({ api, stream })))
+      .flatMap((stream) => apis.filter(({ name }) => name === stream.api).map((api) => ({ api, stream })))
       .sort((a, b) => a.stream.startedMs - b.stream.startedMs);
     if (!first) return;
     this.api = first.api.name;
-    this.trace.write(() => setApi(this.trace, this.builder.run, this.api));
+    this.trace.write(() => {
+      setApi(this.trace, this.builder.run, this.api);
+      if (first.api.isTimesOnly) setTimesOnly(this.trace, this.builder.run);
+    });
     this.importer = first.api.createImporter(this.builder, this.plan.startMs);
   }
 

@@ -128,10 +128,10 @@ export class RunBuilder {
     this.addBarriers(position, operation, uses);
     const lacking = totalSize(written);
     if (launch !== null) counts.withoutTime++;
-    if (launch !== null && lacking > 0) counts.withoutContents++;
+    if (launch !== null && (lacking > 0 || this.catalog.api.isTimesOnly)) counts.withoutContents++;
     const texels = uses.some(({ range }) => !range) ? texelOutputs(this.catalog, operation) : undefined;
     const placed = { position, launch, startNs, written, texels, lacking };
-    if (!this.catalog.api.impliesBarriers) this.follow(placed, command.submit, uses);
+    if (!this.catalog.api.impliesBarriers && operation.kind !== 'transfer') this.follow(placed, command.submit, uses);
     return placed;
   }
 
@@ -148,7 +148,7 @@ export class RunBuilder {
     if (followers) followers.endNs = startNs + durationNs;
     for (const position of followers?.positions ?? [])
       setCommandStart(this.trace, this.run, position, startNs + durationNs);
-    this.counts.withoutTime--;
+    if (placed.launch !== null) this.counts.withoutTime--;
     this.reach(startNs + durationNs);
   }
 

@@ -24,7 +24,10 @@ export function apiNamed(apis: readonly Api[], name: string): Api {
   return (
     apis.find((api) => api.name === name) ?? {
       name,
-      title: name === NO_API ? apis.map(({ title }) => title).join(' or ') : name,
+      title:
+        name === NO_API
+          ? new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(apis.map(({ title }) => title))
+          : name,
       impliesBarriers: name === NO_API,
       calls: {
         upload: ['upload'],

@@ -1,4 +1,4 @@
-import { nameOf } from '../../shared/format.ts';
+import { formatBytes, nameOf } from '../../shared/format.ts';
 import type { CommandRef } from '../../shared/model.ts';
 import { findSite, objectRef } from './objects.ts';
 import type { Command } from './operations.ts';
@@ -26,6 +26,8 @@ export function describeCommand(
       return `query resolve into ${name(operation.buffer)}`;
     case 'readback':
       return `readback of ${name(operation.buffer)}`;
+    case 'transfer':
+      return `${operation.label}, ${formatBytes(operation.size)}`;
     case 'texture':
       return operation.call[0];
     case 'render':

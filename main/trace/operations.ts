@@ -1,4 +1,5 @@
 /** What a command does, with objects as ids. Stored as JSON in `commands.operation`. */
+import type { Footprint } from '../../shared/footprint.ts';
 import type { Immediates } from '../../shared/immediates.ts';
 import type { Json } from '../../shared/json.ts';
 import type { Access, BindingDetails, CommandStatus, Grid } from '../../shared/model.ts';
@@ -36,6 +37,16 @@ export interface Launch {
   readonly indirect?: { readonly buffer: number; readonly offset: number };
   readonly immediates?: Immediates;
   readonly debugGroups?: readonly string[];
+  /** Where the API reports it. */
+  readonly footprint?: Footprint;
+}
+
+/** A copy or a fill of which only the size and the time are known. */
+export interface Transfer {
+  readonly kind: 'transfer';
+  /** Such as "copy host to device". */
+  readonly label: string;
+  readonly size: number;
 }
 
 export interface Copy extends BufferRange {
@@ -87,6 +98,7 @@ export type Operation =
   | Upload
   | Launch
   | Copy
+  | Transfer
   | TextureTransfer
   | RenderPass
   | RecordedBarrier

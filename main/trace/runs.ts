@@ -89,6 +89,11 @@ export function setApi(trace: Trace, run: number, api: string): void {
   trace.sql('UPDATE runs SET api = :api, backend = :api WHERE id = :run').run({ api, run });
 }
 
+/** For an API that takes times and no contents, whatever was asked for. */
+export function setTimesOnly(trace: Trace, run: number): void {
+  trace.sql('UPDATE runs SET has_timestamps = 1, has_contents = 0 WHERE id = ?').run(run);
+}
+
 export function apiOf(trace: Trace): string {
   return trace.value<string>('SELECT api FROM runs WHERE id = ?', RECORDING) ?? NO_API;
 }

@@ -40,6 +40,8 @@ export const trackName = ({ lane, queue }: Track): string => (queue === undefine
 const stagesAt = (side: string): string =>
   `coalesce((SELECT replace(group_concat(DISTINCT atom), ',', ', ') FROM json_tree(operation) WHERE path LIKE '%.${side}.stages'), 'no stage')`;
 
+const TRANSFER_LABEL = `format('%s, %,d bytes', operation ->> 'label', operation ->> 'size')`;
+
 const RECORDED_SYNC = `
   SELECT start_ns AS time, start_ns AS start, 0 AS duration,
     iif(kind = 'barrier', ${stagesAt('source')} || ' → ' || ${stagesAt('destination')},
@@ -77,10 +79,11 @@ const lanesOf = ({ calls }: Api): Readonly<Record<Lane, string>> => ({
     FROM submits WHERE run = :run`,
   launches: `
     SELECT start_ns AS time, start_ns AS start, coalesce(duration_ns, 0) AS duration,
-      iif(kind = 'render', 'render pass', coalesce((SELECT kernel_name(id, name) FROM kernels WHERE id = kernel), 'no kernel')) AS label,
+      CASE kind WHEN 'render' THEN 'render pass' WHEN 'transfer' THEN ${TRANSFER_LABEL}
+        ELSE coalesce((SELECT kernel_name(id, name) FROM kernels WHERE id = kernel), 'no kernel') END AS label,
       CASE WHEN status != 'ran' THEN ${rank('refused')} WHEN kind = 'render' THEN ${rank('render')}
-        ELSE ${rank('launch')} END AS rank, launch
-    FROM commands WHERE run = :run AND kind IN ('launch', 'render')`,
+        WHEN kind = 'transfer' THEN ${rank('upload')} ELSE ${rank('launch')} END AS rank, launch
+    FROM commands WHERE run = :run AND kind IN ('launch', 'render', 'transfer')`,
   // Only launches are timed, so a barrier before a copy is drawn where the command that it waits on ends.
   barriers: `
     SELECT later.start_ns AS time, max(later.start_ns, earlier.start_ns + coalesce(earlier.duration_ns, 0)) AS start,

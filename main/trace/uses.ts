@@ -33,6 +33,7 @@ export function usesOf(operation: Operation, bindingsOf: (set: number) => readon
     case 'texture':
     case 'render':
       return operation.uses;
+    case 'transfer':
     case 'barrier':
     case 'signal':
     case 'await':

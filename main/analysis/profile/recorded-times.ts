@@ -16,6 +16,7 @@ import { kernelName } from '../../trace/describe.ts';
 import { portableName } from '../../trace/kernel-names.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import { median } from '../statistics.ts';
+import { pairKernels } from './kernel-pairs.ts';
 import { isSlight, judgeLaunchTimes, settled, sum } from './launch-ratio.ts';
 
 /** With NaN for a launch that has no time. */
@@ -27,6 +28,7 @@ interface Launched {
 export interface Gathered {
   readonly recording: TimedRecording;
   readonly instrumentation: RunSummary['instrumentation'];
+  readonly isTimesOnly: boolean;
   /** By the name that a kernel has in any trace. */
   readonly kernels: ReadonlyMap<string, Launched>;
 }
@@ -54,7 +56,8 @@ export function gatherTimes(catalog: Catalog, path: string): Gathered {
     throw new UserError(`${path} holds no GPU times: ${why}.`);
   }
   const named = new Map(devices.filter(({ id }) => used.has(id)).map(({ adapter }) => [adapter.device, adapter]));
-  return { recording: { path, api, adapters: [...named.values()], complete }, instrumentation, kernels };
+  const recording = { path, api, adapters: [...named.values()], complete };
+  return { recording, instrumentation, isTimesOnly: catalog.api.isTimesOnly === true, kernels };
 }
 
 function figuresOf(launched: Launched | undefined): RecordedKernel | null {
@@ -94,17 +97,27 @@ function compareHardware(recordings: readonly TimedRecording[]): RecordedTimes['
   return { sameGpu: null, note: 'They ran on the same model of adapter. A recording does not say on which card.' };
 }
 
+function describeTimers(timesOnly: 0 | 1): string {
+  return (
+    `${SIDE_NAMES[timesOnly]}'s times are of the kernel alone. ${SIDE_NAMES[1 - timesOnly]}'s lie between two ` +
+    'timestamps, so they include the microseconds that a launch takes to start, and outputs were copied between its launches.'
+  );
+}
+
 export function setSideBySide(first: Gathered, second: Gathered): RecordedTimes {
   const isAlike = first.instrumentation.contents === second.instrumentation.contents;
-  const objection = isAlike ? null : 'only one copied outputs between launches';
+  const objection =
+    isAlike || first.isTimesOnly || second.isTimesOnly ? null : 'only one copied outputs between launches';
+  const isAcrossApis = first.recording.api !== second.recording.api;
   const weightOf = ({ sides }: RecordedRatio): number => Math.max(...sides.map((side) => side?.totalNs ?? 0));
-  const rows = [...new Set([...first.kernels.keys(), ...second.kernels.keys()])]
-    .map((key) => kernelRow(first.kernels.get(key), second.kernels.get(key), objection))
+  const rows = pairKernels(first.kernels, second.kernels, isAcrossApis)
+    .map(([ours, theirs]) => kernelRow(ours, theirs, objection))
     .sort((a, b) => weightOf(b) - weightOf(a));
   const recordings = [first.recording, second.recording] as const;
   const remarks = recordings.flatMap(({ adapters, complete }, i) => [
     ...(adapters.some(({ software }) => software) ? [`${SIDE_NAMES[i]}: ${SOFTWARE_CAVEAT}`] : []),
     ...(complete ? [] : [`${SIDE_NAMES[i]}: The recording is incomplete.`]),
   ]);
+  if (first.isTimesOnly !== second.isTimesOnly) remarks.push(describeTimers(first.isTimesOnly ? 0 : 1));
   return { recordings, ratios: [...rows, ...totalRow(rows)], hardware: compareHardware(recordings), remarks };
 }

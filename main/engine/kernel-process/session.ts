@@ -1,4 +1,5 @@
 /** A backend at work on a trace, inside the process that runs kernels. */
+import { requireContents } from '../../../shared/drivers.ts';
 import { UserError } from '../../../shared/errors.ts';
 import type { ReplaySettings } from '../../../shared/replay.ts';
 import { backendFor } from '../drivers.ts';
@@ -56,6 +57,7 @@ export class Session {
   /** `run` is the one that the task is about. */
   open({ path, file, run = RECORDING }: TraceFile & { readonly run?: number }): Catalog {
     this.opened = new Catalog(Trace.open(path, file), APIS);
+    requireContents(this.opened.api);
     requireIntactNow(this.opened.trace, [run], this.job);
     return this.opened;
   }

@@ -1,4 +1,5 @@
 /** A whole buffer at one moment, for a command that streams its values. */
+import { requireContents } from '../../../shared/drivers.ts';
 import { SCALAR_SIZES, type Scalar } from '../../../shared/data-type.ts';
 import { nameOf } from '../../../shared/format.ts';
 import { declarationFor } from '../../../shared/layout.ts';
@@ -40,7 +41,10 @@ export async function withBufferAt<T>(
   work: (found: BufferAt) => Promise<T>,
 ): Promise<T> {
   const { traces } = workspace;
-  await traces.use(path, ({ trace }) => requireIntact(trace, [moment.run], workspace));
+  await traces.use(path, ({ trace, api }) => {
+    requireContents(api);
+    return requireIntact(trace, [moment.run], workspace);
+  });
   await rebuild(workspace, path, (catalog) => {
     const { id } = objectNamed(catalog.trace, 'buffer', name);
     const position = positionOf(catalog.trace, moment);

@@ -1,5 +1,6 @@
 /** What commands ask of a trace as a whole. */
 import type { RunAddress } from '../../../shared/comparison.ts';
+import { requireContents } from '../../../shared/drivers.ts';
 import { UserError } from '../../../shared/errors.ts';
 import type { BufferRow, ObjectRef, RunSummary, TraceSummary } from '../../../shared/model.ts';
 import type { Profile } from '../../../shared/profile.ts';
@@ -61,7 +62,10 @@ export function isReadOnly({ traces }: Workspace, path: string): Promise<boolean
 
 /** By its label or id. */
 export function bufferNamed({ traces }: Workspace, path: string, name: string): Promise<ObjectRef> {
-  return traces.use(path, ({ trace }) => objectNamed(trace, 'buffer', name));
+  return traces.use(path, ({ trace, api }) => {
+    requireContents(api);
+    return objectNamed(trace, 'buffer', name);
+  });
 }
 
 export function newestProfile({ traces }: Workspace, path: string): Promise<Profile | undefined> {

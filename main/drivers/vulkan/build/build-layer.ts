@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, w
 import { basename, join } from 'node:path';
 import { UserError } from '../../../../shared/errors.ts';
 import { makeTemporaryFolder, packageRoot } from '../../../host/paths.ts';
+import { INJECTED_LIBRARY } from '../../../host/setup/compiler.ts';
 import { run } from '../../../host/setup/run.ts';
 import { builtFolder, layerLibrary, tablesFile } from '../tables.ts';
 import { findToolchain, type Toolchain } from './toolchain.ts';
@@ -12,9 +13,6 @@ const driverFolder = join(packageRoot, 'main', 'drivers', 'vulkan');
 const layerFolder = join(driverFolder, 'layer');
 const reporterFile = join(driverFolder, 'taichi', 'reporter.py');
 const stampFile = join(builtFolder, 'sources.sha256');
-
-/** The loader unloads a layer with its last instance, but the log outlives that. Old glibcs have three libraries. */
-const LINKING = ['-shared', '-s', '-Wl,-z,nodelete,-z,defs,--no-as-needed', '-l:libdl.so.2', '-l:libpthread.so.0'];
 
 function filesIn(folder: string, name: RegExp): string[] {
   return readdirSync(folder).flatMap((file) => (name.test(file) ? join(folder, file) : []));
@@ -51,7 +49,7 @@ export async function withGeneratedCode(
 }
 
 function fingerprint(toolchain: Toolchain): string {
-  const hash = createHash('sha256').update(JSON.stringify(toolchain));
+  const hash = createHash('sha256').update(JSON.stringify([toolchain, INJECTED_LIBRARY]));
   const generator = [
     ...filesIn(join(driverFolder, 'build'), /(?<!\.test)\.ts$/),
     ...filesIn(driverFolder, /^(tables|protocol)\.ts$/),
@@ -81,10 +79,9 @@ export async function buildLayer(): Promise<void> {
 
 function compile(toolchain: Toolchain): Promise<void> {
   return withGeneratedCode(toolchain, (flags, generated, tables) => {
-    const code = ['-O2', '-fPIC', '-fvisibility=hidden', '-fasynchronous-unwind-tables'];
     // Renamed into place, since a running program may have the old one mapped.
     const draft = `${layerLibrary}.new`;
-    run(toolchain.compiler, [...flags, ...code, ...layerSources(/\.c$/), generated, ...LINKING, '-o', draft]);
+    run(toolchain.compiler, [...flags, ...layerSources(/\.c$/), generated, ...INJECTED_LIBRARY, '-o', draft]);
     renameSync(draft, layerLibrary);
     writeFileSync(tablesFile, tables);
   });

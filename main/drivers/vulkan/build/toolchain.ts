@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../../../shared/errors.ts';
 import { runtimeFolder } from '../../../host/paths.ts';
+import { C_COMPILER as compiler, hasCompiler } from '../../../host/setup/compiler.ts';
 import { createCondaEnvironment } from '../../../host/setup/conda.ts';
 import { hasProgram } from '../../../host/system.ts';
 import { IS_SUPPORTED } from '../installed.ts';
@@ -15,7 +16,6 @@ export interface Toolchain {
 }
 
 const fetchedHeaders = join(runtimeFolder, 'vulkan-headers');
-const compiler = process.env.CC || 'cc';
 
 function findHeaders(): Omit<Toolchain, 'compiler'> | undefined {
   const prefixes = [
@@ -38,7 +38,7 @@ function findHeaders(): Omit<Toolchain, 'compiler'> | undefined {
 /** Or else what is missing. */
 export function findToolchain(): Toolchain | string {
   if (!IS_SUPPORTED) return 'Vulkan is recorded only on 64-bit Linux';
-  if (!existsSync(compiler) && !hasProgram(compiler)) return `there is no C compiler (${compiler})`;
+  if (!hasCompiler()) return `there is no C compiler (${compiler})`;
   const headers = findHeaders();
   return headers
     ? { compiler, ...headers }
