@@ -20,7 +20,9 @@ import type { Program } from '../../ir/lowered/program.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { RunContents } from '../buffers/moments.ts';
 import { isImageCopy } from '../../trace/textures.ts';
+import { writtenBuffers } from '../../trace/uses.ts';
 import { FollowedContents } from './followed-contents.ts';
+import { RecentReads } from './recent-reads.ts';
 import { writtenMemories, type TrialInputs } from './trial.ts';
 import { UnwrittenBytes } from './unwritten-bytes.ts';
 
@@ -43,6 +45,7 @@ export class LaunchInputs {
   private readonly contents: FollowedContents;
   private readonly resources: Resources;
   private readonly unwritten: UnwrittenBytes;
+  private readonly recent = new RecentReads();
   private hasStarted = false;
   private readonly computed = new Map<number, Computed>();
   private readonly unknownTextures = new Set<number>();
@@ -73,7 +76,11 @@ export class LaunchInputs {
     const { catalog } = this;
     for (const { resource } of catalog.uses(operation))
       if (this.unknownTextures.has(resource)) throw this.missing(resource);
-    const setup = this.resources.setUp(program, operation, (buffer, range) => this.read(buffer, range, position));
+    const setup = this.resources.setUp(program, operation, (buffer, range) =>
+      this.hasStarted
+        ? this.recent.get(buffer, range, () => this.read(buffer, range, position))
+        : this.read(buffer, range, position),
+    );
     const nulled = nulledMemories(catalog, setup.program, operation, this.rule);
     const unwritten = this.hasStarted || position === 0 ? this.unwritten.masksFor(operation, setup) : undefined;
     return { ...setup, unwritten, nulled: nulled.length > 0 ? nulled : undefined };
@@ -104,10 +111,13 @@ export class LaunchInputs {
       }
     }
     this.unwritten.pass(operation, result);
-    this.contents.pass(command, this.catalog.uses(operation));
+    const uses = this.catalog.uses(operation);
+    this.contents.pass(command, uses);
+    for (const range of writtenBuffers(uses)) this.recent.drop(range.buffer, range);
     for (const id of resourcesOf(this.catalog, operation)) {
       if (this.lastUse.get(id) !== position) continue;
       this.contents.release(id);
+      this.recent.drop(id);
       this.unwritten.release(id);
       this.computed.delete(id);
       this.resources.textures.delete(id);

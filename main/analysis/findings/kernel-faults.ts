@@ -100,7 +100,7 @@ export class KernelFaults implements FindingSource {
       bytes,
       isAway: true,
       result: route.screened?.result ?? (isDone && !admitted.inputs.isSample ? result : undefined),
-      finish: async () => this.end(launch, route, this.takeOver(launch, admitted, await outcome)),
+      finish: async () => this.end(launch, route, this.takeOver(launch, route, admitted, await outcome)),
     };
   }
 
@@ -115,7 +115,7 @@ export class KernelFaults implements FindingSource {
     const omission = this.sampler.run(launch, admitted, (trial) => {
       examined = this.examineHere(launch, trial, (occurrence) => found.push(occurrence));
       order.observe(launch, trial);
-      this.experiment(examined, found, Math.max(examined.run.spent, admitted.estimate));
+      this.experiment(examined, found, route, Math.max(examined.run.spent, admitted.estimate));
       return examined.run;
     });
     const whole = examined as Examined;
@@ -142,12 +142,17 @@ export class KernelFaults implements FindingSource {
   }
 
   /** With a race, the numbers of one schedule say nothing. */
-  private experiment(examined: Examined, found: readonly Pick<Occurrence, 'kind' | 'severity'>[], work: number): void {
+  private experiment(
+    examined: Examined,
+    found: readonly Pick<Occurrence, 'kind' | 'severity'>[],
+    route: Route,
+    work: number,
+  ): void {
     if (!found.some(({ kind, severity }) => kind.endsWith('-race') && severity !== 'note'))
-      this.experiments.add(examined, work);
+      this.experiments.add(examined, work, !!route.screened);
   }
 
-  private takeOver(launch: LaunchCommand, admitted: Admitted, outcome: Outcome): Ending {
+  private takeOver(launch: LaunchCommand, route: Route, admitted: Admitted, outcome: Outcome): Ending {
     const { catalog, ledger } = this.context;
     const { occurrences, finished, footprints } = outcome;
     admitted.settle(outcome, outcome.fault ? 0 : finished);
@@ -157,7 +162,7 @@ export class KernelFaults implements FindingSource {
     if (outcome.fault) return this.sampler.explain(launch, outcome.fault);
     const idle = new Trial({ ...admitted.inputs, chosen: [] }, { ...admitted.limits, tick: () => {} });
     const whole = this.examineHere(launch, idle, (occurrence) => ledger.add(occurrence));
-    this.experiment(whole, occurrences, admitted.estimate);
+    this.experiment(whole, occurrences, route, admitted.estimate);
     if (!outcome.isDone || admitted.inputs.isSample) return cutShort({ workgroups: whole.run.workgroups, finished });
     return { whole, simulated: finished, stores: storesOf(footprints, whole.run) };
   }

@@ -1,6 +1,7 @@
 /** Decides for each launch whether a GPU screens it, and what the simulator then has to run. */
 import type { Checked, ScreenUse } from '../../../shared/checked.ts';
 import { ShaderError } from '../../ir/error.ts';
+import type { Program } from '../../ir/lowered/program.ts';
 import { loweredProgram } from '../../replay/lowered-programs.ts';
 import { KernelFault, type LaunchRun } from '../../simulator/launch-run.ts';
 import { undefinedMemories } from '../../simulator/leftovers.ts';
@@ -11,7 +12,7 @@ import { getRun } from '../../trace/runs.ts';
 import { dependsOnOthers } from '../compare/atomic-order.ts';
 import type { LaunchInputs } from '../execution/launch-inputs.ts';
 import { LAUNCH_WEIGHT } from '../execution/budget.ts';
-import { Trial, type TrialInputs } from '../execution/trial.ts';
+import { countChosen, Trial, type TrialInputs } from '../execution/trial.ts';
 import type { ScreenDevice } from './device.ts';
 import { Screen, type Screened, type Wanted } from './screen.ts';
 
@@ -44,6 +45,8 @@ export class Screening {
   /** Undefined until a launch needs it. */
   private screen: Screen | null | undefined;
   private quickWork = 0;
+  /** For each kernel, the fewest workgroups that were not quick. */
+  private readonly slowFrom = new WeakMap<Program, number>();
   private readonly lacksContents: boolean;
   private readonly subgroupSize: number;
 
@@ -110,21 +113,25 @@ export class Screening {
     }
   }
 
-  /** Judged by its first workgroup. */
   private isQuick(inputs: TrialInputs): boolean {
-    if (this.quickWork > QUICK.trace) return false;
+    const workgroups = countChosen(inputs);
+    if (this.quickWork > QUICK.trace || workgroups >= (this.slowFrom.get(inputs.program) ?? Infinity)) return false;
+    const work = this.workOf(inputs, QUICK.launch / workgroups);
+    if (work > QUICK.launch) this.slowFrom.set(inputs.program, workgroups);
+    else this.quickWork += LAUNCH_WEIGHT + work;
+    return work <= QUICK.launch;
+  }
+
+  /** Judged by its first workgroup. Infinity if that does more than the limit. */
+  private workOf(inputs: TrialInputs, workLimit: number): number {
     const { subgroupSize, tick } = this;
-    const workLimit = QUICK.launch / inputs.grid.reduce((product, count) => product * count);
     const trial = new Trial(inputs, { subgroupSize, workLimit, budget: Infinity, tick });
     try {
       const run = trial.start({ flavour: { screens: true, tracked: undefinedMemories(inputs) } });
       run.step();
-      const work = trial.spent + run.spent * run.workgroups;
-      if (work > QUICK.launch) return false;
-      this.quickWork += LAUNCH_WEIGHT + work;
-      return true;
+      return trial.spent + run.spent * run.workgroups;
     } catch (error) {
-      if (error instanceof KernelFault) return false;
+      if (error instanceof KernelFault) return Infinity;
       throw error;
     }
   }

@@ -11,7 +11,7 @@ const VARIABLE = 'KERNELSCOPE_SCREEN';
 const OPENING = 'Opening the GPU';
 
 function defaultMode(): ScreenMode {
-  const given = process.env[VARIABLE] || 'never';
+  const given = process.env[VARIABLE] || 'auto';
   const mode = SCREEN_MODES.find((each) => each === given);
   if (!mode) throw new UserError(`${VARIABLE} is "${given}", and has to be one of ${SCREEN_MODES.join(', ')}.`);
   return mode;

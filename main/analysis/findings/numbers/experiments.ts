@@ -4,7 +4,7 @@ import type { Program } from '../../../ir/lowered/program.ts';
 import { KernelFault } from '../../../simulator/launch-run.ts';
 import { kernelName } from '../../../trace/describe.ts';
 import { RunContents } from '../../buffers/moments.ts';
-import { countChosen } from '../../execution/trial.ts';
+import { countChosen, type Trial } from '../../execution/trial.ts';
 import { WarpCounter } from '../../execution/warp-counts.ts';
 import type { Examined } from '../kernel/examined.ts';
 import { LEAST_THREADS, reportWaste } from '../kernel/waste.ts';
@@ -18,6 +18,8 @@ import { reportWraps, Wraps } from './wraps.ts';
 
 /** In operations, each of which takes some fifty times as long when it is watched. */
 const GRANT = { first: 3e6, eachKernel: 1e5, ofWork: 1 / 300 };
+/** The work of screened launches earns a grant too, up to this much, since it took next to no time. */
+const SCREENED_WORK = { eachLaunch: 3e9, inAll: 1e10 };
 /** Only a kernel's first workgroup may draw on this part of the allowance. */
 const RESERVE = 2e6;
 /** One that is longer gives no more news than that of a shorter one. */
@@ -25,8 +27,19 @@ const MOST_WORK = 5e7;
 /** A launch whose recorded output has fresh NaNs runs again whole, if it is no longer than this. */
 const MOST_RERUN = 1e9;
 
+/** Infinity for one that is too long for any experiment. */
+function workOfFirst(whole: Trial): number {
+  try {
+    return whole.aside({ chosen: [0] }, { budget: Infinity, workLimit: MOST_WORK }).run().spent;
+  } catch (error) {
+    if (error instanceof KernelFault) return Infinity;
+    throw error;
+  }
+}
+
 export class Experiments {
   private allowance = GRANT.first;
+  private screenedWork = SCREENED_WORK.inAll;
   /** How many launches of each have been seen, and how often its output has been looked into. */
   private readonly kernels = new WeakMap<
     Program,
@@ -38,18 +51,24 @@ export class Experiments {
     this.contents = new RunContents(context.catalog.trace, context.run.id);
   }
 
-  /** Takes each launch that ran to its end and has no race. `work` is what it took, in operations. */
-  add(examined: Examined, work: number): void {
+  /** Takes each launch that ran to its end and has no race. `simulated` is what it took, in operations. */
+  add(examined: Examined, simulated: number, isScreened: boolean): void {
     const { program, trial: whole } = examined;
     const seen = this.kernels.get(program) ?? { launches: 0, reruns: 0, isCounted: false, isSampled: false };
     this.kernels.set(program, seen);
     const count = countChosen({ ...whole.inputs, chosen: undefined });
     // What earlier kernels overdrew is not held against a new one.
     if (seen.launches === 0) this.allowance = Math.max(0, this.allowance) + GRANT.eachKernel;
-    this.allowance += GRANT.ofWork * work;
+    this.allowance += GRANT.ofWork * simulated;
     // The first, the second, the fourth and so on.
     if (count === 0 || whole.written.length === 0 || !Number.isInteger(Math.log2(++seen.launches))) return;
 
+    const work = isScreened ? count * workOfFirst(whole) : simulated;
+    if (isScreened && work <= count * MOST_WORK) {
+      const earning = Math.min(work, SCREENED_WORK.eachLaunch, this.screenedWork);
+      this.screenedWork -= earning;
+      this.allowance += GRANT.ofWork * earning;
+    }
     const { catalog, ledger, effort } = this.context;
     try {
       const afford = (): boolean => (effort.full || work < MOST_RERUN) && seen.reruns++ < 2;

@@ -7,6 +7,7 @@ import { ARENAS, type Arena, type WordKernel } from '../../../ir/lowered/screen/
 import { BUFFER_USAGE } from '../flags.ts';
 import { ReplayDevice } from '../replay/device.ts';
 import { generateWgsl } from './generate.ts';
+import { Uploads } from './uploads.ts';
 
 const { STORAGE, COPY_SRC, COPY_DST, MAP_READ, QUERY_RESOLVE } = BUFFER_USAGE;
 const [COMPUTE_STAGE, READ_MODE] = [4, 1];
@@ -18,11 +19,15 @@ class DawnScreen implements ScreenDevice {
   private readonly real: GPUDevice;
   private readonly layout: GPUBindGroupLayout;
   private readonly buffers = new Map<Arena | 'staging', GPUBuffer>();
+  private readonly uploads: Uploads;
+  /** What the next `fetch` submits first. */
+  private pending: ((encoder: GPUCommandEncoder) => void)[] = [];
   private readonly timer: { readonly querySet: GPUQuerySet; readonly times: GPUBuffer } | null;
 
   constructor(private readonly device: ReplayDevice) {
     const real = (this.real = device.real);
     const { limits } = real;
+    this.uploads = new Uploads(real);
     this.name = describeAdapter(device.info.adapter);
     this.limits = {
       threads: Math.min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX),
@@ -64,11 +69,16 @@ class DawnScreen implements ScreenDevice {
   }
 
   write(arena: Arena, offset: number, bytes: Uint8Array): void {
-    this.guard(() => this.real.queue.writeBuffer(this.buffer(arena), offset, bytes as Uint8Array<ArrayBuffer>));
+    this.guard(() => {
+      const [source, start] = this.uploads.stage(bytes);
+      this.pending.push((encoder) =>
+        encoder.copyBufferToBuffer(source, start, this.buffer(arena), offset, bytes.length),
+      );
+    });
   }
 
   clear(arena: Arena, { offset, size }: Range): void {
-    if (size > 0) this.submit((encoder) => encoder.clearBuffer(this.buffer(arena), offset, size));
+    if (size > 0) this.pending.push((encoder) => encoder.clearBuffer(this.buffer(arena), offset, size));
   }
 
   async read(arena: Arena, { offset, size }: Range): Promise<ArrayBuffer> {
@@ -103,9 +113,16 @@ class DawnScreen implements ScreenDevice {
     size: number,
     copy: (encoder: GPUCommandEncoder, staging: GPUBuffer) => void,
   ): Promise<ArrayBuffer> {
-    this.submit((encoder) => copy(encoder, this.atLeast('staging', size, MAP_READ | COPY_DST)));
+    this.guard(() => {
+      const encoder = this.real.createCommandEncoder();
+      for (const encode of this.pending.splice(0)) encode(encoder);
+      copy(encoder, this.atLeast('staging', size, MAP_READ | COPY_DST));
+      this.uploads.close();
+      this.real.queue.submit([encoder.finish()]);
+    });
     const staging = this.buffer('staging');
-    await staging.mapAsync(READ_MODE, 0, size).catch((error: unknown) => {
+    await Promise.all([staging.mapAsync(READ_MODE, 0, size), this.uploads.reopen()]).catch((error: unknown) => {
+      this.startAfresh();
       throw new DeviceFailure(messageOf(error));
     });
     const bytes = staging.getMappedRange(0, size).slice(0);
@@ -125,21 +142,23 @@ class DawnScreen implements ScreenDevice {
     return this.buffer(name);
   }
 
-  private submit(encode: (encoder: GPUCommandEncoder) => void): void {
-    this.guard(() => {
-      const encoder = this.real.createCommandEncoder();
-      encode(encoder);
-      this.real.queue.submit([encoder.finish()]);
-    });
+  private guard(work: () => unknown): void {
+    try {
+      const error = this.device.attempt(work);
+      if (error !== undefined) throw new Error(error);
+    } catch (error) {
+      // Dawn throws when it has no memory to map.
+      this.startAfresh();
+      throw new DeviceFailure(messageOf(error).split('\n')[0]);
+    }
   }
 
-  private guard(work: () => unknown): void {
-    const error = this.device.attempt(work);
-    if (error === undefined) return;
-    // One that could not be allocated must not serve the next launch.
+  /** A buffer that could not be allocated must not serve the next launch. */
+  private startAfresh(): void {
     for (const buffer of this.buffers.values()) buffer.destroy();
     this.buffers.clear();
-    throw new DeviceFailure(error.split('\n')[0]);
+    this.uploads.discard();
+    this.pending = [];
   }
 }
 
