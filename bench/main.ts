@@ -6,6 +6,7 @@ import { checkOnCores } from './cores.ts';
 import { countsAgainstCounters } from './cuda/counters.ts';
 import { cudaAgainstVulkan } from './cuda/cuda.ts';
 import { generatedAgainstHandWritten } from './cuda/twins.ts';
+import { pytorchRecording, taichiOnBoth } from './cupti/cupti.ts';
 import { growth } from './growth.ts';
 import { runRecorded } from './harness.ts';
 import { largeBuffer } from './large-buffer.ts';
@@ -33,6 +34,8 @@ const SECTIONS: Readonly<Record<string, () => void | Promise<void>>> = {
   generated: generatedAgainstHandWritten,
   bounds: knownBounds,
   counters: countsAgainstCounters,
+  pytorch: pytorchRecording,
+  taichi: taichiOnBoth,
   growth,
   start: startUp,
   vulkan: vulkanRecording,

@@ -1,6 +1,5 @@
 // The only place that names a driver's folder.
 export { cpu } from './cpu/driver.ts';
-export { cudaPrograms } from './cuda/api.ts';
 export { cuda } from './cuda/driver.ts';
 export { vulkan } from './vulkan/driver.ts';
 export { webgpu } from './webgpu/driver.ts';

@@ -1,10 +1,10 @@
 import type { ImportedApi } from '../../recording/importer.ts';
-import type { ApiDriver, Driver } from '../driver.ts';
+import type { ApiDriver } from '../driver.ts';
 import { explainAbsence } from './capture/absence.ts';
 import { recorderProblem } from './capture/installed.ts';
 
 /** As CUDA's runtime and its driver name them. */
-const CUDA_API: ApiDriver & Pick<ImportedApi, 'explainAbsence'> = {
+export const CUDA_API: ApiDriver & Pick<ImportedApi, 'explainAbsence'> = {
   title: 'CUDA',
   impliesBarriers: false,
   isTimesOnly: true,
@@ -42,5 +42,3 @@ const CUDA_API: ApiDriver & Pick<ImportedApi, 'explainAbsence'> = {
   explainAbsence,
   loadImporter: async () => (await import('./import/importer.ts')).createImporter,
 };
-
-export const cudaPrograms: Driver = { name: 'cuda', api: CUDA_API };

@@ -1,7 +1,9 @@
 import type { Driver } from '../driver.ts';
+import { CUDA_API } from './api.ts';
 
 export const cuda: Driver = {
   name: 'cuda',
+  api: CUDA_API,
   backend: {
     runs: 'any',
     timesLaunches: true,
