@@ -7,6 +7,7 @@ import { countsAgainstCounters } from './cuda/counters.ts';
 import { cudaAgainstVulkan } from './cuda/cuda.ts';
 import { generatedAgainstHandWritten } from './cuda/twins.ts';
 import { pytorchRecording, taichiOnBoth } from './cupti/cupti.ts';
+import { fixGain } from './fix.ts';
 import { growth } from './growth.ts';
 import { runRecorded } from './harness.ts';
 import { largeBuffer } from './large-buffer.ts';
@@ -36,6 +37,7 @@ const SECTIONS: Readonly<Record<string, () => void | Promise<void>>> = {
   counters: countsAgainstCounters,
   pytorch: pytorchRecording,
   taichi: taichiOnBoth,
+  fix: fixGain,
   growth,
   start: startUp,
   vulkan: vulkanRecording,
