@@ -55,3 +55,48 @@ TWIN(transpose, float, float) {
   __syncthreads();
   for (unsigned row = threadIdx.y; row < 32; row += 8) output[(left + row) * side + top + x] = square[32 * x + row];
 }
+
+TWIN(blur, float, float) {
+  __shared__ float patch[22][22];
+  const int last = side - 1, left = 16 * blockIdx.x, top = 16 * blockIdx.y;
+  for (int y = threadIdx.y; y < 22; y += 16)
+    for (int x = threadIdx.x; x < 22; x += 16)
+      patch[y][x] = input[min(max(top + y - 3, 0), last) * side + min(max(left + x - 3, 0), last)];
+  __syncthreads();
+  float sum = 0;
+  for (int y = 0; y < 7; y++)
+    for (int x = 0; x < 7; x++) sum += patch[threadIdx.y + y][threadIdx.x + x] * float((x + 1) * (7 - y));
+  output[(top + threadIdx.y) * side + left + threadIdx.x] = sum;
+}
+
+TWIN(bitonic_sort, float, float) {
+  __shared__ float keys[512];
+  const unsigned t = threadIdx.x, first = 512 * blockIdx.x + t;
+  keys[t] = input[first];
+  keys[t + 256] = input[first + 256];
+  for (unsigned size = 2; size <= 512; size *= 2) {
+    for (unsigned gap = size / 2; gap > 0; gap /= 2) {
+      __syncthreads();
+      const unsigned low = 2 * t - (t & (gap - 1));
+      const float a = keys[low], b = keys[low + gap];
+      if ((a > b) == ((low & size) == 0)) keys[low] = b, keys[low + gap] = a;
+    }
+  }
+  __syncthreads();
+  output[first] = keys[t];
+  output[first + 256] = keys[t + 256];
+}
+
+TWIN(softmax, float, float) {
+  __shared__ float sums[128];
+  const unsigned t = threadIdx.x, row = blockIdx.x * side;
+  float sum = 0;
+  for (unsigned i = t; i < side; i += 128) sum += expf(input[row + i]);
+  sums[t] = sum;
+  for (unsigned half = 64; half > 0; half /= 2) {
+    __syncthreads();
+    if (t < half) sums[t] += sums[t + half];
+  }
+  __syncthreads();
+  for (unsigned i = t; i < side; i += 128) output[row + i] = expf(input[row + i]) / sums[0];
+}
