@@ -19,6 +19,7 @@ import type {
   LaunchRow,
   ObjectRef,
   RecentTrace,
+  RunSummary,
   Timeline,
   TraceSummary,
 } from './model.ts';
@@ -32,6 +33,7 @@ import {
   type LinePlot,
   type PointCloud,
 } from './plots.ts';
+import type { Printed } from './printed.ts';
 import { profileSettings, type Profile } from './profile.ts';
 import type { RecordedTimes } from './recorded-times.ts';
 import type { ReferenceComparison } from './reference.ts';
@@ -111,12 +113,18 @@ export const requests = {
   /** Also puts it first among the recent traces. */
   openTrace: z.object({ path: z.string() }),
   listRecentTraces: z.object({}),
+  /** Takes it off that list. The file stays. */
+  forgetTrace: z.object({ path: z.string() }),
+  /** The theme and the sizes of panes. */
+  getPreferences: z.object({}),
+  setPreference: z.object({ name: z.string().max(200), value: z.string().max(200) }),
   listExamples: z.object({}),
   /** The example that `kernelscope example` made the initial trace from. */
   getInitialExample: z.object({}),
   /** Where the record form starts. */
   getWorkingFolder: z.object({}),
 
+  listRuns: z.object(inTrace),
   listLaunches: z.object({ ...inRun, ...page }),
   getLaunch: z.object({ ...inRun, launch: whole }),
   searchLaunches: z.object({ ...inRun, filter, ...page }),
@@ -174,6 +182,10 @@ export const requests = {
     message: z.string().nullable().default(null),
     reason: z.string().trim().min(1),
   }),
+
+  /** The entries of the suppressions files in force. */
+  listSuppressions: z.object(inTrace),
+  removeSuppression: z.object({ ...inTrace, file: z.string(), text: z.string() }),
 
   deleteRun: z.object(inRun),
   /** The newest first. */
@@ -268,6 +280,13 @@ export const requests = {
   reduce: z.object({ ...analysed, launch: whole, output: z.string().optional() }),
   /** A stopped recording still ends in `done`, with what it had recorded. */
   cancelJob: z.object({ job: z.string() }),
+  /** Calls a job's method, and lists the job for later pages: while it runs or, with an owner, until it is dropped. */
+  startJob: z.object({ title: z.string(), owner: z.string().nullable(), method: z.string(), request: z.unknown() }),
+  listJobs: z.object({}),
+  /** Sends the events that bring a page up to date. False if the job is not known. */
+  resendJob: z.object({ job: z.string() }),
+  /** Cancels it and takes it off the list. Answers once it has ended. */
+  dropJob: z.object({ job: z.string() }),
 } as const;
 
 export interface OpenedSummary extends TraceSummary {
@@ -276,6 +295,13 @@ export interface OpenedSummary extends TraceSummary {
 
 export interface JobStarted {
   readonly job: string;
+}
+
+export interface ListedSuppression {
+  readonly file: string;
+  /** As the file has it. */
+  readonly text: string;
+  readonly entry: Readonly<Record<string, string | null | undefined>>;
 }
 
 export interface Exported {
@@ -314,12 +340,37 @@ export interface JobResults {
 
 export type JobMethod = keyof JobResults;
 
+const RECORD_METHODS = ['record', 'recordPage', 'recordTest', 'recordExample'] as const;
+export type RecordMethod = (typeof RECORD_METHODS)[number];
+
+export function isRecordMethod(method: JobMethod): method is RecordMethod {
+  return RECORD_METHODS.some((each) => each === method);
+}
+
+export type JobEnding =
+  | { readonly type: 'done'; readonly job: string; readonly result: JobResults[JobMethod] }
+  | { readonly type: 'failed'; readonly job: string; readonly message: string };
+
+export interface KeptJob extends JobStarted {
+  readonly title: string;
+  /** The page's name for what shows the result. */
+  readonly owner: string | null;
+  readonly method: JobMethod;
+  readonly request: unknown;
+  readonly printed: Printed;
+  readonly ending: JobEnding | null;
+}
+
 export interface Responses extends Record<JobMethod, JobStarted> {
   openTrace: OpenedSummary;
   listRecentTraces: RecentTrace[];
+  forgetTrace: null;
+  getPreferences: Record<string, string>;
+  setPreference: null;
   listExamples: Example[];
   getInitialExample: Example | null;
   getWorkingFolder: string;
+  listRuns: readonly RunSummary[];
   listLaunches: LaunchRow[];
   getLaunch: LaunchDetails;
   searchLaunches: { total: number; rows: LaunchRow[] };
@@ -347,12 +398,18 @@ export interface Responses extends Record<JobMethod, JobStarted> {
   importLayouts: null;
   /** The file's path. */
   suppressFinding: string;
+  listSuppressions: ListedSuppression[];
+  removeSuppression: null;
   deleteRun: null;
   listProfiles: Profile[];
   deleteProfile: null;
   getGeneratedSource: string;
   compileShader: CompileMessage[];
   cancelJob: null;
+  startJob: JobStarted;
+  listJobs: KeptJob[];
+  resendJob: boolean;
+  dropJob: null;
 }
 
 export type Method = keyof typeof requests;
@@ -366,16 +423,17 @@ export type EngineEvent =
   | { readonly type: 'progress'; readonly job: string; readonly message: string; readonly fraction: number | null }
   /** All that a check has found so far. */
   | { readonly type: 'found'; readonly job: string; readonly findings: CheckReport['findings'] }
-  | { readonly type: 'done'; readonly job: string; readonly result: JobResults[JobMethod] }
-  | { readonly type: 'failed'; readonly job: string; readonly message: string };
+  /** Replaces the output so far. */
+  | { readonly type: 'printed'; readonly job: string; readonly printed: Printed }
+  | JobEnding;
 
 export type HostEvent =
   /** From the command line, the File menu or the desktop. */
   | { readonly type: 'open'; readonly path: string }
   /** From the window's menus. */
   | { readonly type: 'command'; readonly id: CommandId }
-  /** The browser view has lost its server. `engine-restarted` follows when that is back. */
-  | { readonly type: 'disconnected' }
+  /** The browser view has lost its server. Events may be missed until it is `reconnected`. */
+  | { readonly type: 'disconnected' | 'reconnected' }
   /** The engine died, its jobs with it, and a new one has been started. */
   | { readonly type: 'engine-restarted'; readonly message: string };
 

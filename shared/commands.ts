@@ -14,6 +14,8 @@ const commands = {
   record: { label: 'Record…', keys: 'Alt+N' },
   export: { label: 'Export…', keys: 'CmdOrCtrl+E' },
   close: { label: 'Close trace', keys: 'Alt+W' },
+  back: { label: 'Back', keys: 'CmdOrCtrl+[' },
+  forward: { label: 'Forward', keys: 'CmdOrCtrl+]' },
   find: { label: 'Filter', keys: 'CmdOrCtrl+F' },
   'view-timeline': { label: 'Timeline', keys: 'Alt+1' },
   'view-buffers': { label: 'Buffers', keys: 'Alt+2' },
@@ -42,7 +44,12 @@ export type MenuTitle = 'File' | 'View' | 'Run' | 'Help';
 /** Each menu's groups. */
 export const MENUS: Readonly<Record<MenuTitle, readonly (readonly CommandId[])[]>> = {
   File: [['open'], ['record', 'export'], ['close']],
-  View: [COMMAND_IDS.filter((id) => id.startsWith('view-')), ['find'], THEMES.map((id) => `theme-${id}` as const)],
+  View: [
+    ['back', 'forward'],
+    COMMAND_IDS.filter((id) => id.startsWith('view-')),
+    ['find'],
+    THEMES.map((id) => `theme-${id}` as const),
+  ],
   Run: [['check', 'compare-sync', 'profile'], ['cancel']],
   Help: [['shortcuts']],
 };

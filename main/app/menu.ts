@@ -36,7 +36,7 @@ export function installMenu({ enabled, theme, recent }: MenuState, send: (event:
   const template: Item[] = [
     menu('File', [{ role: isMac ? 'close' : 'quit' }]),
     { role: 'editMenu' },
-    menu('View', [{ role: 'zoomIn' }, { role: 'zoomOut' }, { role: 'resetZoom' }]),
+    menu('View', [{ role: 'reload' }], [{ role: 'zoomIn' }, { role: 'zoomOut' }, { role: 'resetZoom' }]),
     menu('Run'),
     menu('Help', [{ role: 'toggleDevTools' }]),
   ];

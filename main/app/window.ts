@@ -1,9 +1,12 @@
 import { BrowserWindow, nativeTheme, screen, session } from 'electron';
 import { iconFile, windowPreload } from '../host/paths.ts';
+import { confirmLosingEdits, reportFailedSave } from './dialogs.ts';
 import { readWindowState, saveWindowState } from './window-state.ts';
 
 /** The only one that the page has: it copies tables. */
 const PERMISSION = 'clipboard-sanitized-write';
+/** A page that dies again this soon after it came back would do so for ever. */
+const CRASH_PAUSE_MS = 10_000;
 
 export function createWindow(): BrowserWindow {
   session.defaultSession.setPermissionRequestHandler((_contents, permission, grant) =>
@@ -35,6 +38,15 @@ export function createWindow(): BrowserWindow {
   });
   if (maximized) window.maximize();
   window.on('close', () => saveWindowState(window));
+  // Preventing this event lets the page go.
+  window.webContents.on('will-prevent-unload', (event) => confirmLosingEdits(window) && event.preventDefault());
+  session.defaultSession.on('will-download', (_event, item) => reportFailedSave(window, item));
+  let crashedAt = -Infinity;
+  window.webContents.on('render-process-gone', () => {
+    // Reloading within this event crashes Electron itself.
+    if (performance.now() - crashedAt > CRASH_PAUSE_MS) setImmediate(() => window.isDestroyed() || window.reload());
+    crashedAt = performance.now();
+  });
   window.webContents.on('will-frame-navigate', (event) => event.preventDefault());
   window.webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
   return window;

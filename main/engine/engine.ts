@@ -4,12 +4,14 @@ import { requests, type EngineEvent, type Method } from '../../shared/api.ts';
 import { UserError } from '../../shared/errors.ts';
 import { barrierHandlers } from './analyses/barriers.ts';
 import { checkHandlers } from './check/handlers.ts';
+import { suppressionHandlers } from './check/suppression-handlers.ts';
 import { debuggerHandlers } from './debugger/handlers.ts';
 import { draftHandlers } from './draft-handlers.ts';
 import { fixHandlers } from './fix/handlers.ts';
 import { HandlerKit, type Handlers } from './handlers.ts';
 import { Jobs } from './jobs.ts';
 import { OpenTraces } from './open-traces.ts';
+import { pageHandlers } from './page-handlers.ts';
 import { pipelineHandlers } from './pipeline/handlers.ts';
 import { compareToReference } from './queries/reference.ts';
 import { plotHandlers } from './queries/plot-handlers.ts';
@@ -33,7 +35,9 @@ export function createEngine(emit: (event: EngineEvent) => void): Engine {
     ...searchHandlers(kit),
     ...replayHandlers(kit),
     ...draftHandlers(kit),
+    ...pageHandlers(kit, answer),
     ...checkHandlers(kit),
+    ...suppressionHandlers(kit),
     ...fixHandlers(kit),
     ...barrierHandlers(kit),
     ...debuggerHandlers(kit),
@@ -42,13 +46,16 @@ export function createEngine(emit: (event: EngineEvent) => void): Engine {
     ...pipelineHandlers(kit),
     compareReference: kit.job('compareReference', compareToReference),
   };
+
+  function answer(method: string, request: unknown): unknown {
+    if (!Object.hasOwn(requests, method)) throw new UserError(`The engine has no method "${method}".`);
+    const parsed = requests[method as Method].safeParse(request);
+    if (!parsed.success) throw new UserError(`Bad ${method} request: ${z.prettifyError(parsed.error)}`);
+    return (handlers[method as Method] as (request: unknown) => unknown)(parsed.data);
+  }
+
   return {
-    async call(method, request) {
-      if (!Object.hasOwn(requests, method)) throw new UserError(`The engine has no method "${method}".`);
-      const parsed = requests[method as Method].safeParse(request);
-      if (!parsed.success) throw new UserError(`Bad ${method} request: ${z.prettifyError(parsed.error)}`);
-      return (handlers[method as Method] as (request: unknown) => unknown)(parsed.data);
-    },
+    call: async (method, request) => answer(method, request),
     async close() {
       await jobs.cancelAll();
       traces.close();

@@ -3,6 +3,7 @@
   import { SvelteMap } from 'svelte/reactivity';
   import { describeBarrier, openQuestions, type BarrierReport } from '../../shared/barriers.ts';
   import { SUBGROUP_SIZES, USUAL_SUBGROUP_SIZE } from '../../shared/replay.ts';
+  import type { Job } from '../client/job.svelte.ts';
   import RunChanges from '../findings/run-changes.svelte';
   import UncheckedList from '../findings/unchecked-list.svelte';
   import type { SubgroupSize } from '../runs/cpu-settings.ts';
@@ -23,18 +24,25 @@
   /** The size that is chosen, until a report or another run brings its own. */
   let subgroupSize = $derived((report?.subgroupSize ?? USUAL_SUBGROUP_SIZE) as SubgroupSize);
 
-  async function examine(full: boolean = examined.get(run)?.isFull ?? false): Promise<void> {
-    const asked = run;
-    jobs.withdraw('barriers', asked);
+  function examine(full: boolean = examined.get(run)?.isFull ?? false): Promise<void> {
+    jobs.withdraw('barriers', run);
+    return follow(run, jobs.start('Examine barriers', 'barriers', { trace, run, full, subgroupSize }));
+  }
+
+  async function follow(asked: number, job: Job<'barriers'>): Promise<void> {
     examined.set(asked, examined.get(asked) ?? { isFull: false });
-    const result = await jobs.run('Examine barriers', 'barriers', { trace, run: asked, full, subgroupSize });
-    if (result) examined.set(asked, { report: result, isFull: full });
+    const result = await job.result;
+    if (result) examined.set(asked, { report: result, isFull: job.request.full ?? false });
     if (report && !isRunning) subgroupSize = report.subgroupSize as SubgroupSize;
   }
 
   // It runs each launch several times, so it waits until someone looks.
   $effect(() => {
-    if (place.view === 'barriers' && !examined.has(run)) untrack(() => void examine());
+    if (place.view !== 'barriers' || examined.has(run)) return;
+    untrack(() => {
+      const earlier = jobs.of('barriers').findLast((job) => job.run === run && job.state.phase !== 'failed');
+      void (earlier ? follow(run, earlier) : examine());
+    });
   });
 </script>
 

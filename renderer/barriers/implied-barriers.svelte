@@ -2,6 +2,7 @@
   import type { ImpliedBarriers } from '../../shared/barriers.ts';
   import { formatCount } from '../../shared/format.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import Prose from '../widgets/prose.svelte';
 
   type Dependency = ImpliedBarriers['dependency'];
 
@@ -51,7 +52,7 @@
           <td class={{ muted: group.dependency === 'real' }}>
             <span class={{ 'tag warning': group.dependency === 'unchecked' }}>{NAMES[group.dependency]}</span>
           </td>
-          <td>{group.reason}</td>
+          <td><Prose text={group.reason} /></td>
         </tr>
       {/each}
     </tbody>

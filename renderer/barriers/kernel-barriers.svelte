@@ -36,7 +36,11 @@
               <button class="link" onclick={() => place.showLaunch(kernel.launch)}>
                 <strong>{kernel.kernel}</strong>
               </button>
-              {kernel.summary.startsWith(kernel.kernel) ? kernel.summary.slice(kernel.kernel.length) : kernel.summary}
+              <Prose
+                text={kernel.summary.startsWith(kernel.kernel)
+                  ? kernel.summary.slice(kernel.kernel.length)
+                  : kernel.summary}
+              />
               <span class="muted">({plural(kernel.examinedLaunches, 'launch', 'launches')} examined)</span>
             </td>
           </tr>

@@ -4,6 +4,7 @@
   import { describeDependency, describeStages } from '../../shared/synchronization.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import CallSite from '../widgets/call-site.svelte';
+  import Prose from '../widgets/prose.svelte';
 
   const PAGE = 200;
 
@@ -40,7 +41,7 @@
           </td>
           <td class="muted">{describeCost(cost)}</td>
           <td>
-            {reason}
+            <Prose text={reason} />
             {#if enough}This would do: <code>{describeDependency(enough)}</code>.{/if}
             {#if launch !== null}
               <button class="link" onclick={() => place.showLaunch(launch)}>First near launch {launch}</button>

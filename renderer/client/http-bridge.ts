@@ -27,10 +27,10 @@ export function httpBridge(token: string): Bridge {
       headers: { Authorization: `Bearer ${token}`, 'Content-Type': 'application/json' },
       body: JSON.stringify(body),
     }).catch(() => {
-      throw new Error('Cannot reach the server. Is "kernelscope serve" still running?');
+      throw new Error('Cannot reach the server. Is `kernelscope serve` still running?');
     });
     if (response.status === 401) {
-      throw new Error('The server refused this page. Open the whole address that "kernelscope serve" printed.');
+      throw new Error('The server refused this page. Open the whole address that `kernelscope serve` printed.');
     }
     if (!response.ok) {
       const refusal = (await response.json().catch(() => ({}))) as { error?: string };
@@ -45,10 +45,7 @@ export function httpBridge(token: string): Bridge {
       try {
         const { body } = await connection;
         wasConnected = true;
-        // Events were missed meanwhile, so running jobs are as lost to this page as after a restart.
-        if (connection !== firstConnection) {
-          emit({ type: 'engine-restarted', message: 'The connection to the server was lost, and is back.' });
-        }
+        if (connection !== firstConnection) emit({ type: 'reconnected' });
         if (body) for await (const line of linesOf(body)) emit(JSON.parse(line) as EngineEvent | HostEvent);
       } catch {
         // An SSH tunnel drops and returns. Calls made meanwhile report it.

@@ -14,6 +14,8 @@ export interface Query<M extends Method> {
   readonly error: string | undefined;
   /** The last answer with its request, for views that stay useful while the next one loads. */
   readonly latest: Answer<M> | undefined;
+  /** The value was asked for since the last `reloadQueries`. */
+  readonly isFresh: boolean;
 }
 
 let generation = $state(0);
@@ -29,7 +31,7 @@ export function reloadQueries(): void {
  */
 export function query<M extends Method>(method: M, request: () => Request<M> | null): Query<M> {
   const wanted = $derived(JSON.stringify(request()));
-  let answer = $state.raw<Answer<M> & { readonly key: string }>();
+  let answer = $state.raw<Answer<M> & { readonly key: string; readonly generation: number }>();
   let failure = $state.raw<{ readonly key: string; readonly message: string }>();
   let waiting: string | null = null;
   let busy = false;
@@ -42,7 +44,7 @@ export function query<M extends Method>(method: M, request: () => Request<M> | n
       const asked = JSON.parse(key) as Request<M> | null;
       if (asked === null) break;
       try {
-        answer = { key, request: asked, value: await call(method, asked) };
+        answer = { key, generation, request: asked, value: await call(method, asked) };
         failure = undefined;
       } catch (error) {
         failure = { key, message: messageOf(error) };
@@ -64,6 +66,9 @@ export function query<M extends Method>(method: M, request: () => Request<M> | n
     },
     get error() {
       return failure?.key === wanted ? failure.message : undefined;
+    },
+    get isFresh() {
+      return answer?.key === wanted && answer.generation === generation;
     },
     get latest() {
       return answer;

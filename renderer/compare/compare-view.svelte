@@ -69,8 +69,12 @@
 
 {#if comparison && left && right}
   {#key comparison}<ComparisonResult {comparison} sides={{ left, right }} />{/key}
+{:else if comparison && opened.isSummaryFresh && (other.isFresh || comparison.right.trace === opened.path)}
+  <Placeholder>
+    Run {(left ? comparison.right : comparison.left).run} has been deleted, and its comparison with it.
+  </Placeholder>
 {:else if comparison || opened.isComparing}
-  <Placeholder loading error={other.error}>Comparing…</Placeholder>
+  <Placeholder loading error={other.error ?? opened.error}>Comparing…</Placeholder>
 {:else}
   <Placeholder>
     <strong>Does a sync change the result?</strong><br />

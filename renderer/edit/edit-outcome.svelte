@@ -9,6 +9,7 @@
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
   import EditVerdict from './edit-verdict.svelte';
+  import Prose from '../widgets/prose.svelte';
 
   interface Props {
     result: EditResult;
@@ -38,8 +39,8 @@
   <div class="outcome">
     <EditVerdict run={result.run} />
     <h3>{headlineOf(comparison)}</h3>
-    <p>{comparison.summary}</p>
-    <p class="muted">{result.verdict}</p>
+    <p><Prose text={comparison.summary} /></p>
+    <p class="muted"><Prose text={result.verdict} /></p>
     {#if run}
       <table class="plain" aria-label="Kernel times">
         <thead>

@@ -7,6 +7,7 @@
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
+  import Prose from '../widgets/prose.svelte';
   import { saveText } from '../widgets/save-text.ts';
   import Split from '../widgets/split.svelte';
   import DraftEditor from './draft-editor.svelte';
@@ -33,12 +34,9 @@
   const isBroken = $derived(messages?.some(({ severity }) => severity === 'error') ?? false);
   const isReplaying = $derived(jobs.isRunning('replayEdit'));
 
-  async function replay(): Promise<void> {
-    const { edits } = drafts;
-    opened.edited = undefined;
-    const result = await opened.change('Replay the edit', 'replayEdit', { trace: opened.path, settings: { edits } });
-    opened.edited = result && { ...result, edits };
-    if (result) await opened.checks.start(result.run);
+  function replay(): void {
+    jobs.withdraw('replayEdit');
+    void opened.change('Replay the edit', 'replayEdit', { trace: opened.path, settings: { edits: drafts.edits } });
   }
 </script>
 
@@ -63,9 +61,11 @@
       </button>
     {/snippet}
     <DraftEditor bind:this={draftEditor} {draft} {messages} onchange={(changed) => drafts.save(changed)} />
-    {#if drafts.error !== undefined}<Notice level="error">{drafts.error}</Notice>{/if}
+    {#if drafts.error !== undefined}<Notice level="error">
+        <Prose text={drafts.error} /> <button class="link" onclick={() => drafts.saveAll()}>Try again</button>
+      </Notice>{/if}
     {#if compiled.error !== undefined}
-      <Notice level="error">{compiled.error}</Notice>
+      <Notice level="error"><Prose text={compiled.error} /></Notice>
     {:else}
       <ul aria-label="Compiler messages">
         {#each messages ?? [] as { severity, line, message }, index (index)}

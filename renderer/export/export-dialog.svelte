@@ -12,6 +12,7 @@
   import type { ShownRun } from '../trace/shown-run.ts';
   import Modal from '../widgets/modal.svelte';
   import Notice from '../widgets/notice.svelte';
+  import Prose from '../widgets/prose.svelte';
   import BufferChoice from './buffer-choice.svelte';
   import { FORMATS, isBufferFormat, suggestPath, type BufferAtMoment, type Format, type Subject } from './formats.ts';
 
@@ -134,9 +135,9 @@
     {/if}
     {#if job?.state.phase === 'done'}
       <Notice level="note">Saved {job.state.result.path}</Notice>
-      {#if job.state.result.warning}<Notice level="warning">{job.state.result.warning}</Notice>{/if}
+      {#if job.state.result.warning}<Notice level="warning"><Prose text={job.state.result.warning} /></Notice>{/if}
     {:else if job?.state.phase === 'failed'}
-      <Notice level={job.state.cancelled ? 'note' : 'error'}>{job.state.message}</Notice>
+      <Notice level={job.state.cancelled ? 'note' : 'error'}><Prose text={job.state.message} /></Notice>
     {/if}
     <div class="field">
       <span class="muted clip spacer">{job?.active ? `${job.progress?.message ?? 'Starting'}…` : ''}</span>

@@ -16,6 +16,7 @@
   import LayoutPicture from './layout-picture.svelte';
   import RacePicture from './race-picture.svelte';
   import SuppressForm from './suppress-form.svelte';
+  import SuppressionList from './suppression-list.svelte';
 
   interface Props {
     finding: Finding;
@@ -89,6 +90,12 @@
       {#if kernel !== null && locations.some(inKernel)}<p><EditButton run={opened.shownRun} {finding} /></p>{/if}
       {#if thread && !race}<p><DebugButton {finding} {thread} /></p>{/if}
       {#if reason === undefined && suppressionsFile}<SuppressForm {finding} {suppressionsFile} />{/if}
+      {#if reason !== undefined}
+        <SuppressionList
+          only={({ file, entry }) =>
+            file === suppressionsFile && entry.kind === finding.kind && entry.reason?.trim() === reason}
+        />
+      {/if}
     </div>
     {#if facts.length > 0}
       <table class="plain" aria-label="Values">

@@ -3,9 +3,11 @@
   import { FINDING_FIELDS } from '../../shared/filter.ts';
   import { isSameScope, type Finding } from '../../shared/findings.ts';
   import { formatCount } from '../../shared/format.ts';
+  import { query } from '../client/query.svelte.ts';
   import { copyable } from '../copy/copy-source.ts';
   import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
   import FilterField from '../widgets/filter-field.svelte';
+  import Modal from '../widgets/modal.svelte';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
@@ -17,6 +19,7 @@
   import { subjectOf } from './finding-text.ts';
   import { findingsSource } from './findings-source.ts';
   import RunChanges from './run-changes.svelte';
+  import SuppressionList from './suppression-list.svelte';
   import UncheckedList from './unchecked-list.svelte';
 
   const opened = getOpenedTrace();
@@ -24,13 +27,18 @@
   const running = $derived(opened.jobs.running('check', opened.shownRun));
   const isChecking = $derived(running !== undefined);
   const { place } = opened;
-  let filter = $state('');
+  const filter = $derived(place.findingFilter);
+  let showsSuppressions = $state(false);
   const findings = $derived(report?.findings ?? running?.found ?? []);
   const matching = $derived(filterFindings(findings, filter));
   const listed = $derived<readonly Finding[]>([...findings, ...(report?.suppressed ?? [])]);
   const isChosen = (finding: Finding): boolean => isSameScope(finding.scope, place.finding?.scope);
-  const selected = $derived(listed.find((each) => each === place.finding) ?? findings.find(isChosen) ?? matching[0]);
+  const chosen = $derived(listed.filter(isChosen));
+  const selected = $derived(
+    chosen.find(({ message }) => message === place.finding?.message) ?? chosen[0] ?? matching[0],
+  );
   const suppression = $derived(report?.suppressed.find((finding) => finding === selected));
+  const suppressions = query('listSuppressions', () => ({ trace: opened.path }));
 </script>
 
 {#snippet entries(label: string, findings: readonly Finding[])}
@@ -66,7 +74,11 @@
       {/if}
     {/snippet}
     {#if report}
-      {#if listed.length > 0}<FilterField label="Filter findings" fields={FINDING_FIELDS} bind:value={filter} />{/if}
+      {#if listed.length > 0}<FilterField
+          label="Filter findings"
+          fields={FINDING_FIELDS}
+          bind:value={place.findingFilter}
+        />{/if}
       <div class="list" aria-busy={isChecking}>
         {#each report.remarks as remark, index (index)}<Notice level="note"><Prose text={remark} /></Notice>{/each}
         {@render entries('Findings', matching)}
@@ -98,6 +110,9 @@
         {#if report.suppressed.length > 0}
           <h3>Suppressed</h3>
           {@render entries('Suppressed', filterFindings(report.suppressed, filter))}
+        {/if}
+        {#if suppressions.value?.length}
+          <p><button class="link" onclick={() => (showsSuppressions = true)}>All suppressions…</button></p>
         {/if}
         {#if report.checked.length > 0}<CheckedList {report} />{/if}
       </div>
@@ -137,6 +152,9 @@
 {/snippet}
 
 <Split label="Width of the findings" direction="row" initial="clamp(260px, 26%, 440px)" first={list} second={details} />
+{#if showsSuppressions}
+  <Modal title="Suppressions" width={680} onclose={() => (showsSuppressions = false)}><SuppressionList /></Modal>
+{/if}
 
 <style>
   .list {

@@ -45,7 +45,7 @@
   {const { proven, change, proof, patch, code, module, calls } = $derived(fix)}
   <section aria-label="Fix">
     <h3 class={{ proven }}>{headlineOfFix(fix)}</h3>
-    <p>{change.replace(finding.message, '')}</p>
+    <p><Prose text={change.replace(finding.message, '')} /></p>
     {#if patch !== null}
       <div class="code mono">
         {#each linesOf(patch) as line, index (index)}

@@ -3,6 +3,7 @@
   import type { Finding } from '../../shared/findings.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import Notice from '../widgets/notice.svelte';
+  import Prose from '../widgets/prose.svelte';
 
   const { finding, suppressionsFile }: { finding: Finding; suppressionsFile: string } = $props();
   const opened = getOpenedTrace();
@@ -15,6 +16,8 @@
     isSaving = true;
     try {
       await opened.checks.suppress(finding, reason.trim());
+      // On to the next finding.
+      opened.place.finding = undefined;
     } catch (failure) {
       error = messageOf(failure);
     }
@@ -27,7 +30,7 @@
   <button disabled={reason.trim() === '' || isSaving}>Suppress</button>
   <p class="muted">Adds it to <code>{suppressionsFile}</code>.</p>
 </form>
-{#if error !== undefined}<Notice level="error">{error}</Notice>{/if}
+{#if error !== undefined}<Notice level="error"><Prose text={error} /></Notice>{/if}
 
 <style>
   form {

@@ -3,6 +3,7 @@
   import type { Unchecked } from '../../shared/findings.ts';
   import { plural } from '../../shared/format.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
+  import Prose from '../widgets/prose.svelte';
 
   const { unchecked }: { unchecked: readonly Unchecked[] } = $props();
   const { place } = getOpenedTrace();
@@ -13,7 +14,7 @@
     <li>
       <button class="link" onclick={() => place.showLaunch(each.launch)}>Launch {each.launch} ({each.kernel})</button>
       {#if each.count > 1}and {plural(each.count - 1, 'other')}{/if}
-      <p class="muted">{describeOmission(each).replace(' (`--full`)', '')}</p>
+      <p class="muted"><Prose text={describeOmission(each)} /></p>
     </li>
   {/each}
 </ul>

@@ -81,7 +81,7 @@
   {/snippet}
   {#if shader}
     {#if shader.problem !== null}
-      <Notice level="warning">Names and types could not be read from this code: {shader.problem}</Notice>
+      <Notice level="warning">Names and types could not be read from this code: <Prose text={shader.problem} /></Notice>
     {/if}
     <ShaderSource
       code={shader.code}

@@ -3,7 +3,7 @@
   import { untrack } from 'svelte';
   import { SCALAR_SIZES, type Scalar } from '../../shared/data-type.ts';
   import { messageOf } from '../../shared/errors.ts';
-  import { nameOf } from '../../shared/format.ts';
+  import { nameOf, plural } from '../../shared/format.ts';
   import type { BufferLayout, Declaration } from '../../shared/layout.ts';
   import { declarationFor, layoutFor, layoutKey } from '../../shared/layout.ts';
   import type { ObjectRef } from '../../shared/model.ts';
@@ -13,6 +13,7 @@
   import { READ_ONLY_CAVEAT } from '../../shared/run-text.ts';
   import Notice from '../widgets/notice.svelte';
   import { fileName } from '../widgets/paths.ts';
+  import Prose from '../widgets/prose.svelte';
   import { saveText } from '../widgets/save-text.ts';
 
   interface Props {
@@ -36,6 +37,8 @@
   const shapeProblem = $derived(shape || !shapeText.trim() ? '' : 'Give one to eight lengths above 0, such as 48, 40.');
   const isShapeAlone = $derived(!!shape && layout.fields.every(({ name }) => name === ''));
   const declaration = $derived<Declaration>(isShapeAlone ? { shape } : { ...$state.snapshot(layout), shape });
+  /** Listed here since one whose buffer is not in the trace has no dialog of its own. */
+  const others = $derived(Object.keys(opened.layouts).filter((name) => name !== storedKey));
   let error = $state<string>();
   let form: HTMLFormElement;
   let filePicker: HTMLInputElement;
@@ -53,6 +56,10 @@
     } catch (failure) {
       error = messageOf(failure);
     }
+  }
+
+  function removeOther(name: string): void {
+    opened.setLayout(name, null).catch((failure: unknown) => (error = messageOf(failure)));
   }
 
   function apply(event: SubmitEvent): void {
@@ -128,7 +135,22 @@
       {/each}
     </div>
     <p><button type="button" onclick={addField}>Add field</button></p>
-    {#if error !== undefined}<Notice level="error"><pre>{error}</pre></Notice>{/if}
+    {#if others.length > 0}
+      <details>
+        <summary class="muted">{plural(others.length, 'other layout')} in this trace</summary>
+        <ul>
+          {#each others as name (name)}
+            <li class="field">
+              <code class="clip spacer">{name}</code>
+              <button type="button" aria-label="Remove the layout of {name}" onclick={() => removeOther(name)}>
+                Remove
+              </button>
+            </li>
+          {/each}
+        </ul>
+      </details>
+    {/if}
+    {#if error !== undefined}<Notice level="error"><pre><Prose text={error} /></pre></Notice>{/if}
     <footer>
       <input type="file" accept=".json" aria-label="Layout file" hidden bind:this={filePicker} onchange={importFile} />
       <button type="button" onclick={() => filePicker.click()}>Import file…</button>
@@ -168,6 +190,14 @@
     display: grid;
     grid-template-columns: minmax(0, 1fr) 70px auto auto;
     gap: 4px 6px;
+  }
+
+  details {
+    min-width: 0;
+  }
+
+  li {
+    margin-top: 4px;
   }
 
   footer {

@@ -22,9 +22,9 @@
     const settings = { backend: backend?.name, sync, light, math, ...(backend?.choosesSchedule && cpu) };
     const request = { trace: opened.path, settings };
     const title = `Replay ${describeSync(sync)}`;
-    opened.repeated = undefined;
+    opened.jobs.withdraw('repeatReplay');
     if (repeats > 1) {
-      opened.repeated = await opened.change(`${title}, ${repeats} times`, 'repeatReplay', { ...request, repeats });
+      await opened.change(`${title}, ${repeats} times`, 'repeatReplay', { ...request, repeats });
     } else {
       const result = await opened.change(title, 'replay', request);
       // Someone who has gone on to another view is reading the run that is shown there.

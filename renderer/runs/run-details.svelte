@@ -10,6 +10,7 @@
     describeSync,
     SOFTWARE_CAVEAT,
   } from '../../shared/run-text.ts';
+  import Prose from '../widgets/prose.svelte';
 
   const { trace, run }: { trace: TraceSummary; run: RunSummary } = $props();
   const opened = getOpenedTrace();
@@ -44,7 +45,7 @@
           <dd><code>{run.replay.edits.map(({ name }) => name).join(', ')}</code></dd>
         {/if}
         <dt>Verdict</dt>
-        <dd>{run.replay.verdict}</dd>
+        <dd><Prose text={run.replay.verdict} /></dd>
       {/if}
       <dt>Started</dt>
       <dd>{new Date(run.startedAt).toLocaleString()}</dd>

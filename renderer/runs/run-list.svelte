@@ -1,13 +1,18 @@
 <script lang="ts">
   import { messageOf } from '../../shared/errors.ts';
+  import { failingStatusOf } from '../../shared/exit-status.ts';
+  import type { RunSummary } from '../../shared/model.ts';
   import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
   import { describeInstrumentation, describeRun, describeSchedule } from '../../shared/run-text.ts';
+  import ConfirmDialog from '../widgets/confirm-dialog.svelte';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
+  import Prose from '../widgets/prose.svelte';
 
   const { shown }: { shown: number } = $props();
   const opened = getOpenedTrace();
   let error = $state<string>();
+  let deleting = $state.raw<RunSummary>();
 
   function compare(run: number): void {
     void opened.compare({ left: { trace: opened.path, run: RECORDING_RUN }, right: { trace: opened.path, run } });
@@ -20,7 +25,9 @@
 </script>
 
 <Pane title="Runs">
-  {#if error !== undefined}<Notice level="error" ondismiss={() => (error = undefined)}>{error}</Notice>{/if}
+  {#if error !== undefined}<Notice level="error" ondismiss={() => (error = undefined)}>
+      <Prose text={error} />
+    </Notice>{/if}
   <ul aria-label="Runs">
     {#each opened.summary.runs as run (run.id)}
       {const { id, replay } = $derived(run)}
@@ -33,16 +40,17 @@
           {:else if replay}
             <span class="tag">{replay.matchesRecording ? '= matches' : '≠ differs from'} the recording</span>
           {/if}
+          {#if failingStatusOf(run)}<span class="tag error">failed</span>{/if}
           {#if !run.complete}<span class="tag warning">incomplete</span>{/if}
           <span class="spacer"></span>
           {#if replay}
             <button title="Compare with the recording" disabled={opened.isComparing} onclick={() => compare(id)}>
               Compare
             </button>
-            <button onclick={() => remove(id)}>Delete</button>
+            <button onclick={() => (deleting = run)}>Delete…</button>
           {/if}
         </div>
-        {#if replay}<p>{replay.verdict}</p>{/if}
+        {#if replay}<p><Prose text={replay.verdict} /></p>{/if}
         <p class="muted">
           {#if schedule !== null}Schedule: {schedule}.{/if} Ending: {run.ending}. Instrumentation: {describeInstrumentation(
             run.instrumentation,
@@ -52,6 +60,18 @@
     {/each}
   </ul>
 </Pane>
+{#if deleting}
+  {const run = $derived(deleting)}
+  <ConfirmDialog
+    question="Delete run {run.id}?"
+    action="Delete"
+    onconfirm={() => remove(run.id)}
+    onclose={() => (deleting = undefined)}
+  >
+    <p><strong>{describeRun(run)}</strong></p>
+    <p>This cannot be undone. A run from another machine, or one that met a race, may not come out the same again.</p>
+  </ConfirmDialog>
+{/if}
 
 <style>
   ul {

@@ -10,6 +10,7 @@
   import { isPressed } from './keys.ts';
   import ShortcutsDialog from './shortcuts-dialog.svelte';
   import { theme } from './theme.svelte.ts';
+  import { visits } from './visits.svelte.ts';
 
   const { onopen }: { onopen: (path: string) => void } = $props();
   let dialog = $state<'open' | 'shortcuts'>();
@@ -47,6 +48,8 @@
 
   offerCommands(() => ({
     open: pickTrace,
+    back: visits.canGoBack && (() => history.back()),
+    forward: visits.canGoForward && (() => history.forward()),
     shortcuts: () => (dialog = 'shortcuts'),
     'theme-system': () => theme.choose('system'),
     'theme-light': () => theme.choose('light'),

@@ -22,6 +22,10 @@
       ['F, 0', 'Fit the selected launch, or all'],
       ['← →', 'Previous or next launch'],
     ],
+    Edit: [
+      ['Tab, Shift+Tab', 'Indent more or less'],
+      ['Esc, then Tab', 'Leave the editor'],
+    ],
     Debug: [
       ['F11 or F9', 'Step into'],
       ['F10', 'Step over'],
@@ -56,7 +60,7 @@
   }
 
   section:first-child {
-    grid-row: span 3;
+    grid-row: span 4;
   }
 
   h3 {

@@ -1,9 +1,9 @@
 import { MediaQuery } from 'svelte/reactivity';
 import { THEMES, type Theme } from '../../shared/commands.ts';
+import { preference, setPreference } from '../client/preferences.svelte.ts';
 
-const STORAGE_KEY = 'theme';
 const systemIsDark = new MediaQuery('prefers-color-scheme: dark');
-let chosen = $state<Theme>(THEMES.find((name) => name === localStorage.getItem(STORAGE_KEY)) ?? 'system');
+const chosen = $derived<Theme>(THEMES.find((name) => name === preference('theme')) ?? 'system');
 let shown = $state<'light' | 'dark'>();
 
 export const theme = {
@@ -15,8 +15,7 @@ export const theme = {
     return shown;
   },
   choose(name: Theme): void {
-    chosen = name;
-    localStorage.setItem(STORAGE_KEY, name);
+    setPreference('theme', name);
   },
 };
 

@@ -1,4 +1,5 @@
-import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import { defaultKeymap, history, historyKeymap, indentMore, indentWithTab } from '@codemirror/commands';
+import { indentUnit } from '@codemirror/language';
 import { lintGutter, type Diagnostic } from '@codemirror/lint';
 import type { EditorState, Text } from '@codemirror/state';
 import { EditorView, keymap } from '@codemirror/view';
@@ -11,11 +12,24 @@ const theme = EditorView.theme({
   '.cm-lint-marker': { width: '9px', height: '9px', marginTop: '4px' },
 });
 
+/** At the cursor, as in other editors; a selection's lines are indented whole. */
+function insertIndent(view: EditorView): boolean {
+  const { state } = view;
+  if (!state.selection.main.empty) return indentMore(view);
+  view.dispatch(state.replaceSelection(state.facet(indentUnit)), { scrollIntoView: true, userEvent: 'input' });
+  return true;
+}
+
 export function draftState(code: string): EditorState {
   return shaderState(code, [
-    EditorView.contentAttributes.of({ 'aria-label': 'Edited WGSL' }),
+    EditorView.contentAttributes.of({
+      'aria-label': 'Edited WGSL',
+      'aria-description': 'Press Escape, then Tab, to leave',
+    }),
+    indentUnit.of(/^(\t| {2,4})(?=\S)/m.exec(code)?.[1] ?? '  '),
     history(),
-    keymap.of([...defaultKeymap, ...historyKeymap]),
+    // CodeMirror lets Tab leave the editor just after Escape.
+    keymap.of([...defaultKeymap, ...historyKeymap, { ...indentWithTab, run: insertIndent }]),
     lintGutter(),
     theme,
   ]);

@@ -1,4 +1,6 @@
 <script lang="ts" module>
+  import { keptFields } from './kept-fields.svelte.ts';
+
   interface Fields {
     url: string;
     headless: boolean;
@@ -7,8 +9,13 @@
     launches: number | null;
   }
 
-  // Outlives the page, as the command does.
-  const form = $state<Fields>({ url: '', headless: false, light: false, seconds: null, launches: null });
+  const form = keptFields<Fields>('page-form', {
+    url: '',
+    headless: false,
+    light: false,
+    seconds: null,
+    launches: null,
+  });
 </script>
 
 <script lang="ts">

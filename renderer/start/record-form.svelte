@@ -1,6 +1,7 @@
 <script lang="ts" module>
-  // Outlives the page, since the usual next step after reading a trace is to record the same command again.
-  const form = $state<{ command: string; folder: string | null; light: boolean }>({
+  import { keptFields } from './kept-fields.svelte.ts';
+
+  const form = keptFields<{ command: string; folder: string | null; light: boolean }>('record-form', {
     command: '',
     folder: null,
     light: false,

@@ -3,10 +3,10 @@
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
   import ProgramOutput from '../widgets/program-output.svelte';
+  import Prose from '../widgets/prose.svelte';
+  import RecordingStatus from './recording-status.svelte';
 
-  const PHASES = { running: 'Running', stopping: 'Stopping…', done: 'Finished', failed: 'Failed' };
-
-  const { recording }: { recording: Recording } = $props();
+  const { recording, onopen }: { recording: Recording; onopen: (path: string) => void } = $props();
   const { state, progress } = $derived(recording);
 </script>
 
@@ -14,17 +14,17 @@
   <Pane title="Recording">
     {#snippet tools()}
       <code class="clip spacer" title={recording.title}>{recording.title}</code>
-      <span class="muted clip" role="status">
-        {state.phase === 'running' && progress ? progress.message : PHASES[state.phase]}
-      </span>
+      <RecordingStatus {recording} />
       {#if recording.active}
         {#if typeof progress?.fraction === 'number'}
           <progress aria-label="Progress" value={progress.fraction}></progress>
         {/if}
         <button disabled={state.phase === 'stopping'} onclick={() => recording.stop()}>Stop</button>
+      {:else if state.phase === 'done'}
+        <button onclick={() => onopen(state.result)}>Open the trace</button>
       {/if}
     {/snippet}
-    {#if state.phase === 'failed'}<Notice level="error">{state.message}</Notice>{/if}
+    {#if state.phase === 'failed'}<Notice level="error"><Prose text={state.message} /></Notice>{/if}
     <ProgramOutput {recording} />
   </Pane>
 </div>

@@ -1,19 +1,20 @@
 <script lang="ts" module>
+  import { keptFields } from './kept-fields.svelte.ts';
+
   const SUBJECTS = [
     { id: 'program', title: 'A program' },
     { id: 'page', title: 'A page' },
   ] as const;
 
-  // Outlives the page, as the forms' fields do.
-  let subject = $state<(typeof SUBJECTS)[number]['id']>('program');
+  const form = keptFields<{ subject: (typeof SUBJECTS)[number]['id'] }>('record-subject', { subject: 'program' });
 </script>
 
 <script lang="ts">
-  import type { Request } from '../../shared/api.ts';
-  import type { Example } from '../../shared/model.ts';
+  import type { RecordMethod, Request } from '../../shared/api.ts';
   import { bridge } from '../client/bridge.ts';
-  import type { Recording, RecordMethod } from '../client/job.svelte.ts';
+  import type { Recording } from '../client/job.svelte.ts';
   import { query } from '../client/query.svelte.ts';
+  import HistoryButtons from '../shell/history-buttons.svelte';
   import PageMenu from '../shell/page-menu.svelte';
   import Logo from '../widgets/logo.svelte';
   import OpenForm from '../widgets/open-form.svelte';
@@ -30,7 +31,7 @@
     /** The path of a trace that is being opened. */
     opening: string | undefined;
     onopen: (path: string) => void;
-    onrecord: <M extends RecordMethod>(title: string, method: M, request: Request<M>, from?: Example) => void;
+    onrecord: <M extends RecordMethod>(title: string, method: M, request: Request<M>) => void;
   }
 
   const { recording, opening, onopen, onrecord }: Props = $props();
@@ -39,6 +40,7 @@
 </script>
 
 <main>
+  <nav aria-label="History"><HistoryButtons /></nav>
   <div class="page">
     <header>
       <div class="spacer">
@@ -54,14 +56,14 @@
       <section aria-labelledby="record-title">
         <div class="title">
           <h2 id="record-title">Record</h2>
-          <Tabs label="What to record" tabs={SUBJECTS} selected={subject} onselect={(id) => (subject = id)} />
+          <Tabs label="What to record" tabs={SUBJECTS} selected={form.subject} onselect={(id) => (form.subject = id)} />
         </div>
-        {#if subject === 'program'}
+        {#if form.subject === 'program'}
           <RecordForm disabled={busy} onsubmit={(request) => onrecord(request.command, 'record', request)} />
         {:else}
           <PageForm disabled={busy} onsubmit={(request) => onrecord(request.url, 'recordPage', request)} />
         {/if}
-        {#if recording}<RecordingPanel {recording} />{/if}
+        {#if recording}<RecordingPanel {recording} {onopen} />{/if}
       </section>
       <section aria-labelledby="open-title">
         <h2 id="open-title">Open a trace</h2>
@@ -97,7 +99,7 @@
     <ExampleList
       examples={examples.value.filter(({ report }) => (report !== null) === reported)}
       disabled={busy}
-      onchoose={(example) => onrecord(example.title, 'recordExample', { id: example.id }, example)}
+      onchoose={(example) => onrecord(example.title, 'recordExample', { id: example.id })}
     />
   {:else}
     <Placeholder loading error={examples.error}>Loading…</Placeholder>
@@ -110,6 +112,12 @@
     overflow: auto;
     background: var(--chrome);
     font-size: 13px;
+  }
+
+  /* Where a trace's header has them. */
+  nav {
+    position: absolute;
+    margin: 5px 4px;
   }
 
   .page {
@@ -171,7 +179,7 @@
     margin: -6px -8px;
   }
 
-  section :global(.choices button) {
+  section :global(.choices button:first-child) {
     display: grid;
     grid-template-columns: minmax(0, 1fr) auto;
     gap: 1px 12px;

@@ -4,6 +4,7 @@
   import type { RunSummary } from '../../shared/model.ts';
   import { countLaunches } from '../../shared/run-text.ts';
   import Notice from '../widgets/notice.svelte';
+  import Prose from '../widgets/prose.svelte';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
 
   interface Props {
@@ -22,11 +23,11 @@
   {@render children()}
   {#if run.replay}<Notice level="note">
       <strong>This run is a replay.</strong>
-      {run.replay.verdict}
+      <Prose text={run.replay.verdict} />
       {backend?.caveat}
     </Notice>{/if}
   {#if !run.complete}
-    <Notice level="warning"><strong>This run is incomplete:</strong> {run.ending}.</Notice>
+    <Notice level="warning"><strong>This run is incomplete:</strong> <Prose text={run.ending} />.</Notice>
   {/if}
   {#if run.errors + run.refused + run.dropped > 0}
     <Notice level="error">

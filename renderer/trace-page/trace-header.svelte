@@ -2,6 +2,7 @@
   import type { Snippet } from 'svelte';
   import { describeAdapter, formatDuration } from '../../shared/format.ts';
   import type { TraceSummary } from '../../shared/model.ts';
+  import HistoryButtons from '../shell/history-buttons.svelte';
   import PageMenu from '../shell/page-menu.svelte';
   import Logo from '../widgets/logo.svelte';
   import { fileName } from '../widgets/paths.ts';
@@ -36,6 +37,7 @@
 
 <header>
   <div class="title">
+    <HistoryButtons />
     <button class="home" onclick={onclose}><Logo size={20} /> Start page</button>
     <span class="muted" aria-hidden="true">/</span>
     <h1 class="clip" title={trace.path}>{fileName(trace.path)}</h1>

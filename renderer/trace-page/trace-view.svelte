@@ -1,6 +1,7 @@
 <script lang="ts">
   import { onMount, untrack, type Snippet } from 'svelte';
   import type { OpenedSummary } from '../../shared/api.ts';
+  import { failingStatusOf } from '../../shared/exit-status.ts';
   import { formatCount } from '../../shared/format.ts';
   import type { Example } from '../../shared/model.ts';
   import BarriersView from '../barriers/barriers-view.svelte';
@@ -19,23 +20,26 @@
   import { offerCommands } from '../shell/commands.svelte.ts';
   import TestView from '../test/test-view.svelte';
   import { clamp } from '../widgets/clamp.ts';
-  import JobTray from '../widgets/job-tray.svelte';
   import Notice from '../widgets/notice.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import ProgramOutput from '../widgets/program-output.svelte';
+  import Prose from '../widgets/prose.svelte';
   import Tabs, { type Tab } from '../widgets/tabs.svelte';
   import ErrorList from './error-list.svelte';
   import { OpenedTrace, setOpenedTrace } from '../trace/opened-trace.svelte.ts';
-  import type { View } from '../trace/navigation.svelte.ts';
+  import type { Place, View } from '../trace/navigation.svelte.ts';
   import RunNotices from './run-notices.svelte';
   import type { ShownRun } from '../trace/shown-run.ts';
   import TimelineView from './timeline-view.svelte';
   import TraceHeader from './trace-header.svelte';
+  import { trackPlace } from './track-place.svelte.ts';
 
   interface Props {
     /** As it was when it was opened. */
     summary: OpenedSummary;
-    /** The job that made this trace, if this window ran it. */
+    /** Where the user was, if they come back to it. */
+    start: Place | undefined;
+    /** The job that made this trace, if the app ran it. */
     recording: Recording | undefined;
     /** The example that it has just been made from, whose explanation it opens on. */
     example: Example | undefined;
@@ -47,9 +51,17 @@
     readonly content: Snippet<[ShownRun]>;
   }
 
-  const { summary, recording, example, onopen, onclose }: Props = $props();
+  const { summary, start, recording, example, onopen, onclose }: Props = $props();
   const opened = setOpenedTrace(new OpenedTrace(...untrack(() => [summary, onopen] as const)));
   const { place, jobs, drafts, profiles } = opened;
+  const recorded = untrack(() => summary.runs[0]);
+  const failingStatus = recorded && failingStatusOf(recorded);
+
+  untrack(() => {
+    if (start) place.restore(start);
+    // Without launches the example has failed, and its output says why.
+    else if (example && recorded?.launches) place.view = example.explainedIn;
+  });
 
   let exporting = $state(false);
   let introduction = $derived(example?.report ? example : undefined);
@@ -91,7 +103,7 @@
       // An example that ships as a trace runs no program.
       ((recording?.method === 'record' && !test.value) ||
         recording?.method === 'recordPage' ||
-        Boolean(recording?.output)) && {
+        Boolean(recording?.printed.text)) && {
         id: 'output',
         title: 'Output',
         content: outputView,
@@ -102,10 +114,11 @@
   const firstView = $derived.by((): View => {
     if (test.value) return 'test';
     // When a command launched nothing, what it printed usually says why.
-    if (selected === null) return recording?.output ? 'output' : 'timeline';
+    if (selected === null) return recording?.printed.text ? 'output' : 'timeline';
     return profiles.shown ? 'profile' : 'timeline';
   });
   const view = $derived(tabs.find(({ id }) => id === place.view)?.id ?? firstView);
+  trackPlace(opened, () => view);
 
   // Showing a buffer compares all of it, which waits until someone looks.
   let hasShownBuffers = $state(false);
@@ -114,7 +127,9 @@
   });
 
   $effect(() => {
-    if (run && !opened.checks.of(opened.shownRun)) untrack(() => void opened.check());
+    for (const id of [run?.summary.id, opened.edited?.run]) {
+      if (id !== undefined && !opened.checks.of(id)) untrack(() => opened.checks.ensure(id));
+    }
   });
 
   function focusFilter(): void {
@@ -134,16 +149,12 @@
     check: run !== undefined && (() => opened.check()),
     'compare-sync': selected !== null && !opened.isComparing && (() => opened.compareSync('each')),
     profile: selected !== null && !jobs.isRunning('profile') && profile,
-    cancel: jobs.all.some(({ active }) => active) && (() => jobs.all.forEach((job) => void job.stop())),
   }));
 
   onMount(() => {
-    // Without launches the example has failed, and its output says why.
-    if (example && selected !== null) {
-      place.view = example.explainedIn;
-      if (example.explainedIn === 'compare') void opened.compareSync('each');
-    }
-    return () => jobs.withdraw();
+    if (example?.explainedIn === 'compare' && selected !== null) void opened.compareSync('each');
+    // What the user asked for goes on, so that a slip of the mouse does not end it.
+    return () => jobs.withdrawIf((job) => job.is('check', 'barriers') && !job.request.full && !job.value);
   });
 </script>
 
@@ -196,7 +207,17 @@
   <Tabs label="Views" {tabs} selected={view} onselect={(id) => (place.view = id)} />
 </TraceHeader>
 
-{#if opened.error !== undefined}<Notice level="error">{opened.error}</Notice>{/if}
+{#if opened.error !== undefined}<Notice level="error"><Prose text={opened.error} /></Notice>{/if}
+
+{#if failingStatus !== undefined}
+  <Notice level="error">
+    <strong>The program failed:</strong> it exited with status {failingStatus}. The trace has only what it did until
+    then.
+    {#if view !== 'output' && tabs.some(({ id }) => id === 'output')}
+      <button class="link" onclick={() => (place.view = 'output')}>Show output</button>
+    {/if}
+  </Notice>
+{/if}
 
 {#if introduction}
   <Notice level="note" ondismiss={() => (introduction = undefined)}>
@@ -218,8 +239,6 @@
 {:else}
   <Placeholder>This trace holds no run.</Placeholder>
 {/if}
-
-<JobTray {jobs} />
 
 <style>
   main {

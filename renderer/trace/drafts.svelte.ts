@@ -4,6 +4,7 @@ import type { ObjectRef, TraceSummary } from '../../shared/model.ts';
 import type { ShaderEdit } from '../../shared/replay.ts';
 import { call } from '../client/bridge.ts';
 import { draftState } from '../source/draft-state.ts';
+import { identityOf } from './identity.ts';
 
 /** New code for one shader module of the recording. */
 export class Draft {
@@ -44,6 +45,9 @@ export class Drafts {
   /** Why the drafts would not outlast the window. */
   error = $state<string>();
   readonly #trace: string;
+  /** With changes that the engine has not stored. */
+  // eslint-disable-next-line svelte/prefer-svelte-reactivity -- nothing shows it
+  readonly #unsaved = new Set<Draft>();
   /** Requests go one at a time, so that an older text never replaces a newer. */
   #requests: Promise<unknown> = Promise.resolve();
 
@@ -55,6 +59,10 @@ export class Drafts {
       this.all = [...others.map(({ module, original, code }) => new Draft(module, original, code)), ...this.all];
       this.shown ??= this.all[0];
     });
+  }
+
+  get isSaved(): boolean {
+    return this.#unsaved.size === 0;
   }
 
   get changed(): Draft[] {
@@ -72,11 +80,23 @@ export class Drafts {
     if (kept) return;
     if (line !== null) this.shown.visit = { line };
     this.all = [...this.changed, this.shown];
+    if (this.shown.isChanged) this.save(this.shown);
   }
 
   save(draft: Draft): void {
-    const request = { trace: this.#trace, module: draft.module.id };
-    this.#send(() => call('saveDraft', { ...request, code: draft.isChanged ? draft.code : null }));
+    this.#unsaved.add(draft);
+    this.saveAll();
+  }
+
+  /** Also those whose last attempt failed. */
+  saveAll(): void {
+    this.#send(async () => {
+      for (const draft of [...this.#unsaved]) {
+        const { module, code, isChanged } = draft;
+        await call('saveDraft', { trace: this.#trace, module: module.id, code: isChanged ? code : null });
+        if (draft.code === code) this.#unsaved.delete(draft);
+      }
+    });
   }
 
   #send(request: () => Promise<unknown>): void {
@@ -90,6 +110,11 @@ export class Drafts {
 const byRecording: Record<string, Drafts> = {};
 
 /** Kept while the page lives, so that a look at another trace loses no undo history. */
-export function draftsOf({ path, runs }: TraceSummary): Drafts {
-  return (byRecording[`${runs[0]?.startedAt} ${path}`] ??= new Drafts(path));
+export function draftsOf(summary: TraceSummary): Drafts {
+  return (byRecording[identityOf(summary)] ??= new Drafts(summary.path));
+}
+
+/** Those that closing the page would lose. */
+export function unsavedDrafts(): Drafts[] {
+  return Object.values(byRecording).filter(({ isSaved }) => !isSaved);
 }

@@ -24,6 +24,25 @@ export interface Focus {
   readonly line?: number;
 }
 
+/** What a reload, Back and Forward bring back. */
+const SAVED = [
+  'view',
+  'run',
+  'launch',
+  'launchFilter',
+  'bufferRow',
+  'bufferFilter',
+  'decoding',
+  'focus',
+  'binding',
+  'finding',
+  'findingFilter',
+  'debugged',
+  'testLine',
+] as const;
+
+export type Place = Pick<Navigation, (typeof SAVED)[number]>;
+
 /** Where the user is in a trace. What is undefined, or no longer there, is shown as its default. */
 export class Navigation {
   view = $state<View>();
@@ -31,6 +50,9 @@ export class Navigation {
   /** Launches have the same numbers in every run, so the selection carries over. */
   launch = $state(0);
   launchFilter = $state('');
+  /** Among those that match the filter. */
+  bufferRow = $state(0);
+  bufferFilter = $state('');
   /** The one chosen in the Buffers view. */
   buffer = $state.raw<ObjectRef>();
   /** How the Buffers view and the launch's diff read their bytes, which an export starts from. */
@@ -38,9 +60,20 @@ export class Navigation {
   focus = $state.raw<Focus>();
   /** Holds for every launch of its kernel, so that stepping through them follows one variable. */
   binding = $state.raw<{ readonly kernel: string; readonly slot: string }>();
-  finding = $state.raw<Finding>();
+  finding = $state.raw<Pick<Finding, 'scope' | 'message'>>();
+  findingFilter = $state('');
   debugged = $state.raw<DebugTarget>();
   testLine = $state.raw<{ readonly line: number }>();
+
+  get saved(): Place {
+    return Object.fromEntries(SAVED.map((name) => [name, this[name]])) as Place;
+  }
+
+  /** Leaves alone what is the same, since a new value restarts the debugger or scrolls a pane. */
+  restore(place: Place): void {
+    const changed = SAVED.filter((name) => JSON.stringify(place[name]) !== JSON.stringify(this[name]));
+    Object.assign(this, Object.fromEntries(changed.map((name) => [name, place[name]])));
+  }
 
   showLaunch(launch: number, run: number | undefined = this.run, focus?: Focus): void {
     this.view = 'timeline';
@@ -54,9 +87,9 @@ export class Navigation {
     this.testLine = { line };
   }
 
-  showFinding(finding: Finding): void {
+  showFinding({ scope, message }: Finding): void {
     this.view = 'findings';
-    this.finding = finding;
+    this.finding = { scope, message };
   }
 
   debug(target: DebugTarget): void {

@@ -1,5 +1,5 @@
 import { createContext } from 'svelte';
-import type { JobMethod, JobResults, OpenedSummary, Request } from '../../shared/api.ts';
+import type { JobMethod, JobResults, ListedSuppression, OpenedSummary, Request } from '../../shared/api.ts';
 import type { Comparison, EditResult, RepeatResult } from '../../shared/comparison.ts';
 import { backendNamed, type ApiTraits, type BackendTraits } from '../../shared/drivers.ts';
 import type { CheckReport, Finding } from '../../shared/findings.ts';
@@ -7,10 +7,12 @@ import type { Fix } from '../../shared/fixes.ts';
 import type { Declaration, Layouts } from '../../shared/layout.ts';
 import type { ReplayResult, ReplaySettings, ShaderEdit, SyncMode } from '../../shared/replay.ts';
 import { call } from '../client/bridge.ts';
-import { JobList } from '../client/job-list.svelte.ts';
+import { dismiss, JobList } from '../client/job-list.svelte.ts';
 import { query, reloadQueries, type Query } from '../client/query.svelte.ts';
 import { draftsOf, type Drafts } from './drafts.svelte.ts';
 import { Checks } from './checks.svelte.ts';
+import { identityOf } from './identity.ts';
+import { comparesRun, usesRun } from './run-uses.ts';
 import { Profiles } from './profiles.svelte.ts';
 import { Navigation } from './navigation.svelte.ts';
 import { describeSync } from '../../shared/run-text.ts';
@@ -22,7 +24,7 @@ export const RECORDING_RUN = 1;
 export class OpenedTrace {
   readonly path: string;
   readonly place = new Navigation();
-  readonly jobs = new JobList();
+  readonly jobs: JobList;
   readonly colorOf = kernelPalette();
   readonly checks: Checks;
   readonly drafts: Drafts;
@@ -31,18 +33,17 @@ export class OpenedTrace {
 
   /** Every analysis follows it. */
   readonly shownRun: number = $derived(this.summary.runs.find(({ id }) => id === this.place.run)?.id ?? RECORDING_RUN);
-  comparison = $state.raw<Comparison>();
-  repeated = $state.raw<RepeatResult>();
-  edited = $state.raw<EditResult & { readonly edits: readonly ShaderEdit[] }>();
-  /** Of the recording's findings, the latest last. */
-  fixes = $state.raw<readonly Fix[]>([]);
 
+  /** One that is part of another result. */
+  #borrowed = $state.raw<Comparison>();
+  readonly #editJob = $derived.by(() => this.jobs.of('replayEdit').at(-1));
   readonly #first: OpenedSummary;
   readonly #summary: Query<'openTrace'>;
   readonly #layouts: Query<'getLayouts'>;
 
   constructor(summary: OpenedSummary, openAnother: (path: string) => void) {
     this.path = summary.path;
+    this.jobs = new JobList(identityOf(summary));
     this.checks = new Checks(summary.path, this.jobs);
     this.drafts = draftsOf(summary);
     this.profiles = new Profiles(summary);
@@ -54,6 +55,30 @@ export class OpenedTrace {
 
   get summary(): OpenedSummary {
     return this.#summary.value ?? this.#first;
+  }
+
+  /** Every run that a job has made is in it. */
+  get isSummaryFresh(): boolean {
+    return this.#summary.isFresh;
+  }
+
+  get comparison(): Comparison | undefined {
+    return this.#borrowed ?? this.jobs.of('compare', 'compareSync').at(-1)?.value;
+  }
+
+  get repeated(): RepeatResult | undefined {
+    return this.jobs.of('repeatReplay').at(-1)?.value;
+  }
+
+  readonly edited = $derived.by((): (EditResult & { readonly edits: readonly ShaderEdit[] }) | undefined => {
+    const job = this.#editJob;
+    return job?.value && { ...job.value, edits: job.request.settings?.edits ?? [] };
+  });
+
+  /** Of the recording's findings, the latest last, but for those whose run has been deleted. */
+  get fixes(): readonly Fix[] {
+    const all = this.jobs.of('fix').flatMap(({ value }) => value?.fixes ?? []);
+    return all.filter(({ run }) => run === null || this.findRun(run));
   }
 
   get api(): ApiTraits {
@@ -97,10 +122,8 @@ export class OpenedTrace {
   }
 
   /** Runs a job that may add runs or contents, as even one that fails can. */
-  async change<M extends JobMethod>(title: string, method: M, request: Request<M>): Promise<JobResults[M] | undefined> {
-    const result = await this.jobs.run(title, method, request);
-    reloadQueries();
-    return result;
+  change<M extends JobMethod>(title: string, method: M, request: Request<M>): Promise<JobResults[M] | undefined> {
+    return this.jobs.run(title, method, request);
   }
 
   check(full?: boolean): Promise<void> {
@@ -109,8 +132,7 @@ export class OpenedTrace {
 
   async fix({ kind, kernel }: Finding): Promise<void> {
     const request = { trace: this.path, only: { kind, kernel }, full: this.checks.of(RECORDING_RUN)?.isFull };
-    const { fixes = [] } = (await this.change('Fix', 'fix', request)) ?? {};
-    this.fixes = [...this.fixes, ...fixes];
+    await this.change('Fix', 'fix', request);
   }
 
   /** With edits, each backend is timed with and without them. */
@@ -129,7 +151,7 @@ export class OpenedTrace {
   async compareSync(sync: SyncMode, settings: Partial<ReplaySettings> = {}): Promise<void> {
     this.showComparison(undefined);
     const request = { trace: this.path, settings: { ...settings, sync } };
-    this.comparison = await this.change(`Compare ${describeSync(sync)}`, 'compareSync', request);
+    await this.change(`Compare ${describeSync(sync)}`, 'compareSync', request);
   }
 
   /** Runs the launches that were refused for aliased bindings, under each API's rule. */
@@ -144,24 +166,21 @@ export class OpenedTrace {
 
   async compare(request: Request<'compare'>): Promise<void> {
     this.showComparison(undefined);
-    this.comparison = await this.change('Compare', 'compare', request);
+    await this.change('Compare', 'compare', request);
   }
 
   showComparison(comparison: Comparison | undefined): void {
-    this.comparison = comparison;
+    this.jobs.withdrawIf((job) => job.is('compare', 'compareSync'));
+    this.#borrowed = comparison;
     this.place.view = 'compare';
   }
 
-  /** Also drops the results that show the run, since its number may be given to another. */
+  /** First ends the jobs that read the run, and drops the results that show it. */
   async deleteRun(run: number): Promise<void> {
-    this.jobs.withdraw(undefined, run);
-    await call('deleteRun', { trace: this.path, run });
-    const shows = (comparison: Comparison | undefined): boolean =>
-      [comparison?.left, comparison?.right].some((side) => side?.trace === this.path && side.run === run);
-    if (shows(this.comparison)) this.comparison = undefined;
-    if (shows(this.edited?.comparison)) this.edited = undefined;
-    if (this.repeated?.results.some((result) => result.run === run)) this.repeated = undefined;
-    this.fixes = this.fixes.filter((fix) => fix.run !== run);
+    const address = { trace: this.path, run };
+    await Promise.all(this.jobs.all.filter((job) => usesRun(job, address)).map(dismiss));
+    await call('deleteRun', address);
+    if (comparesRun(this.#borrowed, address)) this.#borrowed = undefined;
     if (this.place.run === run) this.place.run = undefined;
     this.checks.forget(run);
     reloadQueries();
@@ -169,15 +188,20 @@ export class OpenedTrace {
 
   async setLayout(buffer: string, layout: Declaration | null): Promise<void> {
     await call('setLayout', { trace: this.path, buffer, layout });
-    this.#applyLayouts();
+    this.#checkAgain();
   }
 
   async importLayouts(text: string): Promise<void> {
     await call('importLayouts', { trace: this.path, text });
-    this.#applyLayouts();
+    this.#checkAgain();
   }
 
-  #applyLayouts(): void {
+  async removeSuppression({ file, text }: ListedSuppression): Promise<void> {
+    await call('removeSuppression', { trace: this.path, file, text });
+    this.#checkAgain();
+  }
+
+  #checkAgain(): void {
     reloadQueries();
     for (const { id } of this.summary.runs) if (id !== this.shownRun) this.checks.forget(id);
     void this.check();

@@ -1,21 +1,43 @@
 <!-- @component Floats over the page, so that a short job does not move the panes. -->
 <script lang="ts">
-  import type { JobList } from '../client/job-list.svelte.ts';
+  import type { Snippet } from 'svelte';
+  import { dismiss } from '../client/job-list.svelte.ts';
+  import type { Job } from '../client/job.svelte.ts';
   import Notice from './notice.svelte';
+  import { fileName } from './paths.ts';
+  import Prose from './prose.svelte';
 
-  const { jobs }: { jobs: JobList } = $props();
+  interface Props {
+    jobs: readonly Job[];
+    /** The owner that is on screen. Any other's jobs name their trace. */
+    shownOwner: string | undefined;
+    /** Further list items. */
+    children: Snippet;
+  }
+
+  const { jobs, shownOwner, children }: Props = $props();
   // A check starts unasked and can be long, so the Findings view shows it while it runs.
-  const shown = $derived(jobs.all.filter(({ method, active }) => method !== 'check' || !active));
+  const shown = $derived(
+    jobs.filter(({ method, owner, state, active }) =>
+      active ? method !== 'check' || owner !== shownOwner : state.phase === 'failed',
+    ),
+  );
+
+  function titleOf({ title, owner }: Job): string {
+    return owner === null || owner === shownOwner ? title : `${title}, in ${fileName(owner)}`;
+  }
 </script>
 
 <ul aria-label="Jobs">
+  {@render children()}
   {#each shown as job (job)}
-    {const { title, state, progress } = $derived(job)}
+    {const { state, progress } = $derived(job)}
+    {const title = $derived(titleOf(job))}
     <li aria-label={title}>
       {#if state.phase === 'failed'}
-        <Notice level={state.cancelled ? 'note' : 'error'} ondismiss={() => jobs.dismiss(job)}>
+        <Notice level={state.cancelled ? 'note' : 'error'} ondismiss={() => dismiss(job)}>
           <strong>{title}</strong>
-          <p class="message">{state.message}</p>
+          <p class="message"><Prose text={state.message} /></p>
         </Notice>
       {:else}
         <div class="running">
@@ -46,7 +68,7 @@
     gap: 6px;
   }
 
-  li {
+  ul > :global(li) {
     overflow: hidden;
     border: 1px solid var(--line);
     border-radius: 6px;

@@ -1,6 +1,7 @@
 <!-- @component Stands where content would be: empty, loading or failed. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import Prose from './prose.svelte';
 
   interface Props {
     loading?: boolean;
@@ -13,7 +14,7 @@
 </script>
 
 {#if error !== undefined}
-  <div class="placeholder failed" role="alert"><p>{error}</p></div>
+  <div class="placeholder failed" role="alert"><p><Prose text={error} /></p></div>
 {:else}
   <div class={['placeholder', { loading }]} aria-busy={loading}><p>{@render children?.()}</p></div>
 {/if}

@@ -1,17 +1,15 @@
 <script lang="ts">
   import type { Recording } from '../client/job.svelte.ts';
-
-  // eslint-disable-next-line no-control-regex -- a terminal's colour and cursor codes begin with ESC
-  const TERMINAL_CODES = /\u001b\[[0-9;?]*[A-Za-z]/g;
+  import { terminalText } from './terminal-text.ts';
 
   const { recording }: { recording: Recording } = $props();
-  const text = $derived(recording.output.replace(TERMINAL_CODES, ''));
+  const text = $derived(terminalText(recording.printed.text));
 </script>
 
 <!-- The reversed column keeps the end in view, unless the user has scrolled up. -->
 <div class="output" role="log" aria-label="Program output">
   <div class="lines">
-    {#if recording.truncated}<p class="muted">Earlier output is not kept.</p>{/if}
+    {#if recording.printed.truncated}<p class="muted">Earlier output is not kept.</p>{/if}
     {#if text !== ''}
       <pre>{text}</pre>
     {:else}

@@ -1,6 +1,8 @@
-<!-- @component One of the engine's sentences, which quote code in backticks for the terminal. -->
+<!-- @component One of the engine's sentences, which are written for the terminal. -->
 <script lang="ts">
-  const { text }: { text: string } = $props();
+  import { proseParts } from './app-wording.ts';
+
+  const { text }: { text: string | null | undefined } = $props();
 </script>
 
-{#each text.split(/`([^`]+)`/) as part, index (index)}{#if index % 2}<code>{part}</code>{:else}{part}{/if}{/each}
+{#each proseParts(text ?? '') as part, index (index)}{#if index % 2}<code>{part}</code>{:else}{part}{/if}{/each}

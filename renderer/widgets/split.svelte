@@ -1,6 +1,7 @@
 <!-- @component Two panes with a divider that can be dragged, and is remembered. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import { preference, setPreference } from '../client/preferences.svelte.ts';
   import { clamp } from './clamp.ts';
 
   interface Props {
@@ -18,7 +19,7 @@
 
   const { label, direction, initial, first, second }: Props = $props();
   const storageKey = $derived(`split:${label}`);
-  let chosenPercent = $derived(Number(localStorage.getItem(storageKey)) || null);
+  const chosenPercent = $derived(Number(preference(storageKey)) || null);
 
   let whole = $state<DOMRectReadOnly>();
   let part = $state<DOMRectReadOnly>();
@@ -27,13 +28,11 @@
   let container: HTMLElement;
 
   function resize(to: number): void {
-    chosenPercent = clamp(to, MIN_PERCENT, 100 - MIN_PERCENT);
-    localStorage.setItem(storageKey, String(chosenPercent));
+    setPreference(storageKey, String(clamp(to, MIN_PERCENT, 100 - MIN_PERCENT)));
   }
 
   function reset(): void {
-    chosenPercent = null;
-    localStorage.removeItem(storageKey);
+    setPreference(storageKey, '');
   }
 
   function drag(event: PointerEvent & { currentTarget: HTMLElement }): void {

@@ -1,32 +1,12 @@
-import { spawn, type ChildProcess } from 'node:child_process';
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { expect } from '@playwright/test';
-import { bufferDiff, cli, expectCells, launchRow, rowWith, test as base } from './app.ts';
+import { bufferDiff, expectCells, launchRow, rowWith } from './app.ts';
+import { browse, test } from './browser.ts';
 
-const test = base.extend<{ served: { address: string; server: ChildProcess } }>({
-  async served({ home, traceOf }, use) {
-    const server = spawn(process.execPath, [cli, 'serve', await traceOf('particles')], {
-      env: { ...process.env, KERNELSCOPE_HOME: home },
-      stdio: ['ignore', 'pipe', 'inherit'],
-    });
-    const exited = once(server, 'exit');
-    const [line] = await once(createInterface(server.stdout), 'line');
-    await use({ address: String(/http:\S+/.exec(line)), server });
-    server.kill();
-    await exited;
-  },
-});
-
-test('works in a browser, against `kernelscope serve`', async ({ served: { address, server }, launchApp, home }) => {
-  // A window without the preload is a plain Chromium, so the test needs no second browser.
-  const { app } = await launchApp();
-  const [page] = await Promise.all([
-    app.waitForEvent('window'),
-    app.evaluate(({ BrowserWindow }, url) => new BrowserWindow({ width: 1280, height: 800 }).loadURL(url), address),
-  ]);
+test('works in a browser, against `kernelscope serve`', async ({ serve, traceOf, launchApp, home }) => {
+  const { address, server } = await serve(await traceOf('particles'));
+  const page = await browse((await launchApp()).app, address);
   expect(await page.evaluate(() => 'kernelscope' in window)).toBe(false);
 
   await expect(page.getByRole('heading', { name: 'particles.ktrace' })).toBeVisible();

@@ -90,6 +90,7 @@ test('a declared layout decodes its buffer, and is checked', async ({ launchApp,
 
   // The layout is in the trace.
   await page.reload();
+  await page.getByRole('tab', { name: 'Timeline' }).click();
   await expectCells(rowWith(diff, '[1].b'), ['6', '[1].b', 'i16', '0', '≠', '-2']);
   await diff.getByRole('button', { name: 'Layout…' }).click();
   await dialog.getByRole('button', { name: 'Remove layout' }).click();

@@ -29,6 +29,14 @@ test('replays, and deletes the run without losing the place', async ({ launchApp
 
   await showView(page, 'Runs');
   await runs.last().getByRole('button', { name: 'Delete' }).click();
+  const question = page.getByRole('alertdialog', { name: 'Delete run 2?' });
+  await expect(question).toContainText('sync each');
+  // A second Enter is a slip too.
+  await page.keyboard.press('Enter');
+  await expect(question).toBeHidden();
+  await page.reload();
+  await runs.last().getByRole('button', { name: 'Delete' }).click();
+  await question.getByRole('button', { name: 'Delete' }).click();
   await expect(runs).toHaveCount(1);
   await showView(page, 'Timeline');
   await expect(bufferDiff(page).getByRole('columnheader', { name: 'After launch 2 (recorded)' })).toBeVisible();

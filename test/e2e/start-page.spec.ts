@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -65,6 +65,24 @@ test('opens on the output of a command that launched nothing', async ({ launchAp
   await expect(page.getByRole('tabpanel', { name: 'Timeline' })).toContainText('This run has no launches');
 });
 
+test('shows a program that exits with 1 as failed, with its output as a terminal leaves it', async ({ launchApp }) => {
+  const { page } = await launchApp();
+  await recordProgram(page, 'failing.mjs');
+  const failure = page.getByRole('alert').filter({ hasText: 'The program failed: it exited with status 1.' });
+  await expect(launchDetails(page, 0)).toBeVisible();
+  await failure.getByRole('button', { name: 'Show output' }).click();
+  const output = page.getByRole('log', { name: 'Program output' });
+  await expect(output).toContainText('the sums are wrong');
+  await expect(output).toContainText('step 3 of 3');
+  await expect(output).not.toContainText('step 2');
+  await page.getByRole('tab', { name: 'Runs' }).click();
+  await expect(page.getByRole('listitem', { name: 'Run 1' })).toContainText('failed');
+  await expect(failure).toBeVisible();
+
+  await page.getByRole('button', { name: 'Start page' }).click();
+  await expect(page.getByRole('region', { name: 'Recording' }).getByRole('status')).toHaveText('Failed with status 1');
+});
+
 test('never shows contents that a light recording lacks as unchanged', async ({ launchApp }) => {
   const { page } = await launchApp();
   await page.getByRole('checkbox', { name: 'Light' }).check();
@@ -93,10 +111,17 @@ test('gives the reason why a file does not open, then opens a good one', async (
   await expect(page.getByRole('alert')).toHaveCount(0);
 
   await page.getByRole('button', { name: 'Start page' }).click();
-  const recent = page.getByRole('region', { name: 'Recent traces' }).getByRole('button');
+  const recent = page.getByRole('region', { name: 'Recent traces' }).getByRole('button', { name: /^particles/ });
   await expect(recent).toHaveText([/particles\.ktrace/]);
   await recent.click();
   await expect(launchDetails(page, 0)).toContainText('advance');
+
+  await page.getByRole('button', { name: 'Start page' }).click();
+  await page.getByRole('button', { name: 'Remove particles.ktrace from this list' }).click();
+  await expect(recent).toHaveCount(0);
+  await page.reload();
+  await expect(page.getByRole('region', { name: 'Recent traces' })).toContainText('are listed here');
+  expect(existsSync(await traceOf('particles'))).toBe(true);
 });
 
 test('opens each report on its explanation', async ({ launchApp }) => {

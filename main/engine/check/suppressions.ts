@@ -1,4 +1,4 @@
-/** The suppressions file, which is the user's: it is found, read and added to, and never rewritten. */
+/** The suppressions file, which is the user's: it is found, read and edited in place, and never reformatted. */
 import { accessSync, chmodSync, constants, existsSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
@@ -80,7 +80,7 @@ function withEntry(text: string, path: string, entry: SuppressionEntry): string 
 }
 
 /** In one step, so that a full disk leaves the old text. */
-function replaceFile(path: string, text: string): void {
+export function replaceFile(path: string, text: string): void {
   const target = existsSync(path) ? realpathSync(path) : path;
   const draft = `${target}.${process.pid}.tmp`;
   try {
