@@ -6,7 +6,7 @@ import { ensureWindow } from '../main/host/setup/window.ts';
 import { BROWSER, hasDisplay, hasProgram, VIRTUAL_DISPLAY, type SystemPackages } from '../main/host/system.ts';
 import { ensureFreshBuild } from './fresh-build.ts';
 import { attempt } from './steps.ts';
-import { ensureTestPython, ensureTestTools, isCi } from './test-tools.ts';
+import { ensureTestPython, ensureTestRunners, ensureTestTools, isCi } from './test-tools.ts';
 
 const forTests = process.argv.includes('--tests');
 
@@ -19,7 +19,8 @@ function testPackages(): SystemPackages[] {
 
 // A user who has no window still has the browser view.
 attempt(() => ensureWindow(forTests ? testPackages() : undefined), { required: forTests });
-if (forTests) for (const step of [ensureTestTools, ensureTestPython]) attempt(step, { required: isCi });
+if (forTests)
+  for (const step of [ensureTestTools, ensureTestPython, ensureTestRunners]) attempt(step, { required: isCi });
 // Without the Vulkan layer there is still WebGPU.
 attempt(ensureToolchain, { required: isCi });
 attempt(ensureNativeModules, { required: true });

@@ -83,5 +83,26 @@ export function ensureTestPython(): void {
   writeFileSync(pythonReceipt, pythonPackages);
 }
 
+const RUNNERS_FROM_NPM = ['jest@30.5.2', '@microsoft/jest-sarif@1.0.0-beta.0'];
+const PYTEST = 'pytest==8.4.2';
+
+/** Jest and the SARIF schema under `node_modules`, and pytest under `python`. As dependencies, every install from git would get them. */
+export const runnersFolder = join(runtimeFolder, 'runners');
+const runnersReceipt = join(runnersFolder, 'packages.txt');
+const runnerPackages = [...RUNNERS_FROM_NPM, PYTEST].join('\n');
+
+export function hasTestRunners(): boolean {
+  return existsSync(runnersReceipt) && readFileSync(runnersReceipt, 'utf8') === runnerPackages;
+}
+
+export function ensureTestRunners(): void {
+  if (hasTestRunners()) return;
+  console.log('Downloading Jest, pytest and the SARIF schema…');
+  rmSync(runnersFolder, { recursive: true, force: true });
+  run(testPython, ['-m', 'pip', 'install', '--quiet', '--target', join(runnersFolder, 'python'), PYTEST]);
+  run('npm', ['install', '--prefix', runnersFolder, '--ignore-scripts', ...RUNNERS_FROM_NPM]);
+  writeFileSync(runnersReceipt, runnerPackages);
+}
+
 /** Taichi would otherwise ask its makers for a newer version, and keep compiled kernels in the user's home. */
 export const TAICHI_SETTINGS = { TI_SKIP_VERSION_CHECK: 'ON', TI_OFFLINE_CACHE: '0' };

@@ -5,6 +5,7 @@ import type { Scalar } from './data-type.ts';
 import type { CallSite, Grid } from './model.ts';
 import type { Range } from './ranges.ts';
 import type { UnorderedPair } from './synchronization.ts';
+import type { TestRef } from './tests.ts';
 
 export const FINDING_KINDS = [
   'overwritten-upload',
@@ -151,6 +152,8 @@ export interface Finding {
   /** The bytes of the example, and the slot that binds them in `launch`. */
   readonly element: (Range & { readonly buffer: number; readonly slot: Slot | null }) | null;
   readonly sites: readonly FindingSite[];
+  /** Under a test runner, the first 100 tests in which it happened. The example's comes first. */
+  readonly tests: readonly TestRef[];
   readonly picture: LayoutPicture | null;
   /** The values behind it, as the rows of a table. */
   readonly facts: readonly (readonly [name: string, value: string])[];

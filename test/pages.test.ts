@@ -392,3 +392,18 @@ test.each([
   const { run } = await recordUntilDone(path());
   expect(await run()).toMatchObject({ launches: 2, complete: true });
 });
+
+test("a page's console prints without styles, and with what its objects hold", async () => {
+  const { stdout } = await recordUntilDone(
+    inline(`console.log('%cGPU%c %s took %d ms, 100%%', 'color: red', '', 'sort', 3.7, { a: 1, b: 'x', c: [1] });
+console.log([1, null, 'a'], Float32Array.of(0.5, 2), new Map([['k', 1]]), new (class Point { x = 1 })(), null, -0, 2n);
+console.log('50%d'); console.log('%o done', {});`),
+  );
+  expect(stdout.split('\n')).toEqual([
+    'GPU sort took 3 ms, 100% {a: 1, b: "x", c: Array(1)}',
+    '[1, null, "a"] Float32Array(2) [0.5, 2] Map(1) {"k" => 1} Point {x: 1} null -0 2n',
+    '50%d',
+    '{} done',
+    '',
+  ]);
+});

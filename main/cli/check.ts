@@ -3,6 +3,7 @@ import { describePlace, describeSampling, describeScreen, SCREEN_MODES } from '.
 import { describeOmission, gapsIn } from '../../shared/coverage.ts';
 import { type CheckReport, type Finding, type Severity, type Unchecked } from '../../shared/findings.ts';
 import { formatCount, formatFrame, plural } from '../../shared/format.ts';
+import type { TestRef } from '../../shared/tests.ts';
 import { checkTrace, type CheckRequest } from '../engine/check/check.ts';
 import { chosenRun, listChanges, withRunOptions, type RunFlags } from './analysed-run.ts';
 import { drawPicture } from './layout-picture.ts';
@@ -14,6 +15,7 @@ import { inWorkspace } from './workspace.ts';
 type Flags = Omit<CheckRequest, 'trace' | 'keeping'> & RunFlags & VerdictOptions & { readonly json?: true };
 
 const MOST_LINES = 8;
+const MOST_TESTS = 5;
 /** Generated shaders can be one line long. */
 const LINE_COLUMNS = 160;
 const SEVERITIES: readonly Severity[] = ['error', 'warning', 'note'];
@@ -39,14 +41,20 @@ function lineLabel({ line, source }: Finding['locations'][number]): string {
   return `${named ?? ''}${String(line).padStart(4)}`;
 }
 
+function describeTest({ name, frame }: TestRef): string {
+  return `in test "${name}"${frame.line > 0 ? ` at ${formatFrame(frame)}` : frame.file && ` of ${frame.file}`}`;
+}
+
 function describeFinding(finding: Finding): string {
-  const { message, locations, sites, picture } = finding;
+  const { message, locations, sites, tests, picture } = finding;
   const lines = locations.slice(0, MOST_LINES).map((at) => `${lineLabel(at)} | ${excerpt(at)}`);
   if (locations.length > MOST_LINES) lines.push(`and ${plural(locations.length - MOST_LINES, 'more line')}`);
   const body = [
     message,
     ...lines,
     ...sites.map(({ role, site }) => `${role} ${formatFrame(site.frame)}`),
+    ...tests.slice(0, MOST_TESTS).map(describeTest),
+    ...(tests.length > MOST_TESTS ? ['and in more tests, which --json lists'] : []),
     ...(picture ? ['', ...drawPicture(picture)] : []),
   ];
   return [findingHeading(finding), ...body.map((line) => line && `  ${line}`)].join('\n');
@@ -87,7 +95,7 @@ function describeChecked({ checked, screen }: CheckReport): string[] {
   return list('Checked:', checked.some(({ where }) => where === 'gpu') ? [...lines, describeScreen(screen)] : lines);
 }
 
-function describeReport(report: CheckReport): string {
+export function describeReport(report: CheckReport): string {
   return [
     ...report.findings.map(describeFinding),
     ...[...new Set(report.suppressed.map(({ file }) => file))].flatMap((source) =>
@@ -107,7 +115,11 @@ function describeReport(report: CheckReport): string {
   ].join('\n\n');
 }
 
-/** Those that `fix` has too. */
+export function checkStatus({ passed, launches }: CheckReport, options: VerdictOptions): number {
+  return passed === null && launches === 0 ? COULD_NOT : verdictStatus(passed, options);
+}
+
+/** Those that `fix` and `record` have too. */
 export function withCheckOptions(command: Command): Command {
   return command
     .option('--layout <file>', 'the fields of packed buffers, by label')
@@ -132,8 +144,7 @@ export function registerCheck(program: Command): void {
       const report = await inWorkspace(async (workspace) =>
         checkTrace(workspace, { trace, ...files, run: await chosenRun(workspace, trace, { run, shader }) }),
       );
-      const isEmpty = report.passed === null && report.launches === 0;
-      process.exitCode = isEmpty ? COULD_NOT : verdictStatus(report.passed, { allowUnchecked });
+      process.exitCode = checkStatus(report, { allowUnchecked });
       if (json) printJson(report);
       else print(describeReport(report));
     });

@@ -18,7 +18,8 @@ async function recordExample(command: string[]): Promise<string> {
     spawn: { stdio: 'inherit' },
     onStart: forwardSignals,
   });
-  if (code !== 0) throw new UserError('The example failed. `kernelscope doctor` says what this machine lacks.');
+  if (code !== 0 || trace === null)
+    throw new UserError('The example failed. `kernelscope doctor` says what this machine lacks.');
   return trace;
 }
 

@@ -1,16 +1,11 @@
 import { describeExpectation, describeVerdict, type Expectation, type TestReport } from '../../shared/pipeline.ts';
 import { recordPipelineTest } from '../engine/pipeline/record-test.ts';
 import { summaryOf } from '../engine/queries/traces.ts';
-import { print, printable, printJson, table } from './output.ts';
+import { FOUND_SOMETHING, print, printable, printJson, table } from './output.ts';
+import { checkIfAsked, type CheckFlags } from './record-check.ts';
 import { describeTrace } from './summary.ts';
-import { verdictStatus, type VerdictOptions } from './verdict.ts';
+import { verdictStatus } from './verdict.ts';
 import { inWorkspace } from './workspace.ts';
-
-interface Flags extends VerdictOptions {
-  readonly output?: string;
-  readonly force?: true;
-  readonly json?: true;
-}
 
 function showExpectation(file: string, expectation: Expectation): string {
   const { name, line, passed, examples } = expectation;
@@ -31,14 +26,16 @@ function showReport(report: TestReport): string {
   ].join('\n');
 }
 
-export async function recordTest(file: string, flags: Flags): Promise<void> {
+export async function recordTest(file: string, flags: CheckFlags): Promise<void> {
   const { output, force, json } = flags;
   const where = output === undefined ? { folder: process.cwd() } : { path: output, replace: force === true };
   const { trace: path, report } = await inWorkspace((workspace) => recordPipelineTest(workspace, file, where));
   const summary = await summaryOf(path);
-  const exitStatus = verdictStatus(report.passed, flags);
-  process.exitCode = exitStatus;
-  if (json) return printJson({ ...summary, exitStatus, test: { ...report, text: undefined } });
-  print(showReport(report));
-  console.error(printable(`Recorded ${describeTrace(summary)}`));
+  if (!json) {
+    print(showReport(report));
+    console.error(printable(`Recorded ${describeTrace(summary)}`));
+  }
+  const checked = await checkIfAsked(path, report.passed === false ? FOUND_SOMETHING : 0, flags);
+  process.exitCode ||= verdictStatus(report.passed, flags);
+  if (json) printJson({ ...summary, ...checked, exitStatus: process.exitCode, test: { ...report, text: undefined } });
 }

@@ -8,16 +8,16 @@ import { isTestFile } from '../../shared/pipeline.ts';
 import { describeUnrecorded, RECORDED_APIS } from '../engine/drivers.ts';
 import { DEFAULT_BUDGET_MIB } from '../../shared/budget.ts';
 import { summaryOf } from '../engine/queries/traces.ts';
-import { record, type RecordOptions, type Recorded } from '../engine/record/record.ts';
+import { describeFalseStart, record, type RecordOptions, type Recorded } from '../engine/record/record.ts';
 import { recordUntilFailure } from '../engine/record/until-failure.ts';
+import { withCheckOptions } from './check.ts';
 import { decimalNumber, printable, printJson, positiveWholeNumber, wholeNumber } from './output.ts';
+import { checkIfAsked, requireCheckFlags, type CheckFlags } from './record-check.ts';
 import { recordUrl } from './record-page.ts';
 import { recordTest } from './record-test.ts';
 import { describeTrace } from './summary.ts';
 
-interface Flags {
-  readonly output?: string;
-  readonly force?: true;
+interface Flags extends CheckFlags {
   readonly light?: true;
   readonly budget: number;
   readonly untilFail?: number;
@@ -25,7 +25,6 @@ interface Flags {
   readonly headless?: true;
   readonly duration?: number;
   readonly launches?: number;
-  readonly json?: true;
 }
 
 /** Signals are for the program, whose end then ends us. Once it is gone they mean what they usually do. */
@@ -55,11 +54,12 @@ function recordingOf({
   return { folder, output: where, light: light === true, budgetMib: budget };
 }
 
-async function report(path: string, { json }: Flags, attempts = 1): Promise<void> {
+async function report(path: string, flags: Flags, status = 0, attempts = 1): Promise<void> {
   const summary = await summaryOf(path);
-  if (json) printJson({ ...summary, attempts, exitStatus: process.exitCode ?? 0 });
-  else console.error(printable(`Recorded ${describeTrace(summary)}`));
+  if (!flags.json) console.error(printable(`Recorded ${describeTrace(summary)}`));
   if (summary.runs[0]?.devices.length === 0) for (const line of describeUnrecorded()) console.error(line);
+  const checked = await checkIfAsked(path, status, flags);
+  if (flags.json) printJson({ ...summary, ...checked, attempts, exitStatus: process.exitCode });
 }
 
 async function recordProgram(command: string[], flags: Flags): Promise<void> {
@@ -80,8 +80,11 @@ async function recordProgram(command: string[], flags: Flags): Promise<void> {
     return console.error(`None of ${plural(attempts, 'run')} failed, so no trace was kept.`);
   }
   if (untilFail !== undefined) console.error(`Run ${attempts} of the program failed.`);
-  process.exitCode = statusOf(recorded);
-  return report(recorded.trace, flags, attempts);
+  const exitStatus = statusOf(recorded);
+  if (recorded.trace !== null) return report(recorded.trace, flags, exitStatus, attempts);
+  process.exitCode = exitStatus;
+  if (json) printJson({ path: null, runs: [], attempts, exitStatus });
+  for (const line of [describeFalseStart(recorded), ...describeUnrecorded()]) console.error(line);
 }
 
 async function recordCommand(words: string[], _flags: Flags, parser: Command): Promise<void> {
@@ -93,8 +96,10 @@ async function recordCommand(words: string[], _flags: Flags, parser: Command): P
       throw new UserError(`A pipeline test takes no "${operands[0] ?? unknown[0]}".`);
     if (['light', 'budget', 'untilFail'].some((name) => parser.getOptionValueSource(name) === 'cli'))
       console.error('--light, --budget and --until-fail have no effect on a pipeline test.');
+    requireCheckFlags(parser);
     return recordTest(first, parser.opts<Flags>());
   }
+  requireCheckFlags(parser);
   const flags = parser.opts<Flags>();
   const { url, headless, duration: durationSeconds, launches, untilFail, json } = flags;
   if (url === undefined) {
@@ -113,7 +118,7 @@ async function recordCommand(words: string[], _flags: Flags, parser: Command): P
 }
 
 export function registerRecord(program: Command): void {
-  program
+  const command = program
     .command('record')
     .description(`record the ${RECORDED_APIS} calls of a program or a page, or run a pipeline test`)
     .usage('[options] -- node app.mjs [args...] | --url URL | FILE.test')
@@ -130,7 +135,7 @@ export function registerRecord(program: Command): void {
       Math.max(0.001, decimalNumber(text)),
     )
     .option('--launches <n>', 'stop recording the page once it has made this many', positiveWholeNumber)
-    .option('--allow-unchecked', 'exit with 0, not 3, for a pipeline test that has no Results')
-    .option('--json', "print one JSON document, and the program's output on standard error")
-    .action(recordCommand);
+    .option('--check', 'check the trace too, with the options below, and fail if the program or the check does')
+    .option('--sarif <file>', 'write the findings as SARIF too');
+  withCheckOptions(command).action(recordCommand);
 }

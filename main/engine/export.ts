@@ -2,7 +2,6 @@
 import { createWriteStream } from 'node:fs';
 import { resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import packageJson from '../../package.json' with { type: 'json' };
 import type { BufferView, Exported, ParsedRequest } from '../../shared/api.ts';
 import { UserError } from '../../shared/errors.ts';
 import { nameOf } from '../../shared/format.ts';
@@ -16,7 +15,7 @@ import type { Catalog } from '../trace/catalog.ts';
 import { requireIntact } from '../analysis/intact.ts';
 import { bufferAt, positionOf } from '../analysis/buffers/moments.ts';
 import { findSuspects } from '../analysis/ordering/suspects.ts';
-import { csvLines, npyBytes, rawBytes } from '../formats/buffer-files.ts';
+import { csvLines, npyBytes, npyWarning, rawBytes } from '../formats/buffer-files.ts';
 import { tableOf } from '../formats/buffer-table.ts';
 import { profileCsv } from '../formats/csv.ts';
 import { perfettoText } from '../formats/perfetto.ts';
@@ -61,7 +60,9 @@ function bufferContents(catalog: Catalog, subject: Extract<Subject, { buffer: nu
   // A stored shape never cuts an export short.
   const fits = declared && countOf(declared) === tableOf(side, range, type).rows;
   const table = tableOf(side, range, type, subject.shape ?? (fits ? declared : undefined));
-  return { contents: format === 'npy' ? npyBytes(table) : csvLines(table), type: type.name, warning };
+  if (format === 'csv') return { contents: csvLines(table), type: type.name, warning };
+  const warnings = [warning, npyWarning(table)].filter(Boolean);
+  return { contents: npyBytes(table), type: type.name, warning: warnings.join(' ') || null };
 }
 
 function contentsOf(catalog: Catalog, subject: Exclude<Subject, { format: 'sarif' | 'perfetto' }>): Prepared {
@@ -86,10 +87,8 @@ export async function exportTrace(
   }
   await writeNewFile(exported.path, replace, async (file) => {
     if (subject.format === 'sarif') {
-      const report = withoutUrlSecrets(
-        await checkTrace(workspace, { ...check, trace, run: subject.run, full: subject.full }),
-      );
-      return save({ contents: [sarifText(report, packageJson.version, process.cwd())] }, file);
+      const report = await checkTrace(workspace, { ...check, trace, run: subject.run, full: subject.full });
+      return save({ contents: [sarifText(report, trace, process.cwd())] }, file);
     }
     const runs = 'buffer' in subject ? [subject.moment.run] : subject.format === 'perfetto' ? [subject.run] : [];
     await workspace.traces.use(trace, (catalog) => requireIntact(catalog.trace, runs, workspace));

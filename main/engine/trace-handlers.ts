@@ -15,6 +15,7 @@ import { exportTrace } from './export.ts';
 import type { HandlerKit, Handlers } from './handlers.ts';
 import { launchDetails, launchRow } from './queries/launches.ts';
 import { summarizeTrace } from './open-traces.ts';
+import { expandHome } from '../host/home.ts';
 import { examplesFolder, recordingsFolder } from '../host/paths.ts';
 import { recordTestJob, testNamedBy } from './pipeline/handlers.ts';
 import { listRecentTraces, rememberTrace } from './recent-traces.ts';
@@ -75,8 +76,10 @@ export function traceHandlers(kit: HandlerKit): Handlers<TraceMethod> {
     findOffset: kit.diffQuery(({ rows, range }, { byte }) => rowOfByte(rows, byte - range.offset)),
     getHistory: kit.query(historyOf),
 
-    record: kit.job('record', (workspace, { command, folder, light, output }) => {
-      const test = testNamedBy(command, folder);
+    record: kit.job('record', (workspace, request) => {
+      const { command, light } = request;
+      const [folder, output] = [expandHome(request.folder), request.output && expandHome(request.output)];
+      const test = testNamedBy(expandHome(command), folder);
       if (test) return recordTestJob(workspace, test, output && resolve(folder, output));
       return recordJob({ command: [command], folder, light, shell: true, path: output }, workspace);
     }),

@@ -1,5 +1,4 @@
 /** A buffer's values as .npy, CSV or raw bytes, a block at a time. */
-import type { Scalar } from '../../shared/data-type.ts';
 import { cutAt, type Range } from '../../shared/ranges.ts';
 import { formatScalar, READ_SCALAR, viewOf } from '../../shared/scalars.ts';
 import { coordinatesIn } from '../../shared/shape.ts';
@@ -7,9 +6,9 @@ import type { Side } from '../analysis/buffers/buffer-diff.ts';
 import type { Field } from '../analysis/buffers/fields.ts';
 import type { BufferTable } from './buffer-table.ts';
 import { csvText } from './csv.ts';
+import { npyHeader } from './npy-header.ts';
 
 const BLOCK_BYTES = 1024 * 1024;
-const NPY_ALIGNMENT = 64;
 
 export function* rawBytes(side: Side, range: Range): Generator<Uint8Array> {
   for (const part of cutAt(range, BLOCK_BYTES)) yield side.read(part).bytes;
@@ -62,29 +61,11 @@ export function* csvLines(table: BufferTable): Generator<string> {
   }
 }
 
-/** One part with columns of one type makes a plain array, and anything else a structured one. */
-function npyHeader({ parts, shape: axes }: BufferTable): Buffer {
-  const columns = parts.flatMap(({ fields }) => fields);
-  const code = (scalar: Scalar): string => `'<${scalar.charAt(0)}${Number(scalar.slice(1)) / 8}'`;
-  const [first = 'u32', ...others] = new Set(columns.map(({ scalar }) => scalar));
-  const isPlain = others.length === 0 && parts.length === 1;
-  const type = isPlain
-    ? code(first)
-    : `[${columns.map(({ path, scalar }) => `(${JSON.stringify(path)}, ${code(scalar)})`).join(', ')}]`;
-  const lengths = isPlain && columns.length !== 1 ? [...axes, columns.length] : axes;
-  const shape = `(${lengths.join(', ')}${lengths.length === 1 ? ',' : ''})`;
-  const text = Buffer.from(`{'descr': ${type}, 'fortran_order': False, 'shape': ${shape}, }`);
-  // Version 1 is the one that every reader takes; 3 allows long headers and UTF-8 names.
-  const [version, start] = isPlain ? [1, 10] : [3, 12];
-  const header = Buffer.alloc(NPY_ALIGNMENT * Math.ceil((start + text.length + 1) / NPY_ALIGNMENT), ' ');
-  header.write(`\x93NUMPY${String.fromCharCode(version, 0)}`, 'latin1');
-  header.writeUIntLE(header.length - start, 8, start - 8);
-  text.copy(header, start);
-  header.write('\n', header.length - 1);
-  return header;
+export function npyWarning(table: BufferTable): string | undefined {
+  return npyHeader(table).warning;
 }
 
 export function* npyBytes(table: BufferTable): Generator<Uint8Array> {
-  yield npyHeader(table);
+  yield npyHeader(table).bytes;
   for (const { bytes } of packedBlocks(table)) yield bytes;
 }

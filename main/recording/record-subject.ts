@@ -67,12 +67,12 @@ function runOf({ command, light }: Recording, startMs: number): NewRun {
   };
 }
 
-/** If `start` fails, or the ending is not wanted, no file is made or replaced. */
+/** No file is made or replaced if `start` fails, the ending is not wanted, or a command fails before it uses a GPU. */
 export async function recordSubject<End extends ProgramExit | Ending>(
   recording: Recording,
   start: (spool: string) => Promise<Started<End>>,
   isWanted: (end: End) => boolean = () => true,
-): Promise<{ readonly trace: string; readonly end: End }> {
+): Promise<{ readonly trace: string | null; readonly end: End }> {
   const { scratch, isPrompt = false } = recording;
   removeOrphans();
   const output = outputOf(recording);
@@ -90,8 +90,11 @@ export async function recordSubject<End extends ProgramExit | Ending>(
     const job = { ...plan, entry: listed?.entry, isPrompt, group };
     const [end, failure] = await Promise.all([ended, runWriter(job, ended, recording)]);
     if (failure !== undefined) throw new UserError(failure + salvageRecording(output));
-    if (!isWanted(end)) discardTrace(output);
-    else if (!keepRecording(output)) throw new UserError(`No launch was recorded, so ${output.path} was not replaced.`);
+    if (!isWanted(end)) {
+      discardTrace(output);
+      return { trace: null, end };
+    }
+    if (!keepRecording(output)) throw new UserError(`No launch was recorded, so ${output.path} was not replaced.`);
     return { trace: output.path, end };
   } finally {
     if (spool) rmSync(spool, { recursive: true, force: true, maxRetries: 3 });

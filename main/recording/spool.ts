@@ -2,7 +2,7 @@
  * Carries streams from the program to the engine as files in a folder. Unlike a pipe, that never blocks the program,
  * survives its being killed, and reaches through `npm run` and any other process in between.
  */
-import { closeSync, openSync, readdirSync, writeFileSync, writevSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readdirSync, rmSync, writeFileSync, writevSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Sink } from './frames.ts';
 
@@ -17,6 +17,7 @@ export const spoolNames = {
   stream: (api: string, pid: number | string, thread: number): string => `${api}-${pid}-${thread}`,
   segment: (stream: string, index: number): string => `${stream}.${index}.frames`,
   exited: (pid: number | string): string => `${pid}.exited`,
+  resting: (pid: number): string => `${pid}.resting`,
   failed: (stream: string, code: string): string => `${stream}.${code}.failed`,
 };
 
@@ -77,13 +78,30 @@ export function spoolSink(folder: string, stream: string): Sink {
   };
 }
 
-/** Says that this process ended by itself, if any of its threads recorded that API. */
-export function markExited(folder: string, api: string): void {
+function hasRecorded(folder: string, api: string): boolean {
   try {
-    if (!readdirSync(folder).some((name) => name.startsWith(`${api}-${process.pid}-`))) return;
+    return readdirSync(folder).some((name) => name.startsWith(`${api}-${process.pid}-`));
   } catch {
     // This process outlived the recording.
-    return;
+    return false;
   }
-  leaveMarker(join(folder, spoolNames.exited(process.pid)));
+}
+
+/** Says that this process ended by itself, if any of its threads recorded that API. */
+export function markExited(folder: string, api: string): void {
+  if (hasRecorded(folder, api)) leaveMarker(join(folder, spoolNames.exited(process.pid)));
+}
+
+/** Says that all this process's calls so far are written. False if it has made none. */
+export function markResting(folder: string, api: string): boolean {
+  return hasRecorded(folder, api) && leaveMarker(join(folder, spoolNames.resting(process.pid)));
+}
+
+export function unmarkResting(folder: string): void {
+  rmSync(join(folder, spoolNames.resting(process.pid)), { force: true });
+}
+
+/** A process that its parent ended while it rested has lost nothing, and counts as having exited. */
+export function markDismissed(folder: string, pid: number): void {
+  if (existsSync(join(folder, spoolNames.resting(pid)))) leaveMarker(join(folder, spoolNames.exited(pid)));
 }

@@ -206,3 +206,8 @@ export function findSite(trace: Trace, id: number | null): CallSite | null {
   const frame = stack.find(({ file }) => !/[\\/]node_modules[\\/]/.test(file)) ?? stack[0];
   return frame ? { frame, stack } : null;
 }
+
+/** Whether a test runner's test made any call. In JSON, a quote inside a string is escaped. */
+export function hasTestSites(trace: Trace): boolean {
+  return trace.value(`SELECT 1 FROM sites WHERE instr(stack, ',"test":"')`) !== undefined;
+}

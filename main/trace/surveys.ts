@@ -35,3 +35,19 @@ export function listScopeCalls(trace: Trace, run: number, push: string, pop: str
     )
     .all(run, push, pop);
 }
+
+/** The sites that made more calls of these names than launches, each with how many more. */
+export function countUnsubmitted(
+  trace: Trace,
+  run: number,
+  names: readonly string[],
+): { site: number | null; count: number }[] {
+  return trace
+    .sql<{ site: number | null; count: number }>(
+      `SELECT site, sum(n) AS count FROM (
+         SELECT site, 1 AS n FROM calls WHERE run = @run AND name IN (SELECT value FROM json_each(@names))
+         UNION ALL SELECT site, -1 FROM commands WHERE run = @run AND launch IS NOT NULL)
+       GROUP BY site HAVING count > 0`,
+    )
+    .all({ run, names: JSON.stringify(names) });
+}

@@ -1,10 +1,10 @@
-import { FINDING_FIELDS, parseFilter } from '../../shared/filter.ts';
+import { FINDING_FIELDS, foldCase, parseFilter } from '../../shared/filter.ts';
 import type { Finding } from '../../shared/findings.ts';
 
 export function filterFindings<F extends Finding>(findings: readonly F[], filter: string): F[] {
-  const terms = parseFilter(filter.toLowerCase(), FINDING_FIELDS);
+  const terms = parseFilter(filter, FINDING_FIELDS);
   return findings.filter((finding) => {
     const texts = { ...finding, buffer: `${finding.buffer ?? ''} ${finding.variable ?? ''}` };
-    return terms.every(({ fields, text }) => fields.some((field) => texts[field]?.toLowerCase().includes(text)));
+    return terms.every(({ fields, text }) => fields.some((field) => foldCase(texts[field] ?? '').includes(text)));
   });
 }

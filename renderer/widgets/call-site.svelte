@@ -1,9 +1,11 @@
 <script lang="ts">
   import { formatFrame } from '../../shared/format.ts';
   import type { CallSite, Frame } from '../../shared/model.ts';
+  import { testOf } from '../../shared/tests.ts';
   import { fileName } from './paths.ts';
 
   const { site }: { site: CallSite } = $props();
+  const test = $derived(testOf(site));
 
   function short(frame: Frame): string {
     return formatFrame({ ...frame, file: fileName(frame.file) });
@@ -11,7 +13,16 @@
 </script>
 
 <details>
-  <summary title={formatFrame(site.frame)}><code>{short(site.frame)}</code></summary>
+  <summary title={formatFrame(site.frame)}>
+    <code>{short(site.frame)}</code>
+    {#if test}
+      <span class="muted">in test</span>
+      {test.name}
+      {#if test.frame.line > 0 && formatFrame(test.frame) !== formatFrame(site.frame)}
+        <code class="muted" title={formatFrame(test.frame)}>{short(test.frame)}</code>
+      {/if}
+    {/if}
+  </summary>
   <ol aria-label="Stack">
     {#each site.stack as frame, depth (depth)}
       <li title="{formatFrame(frame)}:{frame.column}">

@@ -41,7 +41,19 @@ function expectToRecordVulkan({ cwd, env }: Place, command: string): void {
   compileKernel(join(root, 'test/vulkan/kernels/add.comp'), cwd);
   const program = compileC(join(root, 'test/vulkan/replayed.c'), cwd);
   const place = { cwd, env: { ...env, ...LAVAPIPE } };
-  succeed(place, command, 'record', '-o', 'native.ktrace', '--', program, 'waiting');
+  const checked = succeed(
+    place,
+    command,
+    'record',
+    '--check',
+    '--json',
+    '-o',
+    'native.ktrace',
+    '--',
+    program,
+    'waiting',
+  );
+  expect(JSON.parse(checked)).toMatchObject({ passed: true, runs: [{ api: 'vulkan' }] });
   expect(JSON.parse(succeed(place, command, 'replay', '--json', 'native.ktrace')).matchesRecording).toBe(true);
 }
 

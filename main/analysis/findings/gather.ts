@@ -64,15 +64,13 @@ async function checkRun(
   const { trace, api } = catalog;
   const ledger = new Ledger(catalog, suppressions);
   const run = getRun(trace, id);
-  const { complete, ending, launches, unsubmitted, devices } = getRun(trace, RECORDING);
+  const { complete, ending, launches, devices } = getRun(trace, RECORDING);
   if (!complete) ledger.remark(`The recording is incomplete (${ending}), so only its start was checked.`);
   else if (!run.complete) ledger.remark(`Run ${id} is incomplete (${run.ending}), so only its start was checked.`);
   if (devices.length === 0) ledger.remark(`The program never got a ${api.title} device, so there is nothing to check.`);
   else if (launches === 0) ledger.remark('The program submitted no launch, so no kernel was checked.');
   if (run.replay?.edits.length && !ranOnItsApi(run))
     ledger.remark(`Run ${id} is on ${run.backend}, so ${api.title} has not validated its edits.`);
-  if (unsubmitted > 0)
-    ledger.remark(`Encoded and never submitted, so not checked: ${plural(unsubmitted, 'launch', 'launches')}.`);
 
   let told = 0;
   const pace = new Pace(job, () => {
@@ -107,9 +105,17 @@ async function checkRun(
     }
   }
   for (const source of sources) await source.finish?.();
+  const coverage = coverageOf(trace, id);
+  const meantUnsubmitted = Math.min(coverage.unsubmitted, ledger.provoked.unsubmitted());
+  const [unsubmitted, meant] = [coverage.unsubmitted - meantUnsubmitted, meantUnsubmitted + ledger.settleRefused()];
+  if (unsubmitted > 0)
+    ledger.remark(`Encoded and never submitted, so not checked: ${plural(unsubmitted, 'launch', 'launches')}.`);
+  if (meant > 0)
+    ledger.remark(`Never run, in tests whose errors are suppressed: ${plural(meant, 'launch', 'launches')}.`);
   const report = {
     ...ledger.report(),
-    ...coverageOf(trace, id),
+    ...coverage,
+    unsubmitted,
     full: effort.full,
     uncheckedRenderPasses,
     screen: screening.use(),

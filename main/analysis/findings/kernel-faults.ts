@@ -176,7 +176,8 @@ export class KernelFaults implements FindingSource {
     const { catalog, ledger } = this.context;
     const kernel = kernelName(catalog, launch.operation.kernel);
     if ('reason' in ending) {
-      ledger.skip(launch.launch, kernel, ending);
+      if (launch.status === 'ran') ledger.skip(launch.launch, kernel, ending);
+      else ledger.skipRefused(launch, kernel, ending);
       return this.pass(launch);
     }
     const run = { workgroups: ending.whole.run.workgroups, finished: ending.simulated };

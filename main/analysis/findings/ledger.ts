@@ -10,10 +10,15 @@ import type {
 } from '../../../shared/findings.ts';
 import type { Unchecked } from '../../../shared/findings.ts';
 import { nameOf } from '../../../shared/format.ts';
+import type { CallSite } from '../../../shared/model.ts';
 import type { UnorderedPair } from '../../../shared/synchronization.ts';
-import { findSite, objectRef } from '../../trace/objects.ts';
+import { testKey, type TestRef } from '../../../shared/tests.ts';
+import { objectRef } from '../../trace/objects.ts';
 import type { Catalog, KernelSource } from '../../trace/catalog.ts';
+import type { LaunchCommand } from '../../trace/commands.ts';
 import type { Omission } from '../execution/sampling.ts';
+import { OccurrenceSites } from './occurrence-sites.ts';
+import { ProvokedTests } from './provoked.ts';
 import { describeUnused, suppresses, type Suppression } from './suppressions.ts';
 
 /** What it takes to show one occurrence. */
@@ -34,12 +39,14 @@ export interface Occurrence extends Pick<Finding, 'kind' | 'severity' | 'launch'
   /** The part of the message by which a suppression tells them apart, where their buffers do not. */
   readonly gist?: string;
   readonly pair?: UnorderedPair;
-  /** Called at once, and only if this occurrence is the first of its finding, the worst so far, or matched by message. */
+  /** Called at once, and only if this occurrence is the first of its finding, the worst so far, matched by its message or file, or in a test with no launch. */
   example(): Example;
 }
 
 interface Entry {
-  readonly finding: Omit<Finding, 'scope' | 'unordered'>;
+  readonly finding: Omit<Finding, 'scope' | 'unordered' | 'tests'>;
+  /** By file and name. */
+  readonly tests: Map<string, TestRef>;
   readonly unordered: UnorderedPair[];
   readonly suppression: Suppression | undefined;
   readonly code: string | undefined;
@@ -50,10 +57,15 @@ interface Entry {
 }
 
 const MOST_PAIRS = 100;
+const MOST_TESTS = 100;
 const RANKS: Readonly<Record<Severity, number>> = { error: 0, warning: 1, note: 2 };
 
 export function isWorse(a: Severity, b: Severity): boolean {
   return RANKS[a] < RANKS[b];
+}
+
+function keyed(test: TestRef | undefined): [string, TestRef][] {
+  return test ? [[testKey(test), test]] : [];
 }
 
 function byImportance(a: Finding, b: Finding): number {
@@ -61,6 +73,9 @@ function byImportance(a: Finding, b: Finding): number {
 }
 
 export class Ledger {
+  readonly sites: OccurrenceSites;
+  readonly provoked: ProvokedTests;
+  private readonly refused: { readonly site: number | null; skip(): void }[] = [];
   /** Goes up with each finding that is new, or worse than it was. */
   news = 0;
   private readonly entries = new Map<string, Entry>();
@@ -73,7 +88,10 @@ export class Ledger {
   constructor(
     private readonly catalog: Catalog,
     private readonly suppressions: readonly Suppression[],
-  ) {}
+  ) {
+    this.sites = new OccurrenceSites(catalog.trace);
+    this.provoked = new ProvokedTests(catalog, this.sites);
+  }
 
   add(occurrence: Occurrence): void {
     const { kind, severity, launch, variable, locations, topic, gist = null } = occurrence;
@@ -82,14 +100,18 @@ export class Ledger {
     const names = { kind, kernel: subject.kernel ?? '', buffer: subject.buffer ?? '', variable: variable ?? '' };
     let written: Example | undefined;
     const example = (): Example => (written ??= occurrence.example());
+    const calls = (): CallSite[] => this.resolve(example().sites ?? []).map(({ site }) => site);
+    const test = this.sites.testFor(launch, calls);
+    const circumstances = { test: () => test?.name, message: () => example().message, sites: calls };
     // Judged for each occurrence, so that an entry for one buffer does not hide the same fault in another.
     const matching = this.suppressions.filter((entry) => {
       // A buffer answers to its id too, and `result #19` to its variable.
       const isMeant = object && (entry.buffer === `#${object.id}` || `${entry.buffer} #${object.id}` === object.name);
-      return suppresses(isMeant ? { ...entry, buffer: names.buffer } : entry, names, () => example().message);
+      return suppresses(isMeant ? { ...entry, buffer: names.buffer } : entry, names, circumstances);
     });
     for (const entry of matching) this.used.add(entry);
     const [suppression] = matching;
+    if (suppression) this.provoked.noteSuppressed(kind, test);
     const key = JSON.stringify([kind, subject.kernel, variable, topic, suppression?.reason]);
 
     const code = occurrence.kernel?.code;
@@ -100,12 +122,15 @@ export class Ledger {
       const finding = { ...subject, severity, message, launch, ...shown };
       const lines = entry && entry.code === code ? entry.lines : new Map<number, FindingLocation>();
       const { count = 0, unordered = [], scope = { ...names, message: gist } } = entry ?? {};
+      const tests = new Map([...keyed(test), ...(entry?.tests ?? [])].slice(0, MOST_TESTS));
       this.news++;
-      this.entries.set(key, (entry = { finding, suppression, code, lines, count, scope, unordered }));
+      this.entries.set(key, (entry = { finding, suppression, code, lines, count, scope, unordered, tests }));
     }
     if (entry.scope.buffer !== names.buffer) entry.scope = { ...entry.scope, buffer: null };
     if (entry.scope.message !== gist) entry.scope = { ...entry.scope, message: topic ?? null };
     entry.count += occurrence.count ?? 1;
+    for (const [id, each] of keyed(test))
+      if (entry.tests.size < MOST_TESTS && !entry.tests.has(id)) entry.tests.set(id, each);
     if (occurrence.pair && entry.unordered.length < MOST_PAIRS) entry.unordered.push(occurrence.pair);
     // Kernels may share a name and differ in code.
     if (entry.code !== code) return;
@@ -117,6 +142,20 @@ export class Ledger {
     const known = this.skipped.get(key) ?? { launch, count: 0, kernel, reason, sampled, workgroups: 0, simulated: 0 };
     const sums = { workgroups: known.workgroups + workgroups, simulated: known.simulated + simulated };
     this.skipped.set(key, { ...known, ...sums, count: known.count + 1 });
+  }
+
+  /** For a launch that its API did not run. In a test, that waits for `settleRefused`. */
+  skipRefused({ launch, site }: LaunchCommand, kernel: string, omission: Omission): void {
+    const skip = (): void => this.skip(launch, kernel, omission);
+    if (this.sites.testAt(site)) this.refused.push({ site, skip });
+    else skip();
+  }
+
+  /** Once all is reported. Gives how many were refused on purpose. */
+  settleRefused(): number {
+    const unmeant = this.refused.filter(({ site }) => !this.provoked.made(site));
+    for (const { skip } of unmeant) skip();
+    return this.refused.length - unmeant.length;
   }
 
   /** The launch was checked to its end. */
@@ -140,12 +179,13 @@ export class Ledger {
   report(): Pick<CheckReport, 'findings' | 'checked' | 'unchecked' | 'suppressed' | 'remarks'> {
     const findings: Finding[] = [];
     const suppressed: CheckReport['suppressed'][number][] = [];
-    for (const { finding, suppression, lines, count, scope, unordered } of this.entries.values()) {
+    for (const { finding, suppression, lines, count, scope, unordered, tests } of this.entries.values()) {
       const whole = {
         ...finding,
         count,
         scope,
         unordered,
+        tests: [...tests.values()],
         locations: [...lines.values()].sort((a, b) => a.line - b.line),
       };
       if (suppression) suppressed.push({ ...whole, reason: suppression.reason, file: suppression.file });
@@ -171,7 +211,7 @@ export class Ledger {
 
   private resolve(sites: NonNullable<Example['sites']>): FindingSite[] {
     return sites.flatMap(([role, id]) => {
-      const site = findSite(this.catalog.trace, id);
+      const site = this.sites.find(id);
       return site ? [{ role, site }] : [];
     });
   }

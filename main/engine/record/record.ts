@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import spawn from 'cross-spawn';
+import { NO_API } from '../../../shared/drivers.ts';
 import { systemProblem, UserError } from '../../../shared/errors.ts';
 import { loadImporters } from '../drivers.ts';
 import { APIS } from '../../drivers/drivers.ts';
@@ -12,6 +13,7 @@ import type { CaptureSettings } from '../../recording/importer.ts';
 import { isSameFile, nameFor, SCRIPT } from '../../recording/output-file.ts';
 import { recordSubject, type Recording, type Started } from '../../recording/record-subject.ts';
 import { recoverTrace } from '../../recording/recover.ts';
+import { apiNamed } from '../../trace/api.ts';
 import type { ProgramExit } from '../../recording/writer-messages.ts';
 
 /** The command is the program and its arguments or, with `spawn.shell`, one command line. */
@@ -21,7 +23,14 @@ export interface RecordOptions extends Omit<Recording, 'name'> {
 }
 
 export interface Recorded extends ProgramExit {
-  readonly trace: string;
+  /** Null if none was kept. */
+  readonly trace: string | null;
+}
+
+/** For a command that failed before it used a GPU, as a mistyped one does. */
+export function describeFalseStart({ code, signal }: ProgramExit): string {
+  const ending = signal ? `was stopped by ${signal}` : `exited with status ${code}`;
+  return `The command ${ending} and never used ${apiNamed(APIS, NO_API).title}, so no trace was kept.`;
 }
 
 async function startProgram(
@@ -37,6 +46,8 @@ async function startProgram(
     return [program, exited];
   } catch (error) {
     const cause = systemProblem(error, { ENOENT: 'no such program', EACCES: 'it is not executable' });
+    const { shell } = options.spawn;
+    if (typeof shell === 'string') throw new UserError(`Cannot run your shell, ${shell}: ${cause}.`);
     const hint = SCRIPT.test(file) ? ` To record a script, use \`record -- node ${file}\`.` : '';
     throw new UserError(`Cannot run ${file}: ${cause}.${hint}`);
   }

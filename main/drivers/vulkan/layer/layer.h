@@ -432,6 +432,8 @@ Device *device_of(const void *dispatchable);
 
 extern const char taichi_reporter[];
 void start_python_reporter(void);
+// What pytest says of the test that it is running, or null. The pointer changes when the test does.
+const char *running_test(void);
 
 // calls.c
 

@@ -1,9 +1,13 @@
 // Starts taichi/reporter.py in a Python that has imported Taichi. From here it needs no variable of Python's, which a
 // script may replace or `-I` ignore, and other Python programs run none of our code.
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "layer.h"
 
 #define FILE_INPUT 257
 #define MODULE "_kernelscope"
+#define TEST_VARIABLE "PYTEST_CURRENT_TEST"
 
 typedef struct PyObject PyObject;
 
@@ -38,4 +42,17 @@ void start_python_reporter(void) {
   PyObject *modules = PyImport_GetModuleDict();
   if (!PyErr_Occurred() && PyDict_GetItemString(modules, "taichi") && !PyDict_GetItemString(modules, MODULE)) install();
   PyGILState_Release(state);
+}
+
+const char *running_test(void) {
+  static _Thread_local bool has_looked, follows;
+  static _Thread_local const char *test;
+  if (!has_looked) {
+    has_looked = true;
+    // pytest changes the environment on the main thread, so no other may read it. A program that a test started keeps
+    // it.
+    if (Py_IsInitialized) follows = syscall(SYS_gettid) == getpid();
+    else test = getenv(TEST_VARIABLE);
+  }
+  return follows ? getenv(TEST_VARIABLE) : test;
 }

@@ -16,6 +16,7 @@
 typedef struct {
   uint32_t id, generation, depth;
   const void *frame;
+  const char *test;
   const void *addresses[DEPTH];
   const void *const *places[DEPTH];
 } Site;
@@ -83,6 +84,7 @@ static void log_site(Site *site) {
   site->id = ++count;
   begin_record(NOTE_SITE);
   put(&(uint64_t){site->id}, sizeof(uint64_t));
+  put_text(site->test);
   for (uint32_t i = 0; i < site->depth; i++) {
     if (!modules[i]) continue;
     char address[24];
@@ -104,14 +106,15 @@ uint32_t call_site(const void *return_address) {
   }
   const void *frame = __builtin_frame_address(0);
   uint64_t first = ((uintptr_t)frame ^ (uintptr_t)return_address) * 0x9e3779b97f4a7c15 >> 32;
+  const char *test = running_test();
   Site *site = NULL;
   for (uint64_t i = 0; i < TRIES && !site; i++) {
     Site *candidate = &known[(first + i) % KNOWN_SITES];
-    if (is_current(candidate, frame, return_address)) return candidate->id;
-    if (!candidate->id) site = candidate;
+    if (candidate->test == test && is_current(candidate, frame, return_address)) return candidate->id;
+    if (!candidate->id || candidate->test != test) site = candidate;
   }
   if (!site) site = &known[(first + now_ns() % TRIES) % KNOWN_SITES];
-  *site = (Site){.generation = log_generation, .frame = frame, .addresses = {return_address}};
+  *site = (Site){.generation = log_generation, .frame = frame, .test = test, .addresses = {return_address}};
   if (unwinder.walk) unwinder.walk(add_frame, &(Walk){site, return_address});
   if (site->depth == 0) site->depth = 1;
   log_site(site);

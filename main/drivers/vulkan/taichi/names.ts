@@ -1,5 +1,6 @@
 /** Gives what one process makes in Vulkan the names, types and lines that Taichi knows it by. */
 import { Lru } from '../../../../shared/lru.ts';
+import { pytestTest, withTest } from '../../../recording/running-test.ts';
 import type { Catalog } from '../../../trace/catalog.ts';
 import { addSite, findKernel, putKernel, setLabel } from '../../../trace/objects.ts';
 import { addProgramTypes, type ProgramType } from '../../../trace/program-types.ts';
@@ -67,14 +68,12 @@ export class TaichiNames {
 
   /** Where the program is, while this thread is inside Taichi. */
   site(thread: number): number | undefined {
-    const stack = this.calls.get(thread)?.at(-1)?.report.stack;
+    const { stack, test } = this.calls.get(thread)?.at(-1)?.report ?? {};
     if (!stack?.length) return undefined;
-    return this.sites.get(JSON.stringify(stack), () =>
-      addSite(
-        this.catalog.trace,
-        stack.map(([file, line, name]) => ({ file, line, column: 0, function: name })),
-      ),
-    );
+    return this.sites.get(JSON.stringify([stack, test]), () => {
+      const frames = stack.map(([file, line, name]) => ({ file, line, column: 0, function: name }));
+      return addSite(this.catalog.trace, withTest(frames, pytestTest(test)));
+    });
   }
 
   /** Gives the label of a buffer that is being made. */

@@ -12,6 +12,7 @@ import ctypes
 import functools
 import itertools
 import json
+import os
 import sys
 from types import FrameType
 from typing import Any, Callable, Iterator
@@ -168,16 +169,16 @@ def note_placed(original: Callable[..., Any]) -> Callable[..., Any]:
 def install(address: int) -> None:
     """`address` is that of the layer's `kernelscope_annotate`."""
     annotate = ctypes.PYFUNCTYPE(None, ctypes.c_char_p)(address)
+    under_pytest = "_pytest" in sys.modules or "PYTEST_CURRENT_TEST" in os.environ
 
     def encode(call: str, describe: Describe | None, args: Any, named: Any) -> bytes:
-        report: dict[str, Any] = {"call": call}
+        caller: dict[str, Any] = {}
         try:
             if call != "leave":
-                report["stack"] = stack()
-            report.update(describe(*args, **named) if describe else {})
-            return json.dumps(report).encode()
+                caller = {"stack": stack(), "test": os.environ.get("PYTEST_CURRENT_TEST") if under_pytest else None}
+            return json.dumps({"call": call, **caller, **(describe(*args, **named) if describe else {})}).encode()
         except Exception:
-            return json.dumps({"call": "leave" if call == "leave" else "other", "stack": report.get("stack")}).encode()
+            return json.dumps({"call": "leave" if call == "leave" else "other", **caller}).encode()
 
     def reporting(call: str, before: Describe | None = None, after: Describe | None = None) -> Callable[..., Any]:
         def wrap(original: Callable[..., Any]) -> Callable[..., Any]:

@@ -34,13 +34,17 @@ const argument = z.object({
   variable: z.string().nullish(),
 });
 
-/** Innermost first, and without Taichi's own. */
-const stack = z.array(z.tuple([z.string(), z.int(), z.string()])).nullish();
+const caller = {
+  /** Innermost first, and without Taichi's own. */
+  stack: z.array(z.tuple([z.string(), z.int(), z.string()])).nullish(),
+  /** As pytest names it. */
+  test: z.string().nullish(),
+};
 
 export const report = z.discriminatedUnion('call', [
   z.object({
     call: z.literal('launch'),
-    stack,
+    ...caller,
     function: z.string(),
     /** Of automatic differentiation. */
     mode: z.string().nullable(),
@@ -49,8 +53,8 @@ export const report = z.discriminatedUnion('call', [
     arguments: z.array(argument),
   }),
   /** `x[i]` in Python, for which Taichi makes a kernel. */
-  z.object({ call: z.enum(['read', 'write']), stack, node: whole }),
-  z.object({ call: z.enum(['start', 'tree', 'array', 'graph', 'other']), stack }),
+  z.object({ call: z.enum(['read', 'write']), ...caller, node: whole }),
+  z.object({ call: z.enum(['start', 'tree', 'array', 'graph', 'other']), ...caller }),
   z.object({
     call: z.literal('leave'),
     tree: node.optional(),

@@ -8,6 +8,7 @@ import { spoolSink, spoolNames } from '../../../recording/spool.ts';
 import { SCRIPT_NAME, type PageSettings } from '../capture/page/settings.ts';
 import type { CaptureOptions } from '../capture/protocol.ts';
 import { pageCapture } from '../../../host/paths.ts';
+import { consoleText, type RemoteValue } from './console-text.ts';
 import type { DevTools } from './devtools.ts';
 import { PageStream } from './page-stream.ts';
 
@@ -79,13 +80,9 @@ export class PageSession {
     devTools.on('Page.javascriptDialogClosed', (_, session) => this.dialogs.delete(session));
     // The next document may be in another process, whose contexts count from 1 again.
     devTools.on('Runtime.executionContextsCleared', (_, session) => this.forget(session));
-    devTools.on<{ type: string; args: { value?: unknown; description?: string }[] }>(
-      'Runtime.consoleAPICalled',
-      ({ type, args }) => {
-        const text = args.map(({ value, description }) => description ?? String(value)).join(' ');
-        listener.output(type === 'error' || type === 'warning' ? 'stderr' : 'stdout', `${text}\n`);
-      },
-    );
+    devTools.on<{ type: string; args: RemoteValue[] }>('Runtime.consoleAPICalled', ({ type, args }) => {
+      listener.output(type === 'error' || type === 'warning' ? 'stderr' : 'stdout', `${consoleText(args)}\n`);
+    });
     devTools.on<{ exceptionDetails: { text: string; exception?: { description?: string } } }>(
       'Runtime.exceptionThrown',
       ({ exceptionDetails: { text, exception } }) =>

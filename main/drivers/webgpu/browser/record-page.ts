@@ -95,7 +95,7 @@ export async function recordPage(options: PageOptions): Promise<string> {
   try {
     const name = url.hostname.replace(/[^\w.-]+/g, '-') || 'page';
     const recording = { ...options, command: [url.href], name, scratch: profile, isPrompt: true, onProgress };
-    return (await recordSubject(recording, start)).trace;
+    return (await recordSubject(recording, start)).trace as string;
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', onAbort);

@@ -1,4 +1,5 @@
 import type { Frame } from '../../../../shared/model.ts';
+import type { RunningTest } from '../../../recording/running-test.ts';
 
 /** Deep enough to get out of TensorFlow.js, which encodes about 12 frames below its caller. */
 const STACK_DEPTH = 24;
@@ -8,7 +9,7 @@ const WORK = /^(dispatch|write|beginRenderPass|create(Buffer|Texture|ShaderModul
 const PLUMBING = /^(copy|clear|resolve|submit|mapAsync|unmap|onSubmittedWorkDone)/;
 
 /** V8's structured stack frame. */
-interface RawFrame {
+export interface RawFrame {
   getFileName(): string | null | undefined;
   getPosition(): number;
   getLineNumber(): number | null;
@@ -16,8 +17,23 @@ interface RawFrame {
   getFunctionName(): string | null;
 }
 
-/** Maps a frame to the source that the user wrote; null hides it. */
-export type ResolveFrame = (frame: Frame) => Frame | null;
+/** What Node or a page knows of the code that calls. */
+export interface Callers {
+  /** The program's own frames. */
+  describe(stack: readonly RawFrame[]): Frame[];
+  findTest?(): RunningTest | undefined;
+}
+
+export function frameOf(raw: RawFrame): Frame | undefined {
+  const file = raw.getFileName();
+  if (!file) return undefined;
+  return {
+    file,
+    line: raw.getLineNumber() ?? 0,
+    column: raw.getColumnNumber() ?? 0,
+    function: raw.getFunctionName() ?? '',
+  };
+}
 
 /** One node for each distinct stack prefix, so a repeated site is found without building a string. */
 interface StackNode {
@@ -44,17 +60,20 @@ function rawStack(boundary: Boundary): readonly RawFrame[] {
 
 export class CallSites {
   private readonly root: StackNode = { id: 0, callers: new Map() };
+  /** Tests that share their code, as in a table, have the same stacks. */
+  private readonly testRoots = new WeakMap<RunningTest, StackNode>();
   private count = 0;
 
   constructor(
-    private readonly resolve: ResolveFrame,
-    private readonly announce: (id: number, stack: readonly Frame[]) => void,
+    private readonly callers: Callers,
+    private readonly announce: (id: number, stack: readonly Frame[], test: RunningTest | undefined) => void,
   ) {}
 
   /** The id of the stack above `boundary`. */
   capture(boundary: Boundary): number {
     const stack = rawStack(boundary);
-    let node = this.root;
+    const test = this.callers.findTest?.();
+    let node = test ? this.rootOf(test) : this.root;
     for (const frame of stack) {
       const position = frame.getPosition();
       let byFile = node.callers.get(position);
@@ -66,23 +85,15 @@ export class CallSites {
     }
     if (node.id === 0) {
       node.id = ++this.count;
-      this.announce(
-        node.id,
-        stack.flatMap((frame) => this.describe(frame) ?? []),
-      );
+      this.announce(node.id, this.callers.describe(stack), test);
     }
     return node.id;
   }
 
-  private describe(frame: RawFrame): Frame | null {
-    const file = frame.getFileName();
-    if (!file) return null;
-    return this.resolve({
-      file,
-      line: frame.getLineNumber() ?? 0,
-      column: frame.getColumnNumber() ?? 0,
-      function: frame.getFunctionName() ?? '',
-    });
+  private rootOf(test: RunningTest): StackNode {
+    let root = this.testRoots.get(test);
+    if (!root) this.testRoots.set(test, (root = { id: 0, callers: new Map() }));
+    return root;
   }
 }
 

@@ -2,6 +2,7 @@
 import type { Json } from '../../../../shared/json.ts';
 import type { AdapterInfo, ErrorRow, Frame } from '../../../../shared/model.ts';
 import type { CaptureSettings } from '../../../recording/importer.ts';
+import type { RunningTest } from '../../../recording/running-test.ts';
 
 /** Ends the name of the entry that a call such as `requestDevice` gets when its promise resolves. */
 export const RESOLVED = '.resolved';
@@ -66,7 +67,7 @@ export type CollectorNote =
 export type Note =
   | CollectorNote
   | { readonly type: 'start'; readonly epochMs: number }
-  | { readonly type: 'site'; readonly id: number; readonly stack: readonly Frame[] }
+  | { readonly type: 'site'; readonly id: number; readonly stack: readonly Frame[]; readonly test?: RunningTest }
   | {
       readonly type: 'device';
       readonly id: number;

@@ -1,6 +1,6 @@
 import { messageOf } from '../../../../shared/errors.ts';
 import type { ErrorRow } from '../../../../shared/model.ts';
-import { CallSites, siteSampler, type ResolveFrame } from './call-sites.ts';
+import { CallSites, siteSampler, type Callers } from './call-sites.ts';
 import type { Collector, CollectorHost, Snapshot, Ticket } from './collector.ts';
 import type { FrameWriter, LoggedCall } from './words.ts';
 import { RESOLVED, type CallDetails, type CaptureOptions, type Note } from './protocol.ts';
@@ -68,10 +68,14 @@ export class Recorder implements CollectorHost {
   constructor(
     readonly log: FrameWriter<Note>,
     readonly options: CaptureOptions,
-    resolveFrame: ResolveFrame,
+    callers: Callers,
   ) {
     this.budget = options.light ? 0 : options.budget;
-    this.sites = new CallSites(resolveFrame, (id, stack) => log.add({ type: 'site', id, stack }));
+    this.sites = new CallSites(callers, (id, stack, test) => log.add({ type: 'site', id, stack, test }));
+  }
+
+  get callCount(): number {
+    return this.calls;
   }
 
   /** Sends the log on its way. */

@@ -2,6 +2,8 @@
 import type { FindingLocation, Severity } from '../../../../shared/findings.ts';
 import { nameOf } from '../../../../shared/format.ts';
 import { Lru } from '../../../../shared/lru.ts';
+import { nameInvisible } from '../../../../shared/stray-character.ts';
+import { testKey } from '../../../../shared/tests.ts';
 import { commandsOf } from '../../../trace/commands.ts';
 import { READ_SUBGROUP_SIZES } from '../flags.ts';
 import { hasCall, listErrors, type StoredError } from '../../../trace/host-calls.ts';
@@ -11,7 +13,7 @@ import { writablePairs } from '../../../trace/overlap.ts';
 import { RECORDING } from '../../../trace/runs.ts';
 import { listScopeCalls, type ScopeCall } from '../../../trace/surveys.ts';
 import { originAt } from '../../../ir/origins.ts';
-import type { Source } from '../../../ir/source.ts';
+import { lineAt, type Source } from '../../../ir/source.ts';
 import { describeCommand, kernelName } from '../../../trace/describe.ts';
 import { describeSlot } from '../../../analysis/findings/aliased-binding.ts';
 import { declarationLine } from '../../../analysis/findings/kernels.ts';
@@ -57,6 +59,14 @@ function compileErrorLines(source: Source | null, message: string): FindingLocat
   return [...message.matchAll(COMPILE_ERROR)].map(([, line, column]) => originAt(source, Number(line), Number(column)));
 }
 
+/** Dawn says only that a character is invalid, and counts its column in bytes. */
+function strayCharacter(source: Source | null, message: string): string {
+  const [[, line, column] = []] = message.matchAll(COMPILE_ERROR);
+  if (!source || !line) return '';
+  const name = nameInvisible(Buffer.from(lineAt(source, Number(line))).toString('utf8', Number(column) - 1));
+  return name ? ` It is ${name}.` : '';
+}
+
 /** A buffer is tracked as a whole within a launch, so it cannot be writable in one slot and read-only in another. */
 function usageConflict(bindings: readonly Binding[]): [Binding, Binding] | undefined {
   const { first, second } =
@@ -80,7 +90,7 @@ function scopeWatcher(calls: readonly ScopeCall[]): (error: StoredError) => bool
 }
 
 class ValidationErrors implements FindingSource {
-  /** The topics of errors that a refused command stands for. */
+  /** The topics of errors that a refused command stands for, each within its test. */
   private readonly covered = new Set<string>();
   private readonly lines = new Lru<string, FindingLocation[]>(256);
   private lastLaunchNs = -Infinity;
@@ -119,7 +129,7 @@ class ValidationErrors implements FindingSource {
       const errors = listErrors(trace, RECORDING, start, PAGE_ROWS);
       for (const error of errors) {
         isLost ||= error.type === 'device-lost';
-        if ((hasRoot && CASCADE.test(error.message)) || this.covered.has(topicOf(error.message))) continue;
+        if ((hasRoot && CASCADE.test(error.message)) || this.isCovered(error)) continue;
         hasRoot = true;
         isCaught ??= scopeWatcher(listScopeCalls(trace, RECORDING, 'pushErrorScope', 'popErrorScope'));
         shaders ??= listObjects<GpuObject['descriptor']>(trace, 'shader').filter((shader) => shader.error);
@@ -137,7 +147,7 @@ class ValidationErrors implements FindingSource {
   }
 
   /** Gives the cause, if the command was refused and stands for it. */
-  private noteRefusal({ status, reason }: Command, uses: readonly Use[]): string | undefined {
+  private noteRefusal({ status, reason, site }: Command, uses: readonly Use[]): string | undefined {
     if (status !== 'refused') return undefined;
     const invalid = uses.map(({ resource }) => this.context.catalog.object(resource)).find((object) => object?.error);
     const given = reason?.split(EARLIER_ERROR).at(-1) ?? '';
@@ -145,8 +155,18 @@ class ValidationErrors implements FindingSource {
     // Its root is among the run's errors.
     if (CASCADE.test(cause)) return undefined;
     this.isAnyRefused = true;
-    this.covered.add(topicOf(cause));
+    for (const test of [undefined, this.testAt(site)]) this.covered.add(JSON.stringify([topicOf(cause), test]));
     return cause;
+  }
+
+  /** Another test's error is its own, since a suppression may hide just the first. */
+  private isCovered({ message, site }: StoredError): boolean {
+    return this.covered.has(JSON.stringify([topicOf(message), this.testAt(site)]));
+  }
+
+  private testAt(site: number | null): string | undefined {
+    const test = this.context.ledger.sites.testAt(site);
+    return test && testKey(test);
   }
 
   private reportRefusal(command: Command, uses: readonly Use[], cause: string): void {
@@ -179,7 +199,7 @@ class ValidationErrors implements FindingSource {
         .map((id) => catalog.object(id))
         .find((object) => object?.error?.trim() === cause.trim());
       return {
-        message: `WebGPU refused ${describeCommand(catalog, command)}. ${gist} ${advice}`,
+        message: `WebGPU refused ${describeCommand(catalog, command)}. ${gist}${strayCharacter(kernel, cause)} ${advice}`,
         sites: [
           ['raised at', origin?.site ?? null],
           [isLaunch ? 'launched at' : 'called at', site],
@@ -213,7 +233,7 @@ class ValidationErrors implements FindingSource {
       topic: topicOf(message),
       gist,
       locations: compileErrorLines(source, message),
-      example: () => ({ message: `${gist} ${advice}`, sites: [['raised at', site]] }),
+      example: () => ({ message: `${gist}${strayCharacter(source, message)} ${advice}`, sites: [['raised at', site]] }),
     });
   }
 

@@ -7,9 +7,11 @@ import { addSite } from '../../../trace/objects.ts';
 import { addDevice } from '../../../trace/runs.ts';
 import { CollectedResults } from '../capture/collected-results.ts';
 import type { Placed, RunBuilder } from '../../../recording/run-builder.ts';
+import { withTest } from '../../../recording/running-test.ts';
 import { Encoders, labelOf, type Ingested, type RaisedError } from './encoders.ts';
 import { OBJECT_KINDS, type ObjectWriter } from './objects.ts';
 import { Queues } from './queues.ts';
+import type { SourceMaps } from './source-maps.ts';
 
 /** Each thread counts its objects from 1, so each gets a range of ids to itself. */
 const IDS_PER_STREAM = 1_000_000_000;
@@ -31,6 +33,7 @@ export class StreamIngest {
   constructor(
     private readonly builder: RunBuilder,
     private readonly objects: ObjectWriter,
+    private readonly sourceMaps: SourceMaps,
     index: number,
     private readonly runStartMs: number,
   ) {
@@ -144,8 +147,10 @@ export class StreamIngest {
       case 'start':
         this.clockShiftNs = Math.round((note.epochMs - this.runStartMs) * 1e6);
         return;
-      case 'site':
-        return void this.sites.set(note.id, addSite(trace, note.stack));
+      case 'site': {
+        const stack = withTest(note.stack, note.test).map((frame) => this.sourceMaps.follow(frame));
+        return void this.sites.set(note.id, addSite(trace, stack));
+      }
       case 'device':
         this.queues.devices.set(note.queue + this.base, note.id + this.base);
         return addDevice(trace, this.builder.run, { ...note, id: note.id + this.base });

@@ -17,8 +17,9 @@ import {
 } from 'wesl/core';
 import { formatBytes } from '../../../../shared/format.ts';
 import { LIMITS } from '../../../../shared/limits.ts';
+import { nameInvisible } from '../../../../shared/stray-character.ts';
 import { fail, unsupported } from '../../../ir/error.ts';
-import { indexSource, type Source } from '../../../ir/source.ts';
+import { indexSource, type Source, type Span } from '../../../ir/source.ts';
 import { maskForWesl } from './wesl-fixes.ts';
 
 export type Declaration = AliasElem | ConstElem | FnElem | GlobalVarElem | OverrideElem | StructElem;
@@ -46,6 +47,11 @@ export function parseModule(code: string): ParsedModule {
   return module;
 }
 
+function reject(code: string, span: Span, message: string): never {
+  const name = nameInvisible(code.slice(span.start));
+  return fail(span, name ? `WGSL does not allow ${name} here` : message);
+}
+
 function parseSyntax(code: string): ModuleElem {
   if (code.length > LIMITS.shaderCharacters)
     unsupported({ start: 0, end: 0 }, `A shader of over ${formatBytes(LIMITS.shaderCharacters)}`);
@@ -53,11 +59,11 @@ function parseSyntax(code: string): ModuleElem {
     const module = { modulePath: 'package::shader', debugFilePath: 'shader.wgsl', src: maskForWesl(code) };
     const { moduleElem, diagnostics } = parseSrcModule(module, { keepComments: false });
     const error = firstError(diagnostics);
-    return error ? fail(error, error.message) : moduleElem;
+    return error ? reject(code, error, error.message) : moduleElem;
   } catch (error) {
     if (!(error instanceof WeslParseError)) throw error;
     const [start, end] = error.span;
-    return fail({ start, end }, firstError(error.diagnostics)?.message ?? 'Invalid syntax');
+    return reject(code, { start, end }, firstError(error.diagnostics)?.message ?? 'Invalid syntax');
   }
 }
 

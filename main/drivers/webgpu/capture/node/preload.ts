@@ -7,19 +7,26 @@ import { follow, install } from '../install.ts';
 import type { Note } from '../protocol.ts';
 import { Recorder } from '../recorder.ts';
 import { onDawnLoaded, supplyGlobals, withExactTimestamps, type Dawn } from './dawn.ts';
+import { beforeReporting, watchWorkers } from './runner-workers.ts';
+import { watchTests, type FindTest } from './running-test.ts';
 import { SETTINGS_VARIABLE, type NodeSettings } from './settings.ts';
-import { resolveFrame } from './source-frames.ts';
-import { markExited, spoolSink, spoolNames } from '../../../../recording/spool.ts';
+import { describeStack } from './source-frames.ts';
+import { markExited, markResting, spoolSink, spoolNames, unmarkResting } from '../../../../recording/spool.ts';
 
 const IDLE_FLUSH_MS = 50;
 
-function startRecorder(settings: NodeSettings): Recorder {
+/** While a runner's worker is marked as resting: how many calls it had made. */
+let restingAt: number | undefined;
+
+function startRecorder(settings: NodeSettings, findTest: FindTest): Recorder {
   // A worker can be ended without notice, and nothing runs after the exit handlers: neither may hold events back.
   let writesThrough = !isMainThread;
   let isTimerSet = false;
   const sink = spoolSink(settings.spool, spoolNames.stream(DRIVER_NAME, process.pid, threadId));
   const log: FrameWriter<Note> = new FrameWriter(sink, () => {
-    if (writesThrough) return log.flush();
+    if (writesThrough || restingAt === recorder.callCount) return log.flush();
+    if (restingAt !== undefined) unmarkResting(settings.spool);
+    restingAt = undefined;
     if (isTimerSet) return;
     isTimerSet = true;
     setTimeout(() => {
@@ -27,7 +34,7 @@ function startRecorder(settings: NodeSettings): Recorder {
       log.flush();
     }, IDLE_FLUSH_MS).unref();
   });
-  const recorder = new Recorder(log, settings, resolveFrame);
+  const recorder: Recorder = new Recorder(log, settings, { describe: describeStack, findTest });
   recorder.emit({ type: 'start', epochMs: performance.timeOrigin });
   log.flush();
 
@@ -50,8 +57,9 @@ function watchExit(spool: string): void {
 function main(settings: NodeSettings): void {
   let recorder: Recorder | undefined;
   let latest: Dawn | undefined;
+  const testFinder = watchTests();
   onDawnLoaded((dawn) => {
-    const active = (recorder ??= startRecorder(settings));
+    const active = (recorder ??= startRecorder(settings, testFinder()));
     const { create } = dawn;
     install(active, dawn.globals);
     dawn.create = (flags) =>
@@ -59,7 +67,13 @@ function main(settings: NodeSettings): void {
     latest = dawn;
   });
   supplyGlobals(settings.webgpu, () => latest);
-  if (isMainThread) watchExit(settings.spool);
+  watchWorkers(settings.spool);
+  if (!isMainThread) return;
+  watchExit(settings.spool);
+  beforeReporting(() => {
+    recorder?.flush();
+    if (restingAt !== undefined || markResting(settings.spool, DRIVER_NAME)) restingAt = recorder?.callCount ?? 0;
+  });
 }
 
 const settings = process.env[SETTINGS_VARIABLE];

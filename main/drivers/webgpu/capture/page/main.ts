@@ -1,4 +1,5 @@
 /** Runs in each page, iframe and worker before its own scripts. It can send frames to the engine, and ask it nothing. */
+import { frameOf } from '../call-sites.ts';
 import { FrameWriter } from '../words.ts';
 import { follow, install, type Interfaces } from '../install.ts';
 import type { Note } from '../protocol.ts';
@@ -61,8 +62,12 @@ function start(send: (message: string) => void): void {
       }, FLUSH_MS);
     },
   );
-  const recorder = new Recorder(log, { ...settings, copyRate: COPY_RATE }, (frame) =>
-    frame.file === SCRIPT_NAME ? null : frame,
+  const recorder = new Recorder(
+    log,
+    { ...settings, copyRate: COPY_RATE },
+    {
+      describe: (stack) => stack.flatMap((raw) => frameOf(raw) ?? []).filter(({ file }) => file !== SCRIPT_NAME),
+    },
   );
   install(recorder, globalThis as unknown as Interfaces, (method, handler) => {
     const judged = errors.decorate(method, handler);
