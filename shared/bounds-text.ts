@@ -1,5 +1,5 @@
 /** How the terminal and the app word a kernel's bound. */
-import { ROOFS, type Bound, type Compiled, type Evidence, type Roof, type Roofs } from './bounds.ts';
+import { ROOFS, type Bound, type Compiled, type Diagnosis, type Evidence, type Roof, type Roofs } from './bounds.ts';
 import { formatBytes, formatDuration, plural } from './format.ts';
 
 export const BOUND_TITLES: Readonly<Record<Bound, string>> = {
@@ -37,6 +37,12 @@ export function peakFlops({ perSecond }: Roofs): number {
 export function describeRoofs(roofs: Roofs): string {
   const rates = `${formatRoof(roofs, 'deviceMemory')} and ${formatAmount(peakFlops(roofs), 'FLOP/s')}`;
   return `Built-in kernels on ${roofs.backend} measured ${rates}, and ${formatDuration(roofs.launchNs)} for an empty launch.`;
+}
+
+/** For a table's cell. */
+export function briefBound({ bound, evidence }: Partial<Diagnosis>): string {
+  if (!bound) return evidence ? 'none named' : 'not counted';
+  return `${BOUND_TITLES[bound]}${evidence?.nearness ? `, ${formatShare(evidence.nearness)}` : ''}`;
 }
 
 function describeCompiled({ registers, localBytes, occupancy }: Compiled): string[] {

@@ -1,5 +1,5 @@
 import { ROOFS } from '../../shared/bounds.ts';
-import { BOUND_TITLES, describeRoofs, formatShare, labelledFigures } from '../../shared/bounds-text.ts';
+import { briefBound, describeRoofs, formatShare, labelledFigures } from '../../shared/bounds-text.ts';
 import { backendNamed } from '../../shared/drivers.ts';
 import { describeLine } from '../../shared/findings.ts';
 import { describeAdapter, formatCount, formatDuration, plural } from '../../shared/format.ts';
@@ -54,11 +54,6 @@ function linesToShow(lines: readonly LineCounts[]): LineCounts[] {
 
 const time = (ns: number | null, otherwise = 'not measured'): string => (ns === null ? otherwise : formatDuration(ns));
 
-function boundCell({ bound, evidence }: KernelProfile): string {
-  if (!bound) return evidence ? 'none fits' : 'not counted';
-  return `${BOUND_TITLES[bound]}${evidence?.nearness ? `, ${formatShare(evidence.nearness)}` : ''}`;
-}
-
 function describeBound({ name, evidence, advice, compiled, doubt }: KernelProfile): string[] {
   if (!evidence) return [];
   const { summary, roof, lines, uses } = evidence;
@@ -106,7 +101,7 @@ function describeBackend(whole: Profile, profile: BackendProfile): string {
       kernel.slowest?.[0] ? `${time(kernel.slowest[0].ns)}, launch ${kernel.slowest[0].launch}` : '',
       time(kernel.totalNs),
       `${(100 * kernel.share).toFixed(1)}%`,
-      ...(roofs ? [boundCell(kernel)] : []),
+      ...(roofs ? [briefBound(kernel)] : []),
     ]);
   const parts = [
     `kernels ${time(breakdown.kernelsNs)}`,

@@ -13,12 +13,13 @@
   import { heatMarks } from './heat-marks.ts';
   import { heatOf } from './measures.ts';
   import SpeedFindings from './speed-findings.svelte';
+  import type { LineVisit } from './variants.ts';
 
-  const { profile, kernel }: { profile: Profile; kernel: KernelProfile } = $props();
+  const { profile, kernel, blamed }: { profile: Profile; kernel: KernelProfile; blamed?: LineVisit } = $props();
   const opened = getOpenedTrace();
   const { path, place, drafts } = opened;
   let measure = $state<Measure>('bytes');
-  let wantsEdit = $state(false);
+  let wantsEdit = $derived(blamed?.edited ?? false);
 
   /** Its code goes when its run is deleted. */
   const edited = $derived(profile.edit && opened.findRun(profile.edit.run) && profile.edit);
@@ -35,7 +36,10 @@
   const heated = $derived(heatOf(counts?.lines ?? [], measure));
   const hottest = $derived(heated.toSorted((a, b) => b.heat - a.heat)[0]?.line);
   /** A finding's link moves it, until the kernel or its hottest line changes. */
-  let visit = $derived<{ readonly name: string; readonly line: number | undefined }>({ name, line: hottest });
+  let visit = $derived<{ readonly name: string; readonly line: number | undefined }>({
+    name,
+    line: blamed?.line ?? hottest,
+  });
   const line = $derived(visit.line ?? shader?.entryLine ?? null);
 
   function edit(): void {

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { briefBound } from '../../shared/bounds-text.ts';
   import { formatCount, formatDuration } from '../../shared/format.ts';
   import type { KernelProfile } from '../../shared/profile.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
@@ -34,6 +35,8 @@
     }),
   );
 
+  const hasRoofs = $derived(selected.some(({ variant }) => variant.roofs));
+
   function sort(by: Sortable): void {
     order = { by, ascending: by === order.by ? !order.ascending : by === 'Kernel' };
   }
@@ -56,6 +59,7 @@
       {@render heading('Kernel')}
       <th>Backend</th>
       {#each Object.keys(FIGURES) as Figure[] as figure (figure)}{@render heading(figure)}{/each}
+      {#if hasRoofs}<th>Bound</th>{/if}
     </tr>
   </thead>
   {#each sorted as group (group[0].times.name)}
@@ -78,6 +82,7 @@
           <td class="number">{formatDuration(FIGURES.Spread(times))}</td>
           <td class="number">{formatDuration(times.totalNs)}</td>
           <td class="number share" style:--share="{100 * times.share}%">{(100 * times.share).toFixed(1)}%</td>
+          {#if hasRoofs}<td class={{ muted: !times.bound }}>{briefBound(times)}</td>{/if}
         </tr>
       {/each}
     </tbody>

@@ -5,20 +5,24 @@
   import Placeholder from '../widgets/placeholder.svelte';
   import Split from '../widgets/split.svelte';
   import Prose from '../widgets/prose.svelte';
+  import BoundTable from './bound-table.svelte';
   import BreakdownTable from './breakdown-table.svelte';
   import DistributionTable from './distribution-table.svelte';
   import KernelSource from './kernel-source.svelte';
   import KernelTable from './kernel-table.svelte';
   import ProfileCaveats from './profile-caveats.svelte';
   import RatioTable from './ratio-table.svelte';
+  import Roofline from './roofline.svelte';
   import StyleTable from './style-table.svelte';
   import VariantTable from './variant-table.svelte';
-  import { groupKernels } from './variants.ts';
+  import { groupKernels, type LineVisit } from './variants.ts';
 
   const { profile }: { profile: Profile } = $props();
   let chosen = $state<string>();
   const groups = $derived(groupKernels(profile));
   const selected = $derived(groups.find(([{ times }]) => times.name === chosen) ?? groups[0]);
+  /** The line whose link was followed last, until another kernel or profile is shown. */
+  let blamed = $derived<LineVisit | undefined>(void selected);
 </script>
 
 {#snippet times()}
@@ -27,6 +31,20 @@
     {#if profile.ratios.length > 0}<RatioTable {profile} />{/if}
     {#if selected}
       <KernelTable {groups} {selected} onselect={(kernel) => (chosen = kernel)} />
+      {#if selected.some(({ times }) => times.evidence)}
+        <BoundTable group={selected} online={(visit) => (blamed = visit)} />
+      {/if}
+      {#each profile.backends as { backend, edited, roofs }, index (index)}
+        {#if roofs && !edited}
+          <Roofline
+            {backend}
+            {roofs}
+            kernels={profile.kernels.filter((kernel) => kernel.backend === backend)}
+            selected={selected[0].times.name}
+            onselect={(kernel) => (chosen = kernel)}
+          />
+        {/if}
+      {/each}
       <DistributionTable group={selected} />
     {/if}
     <BreakdownTable variants={profile.backends} />
@@ -37,7 +55,7 @@
 
 {#snippet source()}
   {#if selected}
-    <KernelSource {profile} kernel={selected[0].times} />
+    <KernelSource {profile} kernel={selected[0].times} {blamed} />
   {:else}
     <Placeholder>No kernel was timed.</Placeholder>
   {/if}

@@ -6,11 +6,13 @@
     title: string;
     /** How to read the figures. */
     note: string;
+    /** It never scrolls. */
+    isWhole?: boolean;
     /** The table's head and bodies. */
     children: Snippet;
   }
 
-  const { title, note, children }: Props = $props();
+  const { title, note, isWhole = false, children }: Props = $props();
 </script>
 
 <section>
@@ -18,7 +20,7 @@
     <h3>{title}</h3>
     <p class="muted">{note}</p>
   </header>
-  <div><table class="plain" aria-label={title}>{@render children()}</table></div>
+  <div class={{ scrolling: !isWhole }}><table class="plain" aria-label={title}>{@render children()}</table></div>
 </section>
 
 <style>
@@ -43,7 +45,7 @@
     font-size: 11.5px;
   }
 
-  div {
+  .scrolling {
     max-height: 340px;
     overflow: auto;
   }

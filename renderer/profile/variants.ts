@@ -11,6 +11,12 @@ export interface TimedKernel {
 /** One kernel in every variant that timed it. */
 export type KernelGroup = readonly [TimedKernel, ...TimedKernel[]];
 
+/** A line of a kernel's code that a link leads to. */
+export interface LineVisit {
+  readonly line: number | undefined;
+  readonly edited: boolean;
+}
+
 export function isSameVariant(a: Variant, b: Variant): boolean {
   return a.backend === b.backend && a.edited === b.edited;
 }

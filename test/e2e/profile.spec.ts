@@ -4,6 +4,7 @@ import { expect, type Locator, type Page } from '@playwright/test';
 import Database from 'better-sqlite3';
 import { density } from '../../resources/examples/sph-kernels.mjs';
 import type { Bridge } from '../../shared/api.ts';
+import { ROOF_NAMES } from '../../shared/bounds.ts';
 import { formatBytes, formatCount, formatDuration } from '../../shared/format.ts';
 import type { BackendProfile, KernelProfile, LineCounts, Profile } from '../../shared/profile.ts';
 import { describeRatio, titleOfRatio } from '../../shared/ratio-text.ts';
@@ -241,4 +242,44 @@ test('sets the recording beside another, and says why one cannot be', async ({ l
   await expect(cells(page, 'Recorded times', 1).first()).toHaveText('update_force');
   await expect(cells(page, 'Recorded times', 1).last()).toHaveText('A is 3.00x faster');
   await expect(dialog).toContainText('the same model of adapter');
+});
+
+test('names a bound, leads to its line, and draws the roofline', async ({ launchApp, home }) => {
+  const trace = join(home, 'sph.ktrace');
+  await runCli(['record', '-o', trace, '--', process.execPath, join(examples, 'sph.mjs')], home, { SIDE: '4' });
+  const profile = JSON.parse(await runCli(['profile', trace, '--repeat', '1', '--json'], home)) as Profile;
+  // A software adapter gets no roofs, so they and the rates are made up: one kernel at the ridge, and one far below it.
+  const perSecond = { ...Object.fromEntries(ROOF_NAMES.map((roof) => [roof, 1e12])), operations: 5e12 };
+  const backends = [
+    { ...profile.backends[0], roofs: { backend: 'webgpu', perSecond, launchNs: 2000, fullThreads: 1e4 } },
+  ];
+  const kernels = profile.kernels.map((kernel) => {
+    const [intensity, flopsPerSecond] = kernel.name === 'update_force' ? [10, 1e13] : [1, 1e11];
+    const evidence = { ...kernel.evidence, intensity, flopsPerSecond, nearness: 0.8 };
+    return { ...kernel, bound: 'memory', evidence };
+  });
+  const db = new Database(trace);
+  db.prepare('UPDATE profiles SET profile = ?').run(JSON.stringify({ ...profile, backends, kernels }));
+  db.close();
+
+  const { page } = await launchApp(trace);
+  await expect(cells(page, 'Kernels', 1).last()).toHaveText('memory, 80%');
+  const roofline = page.getByRole('region', { name: 'Roofline on webgpu' });
+  await expect(roofline).toContainText('measured 1 TB/s and 10 TFLOP/s');
+  const atRidge = roofline.getByRole('img', { name: /^update_force/ });
+  await expect
+    .poll(
+      async () =>
+        (await roofline.locator('polyline').getAttribute('points'))?.split(' ')[1] ===
+        `${await atRidge.getAttribute('cx')},${await atRidge.getAttribute('cy')}`,
+    )
+    .toBe(true);
+
+  await roofline.getByRole('img', { name: /^update_density/ }).click();
+  await expect(table(page, 'Bound')).toContainText('in a local variable');
+  const { lines = [] } = profile.kernels.find(({ name }) => name === 'update_density')?.evidence ?? {};
+  await table(page, 'Bound').getByRole('listitem').last().getByRole('button').click();
+  await expect(page.getByRole('region', { name: 'Lines' }).locator('.cm-activeLine')).toHaveText(
+    lines[lines.length - 1].text.trim(),
+  );
 });
