@@ -1,14 +1,21 @@
 // The changes to binary modules, as several compilers' settings lay them out.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { diffArrays } from 'diff';
 import { describe, expect, test } from 'vitest';
 import { proposeFix } from '../main/analysis/fixes/propose.ts';
-import { findingsOf, glsl, HAS_COMPILER, JOB, run, tool, traceOf, words } from './spirv-support.ts';
+import { languageOf } from '../main/languages/languages.ts';
+import { findingsOf, folder, glsl, HAS_COMPILER, JOB, run, tool, traceOf, words } from './spirv-support.ts';
 
 const HEAD = `layout(local_size_x = 16) in;
 layout(binding = 0) buffer A { uint a[]; };
 layout(binding = 1) buffer B { uint b[]; };
 shared uint t[16];`;
 
-const KERNELS = {
+const main = (body) => `void main() {\n  uint i = gl_LocalInvocationIndex;\n  ${body}\n}`;
+
+/** Each has what it must leave in `b`, and the lines that its source must gain. */
+const RACES = {
   'a reduction in a helper': [
     `uint total(uint value) {
   uint i = gl_LocalInvocationIndex;
@@ -24,6 +31,7 @@ void main() {
   b[gl_LocalInvocationIndex] = total(a[gl_LocalInvocationIndex]);
 }`,
     words(16, () => 120),
+    ['barrier();', 'barrier();'],
   ],
   'a product in tiles': [
     `void main() {
@@ -38,6 +46,7 @@ void main() {
   b[i] = sum;
 }`,
     words(16, (i) => 3 * (15 - i)),
+    ['barrier();', 'barrier();'],
   ],
   'a histogram': [
     `void main() {
@@ -45,20 +54,153 @@ void main() {
   b[a[i] % 2] += i;
 }`,
     words(16, (i) => [56, 64][i] ?? 0),
+    ['atomicAdd(b[a[i] % 2], i);'],
+  ],
+  'a scan in place': [
+    main(`t[i] = a[i];
+  for (uint s = 1; s < 16; s *= 2) {
+    if (i >= s) {
+      uint from = i - s;
+      t[i] += t[from]; // t[from] is another's
+    }
+  }
+  b[i] = t[i];`),
+    words(16, (i) => (i * (i + 1)) / 2),
+    [
+      'uint t_before;',
+      'barrier();',
+      'if (i >= s) { uint from = i - s; t_before = t[from]; }',
+      'barrier();',
+      "t[i] += t_before; // t[from] is another's",
+    ],
+  ],
+  'a stencil in place': [
+    main(`t[i] = a[i];
+  barrier();
+  t[i] = t[(i + 1) % 16] + 100 * t[(i + 15) % 16];
+  b[i] = t[i];`),
+    words(16, (i) => ((i + 1) % 16) + 100 * ((i + 15) % 16)),
+    [
+      'uint t_before = t[(i + 15) % 16];',
+      'uint t_before_2 = t[(i + 1) % 16];',
+      'barrier();',
+      't[i] = t_before_2 + 100 * t_before;',
+    ],
+  ],
+  'a shift on the other side of a branch': [
+    main(`t[i] = a[i];
+  barrier();
+  if (i == 15) a[i] = 7;
+  else t[i] = t[i + 1];
+  b[i] = t[i];`),
+    words(16, (i) => Math.min(15, i + 1)),
+    ['uint t_before;', 'if (!(i == 15)) { t_before = t[i + 1]; }', 'barrier();', 'else t[i] = t_before;'],
   ],
 };
 
-const buffers = () => ({ a: words(16, (i) => i), b: words(16) });
+/** For buffers of 12 elements. */
+const TAILS = {
+  'a map': [main('b[i] = 2 * a[i];'), words(12, (i) => 2 * i), ['if (i >= a.length()) return;']],
+  'a sum through workgroup memory': [
+    main(`t[i] = a[i];
+  barrier();
+  if (i > 0) b[int(i)] += t[15 - i] + 1;`),
+    words(12, (i) => (i === 0 ? 0 : i < 4 ? 1 : 16 - i)),
+    ['t[i] = (i < a.length() ? a[i] : uint(0));', 'if (i > 0) { if (uint(int(i)) < b.length()) { b[int(i)] += t[15 - i] + 1; } }'],
+  ],
+  'atomics in a loop': [
+    main(`for (uint k = 0; k < a[3]; k++) {
+    atomicAdd(b[i], k + 1);
+  }`),
+    words(12, () => 6),
+    ['if (i < b.length()) { atomicAdd(b[i], k + 1); }'],
+  ],
+};
 
-describe.runIf(HAS_COMPILER).each(['-g', '-O0', '-O', '-g --target-env=vulkan1.0'])('%s', (flags) => {
-  test.each(Object.entries(KERNELS))('%s', async (_, [body, expected]) => {
-    const code = glsl(`${HEAD}\n${body}`, ...flags.split(' '));
-    const findings = (await findingsOf(code, buffers())).filter(({ kind }) => kind.endsWith('race'));
-    const proposal = await proposeFix(traceOf(code, buffers()), { run: 1, family: 'race', findings }, JOB);
+const LOOPS = {
+  'a sum in the output': [
+    main(`for (uint k = 0; k < a[15]; k++) {
+    if (k != i) b[i] += a[i] * a[k];
+  }`),
+    words(16, (i) => i * (105 - (i < 15 ? i : 0))),
+    [
+      'uint a_local = a[15];',
+      'uint b_local = b[i];',
+      'uint a_local_2 = a[i];',
+      'for (uint k = 0; k < a_local; k++) {',
+      'if (k != i) b_local += a_local_2 * a[k];',
+      'b[i] = b_local;',
+    ],
+  ],
+  'a place that moves with the outer loop, which is left early': [
+    main(`for (uint n = 0; n < 2; n++) {
+    if (i >= 8) return;
+    uint k = 0;
+    while (true) {
+      b[2 * i + n] += a[k];
+      if (++k == 10 + n) break;
+    }
+  }`),
+    words(16, (i) => 45 + 10 * (i % 2)),
+    ['uint b_local = b[2 * i + n];', 'b_local += a[k];', 'b[2 * i + n] = b_local;'],
+  ],
+};
+
+const FAMILIES = { race: /race$/, bounds: /^out-of-bounds$/, speed: /^redundant-access$/ };
+const buffersOf = (count) => ({ a: words(count, (i) => i), b: words(count) });
+const linesOf = (code) => languageOf(code).sourceOf(code).code.split('\n');
+
+async function proposalFor(code, family, count) {
+  const findings = (await findingsOf(code, buffersOf(count))).filter(({ kind }) => FAMILIES[family].test(kind));
+  expect(findings).not.toEqual([]);
+  return proposeFix(traceOf(code, buffersOf(count)), { run: 1, family, findings }, JOB);
+}
+
+async function expectMended(code, family, expected) {
+  tool('spirv-val', ['--target-env', 'vulkan1.3', '-'], code);
+  const findings = await findingsOf(code, buffersOf(expected.length));
+  expect(findings.filter(({ severity, kind }) => severity !== 'note' || FAMILIES[family].test(kind))).toEqual([]);
+  expect(run(code, buffersOf(expected.length)).b).toEqual([...expected]);
+}
+
+const CASES = Object.entries({ race: RACES, bounds: TAILS, speed: LOOPS }).flatMap(([family, kernels]) =>
+  Object.entries(kernels).map(([name, kernel]) => [name, family, ...kernel]),
+);
+const COMPILERS = {
+  ...Object.fromEntries(
+    ['-g', '-O0', '-O', '-O -g', '-g --target-env=vulkan1.0'].map((flags) => [flags, (text) => glsl(text, ...flags.split(' '))]),
+  ),
+  '-gVS': (text) => {
+    const [source, binary] = ['k.comp', 'k.spv'].map((name) => join(folder, name));
+    writeFileSync(source, `#version 450\n${text}`);
+    tool('glslang', ['-V', '-gVS', source, '-o', binary]);
+    return new Uint8Array(readFileSync(binary));
+  },
+};
+
+describe.runIf(HAS_COMPILER).each(Object.entries(COMPILERS))('%s', (flags, compile) => {
+  const isUsual = ['-g', '-O'].includes(flags);
+  test.each(CASES.filter(([name]) => isUsual || /scan|through|sum in the/.test(name)))('%s', async (_, family, body, expected, gained) => {
+    const code = compile(`${HEAD}\n${body}`);
+    const proposal = await proposalFor(code, family, expected.length);
     expect(proposal).not.toHaveProperty('obstacle');
-    const mended = proposal.shader.code;
-    tool('spirv-val', ['--target-env', 'vulkan1.3', '-'], mended);
-    expect((await findingsOf(mended, buffers())).filter(({ severity }) => severity !== 'note')).toEqual([]);
-    expect(run(mended, buffers()).b).toEqual([...expected]);
+    await expectMended(proposal.shader, family, expected);
+    if (!flags.includes('-g')) return;
+    const lines = linesOf(proposal.shader);
+    const added = diffArrays(linesOf(code), lines).flatMap((part) => (part.added ? part.value : []));
+    if (flags !== '-O -g') expect(added.map((line) => line.trim())).toEqual(gained);
+    // What is shown is as right as what was changed.
+    if (flags.endsWith('-g')) await expectMended(glsl(lines.slice(1).join('\n')), family, expected);
+  });
+});
+
+describe.runIf(HAS_COMPILER).each(['-g', '-O -g'])('with %s, it leaves', (flags) => {
+  test.each([
+    ['a sum that another index may reach', 'speed', 'for (uint k = 0; k < 16; k++) {\n b[0] += b[k % (i + 1)];\n}'],
+    ['a sum whose loop may return', 'speed', 'for (uint k = 0; k < 16; k++) {\n b[i] += k;\n if (a[k] > 99) return;\n}'],
+    ['a load that follows a store in its branch', 'race', 'if (i < 8) {\n t[i] = i;\n b[i] = t[7 - i];\n}'],
+  ])('%s', async (_, family, body) => {
+    const proposal = await proposalFor(glsl(`${HEAD}\n${main(body)}`, ...flags.split(' ')), family, 16);
+    expect(proposal.obstacle).toMatch(/be reached there in another way|cannot be parted/);
   });
 });

@@ -9,6 +9,8 @@ export interface Source {
   readonly lineStarts: readonly number[];
   /** For code that a compiler wrote. */
   readonly map?: SourceMap;
+  /** It was written out from a binary, and is in no file of the user's. */
+  readonly isListing?: true;
 }
 
 export interface SourceMap {

@@ -2,7 +2,6 @@
 import type { Kernel, SharedSpace } from '../ir/ir.ts';
 import type { Span } from '../ir/source.ts';
 import type { Entry } from './language.ts';
-import type { TextEdit } from './text-edits.ts';
 
 /** Its message says what stands in the way, as a clause. */
 export class CannotRewrite extends Error {}
@@ -17,14 +16,10 @@ export interface NewBarrier extends StatementGap {
   readonly space: SharedSpace;
 }
 
-export interface Rewritten<Code> {
-  readonly code: Code;
-  /** The same changes to the source that a binary module carries, which stays as it was. */
-  readonly unshown: readonly TextEdit[];
-}
-
 export interface Guard {
   readonly access: Span;
+  /** A statement that updates its place has a load and a store there. */
+  readonly isLoad: boolean;
   /** The length of the array that it left. */
   readonly limit: number;
   /** Ends the thread, where otherwise the one access is skipped. */
@@ -47,18 +42,18 @@ export interface WatchPoint {
   readonly added: Span;
 }
 
-/** Each method may throw CannotRewrite. `kernel` is compiled from `code`. */
+/** Each method may throw CannotRewrite. `kernel` is compiled from `code`. A binary's source is changed along with it. */
 export interface Rewriter<Code> {
   /** Whether a barrier may depend on what all threads load from one place in memory that can be written. */
   readonly trustsSharedLoads: boolean;
   admitsBarrier(code: Code, gap: StatementGap): boolean;
-  withBarriers(code: Code, kernel: Kernel, barriers: readonly NewBarrier[]): Rewritten<Code>;
+  withBarriers(code: Code, kernel: Kernel, barriers: readonly NewBarrier[]): Code;
   /** `stores` each write what they made of the old value. */
-  withAtomics(code: Code, kernel: Kernel, stores: readonly Span[]): Rewritten<Code>;
+  withAtomics(code: Code, kernel: Kernel, stores: readonly Span[]): Code;
   /** Makes two statements of one, so that a barrier can come between two of its accesses. */
-  withSplit?(code: Code, kernel: Kernel, statement: Span, first: Span, second: Span): Rewritten<Code>;
-  withGuard?(code: Code, kernel: Kernel, guard: Guard): Rewritten<Code>;
+  withSplit(code: Code, kernel: Kernel, statement: Span, first: Span, second: Span): Code;
+  withGuard(code: Code, kernel: Kernel, guard: Guard): Code;
   /** Keeps what these accesses touch in local variables while their loops run. Leaves those for which that is unsafe. */
-  withLocals?(code: Code, kernel: Kernel, accesses: readonly Span[]): Rewritten<Code>;
+  withLocals(code: Code, kernel: Kernel, accesses: readonly Span[]): Code;
   withWatch?(code: Code, kernel: Kernel, entry: Entry, watch: Watch): WatchPoint;
 }

@@ -5,7 +5,7 @@ import type { Stray } from '../../simulator/host.ts';
 import type { LaunchRun } from '../../simulator/launch-run.ts';
 import { coordinatesOf } from '../../../shared/thread-text.ts';
 import { bytesIn, type Trial } from '../execution/trial.ts';
-import { lacking, lineOf, type Workbench } from './workbench.ts';
+import { lineOf, type Workbench } from './workbench.ts';
 
 const MOST_GUARDS = 32;
 
@@ -30,7 +30,7 @@ function leavesSame(trial: Trial, run: LaunchRun, other: Trial): boolean {
 }
 
 export function mendBounds(bench: Workbench, findings: readonly Finding[]): void {
-  const { withGuard = () => lacking('add a guard') } = bench.rewriter;
+  const { rewriter } = bench;
   for (let i = 0; i < MOST_GUARDS; i++) {
     const [{ code }, kernel] = [bench, bench.compile()];
     const trial = bench.trialOf(kernel);
@@ -39,12 +39,12 @@ export function mendBounds(bench: Workbench, findings: readonly Finding[]): void
     const faulty = strays.filter(({ site }) => findings.some(({ variable }) => variable === site.name));
     if (faulty.length === 0) return;
     for (const stray of faulty) requireTail(trial, stray);
-    const guardOf = ({ site, limit }: Stray, returns: boolean): Guard => ({ access: site.span, limit, returns });
+    const guardOf = ({ site, limit }: Stray, returns: boolean): Guard => ({ access: site.span, isLoad: site.kind === 'load', limit, returns });
 
     try {
-      const returning = withGuard(code, kernel, guardOf(strays[0] as Stray, true));
+      const returning = rewriter.withGuard(code, kernel, guardOf(strays[0] as Stray, true));
       // A thread that returns also skips whatever it did within bounds.
-      if (leavesSame(trial, run, bench.trialOf(bench.compile(returning.code)))) {
+      if (leavesSame(trial, run, bench.trialOf(bench.compile(returning)))) {
         bench.take(returning, 'ends the threads that are past the end');
         continue;
       }
@@ -57,7 +57,7 @@ export function mendBounds(bench: Workbench, findings: readonly Finding[]): void
       stray.site.kind === 'load'
         ? 'reads zero past the end, which is for you to confirm as the right value'
         : 'skips the writes past the end';
-    bench.take(withGuard(code, kernel, guardOf(stray, false)), step);
+    bench.take(rewriter.withGuard(code, kernel, guardOf(stray, false)), step);
   }
   throw new CannotRewrite(`it is still out of bounds after ${MOST_GUARDS} guards`);
 }

@@ -29,10 +29,15 @@ function listsIn(body: readonly Statement[]): (readonly Statement[])[] {
   return [body, ...body.flatMap(inner).flatMap(listsIn)];
 }
 
+function extentOf({ start, end }: Span, parts: readonly Statement[]): Span {
+  const all = listsIn(parts).flat();
+  return { start, end: all.reduce((last, { span }) => Math.max(last, span.end), end) };
+}
+
 export class Probes {
   readonly all: NewBarrier[] = [];
-  /** Those that a barrier can go before. */
-  readonly statements: Span[] = [];
+  /** Those that a barrier can go before. In some languages the span of one that holds others is only its head. */
+  readonly statements: { readonly span: Span; readonly extent: Span }[] = [];
   private readonly trial: Trial;
 
   constructor(
@@ -83,7 +88,7 @@ export class Probes {
         seen.add(keyOf(node));
         const parts = isFirst ? list.filter((other) => keyOf(other) === keyOf(node)) : [];
         const isOpen = uniform.before.has(node) && matters(parts) && rewriter.admitsBarrier(code, gap);
-        if (isOpen) this.statements.push(node.span);
+        if (isOpen) this.statements.push({ span: node.span, extent: extentOf(node.span, parts) });
         return isOpen ? [...this.probesAt(gap), node] : node;
       });
       const last = list.at(-1);

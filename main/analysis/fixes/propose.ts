@@ -4,7 +4,7 @@ import type { FixFamily } from '../../../shared/fixes.ts';
 import { DEFAULT_WORK_LIMIT, type AddedCall } from '../../../shared/replay.ts';
 import type { ShaderCode } from '../../languages/language.ts';
 import { languageOf } from '../../languages/languages.ts';
-import { CannotRewrite, type Rewritten } from '../../languages/rewriter.ts';
+import { CannotRewrite } from '../../languages/rewriter.ts';
 import { KernelFault } from '../../simulator/launch-run.ts';
 import type { Catalog, KernelSource } from '../../trace/catalog.ts';
 import { prepare } from '../execution/prepare.ts';
@@ -13,7 +13,7 @@ import { Pace, type Progress } from '../pace.ts';
 import { mendBounds } from './bounds.ts';
 import { callsFor } from './host-calls.ts';
 import { mendRaces } from './races.ts';
-import { lacking, Workbench } from './workbench.ts';
+import { Workbench } from './workbench.ts';
 
 export interface ProposalRequest {
   readonly run: number;
@@ -25,15 +25,14 @@ export interface ProposalRequest {
 export type Proposal =
   | { readonly obstacle: string }
   | { readonly calls: readonly AddedCall[] }
-  | { readonly shader: Rewritten<ShaderCode>; readonly steps: readonly string[] };
+  | { readonly shader: ShaderCode; readonly steps: readonly string[] };
 
 function mendLoops(bench: Workbench): void {
   const kernel = bench.compile();
   const trial = bench.trialOf(kernel);
   const accesses = steadySites(trial, trial.start()).map(([{ span }]) => span);
-  const { withLocals = () => lacking('add a local variable') } = bench.rewriter;
   const step = 'keeps what a loop uses again and again in local variables';
-  if (accesses.length > 0) bench.take(withLocals(bench.code, kernel, accesses), step);
+  if (accesses.length > 0) bench.take(bench.rewriter.withLocals(bench.code, kernel, accesses), step);
 }
 
 const MENDERS: Partial<Record<FixFamily, (bench: Workbench, findings: readonly Finding[]) => void>> = {
@@ -57,7 +56,7 @@ async function propose(catalog: Catalog, { run, family, findings }: ProposalRequ
   const bench = new Workbench(code, rewriter, kernel, prepared, examples);
   mend(bench, findings);
   if (bench.steps.size === 0) throw new CannotRewrite("it does not show when its example's workgroups run alone");
-  return { shader: { code: bench.code, unshown: bench.unshown }, steps: [...bench.steps] };
+  return { shader: bench.code, steps: [...bench.steps] };
 }
 
 export function proposeFix(catalog: Catalog, request: ProposalRequest, job: Progress): Promise<Proposal> {

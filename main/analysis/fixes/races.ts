@@ -5,7 +5,7 @@ import { holdsSpan, isSameSpan, type Span } from '../../ir/source.ts';
 import { CannotRewrite } from '../../languages/rewriter.ts';
 import { racesIn, spaceOf, type Race } from '../execution/race-detector.ts';
 import { Probes } from './probes.ts';
-import { lacking, lineOf, type Workbench } from './workbench.ts';
+import { lineOf, type Workbench } from './workbench.ts';
 
 /** An unrolled reduction needs two for each of its steps. */
 const MOST_REWRITES = 32;
@@ -32,13 +32,13 @@ function split(bench: Workbench, probes: Probes, race: Race): void {
   const within = (statement: Span, { callers, span }: AccessSite): Span | undefined =>
     [...callers, span].find((each) => holdsSpan(statement, each));
   const [statement] = probes.statements
-    .filter((each) => within(each, first) && within(each, second))
-    .sort((a, b) => a.end - a.start - (b.end - b.start));
+    .filter((each) => within(each.extent, first) && within(each.extent, second))
+    .sort(({ extent: a }, { extent: b }) => a.end - a.start - (b.end - b.start));
   if (!statement)
     throw new CannotRewrite(`no place between lines ${lines.join(' and ')} is sure to be reached by all threads`);
-  const [early, late] = [first, second].map((site) => within(statement, site)) as [Span, Span];
-  const { withSplit = () => lacking('split a statement') } = bench.rewriter;
-  bench.take(withSplit(bench.code, kernel, statement, early, late), 'splits a statement to make room for a barrier');
+  const [early, late] = [first, second].map((site) => within(statement.extent, site)) as [Span, Span];
+  const parted = bench.rewriter.withSplit(bench.code, kernel, statement.span, early, late);
+  bench.take(parted, 'splits a statement to make room for a barrier');
 }
 
 export function mendRaces(bench: Workbench): void {

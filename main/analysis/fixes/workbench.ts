@@ -6,13 +6,11 @@ import { lowerKernel } from '../../ir/lowered/lower.ts';
 import { locate, type Span } from '../../ir/source.ts';
 import type { Entry, ShaderCode } from '../../languages/language.ts';
 import { languageOf } from '../../languages/languages.ts';
-import { CannotRewrite, type Rewriter, type Rewritten } from '../../languages/rewriter.ts';
-import type { TextEdit } from '../../languages/text-edits.ts';
+import { CannotRewrite, type Rewriter } from '../../languages/rewriter.ts';
 import type { Adaptable } from '../execution/prepare.ts';
 import { countChosen, requireIndex, Trial } from '../execution/trial.ts';
 
-export class Workbench implements Rewritten<ShaderCode> {
-  readonly unshown: TextEdit[] = [];
+export class Workbench {
   /** What has been done, as phrases. */
   readonly steps = new Set<string>();
   /** The first, the middle and the last workgroup, and those of the findings' examples. */
@@ -45,18 +43,12 @@ export class Workbench implements Rewritten<ShaderCode> {
     return new Trial({ ...inputs, chosen: this.chosen }, limits);
   }
 
-  take({ code, unshown }: Rewritten<ShaderCode>, step: string): void {
+  take(code: ShaderCode, step: string): void {
     this.code = code;
-    this.unshown.push(...unshown);
     this.steps.add(step);
   }
 }
 
 export function lineOf({ source }: Kernel, { start }: Span): number {
   return locate(source, start).line;
-}
-
-/** For a rewrite that only some languages have. */
-export function lacking(what: string): never {
-  throw new CannotRewrite(`Kernelscope cannot ${what} in a binary module`);
 }

@@ -2,7 +2,6 @@
 import type { CheckReport } from '../../../shared/findings.ts';
 import { replaySettings, type AddedCall, type ReplaySettings } from '../../../shared/replay.ts';
 import type { ShaderCode } from '../../languages/language.ts';
-import type { Rewritten } from '../../languages/rewriter.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { recordedKernels } from '../../trace/kernel-names.ts';
 import { discardRun } from '../../trace/runs.ts';
@@ -15,7 +14,7 @@ export type FixSettings = Omit<CheckRequest, 'run' | 'keeping'>;
 
 export interface Changes {
   /** By the recording's first module with that code. */
-  readonly shaders: ReadonlyMap<number, Rewritten<ShaderCode>>;
+  readonly shaders: ReadonlyMap<number, ShaderCode>;
   readonly calls: readonly AddedCall[];
 }
 
@@ -34,7 +33,7 @@ export function modulesLike(catalog: Catalog, module: number): [number, ...numbe
 }
 
 export function settingsWith(catalog: Catalog, { shaders, calls }: Changes): ReplaySettings {
-  const edits = [...shaders].flatMap(([module, { code }]) =>
+  const edits = [...shaders].flatMap(([module, code]) =>
     modulesLike(catalog, module).map((id) => editOf(id, code)),
   );
   return replaySettings.parse({ edits, addedCalls: calls });

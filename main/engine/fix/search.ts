@@ -73,7 +73,6 @@ export class Search {
       const { kernel } = getLaunch(catalog.trace, RECORDING, this.open[0]?.launch ?? 0).operation;
       return modulesLike(catalog, catalog.kernel(kernel)?.module ?? 0)[0];
     }));
-    const unshown = [...(shaders.get(module)?.unshown ?? []), ...proposal.shader.unshown];
-    return { calls, shaders: new Map([...shaders, [module, { code: proposal.shader.code, unshown }]]) };
+    return { calls, shaders: new Map([...shaders, [module, proposal.shader]]) };
   }
 }

@@ -2,8 +2,8 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { Fix } from '../../../shared/fixes.ts';
 import { nameOf } from '../../../shared/format.ts';
+import type { Source } from '../../ir/source.ts';
 import { languageOf } from '../../languages/languages.ts';
-import { edited } from '../../languages/text-edits.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { findSite, objectRef } from '../../trace/objects.ts';
 import { findingsFor } from '../drivers.ts';
@@ -13,9 +13,9 @@ import type { Search } from './search.ts';
 /** Such a write is no call, and has the site of the next. */
 const MAPPED_WRITE = 'write to mapped memory ahead of the call';
 
-function shaderText(catalog: Catalog, { shaders }: Changes, module: number): string {
-  const { code = catalog.module(module), unshown = [] } = shaders.get(module) ?? {};
-  return edited(languageOf(code).sourceOf(code).code, unshown);
+function sourceIn(catalog: Catalog, { shaders }: Changes, module: number): Source {
+  const code = shaders.get(module) ?? catalog.module(module);
+  return languageOf(code).sourceOf(code);
 }
 
 export async function shownChanges(
@@ -33,10 +33,9 @@ export async function shownChanges(
     }));
   if (id === undefined) return { patch: null, code: null, module: null, calls };
   const module = objectRef(catalog.trace, id);
-  const [before, after] = [shaderText(catalog, base, id), shaderText(catalog, candidate, id)];
+  const [before, after] = [sourceIn(catalog, base, id), sourceIn(catalog, candidate, id)];
   const name = nameOf(module).replace(/\s/g, ' ');
   const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
-  const patch = createTwoFilesPatch(name, name, before, after, undefined, undefined, options);
-  const { code, unshown } = candidate.shaders.get(id) ?? {};
-  return { patch, code: typeof code === 'string' || unshown?.length ? after : null, module, calls };
+  const patch = createTwoFilesPatch(name, name, before.code, after.code, undefined, undefined, options);
+  return { patch, code: after.isListing ? null : after.code, module, calls };
 }

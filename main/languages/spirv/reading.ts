@@ -13,6 +13,7 @@ import { Usage } from './usage.ts';
 
 export class Reading {
   readonly module: Module;
+  readonly files: EmbeddedFiles | null;
   readonly hasSource: boolean;
   readonly names: Names;
   readonly dialect: Dialect;
@@ -24,7 +25,7 @@ export class Reading {
   /** @throws Rejection */
   constructor(bytes: Uint8Array) {
     const module = (this.module = new Module(bytes));
-    const files = EmbeddedFiles.of(module);
+    const files = (this.files = EmbeddedFiles.of(module));
     this.hasSource = files !== null;
     this.names = new Names(module, !files);
     this.dialect = dialectOf(files && module.debug.language);

@@ -81,6 +81,15 @@ export class DebugInfo {
       name(second, firstOf(first));
   }
 
+  /** Whether it is an instruction of the extended set. */
+  holds(instruction: Instruction): boolean {
+    return this.nodes.get(instruction.result) === instruction;
+  }
+
+  isLine(instruction: Instruction): boolean {
+    return this.holds(instruction) && instruction.operands[1] === DEBUG.line;
+  }
+
   private addText(file: number, text: Buffer): void {
     this.continued = [text];
     if (text.length > 0 && !this.texts.has(file)) this.texts.set(file, this.continued);

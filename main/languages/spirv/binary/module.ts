@@ -10,7 +10,8 @@ import { invalid, nameOfOp, operand, refuse, stringOperand, type Instruction } f
 import { GLSL_OPS, OPCODES, type Form, type GlslOp, type Op } from './opcodes.ts';
 
 const MAGIC = 0x07230203;
-const HEADER_WORDS = 5;
+export const HEADER_WORDS = 5;
+export const BOUND_WORD = 3;
 /** A group gives each of its decorations to each of its targets. */
 const MOST_GROUP_DECORATIONS = 64;
 
@@ -71,6 +72,8 @@ export class Module {
   readonly globals: Instruction[] = [];
   readonly functions = new Map<number, SpirvFunction>();
   readonly definitions = new Map<number, Instruction>();
+  /** Every id is below it. */
+  readonly bound: number;
   memoryModel = 0;
   private readonly instructionSets = new Map<number, string>();
   /** By id, or by `${struct} ${member}`. Each has its first operand. */
@@ -81,6 +84,7 @@ export class Module {
   /** @throws Rejection */
   constructor(bytes: Uint8Array) {
     const words = wordsOf(bytes);
+    this.bound = words[BOUND_WORD] as number;
     for (let position = HEADER_WORDS, length: number; position < words.length; position += length) {
       length = (words[position] as number) >>> 16;
       if (length === 0) invalid(`the instruction at word ${position} has no length`);

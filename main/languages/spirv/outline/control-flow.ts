@@ -43,7 +43,7 @@ function casesOf(module: Module, exit: Instruction): Map<number, bigint[]> {
   return cases.has(operand(exit, 1)) ? cases : cases.set(operand(exit, 1), []);
 }
 
-function successorsOf(module: Module, exit: Instruction): Iterable<number> {
+export function successorsOf(module: Module, exit: Instruction): Iterable<number> {
   if (exit.op === 'Switch') return casesOf(module, exit).keys();
   return new Set(
     exit.op === 'Branch' ? exit.operands : exit.op === 'BranchConditional' ? exit.operands.slice(1, 3) : [],

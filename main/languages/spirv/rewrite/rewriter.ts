@@ -1,12 +1,27 @@
 import type { Rewriter } from '../../rewriter.ts';
 import { withReading } from '../readings.ts';
-import { withAtomics } from './atomics.ts';
-import { instructionAt, withBarriers } from './barriers.ts';
+import { makeAtomic } from './atomics.ts';
+import { addBarriers } from './barriers.ts';
+import { addGuard } from './guard.ts';
+import { addLocals } from './locals.ts';
+import { Patcher } from './patcher.ts';
+import { splitStatement } from './split.ts';
+import { instructionAt } from './steps.ts';
+
+function patched(code: Uint8Array, change: (patcher: Patcher) => void): Uint8Array {
+  return withReading(code, (reading) => {
+    const patcher = new Patcher(code, reading);
+    change(patcher);
+    return patcher.finish();
+  });
+}
 
 export const rewriter: Rewriter<Uint8Array> = {
   trustsSharedLoads: true,
   admitsBarrier: (code, gap) => withReading(code, (reading) => instructionAt(reading, gap) !== undefined),
-  withBarriers: (code, kernel, barriers) =>
-    withReading(code, (reading) => withBarriers(code, reading, kernel, barriers)),
-  withAtomics: (code, _kernel, stores) => withReading(code, (reading) => withAtomics(code, reading, stores)),
+  withBarriers: (code, _kernel, barriers) => patched(code, (patcher) => addBarriers(patcher, barriers)),
+  withAtomics: (code, _kernel, stores) => patched(code, (patcher) => makeAtomic(patcher, stores)),
+  withSplit: (code, _kernel, ...spans) => patched(code, (patcher) => splitStatement(patcher, ...spans)),
+  withGuard: (code, _kernel, guard) => patched(code, (patcher) => addGuard(patcher, guard)),
+  withLocals: (code, _kernel, accesses) => patched(code, (patcher) => addLocals(patcher, accesses)),
 };

@@ -10,6 +10,8 @@ const PREAMBLE = /^(\/\/ OpModuleProcessed .*\r?\n)+#line 1\r?\n/;
 const NOT_BREAKS = /[\v\f\u0085\u2028\u2029]/g;
 const LINE_DIRECTIVE = /^\s*#\s*line\s+(\d+)(?:\s+"(.*)")?/;
 const MOST_STRETCHES = 4096;
+/** A module that a fix has changed carries the whole text again under this name, and counts its lines straight through. */
+export const CHANGED_FILE = '<fixed>';
 
 /** Lines that the compiler numbered one after another. */
 interface Stretch {
@@ -31,7 +33,10 @@ export class EmbeddedFiles {
   ) {
     const { debug } = module;
     const lines: string[] = [];
-    const files = [...debug.texts].sort(([a], [b]) => Number(b === main) - Number(a === main));
+    const isChanged = debug.string(main ?? 0) === CHANGED_FILE;
+    const files = [...debug.texts]
+      .filter(([id]) => !isChanged || id === main)
+      .sort(([a], [b]) => Number(b === main) - Number(a === main));
     for (const [id, parts] of files) {
       const file = debug.string(id);
       const text = Buffer.concat(parts).toString().replace(PREAMBLE, '').replace(NOT_BREAKS, ' ');
@@ -42,7 +47,7 @@ export class EmbeddedFiles {
         lines.push(line);
         stretch.count++;
         const [, number, name = stretch.file] = LINE_DIRECTIVE.exec(line) ?? [];
-        if (number) stretch = this.start(name, Number(number), lines.length + 1);
+        if (number && !isChanged) stretch = this.start(name, Number(number), lines.length + 1);
       }
     }
     this.source = indexSource(`${lines.join('\n')}\n`);

@@ -48,7 +48,7 @@ export class Listing extends ExpressionWriter implements ModuleText {
       const failure = this.attempt(() => this.function(whole));
       if (failure) this.failures.set(whole, failure);
     }
-    this.source = indexSource(this.parts.splice(0).join(''));
+    this.source = { ...indexSource(this.parts.splice(0).join('')), isListing: true };
   }
 
   declaration(id: number): Span {

@@ -32,8 +32,9 @@ export class Mentions {
 
   /** Each with the indices, members or arguments that follow it. */
   on(line: number, name: string): Mention[] {
-    return (this.lines.get(line)?.get(name) ?? []).map((start) => {
+    return (this.lines.get(line)?.get(name) ?? []).flatMap((start) => {
       const end = this.endOf(start);
+      if (this.code.endsWith('.length()', end)) return [];
       const [before, after] = [this.code.slice(Math.max(0, start - 2), start), this.code.slice(end, end + 40)];
       const isUpdated = /^\s*(([-+*/%&|^]|<<|>>)=|\+\+|--)/.test(after) || before === '++' || before === '--';
       return { start, end, use: isUpdated ? 'update' : /^\s*=(?!=)/.test(after) ? 'store' : 'load' };

@@ -1,5 +1,5 @@
 import { WGSL_TERMS } from '../../../ir/terms.ts';
-import type { Rewriter, Rewritten } from '../../rewriter.ts';
+import type { Rewriter } from '../../rewriter.ts';
 import { edited, insertAfter, insertBefore } from '../../text-edits.ts';
 import { withAtomics } from './atomics.ts';
 import { withGuard } from './guard.ts';
@@ -8,8 +8,6 @@ import { withSplit } from './split.ts';
 import { isFreeStatement } from './statements.ts';
 import { withWatch } from './watch.ts';
 
-const asText = (code: string): Rewritten<string> => ({ code, unshown: [] });
-
 export const rewriter: Rewriter<string> = {
   trustsSharedLoads: false,
   admitsBarrier: (code, { statement }) => isFreeStatement(code, statement),
@@ -17,11 +15,11 @@ export const rewriter: Rewriter<string> = {
     const edits = barriers.map(({ side, statement, space }) =>
       (side === 'before' ? insertBefore : insertAfter)(code, statement, [`${WGSL_TERMS.barrierFor[space]}();`]),
     );
-    return asText(edited(code, edits));
+    return edited(code, edits);
   },
-  withAtomics: (_code, kernel, stores) => asText(withAtomics(kernel, stores)),
-  withSplit: (_code, kernel, statement, first, second) => asText(withSplit(kernel, statement, first, second)),
-  withGuard: (_code, kernel, guard) => asText(withGuard(kernel, guard)),
-  withLocals: (_code, kernel, accesses) => asText(withLocals(kernel, accesses)),
+  withAtomics: (_code, kernel, stores) => withAtomics(kernel, stores),
+  withSplit: (_code, kernel, statement, first, second) => withSplit(kernel, statement, first, second),
+  withGuard: (_code, kernel, guard) => withGuard(kernel, guard),
+  withLocals: (_code, kernel, accesses) => withLocals(kernel, accesses),
   withWatch: (_code, kernel, entry, watch) => withWatch(kernel, entry, watch),
 };

@@ -1,0 +1,170 @@
+/** Keeps one access within its array. */
+import { holdsSpan, type Span } from '../../../ir/source.ts';
+import { GLSL_TERMS } from '../../../ir/terms.ts';
+import type { Guard } from '../../rewriter.ts';
+import { idOperands, operand, type Instruction } from '../binary/instruction.ts';
+import type { Reading } from '../reading.ts';
+import { Ahead } from './ahead.ts';
+import { accessesAt, between, codeOf, functionOf, pathOf, refuseAt, throughCalls, usersOf } from './code.ts';
+import type { Cursor, Patcher } from './patcher.ts';
+import { heldType, placeText, soleMention, typesAlong, typeText } from './places.ts';
+import { assignedIn, quoted, startsStatement, statementAt, withoutComments } from './statement-text.ts';
+import { following, startOf, stepsTo, type Position } from './steps.ts';
+
+const NEEDS_OTHERS = /^(ControlBarrier|GroupNonUniform)/;
+
+class Guarding {
+  private readonly reading: Reading;
+  private readonly span: Span;
+  private readonly pointer: number;
+  /** Of the pointer's indices, the one that leaves its array. */
+  private readonly depth: number;
+  private readonly index: number;
+
+  constructor(
+    private readonly patcher: Patcher,
+    private readonly access: Instruction,
+    { access: span, limit }: Guard,
+  ) {
+    const { module } = patcher;
+    [this.reading, this.span, this.pointer] = [patcher.reading, span, operand(access, 0)];
+    const types = typesAlong(this.reading, this.pointer);
+    const isFixed = ({ op, operands }: Instruction): boolean =>
+      op === 'TypeArray' && module.definition(operands[1] ?? 0).operands[0] === limit;
+    const endless = types[1]?.op === 'TypeRuntimeArray' ? 1 : -1;
+    this.depth = types.some(isFixed) ? types.findIndex(isFixed) : endless;
+    this.index = pathOf(module, this.pointer).indices[this.depth] ?? 0;
+    if (module.typeOf(this.index)?.operands[0] !== 32) this.refuse('has no index that can be tested ahead of it');
+  }
+
+  returnEarly(): void {
+    const { patcher, reading } = this;
+    const { module, text } = reading;
+    const whole = functionOf(module, this.access);
+    const [position, deeper] = stepsTo(reading, this.access);
+    const start = position && this.startOf(position, text.statement(position.step));
+    const isPlain = start && !deeper && position.step.kind !== 'loop' && reading.names.isEntryPoint(whole.definition.result);
+    const statement = isPlain ? text.statement(position.step) : this.span;
+    const ahead = new Ahead(module, isPlain ? between(module, start, this.access) : []);
+    const isShown = !patcher.source || startsStatement(text.source.code, statement.start);
+    const waits = throughCalls(module, codeOf(whole)).some(({ op }) => NEEDS_OTHERS.test(op));
+    if (!isPlain || !isShown || waits || !ahead.canGive(this.index))
+      this.refuse('is where a thread cannot simply return');
+    const line = patcher.source?.insert('before', statement, `if (${this.testText('>=')}) return;`);
+    const cursor = patcher.before(start, line);
+    const merge = cursor.open(this.test(cursor, ahead.give(this.index, cursor), 'UGreaterThanEqual'));
+    cursor.add('Return');
+    cursor.label(merge);
+  }
+
+  skipWrite(): void {
+    const { patcher, reading, access } = this;
+    const { module } = reading;
+    const whole = functionOf(module, access);
+    const position = stepsTo(reading, access).at(-1);
+    const cannot = (): never => this.refuse('is in a statement that cannot be skipped');
+    if (!position || (access.result && usersOf(module, access).length > 0)) return cannot();
+    const statement = patcher.source ? this.statementText() : reading.text.statement(position.step);
+    const start = this.startOf(position, statement) ?? cannot();
+    const code = between(module, start, access);
+    const ahead = new Ahead(module, code);
+    const results = new Set(code.map(({ result }) => result));
+    const isNeededLater = codeOf(whole).some(
+      (user) => user !== access && !code.includes(user) && idOperands(user).some((id) => results.has(id)),
+    );
+    const skipsAll = !isNeededLater && ahead.canGive(this.index);
+    // The source skips the whole statement, which is the same only if the rest of it has no effect.
+    const hasEffect = code.some(({ op, form }) => op === 'Store' || (form === 'acting' && op !== 'Phi'));
+    const waits = throughCalls(module, code).some(({ op }) => NEEDS_OTHERS.test(op));
+    if (skipsAll ? waits : patcher.source && hasEffect) cannot();
+
+    const cursor = patcher.before(skipsAll ? start : access);
+    const merge = cursor.open(this.test(cursor, skipsAll ? ahead.give(this.index, cursor) : this.index));
+    patcher.before(following(whole, access) as Instruction).close(merge);
+    if (!patcher.source) return;
+    const [open, close] = startsStatement(reading.text.source.code, statement.start) ? ['', ''] : ['{ ', ' }'];
+    patcher.source.replace({ start: statement.start, end: statement.start }, `${open}if (${this.testText('<')}) { `);
+    patcher.source.replace({ start: statement.end, end: statement.end }, ` }${close}`);
+  }
+
+  readZero(): void {
+    const { patcher, reading, access } = this;
+    const type = heldType(reading, access, this.span);
+    if (patcher.source) {
+      const place = soleMention(reading, access);
+      const rest = withoutComments(reading.text.source.code).slice((reading.text.spanOf(access) as Span).end);
+      if (assignedIn(`it${rest.slice(0, 8)}`).includes('it')) this.refuse('is in a statement that cannot be skipped');
+      patcher.source.replace(place, `(${this.testText('<')} ? ${place.text} : ${typeText(reading, type)}(0))`);
+    }
+    const cursor = patcher.replace(access);
+    const local = patcher.variable(functionOf(reading.module, access), type);
+    cursor.add('Store', local, patcher.zero(type));
+    const merge = cursor.open(this.test(cursor, this.index));
+    cursor.add('Store', local, cursor.copy(access));
+    cursor.close(merge);
+    cursor.value('Load', type.result, [local], access.result);
+  }
+
+  private refuse(why: string): never {
+    return refuseAt(this.reading, this.span, why);
+  }
+
+  /** The first instruction of the steps that make up a statement. */
+  private startOf({ step, earlier }: Position, statement: Span): Instruction | undefined {
+    const { text } = this.reading;
+    const isPart = (each: Position['step']): boolean => {
+      const { start, end } = text.statement(each);
+      return start < statement.end && statement.start < end;
+    };
+    const count = earlier.findLastIndex((each) => !isPart(each)) + 1;
+    return startOf(this.reading, earlier[count] ?? step, earlier[count - 1]);
+  }
+
+  /** In the source, from what it assigns to, or from the atomic's name. */
+  private statementText(): Span {
+    const { text } = this.reading;
+    const { code } = text.source;
+    const line = text.statement({ kind: 'run', at: this.access });
+    const lead = withoutComments(code).slice(line.start, this.span.start);
+    const [, own] = /(?:^|[){]|else\b)\s*((?:\+\+|--|\w+\s*\(\s*)?)$/.exec(lead) ?? [];
+    const statement = statementAt(code, this.span.start - (own?.length ?? 0));
+    const isWhole = own !== undefined && (lead !== own || /[;{})]$|else$/.test(quoted(code, { start: 0, end: line.start })));
+    return isWhole && holdsSpan(statement, this.span) ? statement : this.refuse('is in a statement that cannot be skipped');
+  }
+
+  private test(cursor: Cursor, index: number, op: 'ULessThan' | 'UGreaterThanEqual' = 'ULessThan'): number {
+    const { patcher, pointer } = this;
+    const { root, indices } = pathOf(patcher.module, pointer);
+    const array = typesAlong(this.reading, pointer)[this.depth] as Instruction;
+    const member = (): number => operand(patcher.module.definition(indices[0] ?? 0), 0);
+    const length =
+      array.op === 'TypeArray' ? operand(array, 1) : cursor.value('ArrayLength', patcher.uint(), [root.result, member()]);
+    return cursor.value(op, patcher.type('TypeBool'), [index, length]);
+  }
+
+  private testText(comparison: string): string {
+    const { reading } = this;
+    const { code } = reading.text.source;
+    if (reading.dialect.terms !== GLSL_TERMS) this.refuse("is in a language with no expression for a buffer's length");
+    const place = placeText(reading, this.access);
+    const outer = typesAlong(reading, this.pointer).slice(0, this.depth);
+    const bracket = place.indices[outer.filter(({ op }) => op !== 'TypeStruct').length];
+    const written = bracket ? quoted(code, bracket) : '';
+    if (!bracket || assignedIn(written).length > 0) this.refuse('has no index that can be tested ahead of it');
+    const isSigned = reading.module.typeOf(this.index)?.operands[1] === 1;
+    const index = isSigned ? `uint(${written})` : /[&|^<>?]/.test(written) ? `(${written})` : written;
+    return `${index} ${comparison} ${quoted(code, { start: place.start, end: bracket.start - 1 })}.length()`;
+  }
+}
+
+export function addGuard(patcher: Patcher, guard: Guard): void {
+  const all = accessesAt(patcher.reading, guard.access);
+  const accesses = guard.returns ? all.slice(0, 1) : all.filter(({ op }) => (op === 'Load') === guard.isLoad);
+  if (accesses.length === 0) refuseAt(patcher.reading, guard.access, 'is not a plain access');
+  for (const access of accesses) {
+    const guarding = new Guarding(patcher, access, guard);
+    if (guard.returns) guarding.returnEarly();
+    else if (guard.isLoad) guarding.readZero();
+    else guarding.skipWrite();
+  }
+}
