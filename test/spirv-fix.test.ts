@@ -106,7 +106,10 @@ const TAILS = {
   barrier();
   if (i > 0) b[int(i)] += t[15 - i] + 1;`),
     words(12, (i) => (i === 0 ? 0 : i < 4 ? 1 : 16 - i)),
-    ['t[i] = (i < a.length() ? a[i] : uint(0));', 'if (i > 0) { if (uint(int(i)) < b.length()) { b[int(i)] += t[15 - i] + 1; } }'],
+    [
+      't[i] = (i < a.length() ? a[i] : uint(0));',
+      'if (i > 0) { if (uint(int(i)) < b.length()) { b[int(i)] += t[15 - i] + 1; } }',
+    ],
   ],
   'atomics in a loop': [
     main(`for (uint k = 0; k < a[3]; k++) {
@@ -168,7 +171,10 @@ const CASES = Object.entries({ race: RACES, bounds: TAILS, speed: LOOPS }).flatM
 );
 const COMPILERS = {
   ...Object.fromEntries(
-    ['-g', '-O0', '-O', '-O -g', '-g --target-env=vulkan1.0'].map((flags) => [flags, (text) => glsl(text, ...flags.split(' '))]),
+    ['-g', '-O0', '-O', '-O -g', '-g --target-env=vulkan1.0'].map((flags) => [
+      flags,
+      (text) => glsl(text, ...flags.split(' ')),
+    ]),
   ),
   '-gVS': (text) => {
     const [source, binary] = ['k.comp', 'k.spv'].map((name) => join(folder, name));
@@ -180,24 +186,31 @@ const COMPILERS = {
 
 describe.runIf(HAS_COMPILER).each(Object.entries(COMPILERS))('%s', (flags, compile) => {
   const isUsual = ['-g', '-O'].includes(flags);
-  test.each(CASES.filter(([name]) => isUsual || /scan|through|sum in the/.test(name)))('%s', async (_, family, body, expected, gained) => {
-    const code = compile(`${HEAD}\n${body}`);
-    const proposal = await proposalFor(code, family, expected.length);
-    expect(proposal).not.toHaveProperty('obstacle');
-    await expectMended(proposal.shader, family, expected);
-    if (!flags.includes('-g')) return;
-    const lines = linesOf(proposal.shader);
-    const added = diffArrays(linesOf(code), lines).flatMap((part) => (part.added ? part.value : []));
-    if (flags !== '-O -g') expect(added.map((line) => line.trim())).toEqual(gained);
-    // What is shown is as right as what was changed.
-    if (flags.endsWith('-g')) await expectMended(glsl(lines.slice(1).join('\n')), family, expected);
-  });
+  test.each(CASES.filter(([name]) => isUsual || /scan|through|sum in the/.test(name)))(
+    '%s',
+    async (_, family, body, expected, gained) => {
+      const code = compile(`${HEAD}\n${body}`);
+      const proposal = await proposalFor(code, family, expected.length);
+      expect(proposal).not.toHaveProperty('obstacle');
+      await expectMended(proposal.shader, family, expected);
+      if (!flags.includes('-g')) return;
+      const lines = linesOf(proposal.shader);
+      const added = diffArrays(linesOf(code), lines).flatMap((part) => (part.added ? part.value : []));
+      if (flags !== '-O -g') expect(added.map((line) => line.trim())).toEqual(gained);
+      // What is shown is as right as what was changed.
+      if (flags.endsWith('-g')) await expectMended(glsl(lines.slice(1).join('\n')), family, expected);
+    },
+  );
 });
 
 describe.runIf(HAS_COMPILER).each(['-g', '-O -g'])('with %s, it leaves', (flags) => {
   test.each([
     ['a sum that another index may reach', 'speed', 'for (uint k = 0; k < 16; k++) {\n b[0] += b[k % (i + 1)];\n}'],
-    ['a sum whose loop may return', 'speed', 'for (uint k = 0; k < 16; k++) {\n b[i] += k;\n if (a[k] > 99) return;\n}'],
+    [
+      'a sum whose loop may return',
+      'speed',
+      'for (uint k = 0; k < 16; k++) {\n b[i] += k;\n if (a[k] > 99) return;\n}',
+    ],
     ['a load that follows a store in its branch', 'race', 'if (i < 8) {\n t[i] = i;\n b[i] = t[7 - i];\n}'],
   ])('%s', async (_, family, body) => {
     const proposal = await proposalFor(glsl(`${HEAD}\n${main(body)}`, ...flags.split(' ')), family, 16);

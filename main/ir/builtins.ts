@@ -104,6 +104,7 @@ export type SamplingBuiltin =
 /** They take a pointer or a texture. */
 type MemoryBuiltin =
   | 'arrayLength'
+  | 'bufferLength'
   | 'workgroupUniformLoad'
   | `texture${'Dimensions' | 'Load' | 'Store' | 'NumLayers' | 'NumLevels' | 'NumSamples'}`
   | SamplingBuiltin;

@@ -87,6 +87,8 @@ export type Reference = Typed & {
     | { kind: 'variable'; variable: Variable; element?: Expression }
     /** What a device address, a `u64`, points to. */
     | { kind: 'addressed'; address: Expression }
+    /** A part of the untyped buffer that a pointer leads to, in bytes. Without a size, it goes on to the buffer's end. */
+    | { kind: 'view'; buffer: Expression; offset: Expression; size: Expression | null }
     /** `*&x` is simplified, so the pointer is always a `let` or a parameter. */
     | { kind: 'dereference'; pointer: Expression }
     | { kind: 'member-reference'; base: Reference; member: Member }

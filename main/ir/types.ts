@@ -39,10 +39,12 @@ export interface TextureType {
   readonly access: Access;
 }
 
-/** A `buffer` is untyped memory, which is reflected but not compiled. */
+/** A `buffer` is untyped memory, which is used through views. */
 export interface OpaqueType {
   readonly kind: 'sampler' | 'buffer' | 'void';
   readonly name: string;
+  /** Of a buffer whose size is fixed. */
+  readonly bytes?: number;
 }
 
 export type Type = DataType | PointerType | TextureType | OpaqueType;

@@ -18,6 +18,8 @@ export function childrenOf(node: Node): readonly Node[] {
       return optional(node.element ?? null);
     case 'addressed':
       return [node.address];
+    case 'view':
+      return [node.buffer, node.offset, ...optional(node.size)];
     case 'dereference':
       return [node.pointer];
     case 'member-reference':
@@ -80,8 +82,8 @@ export function walk(roots: readonly Node[], visit: (node: Node, parent: Node | 
   for (const root of roots) descend(root, null);
 }
 
-/** The variable, the pointer or the address that a reference starts from. */
-export function rootOf(reference: Reference): Extract<Reference, { kind: 'variable' | 'dereference' | 'addressed' }> {
+/** The variable, the pointer, the address or the view that a reference starts from. */
+export function rootOf(reference: Reference): Exclude<Reference, { base: unknown }> {
   return 'base' in reference ? rootOf(reference.base) : reference;
 }
 

@@ -68,6 +68,12 @@ export class Host {
     return options.strayValue?.(site) ?? 0;
   }
 
+  strayView(id: number, thread: number, start: number, bytes: number): number {
+    const where = (): string =>
+      `through a view from byte ${formatCount(start)}, which does not fit its type or the buffer's ${plural(bytes, 'byte')}`;
+    return this.stray(id, thread, start, bytes, where);
+  }
+
   failsExchange(thread: number): boolean {
     const key = `${this.launch.current?.index} ${thread}`;
     this.hasFailed = !this.failedLast.delete(key);

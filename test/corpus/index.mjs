@@ -15,6 +15,7 @@ import { randomCases } from './cases/random.mjs';
 import { subgroupCases } from './cases/subgroups.mjs';
 import { synchronizationCases } from './cases/synchronization.mjs';
 import { textureCases } from './cases/textures.mjs';
+import { halfViewCases, viewCases } from './cases/views.mjs';
 import { operationCases } from './operations/batch.mjs';
 import { floatOperations, packingOperations } from './operations/floats.mjs';
 import { integerOperations } from './operations/integers.mjs';
@@ -32,8 +33,12 @@ const [firstSeed, seeds] = (process.env.KERNELSCOPE_SEEDS ?? '1,100').split(',')
 export const CORPUS = [
   program('integers', [], () => operationCases(integerOperations())),
   program('f32', [], () => operationCases([...floatOperations('f32'), ...packingOperations()])),
-  program('f16', ['shader-f16'], () => [...operationCases(floatOperations('f16')), ...halfMemoryCases()]),
-  program('language', [], () => [...memoryCases(), ...controlCases(), ...synchronizationCases()]),
+  program('f16', ['shader-f16'], () => [
+    ...operationCases(floatOperations('f16')),
+    ...halfMemoryCases(),
+    ...halfViewCases(),
+  ]),
+  program('language', [], () => [...memoryCases(), ...viewCases(), ...controlCases(), ...synchronizationCases()]),
   program('subgroups', ['subgroups'], () => subgroupCases(['u32', 'i32', 'f32'])),
   program('subgroups-f16', ['subgroups', 'shader-f16'], () => subgroupCases(['f16'])),
   program('textures', [], textureCases),

@@ -39,7 +39,12 @@ export function mendBounds(bench: Workbench, findings: readonly Finding[]): void
     const faulty = strays.filter(({ site }) => findings.some(({ variable }) => variable === site.name));
     if (faulty.length === 0) return;
     for (const stray of faulty) requireTail(trial, stray);
-    const guardOf = ({ site, limit }: Stray, returns: boolean): Guard => ({ access: site.span, isLoad: site.kind === 'load', limit, returns });
+    const guardOf = ({ site, limit }: Stray, returns: boolean): Guard => ({
+      access: site.span,
+      isLoad: site.kind === 'load',
+      limit,
+      returns,
+    });
 
     try {
       const returning = rewriter.withGuard(code, kernel, guardOf(strays[0] as Stray, true));

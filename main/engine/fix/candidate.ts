@@ -33,9 +33,7 @@ export function modulesLike(catalog: Catalog, module: number): [number, ...numbe
 }
 
 export function settingsWith(catalog: Catalog, { shaders, calls }: Changes): ReplaySettings {
-  const edits = [...shaders].flatMap(([module, code]) =>
-    modulesLike(catalog, module).map((id) => editOf(id, code)),
-  );
+  const edits = [...shaders].flatMap(([module, code]) => modulesLike(catalog, module).map((id) => editOf(id, code)));
   return replaySettings.parse({ edits, addedCalls: calls });
 }
 

@@ -9,6 +9,7 @@ import { eachElement } from './descriptors.ts';
 import { access, load, registersFor, type Lowered } from './places.ts';
 import { atomsOf, type Atom, type MemoryPlace, type Register, type Tree } from './program.ts';
 import { isSamplingBuiltin, sample } from './sampling.ts';
+import { bufferLength } from './views.ts';
 
 const ZERO = literal('u32', 0);
 const AXES = [0, 1, 2];
@@ -74,7 +75,9 @@ export function callBuiltin(b: Builder, name: BuiltinName, args: readonly Lowere
   if (isSamplingBuiltin(name)) return sample(b, name, args, result);
   const [place, ...rest] = args as [MemoryPlace, ...Tree[]];
   if (name === 'workgroupUniformLoad') return uniformLoad(b, name, place);
+  if (name === 'bufferLength') return bufferLength(b, place);
   if (name !== 'arrayLength') return texture(b, name, place, rest, result);
+  if (place.view) return place.view.length;
   const target = b.register('u32');
   eachElement(b, place, 'load', [target], ({ memory }) => b.emit({ op: 'length', target, memory }));
   return target;

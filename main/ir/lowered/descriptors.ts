@@ -40,7 +40,7 @@ export function elementsOf(variable: Variable, descriptors: readonly Descriptor[
   );
 }
 
-function addScalars(type: DataType, scalars: Set<Scalar>, seen: Set<DataType>): void {
+export function addScalars(type: DataType, scalars: Set<Scalar>, seen: Set<DataType>): void {
   if (seen.has(type)) return;
   seen.add(type);
   if (type.kind === 'scalar') scalars.add(type.scalar);

@@ -27,6 +27,7 @@ import {
   type Scope,
   type Tree,
 } from './program.ts';
+import { inWords, viewOf } from './views.ts';
 
 /** Where a function's `return` goes. */
 interface Exits {
@@ -64,7 +65,11 @@ class Lowering {
     const { kernel, descriptors } = this;
     for (const variable of kernel.globals) {
       if (variable.space === 'private' || variable.space === 'function') this.declare(variable);
-      else if (variable.count === undefined) this.places.set(variable, wholeOf(this.memoryOf(variable)));
+      else if (variable.count === undefined)
+        this.places.set(variable, {
+          ...wholeOf(this.memoryOf(inWords(kernel, variable))),
+          type: variable.type as DataType,
+        });
       else {
         const elements = [...elementsOf(variable, descriptors)];
         this.arrays.set(variable, new Map(elements.map(([index, element]) => [index, this.memoryOf(element)])));
@@ -248,6 +253,10 @@ class Lowering {
       case 'addressed': {
         const [place, reach] = [unsettled(null), this.reach ?? []];
         return { ...place, memory: reach[0] ?? place.memory, from: { address: this.atom(node.address), reach } };
+      }
+      case 'view': {
+        const [buffer, offset] = [this.value(node.buffer) as MemoryPlace, this.atom(node.offset)];
+        return viewOf(b, buffer, node.type, offset, node.size && this.atom(node.size));
       }
       case 'dereference':
         return this.value(node.pointer) as Place;

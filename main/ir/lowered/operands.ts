@@ -6,6 +6,7 @@ export function operandsOf(instruction: Instruction): Atom[] {
   if ('place' in instruction) operands.push(...instruction.place.indices.map(({ value }) => value));
   if (instruction.op === 'if') operands.push(instruction.condition);
   if (instruction.op === 'stray') operands.push(instruction.index);
+  if (instruction.op === 'stray' && typeof instruction.count !== 'number') operands.push(instruction.count);
   if (instruction.op === 'texture-size') operands.push(instruction.level);
   return operands;
 }

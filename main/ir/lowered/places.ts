@@ -20,6 +20,7 @@ import {
   type AccessSite,
   type Tree,
 } from './program.ts';
+import { throughView } from './views.ts';
 
 export interface RegisterPlace {
   readonly name: string;
@@ -166,7 +167,8 @@ export function access(
     const [site] = (from ? [...from.reach, null] : [place.memory]).map((memory) =>
       b.site({ ...described, memory, name: memory ? nameOf({ ...place, memory }) : 'address' }),
     );
-    b.emit({ ...transfer, place, site: site as AccessSite });
+    const first = site as AccessSite;
+    throughView(b, place, targetsOf(transfer), first, (own) => b.emit({ ...transfer, place: own, site: first }));
   });
 }
 

@@ -62,6 +62,11 @@ export interface MemoryPlace extends Address {
   /** While it is being lowered, in an array of descriptors. `memory` then only stands for the elements. */
   readonly choice?: { readonly index: Atom; readonly elements: ReadonlyMap<number, Memory> };
   /**
+   * While it is being lowered, in a view of an untyped buffer of `bytes`. It counts from `start`, and its runtime-sized
+   * array has this `length`. Unless the view `fits`, it is no place at all.
+   */
+  readonly view?: { readonly start: Atom; readonly bytes: Atom; readonly length: Atom; readonly fits: Atom };
+  /**
    * It counts from this device address, which may lead into any of `reach`, and its runtime-sized array has no bound but
    * that buffer's end. The instruction's site is the first of a run: one for each of those, and one for none.
    */
@@ -156,8 +161,11 @@ export type Instruction = Readonly<
   | { op: 'zero'; memory: Memory }
   /** A thread's variable starts afresh, with no value. */
   | { op: 'undefine'; variable: Variable; held: Tree | Memory }
-  /** An index into registers or descriptors was out of bounds. The targets become zero. */
-  | { op: 'stray'; targets: readonly Register[]; index: Atom; count: number; site: AccessSite }
+  /**
+   * An index into registers, descriptors or a view was out of bounds, or else a view itself, whose `index` and `count`
+   * are then in bytes. The targets become zero.
+   */
+  | { op: 'stray'; targets: readonly Register[]; index: Atom; count: Atom | number; site: AccessSite; isOfView?: true }
   | { op: 'barrier'; barrier: Barrier }
   | { op: 'lanes'; targets: readonly Register[]; operation: LaneOperation; args: readonly Atom[] }
   /** The arguments are x, y, z or the layer, and the level; then a texel to store. */

@@ -228,6 +228,8 @@ class Tracer implements KernelAccesses {
         return node.element ? this.unfollowed(node, node.element) : wholeOf(node.variable);
       case 'addressed':
         return this.unfollowed(node, node.address);
+      case 'view':
+        return this.unfollowed(node, ...(childrenOf(node) as Expression[]));
       case 'member-reference':
         return memberOf(this.place(node.base), node.member);
       case 'index-reference':
@@ -237,9 +239,9 @@ class Tracer implements KernelAccesses {
     }
   }
 
-  /** Which buffer it is in is only known as the kernel runs. */
-  private unfollowed({ type, space, access, span }: Reference, chooser: Expression): VariablePart {
-    this.value(chooser);
+  /** Where it lies is only known as the kernel runs. */
+  private unfollowed({ type, space, access, span }: Reference, ...choosers: Expression[]): VariablePart {
+    for (const chooser of choosers) this.value(chooser);
     return wholeOf({ id: 0, name: '', type, space, access, slot: null, initializer: null, span });
   }
 
@@ -417,11 +419,14 @@ class Tracer implements KernelAccesses {
   }
 }
 
-/** Whether the accesses to a slot are found: not to an array of descriptors, nor to a buffer through its address. */
+/** Whether the accesses to a slot are found: not to an array of descriptors, nor through a view or an address. */
 export function isFollowed({ globals }: Kernel, { group, binding }: Slot): boolean {
   return (
     group !== ADDRESS_GROUP &&
-    !globals.some(({ slot, count }) => count !== undefined && slot?.group === group && slot.binding === binding)
+    !globals.some(
+      ({ slot, count, type }) =>
+        (count !== undefined || type.kind === 'buffer') && slot?.group === group && slot.binding === binding,
+    )
   );
 }
 

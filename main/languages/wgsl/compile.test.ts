@@ -180,14 +180,13 @@ function errorOf(body: string, declarations?: string): ShaderError {
 
 describe('errors', () => {
   test.each([
-    ['_ = bufferView<u32>(&raw, 0);', 'bufferView (buffer_view)'],
     ['var a: subgroup_matrix_left<f32, 8, 8>;', 'subgroup_matrix_left (subgroup matrices)'],
     ['_ = textureDimensions(video);', 'texture_external'],
   ])('%s is unsupported', (body, feature) => {
     const error = errorOf(
       `\n${body}`,
       `@group(0) @binding(0) var t: texture_2d<f32>; @group(0) @binding(1) var s: sampler;
-       @group(0) @binding(2) var<storage> raw: buffer; @group(0) @binding(3) var video: texture_external;`,
+       @group(0) @binding(3) var video: texture_external;`,
     );
     expect(error).toBeInstanceOf(UnsupportedError);
     expect(error).toMatchObject({ feature, line: 2, message: `${feature} is not supported (line 2)` });

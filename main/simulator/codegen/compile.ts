@@ -220,8 +220,9 @@ class Generator {
           ? this.memory.undefine(instruction.held)
           : this.unwritten.undefine(instruction.held);
       case 'stray': {
-        const { site, targets, index, count } = instruction;
-        return strayCode(site.id, targets, natural(atomCode(index), index.scalar), String(count), this.scalars);
+        const { site, targets, index, count, isOfView } = instruction;
+        const limit = typeof count === 'number' ? String(count) : natural(atomCode(count), count.scalar);
+        return strayCode(site.id, targets, natural(atomCode(index), index.scalar), limit, this.scalars, isOfView);
       }
       case 'barrier': {
         const { barrier } = instruction;

@@ -73,8 +73,9 @@ export function strayCode(
   index: string,
   count: string,
   scalars: ScalarCode,
+  isOfView = false,
 ): string {
-  return fillCode(`host.stray(${site}, t, ${index}, ${count})`, targets, scalars);
+  return fillCode(`host.${isOfView ? 'strayView' : 'stray'}(${site}, t, ${index}, ${count})`, targets, scalars);
 }
 
 export class MemoryCode {

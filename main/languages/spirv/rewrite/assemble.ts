@@ -66,7 +66,8 @@ class Assembler {
     const known = [...module.definitions.values(), ...allCode(module)];
     this.known = new Map(known.map((instruction) => [instruction.position, instruction]));
     for (const { result } of patch.removed) this.gone.add(result);
-    for (const { op, operands } of [...patch.added.values()].flat()) if (op === 'Load') this.gone.delete(operands[1] ?? 0);
+    for (const { op, operands } of [...patch.added.values()].flat())
+      if (op === 'Load') this.gone.delete(operands[1] ?? 0);
     this.gone.delete(0);
     this.changed = patch.source?.finish();
     this.file = patch.freshId();

@@ -43,7 +43,8 @@ class Guarding {
     const whole = functionOf(module, this.access);
     const [position, deeper] = stepsTo(reading, this.access);
     const start = position && this.startOf(position, text.statement(position.step));
-    const isPlain = start && !deeper && position.step.kind !== 'loop' && reading.names.isEntryPoint(whole.definition.result);
+    const isPlain =
+      start && !deeper && position.step.kind !== 'loop' && reading.names.isEntryPoint(whole.definition.result);
     const statement = isPlain ? text.statement(position.step) : this.span;
     const ahead = new Ahead(module, isPlain ? between(module, start, this.access) : []);
     const isShown = !patcher.source || startsStatement(text.source.code, statement.start);
@@ -128,8 +129,11 @@ class Guarding {
     const lead = withoutComments(code).slice(line.start, this.span.start);
     const [, own] = /(?:^|[){]|else\b)\s*((?:\+\+|--|\w+\s*\(\s*)?)$/.exec(lead) ?? [];
     const statement = statementAt(code, this.span.start - (own?.length ?? 0));
-    const isWhole = own !== undefined && (lead !== own || /[;{})]$|else$/.test(quoted(code, { start: 0, end: line.start })));
-    return isWhole && holdsSpan(statement, this.span) ? statement : this.refuse('is in a statement that cannot be skipped');
+    const isWhole =
+      own !== undefined && (lead !== own || /[;{})]$|else$/.test(quoted(code, { start: 0, end: line.start })));
+    return isWhole && holdsSpan(statement, this.span)
+      ? statement
+      : this.refuse('is in a statement that cannot be skipped');
   }
 
   private test(cursor: Cursor, index: number, op: 'ULessThan' | 'UGreaterThanEqual' = 'ULessThan'): number {
@@ -138,7 +142,9 @@ class Guarding {
     const array = typesAlong(this.reading, pointer)[this.depth] as Instruction;
     const member = (): number => operand(patcher.module.definition(indices[0] ?? 0), 0);
     const length =
-      array.op === 'TypeArray' ? operand(array, 1) : cursor.value('ArrayLength', patcher.uint(), [root.result, member()]);
+      array.op === 'TypeArray'
+        ? operand(array, 1)
+        : cursor.value('ArrayLength', patcher.uint(), [root.result, member()]);
     return cursor.value(op, patcher.type('TypeBool'), [index, length]);
   }
 

@@ -50,7 +50,9 @@ function loopText(reading: Reading, step: Step, places: readonly PlaceText[], is
   const loop = statementAt(code, reading.text.statement(step).start);
   const [body, [{ text, indices }]] = [quoted(code, loop), places as [PlaceText]];
   const tight = (each: string): string => each.replace(/\s/g, '');
-  const mentions = body.split(new RegExp(`(?<![\\w.])${text.replace(/\s/g, '').replace(/\W/g, '\\s*\\$&\\s*')}(?!\\w)`));
+  const mentions = body.split(
+    new RegExp(`(?<![\\w.])${text.replace(/\s/g, '').replace(/\W/g, '\\s*\\$&\\s*')}(?!\\w)`),
+  );
   const isPlain =
     loop.kind === 'loop' &&
     // An optimizer turns a return into a break.

@@ -23,7 +23,7 @@ export function listsIn(steps: readonly Step[]): (readonly Step[])[] {
 export function stepsTo(reading: Reading, instruction: Instruction): Position[] {
   const { steps, folding } = reading.outline(functionOf(reading.module, instruction));
   let last = instruction;
-  for (let user; folding.inline(last.result) && (user = usersOf(reading.module, last)[0]) && user.op !== 'Phi'; )
+  for (let user; folding.inline(last.result) && (user = usersOf(reading.module, last)[0]) && user.op !== 'Phi';)
     last = user;
   const isSought = (step: Step): boolean =>
     folding.inline(last.result)

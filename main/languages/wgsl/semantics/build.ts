@@ -15,11 +15,11 @@ import { BINARY_OPERATORS, MATRIX_PRODUCT, UNARY_OPERATORS } from '../typing/ope
 import { pickSignature, type Callable } from '../typing/overloads.ts';
 import type { Span } from '../../../ir/source.ts';
 import { heldAs, isFloat, isIndexable, isInteger, isMatrix, isStored, partType, scalarOf } from '../../../ir/types.ts';
-import type { Member, Type } from '../../../ir/types.ts';
+import type { Member, PointerType, Type } from '../../../ir/types.ts';
 import { isComposite, partsOf, type Value } from '../../../ir/values.ts';
 import { childrenOf } from '../../../ir/walk.ts';
 import { ABSTRACT_INT, atomicElement, BOOL, concreteType, convertsAutomatically, I32 } from '../typing/types.ts';
-import { isAbstract, sameType, U32, vectorType, withScalar } from '../typing/types.ts';
+import { isAbstract, pointerType, sameType, U32, vectorType, withScalar } from '../typing/types.ts';
 
 /** Constants that nest each other can double in size with every line. */
 const MAX_CONSTANT_BYTES = 1 << 22;
@@ -74,8 +74,35 @@ export function convert(operand: Expression, type: Type, span: Span): Expression
   return constant(convertValue(operand.value, operand.type, type, span), type, span, operand.usesOverride);
 }
 
-/** The conversion that WGSL applies unasked, from abstract numbers only. */
+/** A pointer to a part of the buffer that another pointer leads to. */
+export function view(
+  buffer: Expression,
+  type: Type,
+  offset: Expression,
+  size: Expression | null,
+  span: Span,
+): Expression {
+  const { space, access } = buffer.type as PointerType;
+  const reference = { kind: 'view', buffer, offset, size, type, space, access, span } as const;
+  return { kind: 'address', reference, type: pointerType(space, type, access), span };
+}
+
+/** A pointer to a buffer of a fixed size can stand for one to a shorter buffer, or to one of any size. */
+function asBufferPointer(operand: Expression, to: Type): Expression | undefined {
+  const { type: from, span } = operand;
+  if (from.kind !== 'pointer' || to.kind !== 'pointer' || from.space !== to.space || from.access !== to.access)
+    return undefined;
+  if (from.target.kind !== 'buffer' || to.target.kind !== 'buffer') return undefined;
+  if (!to.target.bytes) return operand;
+  return (from.target.bytes ?? 0) > to.target.bytes
+    ? view(operand, to.target, constant(0, U32, span), null, span)
+    : undefined;
+}
+
+/** The conversion that WGSL applies unasked, from abstract numbers and pointers to buffers. */
 export function coerce(operand: Expression, type: Type): Expression {
+  const pointer = asBufferPointer(operand, type);
+  if (pointer) return pointer;
   if (!convertsAutomatically(operand.type, type)) fail(operand.span, `Expected ${type.name}, not ${operand.type.name}`);
   return convert(operand, type, operand.span);
 }
@@ -210,7 +237,8 @@ export function indexReference(base: Reference, given: Expression, span: Span): 
 
 export function load(reference: Reference): Expression {
   const { type, span } = reference;
-  if (atomicElement(type) || (type.kind === 'array' && type.count === null)) fail(span, `Cannot load ${type.name}`);
+  if (atomicElement(type) || type.kind === 'buffer' || (type.kind === 'array' && type.count === null))
+    fail(span, `Cannot load ${type.name}`);
   return { kind: 'load', reference, type, span };
 }
 

@@ -1,6 +1,7 @@
 /** Calls of the shader's functions, of builtins and of constructors. */
 import type { FunctionCallExpression } from 'wesl/core';
 import type { MatrixType, ScalarType, VectorType } from '../../../../shared/data-type.ts';
+import { BUFFER_BUILTINS, checkBufferCall } from './buffer-view.ts';
 import * as build from './build.ts';
 import { ATOMICS, isBuiltinName } from '../typing/builtin-signatures.ts';
 import { WGSL_TERMS } from '../../../ir/terms.ts';
@@ -53,6 +54,8 @@ export function checkCall(node: FunctionCallExpression, scope: Scope): Expressio
     build.coerceEach(checkArguments(), [], span);
     return { kind: 'barrier', semantics: workgroupBarrier(name, space), type: VOID, span };
   }
+  if (BUFFER_BUILTINS.has(name))
+    return checkBufferCall(name, checkArguments(), () => checkType(specifier.args[0], scope, span), span);
   if (name === 'bitcast') {
     const [operand, extra] = checkArguments();
     if (!operand || extra) fail(span, 'bitcast takes one argument');

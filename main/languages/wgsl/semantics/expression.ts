@@ -112,10 +112,8 @@ function checkName(specifier: Specifier, scope: Scope): Operand {
   return { kind: 'variable', variable, type, space, access, span };
 }
 
-/** These types can be declared, so that reflection reports them, but not used. */
+/** An external texture can be declared, so that reflection reports it, but not used. */
 function checkSupported(type: Type, span: Span): void {
-  if (type.kind === 'pointer') checkSupported(type.target, span);
-  if (type.kind === 'buffer') unsupported(span, `${type.name} (buffer_view)`);
   if (type.kind === 'texture' && type.usage === 'external') unsupported(span, type.name);
 }
 

@@ -43,7 +43,6 @@ export class LocalScope implements Scope {
 }
 
 const UNSUPPORTED_NAMES: readonly (readonly [RegExp, string])[] = [
-  [/^buffer(View|ArrayView|Length)$/, 'buffer_view'],
   [/^subgroup(Matrix|_matrix_)/, 'subgroup matrices'],
   [/^atomicStore(Min|Max)$/, '64-bit atomics'],
   [

@@ -98,8 +98,10 @@ export function predeclaredType(specifier: Specifier, scope: Scope): Type | unde
     case 'sampler':
     case 'sampler_comparison':
       return { kind: 'sampler', name };
-    case 'buffer':
-      return { kind: 'buffer', name: first ? `buffer<${checkInteger(first, scope, 1)}>` : name };
+    case 'buffer': {
+      const bytes = first && checkInteger(first, scope, 1);
+      return { kind: 'buffer', name: bytes ? `buffer<${bytes}>` : name, bytes };
+    }
     default:
       return SCALAR_TYPES.get(name) ?? textureType(specifier, scalar);
   }
