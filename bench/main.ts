@@ -16,6 +16,7 @@ import { raceChecking } from './races/races.ts';
 import { recordingMemory, recordingOverhead } from './recording.ts';
 import { replaySpeed } from './replay.ts';
 import { screening, screeningLibrary } from './screen/screen.ts';
+import { everyCommandAndView } from './scale/everything.ts';
 import { longTraces } from './scale/scale.ts';
 import { startUp } from './start-up.ts';
 import { vulkanRecording } from './vulkan/recording.ts';
@@ -26,6 +27,7 @@ const SECTIONS: Readonly<Record<string, () => void | Promise<void>>> = {
   replay: replaySpeed,
   profile: profileAccuracy,
   scale: longTraces,
+  everything: everyCommandAndView,
   buffer: largeBuffer,
   races: raceChecking,
   cores: checkOnCores,

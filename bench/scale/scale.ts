@@ -1,21 +1,16 @@
-import { execFileSync } from 'node:child_process';
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageRoot } from '../../main/host/paths.ts';
-import { nodeOnDisplay } from '../../scripts/display.ts';
 import { formatCount } from '../../shared/format.ts';
 import { judged, median, ms, report, rounds, runRecorded, scratch } from '../harness.ts';
 import type { WindowFigures } from './time-window.ts';
+import { timeInWindow } from './window.ts';
 
 const COUNTS = [10_000, 1_000_000];
 const ROUNDS = 5;
 const MOST_MB = 600;
 
 function timeWindow(...args: string[]): WindowFigures {
-  const script = join(packageRoot, 'bench/scale/time-window.ts');
-  return JSON.parse(
-    execFileSync(...nodeOnDisplay(['--import', 'tsx', script, ...args]), { encoding: 'utf8' }),
-  ) as WindowFigures;
+  return timeInWindow('time-window.ts', args);
 }
 
 export function longTraces(): void {

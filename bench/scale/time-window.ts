@@ -1,22 +1,14 @@
 /** `time-window.ts TRACE [check]` opens the real window, pans and zooms, and prints `WindowFigures` as JSON. Linux only. */
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { _electron } from '@playwright/test';
-import { findElectron, sandboxArguments } from '../../main/host/electron-install.ts';
-import { packageRoot } from '../../main/host/paths.ts';
+import { readdirSync, readFileSync } from 'node:fs';
+import { CHART, openWindow, type OpenedWindow } from './window.ts';
 
-export interface WindowFigures {
-  /** From starting the process, and from starting the page, until the timeline and the launch list are filled. */
-  readonly startMs: number;
-  readonly openMs: number;
+export interface WindowFigures extends Pick<OpenedWindow, 'startMs' | 'openMs'> {
   /** From a key until the frame that shows the engine's answer. */
   readonly stepsMs: readonly number[];
   /** Over all of the app's processes, until its first check has ended if that was asked for. */
   readonly peakMiB: number;
 }
 
-const CHART = '[aria-label="Timeline chart"]';
 /** Zooms in 16,384 times, panning on the way, and out again. */
 const KEYS = `${'wd'.repeat(14)}${'sa'.repeat(14)}`;
 
@@ -34,21 +26,7 @@ function treeMiB(pid: string): number {
 }
 
 const [trace = '', waitsForCheck] = process.argv.slice(2);
-const home = mkdtempSync(join(tmpdir(), 'kernelscope-bench-'));
-const started = performance.now();
-const app = await _electron.launch({
-  executablePath: findElectron()?.executable,
-  args: [packageRoot, ...sandboxArguments(), trace],
-  env: { ...process.env, KERNELSCOPE_NODE: process.execPath, KERNELSCOPE_HOME: home },
-});
-const page = await app.firstWindow();
-await page.waitForLoadState('domcontentloaded');
-const openMs: number = await page.evaluate(`(async () => {
-  const parts = ['${CHART}[aria-busy=false]', '[aria-label=Launches] [role=gridcell]'];
-  do await new Promise(requestAnimationFrame); while (!parts.every((part) => document.querySelector(part)));
-  return performance.now();
-})()`);
-const startMs = performance.now() - started;
+const { app, page, startMs, openMs } = await openWindow(trace);
 
 let peakMiB = 0;
 const sampling = setInterval(() => (peakMiB = Math.max(peakMiB, treeMiB(String(app.process().pid)))), 500);
@@ -72,4 +50,3 @@ if (waitsForCheck) {
 clearInterval(sampling);
 console.log(JSON.stringify({ startMs, openMs, stepsMs, peakMiB } satisfies WindowFigures));
 await app.close();
-rmSync(home, { recursive: true, force: true });
