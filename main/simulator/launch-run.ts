@@ -121,12 +121,13 @@ export class LaunchRun {
     const { seed = 1, flavour = {}, workLimit = DEFAULT_WORK_LIMIT } = options;
     this.regions = regionsOf(program, bound);
     const shifts: (number | null)[] = (this.shifts = program.memories.map(() => null));
+    const isIdle = options.chosen?.length === 0 && options.firstWorkgroup === undefined;
     const shadows = new Map<number, Int32Array>();
     for (const region of flavour.screens ? this.regions : []) {
       const [first] = region.members.keys();
       if (first?.space === 'texture' || !canRace(program, region)) continue;
       const shift = shadowShift(program, region);
-      const shadow = first?.space === 'workgroup' ? null : newShadow(region.size, shift);
+      const shadow = first?.space === 'workgroup' ? null : newShadow(isIdle ? 0 : region.size, shift);
       for (const [{ id }, offset] of region.members) {
         shifts[id] = shift;
         if (shadow) shadows.set(id, shadow.subarray(2 * (offset >>> shift)));

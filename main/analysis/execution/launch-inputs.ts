@@ -42,6 +42,7 @@ export function lastPositions(catalog: Catalog, run: number): Map<number, number
 }
 
 export class LaunchInputs {
+  private readonly stored: RunContents;
   private readonly contents: FollowedContents;
   private readonly resources: Resources;
   private readonly unwritten: UnwrittenBytes;
@@ -59,7 +60,8 @@ export class LaunchInputs {
     readonly run: number,
     private readonly lastUse: ReadonlyMap<number, number>,
   ) {
-    this.contents = new FollowedContents(new RunContents(catalog.trace, run));
+    this.stored = new RunContents(catalog.trace, run);
+    this.contents = new FollowedContents(this.stored);
     this.resources = new Resources(catalog);
     this.unwritten = new UnwrittenBytes(catalog);
     const { withoutContents, replay } = getRun(catalog.trace, run);
@@ -96,6 +98,8 @@ export class LaunchInputs {
     const { operation, status, position } = command;
     this.hasStarted = true;
     if (status !== 'ran') return;
+    const uses = this.catalog.uses(operation);
+    for (const range of writtenBuffers(uses)) this.recent.drop(range.buffer, range);
     if (isImageCopy(operation)) this.forget(command);
     else if (operation.kind === 'texture') this.transfer(command, operation);
     else if (operation.kind === 'copy') this.copy(operation);
@@ -107,13 +111,17 @@ export class LaunchInputs {
         if (left instanceof TextureView) {
           this.resources.textures.set(binding.resource, left.texture);
           this.unknownTextures.delete(binding.resource);
-        } else if (this.lacksContents && binding.range) this.remember(binding.resource, binding.range.offset, left);
+        } else if (this.lacksContents && binding.range) {
+          const { resource, range } = binding;
+          this.remember(resource, range.offset, left);
+          this.recent.offer(resource, range, left, () =>
+            this.stored.locate(resource, range, position + 1).extents.every(({ from }) => from === 'missing'),
+          );
+        }
       }
     }
     this.unwritten.pass(operation, result);
-    const uses = this.catalog.uses(operation);
     this.contents.pass(command, uses);
-    for (const range of writtenBuffers(uses)) this.recent.drop(range.buffer, range);
     for (const id of resourcesOf(this.catalog, operation)) {
       if (this.lastUse.get(id) !== position) continue;
       this.contents.release(id);

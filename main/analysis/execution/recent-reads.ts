@@ -26,6 +26,12 @@ export class RecentReads {
     return latest.bytes;
   }
 
+  /** Takes what a launch left, unless other bytes or threads share its memory. `isNextRead` says that a read would give the same. */
+  offer(buffer: number, range: Range, bytes: Uint8Array, isNextRead: () => boolean): void {
+    const isAlone = bytes.buffer instanceof ArrayBuffer && bytes.buffer.byteLength === range.size;
+    if (range.size >= LEAST_BYTES && isAlone && isNextRead()) this.get(buffer, range, () => bytes);
+  }
+
   /** Without a range, all of the buffer. */
   drop(buffer: number, range?: Range): void {
     this.reads = this.reads.filter((each) => each.buffer !== buffer || (range && !intersect(each, range)));

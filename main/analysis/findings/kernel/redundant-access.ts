@@ -51,8 +51,10 @@ class Watcher implements Observer {
     const [visit, iteration] = [this.visits[at] as number, this.iterations[at] as number];
     let streak = this.streaks.get(id * this.threads + thread);
     if (streak?.visit !== visit) this.streaks.set(id * this.threads + thread, (streak = { visit, offset, length: 0 }));
-    if (streak.offset !== offset) return void this.steady.delete(site);
-    if (++streak.length > (longest?.length ?? 0) && streak.length >= LEAST_SHARE * iteration)
+    if (streak.offset !== offset) {
+      this.steady.delete(site);
+      if (this.steady.size === 0) throw new KernelFault('every site has moved');
+    } else if (++streak.length > (longest?.length ?? 0) && streak.length >= LEAST_SHARE * iteration)
       this.steady.set(site, streak);
   }
 }

@@ -43,7 +43,7 @@ export class Experiments {
   /** How many launches of each have been seen, and how often its output has been looked into. */
   private readonly kernels = new WeakMap<
     Program,
-    { launches: number; reruns: number; isCounted: boolean; isSampled: boolean }
+    { launches: number; reruns: number; isCounted: boolean; isSampled: boolean; firstWork?: number }
   >();
   private readonly contents: RunContents;
 
@@ -63,7 +63,7 @@ export class Experiments {
     // The first, the second, the fourth and so on.
     if (count === 0 || whole.written.length === 0 || !Number.isInteger(Math.log2(++seen.launches))) return;
 
-    const work = isScreened ? count * workOfFirst(whole) : simulated;
+    const work = isScreened ? count * (seen.firstWork ??= workOfFirst(whole)) : simulated;
     if (isScreened && work <= count * MOST_WORK) {
       const earning = Math.min(work, SCREENED_WORK.eachLaunch, this.screenedWork);
       this.screenedWork -= earning;

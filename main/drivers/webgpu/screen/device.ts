@@ -69,6 +69,7 @@ class DawnScreen implements ScreenDevice {
   }
 
   write(arena: Arena, offset: number, bytes: Uint8Array): void {
+    if (bytes.length === 0) return;
     this.guard(() => {
       const [source, start] = this.uploads.stage(bytes);
       this.pending.push((encoder) =>

@@ -3,11 +3,11 @@ import { BUFFER_USAGE } from '../flags.ts';
 
 const { MAP_WRITE, COPY_SRC } = BUFFER_USAGE;
 const WRITE_MODE = 2;
+const ALIGNMENT = 8;
 const BLOCK_BYTES = 2 ** 25;
 
 interface Block {
   readonly buffer: GPUBuffer;
-  bytes: Uint8Array;
   used: number;
 }
 
@@ -18,10 +18,11 @@ export class Uploads {
 
   /** Gives where the next submit finds them. */
   stage(bytes: Uint8Array): [buffer: GPUBuffer, offset: number] {
-    const block = this.blocks.find((each) => each.used + bytes.length <= each.bytes.length) ?? this.add(bytes.length);
+    const block = this.blocks.find((each) => each.used + bytes.length <= each.buffer.size) ?? this.add(bytes.length);
     const offset = block.used;
-    block.bytes.set(bytes, offset);
-    block.used += bytes.length;
+    // V8 counts a mapped range as new memory, and collects garbage by that.
+    new Uint8Array(block.buffer.getMappedRange(offset, bytes.length)).set(bytes);
+    block.used += ALIGNMENT * Math.ceil(bytes.length / ALIGNMENT);
     return [block.buffer, offset];
   }
 
@@ -36,7 +37,6 @@ export class Uploads {
     this.blocks = this.blocks.filter(({ buffer }) => buffer.size === BLOCK_BYTES);
     for (const block of this.blocks.filter(({ used }) => used > 0)) {
       await block.buffer.mapAsync(WRITE_MODE);
-      block.bytes = new Uint8Array(block.buffer.getMappedRange());
       block.used = 0;
     }
   }
@@ -48,7 +48,7 @@ export class Uploads {
   private add(least: number): Block {
     const size = Math.max(least, BLOCK_BYTES);
     const buffer = this.device.createBuffer({ size, usage: MAP_WRITE | COPY_SRC, mappedAtCreation: true });
-    const block = { buffer, bytes: new Uint8Array(buffer.getMappedRange()), used: 0 };
+    const block = { buffer, used: 0 };
     this.blocks.push(block);
     return block;
   }
