@@ -1,8 +1,8 @@
 // `record --check`, and commands that fail before they reach a GPU.
-import { existsSync, mkdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { examplesFolder } from '../main/host/paths.ts';
+import { examplesFolder, recordingsFolder } from '../main/host/paths.ts';
 import { sarifText } from '../main/formats/sarif.ts';
 import { lacksRunners, placeOf, readSarif } from './sarif-support.ts';
 import { engine, job, json, kernelscope, program, recordCommand, scratch, scratchFile, write } from './support.ts';
@@ -87,6 +87,21 @@ test.skipIf(lacksRunners)("SARIF has a place that GitHub takes for a page's call
     `web/${basename(trace)}:1`,
   ]);
   expect(results[0].locations[0].physicalLocation.region.endColumn).toBe(10);
+});
+
+describe('a command that fails before it uses a GPU', () => {
+  test('leaves no trace, and keeps its status', async () => {
+    const { status, stdout, stderr, trace } = await recordCommand([process.execPath, 'typo.mjs'], ['--json']);
+    expect([status, existsSync(trace), JSON.parse(stdout)]).toMatchObject([1, false, { path: null, exitStatus: 1 }]);
+    expect(stderr).toMatch(/Cannot find module[^]*exited with status 1 and never used .*, so no trace was kept/);
+  });
+
+  test("fails the app's job, and leaves nothing to list", async () => {
+    vi.stubEnv('KERNELSCOPE_HOME', scratchFile(''));
+    const recording = job('record', { command: 'nod app.mjs', folder: scratch, light: false });
+    await expect(recording).rejects.toThrow(/status 127 .* no trace was kept/);
+    expect([readdirSync(recordingsFolder()), await engine.call('listRecentTraces', {})]).toEqual([[], []]);
+  });
 });
 
 test("the app's command runs in the user's shell, in a folder and to a file that start with ~", async () => {

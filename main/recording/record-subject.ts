@@ -8,7 +8,7 @@ import { textWithoutUrlSecrets } from '../../shared/url-secrets.ts';
 import type { NewRun } from '../trace/runs.ts';
 import { builtScript, makeTemporaryFolder } from '../host/paths.ts';
 import { discardTrace, openOutput, type Destination, type Output } from './output-file.ts';
-import { keepRecording, salvageRecording } from './recording-output.ts';
+import { isEmptyRecording, keepRecording, salvageRecording } from './recording-output.ts';
 import { listAsUnfinished, removeOrphans, unlist } from './unfinished.ts';
 import type { Ending, FromWriter, ProgramExit, WriterJob } from './writer-messages.ts';
 
@@ -90,7 +90,7 @@ export async function recordSubject<End extends ProgramExit | Ending>(
     const job = { ...plan, entry: listed?.entry, isPrompt, group };
     const [end, failure] = await Promise.all([ended, runWriter(job, ended, recording)]);
     if (failure !== undefined) throw new UserError(failure + salvageRecording(output));
-    if (!isWanted(end)) {
+    if (!isWanted(end) || ('code' in end && end.code !== 0 && !output.replaces && isEmptyRecording(output))) {
       discardTrace(output);
       return { trace: null, end };
     }

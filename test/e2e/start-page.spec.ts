@@ -57,10 +57,16 @@ test('shows a command’s output as it runs, and opens what it had recorded when
   await expect(output).toContainText('launched once');
 });
 
-test('opens on the output of a command that launched nothing', async ({ launchApp }) => {
+test('keeps no trace of a mistyped command, and opens on the output of one that launched nothing', async ({
+  launchApp,
+}) => {
   const { page } = await launchApp();
   await recordProgram(page, 'absent.mjs');
-  await expect(page.getByRole('tabpanel', { name: 'Output' })).toContainText('Cannot find module');
+  await expect(page.getByRole('alert')).toContainText('so no trace was kept');
+  await expect(page.getByRole('log', { name: 'Program output' })).toContainText('Cannot find module');
+
+  await recordProgram(page, '--print 40+2');
+  await expect(page.getByRole('tabpanel', { name: 'Output' })).toContainText('42');
   await page.getByRole('tab', { name: 'Timeline' }).click();
   await expect(page.getByRole('tabpanel', { name: 'Timeline' })).toContainText('This run has no launches');
 });
