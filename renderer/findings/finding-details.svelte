@@ -6,6 +6,7 @@
   import SyncButton from '../compare/sync-button.svelte';
   import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
   import CallSite from '../widgets/call-site.svelte';
+  import { fileName } from '../widgets/paths.ts';
   import Notice from '../widgets/notice.svelte';
   import Pane from '../widgets/pane.svelte';
   import Prose from '../widgets/prose.svelte';
@@ -72,6 +73,16 @@
           <dt class="role">{role}</dt>
           <dd><CallSite {site} /></dd>
         {/each}
+        {#if finding.tests.length > 1}
+          <dt>Tests</dt>
+          <dd>
+            <ul aria-label="Tests">
+              {#each finding.tests as { name, frame }, index (index)}
+                <li>{name} <code class="muted" title={frame.file}>{fileName(frame.file)}</code></li>
+              {/each}
+            </ul>
+          </dd>
+        {/if}
         {#each locations as location, index (index)}
           {const { line, text } = $derived(location)}
           <dt>
