@@ -14,6 +14,13 @@ const labelOf = ({ name }: Named): string => labelOfKernel(name);
 const unqualified = (kernel: Named): string =>
   labelOf(kernel).replace(/^(\w+\.)+?(?=(?!grad\b|dual\b)[a-z_]\w*(\.grad|\.dual)?(\.\d+)?$)/i, '');
 
+/** Two classes that are both named are not the same. */
+const READINGS = [
+  [labelOf, labelOf],
+  [labelOf, unqualified],
+  [unqualified, labelOf],
+] as const;
+
 /** A kernel that is split into more tasks on one side has no task in common with the other. */
 function withTaskCounts<Kernel extends Named>(
   kernels: readonly Kernel[],
@@ -44,9 +51,9 @@ export function pairKernels<Kernel extends Named>(
     return Array.from(new Set([...first.keys(), ...second.keys()]), (key) => [first.get(key), second.get(key)]);
   const [ours, theirs] = [new Set(first.values()), new Set(second.values())];
   const pairs: Pair<Kernel>[] = [];
-  for (const nameOf of [labelOf, unqualified]) {
-    const others = withTaskCounts([...theirs], nameOf);
-    for (const [key, group] of withTaskCounts([...ours], nameOf)) {
+  for (const [ourName, theirName] of READINGS) {
+    const others = withTaskCounts([...theirs], theirName);
+    for (const [key, group] of withTaskCounts([...ours], ourName)) {
       const partners = others.get(key);
       if (partners?.length !== group.length) continue;
       pairs.push(...group.map((kernel, i) => [kernel, partners[i]] as const));

@@ -1,6 +1,9 @@
 /** From a kernel's symbol to the name that its author knows it by. */
 import koffi from 'koffi';
 
+/** PyTorch's run to a thousand characters. */
+const LONGEST_NAME = 100;
+
 let demangler: ((symbol: string, into: null, size: null, status: null) => string | null) | undefined;
 
 /** Its whole declaration, or the symbol itself unless that is C++'s. */
@@ -11,7 +14,7 @@ export function demangle(symbol: string): string {
   return demangler(symbol, null, null, null) ?? symbol;
 }
 
-/** Without its result and its parameters. Template arguments stay, since they tell kernels apart. */
+/** Without its result and its parameters. Template arguments tell kernels apart, so they lose only their namespaces. */
 export function shortName(declaration: string): string {
   let end = declaration.length;
   if (declaration.endsWith(')')) {
@@ -19,10 +22,12 @@ export function shortName(declaration: string): string {
     do depth += { ')': 1, '(': -1 }[declaration.charAt(--end)] ?? 0;
     while (depth > 0 && end > 0);
   }
-  return declaration
+  const name = declaration
     .slice(0, end)
     .replace(/^void /, '')
-    .replaceAll('(anonymous namespace)::', '');
+    .replaceAll('(anonymous namespace)::', '')
+    .replace(/<.*/, (template) => template.replace(/\b[a-z_]\w*::/g, ''));
+  return name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name;
 }
 
 /** Such as `step_c80_0_kernel_1_range_for`: the function, its number, its template instance, its mode and the task. */
