@@ -1,8 +1,15 @@
 import { cpSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { installCupti, oldDriver, program, recordSteps, toolkit, withToolkit } from './cuda/support.ts';
-import { engine, example, json, kernelscope, recordCommand, scratchFile, write } from './support.ts';
+import { buildCupti, buildOldDriver, buildProgram } from './cuda/build.ts';
+import { engine, example, json, kernelscope, recordCommand, scratch, scratchFile, write } from './support.ts';
+
+const installCupti = (...how) => buildCupti(scratch, ...how);
+const toolkit = installCupti();
+const program = buildProgram(scratch);
+const withToolkit = (CUDA_HOME = toolkit, more = {}) => ({ env: { CUDA_HOME, ...more } });
+const recordSteps = (steps, flags = [], options = withToolkit()) =>
+  recordCommand([program, ...steps.split(' ')], flags, options);
 
 const SCALE = '_ZN4demo12_GLOBAL__N_15scaleIfLi4EEEvPT_PFviE';
 const library = join(toolkit, 'extras/CUPTI/lib64/libcupti.so.13');
@@ -168,7 +175,7 @@ describe('CUPTI', () => {
   });
 
   test('that is newer than the driver is not loaded', async () => {
-    const env = { env: { CUDA_HOME: toolkit, LD_PRELOAD: oldDriver() } };
+    const env = { env: { CUDA_HOME: toolkit, LD_PRELOAD: buildOldDriver(scratch) } };
     const { stderr } = await recordSteps('init a', [], env);
     expect(stderr).toContain('could not be recorded: no CUPTI for this driver was found. CUPTI 12 or 13');
   });

@@ -23,9 +23,13 @@ const LANES: readonly LaneShape[] = [
   { id: 'barriers', title: 'Implied barriers', share: 0.2 },
 ];
 
+/** Under an API that gives only times, each call is its own submit, and barriers are not seen. */
+const UNTIMED_LANES: readonly Lane[] = ['submits', 'barriers'];
+
 /** Only a page draws frames. */
 export function lanesOf({ frames }: RunSummary, api: ApiTraits, queues: Timeline['queues']): readonly LaneShape[] {
-  const lanes = LANES.filter(({ id }) => id !== 'frames' || frames > 0).map((lane) =>
+  const absent: Lane[] = [...(frames > 0 ? [] : ['frames' as const]), ...(api.isTimesOnly ? UNTIMED_LANES : [])];
+  const lanes = LANES.filter(({ id }) => !absent.includes(id)).map((lane) =>
     lane.id === 'barriers' && !api.impliesBarriers ? { ...lane, title: 'Barriers' } : lane,
   );
   if (queues.length === 0) return lanes;
@@ -36,7 +40,7 @@ export function lanesOf({ frames }: RunSummary, api: ApiTraits, queues: Timeline
       own.map((lane) => ({
         ...lane,
         queue: queue.id,
-        title: lane.id === 'launches' ? `Queue ${nameOf(queue)}` : lane.title,
+        title: lane.id === 'launches' ? `${api.isTimesOnly ? '' : 'Queue '}${nameOf(queue)}` : lane.title,
       })),
     ),
   ];

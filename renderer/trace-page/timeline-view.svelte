@@ -3,6 +3,7 @@
   import { query } from '../client/query.svelte.ts';
   import LaunchInspector from '../launch/launch-inspector.svelte';
   import LaunchList from '../launch/launch-list.svelte';
+  import TimedLaunch from '../launch/timed-launch.svelte';
   import TimelinePane from '../timeline/timeline-pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import Split from '../widgets/split.svelte';
@@ -32,7 +33,9 @@
 {/snippet}
 
 {#snippet inspector()}
-  {#if launch}
+  {#if launch && opened.api.isTimesOnly}
+    <TimedLaunch {run} {launch} />
+  {:else if launch}
     <LaunchInspector {run} {launch} />
   {:else}
     <Placeholder loading error={details.error}>Loading launch {selected}…</Placeholder>

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { onMount, untrack, type Snippet } from 'svelte';
   import type { OpenedSummary } from '../../shared/api.ts';
+  import { describeTimesOnly } from '../../shared/drivers.ts';
   import { failingStatusOf } from '../../shared/exit-status.ts';
   import { formatCount } from '../../shared/format.ts';
   import type { Example } from '../../shared/model.ts';
@@ -16,6 +17,7 @@
   import FindingsNotice from '../findings/findings-notice.svelte';
   import FindingsView from '../findings/findings-view.svelte';
   import ProfileView from '../profile/profile-view.svelte';
+  import TimesView from '../profile/times-view.svelte';
   import RunsView from '../runs/runs-view.svelte';
   import { offerCommands } from '../shell/commands.svelte.ts';
   import TestView from '../test/test-view.svelte';
@@ -51,9 +53,12 @@
     readonly content: Snippet<[ShownRun]>;
   }
 
+  const VIEWS_OF_TIMES: readonly View[] = ['timeline', 'profile', 'errors', 'output'];
+
   const { summary, start, recording, example, onopen, onclose }: Props = $props();
   const opened = setOpenedTrace(new OpenedTrace(...untrack(() => [summary, onopen] as const)));
   const { place, jobs, drafts, profiles } = opened;
+  const { isTimesOnly = false } = opened.api;
   const recorded = untrack(() => summary.runs[0]);
   const failingStatus = recorded && failingStatusOf(recorded);
 
@@ -109,7 +114,9 @@
         content: outputView,
       },
     ];
-    return all.filter((tab) => tab !== false);
+    return all
+      .filter((tab) => tab !== false)
+      .map((tab) => (isTimesOnly && !VIEWS_OF_TIMES.includes(tab.id) ? { ...tab, content: needsContentsView } : tab));
   });
   const firstView = $derived.by((): View => {
     if (test.value) return 'test';
@@ -127,7 +134,7 @@
   });
 
   $effect(() => {
-    for (const id of [run?.summary.id, opened.edited?.run]) {
+    for (const id of isTimesOnly ? [] : [run?.summary.id, opened.edited?.run]) {
       if (id !== undefined && !opened.checks.of(id)) untrack(() => opened.checks.ensure(id));
     }
   });
@@ -146,9 +153,9 @@
     ...Object.fromEntries(tabs.map(({ id }) => [`view-${id}`, () => (place.view = id)])),
     export: run !== undefined && (() => (exporting = true)),
     find: ['timeline', 'buffers', 'findings'].includes(view) && focusFilter,
-    check: run !== undefined && (() => opened.check()),
-    'compare-sync': selected !== null && !opened.isComparing && (() => opened.compareSync('each')),
-    profile: selected !== null && !jobs.isRunning('profile') && profile,
+    check: run !== undefined && !isTimesOnly && (() => opened.check()),
+    'compare-sync': selected !== null && !isTimesOnly && !opened.isComparing && (() => opened.compareSync('each')),
+    profile: selected !== null && !isTimesOnly && !jobs.isRunning('profile') && profile,
   }));
 
   onMount(() => {
@@ -175,7 +182,13 @@
 
 {#snippet findingsView()}<FindingsView />{/snippet}
 
-{#snippet profileView()}<ProfileView />{/snippet}
+{#snippet profileView()}
+  {#if isTimesOnly}<TimesView />{:else}<ProfileView />{/if}
+{/snippet}
+
+{#snippet needsContentsView()}
+  <Placeholder>{describeTimesOnly(opened.api)} This view needs them, so nothing was examined.</Placeholder>
+{/snippet}
 
 {#snippet barriersView()}<BarriersView />{/snippet}
 
