@@ -3,7 +3,7 @@
  * encoded after.
  */
 import { RangeMap } from '../../shared/range-map.ts';
-import { endOf, type Range } from '../../shared/ranges.ts';
+import { endOf, merge, type Range } from '../../shared/ranges.ts';
 import { isLeaf, remembered, segmentsOf, sliced, type Rope } from '../../shared/rope.ts';
 import type { Command, Upload, Use } from './operations.ts';
 
@@ -49,9 +49,17 @@ interface Calls {
   /** One encoded between these two missed an upload in every pile. */
   readonly allFrom: number;
   readonly allTo: number;
+  /** The earliest of their second uploads. */
+  readonly secondFrom: number;
 }
 
-const NO_CALLS: Calls = { someFrom: Infinity, someTo: -Infinity, allFrom: -Infinity, allTo: Infinity };
+const NO_CALLS: Calls = {
+  someFrom: Infinity,
+  someTo: -Infinity,
+  allFrom: -Infinity,
+  allTo: Infinity,
+  secondFrom: Infinity,
+};
 
 const joinedCalls = remembered((node: Piles): Calls => {
   if (isLeaf(node)) return callsOf(node);
@@ -61,6 +69,7 @@ const joinedCalls = remembered((node: Piles): Calls => {
     someTo: Math.max(left.someTo, right.someTo),
     allFrom: Math.max(left.allFrom, right.allFrom),
     allTo: Math.min(left.allTo, right.allTo),
+    secondFrom: Math.min(left.secondFrom, right.secondFrom),
   };
 });
 
@@ -70,7 +79,13 @@ function callsOf(node: Piles): Calls {
   const { uploads, count } = node.state;
   const [first, last] = [(uploads[0] as UploadCommand).call, (uploads[count - 1] as UploadCommand).call];
   const [someFrom, someTo] = count > 1 ? [first, last] : [Infinity, -Infinity];
-  return { someFrom, someTo, allFrom: first, allTo: last };
+  return {
+    someFrom,
+    someTo,
+    allFrom: first,
+    allTo: last,
+    secondFrom: count > 1 ? (uploads[1] as UploadCommand).call : Infinity,
+  };
 }
 
 function mayMissSome(node: Piles, call: number): boolean {
@@ -129,6 +144,16 @@ export function* overwritesIn(
     open = next;
   }
   if (open) yield open;
+}
+
+/** The parts of the range in which a command that was encoded by another call may have missed other uploads. */
+export function partsUnlike({ range, piles, call }: Missed, otherCall: number): Range[] {
+  const [from, to] = [Math.min(call, otherCall), Math.max(call, otherCall)];
+  const mayHaveUploadBetween = (node: Piles): boolean => {
+    const { someFrom: firstFrom, allFrom: firstTo, secondFrom, someTo: lastTo } = callsOf(node);
+    return (firstFrom < to && from <= firstTo) || (secondFrom < to && from <= lastTo);
+  };
+  return merge([...segmentsOf(piles, range.offset, mayHaveUploadBetween)]);
 }
 
 interface Uploaded {
