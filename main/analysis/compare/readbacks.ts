@@ -2,13 +2,14 @@
 import type { BufferDifference } from '../../../shared/comparison.ts';
 import { runtimeArray, scalarType, scalarsIn } from '../../../shared/data-type.ts';
 import { nameOf } from '../../../shared/format.ts';
-import { between, intersect } from '../../../shared/ranges.ts';
+import { between, intersect, type Range } from '../../../shared/ranges.ts';
 import { ARRAY_SCALARS } from '../../../shared/scalars.ts';
 import { ADDRESS_GROUP } from '../../ir/ir.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { getCommand, positionsOf } from '../../trace/commands.ts';
 import { objectRef } from '../../trace/objects.ts';
 import type { Binding, BufferRange, Command, Operation } from '../../trace/operations.ts';
+import type { Contents } from '../../trace/contents.ts';
 import { meaningOf } from '../../trace/program-types.ts';
 import { kernelStoresFloatBits } from './float-bits.ts';
 import { originsOf, type Origin } from '../../trace/origins.ts';
@@ -99,19 +100,41 @@ function typed(
   return { type, base: offset - source.offset, variable: null };
 }
 
+/** The first eight bytes in which two readbacks differ. Null if none do, and undefined if a run lacks some. */
+function firstUnlike(pair: RunPair, ours: Readback, theirs: Readback): Range | null | undefined {
+  const read = ({ contents }: ComparedSide, { operation, position }: Readback): Contents =>
+    contents.side(operation.buffer, position + 1).read(operation);
+  const [left, right] = [read(pair.left, ours), read(pair.right, theirs)];
+  if (left.bytes.length !== right.bytes.length || left.missing.length + right.missing.length > 0) return undefined;
+  if (Buffer.compare(left.bytes, right.bytes) === 0) return null;
+  let index = 0;
+  while (left.bytes[index] === right.bytes[index]) index++;
+  return intersect({ offset: ours.operation.offset + index - (index % 8), size: 8 }, ours.operation) ?? undefined;
+}
+
+/** Types cost a search for each upload that made the bytes, so it finds as few as it can. */
 function compareOne(
   pair: RunPair,
   ours: Readback,
   theirs: Readback,
-  hasQueries: boolean,
+  { hasQueries, isOnlyCounted }: { hasQueries: boolean; isOnlyCounted: boolean },
 ): ReadbackDifference | Outcome {
   const at = [ours.position + 1, theirs.position + 1] as const;
-  const { buffer } = ours.operation;
-  const whole = { offset: ours.operation.offset, size: Math.min(ours.operation.size, theirs.operation.size) };
-  const { trace } = pair.left.catalog;
-  // Equal bytes need no types, and finding those costs a search for each upload that made them.
   if (!hasQueries && pair.holdsSameChunks({ left: ours.operation, right: theirs.operation }, at)) return 'equal';
-  const origins = originsOf(trace, pair.left.run, buffer, whole, ours.position);
+  const unlike = firstUnlike(pair, ours, theirs);
+  if (!hasQueries && unlike === null) return 'equal';
+  // A tolerance goes by the size of all the values, so a few cannot be judged alone.
+  const probed = unlike && isOnlyCounted && pair.tolerance === null && compareWithin(pair, ours, theirs, unlike);
+  if (probed && typeof probed === 'object') return probed;
+  const whole = { offset: ours.operation.offset, size: Math.min(ours.operation.size, theirs.operation.size) };
+  return compareWithin(pair, ours, theirs, whole);
+}
+
+function compareWithin(pair: RunPair, ours: Readback, theirs: Readback, range: Range): ReadbackDifference | Outcome {
+  const at = [ours.position + 1, theirs.position + 1] as const;
+  const { buffer } = ours.operation;
+  const { trace } = pair.left.catalog;
+  const origins = originsOf(trace, pair.left.run, buffer, range, ours.position);
   // Timestamps and the like differ in every run.
   const computed = origins.filter(({ command }) => command?.operation.kind !== 'resolve');
   const hasQueriesAlone = computed.length < origins.length && computed.every(({ command }) => !command);
@@ -123,7 +146,11 @@ function compareOne(
     const [scalar = 'u32', ...others] = new Set(scalarsIn(typing.type));
     const parts: Counterparts = {
       left: { buffer, offset, size },
-      right: { buffer: theirs.operation.buffer, offset: theirs.operation.offset + offset - whole.offset, size },
+      right: {
+        buffer: theirs.operation.buffer,
+        offset: theirs.operation.offset + offset - ours.operation.offset,
+        size,
+      },
       view: { as: 'scalar', scalar: others.length === 0 ? scalar : 'u32' },
       ...typing,
     };
@@ -155,7 +182,10 @@ export function compareReadbacks(pair: RunPair): ReadbackComparison {
   for (const span of spans) {
     if (span.left === null || span.right === null) uncompared += span.count;
     for (let i = 0; span.left !== null && span.right !== null && i < span.count; i++) {
-      const result = compareOne(pair, left[span.left + i] as Readback, right[span.right + i] as Readback, hasQueries);
+      const result = compareOne(pair, left[span.left + i] as Readback, right[span.right + i] as Readback, {
+        hasQueries,
+        isOnlyCounted: first !== null,
+      });
       if (result === 'missing') uncompared++;
       else if (result !== 'queries') compared++;
       if (typeof result === 'string') continue;
