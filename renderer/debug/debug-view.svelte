@@ -19,6 +19,7 @@
     place.debugged ? { trace, run: opened.shownRun, launch: place.debugged.launch } : null,
   );
 
+  let chooser = $state<ReturnType<typeof ThreadChooser>>();
   const watchForm = new WatchForm();
   onDestroy(() => watchForm.stop());
 
@@ -51,8 +52,16 @@
 
 {#if session}
   {#key session}
-    <ThreadChooser target={session.target} launch={launch.value} path={session.path} onchoose={choose} />
-    {#if session.path}
+    <ThreadChooser
+      bind:this={chooser}
+      target={session.target}
+      launch={launch.value}
+      path={session.path}
+      onchoose={choose}
+    />
+    {#if chooser?.isChanged()}
+      <Placeholder>Press Enter or <strong>Run</strong> to follow this thread.</Placeholder>
+    {:else if session.path}
       <ThreadView {session} {watchForm} path={session.path} breakpoints={breakpointsIn(session.path.code)} />
     {:else}
       <JobPlaceholder job={session.job} onretry={() => session.retry()} />

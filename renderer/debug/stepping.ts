@@ -9,6 +9,19 @@ export function statementAt({ statements, steps }: Steps, step: number): Stateme
   return statements[steps[step] as number] as Statement;
 }
 
+/** A line without a statement passes its breakpoint to the next that has one, but never to another function's. */
+export function breakpointFor({ statements, code }: ThreadPath, clicked: number): number | undefined {
+  const inOrder = statements.toSorted((a, b) => a.line - b.line);
+  const next = inOrder.find(({ line }) => line >= clicked);
+  if (!next || next.line === clicked) return next?.line;
+  if (inOrder.findLast(({ line }) => line < clicked)?.function === next.function) return next.line;
+  // It is its function's first statement, so the nearest line above that names the function declares it.
+  const head = code
+    .split('\n', next.line)
+    .findLastIndex((text) => text.match(/[\p{ID_Continue}]+(?=\s*\()/gu)?.includes(next.function));
+  return head >= 0 && head < clicked ? next.line : undefined;
+}
+
 /** Any move stops at a breakpoint, and at the thread's first or last step. */
 export function destination(
   path: Steps,

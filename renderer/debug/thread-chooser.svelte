@@ -28,6 +28,13 @@
   let inTurn = $derived(target.inTurn ?? false);
   const global = $derived(perAxis((axis) => workgroup[axis] * size[axis] + local[axis]));
 
+  /** The fields no longer describe the thread that was run. */
+  export function isChanged(): boolean {
+    const { thread } = target;
+    const ran = [thread.workgroup, thread.local, target.seed ?? 1, target.subgroupSize ?? null, target.inTurn ?? false];
+    return JSON.stringify([workgroup, local, seed, subgroupSize, inTurn]) !== JSON.stringify(ran);
+  }
+
   function setGlobal(id: Grid): void {
     workgroup = perAxis((axis) => Math.floor(id[axis] / size[axis]));
     local = perAxis((axis) => id[axis] % size[axis]);
@@ -80,7 +87,7 @@
   >
     <input type="checkbox" bind:checked={inTurn} /> Earlier workgroups first
   </label>
-  <button>Run</button>
+  <button class={{ primary: isChanged() }}>Run</button>
 </form>
 
 <style>

@@ -13,7 +13,7 @@
   import EffectList from './effect-list.svelte';
   import LocalList from './local-list.svelte';
   import StepControls from './step-controls.svelte';
-  import { callStack, destination, statementAt } from './stepping.ts';
+  import { breakpointFor, callStack, destination, statementAt } from './stepping.ts';
   import type { WatchForm } from './watch-form.svelte.ts';
   import WatchPane from './watch-pane.svelte';
   import WorkgroupMemory from './workgroup-memory.svelte';
@@ -33,11 +33,12 @@
   const statement = $derived(statementAt(path, step));
   const { line } = $derived(statement);
   const current = $derived(loaded?.steps[step - loaded.from]);
-  const lines = $derived(path.statements.map((each) => each.line).sort((a, b) => a - b));
+  /** The line that was last clicked, if it can have no breakpoint. */
+  let refused = $state<number>();
 
-  /** A line without a statement passes its breakpoint to the next that has one. */
   function toggle(clicked: number): void {
-    const at = lines.find((other) => other >= clicked);
+    const at = breakpointFor(path, clicked);
+    refused = at === undefined ? clicked : undefined;
     if (at !== undefined && !breakpoints.delete(at)) breakpoints.add(at);
   }
 </script>
@@ -58,9 +59,12 @@
           {/if}
         {/each}
       </span>
+      {#if refused !== undefined}<span class="tag warning clip" role="status">
+          This kernel runs nothing at line {refused}
+        </span>{/if}
       {#if breakpoints.size > 0}
         <button class="link" onclick={() => breakpoints.clear()}>Clear breakpoints</button>
-      {:else}
+      {:else if refused === undefined}
         <span class="muted clip">Click the gutter for a breakpoint</span>
       {/if}
     {/snippet}

@@ -1,5 +1,6 @@
 <!-- @component An expression each time that a line is reached, where a condition holds. A value leads to its step. -->
 <script lang="ts">
+  import type { Request } from '../../shared/api.ts';
   import { plural } from '../../shared/format.ts';
   import { describeThread } from '../../shared/thread-text.ts';
   import type { WatchedValue } from '../../shared/watch.ts';
@@ -13,9 +14,14 @@
   const { session, form, line }: { session: DebugSession; form: WatchForm; line: number } = $props();
   const opened = getOpenedTrace();
   const { launch, thread, seed, subgroupSize } = $derived(session.target);
-  const asked = $derived(
-    form.asked?.request.launch === launch && form.asked.request.run === opened.shownRun ? form.asked : undefined,
-  );
+  const asked = $derived(form.asked && covers(form.asked.request) ? form.asked : undefined);
+
+  /** Values that were watched in other threads, or in another schedule, are not this thread's. */
+  function covers({ workgroup = thread.workgroup, local = thread.local, ...request }: Request<'watch'>): boolean {
+    const watched = [request.run, request.launch, workgroup, local, request.seed ?? 1, request.subgroupSize];
+    const shown = [opened.shownRun, launch, thread.workgroup, thread.local, seed ?? 1, subgroupSize];
+    return JSON.stringify(watched) === JSON.stringify(shown);
+  }
 
   function start(event: SubmitEvent): void {
     event.preventDefault();
