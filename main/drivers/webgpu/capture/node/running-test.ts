@@ -22,7 +22,8 @@ interface VitestTask {
 interface JestState {
   readonly testPath?: string;
   readonly currentTestName?: string;
-  currentConcurrentTestName?(): string | undefined;
+  /** Not a function in every version. */
+  readonly currentConcurrentTestName?: unknown;
 }
 
 interface NodeTest {
@@ -56,7 +57,9 @@ function underVitest(globals: Globals): FindTest {
   );
 }
 
-function underJest(globals: Globals): FindTest {
+function underJest(context: Globals): FindTest {
+  // What a script assigns under a symbol shows only on the global object itself.
+  const globals = (vm.isContext(context) ? vm.runInContext('this', context) : context) as Globals;
   const matchers = globals[JEST_MATCHERS] as { state: JestState };
   const circus = Object.getOwnPropertySymbols(globals).find(({ description }) => description === 'JEST_STATE_SYMBOL');
   return remembering(
@@ -65,9 +68,9 @@ function underJest(globals: Globals): FindTest {
       // `currentTestName` outlasts its test.
       const running = (circus && (globals[circus] as { currentlyRunningTest?: { concurrent?: boolean } }))
         ?.currentlyRunningTest;
-      return (
-        state.currentConcurrentTestName?.() ?? (running && !running.concurrent ? state.currentTestName : undefined)
-      );
+      const { currentConcurrentTestName: ask } = state;
+      const name = typeof ask === 'function' ? (ask() as string | undefined) : undefined;
+      return name ?? (running && !running.concurrent ? state.currentTestName : undefined);
     },
     (name) => ({ name, file: matchers.state.testPath }),
   );
