@@ -199,6 +199,18 @@ describe.skipIf(lacksRunners)('under a test runner', () => {
     expect(JSON.parse(stdout)).toMatchObject({ passed: false, unchecked: [{ launch: 1, count: 1 }], unsubmitted: 1 });
   });
 
+  test("another test's later launch does not make an error a probe", async () => {
+    const cwd = project({
+      'a.test.js': `const { test } = require('node:test'); ${HELPER}
+        test('slips', refuse); test('probes', () => refuse().then(() => fill(16)));`,
+      'kernelscope-suppressions.json': '[{ "kind": "validation-error", "test": "probes", "reason": "Apart" }]',
+    });
+    expect(await gate(cwd, [process.execPath, 'a.test.js'])).toMatchObject({
+      findings: [{ severity: 'error', tests: [{ name: 'slips' }] }],
+      suppressed: [{ severity: 'note', tests: [{ name: 'probes' }] }],
+    });
+  });
+
   test("among Vitest's concurrent tests, none is blamed", async () => {
     const cwd = vitestWith("test.concurrent('a', () => fill(8)); test.concurrent('b', () => fill(16));");
     expect((await gate(cwd, VITEST)).findings).toMatchObject([{ kind: 'out-of-bounds', tests: [] }]);

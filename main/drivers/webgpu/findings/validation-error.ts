@@ -93,7 +93,8 @@ class ValidationErrors implements FindingSource {
   /** The topics of errors that a refused command stands for, each within its test. */
   private readonly covered = new Set<string>();
   private readonly lines = new Lru<string, FindingLocation[]>(256);
-  private lastLaunchNs = -Infinity;
+  /** Of each test, so that the order in which tests ran decides nothing. Under `undefined`, of all. */
+  private readonly lastLaunchNs = new Map<string | undefined, number>();
   private firstAfterDestroy: Command | undefined;
   private isAnyRefused = false;
 
@@ -142,8 +143,9 @@ class ValidationErrors implements FindingSource {
     if (this.firstAfterDestroy && !isLost) this.reportAfterDestroy(this.firstAfterDestroy);
   }
 
-  private noteTime({ status, launch, startNs }: Command): void {
-    if (status === 'ran' && launch !== null) this.lastLaunchNs = startNs;
+  private noteTime({ status, launch, startNs, site }: Command): void {
+    if (status !== 'ran' || launch === null) return;
+    this.lastLaunchNs.set(undefined, startNs).set(this.testAt(site), startNs);
   }
 
   /** Gives the cause, if the command was refused and stands for it. */
@@ -214,7 +216,8 @@ class ValidationErrors implements FindingSource {
     const { type, message, call, timeNs, site } = error;
     const isCreation = /^(create|request)/.test(call ?? '');
     // An exception that the program outlives was caught.
-    const isProbe = isCreation && (isInScope || type === 'exception') && this.lastLaunchNs > timeNs;
+    const wentOn = (this.lastLaunchNs.get(this.testAt(site)) ?? -Infinity) > timeNs;
+    const isProbe = isCreation && (isInScope || type === 'exception') && wentOn;
     const severity: Severity = isProbe ? 'note' : type === 'exception' ? 'warning' : 'error';
     const source = shader ? this.context.catalog.source(shader.id) : null;
     const what =
