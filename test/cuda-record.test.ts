@@ -97,6 +97,32 @@ describe('a CUDA program', async () => {
   });
 });
 
+test('what CUPTI 13.0 reported on an H200 is read', async () => {
+  const frames = join(import.meta.dirname, 'fixtures/cupti-13.frames');
+  const recorded = await recordCommand(['sh', '-c', 'cp "$0" "$KERNELSCOPE_CUDA_SPOOL/cuda-1-0.0.frames"', frames]);
+  expect((await recorded.run()).devices).toMatchObject([
+    { adapter: { device: 'NVIDIA H200', architecture: 'sm_90' }, limits: { multiprocessors: 132 } },
+  ]);
+  const rows = recorded.query(`SELECT calls.name, label, commands.duration_ns AS ns, operation FROM commands
+    JOIN calls ON seq = commands.call JOIN submits ON number = submit JOIN objects ON id = queue ORDER BY position`);
+  const work = rows.map(({ name, label, ns, operation }) => {
+    const { size, grid, footprint } = JSON.parse(operation);
+    return [name, label, ns, size ?? `${grid} of ${footprint.workgroupSize}, ${footprint.sharedBytes}`].join(' ');
+  });
+  expect(work).toEqual([
+    'cudaMemcpy stream 7 1152 4096',
+    'cudaMemsetAsync stream 14 1024 2048',
+    'cudaLaunchKernel stream 13 1088 16,1,1 of 64,1,1, 256',
+    'cudaLaunchKernel stream 14 735 1,2,3 of 32,1,1, 128',
+    'cudaGraphLaunch stream 13 736 1,1,1 of 32,1,1, 0',
+    'cudaGraphLaunch stream 13 1184 16,1,1 of 64,1,1, 256',
+    'cudaGraphLaunch stream 13 736 1,1,1 of 32,1,1, 0',
+    'cudaGraphLaunch stream 13 1056 16,1,1 of 64,1,1, 256',
+    'cudaMemcpy stream 7 1920 4096',
+  ]);
+  expect((await namesOf(recorded)).slice(0, 2)).toEqual(['demo::scale<float>', 'step']);
+});
+
 test('--light keeps the times, and traces no call', async () => {
   const recorded = await recordSteps('init a copy sync', ['--light']);
   expect(await recorded.launches()).toMatchObject([{ kernel: 'a', durationNs: 5000 }]);
@@ -110,12 +136,12 @@ test('a CUPTI that traces all calls or none gives the same ones', async () => {
 });
 
 test('launches keep their calls across many buffers, and processes share their kernels', async () => {
-  const command = ['sh', '-c', '"$0" init a:5000 fork b && "$0" init a', program];
+  const command = ['sh', '-c', '"$0" init a:15000 fork b && "$0" init a', program];
   const recorded = await recordCommand(command, [], withToolkit());
-  expect(await recorded.run()).toMatchObject({ complete: true, launches: 5002, submits: 5002 });
+  expect(await recorded.run()).toMatchObject({ complete: true, launches: 15002, submits: 15002 });
   expect(new Set(callsOf(recorded))).toEqual(new Set(['cudaLaunchKernel']));
   expect((await json('info', recorded.trace)).kernels).toMatchObject([
-    { name: 'a', launches: 5001, totalNs: 5001 * 5000 },
+    { name: 'a', launches: 15001, totalNs: 15001 * 5000 },
     { name: 'b', launches: 1 },
   ]);
 });

@@ -1,5 +1,6 @@
 /** Real CUDA programs under `record`. It needs an NVIDIA GPU, and a `python3` with PyTorch and Taichi. */
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { shortName } from '../../main/drivers/cuda/import/names.ts';
 import { builtScript, examplesFolder, packageRoot } from '../../main/host/paths.ts';
@@ -25,13 +26,14 @@ function run([file = '', ...args]: readonly string[], env: NodeJS.ProcessEnv = {
   return stdout;
 }
 
-function recording(trace: string, ...flags: string[]): string[] {
-  return [process.execPath, builtScript('cli'), 'record', '--force', '-o', trace, ...flags, '--'];
+function recording(trace: string): string[] {
+  return [process.execPath, builtScript('cli'), 'record', '--force', '-o', trace, '--'];
 }
 
-function canImport(modules: string, check: string): boolean {
-  const can = spawnSync('python3', ['-c', `import ${modules}; assert ${check}`]).status === 0;
-  if (!can) console.log(`\nSkipped: this needs an NVIDIA GPU, and a python3 that has ${modules}.`);
+function canUse(module: string): boolean {
+  const search = `import importlib.util; assert importlib.util.find_spec('${module}')`;
+  const can = existsSync('/dev/nvidiactl') && spawnSync('python3', ['-c', search]).status === 0;
+  if (!can) console.log(`\nSkipped: this needs an NVIDIA GPU, and a python3 that has ${module}.`);
   return can;
 }
 
@@ -47,24 +49,19 @@ function launchTimes(path: string): Map<string, number[]> {
 }
 
 export function pytorchRecording(): void {
-  if (!canImport('torch', 'torch.cuda.is_available()')) return;
+  if (!canUse('torch')) return;
   const trace = join(scratch, 'torch.ktrace');
   const print = (before: string[], ...args: string[]): Printed =>
     JSON.parse(run([...before, ...TORCH_PROGRAM, ...args])) as Printed;
   const plain = print([], 'profile');
-  const light = print(recording(trace, '--light'));
   const recorded = print(recording(trace), 'profile');
   const times = launchTimes(trace);
   if (![...times.values()].some(({ length }) => length === 100_000)) throw new Error('Launches are missing.');
   report(
     'PyTorch: 20,000 tiny launches, the median of five rounds',
-    ['Recording', 'Unrecorded', 'Recorded', 'Ratio', 'Target'],
-    Object.entries({ default: recorded, '--light': light }).map(([name, { phaseMs }]) => [
-      name,
-      ms(plain.phaseMs),
-      ms(phaseMs),
-      ...judged(phaseMs / plain.phaseMs, { atMost: 1.5 }),
-    ]),
+    ['Unrecorded', 'Recorded', 'Ratio', 'Target'],
+    [[ms(plain.phaseMs), ms(recorded.phaseMs), ...judged(recorded.phaseMs / plain.phaseMs, { atMost: 1.5 })]],
+    0,
   );
   report(
     "PyTorch: a kernel's median time, by its own profiler in an unrecorded run and by record",
@@ -82,7 +79,7 @@ export function pytorchRecording(): void {
 
 /** KERNELSCOPE_FLUID names another program, which may read ARCH and COUNT. */
 export function taichiOnBoth(): void {
-  if (!canImport('taichi', 'taichi.lang.misc.is_arch_supported(taichi.cuda)')) return;
+  if (!canUse('taichi')) return;
   const program = process.env.KERNELSCOPE_FLUID ?? join(examplesFolder, 'taichi-fluid.py');
   const [cuda = '', vulkan = ''] = ['cuda', 'vulkan'].map((api) => {
     const trace = join(scratch, `${api}.ktrace`);

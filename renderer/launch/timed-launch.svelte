@@ -21,7 +21,7 @@
   <div>
     <dl class="facts">
       <dt>GPU time</dt>
-      <dd>{durationNs === null ? 'not measured: it had not ended' : formatDuration(durationNs)}</dd>
+      <dd>{durationNs === null ? 'not measured' : formatDuration(durationNs)}</dd>
       {#if launch.startNs > launch.encodedNs}
         <dt>Started</dt>
         <dd>{formatDuration(launch.startNs - launch.encodedNs)} after its call began</dd>

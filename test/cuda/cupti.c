@@ -13,7 +13,7 @@
 #ifndef STATUS
 #define STATUS 0
 #endif
-enum { INVALID_PARAMETER = 1, INVALID_OPERATION = 7, NO_MORE = 12 };
+enum { INVALID_PARAMETER = 1, NO_MORE = 12, NOT_COMPATIBLE = 14 };
 
 static const size_t SIZES[KINDS] = {[COPY] = sizeof(struct Transfer),   [FILL] = sizeof(struct Transfer),
                                     [DRIVER] = sizeof(struct HostCall), [RUNTIME] = sizeof(struct HostCall),
@@ -58,7 +58,6 @@ void mock_emit(const void *record) {
 }
 
 int cuptiActivityFlushAll(void) {
-  if (!complete) return INVALID_OPERATION;
   pthread_mutex_lock(&mutex);
   deliver();
   pthread_mutex_unlock(&mutex);
@@ -80,7 +79,9 @@ int cuptiActivityGetNumDroppedRecords(void *context, uint32_t stream, size_t *co
 }
 
 int cuptiActivityRegisterCallbacks(void *first, void *second) { return request = first, complete = second, STATUS; }
-int cuptiActivityEnable(uint32_t kind) { return kinds[kind] = true, 0; }
+int cuptiActivityEnable(uint32_t kind) {
+  return kind == SERIAL && kinds[KERNEL] ? NOT_COMPATIBLE : (kinds[kind] = true, 0);
+}
 int cuptiActivityDisable(uint32_t kind) { return kinds[kind] = false, 0; }
 int cuptiGetVersion(uint32_t *version) { return *version = VERSION, 0; }
 int cuptiGetTimestamp(uint64_t *time) { return *time = mock_now(), 0; }

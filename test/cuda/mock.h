@@ -2,7 +2,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum Kind { COPY = 1, FILL = 2, DRIVER = 4, RUNTIME = 5, DEVICE = 8, KERNEL = 10, SYNC = 38, KINDS = 64 };
+enum Kind { COPY = 1, FILL = 2, SERIAL = 3, DRIVER = 4, RUNTIME = 5, DEVICE = 8, KERNEL = 10, SYNC = 38, KINDS = 64 };
 enum Call { GET_DEVICE = 1, LAUNCH, GRAPH_LAUNCH, MEMCPY, MEMSET, STREAM_SYNC, CALLS };
 
 struct Kernel {

@@ -1,64 +1,85 @@
 /** Which kernel of one recording is which of another. */
 import { labelOfKernel } from '../../../shared/kernel-label.ts';
 
-interface Named {
+/** With NaN for a launch that has no time. */
+export interface Launched {
   readonly name: string;
+  readonly times: number[];
 }
 
-type Pair<Kernel> = readonly [Kernel | undefined, Kernel | undefined];
+type Pair = readonly [Launched | undefined, Launched | undefined];
+type Reading = (name: string) => string;
 
 const TASK = /\.\d+$/;
 
-const labelOf = ({ name }: Named): string => labelOfKernel(name);
 /** `step.0` for `Solver.step.0`: one API may be told the class, and another not. */
-const unqualified = (kernel: Named): string =>
-  labelOf(kernel).replace(/^(\w+\.)+?(?=(?!grad\b|dual\b)[a-z_]\w*(\.grad|\.dual)?(\.\d+)?$)/i, '');
+const unqualified: Reading = (name) =>
+  labelOfKernel(name).replace(/^(\w+\.)+?(?=(?!grad\b|dual\b)[a-z_]\w*(\.grad|\.dual)?(\.\d+)?$)/i, '');
 
 /** Two classes that are both named are not the same. */
 const READINGS = [
-  [labelOf, labelOf],
-  [labelOf, unqualified],
-  [unqualified, labelOf],
+  [labelOfKernel, labelOfKernel],
+  [labelOfKernel, unqualified],
+  [unqualified, labelOfKernel],
 ] as const;
 
-/** A kernel that is split into more tasks on one side has no task in common with the other. */
-function withTaskCounts<Kernel extends Named>(
-  kernels: readonly Kernel[],
-  nameOf: (kernel: Named) => string,
-): Map<string, Kernel[]> {
-  const tasks = new Map<string, Set<string>>();
-  const wholeOf = (kernel: Named): string => nameOf(kernel).replace(TASK, '');
-  for (const kernel of kernels)
-    tasks.set(wholeOf(kernel), (tasks.get(wholeOf(kernel)) ?? new Set<string>()).add(nameOf(kernel)));
-  const groups = new Map<string, Kernel[]>();
+/** By the name of the whole kernel, and then of its task. */
+function tasksOf(kernels: Iterable<Launched>, read: Reading): Map<string, Map<string, Launched[]>> {
+  const wholes = new Map<string, Map<string, Launched[]>>();
   for (const kernel of kernels) {
-    const key = `${nameOf(kernel)} of ${tasks.get(wholeOf(kernel))?.size}`;
-    if (!groups.get(key)?.push(kernel)) groups.set(key, [kernel]);
+    const task = read(kernel.name);
+    const tasks = wholes.get(task.replace(TASK, '')) ?? new Map<string, Launched[]>();
+    wholes.set(task.replace(TASK, ''), tasks.set(task, [...(tasks.get(task) ?? []), kernel]));
   }
-  return groups;
+  return wholes;
+}
+
+/** Undefined unless they are the tasks of one kernel, each launched once for each of its calls. */
+function summed(tasks: ReadonlyMap<string, readonly Launched[]>): Launched | undefined {
+  const all = [...tasks.values()].flat();
+  const [{ name, times }] = all as [Launched];
+  if (all.length > tasks.size || all.some((task) => task.times.length !== times.length)) return undefined;
+  return {
+    name: all.length > 1 ? `${labelOfKernel(name).replace(TASK, '')} (${all.length} tasks)` : name,
+    times: times.map((_, i) => all.reduce((sum, task) => sum + (task.times[i] as number), 0)),
+  };
 }
 
 /**
  * Each side is by the name that a kernel has in any trace of its API, in the order of first launches. Across APIs code
- * tells nothing, so kernels that share a label are paired in that order, if both sides have as many.
+ * tells nothing, so kernels that share a label are paired in that order, if both sides have as many. A kernel that is
+ * split into more tasks on one side is compared whole.
  */
-export function pairKernels<Kernel extends Named>(
-  first: ReadonlyMap<string, Kernel>,
-  second: ReadonlyMap<string, Kernel>,
+export function pairKernels(
+  first: ReadonlyMap<string, Launched>,
+  second: ReadonlyMap<string, Launched>,
   isAcrossApis: boolean,
-): Pair<Kernel>[] {
+): Pair[] {
   if (!isAcrossApis)
     return Array.from(new Set([...first.keys(), ...second.keys()]), (key) => [first.get(key), second.get(key)]);
   const [ours, theirs] = [new Set(first.values()), new Set(second.values())];
-  const pairs: Pair<Kernel>[] = [];
-  for (const [ourName, theirName] of READINGS) {
-    const others = withTaskCounts([...theirs], theirName);
-    for (const [key, group] of withTaskCounts([...ours], ourName)) {
-      const partners = others.get(key);
-      if (partners?.length !== group.length) continue;
-      pairs.push(...group.map((kernel, i) => [kernel, partners[i]] as const));
-      for (const kernel of group) ours.delete(kernel);
-      for (const kernel of partners) theirs.delete(kernel);
+  const pairs: Pair[] = [];
+  const settle = (made: readonly Pair[], used: readonly Launched[]): void => {
+    pairs.push(...made);
+    for (const kernel of used) for (const side of [ours, theirs]) side.delete(kernel);
+  };
+  for (const [readOurs, readTheirs] of READINGS) {
+    const wholes = tasksOf(theirs, readTheirs);
+    for (const [whole, tasks] of tasksOf(ours, readOurs)) {
+      const others = wholes.get(whole);
+      if (others?.size === tasks.size) {
+        for (const [task, group] of tasks) {
+          const partners = others.get(task);
+          if (partners?.length === group.length)
+            settle(
+              group.map((kernel, i) => [kernel, partners[i]]),
+              [...group, ...partners],
+            );
+        }
+      } else if (others) {
+        const pair = [summed(tasks), summed(others)] as const;
+        if (pair.every(Boolean)) settle([pair], [...tasks.values(), ...others.values()].flat());
+      }
     }
   }
   return [

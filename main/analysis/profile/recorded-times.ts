@@ -16,14 +16,8 @@ import { kernelName } from '../../trace/describe.ts';
 import { portableName } from '../../trace/kernel-names.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
 import { median } from '../statistics.ts';
-import { pairKernels } from './kernel-pairs.ts';
+import { pairKernels, type Launched } from './kernel-pairs.ts';
 import { isSlight, judgeLaunchTimes, settled, sum } from './launch-ratio.ts';
-
-/** With NaN for a launch that has no time. */
-interface Launched {
-  readonly name: string;
-  readonly times: number[];
-}
 
 export interface Gathered {
   readonly recording: TimedRecording;

@@ -21,15 +21,25 @@
 #include <unistd.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
-#define BUFFER_BYTES ((size_t)1 << 20)
+#define BUFFER_BYTES ((size_t)4 << 20)
 #define FLUSH_MS 100
 #define MOST_CALL_IDS 2048
 #define OLDEST_VERSION 19
 #define FIRST_UNKNOWN_VERSION 140000
 
 enum Tag { RECORD, NAME, CALL_NAME, CLOCK, DROPPED, STARTED, BAD_VERSION, REFUSED, STEPPED_ASIDE, ENDED };
-enum Kind { MEMCPY = 1, MEMSET = 2, DRIVER = 4, RUNTIME = 5, DEVICE = 8, KERNEL = 10, PEER_COPY = 22, SYNC = 38 };
-enum { KERNEL_NAME_AT = 104, DEVICE_NAME_AT = 136, FLUSH_FORCED = 1 };
+enum Kind {
+  MEMCPY = 1,
+  MEMSET = 2,
+  SERIAL_KERNEL = 3,
+  DRIVER = 4,
+  RUNTIME = 5,
+  DEVICE = 8,
+  KERNEL = 10,
+  PEER_COPY = 22,
+  SYNC = 38
+};
+enum { KERNEL_NAME_AT = 104, DEVICE_NAME_AT = 136, FLUSH_FORCED = 1, NOT_COMPATIBLE = 14 };
 
 #define FUNCTIONS(F)                                                                                                   \
   F(GetVersion, uint32_t *)                                                                                            \
@@ -117,8 +127,12 @@ static void note(enum Tag tag, uint64_t key, const char *text) {
 
 // ---- CUPTI's buffers
 
+// New pages would be the program's to fault in.
+static uint8_t *spare_buffer;
+
 static void give_buffer(uint8_t **buffer, size_t *size, size_t *most_records) {
-  *buffer = malloc(BUFFER_BYTES);
+  *buffer = __atomic_exchange_n(&spare_buffer, NULL, __ATOMIC_ACQ_REL);
+  if (!*buffer) *buffer = malloc(BUFFER_BYTES);
   *size = *buffer ? BUFFER_BYTES : 0;
   *most_records = 0;
 }
@@ -148,7 +162,7 @@ static void take_buffer(void *context, uint32_t stream, uint8_t *buffer, size_t 
   char from[PATH_MAX], to[PATH_MAX];
   if (is_used && !was_used) (void)rename(path_of(from, "idle"), path_of(to, "0.frames"));
   pthread_mutex_unlock(&writing);
-  free(buffer);
+  free(__atomic_exchange_n(&spare_buffer, buffer, __ATOMIC_ACQ_REL));
 }
 
 static const enum Kind GPU_KINDS[] = {KERNEL, MEMCPY, MEMSET, PEER_COPY, SYNC, DEVICE};
@@ -276,6 +290,14 @@ static bool is_too_new(const char *path) {
   return get_version && get_version(&version) == 0 && version < 13000 && fnmatch("*.so.13*", path, 0) == 0;
 }
 
+// The program may have begun to before it started CUDA. CUPTI does not say, but refuses both ways of tracing at once.
+static bool is_tracing_kernels(void) {
+  int status = cupti.ActivityEnable(SERIAL_KERNEL);
+  if (status == 0) cupti.ActivityDisable(SERIAL_KERNEL);
+  cupti.GetLastError();
+  return status == NOT_COMPATIBLE;
+}
+
 // Whether this copy of CUPTI has settled the matter. Otherwise another may do.
 static bool start_with(const char *path, bool is_programs) {
   uint32_t version = 0;
@@ -284,8 +306,7 @@ static bool start_with(const char *path, bool is_programs) {
   FUNCTIONS(LOOK_UP)
   if (cupti.GetVersion) cupti.GetVersion(&version);
   if (version < OLDEST_VERSION || version >= FIRST_UNKNOWN_VERSION) return note(BAD_VERSION, version, ""), false;
-  // A flush is refused until someone has asked for records.
-  if (is_programs && cupti.ActivityFlushAll(0) == 0) return note(STEPPED_ASIDE, 0, ""), true;
+  if (is_programs && is_tracing_kernels()) return note(STEPPED_ASIDE, 0, ""), true;
 
   int status = cupti.ActivityRegisterCallbacks(give_buffer, take_buffer);
   for (size_t i = 0; status == 0 && i < COUNT(GPU_KINDS); i++) status = cupti.ActivityEnable(GPU_KINDS[i]);
