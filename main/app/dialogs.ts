@@ -35,7 +35,9 @@ export function confirmLosingEdits(window: BrowserWindow): boolean {
 }
 
 /** The page saves text as a download, and is not told how that ends. */
-export function reportFailedSave(window: BrowserWindow, item: DownloadItem): void {
+export function superviseSave(window: BrowserWindow, item: DownloadItem): void {
+  // Its title would be the address of a blob.
+  item.setSaveDialogOptions({ title: 'Save', properties: ['createDirectory', 'showOverwriteConfirmation'] });
   item.once('done', (_event, state) => {
     if (state !== 'interrupted') return;
     void dialog.showMessageBox(window, {

@@ -1,6 +1,6 @@
 import { BrowserWindow, nativeTheme, screen, session } from 'electron';
 import { iconFile, windowPreload } from '../host/paths.ts';
-import { confirmLosingEdits, reportFailedSave } from './dialogs.ts';
+import { confirmLosingEdits, superviseSave } from './dialogs.ts';
 import { readWindowState, saveWindowState } from './window-state.ts';
 
 /** The only one that the page has: it copies tables. */
@@ -40,7 +40,7 @@ export function createWindow(): BrowserWindow {
   window.on('close', () => saveWindowState(window));
   // Preventing this event lets the page go.
   window.webContents.on('will-prevent-unload', (event) => confirmLosingEdits(window) && event.preventDefault());
-  session.defaultSession.on('will-download', (_event, item) => reportFailedSave(window, item));
+  session.defaultSession.on('will-download', (_event, item) => superviseSave(window, item));
   let crashedAt = -Infinity;
   window.webContents.on('render-process-gone', () => {
     // Reloading within this event crashes Electron itself.

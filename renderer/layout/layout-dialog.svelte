@@ -38,7 +38,7 @@
   const isShapeAlone = $derived(!!shape && layout.fields.every(({ name }) => name === ''));
   const declaration = $derived<Declaration>(isShapeAlone ? { shape } : { ...$state.snapshot(layout), shape });
   /** Listed here since one whose buffer is not in the trace has no dialog of its own. */
-  const others = $derived(Object.keys(opened.layouts).filter((name) => name !== storedKey));
+  const others = $derived(Object.keys(opened.layouts).filter((name) => name !== layoutKey(opened.layouts, buffer)));
   let error = $state<string>();
   let form: HTMLFormElement;
   let filePicker: HTMLInputElement;

@@ -20,10 +20,24 @@ export async function runCli(args: readonly string[], cwd?: string, variables?: 
   return (await promisify(execFile)(process.execPath, [cli, ...args], { cwd, env, maxBuffer: 2 ** 26 })).stdout;
 }
 
+/** Runs in the page, so that every test also holds each message that it brings up to the app's wording. */
+function reportTerminalWording(): void {
+  function examine(node: Node): void {
+    const text = node instanceof Element ? node.getAttribute('title') : node instanceof Text ? node.data : null;
+    const isQuoted = node.parentElement?.closest('pre, code, .mono, .cm-editor, style, [role=log]');
+    if (text && !isQuoted && /`|(^|[\s(])--[a-z]{2}/.test(text)) console.error(`Worded for the terminal: ${text}`);
+    node.childNodes.forEach(examine);
+  }
+  new MutationObserver((changes) => {
+    for (const { type, target, addedNodes } of changes)
+      for (const node of type === 'childList' ? addedNodes : [target]) if (node.isConnected) examine(node);
+  }).observe(document, { subtree: true, childList: true, characterData: true });
+}
+
 interface Fixtures {
   /** A temporary folder, which is also KERNELSCOPE_HOME. */
   home: string;
-  /** The test fails if a page throws or logs an error. */
+  /** The test fails if a page throws, logs an error, or shows an option or a backtick. */
   launchApp: (trace?: string, variables?: Record<string, string>) => Promise<{ app: ElectronApplication; page: Page }>;
   /** Records a copy of one of `programs/`, for a test that changes the trace or writes beside the program. */
   ownTraceOf: (program: string, ...options: string[]) => Promise<string>;
@@ -54,6 +68,7 @@ export const test = base.extend<Fixtures, WorkerFixtures>({
         env: { ...process.env, KERNELSCOPE_NODE: process.execPath, KERNELSCOPE_HOME: home, ...variables },
       });
       apps.push(app);
+      await app.context().addInitScript(reportTerminalWording);
       app.context().on('weberror', (error) => errors.push(String(error.error().stack)));
       app.context().on('console', (message) => {
         // Chromium logs each request to a server that a test has stopped.

@@ -32,7 +32,9 @@ test('works in a browser, against `kernelscope serve`', async ({ serve, traceOf,
   await expect(page.getByRole('dialog')).toContainText(`Saved ${output}`);
   expect(readFileSync(output, 'utf8')).toContain('traceEvents');
   await page.getByRole('button', { name: 'Save', exact: true }).click();
-  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('already exists');
+  await expect(page.getByRole('dialog').getByRole('alert')).toContainText(
+    'already exists. Choose another name, or tick “Replace it if it exists”.',
+  );
 
   // Another moment keeps the typed path, but not the leave to replace what is there.
   const path = page.getByRole('textbox', { name: 'Path on the server' });
