@@ -4,7 +4,7 @@
  */
 const REWORDINGS: readonly (readonly [terminal: string | RegExp, app: string])[] = [
   ['pass --force to replace it', 'tick “Replace it if it exists”'],
-  [/(?<=Choose (?:a scalar|another) type) with --as/g, ' under “Decode as”'],
+  [/(?<=(?:a scalar|another) type) with --as/g, ' under “Decode as”'],
   ['Run `kernelscope profile` first, or name a buffer with --buffer', 'Make one in the Profile view'],
   [', which `profile --stored --json` lists', ''],
   [' (`--full`)', ''],
