@@ -40,7 +40,6 @@
 </script>
 
 <main>
-  <nav aria-label="History"><HistoryButtons /></nav>
   <div class="page">
     <header>
       <div class="spacer">
@@ -49,6 +48,7 @@
           Kernelscope records WebGPU programs and pages, and Vulkan programs such as Taichi's and llama.cpp.
         </p>
       </div>
+      <HistoryButtons />
       <PageMenu />
     </header>
 
@@ -112,12 +112,6 @@
     overflow: auto;
     background: var(--chrome);
     font-size: 13px;
-  }
-
-  /* Where a trace's header has them. */
-  nav {
-    position: absolute;
-    margin: 5px 4px;
   }
 
   .page {

@@ -32,6 +32,7 @@ function reportTerminalWording(): void {
     for (const { type, target, addedNodes } of changes)
       for (const node of type === 'childList' ? addedNodes : [target]) if (node.isConnected) examine(node);
   }).observe(document, { subtree: true, childList: true, characterData: true });
+  examine(document);
 }
 
 interface Fixtures {
@@ -68,14 +69,18 @@ export const test = base.extend<Fixtures, WorkerFixtures>({
         env: { ...process.env, KERNELSCOPE_NODE: process.execPath, KERNELSCOPE_HOME: home, ...variables },
       });
       apps.push(app);
-      await app.context().addInitScript(reportTerminalWording);
       app.context().on('weberror', (error) => errors.push(String(error.error().stack)));
       app.context().on('console', (message) => {
         // Chromium logs each request to a server that a test has stopped.
         const isUnreachable = /net::ERR_(CONNECTION_|INCOMPLETE_CHUNKED)/.test(message.text());
         if (message.type() === 'error' && !isUnreachable) errors.push(message.text());
       });
-      return { app, page: await app.firstWindow() };
+      await app.context().addInitScript(reportTerminalWording);
+      const page = await app.firstWindow();
+      // The first page began to load too early for that.
+      await page.waitForURL(/^kernelscope:/, { waitUntil: 'commit' });
+      await page.evaluate(reportTerminalWording);
+      return { app, page };
     });
     for (const app of apps) await app.close();
     expect(errors).toEqual([]);
