@@ -36,7 +36,7 @@ export function peakFlops({ perSecond }: Roofs): number {
 
 export function describeRoofs(roofs: Roofs): string {
   const rates = `${formatRoof(roofs, 'deviceMemory')} and ${formatAmount(peakFlops(roofs), 'FLOP/s')}`;
-  return `Built-in kernels on ${roofs.backend} measured ${rates}, and ${formatDuration(roofs.launchNs)} for an empty launch.`;
+  return `Built-in kernels on ${roofs.backend} measured ${rates}. An empty launch takes ${formatDuration(roofs.launchNs)}.`;
 }
 
 /** For a table's cell. */

@@ -31,7 +31,7 @@ export interface Roofs {
   /** The backend that ran the built-in kernels. */
   readonly backend: string;
   readonly perSecond: Readonly<Record<Roof, number>>;
-  /** The time of an empty launch. */
+  /** The time of an empty launch, on the backend that was profiled. */
   readonly launchNs: number;
   /** Derived: the threads that keep the arithmetic units busy, if each waits for its last result. */
   readonly fullThreads: number;

@@ -9,7 +9,7 @@ export function nameOfVariant({ backend, edited }: Ratio['of']): string {
 
 export function titleOfRatio({ of, to }: Ratio): string {
   if (of.backend === to.backend) return `The edit, on ${of.backend}`;
-  return `${of.backend} against ${to.backend}${of.edited ? ', edited' : ''}`;
+  return `${of.backend}${of.beneath ? ` on ${of.beneath}` : ''} against ${to.backend}${of.edited ? ', edited' : ''}`;
 }
 
 /** `ratio` is the time of `of` over that of `to`. */

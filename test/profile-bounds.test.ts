@@ -31,6 +31,7 @@ const KERNELS = {
   }),
   two_bins: large('atomicAdd(&b[g % 2u], 1u);', ATOMIC),
   one_total: large('atomicAdd(&b[0], 1u);', ATOMIC),
+  exchanged: large('atomicAdd(&b[a[0]], 1u);\natomicExchange(&b[1], g);', ATOMIC),
   own_bins: large('atomicAdd(&b[g], 1u);', ATOMIC),
   few: wgsl('b[g] = a[g];'),
 };
@@ -61,6 +62,7 @@ test.each([
   ['banks', { workgroupMemory: (10 * 32 + 1) * WARPS }],
   ['two_bins', { atomics: WARPS, atomicQueue: 16 * WARPS }],
   ['one_total', { atomicQueue: WARPS }],
+  ['exchanged', { atomicQueue: 33 * WARPS }],
   ['own_bins', { atomics: 4 * WARPS, atomicQueue: 1 }],
 ])('%s asks what was worked out', (name, expected) => {
   expect(asked(name)).toMatchObject(expected);
@@ -123,6 +125,7 @@ test('on a software adapter no bound is named, and the lines, the advice and the
   if (!backends[0].adapter.software) return;
   expect([backends[0].roofs, ...new Set(kernels.map(({ bound }) => bound))]).toEqual([null, null]);
   const { stdout } = await kernelscope(['profile', trace, '--stored']);
+  expect(stdout).toMatch(/^webgpu on .*, through Vulkan \(software\)/);
   expect(stdout).toContain(`${counts[0].kernel}. No bound is named: a software adapter's`);
 });
 

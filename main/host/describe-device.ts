@@ -1,9 +1,10 @@
-import type { AdapterInfo, DeviceInfo } from '../../shared/model.ts';
+import { apiBeneath, type LayeredAdapter } from '../../shared/api-beneath.ts';
+import type { DeviceInfo } from '../../shared/model.ts';
 
 /** Not every implementation sets `isFallbackAdapter` for these. */
 const SOFTWARE_NAMES = /swiftshader|llvmpipe|lavapipe|basic render|software/i;
 
-export function describeAdapterInfo(info: GPUAdapterInfo): AdapterInfo {
+export function describeAdapterInfo(info: GPUAdapterInfo): LayeredAdapter {
   const {
     vendor,
     architecture,
@@ -22,6 +23,7 @@ export function describeAdapterInfo(info: GPUAdapterInfo): AdapterInfo {
     description,
     software,
     subgroupSizes: [subgroupMinSize, subgroupMaxSize],
+    beneath: apiBeneath(info),
   };
 }
 

@@ -49,6 +49,8 @@ export interface Backend {
   zeroNewBuffers?(): Promise<void>;
   /** Has the GPU at full speed for launches whose time counts. */
   raiseClocks?(): Promise<void>;
+  /** In nanoseconds, for a backend whose roofs another measures: each API's timers add their own time. */
+  timeEmptyLaunches?(count: number): Promise<number[]>;
   /** To a buffer or a texture. */
   upload(work: Work): void;
   /** All on one device. */

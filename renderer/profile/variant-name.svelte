@@ -11,6 +11,7 @@
 
 <span class="variant">
   <span class="name" title={opened.backendOf(variant)?.caveat}>{nameOfVariant(variant)}</span>
+  {#if variant.adapter.beneath}<span class="tag" title="The API beneath it">{variant.adapter.beneath}</span>{/if}
   {#if variant.adapter.software}<span class="tag warning" title={SOFTWARE_CAVEAT}>software</span>{/if}
   {#if !variant.verified}<span
       class={['tag', variant.matchesRecording === null ? 'warning' : 'error']}

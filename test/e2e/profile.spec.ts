@@ -149,7 +149,7 @@ test('profiles on the software adapter, then a right and a wrong edit from a fin
   const view = await showView(page, 'Profile');
   await view.getByRole('button', { name: 'Profile', exact: true }).click();
   await expect(table(page, 'Kernels').getByRole('cell', { name: /^webgpu/ })).toHaveText(
-    Array<RegExp>(2).fill(/^webgpu software/),
+    Array<RegExp>(2).fill(/^webgpu Vulkan software/),
   );
   await expect(view.getByRole('note').first()).toContainText('its times say nothing about a GPU');
   await expect(table(page, 'Ratios')).toHaveCount(0);
@@ -179,7 +179,7 @@ test('profiles on the software adapter, then a right and a wrong edit from a fin
   await setLine(page, 24, 'den[i] = 2 * sum;');
   await page.getByRole('button', { name: 'Profile the edit' }).click();
   await expect(view.getByRole('alert')).toContainText('webgpu, edited: outputs not verified, so no ratio is given.');
-  await expect(cells(page, 'Kernels', 2).first()).toHaveText(/^webgpu, edited software not verified/);
+  await expect(cells(page, 'Kernels', 2).first()).toHaveText(/^webgpu, edited Vulkan software not verified/);
   await expect(table(page, 'Ratios')).toHaveCount(0);
 
   const stored = view.getByRole('combobox', { name: 'Stored profile' });

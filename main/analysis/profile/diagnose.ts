@@ -10,7 +10,7 @@ import type { Demand } from './demand.ts';
 /** Below this share of the time, a roof is not what the kernel mostly waits for. */
 const NEAR = 0.4;
 /** Above this the counts cannot be what ran: the driver dropped or merged some. Then only a plain case names another roof. */
-const BEYOND = 1.25;
+const BEYOND = 1.5;
 const PLAIN = 0.75;
 /** Of the threads that fill the GPU. */
 const SMALL_GRID = 0.5;
@@ -91,7 +91,12 @@ function judge({ threads, usesTextures }: Demand, ns: number, roofs: Roofs, uses
       `an empty launch takes ${formatDuration(roofs.launchNs)}, and this one ${formatDuration(ns)}`,
     );
   const reached = roof && `${formatShare(share)} of the roof for ${ROOFS[roof].title}`;
-  if (roof && share >= (beyond ? PLAIN : NEAR)) return named(ROOFS[roof].bound, share, `it runs at ${reached}`);
+  if (roof && share >= (beyond ? PLAIN : NEAR))
+    return named(
+      ROOFS[roof].bound,
+      share,
+      share > 1 ? `its counts come to ${reached}, which a cache or merged work allows` : `it runs at ${reached}`,
+    );
   if (beyond) {
     const counted = `${formatShare(shareOf(beyond))} of the roof for ${ROOFS[beyond.roof].title}`;
     return none(`its counts come to ${counted}, so they are not what the GPU ran. A driver may merge or drop work`);

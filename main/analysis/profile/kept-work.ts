@@ -20,8 +20,8 @@ export interface KeptWork {
   readonly operations: ReadonlyMap<Operation, KeptOperation>;
   /** Loads that repeat another, or that can be made before their loop. */
   readonly droppedSites: ReadonlySet<AccessSite>;
-  /** Those whose address is plainly the same in all lanes. Drivers combine a warp's atomics there. */
-  readonly uniformSites: ReadonlySet<AccessSite>;
+  /** Atomics that a driver may make once for a warp, where all its lanes have one address. */
+  readonly combinable: ReadonlySet<AccessSite>;
 }
 
 /** These ride on the instruction that takes their result. */
@@ -37,6 +37,10 @@ function fuses({ primitive: first }: Operation, { primitive: second, target }: O
   if (LOGIC.includes(second)) return LOGIC.includes(first);
   if (second !== '+' && second !== '-') return false;
   return first === '*' || (!isFloat(target) && ['+', '-', '<<'].includes(first));
+}
+
+function combines({ update, target }: Extract<Instruction, { op: 'update' }>): boolean {
+  return update !== 'exchange' && update !== 'compare' && !isFloat(target);
 }
 
 /** The registers that may differ between lanes, and those that reach more than an address. */
@@ -64,7 +68,7 @@ export function keptWork(program: Program): KeptWork {
   const { varying, wanted } = classify(program);
   const written = new Set(writtenMemories(program));
   const operations = new Map<Operation, KeptOperation>();
-  const [droppedSites, uniformSites] = [new Set<AccessSite>(), new Set<AccessSite>()];
+  const [droppedSites, combinable] = [new Set<AccessSite>(), new Set<AccessSite>()];
   const held = new Map<Atom, Value>();
   const computed = new Map<string, Value>();
   let count = 0;
@@ -121,7 +125,7 @@ export function keptWork(program: Program): KeptWork {
         if ('place' in instruction) {
           const { place, site } = instruction;
           const address = [...place.indices.map((index) => index.value), ...(place.from ? [place.from.address] : [])];
-          if (!address.some((atom) => varying.has(atom))) uniformSites.add(site);
+          if (instruction.op === 'update' && combines(instruction)) combinable.add(site);
           const { memory, offset, indices } = place;
           const mayChange = memory.space === 'workgroup' || memory.space === 'local' || written.has(memory);
           if (instruction.op === 'load' && !mayChange && !site.isAtomic) {
@@ -136,5 +140,5 @@ export function keptWork(program: Program): KeptWork {
     }
   };
   visit(program.body, 0);
-  return { operations, droppedSites, uniformSites };
+  return { operations, droppedSites, combinable };
 }

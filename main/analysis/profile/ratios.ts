@@ -21,6 +21,7 @@ export interface Timed {
   readonly wasCompared: boolean;
   /** Each pass's time for each launch. */
   readonly passes: readonly Float64Array[];
+  readonly emptyLaunchNs: readonly number[];
 }
 
 function objectionTo({ profile, wasCompared }: Timed, kernels: readonly JudgedKernel[]): string | null {
@@ -33,7 +34,11 @@ function objectionTo({ profile, wasCompared }: Timed, kernels: readonly JudgedKe
 
 function ratiosBetween(of: Timed, to: Timed): Ratio[] {
   if ([of, to].some(({ profile }) => profile.matchesRecording === false)) return [];
-  const variant = ({ profile: { backend, edited } }: Timed): Ratio['of'] => ({ backend, edited });
+  const variant = ({ profile: { backend, edited, adapter } }: Timed): Ratio['of'] => ({
+    backend,
+    edited,
+    beneath: adapter.beneath,
+  });
   return [...of.kernels.map(({ figures }) => figures.name), null].flatMap((kernel) => {
     const [ours = [], theirs = []] = [of, to].map(({ kernels }) =>
       kernels.filter(({ figures }) => kernel === null || figures.name === kernel),

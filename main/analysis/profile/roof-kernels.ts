@@ -6,7 +6,7 @@ import { LINE_BYTES } from './traffic.ts';
 /** Of each of the two buffers: the most that every WebGPU adapter binds, and together more than any GPU's caches hold. */
 export const GAUGE_BYTES = 2 ** 27;
 /** More than a multiprocessor's own cache holds, and less than most GPUs' shared one. */
-const CACHED_BYTES = 2 ** 21;
+const CACHED_BYTES = 2 ** 22;
 const THREADS = 256;
 const WARPS = THREADS / WARP;
 const [ROUNDS, ROWS, CHAINS] = [64, 16, 8];
@@ -73,7 +73,8 @@ export const ROOF_KERNELS: Readonly<Record<Roof, RoofKernel>> = {
     code: kernel(
       'array<vec4f>',
       FLOATS,
-      `let first = ((group * 2654435761u) >> 12u) * ${ROWS * THREADS}u % ${CACHED_VECTORS}u + t;
+      `let mixed = group * 2654435761u;
+  let first = (((mixed ^ (mixed >> 15u)) * 2246822519u) >> 16u) * ${ROWS * THREADS}u % ${CACHED_VECTORS}u + t;
   let all = ${repeated(ROWS, (row) => `source[first + ${row * THREADS}u]`, ' + ')};
   let sum = dot(all, all);
   ${KEEP}`,
@@ -112,7 +113,8 @@ export const ROOF_KERNELS: Readonly<Record<Roof, RoofKernel>> = {
     ),
     perWorkgroup: (4 * ROWS * THREADS) / SECTOR_BYTES,
   },
-  atomicQueue: { code: kernel('array<u32>', ATOMICS, 'atomicAdd(&sink[source[t]], t);'), perWorkgroup: THREADS },
+  // Two addresses, since a driver may combine the updates of a warp that has only one.
+  atomicQueue: { code: kernel(FLOATS, ATOMICS, 'atomicAdd(&sink[t % 2u], t);'), perWorkgroup: THREADS / 2 },
 };
 
 export const EMPTY_KERNEL = kernel(FLOATS, FLOATS, 'sink[t] = 0.0;', { threads: 1 });

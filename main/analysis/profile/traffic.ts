@@ -96,7 +96,7 @@ export class Traffic {
   }
 
   private enqueue(site: AccessSite, { id }: Memory, offsets: Uint32Array): void {
-    const isCombined = this.kept.uniformSites.has(site);
+    const isCombined = this.kept.combinable.has(site) && offsets[0] === offsets.at(-1);
     let [run, longestRun] = [0, 0];
     offsets.forEach((offset, lane) => {
       run = offset === offsets[lane - 1] ? run + 1 : 1;

@@ -106,7 +106,7 @@ export async function profileBackend(
   const original = await verify(workspace, trace, settings);
   const checked = [original, ...withEdits];
   const variants = checked.map(({ plan }) => variantsOf(plan));
-  const { samples, compileNs, compiled, warmedUp } = await measure(
+  const { samples, compileNs, compiled, emptyLaunchNs, warmedUp } = await measure(
     workspace,
     trace,
     settings,
@@ -146,6 +146,6 @@ export async function profileBackend(
       warmedUp,
       ...summarize(times, samples.slice(i * count, (i + 1) * count), compileNs[i * count] ?? 0, adapter.software),
     };
-    return { profile, kernels, wasCompared, passes: passesOf(i) };
+    return { profile, kernels, wasCompared, passes: passesOf(i), emptyLaunchNs };
   });
 }

@@ -99,8 +99,8 @@ export async function profile(workspace: Workspace, path: string, settings: Prof
   }
 
   const roofs = new Map<string, Roofs | string>();
-  for (const { profile: each, kernels } of timed)
-    if (kernels.length > 0 && !roofs.has(each.backend)) roofs.set(each.backend, await roofsFor(workspace, each));
+  for (const each of timed.filter(({ kernels, profile: { edited } }) => kernels.length > 0 && !edited))
+    roofs.set(each.profile.backend, await roofsFor(workspace, each));
 
   const slowest = (timed[0]?.kernels ?? []).flatMap(({ figures }) =>
     figures.name === askedKernel ? [] : (figures.slowest?.[0]?.launch ?? []),

@@ -37,6 +37,8 @@ export interface Measured {
   readonly compileNs: readonly number[];
   /** And then by kernel. */
   readonly compiled: readonly ReadonlyMap<string, Compiled | null>[];
+  /** Empty unless the backend times them. */
+  readonly emptyLaunchNs: readonly number[];
   readonly warmedUp: boolean;
 }
 
@@ -106,5 +108,6 @@ export async function repeatPasses(
     const kernels = [...new Set(survey.launches.map(({ kernel }) => kernel))];
     return new Map(kernels.map((id) => [kernelName(session.catalog, id), backend.describeCompiled?.(id) ?? null]));
   });
-  return { samples, warmedUp, compiled, compileNs: surveyed.map(({ compileNs }) => compileNs) };
+  const emptyLaunchNs = (await backend.timeEmptyLaunches?.(REPEATS.most)) ?? [];
+  return { samples, warmedUp, compiled, emptyLaunchNs, compileNs: surveyed.map(({ compileNs }) => compileNs) };
 }

@@ -19,7 +19,7 @@ import { VulkanError } from './loader.ts';
 import { followsAddresses } from './relocator.ts';
 import { launchesByKernel, shortfalls } from './requirements.ts';
 import { Runner } from './runner.ts';
-import { spinOn } from './spin.ts';
+import { spinOn, timeEmptyLaunches } from './spin.ts';
 import { describePipeline } from './statistics.ts';
 
 export class VulkanBackend implements Backend {
@@ -71,6 +71,10 @@ export class VulkanBackend implements Backend {
 
   async raiseClocks(): Promise<void> {
     if (!this.adapter.info.software) await (this.clocks ??= new Clocks(spinOn(this.runner))).raise();
+  }
+
+  timeEmptyLaunches(count: number): Promise<number[]> {
+    return timeEmptyLaunches(this.runner, count);
   }
 
   upload(work: Work): void {

@@ -3,13 +3,14 @@ import { DescriptorSets } from './descriptors.ts';
 import { DEVICE_MEMORY } from './memory.ts';
 import { createPipeline } from './pipelines.ts';
 import type { Runner } from './runner.ts';
+import { Timestamps, type Timed } from './timestamps.ts';
 
 const [MAIN, VOID, FUNCTION, U32, BOOL, BLOCK, TO_BLOCK, TO_U32, BUFFER] = [1, 2, 3, 4, 5, 6, 7, 8, 9];
 const [ZERO, ONE, SEVEN, FACTOR, STEPS, ENTRY, LOOP, DONE, STATE, FIRST] = [10, 11, 12, 13, 14, 15, 16, 17, 18, 19];
 const [X, I, SHIFTED, MIXED, SCALED, NEXT_X, NEXT_I, GOES_ON, BOUND] = [20, 21, 22, 23, 24, 25, 26, 27, 28];
 
-/** `for (i = 0; i < SPIN_STEPS; i++) state = (state ^ (state >> 7)) * 1664525 + i`, as opcodes and their operands. */
-const INSTRUCTIONS: readonly (readonly [opcode: number, ...operands: number[]])[] = [
+/** `for (i = 0; i < steps; i++) state = (state ^ (state >> 7)) * 1664525 + i`, as opcodes and their operands. */
+const instructionsFor = (steps: number): readonly (readonly [opcode: number, ...operands: number[]])[] => [
   [17, 1], // Capability Shader
   [14, 0, 1], // MemoryModel Logical GLSL450
   [15, 5, MAIN, Buffer.from('main').readUInt32LE(), 0], // EntryPoint GLCompute
@@ -30,7 +31,7 @@ const INSTRUCTIONS: readonly (readonly [opcode: number, ...operands: number[]])[
   [43, U32, ONE, 1],
   [43, U32, SEVEN, 7],
   [43, U32, FACTOR, 1664525],
-  [43, U32, STEPS, SPIN_STEPS],
+  [43, U32, STEPS, steps],
   [54, VOID, MAIN, 0, FUNCTION], // Function
   [248, ENTRY], // Label
   [65, TO_U32, STATE, BUFFER, ZERO], // AccessChain
@@ -54,21 +55,48 @@ const INSTRUCTIONS: readonly (readonly [opcode: number, ...operands: number[]])[
 ];
 
 /** In SPIR-V 1.3, since the machine may have no compiler. */
-export function spinModule(): Uint8Array {
-  const body = INSTRUCTIONS.flatMap(([opcode, ...operands]) => [((operands.length + 1) << 16) | opcode, ...operands]);
+export function spinModule(steps = SPIN_STEPS): Uint8Array {
+  const body = instructionsFor(steps).flatMap(([opcode, ...operands]) => [
+    ((operands.length + 1) << 16) | opcode,
+    ...operands,
+  ]);
   return new Uint8Array(Uint32Array.from([0x07230203, 0x10300, 0, BOUND, 0, ...body]).buffer);
 }
 
-/** The arithmetic that `Clocks` repeats. */
-export function spinOn({ device, queue, resources }: Runner): () => Promise<void> {
+/** Gives what encodes one launch. */
+function launcher({ device, queue, resources }: Runner, steps: number): () => void {
   const slots = [{ group: 0, binding: 0, type: 'VK_DESCRIPTOR_TYPE_STORAGE_BUFFER', count: 1 }];
-  const pipeline = createPipeline(device, { code: spinModule(), entryPoint: 'main', overrides: {}, slots });
+  const pipeline = createPipeline(device, { code: spinModule(steps), entryPoint: 'main', overrides: {}, slots });
   const { handle: buffer, size: range } = resources.createBuffer(4, DEVICE_MEMORY);
   const [sets] = new DescriptorSets(device, [{ pipeline, fill: () => ({ pBufferInfo: [{ buffer, range }] }) }]).sets;
   return () => {
     queue.encode('vkCmdBindPipeline', 'VK_PIPELINE_BIND_POINT_COMPUTE', pipeline.handle);
     queue.encode('vkCmdBindDescriptorSets', 'VK_PIPELINE_BIND_POINT_COMPUTE', pipeline.layout, 0, 1, sets);
     queue.encode('vkCmdDispatch', 1, 1, 1);
-    return queue.wait();
   };
+}
+
+/** The arithmetic that `Clocks` repeats. */
+export function spinOn(runner: Runner): () => Promise<void> {
+  const launch = launcher(runner, SPIN_STEPS);
+  return () => {
+    launch();
+    return runner.queue.wait();
+  };
+}
+
+export async function timeEmptyLaunches(runner: Runner, count: number): Promise<number[]> {
+  const { device, queue } = runner;
+  const [launch, timestamps] = [launcher(runner, 1), new Timestamps(device)];
+  if (!timestamps.areOffered) return [];
+  const launches = Array.from({ length: count }, (): Timed => ({ startNs: 0, time: null }));
+  timestamps.reserve(count);
+  for (const each of launches) {
+    timestamps.begin(queue.commands);
+    launch();
+    timestamps.end(queue.commands, each);
+    await queue.wait();
+  }
+  timestamps.collect();
+  return launches.flatMap(({ time }) => time?.durationNs ?? []);
 }

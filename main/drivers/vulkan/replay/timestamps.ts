@@ -7,11 +7,13 @@ import { Arena } from './structs.ts';
 
 const RESULT_BYTES = 8;
 
+export type Timed = Pick<Work, 'startNs' | 'time'>;
+
 /** Two queries for each timed launch. */
 export class Timestamps {
   private pool: Handle = 0n;
   private capacity = 0;
-  private timed: Work[] = [];
+  private timed: Timed[] = [];
   private readonly arena = new Arena();
   private readonly write: RawCommand;
   private readonly stage = constant('VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT');
@@ -38,7 +40,7 @@ export class Timestamps {
     this.write(commands, this.stage, this.pool, 2 * this.timed.length);
   }
 
-  end(commands: Handle, work: Work): void {
+  end(commands: Handle, work: Timed): void {
     this.write(commands, this.stage, this.pool, 2 * this.timed.push(work) - 1);
   }
 
