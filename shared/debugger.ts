@@ -96,6 +96,7 @@ export type Effect = { readonly line: number } & (
       readonly limit: number;
     }
   | { readonly kind: 'barrier'; readonly name: string }
+  | { readonly kind: 'prints'; readonly text: string }
 );
 
 export interface CellState {

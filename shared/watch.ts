@@ -6,14 +6,18 @@ import type { Json } from './json.ts';
 
 export const USUAL_WATCH_LIMIT = 100;
 
-export const watchRequest = onCpu.extend({
-  line: z.int().positive(),
-  expression: z.string(),
-  condition: z.string().optional(),
+/** Which threads of a launch are heard, and how much of them. */
+export const someThreads = onCpu.extend({
   /** With it, that workgroup runs first and alone. */
   workgroup: coordinates.optional(),
   local: coordinates.optional(),
   limit: z.int().positive().default(USUAL_WATCH_LIMIT),
+});
+
+export const watchRequest = someThreads.extend({
+  line: z.int().positive(),
+  expression: z.string(),
+  condition: z.string().optional(),
 });
 export type WatchRequest = z.infer<typeof watchRequest>;
 

@@ -22,6 +22,7 @@ const MODULES: readonly CommandModule[] = [
   { names: ['check'], load: async () => (await import('./check.ts')).registerCheck },
   { names: ['fix'], load: async () => (await import('./fix.ts')).registerFix },
   { names: ['watch'], load: async () => (await import('./watch.ts')).registerWatch },
+  { names: ['print'], load: async () => (await import('./print.ts')).registerPrint },
   { names: ['barriers'], load: async () => (await import('./barriers.ts')).registerBarriers },
   { names: ['replay'], load: async () => (await import('./replay.ts')).registerReplay },
   { names: ['compare'], load: async () => (await import('./compare.ts')).registerCompare },

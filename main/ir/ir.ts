@@ -162,6 +162,8 @@ type Computed = Readonly<
       ordering?: Ordering;
     }
   | { kind: 'barrier'; semantics: BarrierSemantics }
+  /** Of scalars and vectors. The format is printf's; without one, each is shown as a debugger would show it. */
+  | { kind: 'print'; format: string | null; args: readonly Expression[] }
   | { kind: 'unary'; operator: UnaryOperator; operand: Expression }
   /** Always component by component, on operands of one shape: scalars, vectors or matrices. */
   | { kind: 'binary'; operator: BinaryOperator; left: Expression; right: Expression }

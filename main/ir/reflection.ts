@@ -28,4 +28,6 @@ export interface KernelInterface {
   /** It reaches buffers through their device addresses, which no slot shows, and may write them. */
   readonly usesAddresses?: boolean;
   readonly writesAddresses?: boolean;
+  /** It has a `print` or a debug printf. */
+  readonly prints?: boolean;
 }

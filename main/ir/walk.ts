@@ -47,6 +47,7 @@ export function childrenOf(node: Node): readonly Node[] {
       return node.parts;
     case 'call':
     case 'builtin':
+    case 'print':
       return node.args;
     case 'block':
       return node.body;

@@ -13,6 +13,7 @@ export interface Flavour {
   readonly observesStretches?: boolean;
   readonly observesFences?: boolean;
   readonly observesSteps?: boolean;
+  readonly observesPrints?: boolean;
   /** Marks each NaN with the operation that made it. */
   readonly tagsNans?: boolean;
   /** With `tagsNans`, an infinity that is made from finite operands becomes such a NaN too. */
@@ -36,6 +37,7 @@ export type ShadowShifts = readonly (number | null)[];
 export type Hook = (thread: number, result: number, a: number, b: number, c: number) => number;
 
 export type SourceStep = Extract<Instruction, { op: 'step' }>;
+export type Print = Extract<Instruction, { op: 'print' }>;
 
 /** Threads are counted within the workgroup that was last entered. */
 export interface Observer {
@@ -58,6 +60,8 @@ export interface Observer {
   loop?(loop: number, thread: number, isIteration: boolean): void;
   /** By its id among the program's straight stretches. */
   stretch?(stretch: number, thread: number): void;
+  /** By its index in the compiled kernel's. */
+  print?(print: number, thread: number, values: readonly ScalarValue[]): void;
   /** Whether to call `step` for this thread, now. */
   wantsValues?(step: number, thread: number): boolean;
   /** `values` are those of the registers in the step's scope, innermost name first. Null is unwritten. */

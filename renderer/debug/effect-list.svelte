@@ -14,6 +14,9 @@
         {#if effect.kind === 'barrier'}
           <span class="tag">waits</span>
           <span>at <code>{effect.name}</code>, while the other threads run up to it</span>
+        {:else if effect.kind === 'prints'}
+          <span class="tag">prints</span>
+          <code>{effect.text}</code>
         {:else if effect.kind === 'out-of-bounds'}
           <span class="tag error">{effect.isRead ? 'reads' : 'writes'}</span>
           <span>

@@ -12,6 +12,7 @@
   import BindingList from './binding-list.svelte';
   import KernelName from './kernel-name.svelte';
   import { formatGrid, volumeOf } from '../trace/launch-text.ts';
+  import PrintedLines from './printed-lines.svelte';
   import ReduceLaunch from './reduce-launch.svelte';
   import SynchronizationList from './synchronization-list.svelte';
 
@@ -100,6 +101,11 @@
       <dt>Dependencies</dt>
       <dd><GraphButton run={run.address} launch={launch.launch} {onlaunch} /></dd>
     </dl>
+
+    {#if launch.shader?.prints && launch.status === 'ran'}
+      <h3>Printed</h3>
+      <PrintedLines run={run.summary.id} launch={launch.launch} />
+    {/if}
 
     <h3>Bindings</h3>
     <BindingList bindings={launch.bindings} selected={binding} onselect={onbinding} />

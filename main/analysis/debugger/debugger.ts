@@ -13,6 +13,7 @@ import { follow } from './follower.ts';
 import { cannotRun, prepare, type Prepared } from '../execution/prepare.ts';
 import { WindowRecorder } from './window-recorder.ts';
 
+export { listPrinted } from './printed.ts';
 export { watch } from './watch.ts';
 export { findWriters } from './writers.ts';
 

@@ -2,7 +2,7 @@
 import { MOST_STEPS, type DebugRequest, type Effect } from '../../../shared/debugger.ts';
 import { formatCount } from '../../../shared/format.ts';
 import type { ScalarValue } from '../../ir/scalars.ts';
-import type { Observer, SourceStep } from '../../simulator/flavour.ts';
+import type { Observer, Print, SourceStep } from '../../simulator/flavour.ts';
 import type { ThreadId } from '../../simulator/host.ts';
 import { KernelFault, type LaunchRun } from '../../simulator/launch-run.ts';
 import { undefinedMemories } from '../../simulator/leftovers.ts';
@@ -11,6 +11,7 @@ import type { Barrier, Memory, AccessSite } from '../../ir/lowered/program.ts';
 import { locate, type Span } from '../../ir/source.ts';
 import type { Trial } from '../execution/trial.ts';
 import { describeAccess } from './effects.ts';
+import { printedText } from './printf.ts';
 
 export interface ThreadListener {
   /** The thread is about to run a statement. Gives whether to call `values`, or `stop` to end the run. */
@@ -76,6 +77,9 @@ export function follow(
         listener.workgroupWrite?.(memory.id, cell, thread, line);
       if (thread === own) hearAccess(site, offset, line);
     },
+    print(id, thread, values) {
+      if (thread === own) hearPrint(run.compiled.prints[id] as Print, values);
+    },
     barrier(barrier) {
       if (workgroup) hearBarrier(barrier);
     },
@@ -87,13 +91,17 @@ export function follow(
     const line = lineOf(span);
     listener.effect(line, run.compiled.steps[steps.at(-1) ?? 0]?.depth ?? 0, () => ({ kind: 'barrier', line, name }));
   };
+  const hearPrint = (print: Print, values: readonly ScalarValue[]): void => {
+    const line = lineOf(print.span);
+    listener.effect(line, print.depth, () => ({ kind: 'prints', line, text: printedText(print, values) }));
+  };
   // Apart from `access`, which would otherwise make a closure's scope for every thread's every access.
   const hearAccess = (site: AccessSite, offset: number, line: number): void =>
     listener.effect(line, site.callers.length, () => describeAccess(run, site, offset, line));
 
   const observed = memories.filter(({ space }) => space !== 'local' && space !== 'constant').map(({ id }) => id);
   const firstWorkgroup = inTurn ? undefined : followed.workgroup;
-  const flavour = { observesSteps: true, observed, tracked: undefinedMemories(trial.inputs) };
+  const flavour = { observesSteps: true, observesPrints: true, observed, tracked: undefinedMemories(trial.inputs) };
   const run = trial.start({ seed, firstWorkgroup, observer, flavour });
 
   // Only the host hears the thread and the index of an access out of bounds.

@@ -18,6 +18,7 @@ import { coordinatesOf } from '../../../shared/thread-text.ts';
 import { countChosen, requireIndex, type Trial } from '../execution/trial.ts';
 import { Pace, type Progress } from '../pace.ts';
 import { sourcesIn } from './locals.ts';
+import { StepCounts } from './step-counts.ts';
 import { formatValue, jsonOf, type ScalarSource } from './values.ts';
 
 function named({ scope: innermost }: SourceStep, name: string): Scope | undefined {
@@ -58,31 +59,28 @@ class Watcher implements Observer {
   steps: readonly SourceStep[] = [];
   private workgroup!: Workgroup;
   /** By thread: its steps in the unchanged kernel, and the depth of the added code while that runs. */
-  private counts: Int32Array = new Int32Array();
-  private readonly byGroup = new Map<Workgroup, { index: number; counts: Int32Array }>();
+  private readonly counts: StepCounts;
 
   constructor(
     private readonly trial: Trial,
     private readonly point: WatchPoint,
     private readonly limit: number,
     private readonly onlyThread: number | undefined,
-  ) {}
+  ) {
+    this.counts = new StepCounts(this.kernel.workgroupSize, 2);
+  }
 
   private get kernel(): Kernel {
     return this.trial.program.kernel;
   }
 
   enter(workgroup: Workgroup): void {
-    const [x, y, z] = this.kernel.workgroupSize;
-    let known = this.byGroup.get(workgroup);
-    if (known?.index !== workgroup.index) known = { index: workgroup.index, counts: new Int32Array(2 * x * y * z) };
-    this.byGroup.set(workgroup, known);
-    [this.workgroup, this.counts] = [workgroup, known.counts];
+    this.counts.enter((this.workgroup = workgroup));
   }
 
   wantsValues(id: number, thread: number): boolean {
     if (thread !== (this.onlyThread ?? thread)) return false;
-    const { counts, point } = this;
+    const [counts, { point }] = [this.counts.current, this];
     const step = this.steps[id] as SourceStep;
     const addedAt = counts[2 * thread + 1] as number;
     if (holdsSpan(point.added, step.span)) counts[2 * thread + 1] = step.depth + 1;
@@ -105,7 +103,7 @@ class Watcher implements Observer {
       const source = sourcesIn(at, registers, workgroup, thread).get(scope) ?? '';
       return typeof source === 'string' ? source : write(type, source);
     };
-    const step = (this.counts[2 * thread] as number) - Number(!holdsSpan(point.added, at.span));
+    const step = (this.counts.current[2 * thread] as number) - Number(!holdsSpan(point.added, at.span));
     this.type = type.name;
     this.values.push({
       order: [workgroup.index, thread, step],

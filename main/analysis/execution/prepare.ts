@@ -26,20 +26,24 @@ export interface Adaptable extends Prepared {
   trialOf(program: Program): Trial;
 }
 
-/** The earlier launches whose output this one may read, where that output is not in the trace. */
-function sourcesOf(catalog: Catalog, run: number, command: Command, earlier: readonly Command[]): Set<Command> {
+/** The launches whose output a wanted one may read, where that output is not in the trace. `commands` are in order. */
+export function sourcesOf(
+  catalog: Catalog,
+  run: number,
+  commands: readonly Command[],
+  wanted: ReadonlySet<Command>,
+): Set<Command> {
   const lacksContents = getRun(catalog.trace, run).withoutContents > 0;
   const needed = new Set<number>();
   const need = ({ operation }: Command): void => {
     for (const { resource, range } of catalog.uses(operation)) if (lacksContents || !range) needed.add(resource);
   };
-  need(command);
   const sources = new Set<Command>();
-  for (const other of earlier.toReversed()) {
+  for (const other of commands.toReversed()) {
     const uses = other.status === 'ran' ? catalog.uses(other.operation) : [];
-    if (!uses.some(({ resource, access }) => access !== 'read' && needed.has(resource))) continue;
-    need(other);
-    if (other.launch !== null) sources.add(other);
+    const isSource = uses.some(({ resource, access }) => access !== 'read' && needed.has(resource));
+    if (isSource || wanted.has(other)) need(other);
+    if (isSource && other.launch !== null) sources.add(other);
   }
   return sources;
 }
@@ -88,7 +92,7 @@ export async function prepare(catalog: Catalog, request: Omit<CpuRequest, 'seed'
   let prepared = program.memories.some(({ space }) => space === 'texture') ? undefined : attempt(false);
   if (!prepared || prepared instanceof MissingInput) {
     const earlier = [...commandsOf(catalog.trace, run, 0, command.position)];
-    const sources = sourcesOf(catalog, run, command, earlier);
+    const sources = sourcesOf(catalog, run, [...earlier, command], new Set([command]));
     for (const other of earlier) {
       await pace.step('Running the earlier launches', other.position / command.position);
       inputs.pass(other, sources.has(other) ? outputOf(catalog, inputs, other as LaunchCommand, limits) : null);

@@ -1,3 +1,4 @@
+import type { KernelPrints, PrintRequest } from '../../../shared/kernel-prints.ts';
 import type { Watched, WatchRequest } from '../../../shared/watch.ts';
 import { SMALL_YOUNG_HEAP } from '../../host/system.ts';
 import type { HandlerKit, Handlers, Workspace } from '../handlers.ts';
@@ -13,9 +14,17 @@ export async function watchLaunch(
   return runDebugger(job, 'watch', { ...request, ...(await job.traces.locate(trace)) });
 }
 
-export function debuggerHandlers(kit: HandlerKit): Handlers<'debugThread' | 'findWriters' | 'watch'> {
+export async function listPrinted(
+  job: Workspace,
+  { trace, ...request }: PrintRequest & { trace: string },
+): Promise<KernelPrints> {
+  return runDebugger(job, 'listPrinted', { ...request, ...(await job.traces.locate(trace)) });
+}
+
+export function debuggerHandlers(kit: HandlerKit): Handlers<'debugThread' | 'findWriters' | 'watch' | 'listPrinted'> {
   return {
     watch: kit.job('watch', watchLaunch),
+    listPrinted: kit.job('listPrinted', listPrinted),
     debugThread: kit.job('debugThread', async (job, { trace, ...request }) =>
       runDebugger(job, 'debugThread', { ...request, ...(await job.traces.locate(trace)) }),
     ),

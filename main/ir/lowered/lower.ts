@@ -323,6 +323,12 @@ class Lowering {
         b.span = node.span;
         b.barrier(node.semantics);
         return [];
+      case 'print': {
+        const { format, span } = node;
+        const [args, types] = [atomsOf(this.operands(node, node.args)), node.args.map(({ type }) => type as DataType)];
+        b.emit({ op: 'print', format, types, args, span, depth: b.callers.length });
+        return [];
+      }
       case 'logical': {
         const result = b.set(b.register('bool'), 'move', [this.atom(node.left)]);
         b.branch(node.operator === '&&' ? result : b.op('!', result), () =>

@@ -167,6 +167,8 @@ export type Instruction = Readonly<
    */
   | { op: 'stray'; targets: readonly Register[]; index: Atom; count: Atom | number; site: AccessSite; isOfView?: true }
   | { op: 'barrier'; barrier: Barrier }
+  /** `args` are the scalars of values of these types, end to end. Only the cpu backend prints. */
+  | { op: 'print'; format: string | null; types: readonly DataType[]; args: readonly Atom[]; span: Span; depth: number }
   | { op: 'lanes'; targets: readonly Register[]; operation: LaneOperation; args: readonly Atom[] }
   /** The arguments are x, y, z or the layer, and the level; then a texel to store. */
   | { op: 'texel'; targets: readonly Register[]; args: readonly Atom[]; site: AccessSite; sampling?: Sampling }

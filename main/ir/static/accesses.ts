@@ -310,6 +310,9 @@ class Tracer implements KernelAccesses {
         return this.atomic(node);
       case 'barrier':
         return unknown();
+      case 'print':
+        for (const argument of node.args) this.value(argument);
+        return unknown();
       case 'member':
         return narrowed(this.value(node.base), (place) => memberOf(place, node.member));
       case 'index':

@@ -70,5 +70,6 @@ export function reflectKernel(reading: Reading, { entryPoint, overrides }: Entry
     resources: [...slots.values()].sort((a, b) => a.group - b.group || a.binding - b.binding),
     usesAddresses: usage.addresses.areUsed,
     writesAddresses: usage.addresses.areWritten,
+    ...(usage.prints && { prints: true }),
   };
 }

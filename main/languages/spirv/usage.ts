@@ -20,6 +20,7 @@ export class Usage {
   /** Those that the entry point may call, and itself. */
   readonly functions = new Set<SpirvFunction>();
   readonly addresses = { areUsed: false, areWritten: false };
+  prints = false;
   private readonly flags = new Map<number, number>();
   /** For each pointer or image, those that it may come from. */
   private readonly sources = new Map<number, number[]>();
@@ -96,6 +97,7 @@ export class Usage {
       // A pointer that is kept in a variable is not followed.
       else if (module.isReference(second ?? 0)) this.touch(second, UNKNOWN);
     } else if (op.startsWith('Atomic')) this.touch(first, READ | WRITTEN);
+    else if (module.isPrintf(instruction)) this.prints = true;
     else if (op === 'ExtInst')
       this.touch(
         ids.find((id) => module.storageOf(id) !== undefined),

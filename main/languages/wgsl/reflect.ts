@@ -7,7 +7,7 @@ import type { Variable } from '../../ir/ir.ts';
 import { ModuleScope } from './semantics/module-scope.ts';
 import { attributeOf, findEntryPoint, nameOf, parseModule } from './syntax/parse.ts';
 import { locate } from '../../ir/source.ts';
-import { inDependencyOrder } from './syntax/static-use.ts';
+import { inDependencyOrder, usesPredeclared } from './syntax/static-use.ts';
 import { isStored, type Type } from '../../ir/types.ts';
 
 /**
@@ -26,7 +26,8 @@ export function reflectKernel(
     const scope = new ModuleScope(module, overrides, (node) => fail(node.name, `'${nameOf(node)}' is not a constant`));
 
     const resources: KernelResource[] = [];
-    for (const node of inDependencyOrder(module, entry)) {
+    const used = inDependencyOrder(module, entry);
+    for (const node of used) {
       const meaning = node.kind === 'gvar' && attributeOf(node, 'binding') ? scope.lookup(nameOf(node)) : undefined;
       if (meaning?.kind !== 'variable' || !meaning.variable.slot) continue;
       const { slot, name, type, access, span } = meaning.variable;
@@ -46,6 +47,7 @@ export function reflectKernel(
       workgroupSize: checkWorkgroupSize(entry, scope),
       extensions: module.extensions,
       resources: resources.sort((a, b) => a.group - b.group || a.binding - b.binding),
+      ...(usesPredeclared(module, used, 'print') && { prints: true }),
     };
   });
 }

@@ -15,7 +15,7 @@ import type { Operation } from '../../ir/lowered/flows.ts';
 import type { Span } from '../../ir/source.ts';
 import { CarriedBits } from './carried-bits.ts';
 import { stretchesOf } from '../../ir/lowered/stretches.ts';
-import type { Flavour, ShadowShifts, SourceStep } from '../flavour.ts';
+import type { Flavour, Print, ShadowShifts, SourceStep } from '../flavour.ts';
 import { MemoryCode, strayCode, viewDeclarations } from './memory-code.ts';
 import { makeResumable, type Code } from './resumable.ts';
 import { atomCode, isFloat, natural, REGISTER_NAME, ScalarCode } from './scalar-code.ts';
@@ -57,6 +57,7 @@ export interface CompiledKernel {
   /** By number; the first entry is unused. */
   readonly pauses: readonly (Pause | null)[];
   readonly steps: readonly SourceStep[];
+  readonly prints: readonly Print[];
   /** The operations that `nans.made` is told of, by number. */
   readonly floatSpans: readonly Span[];
   /** Those that go through hooks. */
@@ -89,6 +90,7 @@ function slotCode({ scalar }: Atom, base: string, slot: number): string {
 class Generator {
   readonly pauses: (Pause | null)[] = [null];
   readonly steps: SourceStep[] = [];
+  readonly prints: Print[] = [];
   readonly floatSpans: Span[] = [];
   readonly operations: Operation[] = [];
   /** The last compare-exchange, whose next operation says whether it matched. */
@@ -231,6 +233,11 @@ class Generator {
           return this.flavour.observesFences ? `observer.fence(${this.program.fences.indexOf(barrier)}, t);` : [];
         return this.pause({ kind: barrier.waitsFor === 'workgroup' ? 'barrier' : 'subgroup-barrier', barrier });
       }
+      case 'print': {
+        if (!this.flavour.observesPrints) return [];
+        const values = instruction.args.map((atom) => natural(atomCode(atom), atom.scalar));
+        return `observer.print(${this.prints.push(instruction) - 1}, t, [${values.join(', ')}]);`;
+      }
       case 'lanes':
         return [
           this.toExchange(instruction.args, own),
@@ -317,11 +324,12 @@ function generate(program: Program, flavour: Flavour, shifts: ShadowShifts): Com
     environment: object,
     library: unknown[],
   ) => Threads;
-  const { pauses, steps, floatSpans, operations } = generator;
+  const { pauses, steps, prints, floatSpans, operations } = generator;
   return {
     source,
     pauses,
     steps,
+    prints,
     floatSpans,
     operations,
     savedSlots: slots,

@@ -1,6 +1,7 @@
 /** A Dawn device for replay, with its errors and its collector. */
 import { create } from 'webgpu';
 import { describeDevice, limitsOf } from '../../../host/describe-device.ts';
+import { withoutPrints } from '../../../languages/wgsl/rewrite/prints.ts';
 import { messageOf, UserError } from '../../../../shared/errors.ts';
 import type { DeviceInfo } from '../../../../shared/model.ts';
 import type { CompileMessage } from '../../../../shared/replay.ts';
@@ -64,7 +65,7 @@ export class ReplayDevice {
 
   async compile(code: string): Promise<CompileMessage[]> {
     let module: GPUShaderModule | undefined;
-    this.attempt(() => (module = this.real.createShaderModule({ code })));
+    this.attempt(() => (module = this.real.createShaderModule({ code: withoutPrints(code) })));
     const { messages = [] } = (await module?.getCompilationInfo()) ?? {};
     return messages.map(({ type, message, lineNum, linePos, length }) => ({
       severity: type,

@@ -3,6 +3,7 @@ import { UserError } from '../../../../shared/errors.ts';
 import { idOf, mapRefs, type Json } from '../../../../shared/json.ts';
 import { BUFFER_USAGE, MAPPABLE, TEXTURE_USAGE } from '../flags.ts';
 import { layoutEntries, type BindGroupDescriptor } from '../import/bindings.ts';
+import { withoutPrints } from '../../../languages/wgsl/rewrite/prints.ts';
 import { declarationAt, type Catalog } from '../../../trace/catalog.ts';
 import type { GpuObject, ObjectKind } from '../../../trace/objects.ts';
 import type { RecordedCall } from '../../../trace/operations.ts';
@@ -135,8 +136,10 @@ export class GpuObjects {
         return device.createSampler(given());
       case 'query-set':
         return device.createQuerySet(given());
-      case 'shader':
-        return device.createShaderModule(given());
+      case 'shader': {
+        const shader = given<GPUShaderModuleDescriptor>();
+        return device.createShaderModule({ ...shader, code: withoutPrints(shader.code) });
+      }
       case 'bind-group-layout':
         return device.createBindGroupLayout(given());
       case 'auto-bind-group-layout':

@@ -168,6 +168,7 @@ class Instrumenter implements Watcher {
         });
       case 'break':
         return this.exits.get(instruction.label)?.();
+      case 'print':
       case 'step':
         return;
       default:

@@ -95,7 +95,7 @@ export class DebugInfo {
     if (text.length > 0 && !this.texts.has(file)) this.texts.set(file, this.continued);
   }
 
-  private bytes(id: number): Buffer {
+  bytes(id: number): Buffer {
     return this.strings.get(id) ?? Buffer.alloc(0);
   }
 }

@@ -154,6 +154,11 @@ export class Module {
     return isGlsl ? GLSL_OPS[operand(instruction, 1)] : undefined;
   }
 
+  /** Its operands after the set and the instruction's number are the format, which is a string, and the values. */
+  isPrintf(instruction: Instruction): boolean {
+    return instruction.op === 'ExtInst' && this.instructionSet(instruction) === 'NonSemantic.DebugPrintf';
+  }
+
   private decode(words: Uint32Array, position: number, end: number): Instruction {
     const opcode = (words[position] as number) & 0xffff;
     const { op = 'Unknown', form = this.formOfUnknown(words.subarray(position + 1, end)) } = OPCODES.get(opcode) ?? {};
@@ -182,7 +187,7 @@ export class Module {
     if (op === 'ExtInst' || op === 'ExtInstWithForwardRefsKHR') {
       const set = this.instructionSet(instruction);
       if (/^(NonSemantic\.Shader|OpenCL)\.DebugInfo/.test(set)) return this.debug.takeExtended(instruction);
-      if (set.startsWith('NonSemantic.')) return;
+      if (set.startsWith('NonSemantic.') && !(this.block && this.isPrintf(instruction))) return;
     }
     if (this.function) this.addToFunction(this.function, instruction);
     else this.addToModule(instruction);

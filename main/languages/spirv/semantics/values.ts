@@ -13,7 +13,7 @@ import { isConstant, type Constants } from './constants.ts';
 import type { Globals } from './globals.ts';
 import { GLSL_OPERATIONS, split } from './glsl.ts';
 import { IMAGE_OPERATIONS } from './images.ts';
-import { mismatch, Nodes } from './nodes.ts';
+import { isNumeric, mismatch, Nodes } from './nodes.ts';
 import { apply, OPERATIONS } from './operations.ts';
 import { addressOf, advanced, load, moved, passed, referenceOf, stepInto, store, type Pointer } from './pointers.ts';
 import { SUBGROUP_OPERATIONS } from './subgroups.ts';
@@ -100,6 +100,7 @@ export class Values extends Nodes {
       return this.scope.synchronization.atomic(this, instruction, reference, values);
     }
     if (op.startsWith('Image')) return this.onImage(instruction);
+    if (module.isPrintf(instruction)) return this.print(instruction);
     switch (op) {
       case 'Undef':
         return this.scope.constants.zero(this.valueType(instruction.type));
@@ -225,6 +226,13 @@ export class Values extends Nodes {
     });
     this.moveTo(instruction);
     return this.node({ kind: 'call', callee, args, type: callee.returnType });
+  }
+
+  private print(instruction: Instruction): Expression {
+    const format = this.scope.reading.module.debug.bytes(operand(instruction, 2)).toString();
+    const args = this.operands(instruction, instruction.operands.slice(3));
+    if (!args.every(({ type }) => isNumeric(type))) refuse('Printing what is not a scalar or a vector');
+    return this.node({ kind: 'print', format, args, type: VOID });
   }
 
   private barrier(instruction: Instruction): Expression {

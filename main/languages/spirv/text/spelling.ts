@@ -1,4 +1,5 @@
 /** What a listing calls each instruction: GLSL's operator or function where it has one. */
+import { LINE_BREAK } from '../../../ir/source.ts';
 import type { SharedSpace } from '../../../ir/ir.ts';
 import { idOperands, nameOfOp, operand, type Instruction } from '../binary/instruction.ts';
 import { acquiredBy, releasedBy, spacesIn, threadScope } from '../binary/memory-semantics.ts';
@@ -122,6 +123,10 @@ export function callOf(module: Module, instruction: Instruction): Call {
   const constant = (index: number): number => module.definition(operand(instruction, index)).operands[0] ?? 0;
   if (op === 'ControlBarrier' || op === 'MemoryBarrier') return barrierCall(instruction, constant);
   if (op.startsWith('Atomic')) return atomicCall(instruction, constant);
+  if (module.isPrintf(instruction)) {
+    const format = JSON.stringify(module.debug.string(operand(instruction, 2))).replace(LINE_BREAK, ' ');
+    return { name: 'debugPrintfEXT', args: [format, ...operands.slice(3)] };
+  }
   if (op === 'ExtInst')
     return {
       name: functionName(module.glslOp(instruction) ?? `Extended${operands[1]}`),

@@ -66,7 +66,7 @@ export function pathToAccess(kernel: Kernel, span: Span): Node[] {
 export function hasEffect(node: Node): boolean {
   if (node.kind === 'store') return variableOf(node.reference)?.space !== 'function';
   if (node.kind === 'builtin') return /Store|UniformLoad/.test(node.name);
-  return node.kind === 'barrier' || (node.kind === 'atomic' && node.operation !== 'load');
+  return node.kind === 'barrier' || node.kind === 'print' || (node.kind === 'atomic' && node.operation !== 'load');
 }
 
 /** Whether evaluating it once more, or in fewer threads, gives the same and changes nothing else. */

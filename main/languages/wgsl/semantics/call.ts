@@ -56,6 +56,12 @@ export function checkCall(node: FunctionCallExpression, scope: Scope): Expressio
   }
   if (BUFFER_BUILTINS.has(name))
     return checkBufferCall(name, checkArguments(), () => checkType(specifier.args[0], scope, span), span);
+  if (name === 'print') {
+    const args = checkArguments().map(build.concretize);
+    if (args.length !== 1 || !args.every(({ type }) => type.kind === 'scalar' || type.kind === 'vector'))
+      fail(span, 'print takes one scalar or vector');
+    return { kind: 'print', format: null, args, type: VOID, span };
+  }
   if (name === 'bitcast') {
     const [operand, extra] = checkArguments();
     if (!operand || extra) fail(span, 'bitcast takes one argument');

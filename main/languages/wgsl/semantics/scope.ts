@@ -46,7 +46,7 @@ const UNSUPPORTED_NAMES: readonly (readonly [RegExp, string])[] = [
   [/^subgroup(Matrix|_matrix_)/, 'subgroup matrices'],
   [/^atomicStore(Min|Max)$/, '64-bit atomics'],
   [
-    /^(texel_buffer|binding_array|input_attachment|inputAttachmentLoad|[gs]etResource|hasResource|print|[iu]8)$/,
+    /^(texel_buffer|binding_array|input_attachment|inputAttachmentLoad|[gs]etResource|hasResource|[iu]8)$/,
     'a Dawn extension',
   ],
 ];

@@ -28,6 +28,11 @@ export function inDependencyOrder(
   return [...finished];
 }
 
+/** Whether any of these uses a name that the module does not declare. */
+export function usesPredeclared(module: ParsedModule, declarations: readonly Declaration[], name: string): boolean {
+  return !module.declarations.has(name) && declarations.some((declaration) => freeNames(declaration).has(name));
+}
+
 const freeNamesCache = new WeakMap<Declaration, ReadonlySet<string>>();
 
 function freeNames(declaration: Declaration): ReadonlySet<string> {
