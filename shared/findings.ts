@@ -111,8 +111,14 @@ export interface RacePicture {
   readonly element: string;
   /** In the order of the code. */
   readonly accesses: readonly [RacingAccess, RacingAccess];
-  /** All of the kernel's. One does not order this race's accesses if it is for another address space, or they are in two workgroups. */
-  readonly barriers: readonly { readonly line: number; readonly name: string; readonly ordersThis: boolean }[];
+  /** All of the kernel's. Even one that `ordersThis` memory in this workgroup did not come between these two accesses. */
+  readonly barriers: readonly {
+    readonly line: number;
+    readonly name: string;
+    readonly ordersThis: boolean;
+    /** Why it does not. One is `skipped` if the workgroup never came to it. */
+    readonly lack: 'other-workgroup' | 'other-memory' | 'subgroup-only' | 'skipped' | null;
+  }[];
   /** Null when no barrier can help. `wraps`: `beforeLine` is in the loop's next iteration. */
   readonly missing: {
     readonly name: string;

@@ -362,7 +362,7 @@ test('the picture has both threads and the place of the barrier', () => {
       { workgroup: [0, 0, 0], local: [0, 1, 0], line: 1, action: 'writes' },
       { workgroup: [0, 0, 0], local: [1, 0, 0], line: 3, action: 'reads' },
     ],
-    barriers: [{ line: 2, name: 'storageBarrier', ordersThis: false }],
+    barriers: [{ line: 2, name: 'storageBarrier', ordersThis: false, lack: 'other-memory' }],
     missing: { name: 'workgroupBarrier', afterLine: 1, beforeLine: 3, wraps: false },
     hiddenFromSubgroupSize: 64,
   });
@@ -374,4 +374,14 @@ test('the picture has both threads and the place of the barrier', () => {
 test('the count is of accesses that race with an earlier one', () => {
   const counts = ['one_output_for_all', 'transpose_unfenced', 'plain_shared_counter'].map((name) => of(name)[0].count);
   expect(counts).toEqual([63, 56, 126]);
+});
+
+test('the picture tells a barrier that the racing workgroup skipped from one that it passed', async () => {
+  const body = `t[i] = a[g];\nif (w == 0) { ${WAIT} }\nb[g] = t[63 - i];\n${WAIT}`;
+  const { trace } = await recordKernels({ k: shared(body, { groups: [2] }) });
+  const [{ race }] = (await json('check', trace)).findings;
+  expect(race.barriers.map(({ line, ordersThis, lack }) => [line, ordersThis, lack])).toEqual([
+    [2, false, 'skipped'],
+    [4, true, null],
+  ]);
 });

@@ -39,10 +39,10 @@
             <code class="muted text" title={textOf(row.line)}>{textOf(row.line)}</code>
           </div>
         {:else if row.kind === 'barrier'}
-          <p class={['rule', { weak: !row.ordersThis }]}>
+          <p class={['rule', { weak: row.isWeak }]}>
             <span>
               <code>{row.name}()</code>
-              {row.ordersThis ? 'orders this memory' : isAcross ? 'orders one workgroup only' : 'is for other memory'}
+              {row.effect}
             </span>
           </p>
         {:else if row.kind === 'missing'}

@@ -1,14 +1,15 @@
 /** `workgroup-race` and `storage-race`. */
-import type { RacePicture, RacingAccess, Severity } from '../../../../shared/findings.ts';
+import type { RacingAccess, Severity } from '../../../../shared/findings.ts';
 import { SUBGROUP_SIZES } from '../../../../shared/replay.ts';
 import { TextureView } from '../../../simulator/texture.ts';
 import type { AccessSite } from '../../../ir/lowered/program.ts';
-import { spaceOf, type Race, type RaceAccess } from '../../execution/race-detector.ts';
+import { type Race, type RaceAccess } from '../../execution/race-detector.ts';
 import { realDifference } from '../../execution/rounding.ts';
 import { coordinatesOf } from '../../../../shared/thread-text.ts';
 import { type Trial } from '../../execution/trial.ts';
 import { isWorse, type Example } from '../ledger.ts';
 import { capitalized, groupedBy, leafAt, type Examined } from './examined.ts';
+import { barriersAround } from './race-barriers.ts';
 import { isBetweenComponents, remedyFor } from './race-remedy.ts';
 
 type Races = readonly [Race, ...Race[]];
@@ -56,15 +57,6 @@ export function racedElement(trial: Trial, { memory, shared: cell }: RaceAccess)
   const [width, height, depth] = bound.size(0);
   const texel = coordinatesOf(cell, [width, height, depth]).slice(0, depth > 1 ? 3 : 2);
   return `${name} at (${texel.join(', ')})`;
-}
-
-function barriersAround(examined: Examined, race: Race): RacePicture['barriers'] {
-  const calls = groupedBy(examined.program.barriers, ({ span }) => span.start);
-  return Array.from(calls.values(), ([{ span, name, orders }]) => ({
-    line: examined.locate(span).line,
-    name,
-    ordersThis: orders.includes(spaceOf(race)) && !race.crossesWorkgroups,
-  }));
 }
 
 function describe(examined: Examined, worst: Races, all: Races, raceFreeSize: number | undefined): Example {
