@@ -2,12 +2,13 @@
 import { z } from 'zod';
 import type { BarrierReport } from './barriers.ts';
 import type { CommandId, MenuState } from './commands.ts';
-import type { Comparison, EditResult, HistoryPage, RepeatResult } from './comparison.ts';
+import type { Comparison, EditResult, HistoryPage, RepeatResult, Sweep } from './comparison.ts';
 import { SCALAR_SIZES, type Scalar } from './data-type.ts';
 import { debugRequest, writerRequest, type ElementWriters, type ThreadRun } from './debugger.ts';
 import type { TraceDrivers } from './drivers.ts';
 import { FINDING_KINDS, type CheckReport } from './findings.ts';
 import type { FixReport } from './fixes.ts';
+import { printRequest, type KernelPrints } from './kernel-prints.ts';
 import { bufferLayout, newLayout, type Layouts } from './layout.ts';
 import type {
   BufferRow,
@@ -46,6 +47,7 @@ import {
   type ReplayResult,
 } from './replay.ts';
 import { arrayShape } from './shape.ts';
+import { tuning, type TunableKernel } from './tuning.ts';
 import { watchRequest, type Watched } from './watch.ts';
 
 const whole = z.int().nonnegative();
@@ -253,10 +255,17 @@ export const requests = {
   debugThread: debugRequest.extend(inTrace),
   findWriters: writerRequest.extend(inTrace),
   watch: watchRequest.extend(inTrace),
+  listPrinted: printRequest.extend(inTrace),
+  /** Whether the launch ran a kernel that has a `print` or a debug printf. */
+  canPrint: z.object({ ...inRun, launch: whole }),
   replay: z.object({ ...inTrace, settings }),
   repeatReplay: z.object({ ...inTrace, settings, repeats: whole.min(1) }),
   /** Replays with `settings.edits`, and measures that against a replay without them. */
   replayEdit: z.object({ ...inTrace, settings }),
+  /** With `code`, as the module would be after that edit. */
+  listTunables: z.object({ ...inTrace, module: whole, code: z.string().optional() }),
+  /** Does `replayEdit` for each combination. `choices` has a list of values for each thing that is set. */
+  sweep: z.object({ ...inTrace, settings, choices: z.array(z.array(tuning).min(1)).min(1) }),
   /** Replays, if need be, so that the recording's contents around this launch, or at its end, can be shown. */
   rebuildContents: z.object({ ...inTrace, launch: whole.nullable() }),
   compare: z.object({
@@ -329,9 +338,11 @@ export interface JobResults {
   debugThread: ThreadRun;
   findWriters: ElementWriters;
   watch: Watched;
+  listPrinted: KernelPrints;
   replay: ReplayResult;
   repeatReplay: RepeatResult;
   replayEdit: EditResult;
+  sweep: Sweep;
   rebuildContents: null;
   compare: Comparison;
   compareSync: Comparison;
@@ -362,6 +373,8 @@ export interface KeptJob extends JobStarted {
 }
 
 export interface Responses extends Record<JobMethod, JobStarted> {
+  canPrint: boolean;
+  listTunables: readonly TunableKernel[];
   openTrace: OpenedSummary;
   listRecentTraces: RecentTrace[];
   forgetTrace: null;

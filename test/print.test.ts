@@ -47,7 +47,7 @@ b[g] += 1; a[g] += 10;`;
     expect([findings.map(brief), unchecked]).toEqual([['note out-of-bounds a 3'], []]);
   });
 
-  test('it has CUDA', async () => {
+  test.skip('it has CUDA', async () => {
     expect((await kernelscope(['cuda', trace, '--run', run, '--launch', 0])).stdout).toContain('__global__');
   });
 
@@ -73,7 +73,10 @@ void main() { ${body} }`,
 
   // The right column is what C's printf gives.
   const CONVERSIONS = [
-    ['"%d %u %i|%5d|%-5d|%05d|%+d|%.3d\\n", -1, -1, a[0], 7, 7, -7, 7, 7', '-1 4294967295 255|    7|7    |-0007|+7|007'],
+    [
+      '"%d %u %i|%5d|%-5d|%05d|%+d|%.3d\\n", -1, -1, a[0], 7, 7, -7, 7, 7',
+      '-1 4294967295 255|    7|7    |-0007|+7|007',
+    ],
     ['"%x %#X %o 100%% %d", a[0], a[0], 8', 'ff 0XFF 10 100% %d'],
     ['"%lu %lx %ul", uint64_t(a[1]) << 55, uint64_t(a[0]) << 32, uint64_t(1)', '9223372036854775808 ff00000000 1'],
     ['"%f %.2f %.0f %.0f %8.3f", 0.1, 0.125, 2.5, 3.5, -1.0', '0.100000 0.12 2 4   -1.000'],

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { json, kernelscope, program, record } from './support.ts';
+import { engine, json, kernelscope, program, record } from './support.ts';
 import { canRunVulkan, recordVulkan } from './vulkan-support.ts';
 
 const CODE = `struct Params { n: u32, scale: vec2f }
@@ -76,8 +76,23 @@ test.each([
   expect(status).toBe(2);
 });
 
+async function tunablesIn(trace, edit?) {
+  const { shader } = await engine.call('getLaunch', { trace, run: 1, launch: 0 });
+  const code = edit && `${edit}\n${shader.code}`;
+  const [{ tunables }] = await engine.call('listTunables', { trace, module: shader.module.id, code });
+  return tunables.map(({ name, value }) => `${name}=${value}`);
+}
+
+test('the app is told what can be set, with the recorded values and what an edit adds', async () => {
+  expect(await tunablesIn(scaled.trace, 'override ADDED = 0.5;')).toEqual([
+    ...['ADDED=0.5', 'THREADS=4', 'WASTE=400000', 'SHARES=false', 'grid=2'],
+    ...['params.n=8', 'params.scale.x=0', 'params.scale.y=2'],
+  ]);
+});
+
 test.runIf(canRunVulkan)('a specialization constant and a push constant', async () => {
   const { trace, values } = await recordVulkan('replayed', ['waiting']);
   const { run } = await json('replay', trace, '--repeat', 1, '--set', 'waiting:SCALE=3', '--set', 'waiting:extra=100');
   expect((await values('waiting', '--run', run)).flat()).toEqual([115, 116, 117, 118]);
+  expect(await tunablesIn(trace)).toEqual(['SCALE=1', 'grid=1', 'extra=0']);
 });

@@ -3,6 +3,7 @@ import type { EditResult, RepeatResult } from '../../shared/comparison.ts';
 import { UserError } from '../../shared/errors.ts';
 import { formatCount, formatDuration } from '../../shared/format.ts';
 import { SYNC_MODES, type KernelTimes } from '../../shared/replay.ts';
+import { describeSpeedup } from '../../shared/sweep-text.ts';
 import type { Tuning } from '../../shared/tuning.ts';
 import type { Workspace } from '../engine/handlers.ts';
 import { runAt } from '../engine/queries/traces.ts';
@@ -13,7 +14,7 @@ import { describeComparison, timeKind } from './comparison-text.ts';
 import { positiveWholeNumber, print, printJson, table } from './output.ts';
 import { noteIfReadOnly, settingsOf, withReplayOptions, type ReplayFlags } from './replay-options.ts';
 import { describeRun } from './summary.ts';
-import { describeSpeedup, describeSweep, setOption } from './sweep.ts';
+import { describeSweep, setOption } from './sweep.ts';
 import { replayStatus } from './verdict.ts';
 import { inWorkspace } from './workspace.ts';
 

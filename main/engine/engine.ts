@@ -18,6 +18,7 @@ import { plotHandlers } from './queries/plot-handlers.ts';
 import { profileHandlers } from './profile/handlers.ts';
 import { replayHandlers } from './replay/handlers.ts';
 import { searchHandlers } from './queries/search-handlers.ts';
+import { sweep } from './sweep.ts';
 import { traceHandlers } from './trace-handlers.ts';
 
 export interface Engine {
@@ -39,6 +40,7 @@ export function createEngine(emit: (event: EngineEvent) => void): Engine {
     ...checkHandlers(kit),
     ...suppressionHandlers(kit),
     ...fixHandlers(kit),
+    sweep: kit.job('sweep', (job, { trace, settings, choices }) => sweep(job, trace, settings, choices)),
     ...barrierHandlers(kit),
     ...debuggerHandlers(kit),
     ...plotHandlers(kit),

@@ -20,6 +20,8 @@ export interface Entry {
 /** An override or a specialization constant. */
 export interface PipelineConstant {
   readonly type: ScalarType;
+  /** Its default, unless the entry gives another. */
+  readonly value: ScalarValue;
   /** Its name and its value in `Entry.overrides`. */
   readonly key: string;
   store(value: ScalarValue): number;
@@ -37,6 +39,7 @@ export interface Language<Code extends ShaderCode = ShaderCode> {
   compile(code: Code, entry: Entry): Kernel;
   /** The compute entry points that may run this place of its source. None that does is left out. */
   entryPointsReaching(code: Code, span: Span): string[];
+  constantNames?(code: Code): string[];
   constantNamed?(code: Code, entry: Entry, name: string): PipelineConstant | undefined;
   /** Absent where a change to the code that runs is of no use to its author. */
   loadRewriter?(): Promise<Rewriter<Code>>;

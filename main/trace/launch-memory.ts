@@ -11,7 +11,7 @@ import { isFollowed } from '../ir/static/accesses.ts';
 import { paddedSize, runtimeArrayOf } from '../ir/types.ts';
 import type { Api } from './api.ts';
 import type { Catalog } from './catalog.ts';
-import type { Binding, Launch } from './operations.ts';
+import type { Binding, Command, Launch } from './operations.ts';
 import { INDIRECT_BYTES } from './uses.ts';
 
 /** Gives part of a buffer, to read or to change in place. */
@@ -48,6 +48,10 @@ export function programFor(catalog: Catalog, { bindingSet }: Launch, program: Pr
   return lowerKernel(kernel, descriptors);
 }
 
+export function canPrint(catalog: Catalog, { operation, status }: Command): boolean {
+  return status === 'ran' && operation.kind === 'launch' && !!catalog.kernel(operation.kernel)?.reflection?.prints;
+}
+
 function askedGrid({ grid, indirect }: Launch, bytesOf: BufferBytes): Grid {
   if (!indirect) return grid ?? [0, 0, 0];
   const view = viewOf(bytesOf(indirect.buffer, { offset: indirect.offset, size: INDIRECT_BYTES }));
@@ -61,7 +65,7 @@ export function gridOf({ api }: Catalog, launch: Launch, bytesOf: BufferBytes): 
   return isSkipped ? { grid: [0, 0, 0], skipped: { grid, by: api } } : { grid };
 }
 
-export function immediateBytes({ immediates = [] }: Launch, { type }: Memory): Uint8Array {
+export function immediateBytes({ immediates = [] }: Launch, { type }: Pick<Memory, 'type'>): Uint8Array {
   const bytes = new Uint8Array(Math.max(paddedSize(type), ...immediates.map(([offset, part]) => offset + part.length)));
   for (const [offset, part] of immediates) bytes.set(part, offset);
   return bytes;

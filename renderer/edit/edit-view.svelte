@@ -13,6 +13,7 @@
   import DraftEditor from './draft-editor.svelte';
   import type { Draft } from '../trace/drafts.svelte.ts';
   import EditOutcome from './edit-outcome.svelte';
+  import SweepPane from './sweep-pane.svelte';
 
   /** A compile takes a few hundred milliseconds, so it waits for a pause in the typing. */
   const PAUSE_MS = 400;
@@ -106,7 +107,20 @@
   </footer>
 {/snippet}
 
-<Split label="Width of the editor" direction="row" initial="50%" first={editor} second={outcome} />
+{#snippet sweep()}
+  <SweepPane
+    module={draft.module.id}
+    code={settled === draft.original ? undefined : settled}
+    edits={drafts.edits}
+    disabled={draft.isChanged && isBroken}
+  />
+{/snippet}
+
+{#snippet trials()}
+  <Split label="Height of the edit's outcome" direction="column" initial="58%" first={outcome} second={sweep} />
+{/snippet}
+
+<Split label="Width of the editor" direction="row" initial="50%" first={editor} second={trials} />
 
 <style>
   footer {

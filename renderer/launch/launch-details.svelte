@@ -1,6 +1,7 @@
 <script lang="ts">
   import { formatDuration, nameOf, plural } from '../../shared/format.ts';
   import type { BindingDetails, LaunchDetails } from '../../shared/model.ts';
+  import { query } from '../client/query.svelte.ts';
   import GraphButton from '../graph/graph-button.svelte';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import { SOFTWARE_CAVEAT } from '../../shared/run-text.ts';
@@ -26,6 +27,7 @@
 
   const { run, launch, binding, onbinding, onlaunch }: Props = $props();
   const opened = getOpenedTrace();
+  const canPrint = query('canPrint', () => ({ trace: opened.path, run: run.summary.id, launch: launch.launch }));
   const grid = $derived(launch.grid ?? launch.indirect?.grid);
   const overrides = $derived(Object.entries(launch.overrides));
 </script>
@@ -102,7 +104,7 @@
       <dd><GraphButton run={run.address} launch={launch.launch} {onlaunch} /></dd>
     </dl>
 
-    {#if launch.shader?.prints && launch.status === 'ran'}
+    {#if canPrint.value}
       <h3>Printed</h3>
       <PrintedLines run={run.summary.id} launch={launch.launch} />
     {/if}

@@ -10,7 +10,7 @@ import { KernelFault, type LaunchSetup } from '../../simulator/launch-run.ts';
 import { subgroupSizeFor } from '../../simulator/subgroup-size.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { commandsOf, getLaunch, type LaunchCommand } from '../../trace/commands.ts';
-import type { Command } from '../../trace/operations.ts';
+import { canPrint } from '../../trace/launch-memory.ts';
 import { lastPositions, LaunchInputs } from '../execution/launch-inputs.ts';
 import { outputOf, prepare, sourcesOf } from '../execution/prepare.ts';
 import { requireIndex, Trial } from '../execution/trial.ts';
@@ -74,16 +74,12 @@ class Listener {
   }
 }
 
-function prints(catalog: Catalog, { operation, status }: Command): boolean {
-  return status === 'ran' && operation.kind === 'launch' && !!catalog.kernel(operation.kernel)?.reflection?.prints;
-}
-
 /** Gives how many launches can print, and how many of those the limit left out. */
 async function hearAll(catalog: Catalog, request: PrintRequest, listener: Listener, pace: Pace): Promise<number[]> {
   const { run, workLimit, limit, workgroup, local } = request;
   if (workgroup ?? local) throw new UserError('A workgroup or a thread belongs to one launch, so give that too.');
   const commands = [...commandsOf(catalog.trace, run)];
-  const left = new Set(commands.filter((command) => prints(catalog, command)));
+  const left = new Set(commands.filter((command) => canPrint(catalog, command)));
   const [launches, sources] = [left.size, sourcesOf(catalog, run, commands, left)];
   const subgroupSize = request.subgroupSize ?? subgroupSizeFor(catalog, run);
   const limits = { subgroupSize, workLimit, budget: Infinity, tick: () => void pace.tick() };
@@ -106,7 +102,7 @@ async function hearAll(catalog: Catalog, request: PrintRequest, listener: Listen
 
 async function hearOne(catalog: Catalog, request: PrintRequest, listener: Listener, pace: Pace): Promise<number[]> {
   const { run, launch = 0 } = request;
-  if (!prints(catalog, getLaunch(catalog.trace, run, launch))) return [];
+  if (!canPrint(catalog, getLaunch(catalog.trace, run, launch))) return [];
   const { trial } = await prepare(catalog, { ...request, launch }, pace);
   await pace.step('Running the launch');
   listener.hear(launch, () => trial);

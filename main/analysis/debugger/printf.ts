@@ -84,7 +84,10 @@ function converted(value: ScalarValue, type: DataType, conversion: Conversion): 
 }
 
 /** Without the line break that ends it. A conversion that has no value stays as it is written. */
-export function printedText({ format, types }: Pick<Print, 'format' | 'types'>, values: readonly ScalarValue[]): string {
+export function printedText(
+  { format, types }: Pick<Print, 'format' | 'types'>,
+  values: readonly ScalarValue[],
+): string {
   const [scalars, unused] = [[...values], [...types]];
   if (format === null) return types.map((type) => formatValue(type, () => scalars.shift() ?? null)).join(' ');
   const replacement = (written: string, flags = '', width = '', digits?: string, given = ''): string => {

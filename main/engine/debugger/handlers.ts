@@ -1,6 +1,8 @@
 import type { KernelPrints, PrintRequest } from '../../../shared/kernel-prints.ts';
 import type { Watched, WatchRequest } from '../../../shared/watch.ts';
 import { SMALL_YOUNG_HEAP } from '../../host/system.ts';
+import { getLaunch } from '../../trace/commands.ts';
+import { canPrint } from '../../trace/launch-memory.ts';
 import type { HandlerKit, Handlers, Workspace } from '../handlers.ts';
 import { taskRunner } from '../kernel-process/run-task.ts';
 import type { DebuggerTasks } from './debugger.worker.ts';
@@ -21,10 +23,13 @@ export async function listPrinted(
   return runDebugger(job, 'listPrinted', { ...request, ...(await job.traces.locate(trace)) });
 }
 
-export function debuggerHandlers(kit: HandlerKit): Handlers<'debugThread' | 'findWriters' | 'watch' | 'listPrinted'> {
+export function debuggerHandlers(
+  kit: HandlerKit,
+): Handlers<'debugThread' | 'findWriters' | 'watch' | 'listPrinted' | 'canPrint'> {
   return {
     watch: kit.job('watch', watchLaunch),
     listPrinted: kit.job('listPrinted', listPrinted),
+    canPrint: kit.query((catalog, { run, launch }) => canPrint(catalog, getLaunch(catalog.trace, run, launch))),
     debugThread: kit.job('debugThread', async (job, { trace, ...request }) =>
       runDebugger(job, 'debugThread', { ...request, ...(await job.traces.locate(trace)) }),
     ),

@@ -103,7 +103,6 @@ export function launchDetails(catalog: Catalog, run: number, launch: number): La
       module: objectRef(trace, kernel.module),
       code: kernel.code,
       entryLine: kernel.reflection?.line ?? null,
-      prints: !!kernel.reflection?.prints,
       problem: kernel.problem,
     },
     bindings: catalog.bindings(operation.bindingSet).map((binding) => bindingDetails(catalog, kernel, binding)),

@@ -6,11 +6,13 @@ import { rebuild, wantedFor } from './rebuild.ts';
 import { reduce } from './reduce.ts';
 import { replay, resultOf } from './replay.ts';
 import { runReplayTask } from './tasks.ts';
+import { listTunables } from './tunables.ts';
 
 type ReplayMethod =
   | 'replay'
   | 'repeatReplay'
   | 'replayEdit'
+  | 'listTunables'
   | 'rebuildContents'
   | 'compare'
   | 'compareSync'
@@ -25,6 +27,7 @@ export function replayHandlers(kit: HandlerKit): Handlers<ReplayMethod> {
       repeatReplay(job, trace, settings, repeats),
     ),
     replayEdit: kit.job('replayEdit', (job, { trace, settings }) => replayEdit(job, trace, settings)),
+    listTunables: kit.query(listTunables),
     rebuildContents: kit.job('rebuildContents', async (job, { trace, launch }) => {
       await rebuild(job, trace, (catalog) => wantedFor(catalog, launch));
       return null;

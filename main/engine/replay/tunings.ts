@@ -21,7 +21,7 @@ import type { Launch, Patch } from '../../trace/operations.ts';
 import { originsOf } from '../../trace/origins.ts';
 import { RECORDING } from '../../trace/runs.ts';
 
-interface Field {
+export interface Field {
   readonly variable: Variable;
   readonly type: ScalarType;
   readonly offset: number;

@@ -5,7 +5,7 @@ import { compileKernel } from './compile.ts';
 import { Reading } from './reading.ts';
 import { read, withReading } from './readings.ts';
 import { reflectKernel } from './reflect.ts';
-import { constantNamed } from './specialization.ts';
+import { constantNamed, constantNames } from './specialization.ts';
 import { describeRejection } from './text/listing.ts';
 
 export const spirv: Language<Uint8Array> = {
@@ -19,7 +19,8 @@ export const spirv: Language<Uint8Array> = {
   // Embedded source may be shared by any of them.
   entryPointsReaching: (code) => withReading(code, ({ module }) => module.entryPoints.map(({ name }) => name)),
   compile: (code, entry) => withReading(code, (reading) => compileKernel(reading, entry)),
-  constantNamed: (code, _entry, name) =>
-    read(code) instanceof Reading ? withReading(code, (reading) => constantNamed(reading, name)) : undefined,
+  constantNames: (code) => (read(code) instanceof Reading ? withReading(code, constantNames) : []),
+  constantNamed: (code, entry, name) =>
+    read(code) instanceof Reading ? withReading(code, (reading) => constantNamed(reading, entry, name)) : undefined,
   loadRewriter: async () => (await import('./rewrite/rewriter.ts')).rewriter,
 };

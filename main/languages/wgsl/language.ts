@@ -1,5 +1,5 @@
 import { compileKernel } from './compile.ts';
-import { constantNamed } from './constants.ts';
+import { constantNamed, constantNames } from './constants.ts';
 import { reflectKernel } from './reflect.ts';
 import { indexSource } from '../../ir/source.ts';
 import type { Language } from '../language.ts';
@@ -12,6 +12,7 @@ export const wgsl: Language<string> = {
   reflect: (code, { entryPoint, overrides }) => reflectKernel(code, entryPoint ?? undefined, overrides),
   compile: (code, { entryPoint, overrides }) => compileKernel(code, entryPoint ?? undefined, overrides),
   entryPointsReaching,
+  constantNames,
   constantNamed,
   loadRewriter: async () => (await import('./rewrite/rewriter.ts')).rewriter,
 };
