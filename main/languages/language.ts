@@ -39,6 +39,8 @@ export interface Language<Code extends ShaderCode = ShaderCode> {
   compile(code: Code, entry: Entry): Kernel;
   /** The compute entry points that may run this place of its source. None that does is left out. */
   entryPointsReaching(code: Code, span: Span): string[];
+  /** For a language whose `print` not every driver takes. */
+  withoutPrints?(code: Code): Code;
   constantNames?(code: Code): string[];
   constantNamed?(code: Code, entry: Entry, name: string): PipelineConstant | undefined;
   /** Absent where a change to the code that runs is of no use to its author. */

@@ -24,3 +24,8 @@ const UNKNOWN: Language = {
 export function languageOf(code: ShaderCode): Language {
   return LANGUAGES.find((language) => language.accepts(code)) ?? UNKNOWN;
 }
+
+/** What a driver is given, since only the cpu backend prints. */
+export function withoutPrints<Code extends ShaderCode>(code: Code): Code {
+  return (languageOf(code).withoutPrints?.(code) as Code | undefined) ?? code;
+}

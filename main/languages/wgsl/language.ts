@@ -1,6 +1,7 @@
 import { compileKernel } from './compile.ts';
 import { constantNamed, constantNames } from './constants.ts';
 import { reflectKernel } from './reflect.ts';
+import { withoutPrints } from './rewrite/prints.ts';
 import { indexSource } from '../../ir/source.ts';
 import type { Language } from '../language.ts';
 import { entryPointsReaching } from './syntax/entry-points.ts';
@@ -12,6 +13,7 @@ export const wgsl: Language<string> = {
   reflect: (code, { entryPoint, overrides }) => reflectKernel(code, entryPoint ?? undefined, overrides),
   compile: (code, { entryPoint, overrides }) => compileKernel(code, entryPoint ?? undefined, overrides),
   entryPointsReaching,
+  withoutPrints,
   constantNames,
   constantNamed,
   loadRewriter: async () => (await import('./rewrite/rewriter.ts')).rewriter,

@@ -1,7 +1,7 @@
 /** A Dawn device for replay, with its errors and its collector. */
 import { create } from 'webgpu';
 import { describeDevice, limitsOf } from '../../../host/describe-device.ts';
-import { withoutPrints } from '../../../languages/wgsl/rewrite/prints.ts';
+import { withoutPrints } from '../../../languages/languages.ts';
 import { messageOf, UserError } from '../../../../shared/errors.ts';
 import type { DeviceInfo } from '../../../../shared/model.ts';
 import type { CompileMessage } from '../../../../shared/replay.ts';

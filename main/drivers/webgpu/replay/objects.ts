@@ -3,7 +3,7 @@ import { UserError } from '../../../../shared/errors.ts';
 import { idOf, mapRefs, type Json } from '../../../../shared/json.ts';
 import { BUFFER_USAGE, MAPPABLE, TEXTURE_USAGE } from '../flags.ts';
 import { layoutEntries, type BindGroupDescriptor } from '../import/bindings.ts';
-import { withoutPrints } from '../../../languages/wgsl/rewrite/prints.ts';
+import { withoutPrints } from '../../../languages/languages.ts';
 import { declarationAt, type Catalog } from '../../../trace/catalog.ts';
 import type { GpuObject, ObjectKind } from '../../../trace/objects.ts';
 import type { RecordedCall } from '../../../trace/operations.ts';
