@@ -1,6 +1,7 @@
 import { cpSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { examplesFolder } from '../main/host/paths.ts';
 import { buildCupti, buildOldDriver, buildProgram } from './cuda/build.ts';
 import { engine, example, json, kernelscope, recordCommand, scratch, scratchFile, write } from './support.ts';
 
@@ -123,6 +124,25 @@ test('what CUPTI 13.0 reported on an H200 is read', async () => {
   expect((await namesOf(recorded)).slice(0, 2)).toEqual(['demo::scale<float>', 'step']);
 });
 
+test("Taichi's CUDA kernels pair with those of its Vulkan recording", async () => {
+  const [cuda, vulkan] = ['cuda', 'vulkan'].map((api) => join(examplesFolder, `taichi-${api}.ktrace`));
+  const { ratios, remarks } = await json('profile', cuda, vulkan);
+  const paired = ratios.filter(({ sides }) => sides.every(Boolean));
+  expect(paired.map(({ kernel, ratio }) => [kernel, ratio?.toFixed(2)])).toEqual([
+    ['update_force', '1.41'],
+    ['update_density', '1.04'],
+    ['ext_arr_to_ndarray_matrix (2 tasks)', undefined],
+    ['ndarray_matrix_to_ext_arr (2 tasks)', undefined],
+    [null, '1.26'],
+  ]);
+  expect(remarks).toEqual([expect.stringContaining("A's times are of the kernel alone")]);
+});
+
+test("the tasks of Taichi's kernels are numbered in order", async () => {
+  const recorded = await recordSteps('init a_c2_0_kernel_1_range_for b_c4_0_kernel_0_serial a_c2_0_kernel_0_serial');
+  expect(await namesOf(recorded)).toEqual(['a.1', 'b', 'a.0']);
+});
+
 test('--light keeps the times, and traces no call', async () => {
   const recorded = await recordSteps('init a copy sync', ['--light']);
   expect(await recorded.launches()).toMatchObject([{ kernel: 'a', durationNs: 5000 }]);
@@ -161,6 +181,7 @@ test.concurrent.each([
   ['init a pause b crash', ['a'], 'killed by SIGKILL'],
   ['init a pause b vanish', ['a'], 'crashed, was killed or was left running'],
   ['init a vanish', [], 'ended abruptly'],
+  ['init a crash', [], 'ended abruptly'],
   ['init a drop', ['a'], 'CUPTI dropped 3 records'],
 ])('%s leaves an incomplete trace', async (steps, names, ending) => {
   const recorded = await recordSteps(steps);

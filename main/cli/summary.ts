@@ -12,6 +12,7 @@ function caveats(run: RunSummary, api: ApiTraits): string[] {
     run.complete && (run.replay?.verdict ?? false),
     run.kind === 'recording' &&
       run.devices.length === 0 &&
+      !api.isTimesOnly &&
       `The recorder saw no ${title} device. \`kernelscope doctor\` lists the adapters.`,
     run.errors > 0 && `${title} raised ${plural(run.errors, 'error')}.`,
     run.refused + run.dropped > 0 &&

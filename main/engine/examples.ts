@@ -57,6 +57,22 @@ export const EXAMPLES: readonly [BundledExample, ...BundledExample[]] = [
     isRecorded: true,
   },
   {
+    id: 'taichi-cuda',
+    title: 'A Taichi fluid on CUDA',
+    description: "Taichi's own CUDA kernels, as timed on an NVIDIA H200, beside its Vulkan. It opens without a GPU.",
+    report: null,
+    explainedIn: 'profile',
+    isRecorded: true,
+  },
+  {
+    id: 'taichi-vulkan',
+    title: 'The same fluid on Vulkan',
+    description: 'Its sums go to memory on every iteration. Recorded on that H200, it opens without a GPU.',
+    report: null,
+    explainedIn: 'findings',
+    isRecorded: true,
+  },
+  {
     id: 'barrier-test',
     title: 'A barrier test that cannot fail',
     description: 'It passes with a barrier missing, because its four threads share a subgroup.',

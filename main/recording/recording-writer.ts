@@ -77,10 +77,11 @@ export class RecordingWriter {
       return clause;
     });
     const others = Array.from(this.leftOut, (api) => apiNamed(this.apis, api).title).join(' and ');
+    const absences = this.importer ? [] : this.absences();
     const gaps = [
       lacking,
       others && `its ${others} calls were left out, since a trace holds one API's`,
-      ...(this.importer ? [] : this.absences()),
+      ...absences,
     ].filter(Boolean);
     storeKernelNames(trace);
     summarizeTimeline(builder.catalog, builder.run);
@@ -92,10 +93,12 @@ export class RecordingWriter {
     this.trace.write(() => endRun(this.trace, this.builder.run, false, text));
   }
 
+  /** A run with one is that API's, though it is empty. */
   private absences(): string[] {
-    return this.apis.flatMap(({ title, explainAbsence }) => {
-      const why = explainAbsence?.(this.plan.spool);
-      return why ? `it started ${title}, which could not be recorded: ${why}` : [];
+    return this.apis.flatMap((api) => {
+      const why = api.explainAbsence?.(this.plan.spool);
+      if (why) this.nameApi(api);
+      return why ? `it started ${api.title}, which could not be recorded: ${why}` : [];
     });
   }
 
@@ -116,12 +119,16 @@ export class RecordingWriter {
       .flatMap((stream) => apis.filter(({ name }) => name === stream.api).map((api) => ({ api, stream })))
       .sort((a, b) => a.stream.startedMs - b.stream.startedMs);
     if (!first) return;
-    this.api = first.api.name;
-    this.trace.write(() => {
-      setApi(this.trace, this.builder.run, this.api);
-      if (first.api.isTimesOnly) setTimesOnly(this.trace, this.builder.run);
-    });
+    this.nameApi(first.api);
     this.importer = first.api.createImporter(this.builder, this.plan.startMs);
+  }
+
+  private nameApi({ name, isTimesOnly }: ImportedApi): void {
+    this.api = name;
+    this.trace.write(() => {
+      setApi(this.trace, this.builder.run, name);
+      if (isTimesOnly) setTimesOnly(this.trace, this.builder.run);
+    });
   }
 
   /** Of the streams' next frames, the one that was written first. */

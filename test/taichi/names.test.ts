@@ -140,8 +140,11 @@ print(x[1])`;
   });
 });
 
-test('the shipped recording names no folder but its own', () => {
-  const text = readFileSync(join(examplesFolder, 'taichi-fields.ktrace'), 'latin1');
+test.each([
+  ['fields', 'fields'],
+  ['vulkan', 'fluid'],
+])('the shipped recording %s names no folder but its own', (name, program) => {
+  const text = readFileSync(join(examplesFolder, `taichi-${name}.ktrace`), 'latin1');
   const files = new Set(Array.from(text.matchAll(/"file":"([^"]*)"/g), ([, file]) => file));
-  expect([...files]).toEqual(['resources/examples/taichi-fields.py']);
+  expect([...files]).toEqual([`resources/examples/taichi-${program}.py`]);
 });
