@@ -8,6 +8,7 @@
   import { headlineOf } from '../trace/comparison-text.ts';
   import DivergenceBuffers from './divergence-buffers.svelte';
   import DivergenceCause from './divergence-cause.svelte';
+  import Prose from '../widgets/prose.svelte';
 
   const { comparison, sides }: { comparison: Comparison; sides: Readonly<Record<Side, ComparedSide>> } = $props();
   const { firstDivergence, laterDivergence } = $derived(comparison);
@@ -36,8 +37,8 @@
         {@render where(divergence)}{/if}
     </h2>
     {#if divergence}<DivergenceCause {divergence} {sides} />{#if comparison.unchecked.length > 0}<p class="muted">
-          {comparison.unchecked.join(' ')}
-        </p>{/if}{:else}<p>{comparison.summary}</p>{/if}
+          <Prose text={comparison.unchecked.join(' ')} />
+        </p>{/if}{:else}<p><Prose text={comparison.summary} /></p>{/if}
     {#if laterDivergence && divergence === firstDivergence}
       <p>
         The order of atomics is not a fault by itself, but a later difference does not follow from it.

@@ -7,6 +7,7 @@
   import type { Side } from './alignment.ts';
   import type { ComparedSide } from './compared-side.ts';
   import { explanationOf } from '../trace/comparison-text.ts';
+  import Prose from '../widgets/prose.svelte';
 
   const { divergence, sides }: { divergence: Divergence; sides: Readonly<Record<Side, ComparedSide>> } = $props();
 </script>
@@ -28,7 +29,7 @@
   </li>
 {/snippet}
 
-<p>{explanationOf(divergence)}</p>
+<p><Prose text={explanationOf(divergence)} /></p>
 {#each divergence.inputs as input (input)}
   <div class="writers">
     <span class="muted">Last write to <code>{nameOf(input.buffer)}</code></span>

@@ -14,7 +14,10 @@
 
   const opened = getOpenedTrace();
   const { path: trace, place } = opened;
-  const session = $derived(place.debugged && new DebugSession(trace, opened.shownRun, place.debugged));
+  const session = $derived.by(() => {
+    const [target, run, left] = [place.debugged, opened.shownRun, untrack(() => place.debugStep)];
+    return target && new DebugSession(trace, run, left?.run === run ? { ...target, at: left.step } : target);
+  });
   const launch = query('getLaunch', () =>
     place.debugged ? { trace, run: opened.shownRun, launch: place.debugged.launch } : null,
   );
@@ -36,6 +39,10 @@
   $effect(() => {
     const current = session;
     return () => current?.close();
+  });
+
+  $effect(() => {
+    if (session?.path) place.debugStep = { run: opened.shownRun, step: session.step };
   });
 
   // The shown run may change while another view is in front.

@@ -17,6 +17,7 @@
   import type { WatchForm } from './watch-form.svelte.ts';
   import WatchPane from './watch-pane.svelte';
   import WorkgroupMemory from './workgroup-memory.svelte';
+  import Prose from '../widgets/prose.svelte';
 
   interface Props {
     session: DebugSession;
@@ -121,7 +122,7 @@
   onmove={(move, direction) => session.goTo(destination(path, step, move, direction, breakpoints))}
   onstep={(to) => session.goTo(to)}
 />
-{#if path.cutShort !== null}<Notice level="warning">{path.cutShort}</Notice>{/if}
+{#if path.cutShort !== null}<Notice level="warning"><Prose text={path.cutShort} /></Notice>{/if}
 {#if session.missedLine !== undefined}
   <Notice level="note" ondismiss={() => (session.missedLine = undefined)}>
     This thread does not reach line {session.missedLine} in these steps.

@@ -10,6 +10,7 @@
   import Pane from '../widgets/pane.svelte';
   import type { DebugSession } from './debug-session.svelte.ts';
   import { WATCH_REACHES, type WatchForm } from './watch-form.svelte.ts';
+  import Prose from '../widgets/prose.svelte';
 
   const { session, form, line }: { session: DebugSession; form: WatchForm; line: number } = $props();
   const opened = getOpenedTrace();
@@ -53,7 +54,7 @@
   {/snippet}
   {#if asked?.job.state.phase === 'done'}
     {const { values, omitted, side, cutShort } = $derived(asked.job.state.result)}
-    {#if cutShort !== null}<Notice level="warning">{cutShort}</Notice>{/if}
+    {#if cutShort !== null}<Notice level="warning"><Prose text={cutShort} /></Notice>{/if}
     <div>
       <p class="muted">
         <code>{asked.request.expression}</code>

@@ -38,6 +38,7 @@ const SAVED = [
   'finding',
   'findingFilter',
   'debugged',
+  'debugStep',
   'testLine',
 ] as const;
 
@@ -63,6 +64,8 @@ export class Navigation {
   finding = $state.raw<Pick<Finding, 'scope' | 'message'>>();
   findingFilter = $state('');
   debugged = $state.raw<DebugTarget>();
+  /** How far that thread has been followed. Another run may have other steps. */
+  debugStep = $state.raw<{ readonly run: number; readonly step: number }>();
   testLine = $state.raw<{ readonly line: number }>();
 
   get saved(): Place {
@@ -95,6 +98,7 @@ export class Navigation {
   debug(target: DebugTarget): void {
     this.view = 'debug';
     this.debugged = target;
+    this.debugStep = undefined;
   }
 
   chooseBinding(kernel: string, slot: string): void {

@@ -21,6 +21,10 @@ const REWORDINGS: readonly (readonly [terminal: string | RegExp, app: string])[]
   [/(?<=To record a script, use )`record -- /g, '`'],
   [/(?<=\. )`(?:kernelscope )?check`(?= looks for)/g, 'The Findings view'],
   [/`check`(?= names them| explains)/g, 'the Findings view'],
+  [
+    '`info`, the timeline, `export` for Perfetto and `profile TRACE OTHER_TRACE` show',
+    'The timeline, its export and “Beside another recording…” in Profile show',
+  ],
   [/`compare`(?= tells)/g, 'the Compare view'],
 ];
 

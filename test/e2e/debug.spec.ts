@@ -103,6 +103,8 @@ test('scrubs through a long thread', async ({ launchApp, traceOf }) => {
   await expect(view.getByRole('status')).toHaveText('Step 1 of 10,004');
   await view.getByRole('slider', { name: 'Step' }).fill('7001');
   await expectStop(view, 'main:5', { n: '3500' });
+  await page.reload();
+  await expectStop(view, 'main:5', { n: '3500' });
   await page.keyboard.press('F5');
   await expectStop(view, 'main:9', { n: '5000' });
 });
