@@ -9,6 +9,7 @@ import { examplesFolder } from '../main/host/paths.ts';
 import { schedule } from '../main/replay/schedule.ts';
 import { Trace } from '../main/trace/trace.ts';
 import { density } from '../resources/examples/sph-kernels.mjs';
+import { recordKernels, wgsl } from './kernel-cases.ts';
 import { example, json, kernelscope, program, record, recordCommand, write } from './support.ts';
 
 const sph = (flags = []) => recordCommand([process.execPath, example('sph')], flags, { env: { SIDE: '4' } });
@@ -69,10 +70,12 @@ compute((pass) => run(pass, input, output, total).dispatchWorkgroups(2));
 await show(total);`),
   );
   const [counts] = (await json('profile', trace, '--repeat', 1)).counts;
-  expect({ ...counts, lines: counts.lines.filter(({ line }) => line > 4) }).toMatchObject({
+  expect(counts).toMatchObject({
     workgroups: 2,
     workgroupsCounted: 2,
     lines: [
+      // The thread's id: a product and a sum for each axis.
+      { line: 4, operations: 64 * 6 },
       { line: 5, loads: 64, bytes: 256, coalescing: 1 },
       { line: 6, loads: 64, bytes: 256, coalescing: 1 / 8 },
       { line: 7, workgroupAccesses: 64, bytes: 0, coalescing: null },
@@ -80,6 +83,13 @@ await show(total);`),
       { line: 9, atomics: 5, bytes: 20 },
     ],
   });
+});
+
+test("the terminal shows a loop's arithmetic, however many lines load", async () => {
+  const loads = Array.from({ length: 7 }, (_, i) => `s += a[g + ${i}u];`).join('\n');
+  const body = `var s = vec4f();\n${loads}\nvar x = s.x; for (var k = 0; k < 4; k++) {\nx = x * x + 0.5; }\nb[g] = s * x;`;
+  const { trace } = await recordKernels({ mixed: wgsl(body, { a: 'array<vec4f>', b: 'array<vec4f>' }) });
+  expect((await kernelscope(['profile', trace, '--repeat', 1])).stdout).toMatch(/^ *10 +512 +512 +x = x \* x/m);
 });
 
 test('launch styles change the batching, and never let an upload overtake a launch that uses it', async () => {

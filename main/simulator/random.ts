@@ -22,7 +22,7 @@ export function ordered(count: number, seed: number, random: Random): number[] {
   return items;
 }
 
-function commonDivisor(a: number, b: number): number {
+export function commonDivisor(a: number, b: number): number {
   return b === 0 ? a : commonDivisor(b, a % b);
 }
 

@@ -1,6 +1,7 @@
 /** For one launch of each kernel: its work line by line, and the findings that bear on its speed. */
 import type { KernelCounts, LineCounts, Profile } from '../../../shared/profile.ts';
 import { KernelFault } from '../../simulator/launch-run.ts';
+import { commonDivisor } from '../../simulator/random.ts';
 import { subgroupSizeFor } from '../../simulator/subgroup-size.ts';
 import { loweredProgram } from '../../replay/lowered-programs.ts';
 import { getLaunch } from '../../trace/commands.ts';
@@ -32,9 +33,8 @@ export interface Counted extends Pick<Profile, 'counts' | 'findings'> {
 
 /** From the middle of the grid, in an order whose every beginning is spread evenly, so that it can stand for the rest. */
 export function spreadWorkgroups(count: number): number[] {
-  const divisor = (a: number, b: number): number => (b === 0 ? a : divisor(b, a % b));
   let step = Math.round((count * (Math.sqrt(5) - 1)) / 2);
-  while (divisor(count, step) > 1) step++;
+  while (commonDivisor(count, step) > 1) step++;
   return Array.from({ length: Math.min(count, MOST_WORKGROUPS) }, (_, i) => (Math.floor(count / 2) + i * step) % count);
 }
 

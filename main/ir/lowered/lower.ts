@@ -307,6 +307,7 @@ class Lowering {
       case 'value':
         return this.values.get(node.value) as Lowered;
       case 'input':
+        b.span = node.span;
         return lowerInput(b, node.input, this.kernel);
       case 'address':
         return this.place(node.reference);
