@@ -48,6 +48,8 @@ import {
 } from './replay.ts';
 import { arrayShape } from './shape.ts';
 import { tuning, type TunableKernel } from './tuning.ts';
+import { TEXEL_CHANNELS } from './textures.ts';
+import type { TexelValues, TextureFacts, TexturePictures, TextureSummary } from './textures.ts';
 import { watchRequest, type Watched } from './watch.ts';
 
 const whole = z.int().nonnegative();
@@ -57,6 +59,9 @@ const inTrace = { trace: z.string() };
 const inRun = { ...inTrace, run: whole };
 /** What an analysis looks at: by default the recording, or a replay with its edits. */
 const analysed = { ...inTrace, run: whole.default(1) };
+
+/** A long query that has one, of the caller's choosing, can be ended by `cancelQuery`. */
+const ticket = z.string().optional();
 
 /** In the language of filter.ts. */
 const filter = z.string().max(200).default('');
@@ -92,7 +97,14 @@ const diff = z.object({
   shape: arrayShape.optional(),
   /** Where the right side is, when that is another trace. */
   other: z.object({ ...inTrace, buffer: whole, offset: whole }).optional(),
+  /** Shows this one of a pipeline test's, by its rule and in its file's layout, in place of the range and `other`. */
+  expectation: whole.optional(),
+  ticket,
 });
+
+const textureSide = z.object({ ...inTrace, texture: whole, moment });
+const textureDiff = z.object({ left: textureSide, right: textureSide, level: whole, layer: whole, ticket });
+const texel = z.object({ x: whole, y: whole });
 
 /** Answered with one picture for each series. */
 const plot = diff.extend({ series: z.array(z.enum(SERIES)).min(1).max(SERIES.length) });
@@ -110,6 +122,8 @@ export interface BufferType {
 
 /** A range of one buffer at two moments, decoded one way. */
 export type Diff = z.infer<typeof diff>;
+/** One layer of a mip level at two moments. */
+export type TextureDiff = z.infer<typeof textureDiff>;
 
 export const requests = {
   /** Also puts it first among the recent traces. */
@@ -146,15 +160,28 @@ export const requests = {
   findElement: diff.extend({ index: whole }),
   /** The row that holds this byte of the buffer. */
   findOffset: diff.extend({ byte: whole }),
-  /** Every command that changed one row of a diff, from the position `from` on. */
+  /** The commands nearest to a moment that changed one row of a diff. */
   getHistory: z.object({
-    ...inRun,
+    ...inTrace,
+    moment,
+    toward: z.enum(['earlier', 'later', 'both']).default('both'),
     buffer: whole,
     offset: whole,
     scalar: scalar.or(z.literal('hex')),
     components: whole.min(1).max(16),
-    from: whole,
+    ticket,
   }),
+
+  getTexture: z.object({ ...inTrace, texture: whole }),
+  getTextureSummary: textureDiff.extend({ after: texel.optional() }),
+  /** At most `cells` along each side. */
+  getTexturePictures: textureDiff.extend({
+    window: texel.extend({ width: whole.min(1), height: whole.min(1) }),
+    cells: whole.min(1).max(1024),
+    channel: z.enum(TEXEL_CHANNELS).optional(),
+  }),
+  getTexel: textureDiff.extend({ texel }),
+  cancelQuery: z.object({ ticket: z.string() }),
 
   listChannels: diff,
   getLinePlots: plot.extend({ channel: z.string(), start: whole, count: whole, columns: whole.min(1).max(4000) }),
@@ -398,6 +425,11 @@ export interface Responses extends Record<JobMethod, JobStarted> {
   findElement: number | null;
   findOffset: number | null;
   getHistory: HistoryPage;
+  getTexture: TextureFacts;
+  getTextureSummary: TextureSummary;
+  getTexturePictures: TexturePictures;
+  getTexel: TexelValues;
+  cancelQuery: null;
   listChannels: Channel[];
   getLinePlots: LinePlot[];
   getHistograms: Histogram[];

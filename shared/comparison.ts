@@ -2,6 +2,7 @@
 import type { Diff } from './api.ts';
 import type { CommandRef, ObjectRef } from './model.ts';
 import type { KernelTimes, ReplayResult, SyncCost } from './replay.ts';
+import type { ComparedTexture } from './textures.ts';
 import type { Tuning } from './tuning.ts';
 
 export interface RunAddress {
@@ -60,9 +61,11 @@ export interface Divergence {
   readonly launch: number | null;
   readonly rightLaunch: number | null;
   readonly kernel: string | null;
-  /** The label of the output that differs, or `#id` if it has none. */
+  /** The name of the output that differs. */
   readonly buffer: string | null;
   readonly output: BufferDifference | null;
+  /** In place of `output`, where that is a texture. */
+  readonly texture?: ComparedTexture;
   readonly inputs: readonly InputDifference[];
   readonly cause: CauseKind;
   /** What happened, in a sentence or two. */
@@ -92,6 +95,8 @@ export interface ReachedBuffer {
   /** After the last launch that may write it; 0 when the difference went away. */
   readonly differingValues: number;
   readonly totalValues: number;
+  /** The request that shows what the two runs left in it, as its last launch reads it. */
+  readonly final: Diff;
 }
 
 export interface Comparison {
@@ -183,9 +188,15 @@ export interface HistoryEntry {
 }
 
 export interface HistoryPage {
+  /** In queue order. */
   readonly entries: readonly HistoryEntry[];
-  /** The position to ask from for more; null at the end of the run. */
-  readonly next: number | null;
+  /** How many of them come before the moment that was asked for. */
+  readonly place: number;
+  /** The positions to ask from for more; null at that end of the run. */
+  readonly earlier: number | null;
+  readonly later: number | null;
+  /** The launch to ask who wrote the value at that moment, and where it put it. Only when asked toward both sides. */
+  readonly writer: { readonly launch: number; readonly buffer: number; readonly offset: number } | null;
 }
 
 /** A half has eleven bits, so one step in its last place is already 0.1%. */

@@ -133,6 +133,8 @@ export interface BindingDetails {
   readonly resource: ObjectRef;
   /** The bytes bound, dynamic offset included. Null unless the resource is a buffer. */
   readonly range: { readonly offset: number; readonly size: number } | null;
+  /** Of a texture, where the bound view starts. */
+  readonly view?: { readonly level: number; readonly layer: number };
 }
 
 export interface CommandRef {
@@ -272,6 +274,8 @@ export interface DiffRow {
   readonly left: readonly (string | null)[];
   readonly right: readonly (string | null)[];
   readonly changed: readonly boolean[];
+  /** In an expectation's diff, whose offsets are those of the test's file: the left buffer's, or null if it has none. */
+  readonly storedAt?: number | null;
 }
 
 export interface DiffPage {

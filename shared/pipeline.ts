@@ -11,6 +11,13 @@ export interface DifferingValue {
   readonly expected: string;
 }
 
+/** Where each scalar of an element lies in the test's file, and in the buffer of a kernel that needs padding. */
+export interface Packing {
+  readonly leaves: readonly { readonly size: number; readonly host: number; readonly device: number }[];
+  readonly hostStride: number;
+  readonly deviceStride: number;
+}
+
 /** One entry of `Results`, judged. */
 export interface Expectation {
   readonly name: string;
@@ -22,6 +29,8 @@ export interface Expectation {
   readonly scalar: Scalar;
   /** Of the trace's buffers, the bytes that both have. */
   readonly size: number;
+  /** Null for a buffer that is laid out as in the file. Older traces do not say. */
+  readonly packings?: Readonly<Record<'actual' | 'expected', Packing | null>>;
   readonly passed: boolean;
   readonly values: number;
   readonly expectedValues: number;

@@ -12,6 +12,9 @@ import { historyOf } from '../main/analysis/buffers/history.ts';
 import { bufferAt } from '../main/analysis/buffers/moments.ts';
 import { packageRoot } from '../main/host/paths.ts';
 import { perfettoText } from '../main/formats/perfetto.ts';
+import { compareReadbacks } from '../main/analysis/compare/readbacks.ts';
+import { RunPair } from '../main/analysis/compare/run-pair.ts';
+import { schedule } from '../main/replay/schedule.ts';
 import { commandsOf } from '../main/trace/commands.ts';
 import { listObjects } from '../main/trace/objects.ts';
 import { Trace } from '../main/trace/trace.ts';
@@ -33,7 +36,9 @@ await profiler.post('Profiler.startPreciseCoverage', { callCount: true });
 async function countCalls() {
   const { result } = await profiler.post('Profiler.takePreciseCoverage');
   return result
-    .filter(({ url }) => /\/(main\/(analysis|trace|formats)|shared)\//.test(url) && !url.includes('node_modules'))
+    .filter(
+      ({ url }) => /\/(main\/(analysis|trace|formats|replay)|shared)\//.test(url) && !url.includes('node_modules'),
+    )
     .flatMap(({ functions }) => functions)
     .reduce((sum, { ranges }) => sum + ranges[0].count, 0);
 }
@@ -76,7 +81,15 @@ const WORK = {
     bufferAt(catalog.trace, id, { run: 1, at: 'end' }).read({ offset: 0, size: catalog.bufferSize(id) });
   },
   history: (catalog) =>
-    historyOf(catalog, { run: 1, buffer: itemsOf(catalog), offset: 0, scalar: 'u32', components: 1, from: 0 }),
+    historyOf(catalog, {
+      moment: { run: 1, at: 'end' },
+      toward: 'both',
+      buffer: itemsOf(catalog),
+      offset: 0,
+      scalar: 'u32',
+      components: 1,
+    }),
+  'sync each': (catalog) => [...schedule(catalog, { sync: 'each', substitutes: new Map() })],
 };
 
 describe.each(['many-uploads', 'copy-chain', 'side-chain', 'scattered-structs', 'slots', 'ring'])('%s', (shape) => {
@@ -97,6 +110,27 @@ describe.each(['many-uploads', 'copy-chain', 'side-chain', 'scattered-structs', 
     expect(large.calls / small.calls).toBeLessThan(MOST_GROWTH);
     expect(large.rows).toBeLessThanOrEqual(MOST_GROWTH * small.rows);
   });
+});
+
+test('comparing two traces’ readbacks after many uploads takes work in proportion', async () => {
+  const file = program(`
+const [n, odd] = process.argv.slice(2).map(Number);
+const items = buffer('items', 4 * n);
+for (let i = 0; i < n; i++) {
+  device.queue.writeBuffer(items, 4 * i, Uint32Array.of(i === n / 2 ? odd : i));
+  if (i % 20 === 19) await read(items, Uint32Array);
+}`);
+  const calls = [];
+  for (const n of [SMALL, LARGE]) {
+    const traces = await Promise.all([1, 2].map(async (odd) => Trace.open((await record(file, [], [n, odd])).trace)));
+    const [left, right] = traces.map((trace) => ({ catalog: new Catalog(trace, APIS), run: 1 }));
+    await countCalls();
+    const found = compareReadbacks(new RunPair(left, right, 0));
+    calls.push(await countCalls());
+    expect(found).toMatchObject({ compared: n / 20, differing: n / 40, first: { output: { differingValues: 1 } } });
+    for (const trace of traces) trace.close();
+  }
+  expect(calls[1] / calls[0]).toBeLessThan(MOST_GROWTH);
 });
 
 describe('with barriers of its own', () => {

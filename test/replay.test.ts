@@ -426,16 +426,16 @@ submit((encoder) => encoder.clearBuffer(data, 16));
 await show(data);`),
   );
   const buffer = (await launch(0)).bindings[0].resource.id;
-  const { entries, next } = await engine.call('getHistory', {
+  const { entries, place, earlier, later, writer } = await engine.call('getHistory', {
     trace,
-    run: 1,
+    moment: { run: 1, at: 'after', launch: 1 },
     buffer,
     offset: 20,
     scalar: 'u32',
     components: 1,
-    from: 0,
   });
-  expect([entries.map(({ command, value }) => `${command.description}: ${value}`), next]).toEqual([
+  expect([place, earlier, writer]).toEqual([2, null, { launch: 0, buffer, offset: 20 }]);
+  expect([entries.map(({ command, value }) => `${command.description}: ${value}`), later]).toEqual([
     ['upload to data: 6', 'launch 0 (add_one): 7', 'launch 2 (add_one): 8', 'clear of data: 0'],
     null,
   ]);

@@ -2,6 +2,7 @@ import type { Diff, JobMethod, JobResults, JobStarted, Method, ParsedRequest, Re
 import type { BufferDiff } from '../analysis/buffers/buffer-diff.ts';
 import type { Catalog } from '../trace/catalog.ts';
 import { openDiff } from './queries/buffers.ts';
+import { Tickets } from './queries/tickets.ts';
 import type { JobContext, Jobs } from './jobs.ts';
 import type { OpenTraces } from './open-traces.ts';
 
@@ -13,23 +14,31 @@ export interface Workspace extends JobContext {
   readonly traces: OpenTraces;
 }
 
-type Work<R, T> = (catalog: Catalog, request: R) => T | Promise<T>;
+/** Only a request with a ticket has a signal. */
+type Work<R, T> = (catalog: Catalog, request: R, signal?: AbortSignal) => T | Promise<T>;
 
 /** The shapes of handler. */
 export class HandlerKit {
+  readonly tickets = new Tickets();
+
   constructor(
     readonly traces: OpenTraces,
     readonly jobs: Jobs,
   ) {}
 
-  query<R extends { trace: string }, T>(work: Work<R, T>): (request: R) => Promise<T> {
-    return (request) => this.traces.use(request.trace, (catalog) => work(catalog, request));
+  query<R extends { trace: string; ticket?: string }, T>(work: Work<R, T>): (request: R) => Promise<T> {
+    return (request) =>
+      this.tickets.use(request.ticket, (signal) =>
+        this.traces.use(request.trace, (catalog) => work(catalog, request, signal)),
+      );
   }
 
   /** A query about a diff, whose right side may be in another trace. */
   diffQuery<R extends Diff, T>(work: (diff: BufferDiff, request: R) => T | Promise<T>): (request: R) => Promise<T> {
-    return this.query((catalog, request: R) =>
-      this.traces.use((request.other ?? request).trace, (other) => work(openDiff(catalog, other, request), request)),
+    return this.query((catalog, request: R, signal) =>
+      this.traces.use((request.other ?? request).trace, (other) =>
+        work({ ...openDiff(catalog, other, request), signal }, request),
+      ),
     );
   }
 

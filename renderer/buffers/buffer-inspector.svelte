@@ -3,7 +3,7 @@
   import { formatCount, nameOf, plural } from '../../shared/format.ts';
   import type { BufferRow, Moment } from '../../shared/model.ts';
   import { query } from '../client/query.svelte.ts';
-  import BufferDiff from '../diff/buffer-diff.svelte';
+  import DiffWithHistory from '../diff/diff-with-history.svelte';
   import LaunchTable from '../launch/launch-table.svelte';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import type { ShownRun } from '../trace/shown-run.ts';
@@ -67,7 +67,7 @@
 
 {#snippet contents()}
   {#if binders.value && type.value !== undefined}
-    <BufferDiff
+    <DiffWithHistory
       sides={{
         trace: opened.path,
         buffer: buffer.id,
@@ -83,6 +83,7 @@
       bind:preferred={opened.place.decoding.buffers}
       leftCaption={first === undefined ? 'At the start' : `Before launch ${first}`}
       rightCaption="At the end"
+      histories={[{ title: 'History', side: 'right' }]}
       onrebuild={run.summary.replay ? undefined : rebuild}
     />
   {:else}

@@ -78,7 +78,12 @@
       {#each describeReference(nameOf(buffer), asked.file, result) as sentence, index (index)}<p>{sentence}</p>{/each}
     </div>
     {#if worst && worst.launch !== null}
-      {#key result}<ElementWriters launch={worst.launch} {...worst.written} size={SCALAR_SIZES[result.as]} />{/key}
+      {#key result}<ElementWriters
+          of={{ trace: opened.path, run }}
+          launch={worst.launch}
+          {...worst.written}
+          size={SCALAR_SIZES[result.as]}
+        />{/key}
     {/if}
   {:else if asked}
     <JobPlaceholder job={asked.job} onretry={compare} />

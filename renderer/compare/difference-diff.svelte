@@ -1,9 +1,8 @@
-<!-- @component One buffer in two runs, opened at its first differing value. -->
+<!-- @component One buffer of a divergence, opened at its first differing value. -->
 <script lang="ts">
-  import type { BufferView } from '../../shared/api.ts';
   import type { BufferDifference, Divergence } from '../../shared/comparison.ts';
-  import BufferDiff from '../diff/buffer-diff.svelte';
-  import type { SelectedElement } from '../diff/selected-element.ts';
+  import { captionsAround } from './captions.ts';
+  import RunsDiff from './runs-diff.svelte';
 
   interface Props {
     divergence: Divergence;
@@ -15,32 +14,19 @@
 
   const { divergence, difference, leftName, rightName }: Props = $props();
   const { diff, buffer, variable, examples } = $derived(difference);
+  const names = $derived({ left: leftName, right: rightName });
+  const isOutput = $derived(difference === divergence.output);
   const target = $derived(examples[0] && { byte: examples[0].offset });
-  let bufferDiff = $state<ReturnType<typeof BufferDiff>>();
-
-  export function selection(): SelectedElement | undefined {
-    return bufferDiff?.selection();
-  }
-
-  function typeName(view: BufferView): string {
-    return view.as === 'scalar' ? `array<${view.scalar}>` : 'kernel’s type';
-  }
-
-  function caption(name: string, launch: number | null): string {
-    return launch === null ? name : `${name} ${difference === divergence.output ? 'after' : 'before'} launch ${launch}`;
-  }
 </script>
 
 {#key difference}
-  <BufferDiff
-    bind:this={bufferDiff}
-    sides={diff}
-    between="runs"
+  <RunsDiff
+    {diff}
     {buffer}
-    name={variable}
-    typed={diff.view.as === 'hex' ? null : { name: typeName(diff.view), view: diff.view }}
-    leftCaption={caption(leftName, divergence.launch)}
-    rightCaption={caption(rightName, divergence.rightLaunch)}
+    {variable}
+    {names}
+    captions={captionsAround(divergence, names, isOutput ? 'after' : 'before')}
+    launches={isOutput ? { left: divergence.launch, right: divergence.rightLaunch } : undefined}
     {target}
   />
 {/key}

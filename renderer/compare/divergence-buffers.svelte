@@ -1,14 +1,17 @@
-<!-- @component The buffers that differ at a divergence, side by side, and the history of the selected element. -->
+<!-- @component What differs at a divergence, and the buffers that it reaches as the two runs leave them. -->
 <script lang="ts">
   import type { BufferDifference, Divergence, ReachedBuffer } from '../../shared/comparison.ts';
   import { formatCount, nameOf } from '../../shared/format.ts';
-  import ElementHistory from '../diff/element-history.svelte';
+  import type { ComparedTexture } from '../../shared/textures.ts';
+  import TextureDiff from '../textures/texture-diff.svelte';
   import Pane from '../widgets/pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import Split from '../widgets/split.svelte';
   import type { Side } from './alignment.ts';
+  import { captionsAround } from './captions.ts';
   import type { ComparedSide } from './compared-side.ts';
   import DifferenceDiff from './difference-diff.svelte';
+  import RunsDiff from './runs-diff.svelte';
 
   interface Props {
     divergence: Divergence;
@@ -16,43 +19,59 @@
     sides: Readonly<Record<Side, ComparedSide>>;
   }
 
+  type Shown = BufferDifference | ComparedTexture | ReachedBuffer;
+
   const { divergence, reached, sides }: Props = $props();
   const id = $props.id();
-  const { output, inputs } = $derived(divergence);
+  const { output, texture, inputs } = $derived(divergence);
   const differences = $derived<BufferDifference[]>([...(output ? [output] : []), ...inputs]);
-  let shown = $derived(differences[0]);
-  let differenceDiff = $state<ReturnType<typeof DifferenceDiff>>();
-  const element = $derived(differenceDiff?.selection());
+  const names = $derived({ left: sides.left.name, right: sides.right.name });
+  let shown = $derived<Shown | undefined>(texture ?? differences[0] ?? reached[0]);
 </script>
 
 {#snippet launchLink(launch: number)}
   <button class="link" aria-label="Launch {launch}" onclick={() => sides.left.showLaunch?.(launch)}>{launch}</button>
 {/snippet}
 
+{#snippet radio(choice: Shown, label?: string)}
+  <input type="radio" name={id} aria-label={label} checked={choice === shown} onclick={() => (shown = choice)} />
+{/snippet}
+
 {#snippet buffers()}
   <Pane title="Buffers that differ">
-    <div class="buffers">
-      <div role="radiogroup" aria-label="Buffer to show">
-        {#each differences as difference (difference)}
-          <label>
-            <input type="radio" name={id} checked={difference === shown} onclick={() => (shown = difference)} />
-            <span class="muted">{difference === output ? 'Output' : 'Input'}</span>
-            <code class="clip spacer">{nameOf(difference.buffer)}</code>
-            <span class="number">
-              {formatCount(difference.differingValues)} of {formatCount(difference.totalValues)}
-            </span>
-          </label>
-        {/each}
-      </div>
+    <div class="buffers" role="radiogroup" aria-label="Buffer to show">
+      {#if texture}
+        <label>
+          {@render radio(texture)}
+          <span class="muted">Output</span>
+          <code class="clip spacer">{nameOf(texture.texture)}</code>
+        </label>
+      {/if}
+      {#each differences as difference (difference)}
+        <label>
+          {@render radio(difference)}
+          <span class="muted">{difference === output ? 'Output' : 'Input'}</span>
+          <code class="clip spacer">{nameOf(difference.buffer)}</code>
+          <span class="number">
+            {formatCount(difference.differingValues)} of {formatCount(difference.totalValues)}
+          </span>
+        </label>
+      {/each}
       {#if reached.length > 0}
         <table class="plain" aria-label="Buffers reached">
           <thead>
-            <tr><th>It reaches</th><th>Launches</th><th class="number">At the end</th></tr>
+            <tr><th>Final values of</th><th>Launches</th><th class="number">Differing</th></tr>
           </thead>
           <tbody>
-            {#each reached as { buffer, firstLaunch, lastLaunch, differingValues, totalValues } (buffer.id)}
+            {#each reached as each (each.buffer.id)}
+              {const { buffer, firstLaunch, lastLaunch, differingValues, totalValues } = $derived(each)}
               <tr>
-                <td class="mono name">{nameOf(buffer)}</td>
+                <td>
+                  <label>
+                    {@render radio(each, `${nameOf(buffer)} at the end`)}
+                    <code class="name">{nameOf(buffer)}</code>
+                  </label>
+                </td>
                 <td>
                   {@render launchLink(firstLaunch)}
                   {#if lastLaunch !== firstLaunch}to {@render launchLink(lastLaunch)}{/if}
@@ -72,31 +91,18 @@
 {/snippet}
 
 {#snippet diff()}
-  {#if shown}
-    <DifferenceDiff
-      bind:this={differenceDiff}
-      {divergence}
-      difference={shown}
-      leftName={sides.left.name}
-      rightName={sides.right.name}
-    />
-  {:else}
-    <Placeholder>There are no two buffers to show for this difference.</Placeholder>
-  {/if}
-{/snippet}
-
-{#snippet histories()}
-  {#if element}
-    <ElementHistory title="History in {sides.left.name}" {element} side="left" current={divergence.launch} />
-    <hr />
-    <ElementHistory title="History in {sides.right.name}" {element} side="right" current={divergence.rightLaunch} />
-  {:else}
-    <Pane title="History"><Placeholder>Select a row to see what changed it in each run.</Placeholder></Pane>
-  {/if}
-{/snippet}
-
-{#snippet diffAndHistories()}
-  <Split label="Width of the compared buffers" direction="row" initial="72%" first={diff} second={histories} />
+  {#key shown}
+    {#if !shown}
+      <Placeholder>There are no two buffers to show for this difference.</Placeholder>
+    {:else if 'texture' in shown}
+      <TextureDiff compared={shown} between="runs" captions={captionsAround(divergence, names, 'after')} />
+    {:else if 'final' in shown}
+      {const captions = $derived({ left: `${names.left} at the end`, right: `${names.right} at the end` })}
+      <RunsDiff diff={shown.final} buffer={shown.buffer} variable={null} {names} {captions} />
+    {:else}
+      <DifferenceDiff {divergence} difference={shown} leftName={names.left} rightName={names.right} />
+    {/if}
+  {/key}
 {/snippet}
 
 <Split
@@ -104,7 +110,7 @@
   direction="row"
   initial="clamp(240px, 24%, 400px)"
   first={buffers}
-  second={diffAndHistories}
+  second={diff}
 />
 
 <style>
@@ -140,9 +146,11 @@
     white-space: normal;
   }
 
-  hr {
-    margin: 0;
-    border: 0;
-    border-top: 1px solid var(--line);
+  td label {
+    padding: 0;
+  }
+
+  tr:has(:checked) {
+    background: var(--selected);
   }
 </style>

@@ -1,6 +1,8 @@
 <!-- @component "Who wrote this?": the threads of one launch that stored to an element. -->
 <script lang="ts">
   import { onDestroy } from 'svelte';
+  import type { RunAddress } from '../../shared/comparison.ts';
+  import type { ElementWrite } from '../../shared/debugger.ts';
   import { formatCount, plural } from '../../shared/format.ts';
   import { Job } from '../client/job.svelte.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
@@ -8,13 +10,25 @@
   import Notice from '../widgets/notice.svelte';
   import { describeThread } from '../../shared/thread-text.ts';
 
-  const { launch, buffer, offset, size }: { launch: number; buffer: number; offset: number; size: number } = $props();
-  const opened = getOpenedTrace();
-  const { path: trace, place } = opened;
+  interface Props {
+    of: RunAddress;
+    launch: number;
+    buffer: number;
+    offset: number;
+    size: number;
+  }
+
+  const { of: address, launch, buffer, offset, size }: Props = $props();
+  const { path, place } = getOpenedTrace();
   let job = $state.raw<Job<'findWriters'>>();
 
   function ask(): void {
-    job = new Job('Who wrote this?', 'findWriters', { trace, run: opened.shownRun, launch, buffer, offset, size });
+    job = new Job('Who wrote this?', 'findWriters', { ...address, launch, buffer, offset, size });
+  }
+
+  function debug({ thread, step }: ElementWrite, inTurn: boolean): void {
+    place.run = address.run;
+    place.debug({ launch, thread, at: step, inTurn });
   }
 
   onDestroy(() => void job?.stop());
@@ -44,18 +58,20 @@
       {#if total === 0}
         No thread of launch {launch} wrote it, when run on the CPU.
       {:else}
-        {plural(total, 'write')} on the CPU{total > writes.length
+        {plural(total, 'write')} by launch {launch} on the CPU{total > writes.length
           ? `; the last ${formatCount(writes.length)}`
           : ''}{total > 1 ? ', last first' : ''}:
       {/if}
     </p>
     <ol>
-      {#each writes as { thread, step, line, element, value }, index (index)}
+      {#each writes as write, index (index)}
+        {const { thread, line, element, value } = $derived(write)}
         <li>
           <button
             class="link"
-            title="Debug this write"
-            onclick={() => place.debug({ launch, thread, at: step, inTurn })}
+            title={address.trace === path ? 'Debug this write' : 'Open that trace to debug this write'}
+            disabled={address.trace !== path}
+            onclick={() => debug(write, inTurn)}
           >
             {describeThread(thread)}, line {line}
           </button>

@@ -10,6 +10,7 @@
   import { query } from '../client/query.svelte.ts';
   import LayoutDialog from '../layout/layout-dialog.svelte';
   import BufferPlot from '../plots/buffer-plot.svelte';
+  import { longQuery } from '../plots/long-query.svelte.ts';
   import { PLOT_KINDS, type PlotKind } from '../plots/plot-props.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import GoTo from '../widgets/go-to.svelte';
@@ -89,7 +90,7 @@
   const page = query('getDiffPage', () => ({ ...diff, ...rows.page }));
   const loaded = $derived(page.latest && identify(page.latest.request) === identity ? page.latest : undefined);
   // Asked after the first page, which must not wait behind a scan of the whole buffer.
-  const summary = query('getDiffSummary', () =>
+  const summary = longQuery('getDiffSummary', () =>
     loaded ? { ...diff, bins: Math.max(1, Math.min(MAX_BINS, loaded.value.totalRows)) } : null,
   );
   const unchanged = $derived(summary.value?.changedValues === 0 && summary.value.changedPaddingBytes === 0);
@@ -115,8 +116,8 @@
     untrack(() => findByte(byte));
   });
 
-  function identify({ trace, buffer, offset, size, left, right, view, shape, other }: Diff): string {
-    return JSON.stringify([trace, buffer, offset, size, left, right, view, shape, other]);
+  function identify({ trace, buffer, offset, size, left, right, view, shape, other, expectation }: Diff): string {
+    return JSON.stringify([trace, buffer, offset, size, left, right, view, shape, other, expectation]);
   }
 
   function moveTo(row: number): void {
@@ -154,7 +155,7 @@
 <Pane title="Buffer diff">
   {#snippet tools()}
     <span class="clip spacer">
-      {#if name !== null}<code>{name}</code> <span class="muted">in</span>{/if}
+      {#if name !== null && name !== nameOf(buffer)}<code>{name}</code> <span class="muted">in</span>{/if}
       <span class="muted">buffer</span> <code>{nameOf(buffer)}</code>
     </span>
     <select aria-label="Show as" bind:value={plot}>

@@ -70,6 +70,8 @@
           <div class="sign" role="gridcell" aria-label="changed">≠</div>
         {:else if row.left.includes(null) || row.right.includes(null)}
           <div class="muted" role="gridcell" aria-label="not compared">?</div>
+        {:else if row.left.join() !== row.right.join()}
+          <div class="muted" role="gridcell" aria-label="within the tolerance" title="Within the tolerance">≈</div>
         {:else}
           <div role="gridcell" aria-label="same"></div>
         {/if}

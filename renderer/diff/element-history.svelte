@@ -1,46 +1,55 @@
-<!-- @component Every command that changed one row of a diff, in one run. -->
+<!-- @component The commands that changed one row of a diff, around the moment of one side, and who wrote it. -->
 <script lang="ts">
-  import type { Snippet } from 'svelte';
-  import { query } from '../client/query.svelte.ts';
+  import type { Moment } from '../../shared/model.ts';
+  import ElementWriters from '../debug/element-writers.svelte';
+  import { longQuery } from '../plots/long-query.svelte.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import CallSite from '../widgets/call-site.svelte';
   import Pane from '../widgets/pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
-  import { addressOf, type SelectedElement } from './selected-element.ts';
+  import { addressOf, sizeOf, type SelectedElement } from './selected-element.ts';
 
   interface Props {
     title: string;
     element: SelectedElement;
     side: 'left' | 'right';
-    /** The launch to mark. */
-    current: number | null;
+    /** The launch to ask who wrote it. By default, the one that gave it its value. */
+    launch?: number | null;
     onclose?: () => void;
-    /** Shown above the history. */
-    children?: Snippet;
   }
 
-  const { title, element, side, current, onclose, children }: Props = $props();
+  const { title, element, side, launch = null, onclose }: Props = $props();
   const { path, place } = getOpenedTrace();
   const { row } = $derived(element);
-  const request = $derived({ ...addressOf(element, side), scalar: row.scalar, components: row.left.length });
+  const address = $derived(addressOf(element, side));
+  const request = $derived(address && { ...address, scalar: row.scalar, components: row.left.length });
   const identity = $derived(JSON.stringify(request));
 
-  /** Where each page up to the shown one starts. */
-  let starts = $derived.by<readonly number[]>(() => {
+  /** Null for the page around the shown moment. */
+  let turned = $derived.by<{ readonly moment: Moment; readonly toward: 'earlier' | 'later' } | null>(() => {
     void identity;
-    return [0];
+    return null;
   });
-  const history = query('getHistory', () => ({ ...request, from: starts.at(-1) ?? 0 }));
-  const next = $derived(history.value?.next ?? null);
-  const searching = $derived(history.value?.entries.length === 0 && next !== null);
+  const around = longQuery('getHistory', () => request);
+  const other = longQuery('getHistory', () => request && turned && { ...request, ...turned });
+  const history = $derived(turned ? other : around);
+  const current = $derived(around.value?.entries[around.value.place - 1]?.command.position);
+  const writer = $derived(address && launch !== null ? { ...address, launch } : around.value?.writer);
 
-  // A page covers a number of writes to the buffer, all of which may have left this element alone.
-  $effect(() => {
-    if (searching && next !== null) starts = [...starts.slice(0, -1), next];
-  });
+  function turn(toward: 'earlier' | 'later'): void {
+    const position = history.value?.[toward] ?? null;
+    if (address && position !== null)
+      turned = { moment: { run: address.moment.run, at: 'position', position }, toward };
+  }
 
-  function show(launch: number): void {
-    place.showLaunch(launch, request.run, { element: { buffer: request.buffer, byte: request.offset } });
+  /** `scrollIntoView` would move the panes around the list too. */
+  function centre({ parentElement: list, offsetTop, offsetHeight }: HTMLElement): void {
+    list?.scrollTo({ top: offsetTop - (list.clientHeight - offsetHeight) / 2 });
+  }
+
+  function show(shown: number): void {
+    if (address)
+      place.showLaunch(shown, address.moment.run, { element: { buffer: address.buffer, byte: address.offset } });
   }
 </script>
 
@@ -49,47 +58,60 @@
     <code class="clip spacer">{row.path || `byte ${row.offset}`}</code>
     {#if onclose}<button class="link" onclick={onclose}>Close</button>{/if}
   {/snippet}
-  {@render children?.()}
-  {#if !history.value || searching}
-    <Placeholder loading error={history.error}>Searching…</Placeholder>
-  {:else if history.value.entries.length === 0}
-    <Placeholder>No {starts.length > 1 ? 'later ' : ''}command changed it.</Placeholder>
-  {:else}
-    <ol>
-      {#each history.value.entries as { command, value } (command.position)}
-        {const { launch, description, site } = $derived(command)}
-        {const isCurrent = $derived(launch !== null && launch === current)}
-        <li
-          aria-current={isCurrent}
-          {@attach isCurrent && ((entry) => void entry.scrollIntoView({ block: 'nearest' }))}
-        >
-          <div class="command">
-            {#if launch !== null && request.trace === path}
-              <button class="link" onclick={() => show(launch)}>{description}</button>
-            {:else}
-              {description}
-            {/if}
-            {#if launch === null && site}<CallSite {site} />{/if}
-          </div>
-          {#if value.includes(null)}
-            <em class="muted" title="It may have changed the element">not in the trace</em>
-          {:else}
-            <code class="number">{value.join(' ')}</code>
-          {/if}
-        </li>
-      {/each}
-    </ol>
+  {#if address && writer}
+    {const asked = $derived({
+      of: { trace: address.trace, run: address.moment.run },
+      launch: writer.launch,
+      buffer: writer.buffer,
+      offset: writer.offset,
+      size: sizeOf(element),
+    })}
+    {#key JSON.stringify(asked)}<ElementWriters {...asked} />{/key}
   {/if}
-  {#if starts.length > 1 || (next !== null && !searching)}
-    <footer>
-      <button disabled={starts.length === 1} onclick={() => (starts = starts.slice(0, -1))}>Earlier</button>
-      <button disabled={next === null} onclick={() => next !== null && (starts = [...starts, next])}>Later</button>
-    </footer>
+  {#if !address}
+    <Placeholder>The kernel's buffer has no such element.</Placeholder>
+  {:else if !history.value}
+    <Placeholder loading error={history.error}>Searching…</Placeholder>
+  {:else}
+    {const { entries, earlier, later } = $derived(history.value)}
+    {#if entries.length === 0}
+      <Placeholder>No {turned?.toward ?? (later === null ? '' : 'earlier')} command changed it.</Placeholder>
+    {:else}
+      <ol aria-label="Changes">
+        {#each entries as { command, value }, index (command.position)}
+          {const { launch: own, description, site } = $derived(command)}
+          {const isCurrent = $derived(command.position === current)}
+          {const isInView = $derived(index === Math.max(0, history.value.place - 1))}
+          <li aria-current={isCurrent} {@attach isInView && centre}>
+            <div class="command">
+              {#if own !== null && address.trace === path}
+                <button class="link" onclick={() => show(own)}>{description}</button>
+              {:else}
+                {description}
+              {/if}
+              {#if own === null && site}<CallSite {site} />{/if}
+            </div>
+            {#if value.includes(null)}
+              <em class="muted" title="It may have changed the element">not in the trace</em>
+            {:else}
+              <code class="number">{value.join(' ')}</code>
+            {/if}
+          </li>
+        {/each}
+      </ol>
+    {/if}
+    {#if earlier !== null || later !== null}
+      <footer>
+        <button disabled={earlier === null} onclick={() => turn('earlier')}>Earlier</button>
+        <button disabled={later === null} onclick={() => turn('later')}>Later</button>
+      </footer>
+    {/if}
   {/if}
 </Pane>
 
 <style>
   ol {
+    position: relative;
     flex: 1;
     overflow: auto;
   }

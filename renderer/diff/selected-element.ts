@@ -1,14 +1,15 @@
 import type { Diff } from '../../shared/api.ts';
-import type { RunAddress } from '../../shared/comparison.ts';
 import { SCALAR_SIZES } from '../../shared/data-type.ts';
-import type { DiffRow } from '../../shared/model.ts';
+import type { DiffRow, Moment } from '../../shared/model.ts';
 
 export interface SelectedElement {
   readonly diff: Diff;
   readonly row: DiffRow;
 }
 
-export interface ElementAddress extends RunAddress {
+export interface ElementAddress {
+  readonly trace: string;
+  readonly moment: Moment;
   readonly buffer: number;
   readonly offset: number;
 }
@@ -17,8 +18,9 @@ export function sizeOf({ row }: SelectedElement): number {
   return row.left.length * (row.scalar === 'hex' ? 1 : SCALAR_SIZES[row.scalar]);
 }
 
-/** Where the element lies on one side of its diff. */
-export function addressOf({ diff, row }: SelectedElement, side: 'left' | 'right'): ElementAddress {
+/** Where the element lies on one side of its diff. Null for a test's value that no buffer of the kernel's holds. */
+export function addressOf({ diff, row }: SelectedElement, side: 'left' | 'right'): ElementAddress | null {
   const { trace, buffer, offset } = (side === 'right' && diff.other) || diff;
-  return { trace, run: diff[side].run, buffer, offset: row.offset - diff.offset + offset };
+  if (row.storedAt === null) return null;
+  return { trace, moment: diff[side], buffer, offset: row.storedAt ?? row.offset - diff.offset + offset };
 }

@@ -21,7 +21,7 @@
         type="radio"
         name={id}
         checked={binding === selected}
-        disabled={range === null}
+        disabled={kind === 'sampler'}
         onclick={() => onselect(binding)}
       />
       <code class="muted">{slotOf(binding)}</code>

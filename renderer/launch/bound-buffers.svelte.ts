@@ -1,8 +1,9 @@
-/** Which of a launch's buffers to show. */
+/** Which of a launch's buffers and textures to show. */
 import type { Diff } from '../../shared/api.ts';
 import type { RunAddress } from '../../shared/comparison.ts';
 import type { BindingDetails, LaunchDetails } from '../../shared/model.ts';
 import { intersect, type Range } from '../../shared/ranges.ts';
+import type { ComparedTexture, TextureSide } from '../../shared/textures.ts';
 import { call } from '../client/bridge.ts';
 import type { Typed } from '../trace/decoding.ts';
 import type { Focus } from '../trace/navigation.svelte.ts';
@@ -17,6 +18,12 @@ export function boundBuffers({ bindings }: LaunchDetails): BoundBuffer[] {
 export function aroundLaunch({ trace, run }: RunAddress, launch: number, bound: BoundBuffer): Omit<Diff, 'view'> {
   const [left, right] = [{ run, launch, at: 'before' } as const, { run, launch, at: 'after' } as const];
   return { trace, buffer: bound.resource.id, ...bound.range, left, right };
+}
+
+export function textureAround({ trace, run }: RunAddress, launch: number, bound: BindingDetails): ComparedTexture {
+  const { resource: texture, name: variable, view: place = { level: 0, layer: 0 } } = bound;
+  const side = (at: 'before' | 'after'): TextureSide => ({ trace, texture: texture.id, moment: { run, launch, at } });
+  return { texture, variable, left: side('before'), right: side('after'), place };
 }
 
 export function typedBy(launch: number, { type, group, binding }: BoundBuffer): Typed | null {

@@ -1,16 +1,22 @@
 <!-- @component One launch's details, source and buffer diff, joined by the chosen binding. -->
 <script lang="ts">
   import type { BindingDetails, LaunchDetails } from '../../shared/model.ts';
-  import ElementWriters from '../debug/element-writers.svelte';
   import BufferDiff from '../diff/buffer-diff.svelte';
   import ElementHistory from '../diff/element-history.svelte';
-  import { sizeOf } from '../diff/selected-element.ts';
+  import TextureDiff from '../textures/texture-diff.svelte';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import type { ShownRun } from '../trace/shown-run.ts';
   import Pane from '../widgets/pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import Split from '../widgets/split.svelte';
-  import { aroundLaunch, bindingOf, boundBuffers, typedBy, writtenBuffer } from './bound-buffers.svelte.ts';
+  import {
+    aroundLaunch,
+    bindingOf,
+    boundBuffers,
+    textureAround,
+    typedBy,
+    writtenBuffer,
+  } from './bound-buffers.svelte.ts';
   import LaunchDetailsPane from './launch-details.svelte';
   import { slotOf } from '../trace/launch-text.ts';
   import SourcePane from './source-pane.svelte';
@@ -22,19 +28,24 @@
   // The previous launch stays until the one jumped to has loaded.
   const focus = $derived(place.launch === launch.launch ? place.focus : undefined);
   const buffers = $derived(boundBuffers(launch));
+  const textures = $derived(launch.bindings.filter(({ kind }) => kind === 'texture' || kind === 'storage-texture'));
   const focused = $derived(focus?.element && bindingOf(buffers, focus.element));
   const chosen = $derived(
     focused ??
-      buffers.find((buffer) => place.binding?.kernel === launch.kernel && place.binding.slot === slotOf(buffer)),
+      launch.bindings.find((bound) => place.binding?.kernel === launch.kernel && place.binding.slot === slotOf(bound)),
   );
   const written = writtenBuffer(() => ({ run: run.address, launch }));
-  const binding = $derived(chosen ?? written.current);
+  const binding = $derived.by(() => {
+    const candidates = [...(written.current ? [written.current] : []), ...textures];
+    return chosen ?? candidates.find(({ access }) => access !== 'read') ?? candidates[0];
+  });
+  const buffer = $derived(buffers.find((bound) => bound === binding));
 
   let bufferDiff = $state<ReturnType<typeof BufferDiff>>();
   const element = $derived(bufferDiff?.selection());
 
-  function choose(buffer: BindingDetails): void {
-    place.chooseBinding(launch.kernel, slotOf(buffer));
+  function choose(bound: BindingDetails): void {
+    place.chooseBinding(launch.kernel, slotOf(bound));
   }
 
   function rebuild(): void {
@@ -49,20 +60,10 @@
       <ElementHistory
         title="History"
         {element}
-        side="left"
-        current={launch.launch}
+        side="right"
+        launch={launch.status === 'ran' && binding?.access !== 'read' ? launch.launch : null}
         onclose={() => bufferDiff?.deselect()}
-      >
-        {#if launch.status === 'ran'}
-          {const asked = $derived({
-            launch: launch.launch,
-            buffer: element.diff.buffer,
-            offset: element.row.offset,
-            size: sizeOf(element),
-          })}
-          {#key JSON.stringify(asked)}<ElementWriters {...asked} />{/key}
-        {/if}
-      </ElementHistory>
+      />
     </div>
   {/if}
 {/snippet}
@@ -78,19 +79,25 @@
 {/snippet}
 
 {#snippet diff()}
-  {#if binding}
+  {#if buffer}
     <BufferDiff
       bind:this={bufferDiff}
-      sides={aroundLaunch(run.address, launch.launch, binding)}
+      sides={aroundLaunch(run.address, launch.launch, buffer)}
       between="moments"
-      buffer={binding.resource}
-      name={binding.name}
-      typed={typedBy(launch.launch, binding)}
+      buffer={buffer.resource}
+      name={buffer.name}
+      typed={typedBy(launch.launch, buffer)}
       bind:preferred={place.decoding.launch}
       leftCaption="Before launch {launch.launch}"
       rightCaption="After launch {launch.launch}"
       target={focused && focus?.element}
       onrebuild={run.summary.replay ? undefined : rebuild}
+    />
+  {:else if binding}
+    <TextureDiff
+      compared={textureAround(run.address, launch.launch, binding)}
+      between="moments"
+      captions={{ left: `Before launch ${launch.launch}`, right: `After launch ${launch.launch}` }}
     />
   {:else}
     <Pane title="Buffer diff"><Placeholder>This launch binds no buffer.</Placeholder></Pane>

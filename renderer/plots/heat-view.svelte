@@ -1,8 +1,8 @@
 <script lang="ts">
-  import { query } from '../client/query.svelte.ts';
-  import Placeholder from '../widgets/placeholder.svelte';
   import { DIVERGING, SEQUENTIAL } from './color-scales.ts';
   import { heatPicture, type HeatStyle } from './heat-picture.ts';
+  import LongAnswer from './long-answer.svelte';
+  import { longQuery } from './long-query.svelte.ts';
   import { enclosing } from './painter.ts';
   import PlotCanvas from './plot-canvas.svelte';
   import type { PlotProps } from './plot-props.ts';
@@ -10,7 +10,7 @@
   const MAX_CELLS = 128;
 
   const { request, channel, titles, onpick, width }: PlotProps & { width: number } = $props();
-  const plots = query('getHeatMaps', () => ({ ...request, channel: channel.name, width, cells: MAX_CELLS }));
+  const plots = longQuery('getHeatMaps', () => ({ ...request, channel: channel.name, width, cells: MAX_CELLS }));
 
   function styleOf({ request: asked, value }: NonNullable<typeof plots.latest>): HeatStyle {
     const ranges = value.map(({ tally }) => tally.finite);
@@ -21,19 +21,19 @@
   }
 </script>
 
-{#if plots.latest && plots.error === undefined}
-  {#each plots.latest.value as plot, i (i)}
-    {const merged = $derived(
-      plot.cellWidth * plot.cellHeight > 1 ? `, means of ${plot.cellWidth} × ${plot.cellHeight}` : '',
-    )}
-    <PlotCanvas
-      title={titles[plots.latest.request.series[i] ?? 'right'] + merged}
-      tally={plot.tally}
-      picture={heatPicture(plot, channel, styleOf(plots.latest))}
-      busy={!plots.value}
-      {onpick}
-    />
-  {/each}
-{:else}
-  <Placeholder loading error={plots.error}>Reading the buffer…</Placeholder>
-{/if}
+<LongAnswer of={plots}>
+  {#snippet children(answer)}
+    {#each answer.value as plot, i (i)}
+      {const merged = $derived(
+        plot.cellWidth * plot.cellHeight > 1 ? `, means of ${plot.cellWidth} × ${plot.cellHeight}` : '',
+      )}
+      <PlotCanvas
+        title={titles[answer.request.series[i] ?? 'right'] + merged}
+        tally={plot.tally}
+        picture={heatPicture(plot, channel, styleOf(answer))}
+        busy={!plots.value}
+        {onpick}
+      />
+    {/each}
+  {/snippet}
+</LongAnswer>

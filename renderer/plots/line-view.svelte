@@ -1,9 +1,9 @@
 <script lang="ts">
   import type { Span } from '../../shared/plots.ts';
-  import { query } from '../client/query.svelte.ts';
   import { clamp } from '../widgets/clamp.ts';
-  import Placeholder from '../widgets/placeholder.svelte';
   import { linePicture } from './line-picture.ts';
+  import LongAnswer from './long-answer.svelte';
+  import { longQuery } from './long-query.svelte.ts';
   import { enclosing, MARGIN } from './painter.ts';
   import PlotCanvas from './plot-canvas.svelte';
   import type { PlotProps } from './plot-props.ts';
@@ -23,7 +23,7 @@
   const count = $derived(Math.round(span.count));
   const start = $derived(Math.min(Math.round(span.start), total - count));
 
-  const plots = query('getLinePlots', () => {
+  const plots = longQuery('getLinePlots', () => {
     const columns = clamp(Math.round(inside(pixels)), 1, 4000);
     return pixels > 0 ? { ...request, channel: channel.name, start, count, columns } : null;
   });
@@ -43,18 +43,18 @@
   }
 </script>
 
-{#if plots.latest && plots.error === undefined}
-  {#each plots.latest.value as plot, i (i)}
-    <PlotCanvas
-      title={titles[plots.latest.request.series[i] ?? 'right']}
-      tally={plot.tally}
-      picture={linePicture(plot, channel, { min: start, max: start + count - 1 }, values)}
-      busy={!plots.value}
-      {onpick}
-      onzoom={zoom}
-      ondrag={(dx, _, width) => show(span.start - (dx * span.count) / inside(width), span.count)}
-    />
-  {/each}
-{:else}
-  <Placeholder loading error={plots.error}>Reading the buffer…</Placeholder>
-{/if}
+<LongAnswer of={plots}>
+  {#snippet children(answer)}
+    {#each answer.value as plot, i (i)}
+      <PlotCanvas
+        title={titles[answer.request.series[i] ?? 'right']}
+        tally={plot.tally}
+        picture={linePicture(plot, channel, { min: start, max: start + count - 1 }, values)}
+        busy={!plots.value}
+        {onpick}
+        onzoom={zoom}
+        ondrag={(dx, _, width) => show(span.start - (dx * span.count) / inside(width), span.count)}
+      />
+    {/each}
+  {/snippet}
+</LongAnswer>

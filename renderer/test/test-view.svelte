@@ -44,7 +44,7 @@
         </div>
       </div>
       {#if shown}
-        {#key shownIndex}<ExpectationDiff expectation={shown} />{/key}
+        {#key shownIndex}<ExpectationDiff expectation={shown} index={shownIndex} />{/key}
       {:else}
         <Placeholder>The Timeline shows what the kernel wrote.</Placeholder>
       {/if}

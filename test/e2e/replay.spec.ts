@@ -98,14 +98,25 @@ test('lists what changed an element of the buffer that a launch writes', async (
   await expect(history).toHaveCount(0);
 });
 
-test('pages through a long history', async ({ launchApp, traceOf }) => {
+test('opens a long history at the selected launch, and pages from there', async ({ launchApp, traceOf }) => {
   const { page } = await launchApp(await traceOf('large'));
-  await launchRow(page, 1).click();
-  await rowWith(bufferDiff(page), '1').click();
+  await goTo(page, 'launch', 2500);
+  await rowWith(bufferDiff(page), '2500').click();
   const history = page.getByRole('region', { name: 'History' });
-  await expect(history.getByRole('listitem').last()).toHaveText('launch 999 (increment) 999');
+  const current = history.locator('[aria-current=true]');
+  await expect(current).toHaveText('launch 2500 (increment) 2500');
+  await expect(current).toBeInViewport();
+  const expectPage = async (first: number, last: number) => {
+    await expect(history.getByRole('listitem').first()).toHaveText(`launch ${first} (increment) ${first}`);
+    await expect(history.getByRole('listitem').last()).toHaveText(`launch ${last} (increment) ${last}`);
+  };
+  await expectPage(2451, 2550);
   await history.getByRole('button', { name: 'Later' }).click();
-  await expect(history.getByRole('listitem').first()).toHaveText('launch 1000 (increment) 1000');
+  await expectPage(2551, 2650);
+  await history.getByRole('button', { name: 'Earlier' }).click();
+  await expectPage(2451, 2550);
+  await history.getByRole('button', { name: 'Earlier' }).click();
+  await expectPage(2351, 2450);
 });
 
 test('saves a launch as a small trace', async ({ launchApp, ownTraceOf }) => {

@@ -1,5 +1,6 @@
 /** Compares one range of a buffer at two moments, a block at a time. */
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import type { Scalar } from '../../../shared/data-type.ts';
 import type { DiffPage, DiffRow, DiffSummary, Provenance } from '../../../shared/model.ts';
 import { between, cutAt, endOf, intersect, merge, totalSize, type Range } from '../../../shared/ranges.ts';
 import { formatByte, formatScalar, READ_SCALAR, viewOf } from '../../../shared/scalars.ts';
@@ -26,13 +27,29 @@ export interface StoredSide extends Side {
   locate(range: Range): Extent[];
 }
 
+/** How a pipeline test judges two buffers, which may differ in length. */
+export interface DiffRule {
+  readonly sizes: Readonly<Record<'left' | 'right', number>>;
+  readonly scalar: Scalar;
+  /** Of two values of that type whose bits differ. */
+  agrees(left: DataView, right: DataView, offset: number): boolean;
+  /** Where the left buffer holds these bytes; null unless it has them, and in one piece. */
+  storedAt(range: Range): number | null;
+}
+
 export interface BufferDiff {
   /** What `rows` lays out. */
   readonly range: Range;
   readonly rows: Rows;
-  readonly left: StoredSide;
-  readonly right: StoredSide;
+  readonly left: Side | StoredSide;
+  readonly right: Side | StoredSide;
+  /** Without one, values are compared bit for bit. */
+  readonly rule?: DiffRule;
+  readonly signal?: AbortSignal;
 }
+
+/** Stands for a value past the end of the shorter side. */
+const NO_VALUE = 'none';
 
 /** Both sides of part of a diff. Offsets count from the start of the diff's range. */
 class Block {
@@ -40,20 +57,27 @@ class Block {
   readonly right: Contents;
   readonly missing: readonly Range[];
   private readonly base: number;
+  private readonly rule: DiffRule | undefined;
+  /** Where the shorter side ends. */
+  private readonly sharedEnd: number;
 
   constructor(
     diff: BufferDiff,
     readonly part: Range,
   ) {
+    diff.signal?.throwIfAborted();
     this.base = diff.range.offset;
+    this.rule = diff.rule;
+    this.sharedEnd = diff.rule ? Math.min(diff.rule.sizes.left, diff.rule.sizes.right) : Infinity;
     const range = between(this.base + part.offset, Math.min(this.base + endOf(part) + LONGEST_ROW, endOf(diff.range)));
     this.left = diff.left.read(range);
     this.right = diff.right.read(range);
-    this.missing = merge([...this.left.missing, ...this.right.missing]);
+    const shared = between(0, Math.min(this.sharedEnd, endOf(range)));
+    this.missing = merge([...this.left.missing, ...this.right.missing]).flatMap((gap) => intersect(gap, shared) ?? []);
   }
 
   get isUnchanged(): boolean {
-    return Buffer.compare(this.left.bytes, this.right.bytes) === 0;
+    return endOf(this.part) <= this.sharedEnd && Buffer.compare(this.left.bytes, this.right.bytes) === 0;
   }
 
   get missingBytes(): number {
@@ -62,22 +86,27 @@ class Block {
   }
 
   /** Bit for bit, so a NaN equals itself. What one side lacks has not changed as far as anyone knows. */
-  differs(offset: number, size: number): boolean {
-    const [left, right] = [this.left.bytes, this.right.bytes];
-    for (let i = offset - this.part.offset, end = i + size; i < end; i++) {
-      if (left[i] !== right[i]) return !this.lacks(this.missing, offset, size);
+  differs(offset: number, size: number, scalar: Leaf['scalar']): boolean {
+    if (offset + size > this.sharedEnd) return true;
+    const [left, right, at] = [this.left.bytes, this.right.bytes, offset - this.part.offset];
+    for (let i = at; i < at + size; i++) {
+      if (left[i] === right[i]) continue;
+      if (this.lacks(this.missing, offset, size)) return false;
+      return this.rule?.scalar !== scalar || !this.rule.agrees(viewOf(left), viewOf(right), at);
     }
     return false;
   }
 
-  changedComponents(offset: number, { size, components }: Leaf): number {
+  changedComponents(offset: number, { size, components, scalar }: Leaf): number {
     const width = size / components;
     let changed = 0;
-    for (let i = 0; i < components; i++) if (this.differs(offset + i * width, width)) changed++;
+    for (let i = 0; i < components; i++) if (this.differs(offset + i * width, width, scalar)) changed++;
     return changed;
   }
 
-  text({ bytes, missing }: Contents, offset: number, { scalar, size, components }: Leaf): string | null {
+  text(side: 'left' | 'right', offset: number, { scalar, size, components }: Leaf): string | null {
+    const { bytes, missing } = this[side];
+    if (this.rule && offset + size / components > this.rule.sizes[side]) return NO_VALUE;
     if (this.lacks(missing, offset, size / components)) return null;
     const at = offset - this.part.offset;
     return scalar === 'hex' ? formatByte(bytes[at] ?? 0) : formatScalar(READ_SCALAR[scalar](viewOf(bytes), at), scalar);
@@ -105,9 +134,10 @@ export function diffPage(diff: BufferDiff, start: number, count: number): DiffPa
       typeName: leaf.typeName,
       scalar: leaf.scalar,
       padding: leaf.padding,
-      left: cells.map((cell) => block.text(block.left, cell, leaf)),
-      right: cells.map((cell) => block.text(block.right, cell, leaf)),
-      changed: cells.map((cell) => block.differs(cell, width)),
+      left: cells.map((cell) => block.text('left', cell, leaf)),
+      right: cells.map((cell) => block.text('right', cell, leaf)),
+      changed: cells.map((cell) => block.differs(cell, width, leaf.scalar)),
+      ...(diff.rule && { storedAt: diff.rule.storedAt({ offset, size: leaf.size }) }),
     };
   });
   return { totalRows, rows };
@@ -116,13 +146,15 @@ export function diffPage(diff: BufferDiff, start: number, count: number): DiffPa
 /** The blocks of `searched` in which a row that is changed or missing may start. */
 async function* unsharedBlocks(diff: BufferDiff, searched: Range, isForward: boolean): AsyncGenerator<Block> {
   const inOrder = (parts: Range[]): Range[] => (isForward ? parts : parts.reverse());
-  const chunks = new SharedChunks(diff.left, diff.right);
+  const { left, right } = diff;
+  const chunks = 'locate' in left && 'locate' in right ? new SharedChunks(left, right) : undefined;
   const base = diff.range.offset;
   for (const stretch of inOrder([...cutAt(searched, LOOKUP_BYTES)])) {
+    diff.signal?.throwIfAborted();
     const reach = between(base + stretch.offset, Math.min(base + endOf(stretch) + LONGEST_ROW, endOf(diff.range)));
-    const starts = chunks
-      .unsharedIn(reach)
-      .flatMap((part) => intersect(between(part.offset - base - LONGEST_ROW, endOf(part) - base), stretch) ?? []);
+    const starts = (chunks?.unsharedIn(reach) ?? [reach]).flatMap(
+      (part) => intersect(between(part.offset - base - LONGEST_ROW, endOf(part) - base), stretch) ?? [],
+    );
     for (const part of inOrder(merge(starts).flatMap((range) => [...cutAt(range, BLOCK_BYTES)]))) {
       yield new Block(diff, part);
       await yieldToOthers();

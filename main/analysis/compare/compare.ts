@@ -68,7 +68,7 @@ class LaunchComparer {
   later: Divergence | null = null;
 
   constructor(private readonly pair: RunPair) {
-    this.spread = new Spread(pair.left.catalog.trace, pair.left.summary.launches);
+    this.spread = new Spread(pair);
   }
 
   /** Differences that the order of atomics explains must not hide a real one after them. */

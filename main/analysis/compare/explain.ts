@@ -223,7 +223,11 @@ export function explainLaunch(pair: RunPair, launches: LaunchPair, output: Buffe
 
 /** What the texture held before is not known, so the launch may only have passed the difference on. */
 export function explainTexels(pair: RunPair, launches: LaunchPair, { texture, example }: TexelDifference): Divergence {
-  return explain(pair, launches, texture, (launch) => `Texture ${texture} differs after ${launch}: ${example}.`);
+  const name = nameOf(texture.texture);
+  return {
+    ...explain(pair, launches, name, (launch) => `Texture ${name} differs after ${launch}: ${example}.`),
+    texture,
+  };
 }
 
 export function explainLoneLaunch(

@@ -115,20 +115,28 @@ export class RunPair {
   }
 
   describe(parts: Counterparts, at: Positions, { differing, examples }: ValueDifferences): BufferDifference {
-    const { left, right, variable, view } = parts;
     const moment = ({ run }: OpenRun, position: number): Moment => ({ run, at: 'position', position });
-    const diff: Diff = {
+    const diff = this.diffOf(parts, moment(this.left, at[0]), moment(this.right, at[1]));
+    const buffer = objectRef(this.left.catalog.trace, parts.left.buffer);
+    const { variable } = parts;
+    return { buffer, variable, differingValues: differing, totalValues: valueCount(parts), examples, diff };
+  }
+
+  finalDiff(parts: Counterparts): Diff {
+    return this.diffOf(parts, { run: this.left.run, at: 'end' }, { run: this.right.run, at: 'end' });
+  }
+
+  private diffOf({ left, right, view }: Counterparts, ours: Moment, theirs: Moment): Diff {
+    return {
       trace: this.left.catalog.trace.path,
       buffer: left.buffer,
       offset: left.offset,
       size: Math.min(left.size, right.size),
-      left: moment(this.left, at[0]),
-      right: moment(this.right, at[1]),
+      left: ours,
+      right: theirs,
       view,
       other: { trace: this.right.catalog.trace.path, buffer: right.buffer, offset: right.offset },
     };
-    const buffer = objectRef(this.left.catalog.trace, left.buffer);
-    return { buffer, variable, differingValues: differing, totalValues: valueCount(parts), examples, diff };
   }
 
   private values({ left, right, type, base, holdsFloatBits }: Counterparts, at: Positions): ValuePair {

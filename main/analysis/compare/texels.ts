@@ -2,19 +2,20 @@
 import { runtimeArray, scalarType } from '../../../shared/data-type.ts';
 import { nameOf } from '../../../shared/format.ts';
 import { formatScalar, viewOf } from '../../../shared/scalars.ts';
+import type { ComparedTexture, TextureSide } from '../../../shared/textures.ts';
 import { texelFormat } from '../../simulator/texel-formats.ts';
 import { readStored } from '../../trace/contents.ts';
 import { objectRef } from '../../trace/objects.ts';
 import type { Binding } from '../../trace/operations.ts';
 import { texelOutputOf, type TexelOutput } from '../../trace/texel-outputs.ts';
-import type { TextureDescriptor } from '../../trace/textures.ts';
+import type { Extent, TextureDescriptor } from '../../trace/textures.ts';
 import { sideOf } from '../buffers/buffer-diff.ts';
 import { WORDS, type ComparedSide, type RunPair } from './run-pair.ts';
 import { compareValues } from './values.ts';
 import type { LaunchPair } from './launch-pair.ts';
 
 export interface TexelDifference {
-  readonly texture: string;
+  readonly texture: ComparedTexture;
   readonly example: string;
 }
 
@@ -52,7 +53,12 @@ function channelsOf({ output, format, bytes }: Level): Float32Array | Uint32Arra
   return channels;
 }
 
-function firstDifference(pair: RunPair, name: string, left: Level, right: Level): string | undefined {
+function firstDifference(
+  pair: RunPair,
+  name: string,
+  left: Level,
+  right: Level,
+): { point: Extent; example: string } | undefined {
   const [ours, theirs] = [channelsOf(left), channelsOf(right)];
   const bits = /(8|16)[us]norm$/.exec(left.format)?.[1];
   if (bits && pair.tolerance) {
@@ -82,26 +88,39 @@ function firstDifference(pair: RunPair, name: string, left: Level, right: Level)
 
   const [width, height, depth] = left.output.extent;
   const texel = index >> 2;
-  const point = [texel % width, Math.floor(texel / width) % height, Math.floor(texel / width / height)].slice(
-    0,
-    depth > 1 ? 3 : 2,
-  );
+  const point: Extent = [texel % width, Math.floor(texel / width) % height, Math.floor(texel / width / height)];
+  const place = point.slice(0, depth > 1 ? 3 : 2).join(', ');
   const [a, b] = [ours, theirs].map((channels) => {
     const value = channels[index] as number;
     return isFloat ? formatScalar(value, 'f32') : String(left.format.endsWith('sint') ? value | 0 : value);
   });
-  return `${name}(${point.join(', ')}).${'rgba'[index % 4]} is ${a} in ${pair.left.name} and ${b} in ${pair.right.name}`;
+  const example = `${name}(${place}).${'rgba'[index % 4]} is ${a} in ${pair.left.name} and ${b} in ${pair.right.name}`;
+  return { point, example };
+}
+
+function sideAfter({ catalog, run }: ComparedSide, launch: number, { resource }: Binding): TextureSide {
+  return { trace: catalog.trace.path, texture: resource, moment: { run, at: 'after', launch } };
 }
 
 /** Leaves out a texture that either run lacks, or that is not alike in both. */
 export function compareTexels(pair: RunPair, { left, right, textures }: LaunchPair): TexelComparison[] {
-  return textures.flatMap((slots) => {
+  return textures.flatMap((slots): TexelComparison | [] => {
     const [slot, other] = slots;
     const [ours, theirs] = [levelOf(pair.left, left.position, slot), levelOf(pair.right, right.position, other)];
     if (!ours || ours.format !== theirs?.format || ours.output.extent.join() !== theirs.output.extent.join()) return [];
-    const texture = nameOf(objectRef(pair.left.catalog.trace, slot.resource));
+    const ref = objectRef(pair.left.catalog.trace, slot.resource);
     const isSame = Buffer.compare(ours.bytes, theirs.bytes) === 0;
-    const example = isSame ? undefined : firstDifference(pair, slot.name ?? texture, ours, theirs);
-    return { slots, difference: example ? { texture, example } : null };
+    const found = isSame ? undefined : firstDifference(pair, slot.name ?? nameOf(ref), ours, theirs);
+    if (!found) return { slots, difference: null };
+    const [x, y, layer] = found.point;
+    const texture = {
+      texture: ref,
+      variable: slot.name,
+      left: sideAfter(pair.left, left.launch, slot),
+      right: sideAfter(pair.right, right.launch, other),
+      place: { level: ours.output.mipLevel, layer },
+      texel: { x, y },
+    };
+    return { slots, difference: { texture, example: found.example } };
   });
 }

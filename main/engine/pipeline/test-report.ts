@@ -35,6 +35,7 @@ export function reportOn(plan: TestPlan, outputs: readonly Output[], fallback: F
       actual: refOf(actual),
       expected: refOf(expected),
       size: Math.min(bytes.length, onDevice(plan, expected).bytes.length),
+      packings: { actual: repacking, expected: onDevice(plan, expected).repacking },
       examples: judged.examples.map((each) =>
         repacking ? { ...each, offset: deviceOffset(repacking, each.offset) } : each,
       ),

@@ -10,6 +10,7 @@ import { declaredRows, hexRows, typedRows, withShape, type Rows } from '../../an
 import { findSite, getBuffer, objectRef, type GpuBuffer } from '../../trace/objects.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import type { Trace } from '../../trace/trace.ts';
+import { expectationDiff } from '../pipeline/expectation-diff.ts';
 
 export function bufferRow({ trace, api }: Catalog, { id, descriptor: { size, usage }, site }: GpuBuffer): BufferRow {
   const flags = Object.entries(api.bufferUsages).flatMap(([name, flag]) => (usage & flag ? [name] : []));
@@ -25,14 +26,20 @@ function rowsOfView(catalog: Catalog, run: number, view: BufferView, range: Rang
 /** `other` has the right side. */
 export function openDiff(catalog: Catalog, other: Catalog, request: Diff): BufferDiff {
   const { trace } = catalog;
+  const rowsIn = (range: Range): Rows => {
+    const flat = rowsOfView(catalog, request.left.run, request.view, range);
+    return request.shape ? withShape(flat, request.shape) : flat;
+  };
+  if (request.expectation !== undefined) {
+    const judged = expectationDiff(catalog, request.expectation, request.left);
+    return { ...judged, rows: rowsIn(judged.range) };
+  }
   const { id, descriptor } = getBuffer(trace, request.buffer);
   // A refused launch may bind more than its buffer has.
   const range = intersect(request, { offset: 0, size: descriptor.size }) ?? { offset: 0, size: 0 };
-  const flat = rowsOfView(catalog, request.left.run, request.view, range);
-  const rows = request.shape ? withShape(flat, request.shape) : flat;
   const { buffer, offset } = request.other ?? request;
   const right = shifted(bufferAt(other.trace, buffer, request.right), offset - request.offset);
-  return { range, rows, left: bufferAt(trace, id, request.left), right };
+  return { range, rows: rowsIn(range), left: bufferAt(trace, id, request.left), right };
 }
 
 /** For values that the recording lacks, when the replay that supplies them is not known to repeat it. */

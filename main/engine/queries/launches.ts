@@ -10,6 +10,7 @@ import { findSite, objectRef } from '../../trace/objects.ts';
 import type { Binding } from '../../trace/operations.ts';
 import { programTypeAt } from '../../trace/program-types.ts';
 import { RECORDING } from '../../trace/runs.ts';
+import { boundView } from '../../trace/textures.ts';
 import type { Trace } from '../../trace/trace.ts';
 
 const MOST_SYNC_COMMANDS = 16;
@@ -43,6 +44,7 @@ function indirectDetails(trace: Trace, run: number, { launch, operation }: Launc
 function bindingDetails(catalog: Catalog, kernel: KernelSource | null, bound: Binding): BindingDetails {
   const { group, binding, element, name, kind, access, kernelAccess, resource, range } = bound;
   const { typeName = null, type = null, line = null } = declarationAt(kernel, bound) ?? {};
+  const { baseMipLevel: level = 0, baseArrayLayer: layer = 0 } = boundView(catalog, bound);
   const program = kernel && programTypeAt(catalog, kernel.id, bound);
   return {
     group,
@@ -56,6 +58,7 @@ function bindingDetails(catalog: Catalog, kernel: KernelSource | null, bound: Bi
     line,
     resource: objectRef(catalog.trace, resource),
     range,
+    ...(catalog.object(resource)?.kind === 'texture' && { view: { level, layer } }),
   };
 }
 

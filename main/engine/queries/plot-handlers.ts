@@ -1,4 +1,4 @@
-/** Pictures of a buffer, and of what feeds a launch. */
+/** Pictures of a buffer, of a texture, and of what feeds a launch. */
 import { UserError } from '../../../shared/errors.ts';
 import type { Series } from '../../../shared/plots.ts';
 import type { BufferDiff } from '../../analysis/buffers/buffer-diff.ts';
@@ -10,9 +10,17 @@ import { linePlot } from '../../analysis/buffers/plots/line.ts';
 import { pointCloud } from '../../analysis/buffers/plots/point-cloud.ts';
 import type { Source } from '../../analysis/buffers/plots/values.ts';
 import type { HandlerKit, Handlers } from '../handlers.ts';
+import { textureHandlers, type TextureMethod } from './texture-handlers.ts';
 
 type PlotMethod =
-  'listChannels' | 'getLinePlots' | 'getHistograms' | 'getHeatMaps' | 'getPointClouds' | 'getDependencyGraph';
+  | 'listChannels'
+  | 'getLinePlots'
+  | 'getHistograms'
+  | 'getHeatMaps'
+  | 'getPointClouds'
+  | 'getDependencyGraph'
+  | 'cancelQuery'
+  | TextureMethod;
 
 function sourceOf(diff: BufferDiff, name: string, series: Series): Source {
   const channel = channelsOf(diff.rows).find((candidate) => candidate.name === name);
@@ -22,6 +30,11 @@ function sourceOf(diff: BufferDiff, name: string, series: Series): Source {
 
 export function plotHandlers(kit: HandlerKit): Handlers<PlotMethod> {
   return {
+    ...textureHandlers(kit),
+    cancelQuery: ({ ticket }) => {
+      kit.tickets.cancel(ticket);
+      return null;
+    },
     listChannels: kit.diffQuery(({ rows }) => channelsOf(rows)),
     getLinePlots: kit.diffQuery((diff, { channel, series, start, count, columns }) =>
       Promise.all(series.map((one) => linePlot(sourceOf(diff, channel, one), { start, count }, columns))),

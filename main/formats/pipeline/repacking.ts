@@ -1,14 +1,13 @@
 /** Moves a buffer's bytes between the layout of the test's file and the kernel's. */
+import type { Packing } from '../../../shared/pipeline.ts';
 import type { Leaf } from '../../languages/translation.ts';
 
-export interface Repacking {
+export interface Repacking extends Packing {
   readonly leaves: readonly Leaf[];
-  readonly hostStride: number;
-  readonly deviceStride: number;
 }
 
 function eachValue(
-  { leaves, hostStride, deviceStride }: Repacking,
+  { leaves, hostStride, deviceStride }: Packing,
   hostSize: number,
   visit: (host: number, device: number, size: number) => void,
 ): void {
@@ -27,13 +26,13 @@ export function toDevice(repacking: Repacking, bytes: Uint8Array): Uint8Array {
 }
 
 /** Bytes that hold no value stay as they are in `initial`. */
-export function toHost(repacking: Repacking, moved: Uint8Array, initial: Uint8Array): Uint8Array {
+export function toHost(repacking: Packing, moved: Uint8Array, initial: Uint8Array): Uint8Array {
   const bytes = initial.slice();
   eachValue(repacking, bytes.length, (host, device, size) => bytes.set(moved.subarray(device, device + size), host));
   return bytes;
 }
 
-export function deviceOffset({ leaves, hostStride, deviceStride }: Repacking, offset: number): number {
+export function deviceOffset({ leaves, hostStride, deviceStride }: Packing, offset: number): number {
   const leaf = leaves.findLast(({ host }) => host <= offset % hostStride);
-  return Math.floor(offset / hostStride) * deviceStride + (leaf?.device ?? 0);
+  return Math.floor(offset / hostStride) * deviceStride + (leaf ? leaf.device + (offset % hostStride) - leaf.host : 0);
 }

@@ -42,6 +42,12 @@ function agrees(result: TestResult, scalar: Scalar, actual: Value, expected: Val
   return Math.abs(Number(ordinal(actual, scalar) - ordinal(expected, scalar))) <= ULPT;
 }
 
+/** Both views have the layout of the test's file. */
+export function agreesAt(result: TestResult, actual: DataView, expected: DataView, offset: number): boolean {
+  const scalar = FORMATS[result.actual.Format];
+  return agrees(result, scalar, valueAt(actual, offset, scalar), valueAt(expected, offset, scalar));
+}
+
 function describeRule({ Rule, ULPT, Epsilon }: TestResult): string {
   return Rule === 'BufferExact' ? 'exactly' : `within ${Rule === 'BufferFloatULP' ? `${ULPT} ULP` : Epsilon}`;
 }
@@ -56,7 +62,7 @@ export function judge(
   result: TestResult,
   actual: Uint8Array,
   expected: Uint8Array,
-): Omit<Expectation, 'actual' | 'expected' | 'size'> {
+): Omit<Expectation, 'actual' | 'expected' | 'size' | 'packings'> {
   const { Format } = result.actual;
   const scalar = FORMATS[Format];
   const size = SCALAR_SIZES[scalar];

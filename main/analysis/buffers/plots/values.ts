@@ -38,6 +38,7 @@ function readSide({ diff, channel }: Source, side: 'left' | 'right', { start, co
 }
 
 export function readValues(source: Source, span: Span): Values {
+  source.diff.signal?.throwIfAborted();
   if (source.series !== 'difference') return readSide(source, source.series, span);
   const [left, right] = [readSide(source, 'left', span), readSide(source, 'right', span)];
   return {
