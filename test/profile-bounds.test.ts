@@ -103,6 +103,17 @@ describe('at a billion of everything a second, and a thousand times as many byte
     expect([judge('few', 15).bound, judge('few', 1000).bound]).toEqual(['launch-overhead', 'small-grid']);
   });
 
+  test('a small grid is named before a roof that is only fairly near', () => {
+    const demand = counted.demands.get('banks');
+    const boundAt = (share, fullThreads) =>
+      diagnose(demand, (321 * WARPS) / share, { ...roofs, fullThreads }, []).bound;
+    expect([boundAt(0.5, 2000), boundAt(0.5, 1e5), boundAt(0.8, 1e5)]).toEqual([
+      'workgroup-memory',
+      'small-grid',
+      'workgroup-memory',
+    ]);
+  });
+
   test('far from every roof, or beyond one, no bound is named', () => {
     expect(judge('banks', 10 * 321 * WARPS)).toMatchObject({
       bound: null,

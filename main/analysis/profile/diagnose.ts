@@ -7,10 +7,13 @@ import { formatCount, formatDuration } from '../../../shared/format.ts';
 import { WASTE_REMEDIES } from '../findings/kernel/waste.ts';
 import type { Demand } from './demand.ts';
 
-/** Below this share of the time, a roof is not what the kernel mostly waits for. */
-const NEAR = 0.4;
-/** Above this the counts cannot be what ran: the driver dropped or merged some. Then only a plain case names another roof. */
+/** Below this share of the time, a roof is not what the kernel waits for. It is low since the counts err toward too little. */
+const NEAR = 1 / 3;
+/** Of the time, for an empty launch. */
+const MOSTLY = 0.5;
+/** Above this the counts cannot be what ran: the driver dropped or merged some. */
 const BEYOND = 1.5;
+/** It takes this share to name a roof beside such counts, or in a small grid. */
 const PLAIN = 0.75;
 /** Of the threads that fill the GPU. */
 const SMALL_GRID = 0.5;
@@ -84,14 +87,15 @@ function judge({ threads, usesTextures }: Demand, ns: number, roofs: Roofs, uses
   });
 
   const empty = Math.min(1, roofs.launchNs / ns);
-  if (empty >= NEAR && empty >= share)
+  if (empty >= MOSTLY && empty >= share)
     return named(
       'launch-overhead',
       empty,
       `an empty launch takes ${formatDuration(roofs.launchNs)}, and this one ${formatDuration(ns)}`,
     );
   const reached = roof && `${formatShare(share)} of the roof for ${ROOFS[roof].title}`;
-  if (roof && share >= (beyond ? PLAIN : NEAR))
+  const isSmall = threads < SMALL_GRID * roofs.fullThreads;
+  if (roof && share >= (beyond || isSmall ? PLAIN : NEAR))
     return named(
       ROOFS[roof].bound,
       share,
@@ -101,7 +105,7 @@ function judge({ threads, usesTextures }: Demand, ns: number, roofs: Roofs, uses
     const counted = `${formatShare(shareOf(beyond))} of the roof for ${ROOFS[beyond.roof].title}`;
     return none(`its counts come to ${counted}, so they are not what the GPU ran. A driver may merge or drop work`);
   }
-  if (threads < SMALL_GRID * roofs.fullThreads) {
+  if (isSmall) {
     const full = formatCount(Number(roofs.fullThreads.toPrecision(2)));
     return named(
       'small-grid',
