@@ -79,6 +79,8 @@ export interface BarrierReport extends Coverage, Changes<KernelBarrier> {
   readonly costProblem: string | null;
   /** What `revealed` assumes. */
   readonly subgroupSize: number;
+  /** How many a GPU ran, with the simulator on a few of their workgroups. */
+  readonly screenedLaunches: number;
   /** No question is open. */
   readonly conclusive: boolean;
 }

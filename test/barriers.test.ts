@@ -7,7 +7,7 @@ const shared = (body, options = {}) =>
   wgsl(body, { ...options, declare: `${options.declare ?? ''} var<workgroup> t: array<u32, 64>;` });
 
 describe('in kernels', () => {
-  let report;
+  let report, trace;
   /** Each barrier's line, and whether it is needed, revealed and removable. */
   const of = (name) =>
     report.barriers
@@ -15,7 +15,7 @@ describe('in kernels', () => {
       .map((it) => [it.line, it.needed, it.revealed, it.removable]);
   const summary = (name) => report.kernels.find(({ kernel }) => kernel === name).summary;
   beforeAll(async () => {
-    const { trace } = await recordKernels({
+    ({ trace } = await recordKernels({
       adjacent: shared(`t[i] = a[i];\n${WAIT}\n${WAIT}\nb[i] = t[63u - i];\n${WAIT}`),
       own_slot: shared(`t[i] = a[i];\n${WAIT}\nstorageBarrier();\nb[i] = t[i];`),
       in_helper: shared('wait(); t[i] = a[i];\nwait(); b[i] = t[63u - i];', { declare: `fn wait() { ${WAIT} }` }),
@@ -28,8 +28,33 @@ describe('in kernels', () => {
         declare: 'var<workgroup> n: atomic<u32>;',
       }),
       wrong_space: wgsl(`a[i] = 0u;\n${WAIT}\nb[i] = a[63u - i];`),
-    });
+    }));
     report = await json('barriers', trace);
+  });
+
+  test('a GPU gives the same answers, and leaves open what the output would not show', async () => {
+    const screened = await json('barriers', trace, '--screen', 'always');
+    const answers = ({ barriers, implied }) => [
+      barriers.map((it) => [it.kernel, it.line, it.needed, it.removable]),
+      implied,
+    ];
+    expect(answers(screened)).toEqual(answers(report));
+    expect([report.screenedLaunches, screened.screenedLaunches]).toEqual([0, 6]);
+    expect(screened.kernels.filter(({ revealed }) => revealed === null)).toMatchObject([{ kernel: 'own_slot' }]);
+  });
+
+  test('a GPU finds the one workgroup that needs a barrier', async () => {
+    const late = shared(
+      `t[i] = i;\n${WAIT}\nlet got = t[i ^ select(0u, 63u, w == 700u)];\n${WAIT}\nif (got == 99u) { b[i] = 1u; }`,
+      { groups: [2000] },
+    );
+    const { barriers, screenedLaunches } = await json(
+      'barriers',
+      (await recordKernels({ late })).trace,
+      '--screen',
+      'always',
+    );
+    expect([screenedLaunches, ...barriers.map(({ needed }) => needed)]).toEqual([1, true, false]);
   });
 
   test('two adjacent barriers each look needless, and only one is in the set that can go', () => {

@@ -169,5 +169,5 @@ export async function check(steps, options?, offer?) {
   return { ...report, findings: report.findings.filter(({ kind }) => /^(missing|overwritten)-/.test(kind)) };
 }
 
-export const barriersOf = (steps, options?) =>
-  judgeBarriers(runOf(steps, options), { ...EFFORT, subgroupSize: 4 }, JOB);
+export const barriersOf = (steps, options?, offer?) =>
+  judgeBarriers(runOf(steps, options), { ...EFFORT, subgroupSize: 4 }, JOB, offer);

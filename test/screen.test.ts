@@ -11,7 +11,7 @@ import { NanTags } from '../main/simulator/nan-tags.ts';
 import { READ_SCALAR, viewOf } from '../shared/scalars.ts';
 import { programNamed } from './corpus/index.mjs';
 import * as ir from './ir-kernels.ts';
-import { check, launch, X } from './ordered-runs.ts';
+import { barriersOf, check, COMPUTE, launch, X } from './ordered-runs.ts';
 import { allPairs, randomKernel } from './random-races.ts';
 
 const [FIRST_SEED, SEEDS] = (process.env.KERNELSCOPE_SEEDS ?? '1,90').split(',').map(Number);
@@ -212,16 +212,27 @@ describe('it leaves to the simulator', () => {
 
 test.for([
   ['apart', [launch('bump', X, 0, 4), launch('bump', X, 4, 4)], 0, ['gpu']],
-  ['interleaved', [launch('bump', X, 0, 8, { stride: 2 }), launch('bump', X, 1, 8, { stride: 2 })], 0, ['cpu']],
+  ['interleaved', [launch('bump', X, 0, 8, { stride: 2 }), launch('bump', X, 1, 8, { stride: 2 })], 0, ['gpu']],
   [
     'sharing one word',
     [launch('write', X, 0, 4), launch('read', X, 3, 4), launch('bump', X, 7, 4)],
     1,
     ['cpu', 'cpu', 'gpu'],
   ],
-])('unordered launches that are %s go to the simulator only if their ranges meet', async ([, steps, count, places]) => {
+])('unordered launches that are %s go to the simulator only if their words meet', async ([, steps, count, places]) => {
   const report = await check(steps, undefined, { takesAll: true, open: async () => device });
   expect(report.findings).toHaveLength(count);
   expect(report.findings).toEqual((await check(steps)).findings);
   expect(report.checked.map(({ where }) => where)).toEqual(places);
+});
+
+test("a program's own barriers are judged by the words that the GPU saw touched", async () => {
+  const [even, odd] = [0, 1].map((first) => launch('bump', X, first, 8, { stride: 2 }));
+  const steps = [even, COMPUTE, odd, COMPUTE, launch('read', X, 15, 1)];
+  const { recorded, screenedLaunches } = await barriersOf(steps, undefined, {
+    takesAll: true,
+    open: async () => device,
+  });
+  expect([screenedLaunches, ...recorded.map(({ needed }) => needed)]).toEqual([3, false, true]);
+  expect(recorded).toEqual((await barriersOf(steps)).recorded);
 });

@@ -1,14 +1,15 @@
 import { Option, type Command } from 'commander';
 import { describeBarrier, describeCost, openQuestions, summarizeRecorded, verdictOf } from '../../shared/barriers.ts';
 import type { BarrierReport } from '../../shared/barriers.ts';
-import { formatCount, formatFrame } from '../../shared/format.ts';
+import type { ScreenMode } from '../../shared/checked.ts';
+import { formatCount, formatFrame, plural } from '../../shared/format.ts';
 import { SUBGROUP_SIZES, USUAL_SUBGROUP_SIZE } from '../../shared/replay.ts';
 import { describeDependency, describeStages } from '../../shared/synchronization.ts';
 import { examineBarriers } from '../engine/analyses/barriers.ts';
 import { chosenRun, listChanges, withRunOptions, type RunFlags } from './analysed-run.ts';
 import { describeUnchecked } from './check.ts';
 import { print, printJson, table } from './output.ts';
-import { secondsOption, workLimitOption } from './replay-options.ts';
+import { screenOption, secondsOption, workLimitOption } from './replay-options.ts';
 import { allowUncheckedOption, verdictStatus, type VerdictOptions } from './verdict.ts';
 import { inWorkspace } from './workspace.ts';
 
@@ -19,6 +20,7 @@ interface Flags extends VerdictOptions, RunFlags {
   readonly seconds?: number;
   readonly workLimit?: number;
   readonly subgroupSize: string;
+  readonly screen?: ScreenMode;
   readonly cost: boolean;
   readonly json?: true;
 }
@@ -94,6 +96,11 @@ function describeReport(report: BarrierReport): string {
     ...describeImplied(report),
     ...describeRecorded(report),
     ...listChanges(report, describeBarrier),
+    ...(report.screenedLaunches > 0
+      ? [
+          `A GPU ran ${plural(report.screenedLaunches, 'launch', 'launches')}, and the CPU only a few workgroups of them.`,
+        ]
+      : []),
     ...describeUnchecked(report.unchecked),
     ...(report.conclusive ? [] : [`Not everything was examined: ${openQuestions(report).join('; ')}.`]),
   ].join('\n\n');
@@ -110,13 +117,22 @@ export function registerBarriers(program: Command): void {
         .default(String(USUAL_SUBGROUP_SIZE)),
     )
     .option('--no-cost', 'do not replay the recording to time its needless barriers')
+    .addOption(screenOption())
     .addOption(secondsOption())
     .addOption(workLimitOption())
     .addOption(allowUncheckedOption())
     .option('--json', 'print one JSON document')
     .action(async (trace: string, flags: Flags) => {
-      const { full, seconds, workLimit, subgroupSize, cost, json, allowUnchecked, ...choice } = flags;
-      const request = { trace, full: full === true, seconds, workLimit, cost, subgroupSize: Number(subgroupSize) };
+      const { full, seconds, workLimit, subgroupSize, screen, cost, json, allowUnchecked, ...choice } = flags;
+      const request = {
+        trace,
+        full: full === true,
+        seconds,
+        workLimit,
+        screen,
+        cost,
+        subgroupSize: Number(subgroupSize),
+      };
       const report = await inWorkspace(async (workspace) =>
         examineBarriers(workspace, { ...request, run: await chosenRun(workspace, trace, choice) }),
       );

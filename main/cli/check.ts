@@ -1,5 +1,5 @@
-import { Option, type Command } from 'commander';
-import { describePlace, describeSampling, describeScreen, SCREEN_MODES } from '../../shared/checked.ts';
+import type { Command } from 'commander';
+import { describePlace, describeSampling, describeScreen } from '../../shared/checked.ts';
 import { describeOmission, gapsIn } from '../../shared/coverage.ts';
 import { type CheckReport, type Finding, type Severity, type Unchecked } from '../../shared/findings.ts';
 import { formatCount, formatFrame, plural } from '../../shared/format.ts';
@@ -8,7 +8,7 @@ import { checkTrace, type CheckRequest } from '../engine/check/check.ts';
 import { chosenRun, listChanges, withRunOptions, type RunFlags } from './analysed-run.ts';
 import { drawPicture } from './layout-picture.ts';
 import { COULD_NOT, print, printJson } from './output.ts';
-import { secondsOption, workLimitOption } from './replay-options.ts';
+import { screenOption, secondsOption, workLimitOption } from './replay-options.ts';
 import { allowUncheckedOption, verdictStatus, type VerdictOptions } from './verdict.ts';
 import { inWorkspace } from './workspace.ts';
 
@@ -125,11 +125,7 @@ export function withCheckOptions(command: Command): Command {
     .option('--layout <file>', 'the fields of packed buffers, by label')
     .option('--suppressions <file>', 'accepted findings (default: the nearest kernelscope-suppressions.json)')
     .option('--full', 'run every launch to its end, where a long trace would be sampled')
-    .addOption(
-      new Option('--screen <when>', 'screen launches on the GPU (default: KERNELSCOPE_SCREEN, or never)').choices(
-        SCREEN_MODES,
-      ),
-    )
+    .addOption(screenOption())
     .addOption(secondsOption())
     .addOption(workLimitOption())
     .addOption(allowUncheckedOption())

@@ -1,5 +1,6 @@
 /** The options that `replay` and `compare` share. */
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { SCREEN_MODES } from '../../shared/checked.ts';
 import { backendNamed, namesWith, type Capabilities } from '../../shared/drivers.ts';
 import { RECORDING } from '../../shared/model.ts';
 import {
@@ -49,6 +50,11 @@ export function secondsOption(): Option {
   return new Option('--seconds <n>', 'about how long to take before sampling (default: KERNELSCOPE_SECONDS, or 60)')
     .argParser(decimalNumber)
     .conflicts('full');
+}
+
+export function screenOption(): Option {
+  const help = 'screen launches on the GPU (default: KERNELSCOPE_SCREEN, or auto)';
+  return new Option('--screen <when>', help).choices(SCREEN_MODES);
 }
 
 export function workLimitOption(): Option {

@@ -1,5 +1,5 @@
 import { openQuestions, type BarrierReport } from '../../../shared/barriers.ts';
-import type { LaunchRun, LaunchSetup } from '../../simulator/launch-run.ts';
+import { KernelFault, type LaunchRun, type LaunchSetup } from '../../simulator/launch-run.ts';
 import { resourcesOf } from '../../replay/survey.ts';
 import { commandsOf, type LaunchCommand } from '../../trace/commands.ts';
 import { RECORDING } from '../../trace/runs.ts';
@@ -8,14 +8,18 @@ import { changesBetween, NO_CHANGES } from '../changes.ts';
 import { kernelName } from '../../trace/describe.ts';
 import { lastPositions, LaunchInputs } from '../execution/launch-inputs.ts';
 import { Sampler, type Effort } from '../execution/sampling.ts';
-import type { Trial } from '../execution/trial.ts';
+import { Trial, type TrialInputs } from '../execution/trial.ts';
 import { Ledger } from '../findings/ledger.ts';
-import { observedParts, type Part } from '../ordering/touches.ts';
+import { observedParts, screenedParts, type Part } from '../ordering/touches.ts';
 import { Pace, type Progress } from '../pace.ts';
 import { coverageOf } from '../run-coverage.ts';
-import { ImpliedBarrierJudge, runNotingTouches, type Touched } from './implied-barriers.ts';
+import { hasNarrowAccess } from '../screen/reach.ts';
+import type { Screened } from '../screen/screen.ts';
+import { Screening, type ScreenOffer } from '../screen/screening.ts';
+import { ImpliedBarrierJudge, runNotingTouches, screenedTouches, type Touched } from './implied-barriers.ts';
 import { KernelBarriers } from './kernel-barriers.ts';
 import { RecordedBarrierJudge, type BarrierAdvice } from './recorded-barriers.ts';
+import { ScreenedBarriers } from './screened-barriers.ts';
 import { ShaderBarriers } from './shader-barriers.ts';
 import { Variants } from './variants.ts';
 
@@ -31,7 +35,12 @@ export interface JudgedBarriers extends BarrierReport {
   readonly advice: readonly (BarrierAdvice | null)[];
 }
 
-async function judgeRun(catalog: Catalog, settings: BarrierSettings, job: Progress): Promise<JudgedBarriers> {
+async function judgeRun(
+  catalog: Catalog,
+  settings: BarrierSettings,
+  job: Progress,
+  offer?: ScreenOffer,
+): Promise<JudgedBarriers> {
   const { run, subgroupSize } = settings;
   const pace = new Pace(job);
   const lastUse = lastPositions(catalog, run);
@@ -41,9 +50,12 @@ async function judgeRun(catalog: Catalog, settings: BarrierSettings, job: Progre
   const implied = new ImpliedBarrierJudge(catalog, run);
   const recorded = catalog.api.impliesBarriers ? null : new RecordedBarrierJudge(catalog, run);
   const variants = new Variants(catalog, run);
+  const screening = new Screening(catalog, run, offer, () => pace.tick());
+  const withScreen = new ScreenedBarriers(screening);
+  let screenedLaunches = 0;
   pace.follow(() => sampler.fraction);
 
-  const visit = (command: LaunchCommand): LaunchSetup | null => {
+  const visit = async (command: LaunchCommand): Promise<LaunchSetup | null> => {
     const name = kernelName(catalog, command.operation.kernel);
     const variant = variants.of(command.operation.kernel);
     variant.isLaunched = true;
@@ -57,7 +69,31 @@ async function judgeRun(catalog: Catalog, settings: BarrierSettings, job: Progre
       trial.run();
       barriersOf(trial)?.examine(trial, command.launch);
     };
-    const omission = sampler.attempt(command, { probe }, (trial) => {
+    const route = await screening.attempt(command, inputs, { reach: true });
+    const settles = async (given: TrialInputs, screened: Screened): Promise<boolean> => {
+      if (recorded && hasNarrowAccess(given.program)) return false;
+      const trial = new Trial(given, sampler.limitsFor(command));
+      const barriers = (variant.barriers ??= barriersOf(trial));
+      try {
+        if (barriers && !(await withScreen.examine(barriers, trial, command.launch, screened))) return false;
+      } catch (error) {
+        // The simulator's run of the whole launch will name it.
+        if (error instanceof KernelFault) return false;
+        throw error;
+      }
+      barriers?.passScreened();
+      return true;
+    };
+    if (route.inputs && route.screened && (await settles(route.inputs, route.screened))) {
+      screenedLaunches++;
+      sampler.attempt(command, { probe, given: { ...route.inputs, chosen: [] } }, (trial) => trial.run());
+      if (recorded)
+        recorded.add(command, screenedParts(catalog, command, recorded.links.queueOf(command), route.screened));
+      else implied.add(command, screenedTouches(catalog, command, route.screened));
+      return route.screened.result;
+    }
+
+    const omission = sampler.attempt(command, { probe, given: route.inputs }, (trial) => {
       const noted: { run: LaunchRun; touched?: Touched[]; parts?: Part[] } = recorded
         ? observedParts(catalog, command, recorded.links.queueOf(command), trial)
         : runNotingTouches(catalog, command, trial);
@@ -77,7 +113,7 @@ async function judgeRun(catalog: Catalog, settings: BarrierSettings, job: Progre
 
   for (const command of commandsOf(catalog.trace, run)) {
     await pace.step('Running launches without their barriers');
-    inputs.pass(command, command.launch === null ? null : visit(command as LaunchCommand));
+    inputs.pass(command, command.launch === null ? null : await visit(command as LaunchCommand));
     if (command.launch === null && command.status === 'ran') recorded?.add(command);
     for (const id of resourcesOf(catalog, command.operation))
       if (lastUse.get(id) === command.position) (recorded ?? implied).release(id);
@@ -97,6 +133,7 @@ async function judgeRun(catalog: Catalog, settings: BarrierSettings, job: Progre
     cost: null,
     costProblem: null,
     subgroupSize,
+    screenedLaunches,
     unchecked: ledger.report().unchecked,
     ...coverage,
     ...NO_CHANGES,
@@ -109,10 +146,11 @@ export async function judgeBarriers(
   catalog: Catalog,
   settings: BarrierSettings,
   job: Progress,
+  offer?: ScreenOffer,
 ): Promise<JudgedBarriers> {
-  const report = await judgeRun(catalog, settings, job);
+  const report = await judgeRun(catalog, settings, job, offer);
   if (settings.run === RECORDING) return report;
-  const recorded = await judgeRun(catalog, { ...settings, run: RECORDING }, job);
+  const recorded = await judgeRun(catalog, { ...settings, run: RECORDING }, job, offer);
   const changes = changesBetween(recorded.barriers, report.barriers, report, {
     identityOf: ({ kernel, name, needed }) => [kernel, name, needed],
     lineOf: ({ line }) => line,

@@ -2,6 +2,7 @@
 import type { ImpliedBarriers } from '../../../shared/barriers.ts';
 import { nameOf } from '../../../shared/format.ts';
 import { endOf, intersect, type Range } from '../../../shared/ranges.ts';
+import type { AccessSite, Program } from '../../ir/lowered/program.ts';
 import type { LaunchRun } from '../../simulator/launch-run.ts';
 import { barriersBefore, getCommand, type ImpliedBarrier, type LaunchCommand } from '../../trace/commands.ts';
 import { bindingOf } from '../../trace/launch-memory.ts';
@@ -9,6 +10,8 @@ import { objectRef } from '../../trace/objects.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { kernelName } from '../../trace/describe.ts';
 import type { Trial } from '../execution/trial.ts';
+import { runsOf } from '../screen/reach.ts';
+import type { Screened } from '../screen/screen.ts';
 import { INDIRECT_BYTES } from '../../trace/uses.ts';
 
 const [READ, WRITTEN] = [1, 2];
@@ -25,30 +28,54 @@ interface LastTouch {
   readonly readers: Int32Array;
 }
 
-export function runNotingTouches(
+const MARKS = { load: READ, store: WRITTEN, update: READ | WRITTEN };
+
+/** `mark` takes bytes of a memory's binding. */
+function noteTouches(
   catalog: Catalog,
   { operation }: LaunchCommand,
-  trial: Trial,
-): { run: LaunchRun; touched: Touched[] } {
-  const { memories, sites } = trial.program;
+  { memories }: Program,
+): {
+  touched: Touched[];
+  observed: number[];
+  mark(memory: number, kind: AccessSite['kind'], offset: number, bytes: number): void;
+} {
   const byMemory = memories.map((memory): Touched | null => {
     const { resource: buffer = 0, range } = bindingOf(catalog, operation, memory) ?? {};
     return range ? { buffer, ...range, words: new Uint8Array(Math.ceil(range.size / 4)) } : null;
   });
-  const access = (id: number, _thread: number, _cell: number, offset: number): void => {
-    const { memory, kind, bytes } = sites[id] as (typeof sites)[number];
-    const { words } = byMemory[memory?.id ?? 0] as Touched;
-    const mark = kind === 'load' ? READ : kind === 'store' ? WRITTEN : READ | WRITTEN;
-    for (let i = offset >>> 2; 4 * i < offset + bytes; i++) (words[i] as number) |= mark;
-  };
-  const observed = memories.filter(({ id }) => byMemory[id]).map(({ id }) => id);
-  const run = trial.run({ observer: { access }, flavour: { observed } });
   const grid = operation.indirect && {
     ...operation.indirect,
     size: INDIRECT_BYTES,
     words: new Uint8Array(3).fill(READ),
   };
-  return { run, touched: [...byMemory, grid].filter((touched) => !!touched) };
+  return {
+    touched: [...byMemory, grid].filter((touched) => !!touched),
+    observed: memories.filter(({ id }) => byMemory[id]).map(({ id }) => id),
+    mark(memory, kind, offset, bytes) {
+      const [{ words }, mark] = [byMemory[memory] as Touched, MARKS[kind]];
+      for (let i = offset >>> 2; 4 * i < offset + bytes; i++) (words[i] as number) |= mark;
+    },
+  };
+}
+
+export function runNotingTouches(
+  catalog: Catalog,
+  command: LaunchCommand,
+  trial: Trial,
+): { run: LaunchRun; touched: Touched[] } {
+  const { touched, observed, mark } = noteTouches(catalog, command, trial.program);
+  const access = (id: number, _thread: number, _cell: number, offset: number): void => {
+    const { memory, kind, bytes } = trial.program.sites[id] as AccessSite;
+    mark(memory?.id ?? 0, kind, offset, bytes);
+  };
+  return { run: trial.run({ observer: { access }, flavour: { observed } }), touched };
+}
+
+export function screenedTouches(catalog: Catalog, command: LaunchCommand, { result, reach }: Screened): Touched[] {
+  const { touched, mark } = noteTouches(catalog, command, result.program);
+  for (const each of reach) for (const { offset, size } of runsOf(each)) mark(each.memory.id, each.kind, offset, size);
+  return touched;
 }
 
 export class ImpliedBarrierJudge {

@@ -61,6 +61,8 @@ export class KernelBarriers {
   readonly racingSpaces = new Set<SharedSpace>();
   launches = 0;
   isRevealed = false;
+  /** The simulator ran only some workgroups of a launch, so the output may show more than was seen. */
+  isSampled = false;
 
   constructor(
     readonly program: Program,
@@ -84,6 +86,17 @@ export class KernelBarriers {
   }
 
   examine(trial: Trial, launch: number): void {
+    this.launches++;
+    this.examineSome(trial, launch);
+  }
+
+  /** Counts a launch whose other workgroups a GPU has cleared. */
+  passScreened(): void {
+    this.launches++;
+    this.isSampled = true;
+  }
+
+  examineSome(trial: Trial, launch: number): void {
     const reached = new Set<number>();
     const { subgroupSize } = this;
     const barrier = ({ span }: Barrier): void => void reached.add(span.start);
@@ -103,7 +116,6 @@ export class KernelBarriers {
       const changes = mayOrderMore && changesOutput(trial, original, without, SUBGROUP_SIZES[0]);
       return changes ? 'no new race appears, but threads overtake each other' : undefined;
     };
-    this.launches++;
     for (const race of races) this.racingSpaces.add(spaceOf(race));
 
     const removed: Call[] = [];

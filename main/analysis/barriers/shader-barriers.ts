@@ -108,9 +108,11 @@ export class ShaderBarriers {
   }
 
   /** That the output shows nothing is known only if every launch was run. */
-  private isRevealed({ entryPoint }: KernelBarriers, wasSeen: boolean): boolean | null {
+  private isRevealed({ entryPoint, isSampled }: KernelBarriers, wasSeen: boolean): boolean | null {
     const isWhole =
-      this.coverage.complete && this.evidence.unexamined.every((other) => other.entryPoint !== entryPoint);
+      !isSampled &&
+      this.coverage.complete &&
+      this.evidence.unexamined.every((other) => other.entryPoint !== entryPoint);
     return wasSeen || (isWhole ? false : null);
   }
 }

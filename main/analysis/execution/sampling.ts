@@ -136,15 +136,20 @@ export class Sampler {
     return { reason: `It could not be run: ${error.message}.${more}`, sampled };
   }
 
+  /** For a few workgroups, outside the budget. */
+  limitsFor(command: LaunchCommand): TrialLimits {
+    return { subgroupSize: this.subgroupSize, workLimit: this.workLimitOf(command), budget: Infinity, tick: this.tick };
+  }
+
   private plan(command: LaunchCommand, series: Series, given: TrialInputs, method: Method): Admitted {
     const { budget, underWay } = this;
     const all = countChosen(given);
-    const base = { subgroupSize: this.subgroupSize, workLimit: this.workLimitOf(command), tick: this.tick };
+    const base = this.limitsFor(command);
     if (!series.rate && all >= LEAST_PROBED) {
       const middle = Math.floor(all / 2);
       // One that polls may wait for those before it.
       const chosen = [polls(given) ? 0 : (given.chosen?.[middle] ?? middle)];
-      const trial = new Trial({ ...given, chosen }, { ...base, budget: Infinity });
+      const trial = new Trial({ ...given, chosen }, base);
       try {
         method.probe(trial);
       } finally {

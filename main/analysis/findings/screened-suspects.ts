@@ -1,6 +1,5 @@
 /** Clears the launches whose bindings overlap in no set order, where the GPU shows that what they touch does not. */
-import { intersect, merge } from '../../../shared/ranges.ts';
-import type { AccessSite, Memory } from '../../ir/lowered/program.ts';
+import { between, endOf, intersect, merge, type Range } from '../../../shared/ranges.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { commandsOf, type LaunchCommand } from '../../trace/commands.ts';
 import { bindingOf } from '../../trace/launch-memory.ts';
@@ -9,20 +8,37 @@ import { LaunchInputs } from '../execution/launch-inputs.ts';
 import type { CheckContext } from './source.ts';
 import { findSuspects } from '../ordering/suspects.ts';
 import { declaredParts, type Part } from '../ordering/touches.ts';
-import type { Screened } from '../screen/screen.ts';
+import { runsOf, type Reach } from '../screen/reach.ts';
 
-function narrowed(catalog: Catalog, { operation }: LaunchCommand, reach: Screened['reach'], part: Part): Part[] {
-  if (part.touch.isSure) return [part];
-  const unlike: AccessSite['kind'] = part.touch.action === 'read' ? 'store' : 'load';
-  const ranges = [...reach].flatMap(([site, { offset, size }]) => {
-    const { resource, range } = bindingOf(catalog, operation, site.memory as Memory) ?? {};
-    if (!range || resource !== part.resource || site.kind === unlike) return [];
-    return intersect({ offset: range.offset + offset, size }, part.range) ?? [];
-  });
-  return merge(ranges).map((range) => ({ ...part, range }));
+/** More runs of words than this count as one, with their gaps. */
+const MOST_RUNS = 256;
+
+function stretchesOf(reach: Reach): Range[] {
+  const runs: Range[] = [];
+  let end = 0;
+  for (const run of runsOf(reach)) {
+    if (runs.length <= MOST_RUNS) runs.push(run);
+    end = endOf(run);
+  }
+  return runs.length > MOST_RUNS ? [between(runs[0]?.offset ?? 0, end)] : runs;
 }
 
-/** As `findSuspects`, with each screened launch held to the range that each of its accesses spans. */
+interface Stretches extends Omit<Reach, 'bits'> {
+  readonly ranges: readonly Range[];
+}
+
+function narrowed(catalog: Catalog, { operation }: LaunchCommand, all: readonly Stretches[], part: Part): Part[] {
+  if (part.touch.isSure) return [part];
+  const unlike: Reach['kind'] = part.touch.action === 'read' ? 'store' : 'load';
+  const touched = all.flatMap(({ memory, kind, ranges }) => {
+    const { resource, range } = bindingOf(catalog, operation, memory) ?? {};
+    if (!range || resource !== part.resource || kind === unlike) return [];
+    return ranges.flatMap(({ offset, size }) => intersect({ offset: range.offset + offset, size }, part.range) ?? []);
+  });
+  return merge(touched).map((range) => ({ ...part, range }));
+}
+
+/** As `findSuspects`, with each screened launch held to the words that it touches. */
 export async function screenedSuspects(
   { catalog, run, screening, pace }: CheckContext,
   lastUse: ReadonlyMap<number, number>,
@@ -30,7 +46,7 @@ export async function screenedSuspects(
   const suspects = findSuspects(catalog, run.id, lastUse);
   if (suspects.size === 0) return suspects;
   const source = new LaunchInputs(catalog, run.id, lastUse);
-  const reaches = new Map<number, Screened['reach']>();
+  const reaches = new Map<number, Stretches[]>();
   for (const command of commandsOf(catalog.trace, run.id)) {
     if (!screening.isPossible) break;
     await pace.step('Finding the bytes that unordered launches touch');
@@ -38,7 +54,10 @@ export async function screenedSuspects(
     const { screened } = isSuspect ? await screening.attempt(command as LaunchCommand, source, { reach: true }) : {};
     // A race or an atomic could send it elsewhere under another schedule.
     if (screened?.flagged.length === 0 && !dependsOnOthers(screened.result.program))
-      reaches.set(command.position, screened.reach);
+      reaches.set(
+        command.position,
+        screened.reach.map((reach) => ({ memory: reach.memory, kind: reach.kind, ranges: stretchesOf(reach) })),
+      );
     source.pass(command, screened?.result);
   }
   if (reaches.size === 0) return suspects;

@@ -11,6 +11,8 @@ import type { Binding, Command, Launch, Use } from '../../trace/operations.ts';
 import type { MemoryAccess, Stage } from '../../trace/synchronization.ts';
 import { INDIRECT_BYTES } from '../../trace/uses.ts';
 import type { Trial } from '../execution/trial.ts';
+import { runsOf } from '../screen/reach.ts';
+import type { Screened } from '../screen/screen.ts';
 import { HOST } from './links.ts';
 import type { Access } from './ordering.ts';
 
@@ -116,6 +118,11 @@ class Footprint {
   constructor(private readonly resource: number) {}
 
   mark(offset: number, size: number, touch: Touch): void {
+    for (let at = offset; at < offset + size;) at += this.markInPage(at, offset + size - at, touch);
+  }
+
+  /** Gives how many bytes that page has of them. */
+  private markInPage(offset: number, size: number, touch: Touch): number {
     const index = Math.floor(offset / PAGE_BYTES);
     const start = offset - index * PAGE_BYTES;
     const end = Math.min(PAGE_BYTES, start + size);
@@ -126,7 +133,7 @@ class Footprint {
     for (let i = start >> shift; i < end >> shift; i++) cells[i] = touch;
     if (start < page.start) page.start = start;
     if (end > page.end) page.end = end;
-    if (start + size > end) this.mark(offset + end - start, start + size - end, touch);
+    return end - start;
   }
 
   parts(): Part[] {
@@ -168,6 +175,27 @@ function isFollowed({ inputs }: Trial, { id }: Memory): boolean {
  *
  * @throws KernelFault
  */
+function touchOf(command: Command, queue: number, binding: Binding, action: Action, code: Touch['code']): Touch {
+  const access = action === 'read' ? readAccess(binding) : 'storage-write';
+  return { command, queue, position: command.position, stage: 'compute', access, action, isSure: true, binding, code };
+}
+
+const ACTIONS = { load: 'read', store: 'write', update: 'update' } as const;
+
+/** By whole words, and with no `rewrite`. A touch has its code where only one site could have made it. */
+export function screenedParts(catalog: Catalog, command: LaunchCommand, queue: number, screened: Screened): Part[] {
+  const { program } = screened.result;
+  const parts = screened.reach.flatMap((reach) => {
+    const binding = bindingOf(catalog, command.operation, reach.memory) as Binding;
+    const [site, other] = program.sites.filter(({ memory, kind }) => memory === reach.memory && kind === reach.kind);
+    const touch = touchOf(command, queue, binding, ACTIONS[reach.kind], site && !other ? { program, site } : null);
+    const footprint = new Footprint(binding.resource);
+    for (const { offset, size } of runsOf(reach)) footprint.mark((binding.range?.offset ?? 0) + offset, size, touch);
+    return footprint.parts();
+  });
+  return [...parts, ...gridParts(command, queue, command.operation)];
+}
+
 export function observedParts(
   catalog: Catalog,
   command: LaunchCommand,
@@ -175,7 +203,7 @@ export function observedParts(
   trial: Trial,
 ): { run: LaunchRun; parts: Part[] } {
   const { program } = trial;
-  const { operation, position } = command;
+  const { operation } = command;
   const bindings = program.memories.map((memory) => bindingOf(catalog, operation, memory));
   const followed = program.memories.filter((memory) => bindings[memory.id] && isFollowed(trial, memory));
   const footprints = new Map<string, Footprint>();
@@ -183,11 +211,9 @@ export function observedParts(
   const marker = (site: AccessSite, isSame: boolean): ((offset: number) => void) => {
     const binding = bindings[(site.memory as Memory).id] as Binding;
     const { resource, range } = binding;
-    const action = site.kind === 'load' ? 'read' : site.kind === 'update' ? 'update' : isSame ? 'rewrite' : 'write';
-    const access = action === 'read' ? readAccess(binding) : 'storage-write';
-    const code = { program, site };
-    const touch: Touch = { command, queue, position, stage: 'compute', access, action, isSure: true, binding, code };
-    const key = [resource, action, access].join();
+    const action = site.kind === 'store' && isSame ? 'rewrite' : ACTIONS[site.kind];
+    const touch = touchOf(command, queue, binding, action, { program, site });
+    const key = [resource, action, touch.access].join();
     const footprint = footprints.get(key) ?? new Footprint(resource);
     footprints.set(key, footprint);
     if (range) return (offset) => footprint.mark(range.offset + offset, site.bytes, touch);

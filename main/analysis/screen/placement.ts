@@ -14,6 +14,7 @@ import { runtimeLength } from '../../ir/types.ts';
 import type { LaunchSetup } from '../../simulator/launch-run.ts';
 import { canRace, regionsOf, shadowShift, type Region } from '../../simulator/regions.ts';
 import { writtenMemories } from '../execution/trial.ts';
+import type { Reach } from './reach.ts';
 
 /** The most that workgroups may take for what does not fit their own memory. Fewer then run in each dispatch. */
 const SPILL_BYTES = 2 ** 26;
@@ -33,11 +34,13 @@ export class Placement {
   readonly facts = new Map<Fact, number>();
   readonly sizes: Record<Arena, number>;
   readonly uploads: { readonly arena: Arena; readonly offset: number; readonly bytes: Uint8Array }[] = [];
-  /** In `marks`: the header with the flags, two words for each site, the cells of storage, and what each dispatch starts by clearing. */
+  /** In `marks`: the header with the flags, the words that were touched, the cells of storage, and what each dispatch starts by clearing. */
   readonly flags: Range;
   readonly reach: Range;
   readonly cells: Range;
   readonly scratch: Range;
+  /** Those within `reach`. */
+  readonly maps: (Range & Omit<Reach, 'bits'>)[] = [];
   /** How many workgroups have room in one dispatch. */
   readonly slots: number;
 
@@ -56,7 +59,14 @@ export class Placement {
       for (const memory of region.members.keys())
         this.facts.set(`length ${memory.id}`, runtimeLength(memory.type, bytesOf(memory).length));
     }
-    this.facts.set('reach', this.take('marks', 8 * program.sites.length) / 4);
+    for (const { memory, kind } of program.sites) {
+      const fact: Fact = `${kind} ${memory?.id ?? -1}`;
+      if (!memory || !facts.includes(fact) || this.facts.has(fact)) continue;
+      const size = 4 * Math.ceil(bytesOf(memory).length / 4 / 32);
+      const offset = this.take('marks', size);
+      this.facts.set(fact, offset / 4);
+      this.maps.push({ memory, kind, offset, size });
+    }
     this.reach = between(this.flags.size, this.sizes.marks);
     for (const region of buffers) this.mark(region, 'marks');
     this.cells = between(endOf(this.reach), this.sizes.marks);

@@ -1,7 +1,7 @@
 /** Runs a launch on a GPU, to find the workgroups in which the simulator might find something. */
-import { between, endOf, type Range } from '../../../shared/ranges.ts';
+import { between, endOf } from '../../../shared/ranges.ts';
 import { orShaderError, ShaderError } from '../../ir/error.ts';
-import type { AccessSite, Program } from '../../ir/lowered/program.ts';
+import type { Program } from '../../ir/lowered/program.ts';
 import { ARENAS, FLAG, HEADER, HEADER_WORDS, KIND, OWNER_BITS, WORK_UNIT } from '../../ir/lowered/screen/contract.ts';
 import type { ScreenKernel, ScreenShape } from '../../ir/lowered/screen/contract.ts';
 import { instrument, obstacleIn } from '../../ir/lowered/screen/instrument.ts';
@@ -9,6 +9,7 @@ import type { LaunchSetup } from '../../simulator/launch-run.ts';
 import { undefinedMemories } from '../../simulator/leftovers.ts';
 import { DeviceFailure, type Dispatch, type ScreenDevice } from './device.ts';
 import { Placement, watchedRegions, type WatchedRegion } from './placement.ts';
+import type { Reach } from './reach.ts';
 
 /** The operations of all threads in a launch's first dispatch: tens of milliseconds on a small GPU. */
 const FIRST_ALLOWANCE = 2 ** 33;
@@ -29,8 +30,8 @@ export interface Screened {
   readonly flags: Uint32Array;
   /** If they were asked for, by memory id: whether it wrote the cell with this number. */
   readonly stores: ReadonlyMap<number, (cell: number) => boolean>;
-  /** If it was asked for: from the first byte to the last that each site touched, within its buffer's binding. */
-  readonly reach: ReadonlyMap<AccessSite, Range>;
+  /** If it was asked for. */
+  readonly reach: readonly Reach[];
   /** With the masks as it left them, and the buffers too if they were asked for. */
   readonly result: LaunchSetup;
 }
@@ -104,7 +105,7 @@ export class Screen {
     const flagged: number[] = [];
     flags.forEach((each, workgroup) => each > FLAG.done && flagged.push(workgroup));
     const stores = wanted.stores ? await this.storesOf(setup, placement) : new Map();
-    const reach = wanted.reach ? await this.reachOf(setup, placement) : new Map();
+    const reach = wanted.reach ? await this.reachOf(placement) : [];
     return { flagged, flags, stores, reach, result: await this.resultOf(setup, regions, placement, !!wanted.outputs) };
   }
 
@@ -181,14 +182,13 @@ export class Screen {
     return stores;
   }
 
-  private async reachOf({ program }: LaunchSetup, { reach }: Placement): Promise<Screened['reach']> {
-    const words = new Uint32Array(reach.size > 0 ? await this.device.read('marks', reach) : new ArrayBuffer(0));
-    return new Map(
-      program.sites.flatMap((site) => {
-        const [start = 0, end = 0] = words.subarray(2 * site.id);
-        return end > 0 ? [[site, between(~start >>> 0, end)]] : [];
-      }),
-    );
+  private async reachOf({ reach, maps }: Placement): Promise<Reach[]> {
+    const bytes = reach.size > 0 ? await this.device.read('marks', reach) : new ArrayBuffer(0);
+    return maps.map(({ memory, kind, offset, size }) => ({
+      memory,
+      kind,
+      bits: new Uint32Array(bytes, offset - reach.offset, size / 4),
+    }));
   }
 
   private async resultOf(

@@ -101,6 +101,12 @@ export class Screening {
     return typeof screened === 'string' ? { inputs, reason: screened } : { inputs, screened };
   }
 
+  /** A launch that has been screened, with other code. Null if the GPU declines. */
+  async again(inputs: TrialInputs): Promise<Screened | null> {
+    const screened = await this.screen?.screen(inputs, {});
+    return typeof screened === 'object' ? screened : null;
+  }
+
   /** Null for a launch that cannot run anywhere, which the simulator will say more about. */
   private read(command: LaunchCommand, source: LaunchInputs): TrialInputs | null {
     const program = command.status === 'ran' && loweredProgram(this.catalog, command.operation.kernel);

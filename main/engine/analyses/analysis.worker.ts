@@ -24,8 +24,13 @@ const TASKS = {
       gatherFindings(catalog, apiFindings, request, session.job, { offer, crew }),
     );
   },
-  barriers: (session, request: TraceFile & BarrierSettings) =>
-    judgeBarriers(session.open(request), request, session.job),
+  barriers: (session, request: TraceFile & BarrierSettings & { readonly screen: ScreenMode }) =>
+    judgeBarriers(
+      session.open(request),
+      request,
+      session.job,
+      screenOffer(request.screen, (message) => session.announce(message)),
+    ),
   proposeFix: (session, request: TraceFile & ProposalRequest) =>
     proposeFix(session.open(request), request, session.job),
   trySchedules: (session, request: TraceFile & ScheduleRequest) =>

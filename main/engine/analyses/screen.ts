@@ -17,8 +17,8 @@ function defaultMode(): ScreenMode {
   return mode;
 }
 
-/** In the engine. If a driver crashes or hangs the check's process, the check is made again without it. */
-export async function withScreen<Report extends { readonly remarks: readonly string[] }>(
+/** In the engine. If a driver crashes or hangs the check's process, the check is made again without it, and any `remarks` say so. */
+export async function withScreen<Report extends object>(
   job: Progress,
   asked: ScreenMode | undefined,
   check: (job: Progress, mode: ScreenMode, needs?: Needs) => Promise<Report>,
@@ -36,6 +36,7 @@ export async function withScreen<Report extends { readonly remarks: readonly str
   } catch (error) {
     if (mode === 'always' || !wasOpened || !(error instanceof CannotRun)) throw error;
     const report = await check(job, 'never');
+    if (!('remarks' in report && Array.isArray(report.remarks))) return report;
     return { ...report, remarks: [...report.remarks, `The GPU was not used, since with it ${error.message}.`] };
   }
 }

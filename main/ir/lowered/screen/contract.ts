@@ -1,5 +1,5 @@
 /** What a screening kernel, the code that feeds it and the device that runs it agree on. */
-import type { Instruction, Memory } from '../program.ts';
+import type { AccessSite, Instruction, Memory } from '../program.ts';
 
 /** The kernel's first three memories. It only reads `given`, which starts with its facts. */
 export const ARENAS = ['given', 'changed', 'marks'] as const;
@@ -31,7 +31,10 @@ export const KIND = { read: 1, update: 2, write: 3 } as const;
  * where something of a memory starts in its arena, in words. `phases` and `spill` are cleared for each dispatch.
  */
 export type Fact =
-  'first' | 'allowance' | 'reach' | 'spill' | `${'grid' | 'length' | 'data' | 'mask' | 'marks' | 'phases'} ${number}`;
+  | 'first'
+  | 'allowance'
+  | 'spill'
+  | `${'grid' | 'length' | 'data' | 'mask' | 'marks' | 'phases' | AccessSite['kind']} ${number}`;
 
 /** All that the code depends on, besides the kernel. */
 export interface ScreenShape {
@@ -45,7 +48,7 @@ export interface ScreenShape {
   readonly tracked: readonly number[];
   /** Passes over the NaNs and infinities that came in, which takes several times as long as flagging all. */
   readonly toleratesNonFinite: boolean;
-  /** Leaves two words for each site at `reach`: the inverted offset of the first byte that it touched, and the end of the last. */
+  /** Leaves a bit for each word of a buffer that it touched, in a map for each kind of access. */
   readonly gathersReach: boolean;
   readonly workgroupBytes: number;
 }

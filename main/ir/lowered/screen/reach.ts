@@ -1,31 +1,21 @@
-/** Gathers the range of its buffer that each site touches. */
-import type { AccessSite, Atom, Register } from '../program.ts';
+/** Sets a bit for each word of a buffer that the launch touches, in a map for each kind of access. */
+import type { AccessSite, Atom, Memory } from '../program.ts';
 import { word, type WordBuilder } from './words.ts';
 
 export class Reach {
-  /** The start is inverted, so that both grow from zero. */
-  private readonly ends = new Map<AccessSite, readonly [start: Register, end: Register]>();
-
   constructor(private readonly b: WordBuilder) {}
 
   /** `offset` is in bytes. */
-  touch(site: AccessSite, offset: Atom): void {
+  touch({ kind, memory, bytes }: AccessSite, offset: Atom): void {
     const { b } = this;
-    const [start, end] = [b.variable(word(0)), b.variable(word(0))];
-    this.ends.set(site, [start, end]);
-    b.set(start, 'max', [start, b.op('~', offset)]);
-    b.set(end, 'max', [end, b.op('+', offset, site.bytes)]);
-  }
-
-  /** As a thread ends. */
-  publish(): void {
-    const { b } = this;
-    const area = b.arena('marks', 'reach');
-    for (const [{ id }, ends] of this.ends) {
-      ends.forEach((own, i) => {
-        const at = word(2 * id + i);
-        b.branch(b.op('>', own, b.load(area, at, true)), () => b.update(area, at, 'max', own));
-      });
+    const area = b.arena('marks', `${kind} ${(memory as Memory).id}`);
+    // The last byte too, since narrow scalars may start anywhere in a word.
+    for (let byte = 0; byte < bytes + 3; byte += 4) {
+      const index = b.op('>>', b.sum(offset, word(Math.min(byte, bytes - 1))), 2);
+      const [at, bit] = [b.op('>>', index, 5), b.op('<<', word(1), b.op('&', index, 31))];
+      b.branch(b.op('==', b.op('&', b.load(area, at, true), bit), 0), () => b.update(area, at, '|', bit));
     }
   }
+
+  publish(): void {}
 }
