@@ -39,8 +39,11 @@ describe('in kernels', () => {
       implied,
     ];
     expect(answers(screened)).toEqual(answers(report));
-    expect([report.screenedLaunches, screened.screenedLaunches]).toEqual([0, 6]);
-    expect(screened.kernels.filter(({ revealed }) => revealed === null)).toMatchObject([{ kernel: 'own_slot' }]);
+    expect([report.screenedLaunches, screened.screenedLaunches]).toEqual([0, 8]);
+    expect(screened.kernels.filter(({ revealed }) => revealed === null)).toMatchObject([
+      { kernel: 'own_slot' },
+      { kernel: 'same_values' },
+    ]);
   });
 
   test('a GPU finds the one workgroup that needs a barrier', async () => {

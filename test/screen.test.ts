@@ -12,6 +12,7 @@ import { READ_SCALAR, viewOf } from '../shared/scalars.ts';
 import { programNamed } from './corpus/index.mjs';
 import * as ir from './ir-kernels.ts';
 import { barriersOf, check, COMPUTE, launch, X } from './ordered-runs.ts';
+import { json, program, record } from './support.ts';
 import { allPairs, randomKernel } from './random-races.ts';
 
 const [FIRST_SEED, SEEDS] = (process.env.KERNELSCOPE_SEEDS ?? '1,90').split(',').map(Number);
@@ -235,4 +236,27 @@ test("a program's own barriers are judged by the words that the GPU saw touched"
   });
   expect([screenedLaunches, ...recorded.map(({ needed }) => needed)]).toEqual([3, false, true]);
   expect(recorded).toEqual((await barriersOf(steps)).recorded);
+});
+
+test('large outputs that were not recorded reach later launches, through uploads and copies too', async () => {
+  const source = `const N = 1 << 17;
+const add = kernel('add', \`@group(0) @binding(0) var<storage, read> a: array<u32>;
+@group(0) @binding(1) var<storage, read_write> b: array<u32>;
+@compute @workgroup_size(2) fn main(@builtin(local_invocation_index) i: u32) { b[i] += a[i] + 1u; }\`);
+const stray = kernel('stray', \`@group(0) @binding(0) var<storage, read_write> a: array<u32>;
+@compute @workgroup_size(1) fn main() { a[1000000u + 1000u * a[0] + a[1]] = 1u; }\`);
+const [x, y] = ['x', 'y'].map((label) => buffer(label, 4 * N));
+const step = (from, to) => compute((pass) => add(pass, from, to).dispatchWorkgroups(1));
+step(x, y); step(y, x); step(x, y);
+device.queue.writeBuffer(y, 4, Uint32Array.of(50));
+step(y, x); step(y, x);
+submit((encoder) => encoder.copyBufferToBuffer(x, 4, y, 0, 4));
+step(y, x);
+compute((pass) => stray(pass, x).dispatchWorkgroups(1));
+await read(y, Uint32Array);`;
+  const { trace } = await record(program(source), ['--light']);
+  for (const mode of ['never', 'always']) {
+    const { findings } = await json('check', trace, '--screen', mode);
+    expect(findings.find(({ kind }) => kind === 'out-of-bounds').message).toContain('index 1,117,155,');
+  }
 });

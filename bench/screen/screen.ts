@@ -24,11 +24,13 @@ const MOST_SECONDS = { launch: 5, workload: 30 };
 
 const shrunk = (size: number): number => (SHRINK > 1 ? 64 * Math.ceil(size / SHRINK / 64) : size);
 
-function check(program: Program, ...flags: string[]): CheckReport & { seconds: number; recordedMs: number } {
-  const { trace, phaseMs } = runRecorded(program);
+function check(program: Program, ...flags: string[]): CheckReport & { seconds: number; gpuMs: number } {
+  const { trace } = runRecorded(program);
+  const { kernels } = kernelscope<{ kernels: readonly { totalNs: number | null }[] }>('info', trace);
+  const gpuMs = kernels.reduce((sum, { totalNs }) => sum + (totalNs ?? NaN) / 1e6, 0);
   const start = performance.now();
   const checked = kernelscope<CheckReport>('check', trace, '--allow-unchecked', ...flags);
-  return { ...checked, seconds: (performance.now() - start) / 1000, recordedMs: phaseMs };
+  return { ...checked, seconds: (performance.now() - start) / 1000, gpuMs };
 }
 
 /** Null without the CUDA toolkit and a GPU for it. */
@@ -67,24 +69,17 @@ function compareKernelTimes(): void {
 
 /** `kind` is what it has to find. */
 function timeCommand(title: string, program: Program, kind: string | null, most: number): string[] {
-  const { findings, unchecked, checked, launches, seconds, recordedMs } = check(program, '--screen', 'auto');
+  const { findings, unchecked, checked, launches, seconds, gpuMs } = check(program, '--screen', 'auto');
   const alarms = findings.flatMap((finding) => (finding.severity === 'note' ? [] : finding.kind)).join();
   const isMet = alarms === (kind ?? '') && unchecked.length === 0 && seconds <= most;
   if (!isMet) process.exitCode = 1;
   const screened = checked.flatMap((each) => (each.where === 'gpu' ? each.launches : [])).length;
   const left = unchecked.reduce((sum, { count }) => sum + count, 0);
   const counts = [launches, screened, left].map(String);
-  return [
-    title,
-    alarms,
-    ...counts,
-    ms(recordedMs),
-    `${seconds.toFixed(1)} s`,
-    `<= ${most} s ${isMet ? 'met' : 'MISSED'}`,
-  ];
+  return [title, alarms, ...counts, ms(gpuMs), `${seconds.toFixed(1)} s`, `<= ${most} s ${isMet ? 'met' : 'MISSED'}`];
 }
 
-const COLUMNS = ['Program', 'Found', 'Launches', 'Screened', 'Unchecked', 'As recorded', 'Check', 'Target'];
+const COLUMNS = ['Program', 'Found', 'Launches', 'Screened', 'Unchecked', 'GPU time', 'Check', 'Target'];
 
 export function screening(): void {
   compareKernelTimes();

@@ -22,12 +22,14 @@ import { RunContents } from '../buffers/moments.ts';
 import { isImageCopy } from '../../trace/textures.ts';
 import { writtenBuffers } from '../../trace/uses.ts';
 import { FollowedContents } from './followed-contents.ts';
-import { RecentReads } from './recent-reads.ts';
+import { hasOwnMemory, RecentReads } from './recent-reads.ts';
 import { writtenMemories, type TrialInputs } from './trial.ts';
 import { UnwrittenBytes } from './unwritten-bytes.ts';
 
 interface Computed {
   readonly bytes: Uint8Array;
+  /** They are a launch's result, which must stay as it is. */
+  readonly isBorrowed: boolean;
   readonly isKnown: RangeMap<boolean>;
 }
 
@@ -113,7 +115,7 @@ export class LaunchInputs {
           this.unknownTextures.delete(binding.resource);
         } else if (this.lacksContents && binding.range) {
           const { resource, range } = binding;
-          this.remember(resource, range.offset, left);
+          this.remember(resource, range.offset, left, true);
           this.recent.offer(resource, range, left, () =>
             this.stored.locate(resource, range, position + 1).extents.every(({ from }) => from === 'missing'),
           );
@@ -160,14 +162,15 @@ export class LaunchInputs {
     return bytes;
   }
 
-  private remember(buffer: number, offset: number, bytes: Uint8Array): void {
-    const computed = this.computed.get(buffer) ?? {
-      bytes: new Uint8Array(this.catalog.bufferSize(buffer)),
-      isKnown: new RangeMap(false),
-    };
-    this.computed.set(buffer, computed);
-    computed.bytes.set(bytes, offset);
-    computed.isKnown.set({ offset, size: bytes.length }, true);
+  private remember(buffer: number, offset: number, bytes: Uint8Array, isResult = false): void {
+    const size = this.catalog.bufferSize(buffer);
+    const known = this.computed.get(buffer);
+    const isKnown = known?.isKnown ?? new RangeMap(false);
+    isKnown.set({ offset, size: bytes.length }, true);
+    const isBorrowed = isResult && bytes.length === size && hasOwnMemory(bytes);
+    const whole = isBorrowed ? bytes : known?.isBorrowed ? known.bytes.slice() : (known?.bytes ?? new Uint8Array(size));
+    if (!isBorrowed) whole.set(bytes, offset);
+    this.computed.set(buffer, { bytes: whole, isBorrowed, isKnown });
   }
 
   private forget({ operation }: Command): void {

@@ -10,6 +10,11 @@ interface Read extends Range {
   readonly bytes: Uint8Array;
 }
 
+/** No other bytes and no other thread share it. */
+export function hasOwnMemory({ buffer, length }: Uint8Array): boolean {
+  return buffer instanceof ArrayBuffer && buffer.byteLength === length;
+}
+
 export class RecentReads {
   /** The latest comes first. */
   private reads: Read[] = [];
@@ -26,10 +31,9 @@ export class RecentReads {
     return latest.bytes;
   }
 
-  /** Takes what a launch left, unless other bytes or threads share its memory. `isNextRead` says that a read would give the same. */
+  /** Takes what a launch left. `isNextRead` says that a read would give the same. */
   offer(buffer: number, range: Range, bytes: Uint8Array, isNextRead: () => boolean): void {
-    const isAlone = bytes.buffer instanceof ArrayBuffer && bytes.buffer.byteLength === range.size;
-    if (range.size >= LEAST_BYTES && isAlone && isNextRead()) this.get(buffer, range, () => bytes);
+    if (range.size >= LEAST_BYTES && hasOwnMemory(bytes) && isNextRead()) this.get(buffer, range, () => bytes);
   }
 
   /** Without a range, all of the buffer. */

@@ -16,6 +16,7 @@ export interface ScreenDevice {
   compile(kernel: WordKernel): Dispatch | string;
   /** What the arena then holds is not defined. */
   reserve(arena: Arena, bytes: number): void;
+  /** A device may keep a copy of these bytes, and of those that `read` gives, so no one may change them afterwards. */
   write(arena: Arena, offset: number, bytes: Uint8Array): void;
   clear(arena: Arena, range: Range): void;
   read(arena: Arena, range: Range): Promise<ArrayBuffer>;

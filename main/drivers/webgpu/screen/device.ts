@@ -7,6 +7,7 @@ import { ARENAS, type Arena, type WordKernel } from '../../../ir/lowered/screen/
 import { BUFFER_USAGE } from '../flags.ts';
 import { ReplayDevice } from '../replay/device.ts';
 import { generateWgsl } from './generate.ts';
+import { Resident } from './resident.ts';
 import { Uploads } from './uploads.ts';
 
 const { STORAGE, COPY_SRC, COPY_DST, MAP_READ, QUERY_RESOLVE } = BUFFER_USAGE;
@@ -20,6 +21,7 @@ class DawnScreen implements ScreenDevice {
   private readonly layout: GPUBindGroupLayout;
   private readonly buffers = new Map<Arena | 'staging', GPUBuffer>();
   private readonly uploads: Uploads;
+  private readonly resident: Resident;
   /** What the next `fetch` submits first. */
   private pending: ((encoder: GPUCommandEncoder) => void)[] = [];
   private readonly timer: { readonly querySet: GPUQuerySet; readonly times: GPUBuffer } | null;
@@ -28,6 +30,7 @@ class DawnScreen implements ScreenDevice {
     const real = (this.real = device.real);
     const { limits } = real;
     this.uploads = new Uploads(real);
+    this.resident = new Resident(real);
     this.name = describeAdapter(device.info.adapter);
     this.limits = {
       threads: Math.min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX),
@@ -69,12 +72,17 @@ class DawnScreen implements ScreenDevice {
   }
 
   write(arena: Arena, offset: number, bytes: Uint8Array): void {
-    if (bytes.length === 0) return;
+    const size = bytes.length;
+    if (size === 0) return;
     this.guard(() => {
-      const [source, start] = this.uploads.stage(bytes);
-      this.pending.push((encoder) =>
-        encoder.copyBufferToBuffer(source, start, this.buffer(arena), offset, bytes.length),
-      );
+      const known = this.resident.get(bytes.buffer);
+      const [source, start] = known ? [known, bytes.byteOffset] : this.uploads.stage(bytes);
+      const copy = known || size < bytes.buffer.byteLength ? null : this.resident.create(size);
+      if (copy) this.resident.keep(bytes.buffer, copy);
+      this.pending.push((encoder) => {
+        encoder.copyBufferToBuffer(source, start, this.buffer(arena), offset, size);
+        if (copy) encoder.copyBufferToBuffer(source, start, copy, 0, size);
+      });
     });
   }
 
@@ -83,9 +91,14 @@ class DawnScreen implements ScreenDevice {
   }
 
   async read(arena: Arena, { offset, size }: Range): Promise<ArrayBuffer> {
-    return this.fetch(size, (encoder, staging) =>
-      encoder.copyBufferToBuffer(this.buffer(arena), offset, staging, 0, size),
-    );
+    let copy = null as GPUBuffer | null;
+    const bytes = await this.fetch(size, (encoder, staging) => {
+      copy = arena === 'changed' ? this.resident.create(size) : null;
+      for (const target of [staging, copy])
+        if (target) encoder.copyBufferToBuffer(this.buffer(arena), offset, target, 0, size);
+    });
+    if (copy) this.resident.keep(bytes, copy);
+    return bytes;
   }
 
   private async dispatch(pipeline: GPUComputePipeline, workgroups: number, wanted: number): ReturnType<Dispatch> {
@@ -120,6 +133,7 @@ class DawnScreen implements ScreenDevice {
       copy(encoder, this.atLeast('staging', size, MAP_READ | COPY_DST));
       this.uploads.close();
       this.real.queue.submit([encoder.finish()]);
+      this.resident.trim();
     });
     const staging = this.buffer('staging');
     await Promise.all([staging.mapAsync(READ_MODE, 0, size), this.uploads.reopen()]).catch((error: unknown) => {
@@ -159,6 +173,7 @@ class DawnScreen implements ScreenDevice {
     for (const buffer of this.buffers.values()) buffer.destroy();
     this.buffers.clear();
     this.uploads.discard();
+    this.resident.trim(0);
     this.pending = [];
   }
 }

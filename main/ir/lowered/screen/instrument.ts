@@ -96,7 +96,6 @@ class Instrumenter implements Watcher {
     const { b, flags, workgroup } = this;
     const work = (): void => {
       this.all(this.program.body);
-      this.reach?.publish();
       this.flag(FLAG.nonFinite, this.floats.hasSeenAny());
       b.branch(b.op('!=', flags, 0), () =>
         b.update(b.arena('marks'), b.sum(word(HEADER_WORDS), workgroup), '|', flags),

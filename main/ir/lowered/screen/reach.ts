@@ -16,6 +16,4 @@ export class Reach {
       b.branch(b.op('==', b.op('&', b.load(area, at, true), bit), 0), () => b.update(area, at, '|', bit));
     }
   }
-
-  publish(): void {}
 }
