@@ -11,7 +11,7 @@ test('a no-break space in WGSL is named, in a recording and in an edit', async (
   expect(findings[0].message).toContain('invalid character found (line 2). It is a no-break space (U+00A0).');
 
   const { trace } = await record(launching(ADD_ONE));
-  for (const backend of ['cpu']) {
+  for (const backend of ['cpu', 'webgpu']) {
     const edit = ['--shader', `add=${write('.wgsl', PASTED)}`, '--backend', backend];
     expect((await kernelscope(['replay', trace, ...edit])).stderr).toContain('a no-break space (U+00A0)');
   }

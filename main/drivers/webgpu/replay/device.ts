@@ -5,6 +5,7 @@ import { withoutPrints } from '../../../languages/languages.ts';
 import { messageOf, UserError } from '../../../../shared/errors.ts';
 import type { DeviceInfo } from '../../../../shared/model.ts';
 import type { CompileMessage } from '../../../../shared/replay.ts';
+import { nameInvisible } from '../../../../shared/stray-character.ts';
 import { withExactTimestamps } from '../capture/node/dawn.ts';
 
 /** Whatever the program asked for, timing needs the first and an edited kernel may need the others. */
@@ -67,12 +68,15 @@ export class ReplayDevice {
     let module: GPUShaderModule | undefined;
     this.attempt(() => (module = this.real.createShaderModule({ code: withoutPrints(code) })));
     const { messages = [] } = (await module?.getCompilationInfo()) ?? {};
-    return messages.map(({ type, message, lineNum, linePos, length }) => ({
-      severity: type,
-      message,
-      line: lineNum,
-      column: linePos,
-      length,
-    }));
+    return messages.map(({ type, message, lineNum, linePos, offset, length }) => {
+      const stray = lineNum > 0 ? nameInvisible(code.slice(offset)) : undefined;
+      return {
+        severity: type,
+        message: stray ? `${message}: ${stray}` : message,
+        line: lineNum,
+        column: linePos,
+        length,
+      };
+    });
   }
 }
