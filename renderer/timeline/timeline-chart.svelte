@@ -107,7 +107,8 @@
 <div class="chart" style:--axis-height="{AXIS_HEIGHT}px">
   <ul aria-label="Lanes">
     {#each lanes as { id, queue, title, share } (`${id} ${queue}`)}
-      <li style:flex-grow={share}><span class="clip" {title}>{title}</span></li>
+      <!-- Factors that sum to less than 1 would leave room over. -->
+      <li style:flex-grow={100 * share}><span class="clip" {title}>{title}</span></li>
     {/each}
   </ul>
   <!-- An application takes keys and the pointer for itself, which Svelte's check does not know. -->
