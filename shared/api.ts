@@ -16,6 +16,7 @@ import type {
   DiffSummary,
   ErrorRow,
   Example,
+  KernelTotal,
   LaunchDetails,
   LaunchRow,
   ObjectRef,
@@ -142,6 +143,8 @@ export const requests = {
 
   listRuns: z.object(inTrace),
   listLaunches: z.object({ ...inRun, ...page }),
+  /** The most GPU time first. */
+  listKernelTotals: z.object(inRun),
   getLaunch: z.object({ ...inRun, launch: whole }),
   searchLaunches: z.object({ ...inRun, filter, ...page }),
   listBuffers: z.object({ ...inTrace, filter, ...page }),
@@ -412,6 +415,7 @@ export interface Responses extends Record<JobMethod, JobStarted> {
   getWorkingFolder: string;
   listRuns: readonly RunSummary[];
   listLaunches: LaunchRow[];
+  listKernelTotals: KernelTotal[];
   getLaunch: LaunchDetails;
   searchLaunches: { total: number; rows: LaunchRow[] };
   listBuffers: { total: number; rows: BufferRow[] };

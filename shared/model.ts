@@ -105,6 +105,25 @@ export interface ObjectRef {
   readonly name?: string;
 }
 
+/** What a launch took of the GPU. */
+export interface Footprint {
+  readonly workgroupSize: Grid;
+  /** Of each thread. */
+  readonly registers: number;
+  /** Of each workgroup, static and dynamic. */
+  readonly sharedBytes: number;
+  /** Of each thread, in memory: its stack and what the registers could not hold. */
+  readonly localBytes: number;
+}
+
+export interface KernelTotal {
+  readonly name: string;
+  readonly launches: number;
+  /** The launches that `totalNs` sums. */
+  readonly timed: number;
+  readonly totalNs: number | null;
+}
+
 export interface LaunchRow {
   readonly launch: number;
   readonly kernel: string;
@@ -170,6 +189,9 @@ export interface LaunchDetails extends LaunchRow {
   /** `grid` is null when the buffer's contents at this launch are not in the trace. */
   readonly indirect: { readonly buffer: ObjectRef; readonly offset: number; readonly grid: Grid | null } | null;
   readonly workgroupSize: Grid | null;
+  /** These two where the API reports them, in place of the code. */
+  readonly footprint?: Footprint;
+  readonly declaration?: string;
   readonly entryPoint: string | null;
   readonly overrides: Readonly<Record<string, number>>;
   readonly shader: {
@@ -311,4 +333,6 @@ export interface Example {
   readonly report: string | null;
   /** The view that shows what is wrong. */
   readonly explainedIn: 'timeline' | 'findings' | 'compare' | 'profile';
+  /** The example whose times are set beside its own. */
+  readonly beside?: string;
 }

@@ -47,9 +47,10 @@ describe('a CUDA program', async () => {
     expect(launch.startNs - launch.encodedNs).toBe(4000);
     expect(launch.startNs).toBeGreaterThan(0);
     expect(launch.startNs).toBeLessThan(30e9);
-    expect(
-      JSON.parse(recorded.query('SELECT operation FROM commands WHERE launch = 0')[0].operation).footprint,
-    ).toEqual({ workgroupSize: [128, 2, 1], registers: 24, sharedBytes: 1536, localBytes: 16 });
+    expect(await recorded.launch(0)).toMatchObject({
+      declaration: 'void demo::(anonymous namespace)::scale<float, 4>(float*, void (*)(int))',
+      footprint: { workgroupSize: [128, 2, 1], registers: 24, sharedBytes: 1536, localBytes: 16 },
+    });
   });
 
   test('has its calls, and each stream its work, on the timeline and in Perfetto', async () => {

@@ -62,6 +62,7 @@ export const EXAMPLES: readonly [BundledExample, ...BundledExample[]] = [
     description: "Taichi's own CUDA kernels, as timed on an NVIDIA H200, beside its Vulkan. It opens without a GPU.",
     report: null,
     explainedIn: 'profile',
+    beside: 'taichi-vulkan',
     isRecorded: true,
   },
   {

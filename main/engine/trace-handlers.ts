@@ -5,7 +5,7 @@ import { diffPage, diffSummary, findChange } from '../analysis/buffers/buffer-di
 import { typeAt } from '../analysis/buffers/buffer-type.ts';
 import { historyOf } from '../analysis/buffers/history.ts';
 import { rowOfByte, rowOfElement } from '../analysis/buffers/rows.ts';
-import { listLaunches } from '../trace/commands.ts';
+import { kernelTotals, listLaunches } from '../trace/commands.ts';
 import { listErrors } from '../trace/host-calls.ts';
 import { findSite } from '../trace/objects.ts';
 import { getTimeline } from '../trace/timeline.ts';
@@ -29,6 +29,7 @@ type TraceMethod =
   | 'getInitialExample'
   | 'getWorkingFolder'
   | 'listLaunches'
+  | 'listKernelTotals'
   | 'getLaunch'
   | 'listErrors'
   | 'getTimeline'
@@ -62,6 +63,7 @@ export function traceHandlers(kit: HandlerKit): Handlers<TraceMethod> {
     listLaunches: kit.query((catalog, { run, start, count }) =>
       listLaunches(catalog.trace, run, start, count).map((command) => launchRow(catalog, command)),
     ),
+    listKernelTotals: kit.query(({ trace }, { run }) => kernelTotals(trace, run)),
     getLaunch: kit.query((catalog, { run, launch }) => launchDetails(catalog, run, launch)),
     listErrors: kit.query(({ trace }, { run, start, count }) =>
       listErrors(trace, run, start, count).map((error) => ({ ...error, site: findSite(trace, error.site) })),

@@ -1,6 +1,6 @@
 /** The queue's side of a run: its commands in order, and the barriers implied between them. */
 import { UserError } from '../../shared/errors.ts';
-import type { Hazard } from '../../shared/model.ts';
+import type { Hazard, KernelTotal } from '../../shared/model.ts';
 import type { Range } from '../../shared/ranges.ts';
 import { kernelNames } from './kernel-names.ts';
 import type { Command, Launch, Operation } from './operations.ts';
@@ -177,14 +177,6 @@ export function findLaunchUsing(
     )
     .pluck()
     .get(run, start, end, resource);
-}
-
-export interface KernelTotal {
-  readonly name: string;
-  readonly launches: number;
-  /** The launches that `totalNs` sums. */
-  readonly timed: number;
-  readonly totalNs: number | null;
 }
 
 export function kernelTotals(trace: Trace, run: number): KernelTotal[] {

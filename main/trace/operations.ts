@@ -1,8 +1,7 @@
 /** What a command does, with objects as ids. Stored as JSON in `commands.operation`. */
-import type { Footprint } from '../../shared/footprint.ts';
 import type { Immediates } from '../../shared/immediates.ts';
 import type { Json } from '../../shared/json.ts';
-import type { Access, BindingDetails, CommandStatus, Grid } from '../../shared/model.ts';
+import type { Access, BindingDetails, CommandStatus, Footprint, Grid } from '../../shared/model.ts';
 import type { Range } from '../../shared/ranges.ts';
 import type { Dependency, Stage, SyncPoint } from './synchronization.ts';
 

@@ -183,7 +183,7 @@
 {#snippet findingsView()}<FindingsView />{/snippet}
 
 {#snippet profileView()}
-  {#if isTimesOnly}<TimesView />{:else}<ProfileView />{/if}
+  {#if isTimesOnly}<TimesView beside={example?.beside} />{:else}<ProfileView />{/if}
 {/snippet}
 
 {#snippet needsContentsView()}

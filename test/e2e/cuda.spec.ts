@@ -12,11 +12,27 @@ test('a CUDA recording shows its times, and says which views need more', async (
   await expect(timeline).toContainText(/Host calls\s*stream 7\s*stream 8/);
   await launchRow(page, 1).click();
   await expect(launchDetails(page, 1)).toContainText(/GPU time\s*40\S* µs/);
+  await expect(launchDetails(page, 1)).toContainText(
+    /Registers\s*24 a thread[^]*void demo::scale<float>\(float\*, int\)/,
+  );
   for (const name of ['Buffers', 'Findings', 'Barriers', 'Debug', 'Compare', 'Runs'])
     await expect(await showView(page, name)).toContainText('A CUDA recording holds times only');
   await expect(page.getByRole('tab', { name: 'Findings' })).toHaveText('Findings unchecked');
-  const profile = await showView(page, 'Profile');
-  await profile.getByRole('textbox', { name: 'Trace path' }).fill(trace);
-  await profile.getByRole('button', { name: 'Open', exact: true }).click();
-  await expect(profile.getByRole('table', { name: 'Recorded times' })).toContainText('demo::scale<float>');
+  const kernels = (await showView(page, 'Profile')).getByRole('table', { name: 'Kernels' });
+  await expect(kernels.getByRole('row').nth(1).getByRole('cell')).toHaveText([
+    'demo::scale<float>',
+    '4',
+    '40 µs',
+    '160 µs',
+    '81%',
+  ]);
+});
+
+test('the CUDA example opens beside its Vulkan recording, and leads to that', async ({ launchApp }) => {
+  const { page } = await launchApp();
+  await page.getByRole('button', { name: /A Taichi fluid on CUDA/ }).click();
+  const first = page.getByRole('table', { name: 'Recorded times' }).getByRole('row').nth(1);
+  await expect(first).toContainText(/update_force.*B is 1.41x faster/);
+  await page.getByRole('button', { name: 'Open B' }).click();
+  await expect(page.getByRole('heading', { level: 1 })).toContainText('taichi-vulkan');
 });

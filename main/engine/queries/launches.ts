@@ -99,7 +99,9 @@ export function launchDetails(catalog: Catalog, run: number, launch: number): La
     ...launchRow(catalog, command),
     reason: command.reason,
     indirect: indirectDetails(trace, run, command),
-    workgroupSize: kernel?.reflection?.workgroupSize ?? null,
+    workgroupSize: operation.footprint?.workgroupSize ?? kernel?.reflection?.workgroupSize ?? null,
+    footprint: operation.footprint,
+    declaration: catalog.object<{ declaration?: string }>(operation.kernel)?.descriptor?.declaration,
     entryPoint: kernel?.entryPoint ?? null,
     overrides: kernel?.overrides ?? {},
     shader: kernel && {

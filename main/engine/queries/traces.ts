@@ -2,9 +2,9 @@
 import type { RunAddress } from '../../../shared/comparison.ts';
 import { requireContents } from '../../../shared/drivers.ts';
 import { UserError } from '../../../shared/errors.ts';
-import type { BufferRow, ObjectRef, RunSummary, TraceSummary } from '../../../shared/model.ts';
+import type { BufferRow, KernelTotal, ObjectRef, RunSummary, TraceSummary } from '../../../shared/model.ts';
 import type { Profile } from '../../../shared/profile.ts';
-import { kernelTotals, type KernelTotal } from '../../trace/commands.ts';
+import { kernelTotals } from '../../trace/commands.ts';
 import { objectNamed } from '../../trace/find-object.ts';
 import { listErrors, type StoredError } from '../../trace/host-calls.ts';
 import { listObjects, type GpuBuffer } from '../../trace/objects.ts';
