@@ -1,5 +1,6 @@
 <!-- @component Every buffer that the program created, and the chosen one's launches and contents. -->
 <script lang="ts">
+  import { untrack } from 'svelte';
   import { BUFFER_FIELDS } from '../../shared/filter.ts';
   import { formatBytes, formatCount } from '../../shared/format.ts';
   import type { BufferRow } from '../../shared/model.ts';
@@ -24,11 +25,7 @@
 
   const { run }: { run: ShownRun } = $props();
   const { path, place } = getOpenedTrace();
-  let filter = $state('');
-  let cursor = $derived.by(() => {
-    void filter;
-    return 0;
-  });
+  const { bufferFilter: filter, bufferRow: cursor } = $derived(place);
 
   const rows: RowWindow = new RowWindow(() => page.latest?.value.total ?? 0);
   const page = query('listBuffers', () => ({ trace: path, filter, ...rows.page }));
@@ -40,13 +37,20 @@
     place.buffer = buffer;
   });
 
+  // Also after a reload, Back or Forward.
+  const total = $derived(rows.total);
   $effect(() => {
-    void filter;
-    rows.top = 0;
+    const row = cursor;
+    void [filter, total];
+    untrack(() => rows.reveal(row));
   });
 
+  function setFilter(text: string): void {
+    if (text !== filter) [place.bufferFilter, place.bufferRow] = [text, 0];
+  }
+
   function choose(row: number): void {
-    cursor = row;
+    place.bufferRow = row;
     rows.reveal(row);
   }
 </script>
@@ -56,7 +60,7 @@
     {#snippet tools()}
       {#if page.latest}<span class="muted">{formatCount(rows.total)}</span>{/if}
     {/snippet}
-    <FilterField label="Filter buffers" fields={BUFFER_FIELDS} bind:value={filter} />
+    <FilterField label="Filter buffers" fields={BUFFER_FIELDS} bind:value={() => filter, setFilter} />
     {#if page.error !== undefined || !page.latest}
       <Placeholder loading error={page.error}>Loading buffers…</Placeholder>
     {:else if rows.total === 0}

@@ -13,6 +13,7 @@
   import Modal from '../widgets/modal.svelte';
   import Notice from '../widgets/notice.svelte';
   import { fileName } from '../widgets/paths.ts';
+  import Prose from '../widgets/prose.svelte';
 
   const { buffer, run, onclose }: { buffer: ObjectRef; run: number; onclose: () => void } = $props();
   const opened = getOpenedTrace();
@@ -73,7 +74,7 @@
   {#if asked?.job.state.phase === 'done'}
     {const result = $derived(asked.job.state.result)}
     {const { worst } = $derived(result)}
-    {#if result.warning}<Notice level="warning">{result.warning}</Notice>{/if}
+    {#if result.warning}<Notice level="warning"><Prose text={result.warning} /></Notice>{/if}
     <div role="status">
       {#each describeReference(nameOf(buffer), asked.file, result) as sentence, index (index)}<p>{sentence}</p>{/each}
     </div>

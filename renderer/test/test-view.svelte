@@ -9,6 +9,7 @@
   import Placeholder from '../widgets/placeholder.svelte';
   import Split from '../widgets/split.svelte';
   import ExpectationDiff from './expectation-diff.svelte';
+  import Prose from '../widgets/prose.svelte';
 
   const { test }: { test: TestReport } = $props();
   const { place } = getOpenedTrace();
@@ -25,11 +26,11 @@
       <div class="summary">
         <Notice level={test.passed === false ? 'error' : test.passed ? 'note' : 'warning'}>
           <strong>{describeVerdict(test)}</strong>
-          {#each test.remarks as remark, index (index)}<p>{remark}</p>{/each}
+          {#each test.remarks as remark, index (index)}<p><Prose text={remark} /></p>{/each}
         </Notice>
         {#each test.mismatches as { line, message }, index (index)}
           <Notice level="warning">
-            <button class="link" onclick={() => place.showTestLine(line)}>Line {line}</button>: {message}
+            <button class="link" onclick={() => place.showTestLine(line)}>Line {line}</button>: <Prose text={message} />
           </Notice>
         {/each}
         <div role="radiogroup" aria-label="Expectations">

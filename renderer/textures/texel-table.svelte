@@ -4,6 +4,7 @@
   import type { Texel, TexelChannel } from '../../shared/textures.ts';
   import { query } from '../client/query.svelte.ts';
   import Notice from '../widgets/notice.svelte';
+  import Prose from '../widgets/prose.svelte';
 
   interface Props {
     diff: TextureDiff;
@@ -29,7 +30,7 @@
 {/snippet}
 
 {#if values.error !== undefined}
-  <Notice level="error">{values.error}</Notice>
+  <Notice level="error"><Prose text={values.error} /></Notice>
 {:else}
   <div>
     <table class="plain" aria-label="Texel">

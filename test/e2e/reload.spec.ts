@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import { expect, type Locator, type Page } from '@playwright/test';
-import { launchDetails, launchRow, recordProgram, setLine, showView } from './app.ts';
+import { launchDetails, launchRow, recordProgram, rowWith, selectedRow, setLine, showView } from './app.ts';
 import { browse, test } from './browser.ts';
 
 const selectedTab = (page: Page): Locator =>
@@ -99,6 +99,17 @@ for (const host of ['window', 'browser'] as const) {
     await expect(output(page)).toContainText('launched once');
   });
 }
+
+test('keeps the chosen buffer', async ({ launchApp, traceOf }) => {
+  const { page } = await launchApp(await traceOf('doubling'));
+  const buffers = (await showView(page, 'Buffers')).getByRole('grid', { name: 'Buffers' });
+  await expect(selectedRow(buffers)).toContainText('sums');
+  await rowWith(buffers, 'input').click();
+  await page.reload();
+  await expect(selectedRow(buffers)).toContainText('input');
+  await page.getByRole('searchbox', { name: 'Filter buffers' }).fill('sums');
+  await expect(selectedRow(buffers)).toContainText('sums');
+});
 
 test('a new tab finds the recording, and keeps it through a dropped tunnel', async ({ launchApp, serve }) => {
   const { app } = await launchApp();
