@@ -75,8 +75,9 @@ function tunablesOf(catalog: Catalog, command: LaunchCommand, code: ShaderCode):
   ];
 }
 
-/** `code` stands in for the module's own, since an edit may add a constant. */
+/** `code` stands in for the module's own, since an edit may add a constant. That of a binary is only its source. */
 export function listTunables(catalog: Catalog, { module, code }: ParsedRequest<'listTunables'>): TunableKernel[] {
+  const own = catalog.module(module);
   const firsts = new Map<string, LaunchCommand>();
   for (const command of launchesOf(catalog.trace, RECORDING)) {
     const { kernel } = command.operation;
@@ -86,6 +87,6 @@ export function listTunables(catalog: Catalog, { module, code }: ParsedRequest<'
   return Array.from(firsts, ([kernel, command]) => ({
     kernel,
     launch: command.launch,
-    tunables: tunablesOf(catalog, command, code ?? catalog.module(module)),
+    tunables: tunablesOf(catalog, command, typeof own === 'string' ? (code ?? own) : own),
   }));
 }
