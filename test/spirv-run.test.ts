@@ -86,7 +86,11 @@ void main() {
       'coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUseA> m; o[0] = m[0];',
     ],
     ['bfloat16', extensions('EXT_bfloat16'), 'o[0] = float(bfloat16_t(o[1]));'],
-    ['Sampling an image', 'layout(binding = 1) uniform sampler2D s;', 'o[0] = textureLod(s, vec2(0), 0).x;'],
+    [
+      'Comparing depths along a gradient',
+      'layout(binding = 1) uniform sampler2DShadow s;',
+      'o[0] = textureGrad(s, vec3(0), vec2(0), vec2(0));',
+    ],
     ['An atomic on an image', 'layout(binding = 1, r32ui) uniform uimage2D s;', 'imageAtomicAdd(s, ivec2(0), 1);'],
     ['A texel buffer', 'layout(binding = 1) uniform samplerBuffer s;', 'o[0] = texelFetch(s, 0).x;'],
   ])('refuses by name: %s', ([feature, header, body]) => {
@@ -97,9 +101,9 @@ void main() {
 
   test('leaves out what specialization rules out', () => {
     const code = glsl(
-      `layout(constant_id = 0) const bool SAMPLES = false; layout(binding = 1) uniform sampler2D s; ${OUT}
+      `layout(constant_id = 0) const bool SAMPLES = false; layout(binding = 1) uniform samplerBuffer s; ${OUT}
 void main() {
-  if (SAMPLES) o[0] = textureLod(s, vec2(0), 0).x; else o[0] = 2;
+  if (SAMPLES) o[0] = texelFetch(s, 0).x; else o[0] = 2;
 }`,
       '-g',
     );

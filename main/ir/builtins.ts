@@ -99,7 +99,7 @@ export const SUBGROUP_BUILTINS = {
 type PureBuiltin = ScalarBuiltin | keyof typeof PURE_BUILTINS;
 type SubgroupBuiltin = keyof typeof SUBGROUP_BUILTINS;
 export type SamplingBuiltin =
-  `texture${`Sample${'Level' | 'Grad' | 'CompareLevel' | 'BaseClampToEdge'}` | 'Gather' | 'GatherCompare'}`;
+  `texture${`Sample${'Level' | 'Grad' | 'CompareLevel' | 'CompareAtLevel' | 'BaseClampToEdge'}` | 'Gather' | 'GatherCompare'}`;
 
 /** They take a pointer or a texture. */
 type MemoryBuiltin =

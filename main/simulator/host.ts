@@ -1,11 +1,10 @@
 /** What generated code calls for the things that it does seldom, or that take long: indices out of bounds, addresses and textures. */
 import { formatCount, plural } from '../../shared/format.ts';
-import type { AccessSite } from '../ir/lowered/program.ts';
+import type { AccessSite, Sampling } from '../ir/lowered/program.ts';
 import { AddressSpace } from './addresses.ts';
-import { everyInstruction, type Program, type Sampling } from '../ir/lowered/program.ts';
 import { EXCHANGE_SLOTS } from './codegen/compile.ts';
 import type { LaunchRun } from './launch-run.ts';
-import { Sample } from './sampling.ts';
+import { Sample, samplingsOf } from './sampling.ts';
 import type { TextureView } from './texture.ts';
 import type { Workgroup } from './workgroup.ts';
 
@@ -26,14 +25,8 @@ export interface Stray extends ThreadId {
   highest: number;
 }
 
-function samplingsOf({ body }: Program): Map<number, Sampling | undefined> {
-  const texels = [...everyInstruction(body)].filter((instruction) => instruction.op === 'texel');
-  return new Map(texels.map(({ site, sampling }) => [site.id, sampling]));
-}
-
 export class Host {
   readonly strays = new Map<number, Stray>();
-  private samplings: ReadonlyMap<number, Sampling | undefined> | undefined;
   /** What `reach` last found: the bytes into its buffer, or else the value that the access reads. */
   offset = 0;
   missed = 0;
@@ -135,7 +128,7 @@ export class Host {
   sample(id: number, thread: number): void {
     const { setup, options } = this.launch;
     const memory = setup.program.sites[id]?.memory?.id ?? -1;
-    const sampling = (this.samplings ??= samplingsOf(setup.program)).get(id) as Sampling;
+    const sampling = samplingsOf(setup.program).get(id) as Sampling;
     const observer = options.flavour?.observed?.includes(memory) ? options.observer : undefined;
     const [view, slots] = [setup.bound.get(memory) as TextureView, this.slots(thread)];
     const onRead = (texel: number): void => observer?.access?.(id, thread, texel, texel, false);

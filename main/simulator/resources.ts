@@ -15,11 +15,12 @@ import { objectRef, type GpuBuffer } from '../trace/objects.ts';
 import type { Launch, TextureTransfer } from '../trace/operations.ts';
 import { orShaderError, ShaderError } from '../ir/error.ts';
 import { ADDRESS_GROUP } from '../ir/ir.ts';
-import type { Program } from '../ir/lowered/program.ts';
+import type { Memory, Program } from '../ir/lowered/program.ts';
 import { boundView, type SamplerDescriptor, type TextureDescriptor } from '../trace/textures.ts';
 import type { AddressedBuffer } from './addresses.ts';
 import { KernelFault, type LaunchSetup } from './launch-run.ts';
 import { overlapping } from './regions.ts';
+import { samplingsOf } from './sampling.ts';
 import { texelFormat } from './texel-formats.ts';
 import { copyRows, Texture, TextureView, type Rows } from './texture.ts';
 
@@ -73,8 +74,6 @@ export class Resources {
       const { id, space, type } = memory;
       const binding = bindingOf(catalog, launch, memory);
       if (space === 'immediate') bound.set(id, immediateBytes(launch, memory));
-      else if (type.kind === 'sampler')
-        samplers.set(id, catalog.object<SamplerDescriptor>(binding?.resource ?? 0)?.descriptor ?? {});
       else if (type.kind === 'texture') {
         bound.set(id, new TextureView(this.texture(binding?.resource ?? 0), boundView(catalog, binding)));
       } else if (space === 'storage' || space === 'uniform') {
@@ -89,6 +88,7 @@ export class Resources {
           });
       }
     }
+    for (const { sampler } of samplingsOf(program).values()) samplers.set(sampler.id, this.sampler(launch, sampler));
     for (const [buffer, ranges] of buffers) {
       for (const { offset: start, size, items } of overlapping(ranges)) {
         const bytes = bytesOf(buffer, { offset: start, size });
@@ -96,6 +96,14 @@ export class Resources {
       }
     }
     return { program, ...gridOf(catalog, launch, bytesOf), samplers, bound, addressed };
+  }
+
+  private sampler(launch: Launch, memory: Memory): SamplerDescriptor {
+    const { catalog } = this;
+    const binding = bindingOf(catalog, launch, memory);
+    const own = binding && catalog.api.samplerAt?.(catalog, launch, binding);
+    if (typeof own === 'string') throw new KernelFault(`the sampler of ${memory.variable?.name} ${own}`);
+    return own ?? catalog.object<SamplerDescriptor>(binding?.resource ?? 0)?.descriptor ?? {};
   }
 
   private addressOf(buffer: number): bigint {

@@ -1,16 +1,19 @@
 /** Filtered reads of a texture, as Vulkan and WebGPU define them. Weights are exact, where a GPU keeps about 8 bits of each. */
 import { clamp } from '../ir/float-functions.ts';
-import type { Sampling } from '../ir/lowered/program.ts';
+import { everyInstruction, type Program, type Sampling } from '../ir/lowered/program.ts';
 import type { AddressMode, Comparison, SamplerDescriptor } from '../trace/textures.ts';
 import { onFace, texelBeyondFace, type Vector } from './cube-faces.ts';
 import type { TextureView } from './texture.ts';
 
 const modulo = (x: number, size: number): number => ((x % size) + size) % size;
 
+/** -1 is on the border. */
 const WRAPS: Readonly<Record<AddressMode, (i: number, size: number) => number>> = {
   'clamp-to-edge': (i, size) => clamp(i, 0, size - 1),
   repeat: modulo,
   'mirror-repeat': (i, size) => Math.min(modulo(i, 2 * size), modulo(-1 - i, 2 * size)),
+  'mirror-clamp-to-edge': (i, size) => Math.min(Math.max(i, -1 - i), size - 1),
+  'clamp-to-border': (i, size) => (i >= 0 && i < size ? i : -1),
 };
 
 const COMPARISONS: Readonly<Record<Comparison, (reference: number, depth: number) => boolean>> = {
@@ -31,6 +34,19 @@ const CORNERS = [
   [1, 0],
   [0, 0],
 ] as const;
+
+const samplings = new WeakMap<Program, ReadonlyMap<number, Sampling>>();
+
+/** By site. */
+export function samplingsOf(program: Program): ReadonlyMap<number, Sampling> {
+  const find = (): [number, Sampling][] =>
+    [...everyInstruction(program.body)].flatMap((each) =>
+      each.op === 'texel' && each.sampling ? [[each.site.id, each.sampling] as [number, Sampling]] : [],
+    );
+  const found = samplings.get(program) ?? new Map(find());
+  samplings.set(program, found);
+  return found;
+}
 
 /** One lookup. */
 export class Sample {
@@ -65,11 +81,11 @@ export class Sample {
       const [x = 0, y = 0] = this.position(0, 0.5).map(Math.floor);
       return CORNERS.map(([i, j]) => this.fetch([x + i, y + j, 0], 0)[sampling.component] as number);
     }
-    const detail = clamp(this.detail(), sampler.lodMinClamp ?? 0, sampler.lodMaxClamp ?? 32);
+    const detail = clamp(this.detail() + (sampler.lodBias ?? 0), sampler.lodMinClamp ?? 0, sampler.lodMaxClamp ?? 32);
     const isLinear = (detail <= 0 ? sampler.magFilter : sampler.minFilter) === 'linear';
     const exact = clamp(detail, 0, view.size(0)[3] - 1);
     const level = sampler.mipmapFilter === 'linear' ? exact : Math.ceil(exact + 0.5) - 1;
-    return mixed(level, (each) => this.filter(each, isLinear));
+    return this.mixed(level, (each) => this.filter(each, isLinear));
   }
 
   /** The level of detail, before any clamp. */
@@ -94,7 +110,7 @@ export class Sample {
 
   /** In texels of a level. */
   private position(level: number, less: number): number[] {
-    const size = this.view.size(level);
+    const size = this.sampler.isInTexels ? [1, 1, 1] : this.view.size(level);
     const inTexels = (axis: number): number => Math.fround((this.point[axis] as number) * (size[axis] as number));
     return [0, 1, 2].map((axis) => (axis < this.axes ? inTexels(axis) + (this.sampling.offset[axis] ?? 0) - less : 0));
   }
@@ -106,7 +122,7 @@ export class Sample {
       return this.fetch(nearest, level);
     }
     const [x = 0, y = 0, z = 0] = this.position(level, 0.5);
-    return mixed(z, (k) => mixed(y, (j) => mixed(x, (i) => this.fetch([i, j, k], level))));
+    return this.mixed(z, (k) => this.mixed(y, (j) => this.mixed(x, (i) => this.fetch([i, j, k], level))));
   }
 
   /** The texel may lie outside the level. */
@@ -132,20 +148,26 @@ export class Sample {
   private read(x: number, y: number, z: number, level: number): number[] {
     const { view, texel, sampling } = this;
     const [width, height] = view.size(level);
-    view.load(x, y, z, level, texel);
-    this.onRead(x + width * (y + height * z));
+    if (Math.min(x, y, z) < 0) view.loadBorder(this.sampler.border ?? [0, 0, 0, 0], texel);
+    else {
+      view.load(x, y, z, level, texel);
+      this.onRead(x + width * (y + height * z));
+    }
     if (!sampling.compares) return [...texel];
     const given = this.operands[5] as number;
     const reference = view.texture.descriptor.format.includes('float') ? given : clamp(given, 0, 1);
     return [Number(COMPARISONS[this.sampler.compare ?? 'never'](reference, Math.fround(texel[0] as number))), 0, 0, 1];
   }
-}
 
-/** Between the values at the two whole numbers around `at`. A value of no weight is not read. */
-function mixed(at: number, valueAt: (whole: number) => number[]): number[] {
-  const below = Math.floor(at);
-  const low = valueAt(below);
-  if (at === below) return low;
-  const high = valueAt(below + 1);
-  return low.map((value, channel) => value * (below + 1 - at) + (high[channel] as number) * (at - below));
+  /** Between the values at the two whole numbers around `at`. A value of no weight is not read. */
+  private mixed(at: number, valueAt: (whole: number) => number[]): number[] {
+    const below = Math.floor(at);
+    const low = valueAt(below);
+    if (at === below) return low;
+    const [high, { reduction }] = [valueAt(below + 1), this.sampler];
+    return low.map((value, channel) => {
+      const other = high[channel] as number;
+      return reduction ? Math[reduction](value, other) : value * (below + 1 - at) + other * (at - below);
+    });
+  }
 }

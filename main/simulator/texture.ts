@@ -92,8 +92,14 @@ export class TextureView {
 
   load(x: number, y: number, z: number, level: number, texel: Float64Array): void {
     const { bytes, offset } = this.locate(x, y, z, level);
-    this.format.read(viewOf(bytes), offset, this.unswizzled);
-    this.swizzle.forEach((from, channel) => (texel[channel] = this.unswizzled[from] as number));
+    this.decode(viewOf(bytes), offset, texel);
+  }
+
+  /** A border has only the channels of the format. */
+  loadBorder(colour: readonly number[], texel: Float64Array): void {
+    const held = new DataView(new ArrayBuffer(this.format.bytes));
+    this.format.write(held, 0, Float64Array.from(colour));
+    this.decode(held, 0, texel);
   }
 
   /** Gives whether the texel already had that value. */
@@ -102,6 +108,11 @@ export class TextureView {
     const old = bytes.slice(offset, offset + this.format.bytes);
     this.format.write(viewOf(bytes), offset, texel);
     return old.every((byte, i) => byte === bytes[offset + i]);
+  }
+
+  private decode(view: DataView, offset: number, texel: Float64Array): void {
+    this.format.read(view, offset, this.unswizzled);
+    this.swizzle.forEach((from, channel) => (texel[channel] = this.unswizzled[from] as number));
   }
 
   private locate(x: number, y: number, z: number, level: number): Rows {

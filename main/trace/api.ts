@@ -1,8 +1,8 @@
 /** What reading a trace needs to know of the API that it was recorded from. The API's driver supplies it. */
 import { NO_API, type ApiTraits } from '../../shared/drivers.ts';
 import type { Catalog } from './catalog.ts';
-import type { TextureTransfer } from './operations.ts';
-import type { TexelCopy } from './textures.ts';
+import type { Binding, Launch, TextureTransfer } from './operations.ts';
+import type { SamplerDescriptor, TexelCopy } from './textures.ts';
 
 export type CallRole = 'upload' | 'texture' | 'launch' | 'submit' | 'wait' | 'readback';
 
@@ -17,6 +17,8 @@ export interface Api extends ApiTraits {
   isForReadback(catalog: Catalog, buffer: number): boolean;
   /** What a recorded call moves where; null if that is not known. */
   texelCopies(transfer: TextureTransfer): readonly TexelCopy[] | null;
+  /** Where a sampler's descriptor is not the neutral one, or may come with an image. A string says why it cannot be used. */
+  samplerAt?(catalog: Catalog, launch: Launch, binding: Binding): SamplerDescriptor | string;
 }
 
 /** One whose driver is not among `apis` gets a stand-in, so that its trace still opens. */

@@ -29,7 +29,7 @@ export interface ViewDescriptor {
   readonly arrayLayerCount?: number;
 }
 
-export type AddressMode = 'clamp-to-edge' | 'repeat' | 'mirror-repeat';
+export type AddressMode = 'clamp-to-edge' | 'repeat' | 'mirror-repeat' | 'mirror-clamp-to-edge' | 'clamp-to-border';
 export type Comparison =
   'never' | 'less' | 'equal' | 'less-equal' | 'greater' | 'not-equal' | 'greater-equal' | 'always';
 type Filter = 'nearest' | 'linear';
@@ -45,6 +45,13 @@ export interface SamplerDescriptor {
   readonly lodMinClamp?: number;
   readonly lodMaxClamp?: number;
   readonly compare?: Comparison;
+  readonly lodBias?: number;
+  /** The colour of `clamp-to-border`. */
+  readonly border?: readonly [number, number, number, number];
+  /** Coordinates count texels, and do not run from 0 to 1. */
+  readonly isInTexels?: boolean;
+  /** In place of a weighted mean. */
+  readonly reduction?: 'min' | 'max';
 }
 
 /** By default, rows and images follow each other without gaps. */

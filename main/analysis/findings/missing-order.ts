@@ -15,6 +15,7 @@ import { Conflicts, dependencyFor, hazardOf } from '../ordering/conflicts.ts';
 import { describeActor, describeOverlap, isTexture, lineOf } from '../ordering/describe.ts';
 import type { Overlap } from '../ordering/last-touches.ts';
 import { HOST, Links } from '../ordering/links.ts';
+import { TexelWrites } from '../ordering/texel-writes.ts';
 import { declaredParts, observedParts, WORD_BYTES, type Part, type Touch } from '../ordering/touches.ts';
 import { capitalized } from './kernel/examined.ts';
 import type { Example, Occurrence } from './ledger.ts';
@@ -51,6 +52,7 @@ export class MissingOrder {
   private readonly lastBarriers = new Map<number, Command<RecordedBarrier>>();
   /** One line of the host's that writes too early is one finding, whichever kernels it catches. */
   private readonly waitSubjects = new Map<string, Subject>();
+  private texelWrites: TexelWrites | undefined;
   private readonly doubts = new Set<string>();
   /** The suspects that ran to their end. */
   private readonly finished = new WeakSet<Command>();
@@ -133,6 +135,7 @@ export class MissingOrder {
   /** A launch that could not be run is listed as unchecked already. */
   private doubt({ earlier, later, resource }: Overlap): void {
     const { catalog, ledger } = this.context;
+    if ((this.texelWrites ??= new TexelWrites(catalog)).areApart(resource, earlier, later)) return;
     const name = nameOf(objectRef(catalog.trace, resource));
     const isLaunchUnrun = [earlier, later].some(
       ({ command, isSure }) => !isSure && command.launch !== null && !this.finished.has(command),

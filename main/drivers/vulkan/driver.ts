@@ -1,5 +1,6 @@
 import type { Driver } from '../driver.ts';
 import type { BufferDescriptor, VulkanTransfer } from './native.ts';
+import { samplerAt } from './samplers.ts';
 import { recorderProblem } from './installed.ts';
 import { MAPPED_WRITE } from './protocol.ts';
 
@@ -52,6 +53,7 @@ export const vulkan: Driver = {
     bufferUsages: BUFFER_USAGES,
     mostIndirectWorkgroups: Infinity,
     isForReadback: (catalog, buffer) => catalog.object<BufferDescriptor>(buffer)?.descriptor.isUndefined === false,
+    samplerAt,
     texelCopies: (transfer) => (transfer as Partial<VulkanTransfer>).copies ?? null,
     captureEnvironment: async (settings, env) => (await import('./environment.ts')).captureEnvironment(settings, env),
     loadFindings: async () => (await import('./findings.ts')).findings,

@@ -12,6 +12,7 @@ const MODES: Readonly<Record<SamplingBuiltin, Sampling['mode']>> = {
   textureSampleLevel: 'level',
   textureSampleGrad: 'gradient',
   textureSampleCompareLevel: 'base',
+  textureSampleCompareAtLevel: 'level',
   textureSampleBaseClampToEdge: 'clamped',
   textureGather: 'gather',
   textureGatherCompare: 'gather',
@@ -31,7 +32,9 @@ function constants(b: Builder, tree: Tree | undefined): number[] {
 
 export function sample(b: Builder, name: SamplingBuiltin, args: readonly Lowered[], result: Type): Tree {
   const first = args.findIndex(isPlace);
-  const [texture, sampler, ...rest] = args.slice(first) as [MemoryPlace, MemoryPlace, ...Tree[]];
+  // An image that is combined with a sampler comes alone.
+  const [texture, sampler] = args.filter(isPlace) as [MemoryPlace, MemoryPlace?];
+  const rest = args.slice(first + (sampler ? 2 : 1)) as Tree[];
   const { dimension, arrayed: isArrayed, usage, channel, name: typeName } = texture.memory.type as TextureType;
   if (usage === 'external') unsupported(b.span, typeName);
   const [mode, compares] = [MODES[name], name.includes('Compare')];
@@ -47,8 +50,9 @@ export function sample(b: Builder, name: SamplingBuiltin, args: readonly Lowered
   const how = { dimension, isArrayed, mode, compares, component, offset: constants(b, rest[0]) };
 
   const targets = [0, 1, 2, 3].map(() => b.register(channel.scalar));
-  eachElement(b, texture, 'load', targets, ({ memory }) =>
-    eachElement(b, sampler, 'load', targets, (chosen) => {
+  eachElement(b, texture, 'load', targets, (image) =>
+    eachElement(b, sampler ?? image, 'load', targets, (chosen) => {
+      const { memory } = image;
       const variable = memory.variable?.name ?? '';
       const site = b.site({ kind: 'load', isAtomic: false, memory, name: variable, bytes: 0, cellBytes: 1 });
       b.emit({ op: 'texel', targets, args: operands, site, sampling: { ...how, sampler: chosen.memory } });

@@ -14,6 +14,14 @@ const CHANNELS: Readonly<Record<string, string>> = {
   SRGB: 'unorm-srgb',
 };
 
+const UNEVEN_FORMATS: Readonly<Record<string, string>> = {
+  VK_FORMAT_D16_UNORM: 'depth16unorm',
+  VK_FORMAT_D32_SFLOAT: 'depth32float',
+  VK_FORMAT_A2B10G10R10_UNORM_PACK32: 'rgb10a2unorm',
+  VK_FORMAT_A2B10G10R10_UINT_PACK32: 'rgb10a2uint',
+  VK_FORMAT_B10G11R11_UFLOAT_PACK32: 'rg11b10ufloat',
+};
+
 export interface Extent3D {
   readonly width: number;
   readonly height: number;
@@ -58,7 +66,7 @@ export function neutralFormat(format: string): string {
   const [bits, ...others] = new Set(channels.match(/\d+/g));
   return CHANNELS[kind] && others.length === 0
     ? `${channels.replace(/\d/g, '').toLowerCase()}${bits}${CHANNELS[kind]}`
-    : format;
+    : (UNEVEN_FORMATS[format] ?? format);
 }
 
 function swizzleOf(components: ViewInfo['components']): string {

@@ -54,15 +54,15 @@ class Translation extends Values {
 
   private parameter({ result: id, type: typeId }: Instruction): NamedValue {
     const declared = this.types.of(typeId);
-    if (declared.kind === 'sampler') refuse('A sampler');
-    const type = declared.kind === 'pointer' || declared.kind === 'texture' ? declared : this.valueType(typeId);
+    const isHandle = declared.kind === 'texture' || declared.kind === 'sampler';
+    const type = declared.kind === 'pointer' || isHandle ? declared : this.valueType(typeId);
     const value = { id, name: this.shownName(id), type, span: this.span };
     const given = this.node({ kind: 'value', value, type });
     if (type.kind === 'pointer') {
       const { target, space, access } = type;
       const reference = { kind: 'dereference', pointer: given, type: target, space, access, span: this.span } as const;
       this.variables.set(id, { kind: 'memory', reference });
-    } else if (type.kind === 'texture') this.variables.set(id, { kind: 'value', value: given });
+    } else if (isHandle) this.variables.set(id, { kind: 'value', value: given });
     else this.named.set(id, given);
     return value;
   }

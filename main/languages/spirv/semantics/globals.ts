@@ -60,9 +60,9 @@ export class Globals {
     const image = block.op === 'TypeSampledImage' ? module.earlier(block, 0) : block;
     if (type.kind === 'texture' && image.operands[1] === TEXEL_BUFFER) refuse('A texel buffer');
     if (type.kind === 'texture' && type.channel.size !== 4) refuse(`An image of ${type.channel.name}`);
-    if (type.kind !== 'texture' && !isStored(type)) refuse(type.kind === 'sampler' ? 'A sampler' : type.name);
-    if ((space === 'handle') !== (type.kind === 'texture') || space === 'function')
-      invalid(`%${id} is in the wrong storage class`);
+    const isHandle = type.kind === 'texture' || type.kind === 'sampler';
+    if (!isHandle && !isStored(type)) refuse(type.name);
+    if ((space === 'handle') !== isHandle || space === 'function') invalid(`%${id} is in the wrong storage class`);
     if (runtimeArrayOf(type) && !isResource(definition)) invalid(`%${id} has no fixed size`);
 
     const initial =

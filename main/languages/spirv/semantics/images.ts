@@ -5,7 +5,7 @@ import { refuse, type Instruction } from '../binary/instruction.ts';
 import type { Op } from '../binary/opcodes.ts';
 import { heldIn, mismatch, widthOf, type Nodes } from './nodes.ts';
 
-const [LOD, CONSTANT_OFFSET, OFFSET] = [0x2, 0x8, 0x10];
+export const [LOD, GRADIENT, CONSTANT_OFFSET, OFFSET] = [0x2, 0x4, 0x8, 0x10];
 const AXES: Readonly<Record<TextureType['dimension'], number>> = { '1d': 1, '2d': 2, '3d': 3, cube: 2 };
 
 /** `values` are the operands after the image that are ids. */
@@ -16,12 +16,12 @@ type ImageOperation = (
   values: readonly Expression[],
 ) => Expression;
 
-function components(n: Nodes, value: Expression): Expression[] {
+export function components(n: Nodes, value: Expression): Expression[] {
   const whole = n.shared(value);
   return widthOf(whole.type) === 1 ? [whole] : Array.from({ length: widthOf(whole.type) }, (_, i) => n.part(whole, i));
 }
 
-function joined(n: Nodes, parts: readonly Expression[]): Expression {
+export function joined(n: Nodes, parts: readonly Expression[]): Expression {
   const [first = mismatch()] = parts;
   return parts.length === 1 ? first : n.construct(n.types.vector(heldIn(first.type), parts.length), parts);
 }
@@ -34,7 +34,7 @@ function texelAt(
   mask: number,
   extras: readonly Expression[],
 ): Expression[] {
-  if (type.dimension === 'cube' && type.arrayed) refuse('An array of cube images');
+  if (type.dimension === 'cube' && type.arrayed) refuse('Reading or writing a texel of an array of cube images');
   const whole = (value: Expression | undefined): Expression[] =>
     components(n, n.convert(n.read(value ?? mismatch(), 'sint'), 'i32'));
   const level = mask & LOD ? whole(extras[0]).slice(0, 1) : [];

@@ -62,7 +62,7 @@ export function isSameShape(a: Type, b: Type): boolean {
     if (isSame) alikeStructs.set(a, known.add(b));
     return isSame;
   }
-  if (a.kind === 'texture' && b.kind === 'texture') return a.name === b.name;
+  if (a.kind === 'texture' || a.kind === 'sampler') return a.kind === b.kind && a.name === b.name;
   const isMatrix = (type: Type): boolean => 'isMatrix' in type;
   return (
     isIndexable(a) &&

@@ -16,6 +16,7 @@ import { IMAGE_OPERATIONS } from './images.ts';
 import { isNumeric, mismatch, Nodes } from './nodes.ts';
 import { apply, OPERATIONS } from './operations.ts';
 import { addressOf, advanced, load, moved, passed, referenceOf, stepInto, store, type Pointer } from './pointers.ts';
+import { isSampling, sampled } from './sampling.ts';
 import { SUBGROUP_OPERATIONS } from './subgroups.ts';
 import type { Synchronization } from './synchronization.ts';
 
@@ -207,12 +208,22 @@ export class Values extends Nodes {
   }
 
   private onImage(instruction: Instruction): Expression {
-    const { op } = instruction;
-    const operation =
-      IMAGE_OPERATIONS[op] ?? refuse(/Sample[A-Z]|Gather|Lod$/.test(op) ? 'Sampling an image' : nameOfOp(instruction));
+    const operation = IMAGE_OPERATIONS[instruction.op];
+    if (!operation && !isSampling(instruction)) refuse(nameOfOp(instruction));
     const [id = 0, ...rest] = idOperands(instruction);
     const values = this.operands(instruction, rest);
-    return operation(this, instruction, this.image(id, instruction), values);
+    const image = this.image(id, instruction);
+    if (operation) return operation(this, instruction, image, values);
+    const { module } = this.scope.reading;
+    let pair = module.definition(id);
+    while (pair.op === 'CopyObject') pair = module.earlier(pair, 0);
+    const sampler = pair.op === 'SampledImage' ? this.sampler(operand(pair, 1), instruction) : undefined;
+    return sampled(this, instruction, image, sampler, values);
+  }
+
+  private sampler(id: number, user: Instruction): Expression {
+    const sampler = load(this, this.pointer(id, user), VOID);
+    return sampler.type.kind === 'sampler' ? sampler : mismatch();
   }
 
   private call(instruction: Instruction): Expression {
@@ -222,6 +233,7 @@ export class Values extends Nodes {
     const args = callee.parameters.map(({ type }, i) => {
       const argument = given[i] as number;
       if (type.kind === 'pointer') return passed(this, this.pointer(argument, instruction), type);
+      if (type.kind === 'sampler') return this.sampler(argument, instruction);
       return this.as(type.kind === 'texture' ? this.image(argument, instruction) : this.value(argument), type);
     });
     this.moveTo(instruction);

@@ -87,7 +87,7 @@ export class EmbeddedText implements ModuleText {
       return this.next(instruction, 'barrier', 'any') ?? this.ownColumn(instruction);
     if (op === 'FunctionCall')
       return this.next(instruction, this.reading.names.inSource(first), 'any') ?? this.ownColumn(instruction);
-    const use = op === 'Load' ? 'load' : op === 'Store' ? 'store' : /^(Atomic|Image[RWF])/.test(op) && 'any';
+    const use = op === 'Load' ? 'load' : op === 'Store' ? 'store' : /^(Atomic|Image([RWFGD]|Sample))/.test(op) && 'any';
     for (const name of use && !isPath(this.reading.module, instruction) ? this.namesOf(first) : []) {
       const span = this.next(instruction, name, use as Use);
       if (span) return span;

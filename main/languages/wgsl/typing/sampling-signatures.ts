@@ -39,19 +39,23 @@ function sampled(sampler: string, describe: (texture: TextureType, point: Type) 
 const VEC4F = vectorType(F32, 4);
 const isDepth = ({ usage }: TextureType): boolean => usage === 'depth';
 
-export const SAMPLING_SIGNATURES: Readonly<Record<SamplingBuiltin, Callable>> = {
-  textureSampleLevel: sampled('sampler', (texture) =>
-    isDepth(texture) ? { after: [I32], result: F32 } : texture.channel === F32 && { after: [F32], result: VEC4F },
-  ),
-  textureSampleGrad: sampled(
-    'sampler',
-    ({ channel }, point) => channel === F32 && { after: [point, point], result: VEC4F },
-  ),
-  textureSampleBaseClampToEdge: sampled('sampler', ({ dimension }) => dimension === '2d' && { result: VEC4F }),
-  textureSampleCompareLevel: sampled(
-    'sampler_comparison',
-    (texture) => isDepth(texture) && { after: [F32], result: F32 },
-  ),
-  textureGather: sampled('sampler', ({ channel }) => ({ result: vectorType(channel, 4) })),
-  textureGatherCompare: sampled('sampler_comparison', (texture) => isDepth(texture) && { after: [F32], result: VEC4F }),
-};
+export const SAMPLING_SIGNATURES: Readonly<Record<Exclude<SamplingBuiltin, 'textureSampleCompareAtLevel'>, Callable>> =
+  {
+    textureSampleLevel: sampled('sampler', (texture) =>
+      isDepth(texture) ? { after: [I32], result: F32 } : texture.channel === F32 && { after: [F32], result: VEC4F },
+    ),
+    textureSampleGrad: sampled(
+      'sampler',
+      ({ channel }, point) => channel === F32 && { after: [point, point], result: VEC4F },
+    ),
+    textureSampleBaseClampToEdge: sampled('sampler', ({ dimension }) => dimension === '2d' && { result: VEC4F }),
+    textureSampleCompareLevel: sampled(
+      'sampler_comparison',
+      (texture) => isDepth(texture) && { after: [F32], result: F32 },
+    ),
+    textureGather: sampled('sampler', ({ channel }) => ({ result: vectorType(channel, 4) })),
+    textureGatherCompare: sampled(
+      'sampler_comparison',
+      (texture) => isDepth(texture) && { after: [F32], result: VEC4F },
+    ),
+  };
