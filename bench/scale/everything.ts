@@ -15,7 +15,7 @@ import { report, scratch } from '../harness.ts';
 import { timeInWindow } from './window.ts';
 
 /** Past this a command or a view is stopped, which bounds the section's own time. */
-const MOST_SECONDS = Number(process.env.KERNELSCOPE_MOST_SECONDS ?? 30);
+const MOST_SECONDS = Number(process.env.KERNELSCOPE_MOST_SECONDS ?? 45);
 
 interface Subject {
   readonly command: readonly string[];

@@ -20,6 +20,7 @@ const WINDOW_TIMED = 16_384;
 const WINDOW_COMMANDS = 65_536;
 /** After this long, the next wait hands over what is done: a driver that crashes then costs only the rest. */
 const HAND_OVER_MS = 2000;
+const KEPT_UPLOADS = { bytes: 256, count: 65_536 };
 
 export interface Instruments {
   readonly timestamps: boolean;
@@ -53,7 +54,22 @@ export function dataOf({ trace }: Catalog, { operation, position, patches = [] }
   return readStored(trace, RECORDING, position, texture, { offset: 0, size: operation.bytes }).bytes;
 }
 
-function workFor(catalog: Catalog, command: Command, { timestamps, keeps }: Instruments, draws: boolean): Work {
+const smallUploads = new WeakMap<Catalog, Map<string, Uint8Array | null>>();
+
+/** Where each launch uploads its arguments, reading those again for every pass would take longer than the pass. */
+function keptDataOf(catalog: Catalog, command: Command): Uint8Array | null {
+  const { operation, position, patches } = command;
+  if (operation.kind !== 'upload' || operation.size > KEPT_UPLOADS.bytes || patches) return dataOf(catalog, command);
+  const kept = smallUploads.get(catalog) ?? new Map<string, Uint8Array | null>();
+  smallUploads.set(catalog, kept);
+  const key = `${position} ${operation.buffer} ${operation.offset} ${operation.size}`;
+  const data = kept.get(key) ?? dataOf(catalog, command);
+  if (kept.size < KEPT_UPLOADS.count) kept.set(key, data);
+  return data;
+}
+
+function workFor(catalog: Catalog, command: Command, instruments: Instruments, draws: boolean): Work {
+  const { timestamps, keeps, isSteady } = instruments;
   const { operation } = command;
   const runs = command.status === 'ran' && !isImageCopy(operation) && (draws || operation.kind !== 'render');
   const isComputed = operation.kind === 'launch' || operation.kind === 'render' || operation.kind === 'texture';
@@ -62,7 +78,7 @@ function workFor(catalog: Catalog, command: Command, { timestamps, keeps }: Inst
   return {
     command,
     runs,
-    data: runs ? dataOf(catalog, command) : null,
+    data: runs ? (isSteady ? keptDataOf : dataOf)(catalog, command) : null,
     written: runs && operation.kind === 'readback' ? [operation] : computed,
     texels: isKept ? texelOutputs(catalog, operation) : [],
     isTimed: runs && timestamps && operation.kind === 'launch',

@@ -7,6 +7,8 @@ import { between, endOf, type Range } from '../../../shared/ranges.ts';
 import { isLeaf, remembered, segmentsOf, type Rope } from '../../../shared/rope.ts';
 import { bytewise, cellBytes, PAGE_BYTES, WORD_BYTES, type Cells, type Part, type Touch } from './touches.ts';
 
+const WORD_SHIFT = Math.log2(WORD_BYTES);
+
 /** With cells, `touch` is the latest of them. */
 type Stretch = Pick<Part, 'touch' | 'cells'>;
 
@@ -27,7 +29,8 @@ function latestIn(node: Rope<Stretch | null>): number {
 }
 
 function touchAt({ touch, cells }: Stretch, byte: number): Touch | undefined {
-  return cells ? cells[Math.floor((byte % PAGE_BYTES) / cellBytes(cells))] : touch;
+  // In integers, since this runs for every word that two launches share.
+  return cells ? cells[(byte & (PAGE_BYTES - 1)) >> (cells.length === PAGE_BYTES ? 0 : WORD_SHIFT)] : touch;
 }
 
 /** The most bytes that count as one in this range of these stretches. */
@@ -80,7 +83,7 @@ export class Layer {
       if (grainOf(segment, state) === 1) cells = bytewise(cells);
       const step = cellBytes(cells);
       for (let byte = segment.offset; byte < endOf(segment); byte += step)
-        cells[(byte % PAGE_BYTES) / step] ??= touchAt(state, byte);
+        cells[(byte & (PAGE_BYTES - 1)) / step] ??= touchAt(state, byte);
     }
     return cells;
   }
