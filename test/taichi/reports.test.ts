@@ -43,11 +43,12 @@ describe.skipIf(lacksTaichi)('in Taichi', () => {
   });
 
   test('a sum in an ndarray goes to memory each time, and one in a local does not', async () => {
-    const buffers = async (...args) => {
-      const { findings } = await onLavapipe('check', (await recordPython([script('fluid'), ...args])).trace);
-      return findings.map(({ kind, buffer }) => `${kind} ${buffer}`);
-    };
-    expect(await buffers()).toContain('redundant-access pressures');
-    expect(await buffers('--fixed')).not.toContain('redundant-access pressures');
+    const named = ({ findings }) => findings.map(({ kind, buffer }) => `${kind} ${buffer}`);
+    const [fix] = (await onLavapipe('fix', (await recordPython([script('fluid')])).trace)).fixes;
+    expect(named(fix)).toEqual(['redundant-access positions', 'redundant-access pressures']);
+    expect(fix.proof).toMatch(/The finding is gone .* The output is the same/);
+    expect(fix.patch).toMatch(/^\+ {4}ext_arr_buffer_1_u32\[\w+\] = \w+_local\w*;$/m);
+    const { trace } = await recordPython([script('fluid'), '--fixed']);
+    expect(named(await onLavapipe('check', trace))).not.toContain('redundant-access pressures');
   });
 });

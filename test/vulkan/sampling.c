@@ -26,7 +26,10 @@ static VkImage filled_image(VkCommandBuffer commands, Case c, VkImageSubresource
                        INFO(VkImageMemoryBarrier, IMAGE_MEMORY_BARRIER, .dstAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
                             .newLayout = VK_IMAGE_LAYOUT_GENERAL, .image = image, .subresourceRange = all));
   Buffer under = buffer("under texels", 1024, HOST, 0), texels = buffer_over("texels", 1024, under, 0);
-  for (uint32_t i = 0; i < under.words; i++) under.host[i] = (seed = seed * 1664525 + 1013904223) ^ (seed >> 16);
+  for (uint32_t i = 0; i < under.words; i++) {
+    seed = seed * 1664525 + 1013904223;
+    under.host[i] = seed ^ (seed >> 16);
+  }
   flush(under);
   for (uint32_t level = 0; level < c.levels; level++)
     vkCmdCopyBufferToImage(commands, texels.handle, image, VK_IMAGE_LAYOUT_GENERAL, 1,
