@@ -7,6 +7,7 @@ import { nowUs, type Call, type Handler, type Handlers, type Recorder } from './
 import {
   trackedOf,
   type BindState,
+  type BoundGroup,
   type DeviceState,
   type Owned,
   type TrackedBindGroup,
@@ -19,7 +20,7 @@ import {
 } from './tracked.ts';
 import { writableSlots, type WritableSlots } from './writable-slots.ts';
 
-const NO_OFFSETS: readonly number[] = [];
+export const NO_OFFSETS: readonly number[] = [];
 const WRITES_NOTHING: WritableSlots = () => false;
 
 const createShaderModule: Handler<Owned, [GPUShaderModuleDescriptor]> = (
@@ -149,6 +150,12 @@ export type SetBindGroupArgs = [
   length?: number,
 ];
 
+export function setGroup(state: BindState, index: number, bound: BoundGroup): void {
+  const groups = state.groups.slice();
+  groups[index] = bound;
+  state.groups = groups;
+}
+
 /** Notes a `setBindGroup` that WebGPU has accepted, and logs both of its forms alike. */
 export function bindGroup(
   call: Call,
@@ -158,9 +165,7 @@ export function bindGroup(
   let offsets = NO_OFFSETS;
   if (given instanceof Uint32Array && start !== undefined) offsets = [...given.subarray(start, start + (length ?? 0))];
   else if (given) offsets = Array.from(given, Math.trunc);
-  const groups = state.groups.slice();
-  groups[index] = { real, offsets };
-  state.groups = groups;
+  setGroup(state, index, { real, offsets });
   if (given && !(Array.isArray(given) && given.every(Number.isInteger))) call.logged = [index, plain(real), offsets];
 }
 

@@ -7,10 +7,10 @@ import { bindGroup, writtenLevels, writtenRanges, type SetBindGroupArgs } from '
 import type { Snapshot, Timer } from './collector.ts';
 import { hasRoomInJournal, watchUntilSubmitted } from './encoders.ts';
 import { bytesOf, plain } from './plain.ts';
-import type { Call, Handler, Handlers, Native, Recorder } from './recorder.ts';
+import type { Handler, Handlers, Native, Recorder } from './recorder.ts';
 import type { BindState, TrackedEncoder } from './tracked.ts';
 
-interface TrackedPass extends TrackedEncoder, BindState {
+export interface TrackedPass extends TrackedEncoder, BindState {
   real: GPUComputePassEncoder;
   label: string | undefined;
   /** The program's own end-of-pass timestamp, which has to follow the last real pass. */
@@ -28,6 +28,7 @@ interface TrackedPass extends TrackedEncoder, BindState {
 }
 
 const NO_IMMEDIATES: Immediates = [];
+const NO_GROUPS: BindState['groups'] = [];
 const NO_SNAPSHOTS: readonly Snapshot[] = [];
 
 function restore(real: GPUComputePassEncoder, { pipeline, groups }: BindState, immediates: Immediates): void {
@@ -70,7 +71,7 @@ const beginComputePass: Handler<TrackedEncoder, [GPUComputePassDescriptor?]> = (
   args,
   native,
 ) => {
-  const { device, encoding } = encoder;
+  const { device } = encoder;
   const label = args[0]?.label;
   const own = args[0]?.timestampWrites;
   const timer = !own && device.collector.canTime ? takeTimer(encoder) : null;
@@ -78,15 +79,28 @@ const beginComputePass: Handler<TrackedEncoder, [GPUComputePassDescriptor?]> = (
     timer ? native.call(self, { label, timestampWrites: timer.writes }) : native.apply(self, args)
   ) as GPUComputePassEncoder;
   const endOfPassWriteIndex = own?.endOfPassWriteIndex;
-  recorder.created<TrackedPass>(call, real, {
+  const endStamp = own && endOfPassWriteIndex !== undefined ? { querySet: own.querySet, endOfPassWriteIndex } : null;
+  recorder.created(call, real, newPass(recorder, encoder, real, label, endStamp, timer));
+  return real;
+};
+
+export function newPass(
+  recorder: Recorder,
+  { device, encoding }: TrackedEncoder,
+  real: GPUComputePassEncoder,
+  label: string | undefined,
+  endStamp: TrackedPass['endStamp'] = null,
+  timer: Timer | null = null,
+): TrackedPass {
+  return {
     id: recorder.nextObjectId(),
     device,
     encoding,
     real,
     label,
-    endStamp: own && endOfPassWriteIndex !== undefined ? { querySet: own.querySet, endOfPassWriteIndex } : null,
+    endStamp,
     pipeline: null,
-    groups: [],
+    groups: NO_GROUPS,
     immediates: NO_IMMEDIATES,
     debugGroups: [],
     timer,
@@ -94,11 +108,10 @@ const beginComputePass: Handler<TrackedEncoder, [GPUComputePassDescriptor?]> = (
     isSealed: false,
     isSplit: false,
     isEnded: false,
-  });
-  return real;
-};
+  };
+}
 
-function journalLaunch(call: Call, pass: TrackedPass, args: unknown[], native: Native): void {
+export function journalLaunch(call: number, pass: TrackedPass, args: unknown[], native: Native): void {
   const { label, pipeline, groups, immediates } = pass;
   const encodeAlone = (encoder: GPUCommandEncoder): void => {
     const alone = encoder.beginComputePass({ label });
@@ -106,7 +119,7 @@ function journalLaunch(call: Call, pass: TrackedPass, args: unknown[], native: N
     native.apply(alone, args);
     alone.end();
   };
-  pass.encoding.journal.push([call.id, encodeAlone]);
+  pass.encoding.journal.push([call, encodeAlone]);
 }
 
 const dispatch: Handler<TrackedPass, unknown[]> = (recorder, call, pass, _self, args, native) => {
@@ -117,7 +130,7 @@ const dispatch: Handler<TrackedPass, unknown[]> = (recorder, call, pass, _self, 
   // The log has null for an omitted count, which is 1, but a given null counts as 0.
   if (args.includes(null)) call.logged = args.map((arg) => (arg === null ? 0 : plain(arg)));
 
-  if (hasRoomInJournal(pass.encoding)) journalLaunch(call, pass, args, native);
+  if (hasRoomInJournal(pass.encoding)) journalLaunch(call.id, pass, args, native);
   if (!instruments) return;
   if (pass.timer) call.timer = pass.timer.slot;
   else watchUntilSubmitted(pass);

@@ -27,7 +27,7 @@ export function hasRoomInJournal({ journal }: Encoding): boolean {
 
 const createCommandEncoder: Handler<Owned, unknown[]> = (recorder, call, { device }, self, args, native) => {
   const real = native.apply(self, args) as GPUCommandEncoder;
-  const encoding: Encoding = { real, ticket: [], mappable: [], journal: [], isWatched: false };
+  const encoding: Encoding = { real, ticket: [], mappable: [], journal: [], isWatched: false, isFinished: false };
   recorder.created<TrackedEncoder>(call, real, { id: recorder.nextObjectId(), device, encoding });
   return real;
 };
@@ -62,6 +62,7 @@ const finish: Handler<TrackedEncoder, unknown[]> = (recorder, call, { device, en
     });
   }
   encoding.journal = [];
+  encoding.isFinished = true;
   return commandBuffer;
 };
 

@@ -7,6 +7,7 @@ import { encoderHandlers } from './encoders.ts';
 import { queueHandlers } from './queues.ts';
 import { passThrough, type Handler, type Handlers, type Native, type Recorder } from './recorder.ts';
 import { renderPassHandlers } from './render-passes.ts';
+import { LIGHT_SHORTCUTS } from './shortcuts.ts';
 import { textureHandlers, textureMasks } from './textures.ts';
 import { track, trackedOf, type Owned, type Tracked } from './tracked.ts';
 
@@ -90,6 +91,7 @@ export function install(
           name,
           value as Native,
           decorate(`${type}.${name}`, handler as Handler<Owned, unknown[]>),
+          recorder.options.light ? LIGHT_SHORTCUTS[`${type}.${name}`] : undefined,
         );
         Object.defineProperty(prototype, name, { value: wrapper });
       }

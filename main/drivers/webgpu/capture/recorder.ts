@@ -29,6 +29,17 @@ export type Handler<Target extends Tracked = Owned, Args extends unknown[] = nev
 
 export type Handlers = Readonly<Record<string, Handler<never, never>>>;
 
+/** Makes and logs a call that can raise no error, with none of a handler's bookkeeping. For any other it gives `DECLINED`. */
+export type Shortcut<Target = never> = (
+  recorder: Recorder,
+  target: Target,
+  self: unknown,
+  args: unknown[],
+  native: Native,
+) => unknown;
+
+export const DECLINED = Symbol('declined');
+
 export const passThrough: Handler<Tracked, unknown[]> = (_recorder, _call, _target, self, args, native) =>
   native.apply(self, args);
 
@@ -81,7 +92,7 @@ export class Recorder implements CollectorHost {
   /** Sends the log on its way. */
   readonly flush = (): void => this.log.flush();
 
-  wrap(name: string, native: Native, handler: Handler<never, never>): Native {
+  wrap(name: string, native: Native, handler: Handler<never, never>, shortcut?: Shortcut): Native {
     const run = handler as Handler<Tracked, unknown[]>;
     const wantsSite = siteSampler(name, this.options.light);
     const shapes = SEQUENCES[name] ?? [];
@@ -90,13 +101,23 @@ export class Recorder implements CollectorHost {
     function wrapper(this: unknown, ...args: unknown[]): unknown {
       const target = recorder.isQuiet ? undefined : trackedOf(this);
       if (!target) return native.apply(this, args);
-
-      const call = recorder.begin(name, wantsSite?.() ? recorder.sites.capture(wrapper) : 0, wrapper);
+      const site = wantsSite?.() ? recorder.sites.capture(wrapper) : 0;
+      if (shortcut && site === 0) {
+        try {
+          const result = shortcut(recorder, target as never, this, args, native);
+          if (result !== DECLINED) return result;
+        } catch {
+          // WebGPU refused an argument and did nothing, as it will again for the handler.
+        }
+      }
+      return handle(recorder.begin(name, site, wrapper), target, this, args);
+    }
+    function handle(call: Call, target: Tracked, self: unknown, args: unknown[]): unknown {
       const outer = recorder.current;
       recorder.current = call;
       try {
         for (let i = 0; i < shapes.length && i < args.length; i++) args[i] = rereadable(args[i], shapes[i]);
-        const result = run(recorder, call, target, this, args, native);
+        const result = run(recorder, call, target, self, args, native);
         recorder.commit(call, target, args);
         return result;
       } catch (exception) {
@@ -113,7 +134,7 @@ export class Recorder implements CollectorHost {
   private begin(name: string, site: number, wrapper: Native): Call {
     return {
       name,
-      id: ++this.calls,
+      id: this.nextCallId(),
       timeUs: nowUs(),
       site,
       result: 0,
@@ -137,6 +158,10 @@ export class Recorder implements CollectorHost {
   /** The second entry of a call that creates its object later. */
   followUp({ name, site, wrapper, logged }: Call): Call {
     return { ...this.begin(`${name}${RESOLVED}`, site, wrapper), logged };
+  }
+
+  nextCallId(): number {
+    return ++this.calls;
   }
 
   nextObjectId(): number {

@@ -100,6 +100,7 @@ export interface Encoding {
   readonly real: GPUCommandEncoder;
   readonly ticket: Ticket;
   isWatched: boolean;
+  isFinished: boolean;
   readonly mappable: TrackedBuffer[];
   /** Encodes each command again on its own, to find which of them WebGPU refused. */
   journal: [call: number, encode: (encoder: GPUCommandEncoder) => void][];

@@ -20,6 +20,18 @@ const IN_JSON = -2;
 const OBJECT = -3;
 const LIST = -4;
 const NEW_NAME = -5;
+const FIRST_BRIEF = -6;
+
+/** The commonest calls in their commonest forms. Each takes seven words, of which the last three are its values. */
+export const BRIEF = { beginComputePass: 0, setPipeline: 1, setBindGroup: 2, dispatchWorkgroups: 3, end: 4 } as const;
+const BRIEF_NAMES = Object.keys(BRIEF) as (keyof typeof BRIEF)[];
+
+/** A grid's omitted counts are negative. */
+function argumentsOf(name: keyof typeof BRIEF, values: readonly [number, number, number]): Json[] {
+  if (name === 'setPipeline') return [{ $: values[0] }];
+  if (name === 'setBindGroup') return [values[0], { $: values[1] }];
+  return name === 'dispatchWorkgroups' ? values.filter((count) => count >= 0) : [];
+}
 
 /** A call as the recorder has it, with the program's own values for arguments. */
 export interface LoggedCall {
@@ -83,6 +95,20 @@ export class FrameWriter<Note> {
     if (call.details) this.putJson(call.details);
     else words[this.wordCount++] = NOTHING;
     this.endEvent(call.bytes);
+  }
+
+  addBrief(form: number, id: number, timeUs: number, target: number, a: number, b: number, c: number): void {
+    if (this.isClosedToCalls) return;
+    const { words, wordCount: at } = this;
+    words[at] = FIRST_BRIEF - form;
+    words[at + 1] = id;
+    words[at + 2] = timeUs;
+    words[at + 3] = target;
+    words[at + 4] = a;
+    words[at + 5] = b;
+    words[at + 6] = c;
+    this.wordCount = at + 7;
+    if (at >= FRAME_WORDS || !this.isPending) this.endEvent(undefined);
   }
 
   flush(tail?: Uint8Array): void {
@@ -175,10 +201,19 @@ export function decodeFrame<Note>(frame: Frame): DecodedFrame<Note> {
     details: (value() ?? {}) as CallDetails,
   });
 
+  const brief = (tag: number): CallEvent => {
+    const name = BRIEF_NAMES[FIRST_BRIEF - tag] as keyof typeof BRIEF;
+    const [id, timeUs, target] = [word(), word(), word()];
+    const values = [word(), word(), word()] as const;
+    const result = name === 'beginComputePass' ? values[0] : 0;
+    const absent = { site: 0, durationUs: null, timer: null, pieces: null, details: {} };
+    return { type: 'call', name, id, timeUs, target, result, args: argumentsOf(name, values), ...absent };
+  };
+
   const events: (CallEvent | Note)[] = [];
   while (atWord < words.length) {
     const tag = word();
-    events.push(tag === IN_JSON ? (json[atJson++] as Note) : call(tag));
+    events.push(tag === IN_JSON ? (json[atJson++] as Note) : tag <= FIRST_BRIEF ? brief(tag) : call(tag));
   }
   return { events, take };
 }
