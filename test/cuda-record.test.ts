@@ -235,7 +235,9 @@ describe('CUPTI', () => {
     const other = join(installCupti('lib', define), 'lib/libcupti.so.13');
     const { status, stderr } = await recordCommand([program, 'load', other, 'init', 'a']);
     expect(status).toBe(0);
-    expect(stderr).toContain(`it started CUDA, which could not be recorded: ${cause}. CUPTI 12 or 13`);
+    expect(stderr).toContain(
+      `exited with status 0; it started CUDA, which could not be recorded: ${cause}. CUPTI 12 or 13`,
+    );
   });
 });
 

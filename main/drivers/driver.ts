@@ -8,9 +8,8 @@ import type { ApiFindings } from '../analysis/findings/source.ts';
 import type { Gauge } from '../analysis/profile/roofs.ts';
 import type { ScreenDevice } from '../analysis/screen/device.ts';
 import type { ShaderCode } from '../languages/language.ts';
-import type { CaptureSettings, CreateImporter } from '../recording/importer.ts';
+import type { CaptureSettings, CreateImporter, ImportedApi } from '../recording/importer.ts';
 import type { Backend } from '../replay/backend.ts';
-import type { Api } from '../trace/api.ts';
 import type { Catalog, KernelSource } from '../trace/catalog.ts';
 import type { GpuObject } from '../trace/objects.ts';
 import type { Binding, Launch, TextureTransfer } from '../trace/operations.ts';
@@ -43,7 +42,7 @@ export interface BackendDriver extends Capabilities {
   generatedSource?(catalog: Catalog, run: number, launch: number): Promise<string>;
 }
 
-export interface ApiDriver extends Omit<Api, 'name'> {
+export interface ApiDriver extends Omit<ImportedApi, 'name' | 'createImporter'> {
   /** The variables that switch its recorder on in a whole process tree. `env` has the other drivers' already. */
   captureEnvironment(settings: CaptureSettings, env: NodeJS.ProcessEnv): Promise<Record<string, string>>;
   /** Why its programs cannot be recorded here, and the command or the step that mends that, if one does. */

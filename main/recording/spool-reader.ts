@@ -91,7 +91,7 @@ export class SpoolReader {
 
   /** Segments are deleted once more than `keptBytes` have been read. */
   constructor(
-    private readonly folder: string,
+    readonly folder: string,
     private readonly keptBytes = Infinity,
   ) {}
 

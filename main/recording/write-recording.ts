@@ -21,11 +21,11 @@ function endingOf(outcome: Outcome, spool: SpoolReader, apis: readonly ImportedA
   if (outcome.signal) return { complete: false, text: `the program was killed by ${outcome.signal}` };
   const streams = spool.streams();
   const status = `exited with status ${outcome.code}`;
-  if (streams.length === 0)
-    return {
-      complete: outcome.code === 0,
-      text: `the command ${status} and never used ${apiNamed(apis, NO_API).title}`,
-    };
+  if (streams.length === 0) {
+    const hasTried = apis.some((api) => api.explainAbsence?.(spool.folder));
+    const unused = hasTried ? '' : ` and never used ${apiNamed(apis, NO_API).title}`;
+    return { complete: outcome.code === 0, text: `the command ${status}${unused}` };
+  }
   if (streams.every((stream) => spool.hasExited(stream))) return { complete: true, text: `the program ${status}` };
   return { complete: false, text: `the program crashed, was killed or was left running; the command ${status}` };
 }

@@ -1,10 +1,9 @@
-import type { ImportedApi } from '../../recording/importer.ts';
 import type { ApiDriver } from '../driver.ts';
 import { explainAbsence } from './capture/absence.ts';
 import { recorderProblem } from './capture/installed.ts';
 
 /** As CUDA's runtime and its driver name them. */
-export const CUDA_API: ApiDriver & Pick<ImportedApi, 'explainAbsence'> = {
+export const CUDA_API: ApiDriver = {
   title: 'CUDA',
   impliesBarriers: false,
   isTimesOnly: true,
