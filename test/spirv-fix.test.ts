@@ -217,3 +217,10 @@ describe.runIf(HAS_COMPILER).each(['-g', '-O -g'])('with %s, it leaves', (flags)
     expect(proposal.obstacle).toMatch(/be reached there in another way|cannot be parted/);
   });
 });
+
+test.runIf(HAS_COMPILER)('a type that is only for storage gets no local, which the device might not have', async () => {
+  const head = `#extension GL_EXT_shader_16bit_storage : require\n${HEAD.replace('uint a[]', 'float16_t a[]')}`;
+  expect(
+    (await proposalFor(glsl(`${head}\n${main('t[i] = uint(float(a[2 * i])); barrier();')}`), 'bounds', 12)).obstacle,
+  ).toMatch(/a short type/);
+});

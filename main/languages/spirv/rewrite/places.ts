@@ -27,10 +27,15 @@ export function typesAlong({ module }: Reading, pointer: number): Instruction[] 
 
 /** That of a scalar or a vector that it loads or stores. Others have a layout, which a local may not have. */
 export function heldType(reading: Reading, access: Instruction, span: Span): Instruction {
-  const type = reading.module.pointeeOf(operand(access, 0));
-  return type && /^Type(Int|Float|Vector)$/.test(type.op)
-    ? type
-    : refuseAt(reading, span, 'is not a scalar or a vector');
+  const { module } = reading;
+  const type = module.pointeeOf(operand(access, 0));
+  const scalar = type?.op === 'TypeVector' ? module.earlier(type, 0) : type;
+  if (!type || (scalar?.op !== 'TypeInt' && scalar?.op !== 'TypeFloat'))
+    refuseAt(reading, span, 'is not a scalar or a vector');
+  const bits = operand(scalar, 0);
+  if (bits < 32 && !module.needs.has(`${scalar.op.slice('Type'.length)}${bits}`))
+    refuseAt(reading, span, 'is of a short type that the module may only load and store');
+  return type;
 }
 
 export function typeText({ typeNames }: Reading, type: Instruction): string {
