@@ -1,10 +1,11 @@
 import { cpSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test as anywhere } from 'vitest';
 import { examplesFolder } from '../main/host/paths.ts';
-import { buildCupti, buildOldDriver, buildProgram } from './cuda/build.ts';
+import { buildCupti, buildOldDriver, buildProgram, CAN_RECORD } from './cuda/build.ts';
 import { engine, example, json, kernelscope, recordCommand, scratch, scratchFile, write } from './support.ts';
 
+const test = anywhere.runIf(CAN_RECORD);
 const installCupti = (...how) => buildCupti(scratch, ...how);
 const toolkit = installCupti();
 const program = buildProgram(scratch);
@@ -79,6 +80,7 @@ describe('a CUDA program', async () => {
     ['check', '--allow-unchecked'],
     ['fix'],
     ['barriers'],
+    ['print', '--launch', '0'],
     ['replay'],
     ['replay', '--backend', 'cpu'],
     ['profile'],
@@ -125,7 +127,7 @@ test('what CUPTI 13.0 reported on an H200 is read', async () => {
   expect((await namesOf(recorded)).slice(0, 2)).toEqual(['demo::scale<float>', 'step']);
 });
 
-test("Taichi's CUDA kernels pair with those of its Vulkan recording", async () => {
+anywhere("Taichi's CUDA kernels pair with those of its Vulkan recording", async () => {
   const [cuda, vulkan] = ['cuda', 'vulkan'].map((api) => join(examplesFolder, `taichi-${api}.ktrace`));
   const { ratios, remarks } = await json('profile', cuda, vulkan);
   const paired = ratios.filter(({ sides }) => sides.every(Boolean));

@@ -2,9 +2,12 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
+import { recorderProblem } from '../../main/drivers/cuda/capture/installed.ts';
+
+export const CAN_RECORD = Boolean(process.env.CI) || recorderProblem() === undefined;
 
 const cc = (source, output, ...flags) =>
-  execFileSync('cc', [join(import.meta.dirname, source), '-o', output, ...flags]);
+  CAN_RECORD && execFileSync('cc', [join(import.meta.dirname, source), '-o', output, ...flags]);
 
 /** Gives the new folder that has the library at `place`. */
 export function buildCupti(scratch, place = 'extras/CUPTI/lib64', ...defines) {

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
-import { buildCupti, buildProgram } from '../cuda/build.ts';
+import { buildCupti, buildProgram, CAN_RECORD } from '../cuda/build.ts';
 import { launchDetails, launchRow, runCli, showView, test } from './app.ts';
 
 test('a CUDA recording shows its times, and says which views need more', async ({ launchApp, home }) => {
+  test.skip(!CAN_RECORD);
   const trace = join(home, 'cuda.ktrace');
   const steps = 'init copy _ZN4demo5scaleIfEEvPT_i:4:40000 next-stream fill step:4:9000 graph sync'.split(' ');
   await runCli(['record', '-o', trace, '--', buildProgram(home), ...steps], home, { CUDA_HOME: buildCupti(home) });
