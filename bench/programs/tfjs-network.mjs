@@ -1,9 +1,9 @@
-// node tfjs-network.mjs SHRINK [BLOCKS]: 400 residual blocks of 3 × 3 convolutions, which is 1,200 launches.
+// node tfjs-network.mjs SHRINK [BLOCKS]: 420 residual blocks of 3 × 3 convolutions, which is 1,260 launches.
 import * as tf from '@tensorflow/tfjs-core';
 import '@tensorflow/tfjs-backend-webgpu';
 
 const shrink = Number(process.argv[2]);
-const [side, channels, usualBlocks] = shrink > 1 ? [16, 32, 4] : [64, 256, 400];
+const [side, channels, usualBlocks] = shrink > 1 ? [16, 32, 4] : [64, 512, 420];
 const blocks = Number(process.argv[3] ?? usualBlocks);
 
 // Small tensors would otherwise be computed on the CPU.

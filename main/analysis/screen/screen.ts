@@ -11,7 +11,7 @@ import { DeviceFailure, type Dispatch, type ScreenDevice } from './device.ts';
 import { Placement, watchedRegions, type WatchedRegion } from './placement.ts';
 import type { Reach } from './reach.ts';
 
-/** The operations of all threads in a launch's first dispatch: tens of milliseconds on a small GPU. */
+/** The operations of all threads in a kernel's first dispatch: tens of milliseconds on a small GPU. */
 const FIRST_ALLOWANCE = 2 ** 33;
 /** While a dispatch is shorter than this, the next gets four times as much. Windows resets a GPU after two seconds. */
 const SHORT_MS = 50;
@@ -45,6 +45,8 @@ interface Known {
   readonly variants: Map<string, Compiled | string>;
   obstacle: string | undefined;
   toleratesNonFinite: boolean;
+  /** The operations of all threads that the next launch's first dispatch gets. */
+  allowance: number;
 }
 
 /** The launch is one for the simulator. The message is a clause. */
@@ -69,6 +71,7 @@ export class Screen {
       variants: new Map(),
       obstacle: obstacleIn(program),
       toleratesNonFinite: false,
+      allowance: this.firstAllowance,
     };
     this.known.set(program, known);
     try {
@@ -147,7 +150,7 @@ export class Screen {
     const { facts, uploads, flags, scratch, slots } = placement;
     for (const { arena, offset, bytes } of uploads) device.write(arena, offset, bytes);
     device.clear('marks', flags);
-    let allowance = this.firstAllowance / kernel.threads;
+    let allowance = known.allowance / kernel.threads;
     for (let first = 0; ;) {
       const count = Math.min(workgroups - first, device.limits.workgroups, slots, Math.ceil(allowance / kernel.weight));
       const isLast = first + count === workgroups;
@@ -163,7 +166,7 @@ export class Screen {
       const isDeferred = marks[HEADER.deferred] !== 0;
       if (isLast && !isDeferred) return marks.subarray(HEADER_WORDS);
       const wasFull = isDeferred || count * kernel.weight >= allowance;
-      if (wasFull && performance.now() < startMs + SHORT_MS) allowance *= 4;
+      if (wasFull && performance.now() < startMs + SHORT_MS) known.allowance = kernel.threads * (allowance *= 4);
       if (!isDeferred) first += count;
       device.clear('marks', between(0, 4 * HEADER_WORDS));
     }

@@ -9,6 +9,8 @@ import { CannotRun, type Needs } from '../kernel-process/run-task.ts';
 
 const VARIABLE = 'KERNELSCOPE_SCREEN';
 const OPENING = 'Opening the GPU';
+/** Each launch's output takes new memory. glibc would give the last one's back to the system, and fault it in again. */
+const KEEP_FREED = { MALLOC_MMAP_THRESHOLD_: String(2 ** 25), MALLOC_TRIM_THRESHOLD_: String(2 ** 28) };
 
 function defaultMode(): ScreenMode {
   const given = process.env[VARIABLE] || 'auto';
@@ -31,7 +33,10 @@ export async function withScreen<Report extends object>(
     job.progress(message, fraction);
   };
   try {
-    const environment = async (): Promise<Record<string, string>> => SCREEN?.environment(mode === 'always') ?? {};
+    const environment = async (): Promise<Record<string, string>> => ({
+      ...KEEP_FREED,
+      ...(await SCREEN?.environment(mode === 'always')),
+    });
     return await check({ ...job, progress }, mode, { environment });
   } catch (error) {
     if (mode === 'always' || !wasOpened || !(error instanceof CannotRun)) throw error;

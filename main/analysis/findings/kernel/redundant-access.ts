@@ -1,6 +1,6 @@
 import { formatCount } from '../../../../shared/format.ts';
 import type { Observer } from '../../../simulator/flavour.ts';
-import { KernelFault, type LaunchRun } from '../../../simulator/launch-run.ts';
+import { KernelFault, OutOfWork, type LaunchRun } from '../../../simulator/launch-run.ts';
 import type { Memory, AccessSite } from '../../../ir/lowered/program.ts';
 import type { Trial } from '../../execution/trial.ts';
 import { groupedBy, pathIn, type Examined } from './examined.ts';
@@ -78,8 +78,8 @@ function describe(
   );
 }
 
-/** Judged from the start of one workgroup. `run` need not have started. */
-export function steadySites(trial: Trial, run: LaunchRun): [AccessSite, Streak][] {
+/** Judged from the start of one workgroup. `run` need not have started. `onLong` says that no launch could show more of it. */
+export function steadySites(trial: Trial, run: LaunchRun, onLong?: () => void): [AccessSite, Streak][] {
   const { program } = trial;
   // Between storage barriers, other threads may be meant to change it.
   const isFenced = program.barriers.some(({ orders }) => orders.includes('storage'));
@@ -105,15 +105,17 @@ export function steadySites(trial: Trial, run: LaunchRun): [AccessSite, Streak][
       .step();
   } catch (error) {
     if (!(error instanceof KernelFault)) throw error;
+    if (error instanceof OutOfWork) onLong?.();
   }
   return [...observer.steady].filter(
     (entry): entry is [AccessSite, Streak] => (entry[1]?.length ?? 0) >= LEAST_ITERATIONS,
   );
 }
 
-/** Gives whether it found any. */
+/** Gives whether that settles it: it found some, or the launch was long enough to tell. */
 export function reportRedundantAccesses(examined: Examined): boolean {
-  const found = steadySites(examined.trial, examined.run);
+  let isLong = false;
+  const found = steadySites(examined.trial, examined.run, () => (isLong = true));
   for (const [memory, entries] of groupedBy(found, ([site]) => site.memory as Memory)) {
     const sites = entries.map(([site]) => site);
     const [[site, streak]] = entries;
@@ -130,5 +132,5 @@ export function reportRedundantAccesses(examined: Examined): boolean {
       }),
     });
   }
-  return found.length > 0;
+  return found.length > 0 || isLong;
 }

@@ -19,7 +19,7 @@ import { reportWraps, Wraps } from './wraps.ts';
 /** In operations, each of which takes some fifty times as long when it is watched. */
 const GRANT = { first: 3e6, eachKernel: 1e5, ofWork: 1 / 300 };
 /** The work of screened launches earns a grant too, up to this much, since it took next to no time. */
-const SCREENED_WORK = { eachLaunch: 3e9, inAll: 1e10 };
+const SCREENED_WORK = { eachLaunch: 3e9, inAll: 6e9 };
 /** Only a kernel's first workgroup may draw on this part of the allowance. */
 const RESERVE = 2e6;
 /** One that is longer gives no more news than that of a shorter one. */

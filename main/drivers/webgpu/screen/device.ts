@@ -173,7 +173,7 @@ class DawnScreen implements ScreenDevice {
     for (const buffer of this.buffers.values()) buffer.destroy();
     this.buffers.clear();
     this.uploads.discard();
-    this.resident.trim(0);
+    this.resident.discard();
     this.pending = [];
   }
 }

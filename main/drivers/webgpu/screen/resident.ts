@@ -8,6 +8,8 @@ export class Resident {
   /** The least recently used comes first. */
   private readonly buffers = new Map<ArrayBufferLike, GPUBuffer>();
   private bytes = 0;
+  /** The last that was let go, since the next is mostly as large. */
+  private spare: GPUBuffer | undefined;
 
   constructor(private readonly device: GPUDevice) {}
 
@@ -19,8 +21,11 @@ export class Resident {
 
   /** For the caller to fill and `keep`. Null for a size that is not worth it. */
   create(size: number): GPUBuffer | null {
-    const isKept = size >= LEAST_BYTES && size <= MOST_BYTES / 4;
-    return isKept ? this.device.createBuffer({ size, usage: COPY_SRC | COPY_DST }) : null;
+    if (size < LEAST_BYTES || size > MOST_BYTES / 4) return null;
+    const { spare } = this;
+    if (spare?.size !== size) return this.device.createBuffer({ size, usage: COPY_SRC | COPY_DST });
+    this.spare = undefined;
+    return spare;
   }
 
   keep(array: ArrayBufferLike, buffer: GPUBuffer): void {
@@ -29,12 +34,19 @@ export class Resident {
   }
 
   /** Only when no command that is yet to be submitted uses them. */
-  trim(mostBytes = MOST_BYTES): void {
+  trim(): void {
     for (const [array, buffer] of this.buffers) {
-      if (this.bytes <= mostBytes) return;
+      if (this.bytes <= MOST_BYTES) return;
       this.buffers.delete(array);
       this.bytes -= buffer.size;
-      buffer.destroy();
+      this.spare?.destroy();
+      this.spare = buffer;
     }
+  }
+
+  discard(): void {
+    for (const buffer of [...this.buffers.values(), this.spare]) buffer?.destroy();
+    this.buffers.clear();
+    [this.bytes, this.spare] = [0, undefined];
   }
 }
