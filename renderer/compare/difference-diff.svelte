@@ -10,9 +10,11 @@
     difference: BufferDifference;
     leftName: string;
     rightName: string;
+    /** It needs a wide pane. */
+    hasHistory?: boolean;
   }
 
-  const { divergence, difference, leftName, rightName }: Props = $props();
+  const { divergence, difference, leftName, rightName, hasHistory = false }: Props = $props();
   const { diff, buffer, variable, examples } = $derived(difference);
   const names = $derived({ left: leftName, right: rightName });
   const isOutput = $derived(difference === divergence.output);
@@ -28,5 +30,6 @@
     captions={captionsAround(divergence, names, isOutput ? 'after' : 'before')}
     launches={isOutput ? { left: divergence.launch, right: divergence.rightLaunch } : undefined}
     {target}
+    {hasHistory}
   />
 {/key}

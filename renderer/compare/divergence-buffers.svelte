@@ -98,9 +98,9 @@
       <TextureDiff compared={shown} between="runs" captions={captionsAround(divergence, names, 'after')} />
     {:else if 'final' in shown}
       {const captions = $derived({ left: `${names.left} at the end`, right: `${names.right} at the end` })}
-      <RunsDiff diff={shown.final} buffer={shown.buffer} variable={null} {names} {captions} />
+      <RunsDiff diff={shown.final} buffer={shown.buffer} variable={null} {names} {captions} hasHistory />
     {:else}
-      <DifferenceDiff {divergence} difference={shown} leftName={names.left} rightName={names.right} />
+      <DifferenceDiff {divergence} difference={shown} leftName={names.left} rightName={names.right} hasHistory />
     {/if}
   {/key}
 {/snippet}

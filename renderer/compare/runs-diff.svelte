@@ -15,11 +15,12 @@
     /** Those whose output it is. */
     launches?: Readonly<Record<Side, number | null>>;
     target?: { readonly byte: number };
+    hasHistory: boolean;
   }
 
-  const { diff, buffer, variable, names, captions, launches, target }: Props = $props();
+  const { diff, buffer, variable, names, captions, launches, target, hasHistory }: Props = $props();
   const histories = $derived(
-    (['left', 'right'] as const).map((side) => ({
+    (hasHistory ? (['left', 'right'] as const) : []).map((side) => ({
       title: `History in ${names[side]}`,
       side,
       launch: launches?.[side],

@@ -17,7 +17,7 @@
 
 <div class={['both', { beside: isBeside }]}>
   <BufferDiff bind:this={diff} bind:preferred {...shown} />
-  {#if element}
+  {#if element && histories.length > 0}
     <div class="histories">
       {#each histories as history (history.side)}
         <ElementHistory {...history} {element} onclose={() => diff?.deselect()} />

@@ -104,9 +104,10 @@
     {#each SERIES as series (series)}
       {const picture = $derived(value[series])}
       {const source = $derived(series !== 'difference' && counted ? ` (${counted[series]})` : '')}
-      {const scale = $derived(`${formatValue(picture.min)} to ${formatValue(picture.max)}`)}
+      {const isEmpty = $derived(picture.tally.missing === request.window.width * request.window.height)}
+      {const scale = $derived(isEmpty ? '' : `, ${formatValue(picture.min)} to ${formatValue(picture.max)}`)}
       <PlotCanvas
-        title="{series === 'difference' ? 'Difference' : captions[series]}{source}, {scale}"
+        title="{series === 'difference' ? 'Difference' : captions[series]}{source}{scale}"
         tally={picture.tally}
         picture={texturePicture(picture, {
           pictures: value,
