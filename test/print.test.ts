@@ -47,7 +47,7 @@ b[g] += 1; a[g] += 10;`;
     expect([findings.map(brief), unchecked]).toEqual([['note out-of-bounds a 3'], []]);
   });
 
-  test.skip('it has CUDA', async () => {
+  test('it has CUDA', async () => {
     expect((await kernelscope(['cuda', trace, '--run', run, '--launch', 0])).stdout).toContain('__global__');
   });
 

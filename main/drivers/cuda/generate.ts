@@ -159,6 +159,7 @@ class Writer {
       case 'zero':
         return clearCode(instruction.memory);
       case 'undefine':
+      case 'print':
         return [];
       case 'stray':
         return zeroCode(instruction.targets);
