@@ -5,6 +5,7 @@ import { nodesOf } from '../../../ir/walk.ts';
 import { edited, insertAfter, insertBefore, unusedName, type TextEdit } from '../../text-edits.ts';
 import { isAccess, isInvariant, pathToAccess, refuse, spellingOf, stepsOf, textOf } from './reading.ts';
 import { variableOf, writesIn, type Access } from './reading.ts';
+import { freeStatements } from './statements.ts';
 
 function areApart(a: Reference, b: Reference): boolean {
   const [ours, theirs] = [a, b].map((reference) =>
@@ -39,6 +40,18 @@ function mentionsIn(kernel: Kernel, loop: Statement, place: Reference): Access[]
   return isSafe ? own : undefined;
 }
 
+/** The left side of a plain store to the place, just before the loop. After a store, a compiler has to doubt the loop's other loads. */
+function initialStore(kernel: Kernel, loop: Span, place: Reference): Span | undefined {
+  const { code } = kernel.source;
+  const last = freeStatements(code).find(
+    ({ end }) => end <= loop.start && /^[\s;]*$/.test(code.slice(end, loop.start)),
+  );
+  const [, left] = (last && /^([^=;]*?)\s*=[^=]/.exec(textOf(kernel, last))) ?? [];
+  const isPlain = place.type.kind === 'scalar' || place.type.kind === 'vector';
+  const isSame = left?.replace(/\s+/g, '') === spellingOf(kernel, place);
+  return last && left && isPlain && isSame ? { start: last.start, end: last.start + left.length } : undefined;
+}
+
 export function withLocals(kernel: Kernel, accesses: readonly Span[]): string {
   const { code } = kernel.source;
   const edits: TextEdit[] = [];
@@ -57,7 +70,12 @@ export function withLocals(kernel: Kernel, accesses: readonly Span[]): string {
       const name = unusedName(taken, /\W/.test(place) ? place : `local ${place}`);
       const isStored = mentions.some(({ kind }) => kind === 'store');
       taken += ` ${name}`;
-      edits.push(insertBefore(code, whole, [`${isStored ? 'var' : 'let'} ${name} = ${place};`]));
+      const initial = isStored && initialStore(kernel, whole, access.reference);
+      edits.push(
+        initial
+          ? { ...initial, text: `var ${name}: ${access.reference.type.name}` }
+          : insertBefore(code, whole, [`${isStored ? 'var' : 'let'} ${name} = ${place};`]),
+      );
       if (isStored) edits.push(insertAfter(code, whole, [`${place} = ${name};`]));
       for (const mention of mentions) {
         done.add(mention);
