@@ -53,6 +53,8 @@ export type CauseKind =
   | 'missing-launch'
   /** It differs under `--sync none`, and agrees when run again with its barriers. */
   | 'barriers'
+  /** Its inputs differed within the tolerance, and from those of each run the CPU gives that run's output. */
+  | 'rounding'
   /** The cause is not known. */
   | 'unexplained';
 

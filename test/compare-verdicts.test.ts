@@ -187,3 +187,15 @@ await show(data);`),
     });
   });
 });
+
+test('a kernel that magnifies the rounding of its inputs is named for that, and one that differs by itself is not', async () => {
+  const fill = (value) => shader(['a: array<f32>'], `a[t] = ${value};`);
+  const causeWith = async (second) => {
+    const { trace } = await launching(fill('2.99999'), shader(['a: array<f32>', 'b: array<u32>'], second));
+    const { run } = await json('replay', trace, ...edit(fill('3.00001')));
+    return (await verdict('compare', trace, 1, run)).firstDivergence;
+  };
+  expect(await causeWith('b[t] = u32(a[t]);')).toMatchObject({ launch: 1, cause: 'rounding' });
+  // The adapter clamps this index, and the CPU reads zero.
+  expect(await causeWith('b[t] = u32(a[t + 64u]);')).toMatchObject({ launch: 1, cause: 'unexplained' });
+});

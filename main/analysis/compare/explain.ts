@@ -22,6 +22,8 @@ import type { TexelDifference } from './texels.ts';
 const UNKNOWN_CAUSE =
   'The cause is not known. `kernelscope check` looks for races, missing barriers and waits, and indices out of bounds.';
 
+const ROUNDED_INPUTS = 'differed, but within the tolerance';
+
 interface Input {
   readonly difference: InputDifference;
   readonly writers: readonly [left: Command | null, right: Command | null];
@@ -135,7 +137,7 @@ function describeInputs(
   const proviso = pair.left.catalog.api.impliesBarriers ? '' : ', if every command took effect in its order';
   return {
     isWhole: true,
-    text: `Its inputs ${isRounded ? 'differed, but within the tolerance' : 'were the same'}${proviso}.`,
+    text: `Its inputs ${isRounded ? ROUNDED_INPUTS : 'were the same'}${proviso}.`,
   };
 }
 
@@ -183,6 +185,17 @@ function causeOf(
 export function blameBarriers(divergence: Divergence): Divergence {
   const why = 'Run again in the same way but with the barriers, it agrees, so it needs them.';
   return { ...divergence, cause: 'barriers', explanation: divergence.explanation.replace(UNKNOWN_CAUSE, why) };
+}
+
+export function hasRoundedInputs({ explanation }: Divergence): boolean {
+  return explanation.includes(`Its inputs ${ROUNDED_INPUTS}`);
+}
+
+/** For an unexplained divergence whose two outputs each follow from their inputs. */
+export function blameRounding(divergence: Divergence): Divergence {
+  const why =
+    "From each run's inputs the CPU gives that run's output, so the kernel magnifies their rounding, as one that rounds to integers does.";
+  return { ...divergence, cause: 'rounding', explanation: divergence.explanation.replace(UNKNOWN_CAUSE, why) };
 }
 
 /** `what` is given the launch in words. */

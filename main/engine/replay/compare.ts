@@ -19,6 +19,7 @@ import { withBarriersTested } from './barrier-control.ts';
 import { measure, syncCostOf } from './measure.ts';
 import { rebuildAll } from './rebuild.ts';
 import { replay, resultOf, updateReplayInfo, type Replayed } from './replay.ts';
+import { withRoundingTested } from './rounding-control.ts';
 import type { Sample } from './repeat-passes.ts';
 
 async function compareOutputs(
@@ -53,7 +54,7 @@ export async function compare(
 ): Promise<Comparison> {
   const outputs = (ours: RunAddress, theirs: RunAddress): Promise<Comparison> =>
     compareOutputs(workspace, ours, theirs, tolerance);
-  return withBarriersTested(workspace, await outputs(left, right), outputs);
+  return withRoundingTested(workspace, await withBarriersTested(workspace, await outputs(left, right), outputs));
 }
 
 export async function compareSync(workspace: Workspace, trace: string, settings: ReplaySettings): Promise<Comparison> {
