@@ -19,7 +19,7 @@ const namesOf = async (recorded) => (await recorded.launches()).map(({ kernel })
 const callsOf = (recorded) => recorded.query('SELECT name FROM calls ORDER BY seq').map(({ name }) => name);
 
 describe('a CUDA program', async () => {
-  const recorded = await recordSteps(`init copy ${SCALE}:2 next-stream fill f:1:700 graph sync`);
+  const recorded = await recordSteps(`init copy ${SCALE}:2 next-stream fill f:1:700 graph poll poll sync`);
   const { trace } = recorded;
 
   test('is recorded with its kernels, their grids and their times', async () => {
@@ -124,6 +124,7 @@ test('what CUPTI 13.0 reported on an H200 is read', async () => {
     'cudaGraphLaunch stream 13 1056 16,1,1 of 64,1,1, 256',
     'cudaMemcpy stream 7 1920 4096',
   ]);
+  expect((await recorded.run()).waits).toBe(3);
   expect((await namesOf(recorded)).slice(0, 2)).toEqual(['demo::scale<float>', 'step']);
 });
 
@@ -147,9 +148,9 @@ test("the tasks of Taichi's kernels are numbered in order", async () => {
 });
 
 test('--light keeps the times, and traces no call', async () => {
-  const recorded = await recordSteps('init a copy sync', ['--light']);
+  const recorded = await recordSteps('init a copy poll sync', ['--light']);
   expect(await recorded.launches()).toMatchObject([{ kernel: 'a', durationNs: 5000 }]);
-  expect(callsOf(recorded)).toEqual(['launch', 'copy', 'cuStreamSynchronize']);
+  expect(callsOf(recorded)).toEqual(['launch', 'copy', 'wait for stream']);
 });
 
 test('a CUPTI that traces all calls or none gives the same ones', async () => {

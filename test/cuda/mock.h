@@ -34,7 +34,8 @@ struct Sync {
   uint32_t kind, type;
   uint64_t start, end;
   uint32_t correlation, context, stream, event;
-  uint64_t later[2];
+  uint64_t later;
+  uint32_t status, padding;
 };
 
 struct Device {

@@ -84,6 +84,7 @@ int main(int count, char **steps) {
     else if (IS("crash")) (void)raise(SIGKILL);
     else if (IS("vanish")) _exit(0);
     else if (IS("fork")) fork() ? (void)wait(NULL) : exit(0);
+    else if (IS("poll")) emit(&(struct Sync){SYNC, 3, now, now + 50, .correlation = ++correlation, .status = 600});
     else if (IS("sync")) {
       emit(&(struct Sync){SYNC, 3, now + 100, now + 900, .correlation = correlation + 1, .stream = stream});
       end_call(STREAM_SYNC, 0);

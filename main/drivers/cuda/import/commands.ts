@@ -21,15 +21,15 @@ const ERRORS: Readonly<Record<number, readonly [ErrorRow['type'], string]>> = {
   719: ['device-lost', 'launch failure'],
 };
 
-/** What stands for a call that was not traced. */
+/** What stands for a call that was not traced. A poll that finds the work done is a wait too. */
 const STAND_INS = {
   kernel: 'launch',
   copy: 'copy',
   fill: 'fill',
-  event: 'cuEventSynchronize',
-  stream: 'cuStreamSynchronize',
-  context: 'cuCtxSynchronize',
-  'stream-for-event': 'cuStreamWaitEvent',
+  event: 'wait for event',
+  stream: 'wait for stream',
+  context: 'wait for device',
+  'stream-for-event': 'stream waits for event',
 };
 
 export class Commands {

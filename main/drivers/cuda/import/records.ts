@@ -3,6 +3,7 @@ import type { Grid } from '../../../../shared/model.ts';
 import { viewOf } from '../../../../shared/scalars.ts';
 
 const KINDS = { copy: 1, fill: 2, driverCall: 4, runtimeCall: 5, device: 8, kernel: 10, peerCopy: 22, sync: 38 };
+const NOT_READY = 600;
 const NO_STREAM = 0xffffffff;
 const DIRECTIONS = [
   undefined,
@@ -76,7 +77,7 @@ export interface DeviceRecord {
 export type GpuRecord = KernelRecord | TransferRecord;
 export type TimedRecord = GpuRecord | SyncRecord | CallRecord;
 
-/** Undefined for a kind that only the program's own profiler asked for. */
+/** Undefined for what the timeline has no use for. */
 export function decodeRecord(
   bytes: Uint8Array,
   name: string,
@@ -123,6 +124,8 @@ export function decodeRecord(
         size: Number(u64(8)),
       };
     case KINDS.sync:
+      // CUPTI 13 reports every poll of a stream or an event, and 12.8 added their results.
+      if (bytes.length >= 52 && u32(48) === NOT_READY) return undefined;
       return {
         type: 'sync',
         ...span(8, 24),
