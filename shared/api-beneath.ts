@@ -1,10 +1,4 @@
 /** WebGPU runs on another API, whose driver compiles its kernels and so decides their times. */
-import type { AdapterInfo } from './model.ts';
-
-export interface LayeredAdapter extends AdapterInfo {
-  /** Such as `Vulkan`. Absent for a native API, where the adapter does not say, and from older traces. */
-  readonly beneath?: string;
-}
 
 const APIS = ['Vulkan', 'Metal', 'D3D12', 'D3D11', 'OpenGLES', 'OpenGL'];
 

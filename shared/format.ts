@@ -1,5 +1,4 @@
-import type { LayeredAdapter } from './api-beneath.ts';
-import type { Frame, ObjectRef } from './model.ts';
+import type { AdapterInfo, Frame, ObjectRef } from './model.ts';
 
 function scaled(value: number, step: number, units: readonly string[]): string {
   const power = Math.min(units.length - 1, Math.max(0, Math.floor(Math.log(Math.abs(value)) / Math.log(step))));
@@ -37,7 +36,7 @@ export function formatFrame({ file, line, function: name }: Frame): string {
   return line > 0 || !name ? `${file}:${line}` : `${file} (${name})`;
 }
 
-export function describeAdapter({ device, description, software, beneath }: LayeredAdapter): string {
+export function describeAdapter({ device, description, software, beneath }: AdapterInfo): string {
   const named = [device, description].filter(Boolean).join(', ') || 'unnamed adapter';
   return `${named}${beneath ? `, through ${beneath}` : ''}${software ? ' (software)' : ''}`;
 }

@@ -17,6 +17,8 @@ export interface AdapterInfo {
   readonly software: boolean;
   /** The least and the most threads in one of its subgroups. */
   readonly subgroupSizes: readonly [number, number];
+  /** The API under WebGPU, such as `Vulkan`. Absent for a native API, where the adapter does not say, and from older traces. */
+  readonly beneath?: string;
 }
 
 export interface DeviceInfo {

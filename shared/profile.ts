@@ -1,8 +1,8 @@
 /** What `profile` measures, and stores in the trace. Times are nanoseconds. */
 import { z } from 'zod';
-import type { LayeredAdapter } from './api-beneath.ts';
 import type { Compiled, Diagnosis, Roofs } from './bounds.ts';
 import type { Finding } from './findings.ts';
+import type { AdapterInfo } from './model.ts';
 import { DEFAULT_TOLERANCE, MATH_MODES, shaderEdit, type MathMode } from './replay.ts';
 
 export const LAUNCH_STYLES = ['submit-each', 'batched', 'sync-each'] as const;
@@ -90,7 +90,7 @@ export interface Breakdown {
 export interface BackendProfile {
   readonly backend: string;
   readonly edited: boolean;
-  readonly adapter: LayeredAdapter;
+  readonly adapter: AdapterInfo;
   /** Null for a backend without math modes. */
   readonly math: MathMode | null;
   /** The replay whose outputs were checked against the recording. It may since have been deleted. */
@@ -110,7 +110,7 @@ export interface BackendProfile {
   readonly roofs?: Roofs | null;
 }
 
-type Variant = Pick<BackendProfile, 'backend' | 'edited'> & Pick<LayeredAdapter, 'beneath'>;
+type Variant = Pick<BackendProfile, 'backend' | 'edited'> & Pick<AdapterInfo, 'beneath'>;
 
 export interface Ratio {
   /** Null for all kernels together. */

@@ -1,10 +1,10 @@
-import { apiBeneath, type LayeredAdapter } from '../../shared/api-beneath.ts';
-import type { DeviceInfo } from '../../shared/model.ts';
+import { apiBeneath } from '../../shared/api-beneath.ts';
+import type { AdapterInfo, DeviceInfo } from '../../shared/model.ts';
 
 /** Not every implementation sets `isFallbackAdapter` for these. */
 const SOFTWARE_NAMES = /swiftshader|llvmpipe|lavapipe|basic render|software/i;
 
-export function describeAdapterInfo(info: GPUAdapterInfo): LayeredAdapter {
+export function describeAdapterInfo(info: GPUAdapterInfo): AdapterInfo {
   const {
     vendor,
     architecture,
