@@ -14,6 +14,7 @@
   import { heatOf } from './measures.ts';
   import SpeedFindings from './speed-findings.svelte';
   import type { LineVisit } from './variants.ts';
+  import Prose from '../widgets/prose.svelte';
 
   const { profile, kernel, blamed }: { profile: Profile; kernel: KernelProfile; blamed?: LineVisit } = $props();
   const opened = getOpenedTrace();
@@ -83,7 +84,7 @@
         {/if}
       {/if}
       {#if counts.problem !== null}
-        {counts.problem}
+        <Prose text={counts.problem} />
       {:else if heated.length === 0}
         No line has any {measure === 'coalescing' ? 'storage accesses' : MEASURE_TITLES[measure]}.
       {:else if measure === 'coalescing'}

@@ -6,6 +6,7 @@
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import { SOFTWARE_CAVEAT } from '../../shared/run-text.ts';
   import Notice from '../widgets/notice.svelte';
+  import Prose from '../widgets/prose.svelte';
 
   const { profile }: { profile: Profile } = $props();
   const { backends, hardware } = $derived(profile);
@@ -23,7 +24,7 @@
 {#each unverified as variant (variant)}
   <Notice level={variant.matchesRecording === null ? 'warning' : 'error'}>
     <strong>{nameOfVariant(variant)}: {describeOutputs(variant)}.</strong>
-    {variant.verdict}
+    <Prose text={variant.verdict} />
   </Notice>
 {/each}
 {#if software}
@@ -41,6 +42,6 @@
 </Notice>
 {#if doubts.length > 0}
   <Notice level="warning">
-    {#each doubts as doubt (doubt)}<div>{doubt}</div>{/each}
+    {#each doubts as doubt (doubt)}<div><Prose text={doubt} /></div>{/each}
   </Notice>
 {/if}

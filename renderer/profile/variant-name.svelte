@@ -4,6 +4,7 @@
   import { nameOfVariant } from '../../shared/ratio-text.ts';
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import { SOFTWARE_CAVEAT } from '../../shared/run-text.ts';
+  import { plainProse } from '../widgets/app-wording.ts';
 
   const { variant }: { variant: BackendProfile } = $props();
   const opened = getOpenedTrace();
@@ -15,7 +16,7 @@
   {#if variant.adapter.software}<span class="tag warning" title={SOFTWARE_CAVEAT}>software</span>{/if}
   {#if !variant.verified}<span
       class={['tag', variant.matchesRecording === null ? 'warning' : 'error']}
-      title={variant.verdict}
+      title={plainProse(variant.verdict)}
     >
       not verified
     </span>{/if}

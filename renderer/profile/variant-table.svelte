@@ -5,6 +5,7 @@
   import { getOpenedTrace } from '../trace/opened-trace.svelte.ts';
   import TableSection from './table-section.svelte';
   import VariantName from './variant-name.svelte';
+  import Prose from '../widgets/prose.svelte';
 
   interface Props {
     profile: Profile;
@@ -34,7 +35,7 @@
           </p>
           <p class="muted">
             {verified ? 'Verified.' : 'Not verified.'}
-            {verdict}
+            <Prose text={verdict} />
             {describeTimeCheck(profile, variant)}
             {#if hasRun(variant)}
               <button class="link" onclick={() => opened.place.showLaunch(launch, run)}>Show run {run}</button>

@@ -138,7 +138,12 @@ test('sorts kernels, heats their lines, saves their CUDA and deletes the profile
   await expect(page.getByRole('textbox', { name: 'Edited WGSL' }).locator('.cm-activeLine')).toContainText('den[i] +=');
 
   const view = await showView(page, 'Profile');
-  await view.getByRole('button', { name: 'Delete' }).click();
+  const question = page.getByRole('alertdialog', { name: 'Delete this profile?' });
+  await view.getByRole('button', { name: 'Delete…' }).click();
+  await question.getByRole('button', { name: 'Cancel' }).click();
+  await page.reload();
+  await view.getByRole('button', { name: 'Delete…' }).click();
+  await question.getByRole('button', { name: 'Delete' }).click();
   await expect(view).toContainText('This trace holds no profile.');
 });
 
