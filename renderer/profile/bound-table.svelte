@@ -7,6 +7,7 @@
   import TableSection from './table-section.svelte';
   import VariantName from './variant-name.svelte';
   import type { KernelGroup, LineVisit } from './variants.ts';
+  import Prose from '../widgets/prose.svelte';
 
   const MOST_USES = 4;
 
@@ -28,7 +29,7 @@
               {evidence.summary}
               {#if times.doubt !== null}<span class="tag warning" title={times.doubt}>time in doubt</span>{/if}
             </p>
-            {#if advice}<p>{advice}</p>{/if}
+            {#if advice}<p><Prose text={advice} /></p>{/if}
             {#if evidence.roof && evidence.lines.length > 0}
               <ol aria-label="Lines to blame">
                 {#each evidence.lines as blamed, rank (rank)}

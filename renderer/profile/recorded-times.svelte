@@ -8,6 +8,7 @@
   import Notice from '../widgets/notice.svelte';
   import OpenForm from '../widgets/open-form.svelte';
   import TableSection from './table-section.svelte';
+  import Prose from '../widgets/prose.svelte';
 
   const opened = getOpenedTrace();
   let asked = $state.raw<{ job: Job<'compareTimes'>; other: string }>();
@@ -25,7 +26,7 @@
 <div class="block"><OpenForm onopen={compare} /></div>
 {#if asked?.job.state.phase === 'done'}
   {const times = $derived(asked.job.state.result)}
-  {#each times.remarks as remark (remark)}<Notice level="warning">{remark}</Notice>{/each}
+  {#each times.remarks as remark (remark)}<Notice level="warning"><Prose text={remark} /></Notice>{/each}
   <div class="block" role="status">
     {#each [...describeRecordings(times), times.hardware.note] as line (line)}<p>{line}</p>{/each}
     <button class="link" onclick={() => opened.openAnother(times.recordings[1].path)}>Open B</button>
