@@ -5,7 +5,15 @@ import { Job } from './job.svelte.ts';
 import { reloadQueries } from './query.svelte.ts';
 
 /** The trace does not hold these results, so their jobs stay until another replaces them. */
-const SHOWN: readonly JobMethod[] = ['compare', 'compareSync', 'repeatReplay', 'replayEdit', 'fix', 'barriers'];
+const SHOWN: readonly JobMethod[] = [
+  'compare',
+  'compareSync',
+  'repeatReplay',
+  'replayEdit',
+  'sweep',
+  'fix',
+  'barriers',
+];
 /** Any other may add runs or contents, as even one that fails can. */
 const READING: readonly JobMethod[] = ['check', 'barriers'];
 

@@ -9,6 +9,7 @@
   import Notice from '../widgets/notice.svelte';
   import OpenForm from '../widgets/open-form.svelte';
   import { fileName } from '../widgets/paths.ts';
+  import Prose from '../widgets/prose.svelte';
 
   interface Choice extends RunAddress {
     readonly text: string;
@@ -68,7 +69,7 @@
     <OpenForm onopen={addTrace} />
   </div>
 </section>
-{#if other.error !== undefined}<Notice level="error">{other.error}</Notice>{/if}
+{#if other.error !== undefined}<Notice level="error"><Prose text={other.error} /></Notice>{/if}
 
 <style>
   section,

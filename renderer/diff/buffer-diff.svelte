@@ -24,6 +24,7 @@
   import DiffTable from './diff-table.svelte';
   import { describeChanges, DIFF_WORDS } from './diff-text.ts';
   import type { SelectedElement } from './selected-element.ts';
+  import Prose from '../widgets/prose.svelte';
 
   interface Props {
     sides: Omit<Diff, 'view'>;
@@ -207,7 +208,7 @@
       </button>
       <ChangeStrip summary={summary.value} {rows} onrow={moveTo} onchange={(from) => findChange('next', from - 1)} />
     </div>
-    {#if summary.error !== undefined}<Notice level="error">{summary.error}</Notice>{/if}
+    {#if summary.error !== undefined}<Notice level="error"><Prose text={summary.error} /></Notice>{/if}
     {#key rows}
       <DiffTable
         {rows}

@@ -1,7 +1,6 @@
 <!-- @component Tries other values for a kernel's constants, grid and uniforms, on top of the edits to the code. -->
 <script lang="ts">
   import { SvelteMap } from 'svelte/reactivity';
-  import type { Sweep } from '../../shared/comparison.ts';
   import { plural } from '../../shared/format.ts';
   import type { ShaderEdit } from '../../shared/replay.ts';
   import { choicesOf } from '../../shared/tuning.ts';
@@ -11,6 +10,7 @@
   import Pane from '../widgets/pane.svelte';
   import Placeholder from '../widgets/placeholder.svelte';
   import SweepOutcome from './sweep-outcome.svelte';
+  import Prose from '../widgets/prose.svelte';
 
   interface Props {
     module: number;
@@ -37,27 +37,12 @@
     }),
   );
   const count = $derived(choices.reduce((product, { length }) => product * length, 1));
-  let swept = $state.raw<{ readonly sweep: Sweep; readonly edits: readonly ShaderEdit[] }>();
+  const job = $derived(opened.jobs.of('sweep').at(-1));
 
-  // A deleted run's number may be given to another.
-  let runs: readonly number[] = [];
-  $effect(() => {
-    const now = opened.summary.runs.map(({ id }) => id);
-    const isGone = (run: number | null): boolean => run !== null && runs.includes(run) && !now.includes(run);
-    if (swept?.sweep.rows.some(({ run }) => isGone(run))) swept = undefined;
-    runs = now;
-  });
-
-  async function start(event: SubmitEvent): Promise<void> {
+  function start(event: SubmitEvent): void {
     event.preventDefault();
-    const used = edits;
-    swept = undefined;
-    const sweep = await opened.change('Sweep', 'sweep', {
-      trace: opened.path,
-      settings: { edits: [...used] },
-      choices,
-    });
-    swept = sweep && { sweep, edits: used };
+    opened.jobs.withdraw('sweep');
+    void opened.change('Sweep', 'sweep', { trace: opened.path, settings: { edits: [...edits] }, choices });
   }
 </script>
 
@@ -76,11 +61,14 @@
     </button>
   {/snippet}
   {#if listed.error !== undefined}
-    <Notice level="error">{listed.error}</Notice>
+    <Notice level="error"><Prose text={listed.error} /></Notice>
   {:else if shown}
     <div>
-      {#if swept}
-        <SweepOutcome sweep={swept.sweep} isStale={JSON.stringify(swept.edits) !== JSON.stringify(edits)} />
+      {#if job?.value}
+        <SweepOutcome
+          sweep={job.value}
+          isStale={JSON.stringify(job.request.settings?.edits) !== JSON.stringify(edits)}
+        />
       {/if}
       <form id="sweep" onsubmit={start}>
         <table class="plain" aria-label="Settings">

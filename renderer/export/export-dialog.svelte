@@ -104,7 +104,7 @@
         {:else if shown}
           <code class="clip">{nameOf(shown.buffer)}</code> <span class="muted">at the end of the run</span>
         {:else}
-          <span class="muted">{launch.error ?? 'Choose a buffer in the Buffers view.'}</span>
+          <span class="muted"><Prose text={launch.error ?? 'Choose a buffer in the Buffers view.'} /></span>
         {/if}
       </div>
       {#if shown && hasValues}
@@ -117,10 +117,12 @@
             onchoose={(chosen) => (preferred = chosen)}
           />
           <span class="muted">
-            {type.error ??
-              (range
-                ? `the ${plural(range.size, 'byte')} bound, from byte ${formatCount(range.offset)}`
-                : 'the whole buffer')}
+            <Prose
+              text={type.error ??
+                (range
+                  ? `the ${plural(range.size, 'byte')} bound, from byte ${formatCount(range.offset)}`
+                  : 'the whole buffer')}
+            />
           </span>
         </div>
       {/if}

@@ -3,6 +3,7 @@
   import { inKernel, type Finding } from '../../shared/findings.ts';
   import { query } from '../client/query.svelte.ts';
   import { getOpenedTrace, RECORDING_RUN } from '../trace/opened-trace.svelte.ts';
+  import { plainProse } from '../widgets/app-wording.ts';
 
   const { run, finding }: { run: number; finding: Finding } = $props();
   const { path, place, drafts } = getOpenedTrace();
@@ -24,5 +25,7 @@
 
 {#if first}
   {const { line } = $derived(first)}
-  <button title={details.error} disabled={!shader || !original} onclick={() => edit(line)}>Edit line {line}</button>
+  <button title={details.error && plainProse(details.error)} disabled={!shader || !original} onclick={() => edit(line)}>
+    Edit line {line}
+  </button>
 {/if}

@@ -11,6 +11,7 @@
   import { RowWindow } from '../widgets/row-window.svelte.ts';
   import VirtualTable from '../widgets/virtual-table.svelte';
   import KernelName from './kernel-name.svelte';
+  import Prose from '../widgets/prose.svelte';
 
   interface Props {
     label: string;
@@ -75,7 +76,7 @@
   });
 </script>
 
-{#if error !== undefined}<Notice level="error">{error}</Notice>{/if}
+{#if error !== undefined}<Notice level="error"><Prose text={error} /></Notice>{/if}
 {#if rows.total === 0}
   <Placeholder loading={!page}>{page ? empty : 'Searching…'}</Placeholder>
 {:else}

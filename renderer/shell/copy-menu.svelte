@@ -5,6 +5,7 @@
   import { describeKeys, isPressed } from './keys.ts';
   import { COPY_KEYS, sourceAround } from '../copy/copy-source.ts';
   import { tabSeparated } from '../copy/tab-separated.ts';
+  import { plainProse } from '../widgets/app-wording.ts';
 
   type Extent = keyof typeof COPY_KEYS;
 
@@ -28,7 +29,7 @@
       const rest = total > rows.length ? ` of ${formatCount(total)}` : '';
       outcome = rows.length > 0 ? `Copied ${plural(rows.length, 'row')}${rest}.` : 'There is no row to copy.';
     } catch (error) {
-      outcome = `Could not copy: ${messageOf(error)}`;
+      outcome = `Could not copy: ${plainProse(messageOf(error))}`;
     }
     timer = window.setTimeout(() => (outcome = undefined), SHOWN_MS);
   }

@@ -13,5 +13,6 @@ export function usesRun(job: Job, address: RunAddress): boolean {
   if (job.is('compareSync')) return comparesRun(job.value, address);
   if (job.is('replayEdit')) return comparesRun(job.value?.comparison, address);
   if (job.is('repeatReplay')) return job.value?.results.some(({ run }) => run === address.run) ?? false;
+  if (job.is('sweep')) return job.value?.rows.some(({ run }) => run === address.run) ?? false;
   return job.run === address.run;
 }

@@ -12,6 +12,10 @@ test('a sweep tries each value, and an edit that prints has its lines', async ({
   const outcome = sweep.getByRole('region', { name: 'Outcome of the sweep' });
   await expect(outcome.getByRole('heading')).toContainText('The fastest is WASTE=0 count=4.', { timeout: 60_000 });
   await expect(outcome.getByRole('row', { name: /count=3/ })).toContainText('differs');
+  await page.reload();
+  await page.getByRole('tab', { name: 'Timeline' }).click();
+  await page.getByRole('button', { name: 'Edit and replay' }).click();
+  await expect(outcome.getByRole('row', { name: /count=3/ })).toContainText('differs');
 
   await setLine(page, 6, 'var hash = i; print(vec2(i, count));');
   await expect(outcome).toContainText('The code has changed since this sweep.');
