@@ -31,14 +31,18 @@ export interface Circumstances {
 
 const NAMES = ['kernel', 'buffer', 'variable'] as const;
 
-/** A `*` in the pattern stands for any text. */
-function contains(text: string, pattern: string): boolean {
+/** A `*` in the pattern stands for any text. An accent may be its own character in either, as macOS writes file names. */
+function contains(given: string, pattern: string): boolean {
+  const text = given.normalize();
   let from = 0;
-  return pattern.split('*').every((part) => {
-    const at = text.indexOf(part, from);
-    from = at + part.length;
-    return at >= 0;
-  });
+  return pattern
+    .normalize()
+    .split('*')
+    .every((part) => {
+      const at = text.indexOf(part, from);
+      from = at + part.length;
+      return at >= 0;
+    });
 }
 
 /** By whole names of files and folders, so that `a.ts` is not `data.ts`. */
