@@ -1,7 +1,6 @@
 /** The tasks that judge a run by running its kernels on the simulator. */
 import type { ScreenMode } from '../../../shared/checked.ts';
 import { judgeBarriers, type BarrierSettings } from '../../analysis/barriers/barriers.ts';
-import { reproducesOutput, type Reproduction } from '../../analysis/compare/reproduce.ts';
 import { gatherFindings, type CheckSettings } from '../../analysis/findings/gather.ts';
 import { proposeFix, type ProposalRequest } from '../../analysis/fixes/propose.ts';
 import { trySchedules, type ScheduleRequest } from '../../analysis/fixes/schedules.ts';
@@ -36,8 +35,6 @@ const TASKS = {
     proposeFix(session.open(request), request, session.job),
   trySchedules: (session, request: TraceFile & ScheduleRequest) =>
     trySchedules(session.open(request), request, session.job),
-  reproducesOutput: (session, request: TraceFile & Reproduction) =>
-    reproducesOutput(session.open(request), request, session.job),
   countKernels: (session, request: TraceFile & { run: number; launches: readonly number[] }) =>
     countKernels(session.open(request), request, session.job),
 } satisfies Tasks;

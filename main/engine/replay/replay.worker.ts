@@ -1,9 +1,10 @@
-/** The tasks that run a plan on a backend. */
+/** The tasks that run a plan on a backend, or hold its output against the simulator's. */
 import type { Roofs } from '../../../shared/bounds.ts';
 import { UserError } from '../../../shared/errors.ts';
 import { isSameGpuName } from '../../../shared/format.ts';
 import type { CompileMessage, ReplaySettings } from '../../../shared/replay.ts';
 import { measureRoofs } from '../../analysis/profile/roofs.ts';
+import { reproducesOutput, type Reproduction } from '../../analysis/reproduce.ts';
 import { BACKENDS } from '../../drivers/drivers.ts';
 import { editingFor } from '../drivers.ts';
 import type { TraceFile } from '../kernel-process/messages.ts';
@@ -79,6 +80,10 @@ async function roofs(session: Session, { backend, gpuName }: { backend: string; 
   return measureRoofs(gauge, backend);
 }
 
-const TASKS = { replay, measure, roofs, readTextures, compile };
+function reproduces(session: Session, request: TraceFile & Reproduction): Promise<boolean> {
+  return reproducesOutput(session.open(request), request, session.job);
+}
+
+const TASKS = { reproduces, replay, measure, roofs, readTextures, compile };
 export type ReplayTasks = typeof TASKS;
 serveTasks(TASKS);

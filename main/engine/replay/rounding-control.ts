@@ -2,15 +2,15 @@
 import type { Comparison, RunAddress } from '../../../shared/comparison.ts';
 import { UserError } from '../../../shared/errors.ts';
 import { blameRounding, hasRoundedInputs } from '../../analysis/compare/explain.ts';
-import { runAnalysis } from '../analyses/tasks.ts';
 import type { Workspace } from '../handlers.ts';
+import { runReplayTask } from './tasks.ts';
 
 export async function withRoundingTested(workspace: Workspace, comparison: Comparison): Promise<Comparison> {
   const { left, right, tolerance, firstDivergence: first } = comparison;
   if (first?.cause !== 'unexplained' || !hasRoundedInputs(first) || tolerance === null) return comparison;
   const reproduces = async ({ trace, run }: RunAddress, launch: number | null): Promise<boolean> =>
     launch !== null &&
-    runAnalysis(workspace, 'reproducesOutput', { ...(await workspace.traces.locate(trace)), run, launch, tolerance });
+    runReplayTask(workspace, 'reproduces', { ...(await workspace.traces.locate(trace)), run, launch, tolerance });
   try {
     const isShown = (await reproduces(left, first.launch)) && (await reproduces(right, first.rightLaunch));
     return isShown ? { ...comparison, firstDivergence: blameRounding(first) } : comparison;

@@ -1,18 +1,18 @@
 /** Whether the simulator, from the inputs that a launch had in a run, gives the output that it left there. */
-import { between, endOf } from '../../../shared/ranges.ts';
-import { DEFAULT_WORK_LIMIT } from '../../../shared/replay.ts';
-import { isStored } from '../../ir/types.ts';
-import { KernelFault } from '../../simulator/launch-run.ts';
-import type { Catalog } from '../../trace/catalog.ts';
-import { bindingOf } from '../../trace/launch-memory.ts';
-import type { Side } from '../buffers/buffer-diff.ts';
-import { RunContents, shifted } from '../buffers/moments.ts';
-import { prepare } from '../execution/prepare.ts';
-import { bytesIn } from '../execution/trial.ts';
-import { Pace, type Progress } from '../pace.ts';
-import { kernelStoresFloatBits } from './float-bits.ts';
-import { HalfPrecision } from './half-precision.ts';
-import { compareValues } from './values.ts';
+import { between, endOf } from '../../shared/ranges.ts';
+import { DEFAULT_WORK_LIMIT } from '../../shared/replay.ts';
+import { isStored } from '../ir/types.ts';
+import { KernelFault } from '../simulator/launch-run.ts';
+import type { Catalog } from '../trace/catalog.ts';
+import { bindingOf } from '../trace/launch-memory.ts';
+import type { Side } from './buffers/buffer-diff.ts';
+import { RunContents, shifted } from './buffers/moments.ts';
+import { prepare } from './execution/prepare.ts';
+import { bytesIn } from './execution/trial.ts';
+import { Pace, type Progress } from './pace.ts';
+import { kernelStoresFloatBits } from './compare/float-bits.ts';
+import { HalfPrecision } from './compare/half-precision.ts';
+import { compareValues } from './compare/values.ts';
 
 /** In operations: about five seconds. */
 const BUDGET = 5e9;
@@ -36,7 +36,7 @@ export async function reproducesOutput(
   { run, launch, tolerance }: Reproduction,
   job: Progress,
 ): Promise<boolean> {
-  const request = { trace: catalog.trace.path, run, launch, workLimit: DEFAULT_WORK_LIMIT };
+  const request = { run, launch, subgroupSize: null, workLimit: DEFAULT_WORK_LIMIT };
   const { command, trial, hasComputedInputs } = await prepare(catalog, request, new Pace(job));
   if (hasComputedInputs) return false;
   const contents = new RunContents(catalog.trace, run);
