@@ -97,7 +97,9 @@ describe('it mends', () => {
     const { code, speedup, proof, b, findings } = await fixed(
       wgsl(`b[g] = 0u;\n${loop}\n`, { groups: [4], launches: 3 }),
     );
-    expect(code).toMatch(/ var b_g: u32 = 0u;\nlet a_g = a\[g\];\n[^]* {2}b_g \+= a_g \* a\[j % 256u\];\n}\nb\[g\] = b_g;\n/);
+    expect(code).toMatch(
+      / var b_g: u32 = 0u;\nlet a_g = a\[g\];\n[^]* {2}b_g \+= a_g \* a\[j % 256u\];\n}\nb\[g\] = b_g;\n/,
+    );
     expect(findings.map(({ variable }) => variable).sort()).toEqual(['a', 'b']);
     expect(speedup).toBeGreaterThan(0);
     expect(proof).toMatch(/The output is the same.* The median launch went from/);
