@@ -1,5 +1,7 @@
 // Which launches `check` runs, and from which inputs.
 import { expect, test } from 'vitest';
+import { Budget } from '../main/analysis/execution/budget.ts';
+import { withTrace } from '../main/engine/open-traces.ts';
 import { brief, recordKernels, wgsl } from './kernel-cases.ts';
 import { example, json, kernelscope, program, record, recordCommand } from './support.ts';
 
@@ -56,6 +58,18 @@ await show(data);`),
   expect([quick.findings, quick.unchecked.every(({ sampled }) => sampled)]).toEqual([[], true]);
   expect(launch + count).toBe(3600);
   expect(full).toMatchObject({ findings: [{ kind: 'out-of-bounds', launch: 3499 }], unchecked: [] });
+});
+
+test('the budget goes by its count of operations until the clock is far ahead', async () => {
+  const { trace } = await record(example('prefix-sum'));
+  await withTrace(trace, (catalog) => {
+    const budget = new Budget(catalog, 1, 60e9);
+    budget.charge(10e9);
+    budget.clock(25_000);
+    expect(budget.left).toBe(50e9);
+    budget.clock(30_000);
+    expect(budget.left).toBe(20e9);
+  });
 });
 
 test('a kernel that passes the work limit gets less each time, and others are still checked', async () => {

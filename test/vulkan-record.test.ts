@@ -28,6 +28,11 @@ describe.skipIf(!canRunVulkan).concurrent('recording Vulkan', () => {
     ]);
   });
 
+  test('asks ggml to name its kernels', async () => {
+    const { stdout } = await recordCommand(['printenv', 'GGML_VK_DEBUG_MARKERS']);
+    expect(stdout).toBe('1\n');
+  });
+
   test('destroys an instance under an older loader', async () => {
     const recorded = await recordVulkan('endings', ['tidy'], [], disguised());
     expect(recorded.status, recorded.stderr).toBe(0);

@@ -10,7 +10,7 @@ import { spinModule } from '../main/drivers/vulkan/replay/spin.ts';
 import { findElectron } from '../main/host/electron-install.ts';
 import { packageRoot } from '../main/host/paths.ts';
 import { LAVAPIPE, testProgram, testToolsFolder } from '../scripts/test-tools.ts';
-import { engine, inspect, job, kernelscope, scratchFile, write } from './support.ts';
+import { engine, inspect, job, json, kernelscope, scratchFile, write } from './support.ts';
 import { canRunVulkan, disguised, recordVulkan, validated } from './vulkan-support.ts';
 import { libraries } from './vulkan/compile.ts';
 
@@ -88,6 +88,15 @@ describe.skipIf(!canRunVulkan)('the vulkan backend', () => {
     expect(await words(careful, 'lanes', run)).toEqual([8 + 100 + 1, 1, 2, 3]);
     expect(await words(careful, 'texels', run)).toEqual(Array(4).fill(0x12));
     expect(await words(careful, 'layers', run)).toEqual([0, 5, 6, 3, 7, 8, 6, 7]);
+  });
+
+  test('the simulator too keeps the subgroup size that a pipeline requires', async () => {
+    const required = await recordScenes('wide');
+    const { run } = await replay(required, { backend: 'cpu', subgroupSize: 64 });
+    expect(await words(required, 'lanes', run)).toEqual([8 + 100 + 1, 1, 2, 3]);
+    expect((await json('check', required.trace)).findings).toEqual([]);
+    const generated = await kernelscope(['cuda', required.trace, '--launch', 0]);
+    expect(generated.stderr).toContain('it needs subgroups of 8, and a warp has 32');
   });
 
   test('starts a grid at the workgroup that the program did', async () => {

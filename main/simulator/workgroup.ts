@@ -24,8 +24,6 @@ const POLLING_ROUNDS = 64;
 /** What pausing a thread and resuming it costs, in operations. */
 const PAUSE_WEIGHT = 8;
 
-const THREAD_NUMBERS = Int32Array.from({ length: MOST_THREADS }, (_, thread) => thread);
-
 /** The first time that a workgroup's threads did not all reach one barrier, and in how many workgroups that began there. */
 export interface Divergence {
   readonly workgroup: number;
@@ -49,6 +47,7 @@ export class Workgroup {
   private readonly threads: Threads;
   private readonly pcs: Int32Array;
   private readonly atBarrier: Uint8Array;
+  private readonly running: Int32Array;
   /** The tracked masks of workgroup memory. */
   private readonly masks: readonly Uint8Array[];
   private hasDiverged = false;
@@ -64,6 +63,7 @@ export class Workgroup {
     this.exchange = new Float64Array(size * EXCHANGE_SLOTS);
     this.pcs = new Int32Array(size);
     this.atBarrier = new Uint8Array(size);
+    this.running = new Int32Array(size);
     this.facts.set(setup.grid, FACT.num_workgroups);
     this.facts[FACT.subgroup_size] = launch.subgroupSize;
     this.threads = compiled.instantiate({
@@ -221,14 +221,33 @@ export class Workgroup {
       }
       if (pause?.kind === 'subgroup-barrier' && !launch.isRemoved(pause.barrier))
         launch.options.observer?.subgroupBarrier?.(pause.barrier, active);
-      for (const thread of active) {
-        const next = (pcs[thread] = this.threads(THREAD_NUMBERS, thread, thread + 1, pc));
-        const reached = next === FINISHED ? null : this.pauseAt(next);
-        if (reached?.kind === 'barrier' && !(launch.options.runsPastRemoved && launch.isRemoved(reached.barrier)))
-          atBarrier[thread] = 1;
-      }
+      this.goOn(active, pc);
       launch.spend(lanes.length * 4 * PAUSE_WEIGHT);
       if (pause?.kind === 'poll') polled = pc;
+    }
+  }
+
+  /** Runs threads from one pause to their next, in as few calls as their paths allow. */
+  private goOn(active: readonly number[], pc: number): void {
+    const { facts, running } = this;
+    running.set(active);
+    for (let from = 0; from < active.length;) {
+      const next = this.threads(running, from, active.length, pc);
+      if (next !== DIVERGED) return this.arrive(from, active.length, next);
+      const apart = facts[FACT.parting] as number;
+      this.arrive(from, apart, facts[FACT.parting + 1] as number);
+      this.arrive(apart, (from = apart + 1), facts[FACT.parting + 2] as number);
+    }
+  }
+
+  /** For a stretch of the running threads. */
+  private arrive(from: number, to: number, pc: number): void {
+    const { launch, running } = this;
+    const pause = pc === FINISHED ? null : this.pauseAt(pc);
+    const waits = pause?.kind === 'barrier' && !(launch.options.runsPastRemoved && launch.isRemoved(pause.barrier));
+    for (let i = from; i < to; i++) {
+      this.pcs[running[i] as number] = pc;
+      this.atBarrier[running[i] as number] = Number(waits);
     }
   }
 }

@@ -17,6 +17,8 @@ export interface Api extends ApiTraits {
   isForReadback(catalog: Catalog, buffer: number): boolean;
   /** What a recorded call moves where; null if that is not known. */
   texelCopies(transfer: TextureTransfer): readonly TexelCopy[] | null;
+  /** The size of subgroup that a pipeline demands, where its code cannot say so. */
+  subgroupSizeOf?(catalog: Catalog, pipeline: number): number | undefined;
   /** Where a sampler's descriptor is not the neutral one, or may come with an image. A string says why it cannot be used. */
   samplerAt?(catalog: Catalog, launch: Launch, binding: Binding): SamplerDescriptor | string;
 }

@@ -95,8 +95,12 @@ export class Catalog {
       const { module = 0, entryPoint = null, overrides = {} } = this.kernel(id) ?? {};
       const code = this.module(module);
       const text = typeof code === 'string' ? code : Buffer.from(code).toString('latin1');
-      return this.typedByCode.get(JSON.stringify([entryPoint, overrides]) + text, () =>
-        orShaderError(() => languageOf(code).compile(code, { entryPoint, overrides })),
+      const subgroupSize = this.api.subgroupSizeOf?.(this, id);
+      return this.typedByCode.get(JSON.stringify([entryPoint, overrides, subgroupSize]) + text, () =>
+        orShaderError(() => ({
+          ...languageOf(code).compile(code, { entryPoint, overrides }),
+          ...(subgroupSize && { subgroupSize }),
+        })),
       );
     });
   }

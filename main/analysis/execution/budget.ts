@@ -1,6 +1,7 @@
 /**
  * Shares an analysis's time among a run's launches. It counts operations, of about a nanosecond each, so that it chooses
- * alike every time.
+ * alike every time. The clock takes over only when it is far ahead, as on a busy machine, or with large kernels, which run
+ * slowly for seconds until V8 has optimized them.
  */
 import type { Catalog } from '../../trace/catalog.ts';
 import { countLaunches, type LaunchCommand } from '../../trace/commands.ts';
@@ -11,6 +12,8 @@ import { getRun } from '../../trace/runs.ts';
 export const LAUNCH_WEIGHT = 3e5;
 /** On top of the budget, so that each kernel and grid gets a turn however much came before it. */
 const RESERVE = 0.5;
+/** How far the clock may be ahead of the count: so many nanoseconds, and this share of the budget. */
+const LEAD = { least: 5e9, share: 0.25 };
 
 /** The launches of one kernel on one grid. */
 export interface Series {
@@ -25,7 +28,9 @@ export interface Series {
 }
 
 export class Budget {
-  private spent = 0;
+  private counted = 0;
+  /** In nanoseconds. */
+  private timed = 0;
   /** What the remaining launches of the series that have begun would cost. */
   private projected = 0;
   private unseenSeries: number;
@@ -47,6 +52,10 @@ export class Budget {
     }
     this.unseenSeries = this.series.size;
     this.isChained = getRun(catalog.trace, run).withoutContents > 0;
+  }
+
+  private get spent(): number {
+    return Math.max(this.counted, this.timed - Math.max(LEAD.least, LEAD.share * this.total));
   }
 
   get left(): number {
@@ -104,6 +113,11 @@ export class Budget {
   }
 
   charge(operations: number): void {
-    this.spent += operations;
+    this.counted += operations;
+  }
+
+  /** What work that was charged for really took. */
+  clock(milliseconds: number): void {
+    this.timed += 1e6 * milliseconds;
   }
 }

@@ -60,7 +60,7 @@ export interface Admitted {
   /** Says how many operations it has done so far. */
   advance(operations: number): void;
   /** Says what it took, and how many workgroups ran. */
-  settle(work: Work, finished: number): void;
+  settle(work: Work, finished: number, milliseconds: number): void;
 }
 
 export class Sampler {
@@ -94,6 +94,7 @@ export class Sampler {
 
   run(command: LaunchCommand, admitted: Admitted, examine: (trial: Trial) => LaunchRun): Omission | undefined {
     const trial = new Trial(admitted.inputs, admitted.limits);
+    const start = performance.now();
     let finished = 0;
     try {
       const run = examine(trial);
@@ -103,7 +104,7 @@ export class Sampler {
     } catch (error) {
       return this.explain(command, error);
     } finally {
-      admitted.settle(trial, finished);
+      admitted.settle(trial, finished, performance.now() - start);
     }
   }
 
@@ -150,10 +151,12 @@ export class Sampler {
       // One that polls may wait for those before it.
       const chosen = [polls(given) ? 0 : (given.chosen?.[middle] ?? middle)];
       const trial = new Trial({ ...given, chosen }, base);
+      const start = performance.now();
       try {
         method.probe(trial);
       } finally {
         budget.charge(trial.spent);
+        budget.clock(performance.now() - start);
       }
       series.rate = rateOf(trial, 1);
     }
@@ -182,10 +185,11 @@ export class Sampler {
       estimate,
       cores: sharing,
       advance,
-      settle: (work, finished) => {
+      settle: (work, finished, milliseconds) => {
         underWay.delete(command);
         if (all === 0) return budget.charge(-costOf(estimate));
         budget.charge((work.spent - estimate) / cores);
+        budget.clock(milliseconds / cores);
         if (finished > 0) series.rate = rateOf(work, finished);
         budget.expect(series, costOf(series.rate ? series.rate.fixed + series.rate.each * all : work.spent));
       },

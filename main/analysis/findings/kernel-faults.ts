@@ -155,7 +155,7 @@ export class KernelFaults implements FindingSource {
   private takeOver(launch: LaunchCommand, route: Route, admitted: Admitted, outcome: Outcome): Ending {
     const { catalog, ledger } = this.context;
     const { occurrences, finished, footprints } = outcome;
-    admitted.settle(outcome, outcome.fault ? 0 : finished);
+    admitted.settle(outcome, outcome.fault ? 0 : finished, outcome.milliseconds);
     const kernel = catalog.kernel(launch.operation.kernel);
     for (const { example, ...occurrence } of occurrences)
       this.add(launch, { ...occurrence, kernel, example: () => example });

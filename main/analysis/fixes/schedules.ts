@@ -53,9 +53,10 @@ export async function trySchedules(
     if (program instanceof ShaderError) throw new KernelFault(program.message);
     const trial = new Trial(inputs.setUp(command, program), limits);
     const usual = trial.run();
+    outcome.subgroupSizes = subgroupSizes.map((size) => program.kernel.subgroupSize ?? size);
     for (const variation of VARIATIONS) {
       const other = trial.vary(usual, variation);
-      const how = `in another order, with subgroups of ${variation.subgroupSize}`;
+      const how = `in another order, with subgroups of ${program.kernel.subgroupSize ?? variation.subgroupSize}`;
       if (!other) throw new KernelFault(`it does not end ${how}`);
       outcome.isExact &&= !trial.firstDifference(usual, other);
       const { memory, example } = realDifference(trial, usual, other) ?? {};

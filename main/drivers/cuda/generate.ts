@@ -204,12 +204,12 @@ function helpersFor(code: string): string[] {
 }
 
 /** Why a kernel cannot become CUDA, if it cannot. */
-export function cudaProblem({ memories, sites, kernel, usesAddresses }: Program): string | undefined {
+export function cudaProblem({ memories, sites, kernel, usesAddresses, usesSubgroups }: Program): string | undefined {
   if (usesAddresses) return 'it uses device addresses';
   if (kernel.globals.some(isLeftToLaunch)) return 'it has an array of descriptors whose length the launch decides';
   if (memories.some(({ space }) => space === 'texture')) return 'it uses a texture';
   if (sites.some(({ isAtomic, bytes }) => isAtomic && bytes < 4)) return 'it has an atomic of under 32 bits';
-  return (kernel.subgroupSize ?? WARP_SIZE) === WARP_SIZE
+  return !usesSubgroups || (kernel.subgroupSize ?? WARP_SIZE) === WARP_SIZE
     ? undefined
     : `it needs subgroups of ${kernel.subgroupSize}, and a warp has ${WARP_SIZE}`;
 }

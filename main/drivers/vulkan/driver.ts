@@ -1,6 +1,7 @@
 import type { Driver } from '../driver.ts';
 import type { BufferDescriptor, VulkanTransfer } from './native.ts';
 import { samplerAt } from './samplers.ts';
+import { subgroupSizeOf } from './subgroup-size.ts';
 import { recorderProblem } from './installed.ts';
 import { MAPPED_WRITE } from './protocol.ts';
 
@@ -54,6 +55,7 @@ export const vulkan: Driver = {
     mostIndirectWorkgroups: Infinity,
     isForReadback: (catalog, buffer) => catalog.object<BufferDescriptor>(buffer)?.descriptor.isUndefined === false,
     samplerAt,
+    subgroupSizeOf,
     texelCopies: (transfer) => (transfer as Partial<VulkanTransfer>).copies ?? null,
     captureEnvironment: async (settings, env) => (await import('./environment.ts')).captureEnvironment(settings, env),
     loadFindings: async () => (await import('./findings.ts')).findings,

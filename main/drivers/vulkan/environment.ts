@@ -35,6 +35,8 @@ export function captureEnvironment(
   return {
     [SETTINGS_VARIABLE]: `${Number(light)} ${budget} ${spool}`,
     XDG_CONFIG_DIRS: [spool, env.XDG_CONFIG_DIRS || '/etc/xdg'].join(delimiter),
+    // Without it, ggml and so llama.cpp do not tell Vulkan their kernels' names.
+    GGML_VK_DEBUG_MARKERS: '1',
     // These two would otherwise hide it.
     ...(env.VK_IMPLICIT_LAYER_PATH !== undefined && {
       VK_IMPLICIT_LAYER_PATH: [folder, env.VK_IMPLICIT_LAYER_PATH].join(delimiter),

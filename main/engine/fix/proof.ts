@@ -102,7 +102,7 @@ async function scheduled(workspace: Workspace, { trace, kernel, candidate }: Cla
   const isExact = outcomes.every((outcome) => outcome.isExact);
   if (problem) return [{ holds: false, text: `It does not hold under every schedule: ${problem}.` }];
   const same = isExact ? 'the same output' : 'the same output, but for rounding and the order of atomics,';
-  const text = `Each launch gave ${same} under ${plural(subgroupSizes.length, 'schedule')}, with subgroups of ${listed(subgroupSizes)}.`;
+  const text = `Each launch gave ${same} under ${plural(subgroupSizes.length, 'schedule')}, with subgroups of ${listed([...new Set(subgroupSizes)])}.`;
   return [{ holds: true, text }];
 }
 

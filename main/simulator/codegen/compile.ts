@@ -17,8 +17,9 @@ import { CarriedBits } from './carried-bits.ts';
 import { stretchesOf } from '../../ir/lowered/stretches.ts';
 import type { Flavour, Print, ShadowShifts, SourceStep } from '../flavour.ts';
 import { MemoryCode, strayCode, viewDeclarations } from './memory-code.ts';
-import { makeResumable, type Code } from './resumable.ts';
-import { atomCode, isFloat, natural, REGISTER_NAME, ScalarCode } from './scalar-code.ts';
+import type { Code } from './code.ts';
+import { makeResumable, type Resumable } from './resumable.ts';
+import { atomCode, isFloat, natural, ScalarCode } from './scalar-code.ts';
 import { UnwrittenFlags } from './unwritten-code.ts';
 
 /** What a thread returns, besides the number of a pause. A loop that ran out of work gives `OUT_OF_WORK - id`. */
@@ -40,8 +41,6 @@ export const FACT = {
 export const FACTS = FACT.parting + 3;
 /** The values that one thread hands to a subgroup operation, or gets from a texture. */
 export const EXCHANGE_SLOTS = 10;
-/** Each takes room on the stack, which holds about 120,000. Further registers go in an array. */
-const MOST_LOCALS = 20_000;
 
 export type Pause =
   | { readonly kind: 'barrier' | 'subgroup-barrier'; readonly barrier: Barrier }
@@ -272,25 +271,18 @@ class Generator {
   }
 }
 
-function firstValue(register: string): string {
-  return register.startsWith('b') ? 'false' : register.startsWith('l') ? '0n' : '0';
-}
-
 /** The threads of a workgroup run in a loop inside one function, so that what they share is fetched once for all. */
-function sourceOf(program: Program, generator: Generator, code: string, slots: number): string {
+function sourceOf(program: Program, generator: Generator, { code, slots, spilled }: Resumable): string {
   const { inputs, scalars } = generator;
   const threads = program.kernel.workgroupSize.reduce((product, length) => product * length);
   const mentioned = new Set(code.match(/\w+/g));
-  const names = [...new Set(code.match(REGISTER_NAME))].filter((name) => !inputs.has(name));
-  const registers = names.slice(0, MOST_LOCALS).map((name) => `let ${name} = ${firstValue(name)};`);
-  const spilled = new Map(names.slice(MOST_LOCALS).map((name, i) => [name, `spilled[${i}]`]));
   const views = program.memories.flatMap(({ id }) => viewDeclarations(mentioned, id));
   const eachSpace = (line: (suffix: string, fact: number) => string): string =>
     `${line('S', FACT.storage)} ${line('W', FACT.workgroup)}`;
   return `'use strict';
 const { views, facts, work, exchange, longExchange, flagged, host, leftovers, observer, nans, hooks } = environment;
 const castI = new Int32Array(1), castF = new Float32Array(castI.buffer);
-const spilled = [${Array.from(spilled.keys(), firstValue).join()}];
+const spilled = [${spilled.join()}];
 ${scalars.library.map((_, i) => `const lib${i} = library[${i}];`).join('\n')}
 return function run(order, from, to, start) {
 ${views.join('\n')}
@@ -302,10 +294,9 @@ for (let k = from; k < to; k++) {
 const t = order[k], saved = Math.imul(t, ${slots});
 ${eachSpace((s) => `const me${s} = (phase${s} + t) | 0;`)}
 ${Array.from(inputs, ([name, value]) => (mentioned.has(name) ? `const ${name} = ${value};` : '')).join(' ')}
-${registers.join(' ')}
 let pc = start, next = ${FINISHED};
 thread: {
-${spilled.size > 0 ? code.replace(REGISTER_NAME, (name) => spilled.get(name) ?? name) : code}
+${code}
 }
 if (k > from && next !== reached) { facts.set([k, reached, next], ${FACT.parting}); reached = ${DIVERGED}; break; }
 reached = next;
@@ -317,9 +308,9 @@ return reached;
 
 function generate(program: Program, flavour: Flavour, shifts: ShadowShifts): CompiledKernel {
   const generator = new Generator(program, flavour, shifts);
-  const { code, slots } = makeResumable(generator.all(program.body), generator.inputs);
+  const resumable = makeResumable(generator.all(program.body), generator.inputs);
   const { library } = generator.scalars;
-  const source = sourceOf(program, generator, code, slots);
+  const source = sourceOf(program, generator, resumable);
   const factory = new Function('environment', 'library', source) as (
     environment: object,
     library: unknown[],
@@ -332,7 +323,7 @@ function generate(program: Program, flavour: Flavour, shifts: ShadowShifts): Com
     prints,
     floatSpans,
     operations,
-    savedSlots: slots,
+    savedSlots: resumable.slots,
     weight: weigh(program.body),
     instantiate: (environment) => factory(environment, library),
   };

@@ -3,85 +3,63 @@
  * and leaves the block `thread` with the pause's number in `next`; with that number as `pc`, it skips ahead to there.
  * A generator for each thread is several times slower on kernels with many barriers.
  */
+import { lastPause, type Code } from './code.ts';
+import { firstValue, homesOf } from './declarations.ts';
+import { savedRegisters, type Moves } from './saved-registers.ts';
 import { REGISTER_NAME } from './scalar-code.ts';
 
-export type Code =
-  | string
-  /** Pauses are numbered from 1 in the order of the code. */
-  | { readonly pause: number }
-  | { readonly head: string; readonly isLoop: boolean; readonly body: readonly Code[] }
-  | { readonly condition: string; readonly accept: readonly Code[]; readonly reject: readonly Code[] };
+/** Each takes room on the stack, which holds about 120,000. Further registers go in an array. */
+const MOST_LOCALS = 20_000;
 
-interface Stretch {
-  start: number;
-  end: number;
-}
-
-/** A register is live at a pause between its first and last mention, or in a loop that it was set before. */
-function liveRegisters(body: readonly Code[], unsaved: ReadonlyMap<string, unknown>): Map<number, string[]> {
-  const mentions = new Map<string, Stretch>();
-  const pauses: { pause: number; at: number; loops: readonly Stretch[] }[] = [];
-  let at = 0;
-  const visit = (code: Code, loops: readonly Stretch[]): void => {
-    at++;
-    if (typeof code === 'string') {
-      for (const [name] of code.matchAll(REGISTER_NAME))
-        mentions.set(name, { start: mentions.get(name)?.start ?? at, end: at });
-    } else if ('pause' in code) pauses.push({ pause: code.pause, at, loops });
-    else if ('condition' in code)
-      for (const inner of [code.condition, ...code.accept, ...code.reject]) visit(inner, loops);
-    else {
-      const stretch = { start: at, end: at };
-      for (const inner of code.body) visit(inner, code.isLoop ? [...loops, stretch] : loops);
-      stretch.end = at;
+/** Puts each stretch between pauses in a block of its own, which a thread that goes on later skips whole. */
+function inStretches(codes: readonly Code[]): readonly Code[] {
+  if (!lastPause(codes)) return codes;
+  const parts: Code[] = [];
+  let stretch: Code[] | undefined;
+  for (const code of codes) {
+    if (typeof code === 'string' || !lastPause(code)) {
+      if (!stretch) parts.push({ head: '', isLoop: false, body: (stretch = []) });
+      stretch.push(code);
+      continue;
     }
-  };
-  for (const code of body) visit(code, []);
-
-  const registers = [...mentions].filter(([name]) => !unsaved.has(name));
-  return new Map(
-    pauses.map(({ pause, at: here, loops }) => {
-      const isLive = ({ start, end }: Stretch): boolean =>
-        start < here && (end > here || loops.some((loop) => start < loop.start && end > loop.start));
-      return [pause, registers.filter(([, stretch]) => isLive(stretch)).map(([name]) => name)];
-    }),
-  );
-}
-
-/** The last pause inside, or 0. */
-function lastPause(code: Code | readonly Code[]): number {
-  if (typeof code === 'string') return 0;
-  if ('pause' in code) return code.pause;
-  if ('condition' in code) return lastPause(code.reject) || lastPause(code.accept);
-  if ('body' in code) return lastPause(code.body);
-  for (let i = code.length - 1; i >= 0; i--) {
-    const found = lastPause(code[i] as Code);
-    if (found) return found;
+    stretch = undefined;
+    if ('pause' in code) parts.push(code);
+    else if ('body' in code) parts.push({ ...code, body: inStretches(code.body) });
+    else parts.push({ ...code, accept: inStretches(code.accept), reject: inStretches(code.reject) });
   }
-  return 0;
+  return parts;
 }
 
 export interface Resumable {
   readonly code: string;
   /** How many values each thread saves, in `savedI`, `savedF` and for bigints `savedL`. */
   readonly slots: number;
+  /** The first values of the array `spilled`. */
+  readonly spilled: readonly string[];
 }
 
 /** The registers in `unsaved` are the caller's to supply. */
-export function makeResumable(body: readonly Code[], unsaved: ReadonlyMap<string, unknown>): Resumable {
-  const live = liveRegisters(body, unsaved);
-  const slots = Math.max(0, ...Array.from(live.values(), (names) => names.length));
+export function makeResumable(whole: readonly Code[], unsaved: ReadonlyMap<string, unknown>): Resumable {
+  const body = inStretches(whole);
+  const homes = [...homesOf(body)].filter(([name]) => !unsaved.has(name));
+  const spilled = new Map(homes.slice(MOST_LOCALS).map(([name], i) => [name, `spilled[${i}]`]));
+  const declared = new Map<readonly Code[], string>();
+  for (const [name, home] of homes.slice(0, MOST_LOCALS))
+    declared.set(home, `${declared.get(home) ?? ''}let ${name} = ${firstValue(name)}; `);
+  const saved = savedRegisters(body, unsaved);
+  const slots = 1 + [...saved.slots.values()].reduce((most, slot) => Math.max(most, slot), -1);
   const lines: string[] = [];
 
+  const cell = (name: string): string =>
+    `${name.startsWith('f') ? 'savedF' : name.startsWith('l') ? 'savedL' : 'savedI'}[saved + ${saved.slots.get(name)}]`;
+  const save = (name: string): string => `${cell(name)} = ${name}${name.startsWith('b') ? ' ? 1 : 0' : ''};`;
+  const restore = (name: string): string => `${name} = ${cell(name)}${name.startsWith('b') ? ' !== 0' : ''};`;
   const pauseAt = (pause: number): void => {
-    const moves = (live.get(pause) ?? []).map((name, slot) => {
-      const cell = `${name.startsWith('f') ? 'savedF' : name.startsWith('l') ? 'savedL' : 'savedI'}[saved + ${slot}]`;
-      return name.startsWith('b')
-        ? [`${cell} = ${name} ? 1 : 0;`, `${name} = ${cell} !== 0;`]
-        : [`${cell} = ${name};`, `${name} = ${cell};`];
-    });
-    const [saves, restores] = [0, 1].map((side) => moves.map((move) => move[side]).join(' '));
-    lines.push(`if (pc === 0) { ${saves} next = ${pause}; break thread; }`, `${restores} pc = 0;`);
+    const { saves, restores } = saved.moves.get(pause) as Moves;
+    lines.push(
+      `if (pc === 0) { ${saves.map(save).join(' ')} next = ${pause}; break thread; }`,
+      `${restores.map(restore).join(' ')} pc = 0;`,
+    );
   };
 
   const write = (code: Code): void => {
@@ -102,17 +80,19 @@ export function makeResumable(body: readonly Code[], unsaved: ReadonlyMap<string
   };
 
   const writeAll = (codes: readonly Code[]): void => {
+    if (declared.has(codes)) lines.push(declared.get(codes) as string);
     const pauses = codes.map(lastPause);
     // After the last pause here, `pc` is known to be 0.
     const guarded = pauses.findLastIndex(Boolean);
     codes.forEach((code, i) => {
-      const isGuarded = i < guarded;
-      if (isGuarded && (pauses[i] || i === 0 || pauses[i - 1])) lines.push(`if (pc <= ${pauses[i]}) {`);
+      if (i < guarded) lines.push(`if (pc <= ${pauses[i]}) {`);
       write(code);
-      if (isGuarded && (pauses[i] || pauses[i + 1])) lines.push('}');
+      if (i < guarded) lines.push('}');
     });
   };
 
   writeAll(body);
-  return { code: lines.join('\n'), slots };
+  const text = lines.join('\n');
+  const code = spilled.size > 0 ? text.replace(REGISTER_NAME, (name) => spilled.get(name) ?? name) : text;
+  return { code, slots, spilled: Array.from(spilled.keys(), firstValue) };
 }

@@ -37,7 +37,7 @@ function keyOf({ kind, severity, variable }: Outcome['occurrences'][number]): st
 }
 
 function joined(reports: readonly PieceReport[], discarded: readonly PieceReport[]): Outcome {
-  const sum = (all: readonly PieceReport[], part: 'spent' | 'copying' | 'finished'): number =>
+  const sum = (all: readonly PieceReport[], part: 'spent' | 'copying' | 'milliseconds' | 'finished'): number =>
     all.reduce((total, report) => total + report[part], 0);
   const seen = new Set<string>();
   const { fault } = reports.find((report) => report.fault) ?? {};
@@ -48,6 +48,7 @@ function joined(reports: readonly PieceReport[], discarded: readonly PieceReport
       .filter((each) => each.count !== undefined || (!seen.has(keyOf(each)) && seen.add(keyOf(each)))),
     spent: sum([...reports, ...discarded], 'spent'),
     copying: sum([...reports, ...discarded], 'copying'),
+    milliseconds: sum([...reports, ...discarded], 'milliseconds'),
     finished: sum(reports, 'finished'),
     isDone: reports.every(({ isDone }) => isDone),
     footprints: reports.map(({ footprint }) => footprint),

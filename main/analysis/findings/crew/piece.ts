@@ -29,6 +29,7 @@ export interface Piece {
 export interface PieceReport extends Work {
   /** Without their kernel, whose code is long. */
   readonly occurrences: readonly (Omit<Occurrence, 'example'> & { readonly example: Example })[];
+  readonly milliseconds: number;
   /** How many workgroups ran, and whether that is all of them. */
   readonly finished: number;
   readonly isDone: boolean;
@@ -66,7 +67,13 @@ export function examinePiece(context: Omit<Examiner, 'ledger'>, piece: Piece): P
   const occurrences: PieceReport['occurrences'][number][] = [];
   const add = (occurrence: Occurrence): void =>
     void occurrences.push({ ...occurrence, kernel: null, example: occurrence.example() });
+  const start = performance.now();
   const trial = trialOf(context, piece);
+  const took = (): Pick<PieceReport, 'occurrences' | 'spent' | 'milliseconds'> => ({
+    occurrences,
+    spent: trial.spent,
+    milliseconds: performance.now() - start,
+  });
   try {
     const { run } = examine({ ...context, ledger: { add } }, piece.command, trial);
     for (const part of ['bound', 'unwritten'] as const) {
@@ -77,11 +84,10 @@ export function examinePiece(context: Omit<Examiner, 'ledger'>, piece: Piece): P
       }
     }
     const footprint = piece.wantsFootprint ? footprintOf(run) : new Map();
-    const { spent, copying } = trial;
-    return { occurrences, spent, copying, finished: run.finished, isDone: run.isDone, footprint };
+    return { ...took(), copying: trial.copying, finished: run.finished, isDone: run.isDone, footprint };
   } catch (error) {
     if (!(error instanceof KernelFault)) throw error;
     const fault = { message: error.message, isOutOfWork: error instanceof OutOfWork };
-    return { occurrences, spent: trial.spent, copying: 0, finished: 0, isDone: false, footprint: new Map(), fault };
+    return { ...took(), copying: 0, finished: 0, isDone: false, footprint: new Map(), fault };
   }
 }

@@ -6,7 +6,7 @@ import { nodesOf, walk } from '../../../ir/walk.ts';
 import { usesAtomicOrder } from '../../compare/atomic-order.ts';
 import { racesIn } from '../../execution/race-detector.ts';
 import { realDifference, type RealDifference } from '../../execution/rounding.ts';
-import { listed, type Examined } from './examined.ts';
+import { groupedBy, listed, type Examined } from './examined.ts';
 
 /** At another size. Without an example, the kernel did not end. */
 type Outcome = { readonly size: number } & (RealDifference | { readonly memory: null; readonly example: null });
@@ -64,13 +64,27 @@ function adviceFor({ program }: Examined, wrong: readonly number[]): string {
   return `The kernel reads the size, but gives this result only with ${alike}. Look for a step that takes one subgroup to cover all the others' results, or an array with room for only so many.`;
 }
 
+/** At the sizes that make a difference. Those that hold a whole workgroup are all alike to a kernel that does not ask. */
+function outcomesOf(examined: Examined): Outcome[] {
+  const { trial, run, program } = examined;
+  const sizes = otherSizes(examined);
+  if (sizes.length === 0) return [];
+  const asks = nodesOf(program.kernel.entryPoint.body, true).some(
+    (node) => node.kind === 'input' && node.input === 'subgroup_size',
+  );
+  const filled = (size: number): number => (asks ? size : Math.min(size, run.size));
+  const alike = groupedBy(sizes, filled);
+  alike.delete(filled(run.subgroupSize));
+  return [...alike.values()].flatMap((group) => {
+    const other = trial.vary(run, { subgroupSize: group[0] });
+    const difference = other ? realDifference(trial, run, other) : { memory: null, example: null };
+    return difference ? group.map((size) => ({ size, ...difference })) : [];
+  });
+}
+
 export function reportSubgroupSize(examined: Examined): void {
   const { trial, run, program } = examined;
-  const outcomes = otherSizes(examined).flatMap((size): Outcome[] => {
-    const other = trial.vary(run, { subgroupSize: size });
-    const difference = other ? realDifference(trial, run, other) : { memory: null, example: null };
-    return difference ? [{ size, ...difference }] : [];
-  });
+  const outcomes = outcomesOf(examined);
   const [first] = outcomes;
   if (!first) return;
   // If another order of the same subgroups changes it too, the size is not the cause.

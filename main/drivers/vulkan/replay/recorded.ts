@@ -4,6 +4,7 @@ import type { Catalog } from '../../../trace/catalog.ts';
 import type { Binding, Launch } from '../../../trace/operations.ts';
 import { inChain, type Chained } from '../import/decode.ts';
 import type { AllocationDescriptor, BufferDescriptor, SlotDetails, VulkanLaunch } from '../native.ts';
+import { subgroupSizeOf } from '../subgroup-size.ts';
 import type { Adapter } from './adapter.ts';
 import { lackingFor } from './features.ts';
 import { DEVICE_MEMORY, memoryKindOf, type MemoryKind } from './memory.ts';
@@ -13,7 +14,7 @@ import { hasFlag } from './structs.ts';
 
 interface PipelineInfo extends Chained {
   readonly flags?: number;
-  readonly stage?: Chained & { readonly flags?: number };
+  readonly stage?: { readonly flags?: number };
 }
 
 type Place = Pick<Binding, 'group' | 'binding'>;
@@ -53,7 +54,6 @@ export function recipeOf(catalog: Catalog, id: number, launches: readonly Launch
   });
   const info = catalog.object<PipelineInfo>(id)?.descriptor ?? {};
   const { flags } = inChain<{ flags: unknown }>(info, 'VkPipelineCreateFlags2CreateInfo') ?? info;
-  const required = 'VkPipelineShaderStageRequiredSubgroupSizeCreateInfo';
   return {
     code: catalog.module(module) as Uint8Array,
     entryPoint: reflection?.entryPoint ?? '',
@@ -61,6 +61,6 @@ export function recipeOf(catalog: Catalog, id: number, launches: readonly Launch
     slots,
     hasBase: hasFlag(flags, 'VK_PIPELINE_CREATE_DISPATCH_BASE_BIT'),
     stageFlags: info.stage?.flags,
-    requiredSubgroupSize: inChain<{ requiredSubgroupSize: number }>(info.stage ?? {}, required)?.requiredSubgroupSize,
+    requiredSubgroupSize: subgroupSizeOf(catalog, id),
   };
 }
