@@ -33,7 +33,7 @@ test('repeats scatter when their middle half is wide, and not for one outlier or
 
 test("a doubt withholds its kernel's ratio, and that of all kernels unless the kernel is slight", () => {
   const timed = (backend, kernels) => ({
-    profile: { backend, edited: false, matchesRecording: true },
+    profile: { backend, adapter: {}, edited: false, matchesRecording: true },
     wasCompared: true,
     kernels: kernels.map(([name, totalNs, doubt = null]) => ({ figures: { name, totalNs, doubt }, totals: [totalNs] })),
   });
