@@ -9,6 +9,8 @@ export interface Flavour {
   readonly screens?: boolean;
   /** The memories, by id, whose every access the observer hears of. */
   readonly observed?: readonly number[];
+  /** The memories, by id, whose words get `TOUCH_MARKS` in the run's `marks`, which is far quicker than observing them. */
+  readonly marked?: readonly number[];
   readonly observesLoops?: boolean;
   readonly observesStretches?: boolean;
   readonly observesFences?: boolean;
@@ -29,6 +31,8 @@ export interface Flavour {
   /** The memories, by id, that read zero and drop writes. */
   readonly nulled?: readonly number[];
 }
+
+export const TOUCH_MARKS = { load: 1, store: 2, update: 3 } as const;
 
 /** By memory id, `shadowShift` of each memory that is screened. */
 export type ShadowShifts = readonly (number | null)[];

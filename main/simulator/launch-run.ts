@@ -60,6 +60,8 @@ export interface RunOptions {
   readonly flavour?: Flavour;
   readonly observer?: Observer;
   readonly nans?: NanTags;
+  /** By memory id, a byte for each word of those that the flavour marks. */
+  readonly marks?: readonly (Uint8Array | undefined)[];
   hookFor?(operation: Operation): Hook | undefined;
   /** What a read out of bounds gives, in place of zero. */
   strayValue?(site: AccessSite): number;

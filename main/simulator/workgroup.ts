@@ -80,6 +80,7 @@ export class Workgroup {
       leftovers: launch.leftovers,
       observer: options.observer,
       nans: options.nans,
+      marks: options.marks,
       hooks: launch.hooks,
     });
   }

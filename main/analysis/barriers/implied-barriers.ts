@@ -2,7 +2,8 @@
 import type { ImpliedBarriers } from '../../../shared/barriers.ts';
 import { nameOf } from '../../../shared/format.ts';
 import { endOf, intersect, type Range } from '../../../shared/ranges.ts';
-import type { AccessSite, Program } from '../../ir/lowered/program.ts';
+import type { Program } from '../../ir/lowered/program.ts';
+import { TOUCH_MARKS } from '../../simulator/flavour.ts';
 import type { LaunchRun } from '../../simulator/launch-run.ts';
 import { barriersBefore, getCommand, type ImpliedBarrier, type LaunchCommand } from '../../trace/commands.ts';
 import { bindingOf } from '../../trace/launch-memory.ts';
@@ -14,7 +15,7 @@ import { runsOf } from '../screen/reach.ts';
 import type { Screened } from '../screen/screen.ts';
 import { INDIRECT_BYTES } from '../../trace/uses.ts';
 
-const [READ, WRITTEN] = [1, 2];
+const { load: READ, store: WRITTEN } = TOUCH_MARKS;
 
 /** What one launch did to each word of a range. */
 export interface Touched extends Range {
@@ -28,18 +29,12 @@ interface LastTouch {
   readonly readers: Int32Array;
 }
 
-const MARKS = { load: READ, store: WRITTEN, update: READ | WRITTEN };
-
-/** `mark` takes bytes of a memory's binding. */
-function noteTouches(
+/** With no marks yet. `marks` has the same words by memory id. */
+function untouched(
   catalog: Catalog,
   { operation }: LaunchCommand,
   { memories }: Program,
-): {
-  touched: Touched[];
-  observed: number[];
-  mark(memory: number, kind: AccessSite['kind'], offset: number, bytes: number): void;
-} {
+): { touched: Touched[]; marks: (Uint8Array | undefined)[] } {
   const byMemory = memories.map((memory): Touched | null => {
     const { resource: buffer = 0, range } = bindingOf(catalog, operation, memory) ?? {};
     return range ? { buffer, ...range, words: new Uint8Array(Math.ceil(range.size / 4)) } : null;
@@ -49,14 +44,7 @@ function noteTouches(
     size: INDIRECT_BYTES,
     words: new Uint8Array(3).fill(READ),
   };
-  return {
-    touched: [...byMemory, grid].filter((touched) => !!touched),
-    observed: memories.filter(({ id }) => byMemory[id]).map(({ id }) => id),
-    mark(memory, kind, offset, bytes) {
-      const [{ words }, mark] = [byMemory[memory] as Touched, MARKS[kind]];
-      for (let i = offset >>> 2; 4 * i < offset + bytes; i++) (words[i] as number) |= mark;
-    },
-  };
+  return { touched: [...byMemory, grid].filter((touched) => !!touched), marks: byMemory.map((each) => each?.words) };
 }
 
 export function runNotingTouches(
@@ -64,17 +52,18 @@ export function runNotingTouches(
   command: LaunchCommand,
   trial: Trial,
 ): { run: LaunchRun; touched: Touched[] } {
-  const { touched, observed, mark } = noteTouches(catalog, command, trial.program);
-  const access = (id: number, _thread: number, _cell: number, offset: number): void => {
-    const { memory, kind, bytes } = trial.program.sites[id] as AccessSite;
-    mark(memory?.id ?? 0, kind, offset, bytes);
-  };
-  return { run: trial.run({ observer: { access }, flavour: { observed } }), touched };
+  const { touched, marks } = untouched(catalog, command, trial.program);
+  const marked = marks.flatMap((words, id) => (words ? id : []));
+  return { run: trial.run({ marks, flavour: { marked } }), touched };
 }
 
 export function screenedTouches(catalog: Catalog, command: LaunchCommand, { result, reach }: Screened): Touched[] {
-  const { touched, mark } = noteTouches(catalog, command, result.program);
-  for (const each of reach) for (const { offset, size } of runsOf(each)) mark(each.memory.id, each.kind, offset, size);
+  const { touched, marks } = untouched(catalog, command, result.program);
+  for (const each of reach) {
+    const words = marks[each.memory.id] as Uint8Array;
+    for (const { offset, size } of runsOf(each))
+      for (let i = offset >>> 2; 4 * i < offset + size; i++) (words[i] as number) |= TOUCH_MARKS[each.kind];
+  }
   return touched;
 }
 

@@ -97,6 +97,8 @@ export class KernelBarriers {
   }
 
   examineSome(trial: Trial, launch: number): void {
+    // No launch could change an answer.
+    if (this.isRevealed && this.calls.every(({ isRevealed }) => isRevealed)) return;
     const reached = new Set<number>();
     const { subgroupSize } = this;
     const barrier = ({ span }: Barrier): void => void reached.add(span.start);

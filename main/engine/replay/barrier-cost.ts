@@ -44,27 +44,29 @@ export async function withBarrierCosts(
   if (advised.length === 0) return report;
   if (!isWanted) return untimed('Timing was switched off.');
   if (report.run !== RECORDING) return untimed("Only the recording's barriers can be timed.");
-  const timed = advised.toSorted((a, b) => b.positions.length - a.positions.length).slice(0, MOST_TIMED);
-  const sets = advised.length > 1 ? [advised, ...timed.map((each) => [each])] : [advised];
-  const { api, changes } = await workspace.traces.use(path, (catalog) => ({
-    api: catalog.api,
-    changes: sets.map((set) => changesOf(catalog, set)),
-  }));
+  const api = await workspace.traces.use(path, (catalog) => catalog.api);
   // Any other backend would time its own barriers.
   const backend = backendsFor(api).find(({ runs }) => runs === 'own');
   if (!backend) return untimed(`No backend replays ${api.title} as it was recorded.`);
-  try {
+  const costsOf = async (sets: readonly (readonly BarrierAdvice[])[]): Promise<SyncCost[]> => {
+    const changes = await workspace.traces.use(path, (catalog) => sets.map((set) => changesOf(catalog, set)));
     const variants = [undefined, ...changes].map((barriers) => ({
       plan: { sync: 'recorded' as const, substitutes: new Map(), barriers },
       timestamps: false,
     }));
     const { samples } = await measure(workspace, path, replaySettings.parse({ backend: backend.name }), variants);
-    const costOf = (set: number): SyncCost => syncCostOf(samples[0] ?? [], samples[1 + set] ?? []);
-    const recorded = report.recorded.map((row, i) => {
-      const rank = timed.indexOf(advice[i] as BarrierAdvice);
-      return rank < 0 ? row : { ...row, cost: costOf(advised.length > 1 ? 1 + rank : 0) };
-    });
-    return { ...report, recorded, cost: costOf(0) };
+    return samples.slice(1).map((changed) => syncCostOf(samples[0] ?? [], changed));
+  };
+  try {
+    const [cost] = (await costsOf([advised])) as [SyncCost];
+    const timed = advised.toSorted((a, b) => b.positions.length - a.positions.length).slice(0, MOST_TIMED);
+    // What cannot be measured for all of them cannot be for a part.
+    const costs = advised.length === 1 ? [cost] : cost.withinNoise ? [] : await costsOf(timed.map((each) => [each]));
+    const recorded = report.recorded.map((row, i) => ({
+      ...row,
+      cost: costs[timed.indexOf(advice[i] as BarrierAdvice)] ?? null,
+    }));
+    return { ...report, recorded, cost };
   } catch (error) {
     if (error instanceof UserError && !workspace.signal.aborted) return untimed(error.message);
     throw error;

@@ -13,6 +13,8 @@ const REPEATS = { least: 3, most: 15, forMs: 3000 };
 const WARM_UP_MS = 250;
 /** A pass this long has no warm-up to speak of, and is too slow to repeat. */
 const LONG_PASS_NS = 3e9;
+/** After a pass this long, which has warmed their code up, the variants without timestamps are timed once. */
+const STEADY_PASS_NS = 1e9;
 
 export interface Variant {
   readonly plan: Plan;
@@ -59,7 +61,6 @@ export async function repeatPasses(
     settings,
   );
   const { launches } = getRun(session.catalog.trace, RECORDING);
-  let isSlow = false;
 
   const pass = async (message: string, index: number, timestamps: boolean): Promise<Sample> => {
     const launchNs = new Float64Array(timestamps ? launches : 0).fill(NaN);
@@ -82,27 +83,38 @@ export async function repeatPasses(
   };
 
   // In turn, so that a change in the machine's load or clocks falls on every variant.
-  const round = async (message: string, isFirst = false, isBrief = false): Promise<(Sample | null)[]> => {
+  const round = async (message: string, takes: (variant: Variant) => boolean): Promise<(Sample | null)[]> => {
     const samples: (Sample | null)[] = [];
-    for (const [i, { timestamps, isOptional }] of variants.entries()) {
-      const sample = (isSlow || isBrief) && isOptional ? null : await pass(message, i, timestamps);
-      isSlow ||= isFirst && !isOptional && (sample?.phaseNs ?? 0) > LONG_PASS_NS;
-      samples.push(sample);
-    }
+    for (const [i, variant] of variants.entries())
+      samples.push(takes(variant) ? await pass(message, i, variant.timestamps) : null);
     return samples;
   };
 
   const warmUntil = performance.now() + WARM_UP_MS;
-  const first = await round('Warming up', true);
-  while (performance.now() < warmUntil) await round('Warming up');
-  const warmedUp = !isSlow || repeats !== null;
+  const first: (Sample | null)[] = [];
+  let longestNs = 0;
+  const isSlow = (): boolean => longestNs > LONG_PASS_NS;
+  const isTimedOnce = ({ timestamps, isOptional }: Variant): boolean =>
+    longestNs > STEADY_PASS_NS && !timestamps && (repeats === null || !!isOptional);
+  for (const [i, variant] of variants.entries()) {
+    const isSkipped = isSlow() ? variant.isOptional : isTimedOnce(variant);
+    first.push(isSkipped ? null : await pass('Warming up', i, variant.timestamps));
+    if (!variant.isOptional) longestNs = Math.max(longestNs, first[i]?.phaseNs ?? 0);
+  }
+  while (performance.now() < warmUntil) await round('Warming up', () => true);
+  const warmedUp = !isSlow() || repeats !== null;
   const rounds = warmedUp ? [] : [first];
   const deadline = performance.now() + REPEATS.forMs;
   const isOverTime = (): boolean => rounds.length >= REPEATS.least && performance.now() >= deadline;
-  const wanted = (): number => repeats ?? (isSlow ? 1 : isOverTime() ? REPEATS.least : REPEATS.most);
-  while (rounds.length < wanted()) rounds.push(await round(`Timing, repeat ${rounds.length + 1}`, false, isOverTime()));
+  const wanted = (): number => repeats ?? (isSlow() || variants.every(isTimedOnce) ? 1 : isOverTime() ? REPEATS.least : REPEATS.most);
+  while (rounds.length < wanted()) {
+    const isBrief = isSlow() || isOverTime();
+    const takes = (variant: Variant): boolean =>
+      !(isBrief && variant.isOptional) && !(rounds.length > 0 && isTimedOnce(variant));
+    rounds.push(await round(`Timing, repeat ${rounds.length + 1}`, takes));
+  }
   const samples = variants.map(({ isOptional }, i) =>
-    isSlow && isOptional ? [] : rounds.flatMap((each) => each[i] ?? []),
+    isSlow() && isOptional ? [] : rounds.flatMap((each) => each[i] ?? []),
   );
   const compiled = surveyed.map(({ survey }) => {
     const kernels = [...new Set(survey.launches.map(({ kernel }) => kernel))];

@@ -280,7 +280,7 @@ function sourceOf(program: Program, generator: Generator, { code, slots, spilled
   const eachSpace = (line: (suffix: string, fact: number) => string): string =>
     `${line('S', FACT.storage)} ${line('W', FACT.workgroup)}`;
   return `'use strict';
-const { views, facts, work, exchange, longExchange, flagged, host, leftovers, observer, nans, hooks } = environment;
+const { views, facts, work, exchange, longExchange, flagged, host, leftovers, observer, nans, marks, hooks } = environment;
 const castI = new Int32Array(1), castF = new Float32Array(castI.buffer);
 const spilled = [${spilled.join()}];
 ${scalars.library.map((_, i) => `const lib${i} = library[${i}];`).join('\n')}

@@ -4,7 +4,7 @@ import { bitsOf, bytesOf, isBigInteger, unsignedOf, type AnyScalar } from '../..
 import { targetsOf } from '../../ir/lowered/program.ts';
 import type { Address, Atom, Instruction, Memory, MemoryPlace } from '../../ir/lowered/program.ts';
 import { paddedSize } from '../../ir/types.ts';
-import type { Flavour, ShadowShifts } from '../flavour.ts';
+import { TOUCH_MARKS, type Flavour, type ShadowShifts } from '../flavour.ts';
 import { VIEW_NAMES } from '../views.ts';
 import { atomCode, natural, type ScalarCode } from './scalar-code.ts';
 import { leftoverCode } from './unwritten-code.ts';
@@ -138,7 +138,7 @@ export class MemoryCode {
     const scalar = scalarOf(access);
     const unit = unitOf(scalar);
     const own = memory.space === 'local' && this.pauses ? `Math.imul(t, ${paddedSize(memory.type) / unit}) + ` : '';
-    return `{ const at = ${own}${offsetCode(place, unit)}; ${this.screen(access)} ${this.observed(access, scalar)} }`;
+    return `{ const at = ${own}${offsetCode(place, unit)}; ${this.screen(access)} ${this.mark(access, unit)}${this.observed(access, scalar)} }`;
   }
 
   /** The buffers that are watched alike share one piece of code, which gives the names of its first's views to any. */
@@ -146,7 +146,7 @@ export class MemoryCode {
     const { place, site } = access;
     const { flavour, shifts } = this;
     const manners = reach.map(({ id }) =>
-      [shifts[id], flavour.observed?.includes(id), flavour.tracked?.includes(id)].join(),
+      [shifts[id], flavour.observed?.includes(id), flavour.marked?.includes(id), flavour.tracked?.includes(id)].join(),
     );
     const distinct = [...new Set(manners)];
     const kinds = manners.map((manner) => distinct.indexOf(manner).toString(36)).join('');
@@ -160,6 +160,15 @@ export class MemoryCode {
     const found = `host.reach(${site.id}, t, ${atomCode(address)}, ${[place.offset, ...terms].join(' + ')}, ${bytesOf(scalarOf(access))})`;
     const missed = fillCode('host.missed', targetsOf(access), this.scalars);
     return `{ const which = ${found}, into = host.offset; if (which < 0) ${missed} else { ${pieces.join(' ')} } }`;
+  }
+
+  private mark(access: Access, unit: number): string {
+    const { place, site } = access;
+    if (!this.flavour.marked?.includes(place.memory.id)) return '';
+    const words = `marks[${idCode(access, place.memory.id)}]`;
+    const each = `words[word] |= ${TOUCH_MARKS[site.kind]};`;
+    if (unit === 4 && site.bytes === 4) return `${words}[at] |= ${TOUCH_MARKS[site.kind]}; `;
+    return `for (let words = ${words}, word = (at * ${unit}) >>> 2; 4 * word < at * ${unit} + ${site.bytes}; word++) ${each} `;
   }
 
   private observed(access: Access, scalar: AnyScalar): string {
