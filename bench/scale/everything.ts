@@ -16,6 +16,8 @@ import { timeInWindow } from './window.ts';
 
 /** Past this a command or a view is stopped, which bounds the section's own time. */
 const MOST_SECONDS = Number(process.env.KERNELSCOPE_MOST_SECONDS ?? 45);
+/** A shell command, for a column of its own. */
+const OWN_PROGRAM = process.env.KERNELSCOPE_PROGRAM;
 
 interface Subject {
   readonly command: readonly string[];
@@ -41,6 +43,7 @@ const SUBJECTS: Readonly<Record<string, Subject>> = {
     command: [testPython, program('taichi-cloth.py'), '1500'],
     variables: { ...LAVAPIPE, ...TAICHI_SETTINGS, XDG_CACHE_HOME: scratch },
   },
+  ...(OWN_PROGRAM && { Own: { command: ['sh', '-c', OWN_PROGRAM] } }),
 };
 
 function sampleOf(path: string): Promise<Sample> {

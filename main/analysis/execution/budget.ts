@@ -95,7 +95,8 @@ export class Budget {
     const hasReserve = this.spent < (1 + RESERVE) * this.total;
     if (cost === undefined) return isNewKernel || hasReserve;
     if (cost > this.left) return remaining === 0 && hasReserve && cost <= this.reserve;
-    series.credit += this.isChained ? 1 : Math.min(1, this.left / (this.projected + cost));
+    const slowness = this.spent > this.counted ? this.timed / this.counted : 1;
+    series.credit += this.isChained ? 1 : Math.min(1, this.left / (slowness * (this.projected + cost)));
     if (series.credit < 1 && remaining > 0) return false;
     series.credit--;
     return true;

@@ -46,7 +46,10 @@ export interface Part {
 export const cellBytes = (cells: Cells): number => PAGE_BYTES / cells.length;
 
 export function bytewise(cells: Cells): Cells {
-  return cellBytes(cells) === 1 ? cells : Array.from({ length: PAGE_BYTES }, (_, byte) => cells[byte >> 2]);
+  if (cellBytes(cells) === 1) return cells;
+  const bytes = new Array<Touch | undefined>(PAGE_BYTES);
+  for (let byte = 0; byte < PAGE_BYTES; byte++) bytes[byte] = cells[byte >> 2];
+  return bytes;
 }
 
 function readAccess({ kind }: Binding): MemoryAccess {

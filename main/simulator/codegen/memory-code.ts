@@ -191,7 +191,7 @@ export class MemoryCode {
     const { scalar } = target;
     let code = cellCode(memory, scalar, component);
     if (scalar === 'bool') code = `${code} !== 0`;
-    else if (scalar === 'f16') code = scalars.viaLibrary('bitcast', 'u16', scalar, [code]);
+    else if (scalar === 'f16') code = scalars.halfOf(code);
     else if (scalar === 'i8' || scalar === 'i16') code = scalars.fit(code, scalar);
     return `${atomCode(target)} = ${code};${scalars.bits.give(target, cellCode(memory, 'i32', component))}`;
   }

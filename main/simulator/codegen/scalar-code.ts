@@ -4,12 +4,14 @@
  */
 import { exactly, implementationOf, type Primitive } from '../../ir/primitives.ts';
 import { bitsOf, isBigInteger, kindOf, type AnyScalar } from '../../ir/scalars.ts';
-import { roundToF16 } from '../../ir/float-functions.ts';
+import { f16FromBits, roundToF16 } from '../../ir/float-functions.ts';
 import type { Atom } from '../../ir/lowered/program.ts';
 import type { CarriedBits } from './carried-bits.ts';
 
 /** Finds the registers in generated code: bools, integers, long integers and floats. */
 export const REGISTER_NAME = /\b[bilf]\d+\b/g;
+
+let halves: Float32Array | undefined;
 
 export function isFloat(scalar: AnyScalar): boolean {
   return kindOf(scalar) === 'float';
@@ -30,16 +32,26 @@ export function natural(code: string, scalar: AnyScalar): string {
 }
 
 export class ScalarCode {
-  /** The functions that the code calls, as `lib0` and so on. */
+  /** The functions and tables that the code uses, as `lib0` and so on. */
   readonly library: unknown[] = [];
   private readonly names = new Map<string, string>();
 
   constructor(readonly bits: CarriedBits) {}
 
-  /** `key` tells functions apart, and stays out of the code. */
+  /** `key` tells them apart, and stays out of the code. */
+  private nameOf(key: string, item: unknown): string {
+    if (!this.names.has(key)) this.names.set(key, `lib${this.library.push(item) - 1}`);
+    return this.names.get(key) as string;
+  }
+
   private call(key: string, implementation: unknown, args: readonly string[]): string {
-    if (!this.names.has(key)) this.names.set(key, `lib${this.library.push(implementation) - 1}`);
-    return `${this.names.get(key)}(${args.join(', ')})`;
+    return `${this.nameOf(key, implementation)}(${args.join(', ')})`;
+  }
+
+  /** From a table, since V8 inlines only so many calls, and each of the others allocates its result. */
+  halfOf(bits: string): string {
+    halves ??= Float32Array.from({ length: 2 ** 16 }, (_, each) => f16FromBits(each));
+    return `${this.nameOf('halves', halves)}[${bits}]`;
   }
 
   /** Brings a number into its type. */
@@ -72,7 +84,7 @@ export class ScalarCode {
     primitive: Primitive,
     [first]: readonly Atom[],
     to: AnyScalar,
-    [a = '', b = '']: readonly string[],
+    [a = '', b = '', c = '']: readonly string[],
     [x = '', y = '']: readonly string[],
   ): string | null {
     const from = first?.scalar ?? to;
@@ -84,6 +96,8 @@ export class ScalarCode {
         return this.fit(`${a} ${primitive} ${b}`, to);
       case '*':
         return this.fit(float ? `${a} * ${b}` : `Math.imul(${a}, ${b})`, to);
+      case 'fma':
+        return this.fit(`${a} * ${b} + ${c}`, to);
       case '/':
       case '%':
         if (float) return this.fit(`${a} ${primitive} ${b}`, to);
@@ -120,6 +134,7 @@ export class ScalarCode {
       case 'bitcast':
         if (from === 'f32') return this.bits.of(first) ?? `(castF[0] = ${a}, castI[0])`;
         if (to === 'f32') return `(castI[0] = ${a}, castF[0])`;
+        if (to === 'f16') return this.halfOf(`${a} & 0xffff`);
         return float || isFloat(to) ? null : this.fit(a, to);
       default:
         return null;
