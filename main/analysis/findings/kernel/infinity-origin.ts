@@ -6,7 +6,7 @@ import { isSameSpan } from '../../../ir/source.ts';
 import type { LaunchRun } from '../../../simulator/launch-run.ts';
 import type { Trial } from '../../execution/trial.ts';
 import { groupedBy, listed, scalarPathIn, type Examined } from './examined.ts';
-import { computesIn, F16, F32, nansReaching, operationAt, withFiniteInputs, type Reached } from './tagged-floats.ts';
+import { computesIn, F16, F32, mayGet, nansReaching, operationAt, withFiniteInputs, type Reached } from './tagged-floats.ts';
 
 /** Masks are written as such values, and mean "as good as infinite". */
 const LEAST_SENTINEL = 1e9;
@@ -14,13 +14,14 @@ const LEAST_SENTINEL = 1e9;
 const isInfinite = (word: number | undefined): boolean => ((word ?? 0) & F32.mask) === F32.infinity;
 
 /** One that the launch wrote. */
-function hasFreshInfinity(trial: Trial, { views }: LaunchRun, { id, type }: Memory): boolean {
+function hasFreshInfinity(trial: Trial, { views }: LaunchRun, memory: Memory): boolean {
+  const { id, type } = memory;
   const before = trial.inputs.bound.get(id);
   const { int, half } = views[id] ?? {};
   if (type.kind === 'texture' || !int || !half || !(before instanceof Uint8Array)) return false;
   const old = new DataView(before.buffer, before.byteOffset, before.length);
   for (let i = 0; i < int.length; i++) if (isInfinite(int[i]) && int[i] !== old.getInt32(4 * i, true)) return true;
-  for (let i = 0, end = computesIn(trial, 'f16') ? half.length : 0; i < end; i++)
+  for (let i = 0, end = mayGet(trial, memory, 'f16') ? half.length : 0; i < end; i++)
     if (((half[i] as number) & F16.mask) === F16.infinity && half[i] !== old.getUint16(2 * i, true)) return true;
   return false;
 }

@@ -9,10 +9,10 @@ import { Trial } from '../../execution/trial.ts';
 import type { Example } from '../ledger.ts';
 import { groupedBy, listed, pathIn, type Examined } from './examined.ts';
 import {
-  computesIn,
   F16,
   F32,
   isNotFinite,
+  mayGet,
   nansReaching,
   operationAt,
   withFiniteInputs,
@@ -45,8 +45,9 @@ const isFromInfinity = ({ origin }: Reached): boolean =>
   origin.operands.some((operand) => Math.abs(operand) === Infinity);
 const isMasked = ({ origin }: Reached): boolean => origin.operands.some(Number.isNaN);
 
-function hasFreshNan({ views }: LaunchRun, { id, type }: Memory, trial: Trial): boolean {
-  const [withHalves, withDoubles] = [computesIn(trial, 'f16'), computesIn(trial, 'f64')];
+function hasFreshNan({ views }: LaunchRun, memory: Memory, trial: Trial): boolean {
+  const { id, type } = memory;
+  const [withHalves, withDoubles] = [mayGet(trial, memory, 'f16'), mayGet(trial, memory, 'f64')];
   const { int = [], half = [] } = type.kind === 'texture' ? {} : (views[id] ?? {});
   for (let i = 0; i < int.length; i++) if (((int[i] as number) & F32.mask & ~LIBRARY_BIT) === F32.nan) return true;
   for (let i = 0; withHalves && i < half.length; i++) if (((half[i] as number) & F16.mask) === F16.nan) return true;

@@ -3,7 +3,7 @@ import type { Scalar } from '../../../../shared/data-type.ts';
 import { KernelFault } from '../../../simulator/launch-run.ts';
 import { NanTags, type NanOrigin } from '../../../simulator/nan-tags.ts';
 import { copyRegions } from '../../../simulator/regions.ts';
-import type { Memory } from '../../../ir/lowered/program.ts';
+import { everyInstruction, type Instruction, type Memory } from '../../../ir/lowered/program.ts';
 import { isSameSpan, type Span } from '../../../ir/source.ts';
 import { walk } from '../../../ir/walk.ts';
 import { Trial } from '../../execution/trial.ts';
@@ -34,6 +34,15 @@ export interface Reached {
 
 export const computesIn = ({ program }: Trial, float: Scalar): boolean =>
   program.registers.some(({ scalar }) => scalar === float);
+
+/** Halves of f32s often look like an f16's NaN or infinity, so a memory that gets only those is not searched for any. */
+export function mayGet(trial: Trial, memory: Memory, float: 'f16' | 'f64'): boolean {
+  const isOther = (instruction: Instruction): boolean =>
+    (instruction.op === 'store' || instruction.op === 'update') &&
+    (!!instruction.place.from || instruction.place.memory === memory) &&
+    instruction.args.some(({ scalar }) => scalar !== 'f32');
+  return computesIn(trial, float) && [...everyInstruction(trial.program.body)].some(isOther);
+}
 
 /** With `onlyAt`, infinities are followed too, and only to the words of each memory that it takes. */
 export function nansReaching(trial: Trial, onlyAt?: (memory: Memory, word: number) => boolean): Reached[] {
