@@ -99,6 +99,14 @@ describe.skipIf(!canRunVulkan)('the vulkan backend', () => {
     expect(generated.stderr).toContain('it needs subgroups of 8, and a warp has 32');
   });
 
+  test('times the barriers that can go or be narrowed, and their groups only if that shows', async () => {
+    const { cost, recorded } = await json('barriers', careful.trace);
+    expect(Math.min(cost.recordedNs, cost.changedNs)).toBeGreaterThan(0);
+    expect(recorded.some((row) => row.cost !== null)).toBe(!cost.withinNoise);
+    const untimed = await json('barriers', careful.trace, '--no-cost');
+    expect([untimed.cost, untimed.costProblem]).toEqual([null, 'Timing was switched off.']);
+  });
+
   test('starts a grid at the workgroup that the program did', async () => {
     const based = await recordScenes('based');
     expect(await words(based, 'lanes', (await replay(based)).run)).toEqual([0, 1, 109, 3]);

@@ -15,9 +15,9 @@ import { report, scratch } from '../harness.ts';
 import { timeInWindow } from './window.ts';
 
 /** Past this a command or a view is stopped, which bounds the section's own time. */
-const MOST_SECONDS = Number(process.env.KERNELSCOPE_MOST_SECONDS ?? 45);
+const MOST_SECONDS = Number(process.env.KERNELSCOPE_MOST_SECONDS ?? 120);
 /** A shell command, for a column of its own. */
-const OWN_PROGRAM = process.env.KERNELSCOPE_PROGRAM;
+const OWN_COMMAND = process.env.KERNELSCOPE_COMMAND;
 
 interface Subject {
   readonly command: readonly string[];
@@ -43,7 +43,7 @@ const SUBJECTS: Readonly<Record<string, Subject>> = {
     command: [testPython, program('taichi-cloth.py'), '1500'],
     variables: { ...LAVAPIPE, ...TAICHI_SETTINGS, XDG_CACHE_HOME: scratch },
   },
-  ...(OWN_PROGRAM && { Own: { command: ['sh', '-c', OWN_PROGRAM] } }),
+  ...(OWN_COMMAND && { Own: { command: ['sh', '-c', OWN_COMMAND] } }),
 };
 
 function sampleOf(path: string): Promise<Sample> {

@@ -106,7 +106,8 @@ export async function repeatPasses(
   const rounds = warmedUp ? [] : [first];
   const deadline = performance.now() + REPEATS.forMs;
   const isOverTime = (): boolean => rounds.length >= REPEATS.least && performance.now() >= deadline;
-  const wanted = (): number => repeats ?? (isSlow() || variants.every(isTimedOnce) ? 1 : isOverTime() ? REPEATS.least : REPEATS.most);
+  const wanted = (): number =>
+    repeats ?? (isSlow() || variants.every(isTimedOnce) ? 1 : isOverTime() ? REPEATS.least : REPEATS.most);
   while (rounds.length < wanted()) {
     const isBrief = isSlow() || isOverTime();
     const takes = (variant: Variant): boolean =>

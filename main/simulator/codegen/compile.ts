@@ -315,6 +315,8 @@ function generate(program: Program, flavour: Flavour, shifts: ShadowShifts): Com
     environment: object,
     library: unknown[],
   ) => Threads;
+  // V8 would optimize a function's only closure for itself alone, and then again for the next run's.
+  factory({}, library);
   const { pauses, steps, prints, floatSpans, operations } = generator;
   return {
     source,

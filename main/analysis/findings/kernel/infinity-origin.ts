@@ -6,7 +6,16 @@ import { isSameSpan } from '../../../ir/source.ts';
 import type { LaunchRun } from '../../../simulator/launch-run.ts';
 import type { Trial } from '../../execution/trial.ts';
 import { groupedBy, listed, scalarPathIn, type Examined } from './examined.ts';
-import { computesIn, F16, F32, mayGet, nansReaching, operationAt, withFiniteInputs, type Reached } from './tagged-floats.ts';
+import {
+  computesIn,
+  F16,
+  F32,
+  mayGet,
+  nansReaching,
+  operationAt,
+  withFiniteInputs,
+  type Reached,
+} from './tagged-floats.ts';
 
 /** Masks are written as such values, and mean "as good as infinite". */
 const LEAST_SENTINEL = 1e9;
