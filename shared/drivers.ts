@@ -12,6 +12,8 @@ export interface ApiTraits {
   readonly title: string;
   /** Otherwise commands are ordered only by the barriers that the program records. */
   readonly impliesBarriers: boolean;
+  /** Of a file with an edited shader's text, as in `wgsl`. */
+  readonly shaderExtension?: string;
   /** Its recorder sees when work runs, and neither code nor contents. */
   readonly isTimesOnly?: true;
 }

@@ -36,8 +36,8 @@ export function backendsFor({ name: api }: Pick<ApiTraits, 'name'>): NamedBacken
 }
 
 export function driversFor(apiName: string): TraceDrivers {
-  const { name, title, impliesBarriers, isTimesOnly } = apiNamed(APIS, apiName);
-  return { api: { name, title, impliesBarriers, isTimesOnly }, backends: backendsFor({ name }) };
+  const { name, title, impliesBarriers, shaderExtension, isTimesOnly } = apiNamed(APIS, apiName);
+  return { api: { name, title, impliesBarriers, shaderExtension, isTimesOnly }, backends: backendsFor({ name }) };
 }
 
 /** @throws UserError unless it can run this API's recordings. */

@@ -56,7 +56,9 @@
       </span>
       <span class="spacer"></span>
       <button disabled={!draft.isChanged} onclick={() => draftEditor?.revert()}>Revert</button>
-      <button onclick={() => saveText(`${nameOf(draft.module)}.wgsl`, code)}>Save as file…</button>
+      <button onclick={() => saveText(`${nameOf(draft.module)}.${opened.api.shaderExtension}`, code)}>
+        Save as file…
+      </button>
       <button class="primary" disabled={drafts.changed.length === 0 || isBroken || isReplaying} onclick={replay}>
         {drafts.changed.length > 1 ? `Replay ${drafts.changed.length} edits` : 'Replay'}
       </button>

@@ -35,6 +35,7 @@ export const vulkan: Driver = {
   api: {
     title: 'Vulkan',
     impliesBarriers: false,
+    shaderExtension: 'comp',
     calls: {
       upload: [MAPPED_WRITE],
       texture: ['vkCmdCopyBufferToImage'],

@@ -51,7 +51,9 @@ export function compileGlsl(source: string, includes?: string): Compiled {
     messages: [{ severity: 'error', message, line: 0, column: 1, length: 0 }],
   });
   if (!/^\s*#\s*version\b/m.test(source))
-    return failed('A Vulkan shader can be replaced by SPIR-V or by GLSL, and this has no #version line.');
+    return failed(
+      'A Vulkan shader can be replaced by SPIR-V or by GLSL, and this has no #version line. A listing is only for reading: put GLSL in its place.',
+    );
   const [compiler, flags] = Object.entries(COMPILERS).find(([name]) => hasProgram(name)) ?? [];
   if (!compiler || !flags)
     throw new UserError('Compiling GLSL needs glslc or glslangValidator on the PATH. `--shader` also takes SPIR-V.');

@@ -37,6 +37,7 @@ export const webgpu: Driver = {
   api: {
     title: 'WebGPU',
     impliesBarriers: true,
+    shaderExtension: 'wgsl',
     calls: {
       upload: ['writeBuffer'],
       texture: ['writeTexture'],
