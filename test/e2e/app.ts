@@ -72,9 +72,7 @@ export const test = base.extend<Fixtures, WorkerFixtures>({
       app.context().on('weberror', (error) => errors.push(String(error.error().stack)));
       app.context().on('console', (message) => {
         // Chromium logs each request to a server that a test has stopped.
-        const isUnreachable = /net::ERR_(CONNECTION_|INCOMPLETE_CHUNKED|SOCKET_NOT_CONNECTED|EMPTY_RESPONSE)/.test(
-          message.text(),
-        );
+        const isUnreachable = /net::ERR_(CONNECTION_|INCOMPLETE_CHUNKED|SOCKET_NOT_CONNECTED)/.test(message.text());
         if (message.type() === 'error' && !isUnreachable) errors.push(message.text());
       });
       await app.context().addInitScript(reportTerminalWording);

@@ -97,7 +97,7 @@ export class KernelBarriers {
   }
 
   examineSome(trial: Trial, launch: number): void {
-    // No launch could change an answer.
+    // No launch could change a barrier's verdict. A race that only a later one has is left to `check`.
     if (this.isRevealed && this.calls.every(({ isRevealed }) => isRevealed)) return;
     const reached = new Set<number>();
     const { subgroupSize } = this;

@@ -1,7 +1,7 @@
 import type { ApiFindings } from '../../analysis/findings/source.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
-import { inChain, type Chained } from './import/decode.ts';
+import { inChain, type Chained } from './chain.ts';
 import { excuseForRace } from './taichi/random-seed.ts';
 import { spellCall, SYNC_NAMES } from './spelling.ts';
 

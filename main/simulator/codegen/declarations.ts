@@ -1,6 +1,6 @@
 /**
  * Where each register is declared: in the innermost block that holds all its mentions. Declared at the top, a large kernel's
- * thousands would be cleared each time that a thread goes on, and V8 would take seconds to optimize it.
+ * thousands would be cleared each time that a thread goes on.
  */
 import { lastPause, type Code } from './code.ts';
 import { REGISTER_NAME } from './scalar-code.ts';

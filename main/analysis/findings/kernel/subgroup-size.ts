@@ -53,12 +53,15 @@ function excuseFor({ given, run }: Examined, wrong: readonly number[]): string |
     : undefined;
 }
 
-function adviceFor({ program }: Examined, wrong: readonly number[]): string {
-  const { subgroupSize, lane } = program.kernel.rules.terms;
-  const readsSize = nodesOf(program.kernel.entryPoint.body, true).some(
-    (node) => node.kind === 'input' && (node.input === 'subgroup_size' || node.input === 'num_subgroups'),
+function readsInput({ program }: Examined, inputs: readonly string[]): boolean {
+  return nodesOf(program.kernel.entryPoint.body, true).some(
+    (node) => node.kind === 'input' && inputs.includes(node.input),
   );
-  if (!readsSize)
+}
+
+function adviceFor(examined: Examined, wrong: readonly number[]): string {
+  const { subgroupSize, lane } = examined.program.kernel.rules.terms;
+  if (!readsInput(examined, ['subgroup_size', 'num_subgroups']))
     return `GPUs have subgroups of 4 to 128 threads: use ${subgroupSize} and ${lane} in place of a fixed width.`;
   const alike = listed(SUBGROUP_SIZES.filter((size) => !wrong.includes(size)));
   return `The kernel reads the size, but gives this result only with ${alike}. Look for a step that takes one subgroup to cover all the others' results, or an array with room for only so many.`;
@@ -66,12 +69,10 @@ function adviceFor({ program }: Examined, wrong: readonly number[]): string {
 
 /** At the sizes that make a difference. Those that hold a whole workgroup are all alike to a kernel that does not ask. */
 function outcomesOf(examined: Examined): Outcome[] {
-  const { trial, run, program } = examined;
+  const { trial, run } = examined;
   const sizes = otherSizes(examined);
   if (sizes.length === 0) return [];
-  const asks = nodesOf(program.kernel.entryPoint.body, true).some(
-    (node) => node.kind === 'input' && node.input === 'subgroup_size',
-  );
+  const asks = readsInput(examined, ['subgroup_size']);
   const filled = (size: number): number => (asks ? size : Math.min(size, run.size));
   const alike = groupedBy(sizes, filled);
   alike.delete(filled(run.subgroupSize));

@@ -4,21 +4,13 @@
  * left out.
  */
 import { viewOf } from '../../../../shared/scalars.ts';
+import type { Chain, Chained } from '../chain.ts';
 import { ABSENT, isFollowed } from '../protocol.ts';
 import { sizeOf, tables, type Member, type Struct } from '../tables.ts';
 import type { Handle, RawHandle } from './handles.ts';
 
 export type Fields = Record<string, unknown>;
-export type Chain = readonly (readonly [type: string, fields: Fields])[];
 export type Uint64 = number | string;
-
-export interface Chained {
-  readonly pNext?: Chain;
-}
-
-export function inChain<Found>({ pNext }: Chained, type: string): Found | undefined {
-  return pNext?.find(([name]) => name === type)?.[1] as Found | undefined;
-}
 
 const MOST_LISTED_BYTES = 256;
 /** What the loader adds to a chain for its layers. */

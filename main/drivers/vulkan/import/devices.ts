@@ -2,7 +2,8 @@
 import { addDevice } from '../../../trace/runs.ts';
 import type { DeviceDescriptor } from '../native.ts';
 import type { Call, Handlers, Session } from './call.ts';
-import { inChain, type Chained, type Fields } from './decode.ts';
+import { inChain, type Chained } from '../chain.ts';
+import type { Fields } from './decode.ts';
 import type { Handle, Handles } from './handles.ts';
 import { storeObject, storing } from './objects.ts';
 import { adapterOf, limitsOf, type Properties } from './properties.ts';

@@ -4,7 +4,8 @@ import { nameForKernel } from '../../../trace/kernel-names.ts';
 import { addModule, findKernel, putKernel, type StoredKernel } from '../../../trace/objects.ts';
 import type { TaichiNames } from '../taichi/names.ts';
 import { hasFlag, type Call, type Handlers, type Session } from './call.ts';
-import { inChain, type Blob, type Chained } from './decode.ts';
+import { inChain, type Chained } from '../chain.ts';
+import type { Blob } from './decode.ts';
 import type { Handle } from './handles.ts';
 import { storeObject } from './objects.ts';
 

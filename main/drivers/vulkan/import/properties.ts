@@ -1,6 +1,6 @@
 /** An adapter as the trace describes it, for a recording and for a replay. */
 import type { AdapterInfo } from '../../../../shared/model.ts';
-import { inChain, type Chained } from './decode.ts';
+import { inChain, type Chained } from '../chain.ts';
 
 /** The bounds that hold on every device, for a program that asked for Vulkan 1.0, which cannot tell. */
 const ANY_SUBGROUP = [4, 128] as const;

@@ -2,7 +2,8 @@
 import type { Wait } from '../../../trace/operations.ts';
 import { Batch, originOf } from './batch.ts';
 import { hasFlag, type Call, type Handlers, type Session } from './call.ts';
-import { inChain, type Chained, type Uint64 } from './decode.ts';
+import { inChain, type Chained } from '../chain.ts';
+import type { Uint64 } from './decode.ts';
 import type { Encoders } from './encoding.ts';
 import type { Handle } from './handles.ts';
 import type { Order } from './order.ts';

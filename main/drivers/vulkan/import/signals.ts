@@ -2,7 +2,8 @@
 import type { SyncPoint } from '../../../trace/synchronization.ts';
 import type { ObjectKind } from '../../../trace/objects.ts';
 import type { Call, Handlers, Session } from './call.ts';
-import { inChain, type Chained, type Fields, type Uint64 } from './decode.ts';
+import { inChain, type Chained } from '../chain.ts';
+import type { Fields, Uint64 } from './decode.ts';
 import type { Handle } from './handles.ts';
 import { storeObject } from './objects.ts';
 

@@ -2,7 +2,7 @@
 import { idOf } from '../../../../shared/json.ts';
 import type { Catalog } from '../../../trace/catalog.ts';
 import type { Binding, Launch } from '../../../trace/operations.ts';
-import { inChain, type Chained } from '../import/decode.ts';
+import { inChain, type Chained } from '../chain.ts';
 import type { AllocationDescriptor, BufferDescriptor, SlotDetails, VulkanLaunch } from '../native.ts';
 import { subgroupSizeOf } from '../subgroup-size.ts';
 import type { Adapter } from './adapter.ts';

@@ -3,7 +3,7 @@ import { UserError } from '../../../../shared/errors.ts';
 import { idOf } from '../../../../shared/json.ts';
 import type { Catalog } from '../../../trace/catalog.ts';
 import type { Launch } from '../../../trace/operations.ts';
-import type { Chained } from '../import/decode.ts';
+import type { Chained } from '../chain.ts';
 import { IMAGE_LAYOUT } from './barriers.ts';
 import type { Device } from './device.ts';
 import type { Handle } from './loader.ts';
