@@ -2,6 +2,8 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyPatch } from 'diff';
 import { describe, expect, test } from 'vitest';
+import { trySchedules } from '../main/analysis/fixes/schedules.ts';
+import { withTrace } from '../main/engine/open-traces.ts';
 import { recordKernels, wgsl } from './kernel-cases.ts';
 import { example, inspect, json, kernelscope, program, record, recordCommand, scratchFile } from './support.ts';
 import { canRunVulkan, recordVulkan } from './vulkan-support.ts';
@@ -13,8 +15,8 @@ const FLOATS = { a: 'array<f32>', b: 'array<f32>' };
 const count = (length, value) => Array.from({ length }, (_, i) => value(i));
 
 /** Has `fix` try one kernel. `b` gives the buffer as the fix leaves it. */
-async function fixed(kernel) {
-  const { trace } = await recordKernels({ k: kernel });
+async function fixed(kernel, flags = []) {
+  const { trace } = await recordKernels({ k: kernel }, flags);
   const report = await json('fix', trace);
   const fix = report.fixes.at(-1);
   const b = async (length) => (await inspect(trace).values('b', '--run', fix.run)).flat().slice(0, length);
@@ -112,12 +114,42 @@ describe('it mends', () => {
     expect(code).toContain('workgroupBarrier();\nif (g < arrayLength(&b)) {');
   });
 
-  test('a race that only a later launch has', async () => {
+  test.each([[[]], [['--light']]])('a race that only a later launch has, recorded with %j', async (flags) => {
     const body = 't[i] = i;\nif (b[0] > 0u) { a[i] = t[63u - i]; }\nstorageBarrier();\nif (i == 0u) { b[0] = 1u; }';
-    expect(await fixed(wgsl(body, { ...T, launches: 2 }))).toMatchObject({
+    expect(await fixed(wgsl(body, { ...T, launches: 2 }), flags)).toMatchObject({
       proven: true,
-      proof: expect.stringContaining('all 2 launches of k'),
+      proof: expect.stringMatching(/all 2 launches of k.* Each launch gave the same output/),
     });
+  });
+});
+
+describe('with too little time for other schedules', () => {
+  const LOOP = 'var sum = 0u;\nfor (var j = 0u; j < 100u; j++) { sum = sum * 3u + a[j]; }';
+  async function outcomeOf(last, { isRaceFree = true, full = false } = {}) {
+    const kernel = wgsl(`${LOOP}\n${last}`, {
+      declare: 'var<workgroup> n: atomic<u32>;',
+      groups: [200],
+      bytes: [400, 51200],
+      launches: 2,
+    });
+    const { trace } = await recordKernels({ k: kernel });
+    const request = { run: 1, launches: [0, 1], isRaceFree, full, seconds: 0.003 };
+    const job = { signal: new AbortController().signal, progress() {} };
+    return withTrace(trace, (catalog) => trySchedules(catalog, request, job));
+  }
+
+  test('a sample does for a kernel that no order can change, unless all is asked for', async () => {
+    const { problem, wholeLaunches, workgroups } = await outcomeOf('b[g] = sum;');
+    expect([problem, wholeLaunches]).toEqual([null, 0]);
+    expect(workgroups).toBeGreaterThan(1);
+    expect(await outcomeOf('b[g] = sum;', { full: true })).toMatchObject({ wholeLaunches: 2, workgroups: 400 });
+  });
+
+  test.each([
+    ['an atomic', 'b[g] = sum + atomicAdd(&n, 0u);', {}],
+    ['a race', 'b[g] = sum;', { isRaceFree: false }],
+  ])('nothing is claimed for a kernel with %s', async (_, last, options) => {
+    expect((await outcomeOf(last, options)).problem).toMatch(/^Launch 0 was not tried under other schedules.*`--full`/);
   });
 });
 

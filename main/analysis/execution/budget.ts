@@ -45,13 +45,20 @@ export class Budget {
     private readonly catalog: Catalog,
     run: number,
     private readonly total: number,
+    only?: readonly LaunchCommand[],
   ) {
-    for (const { kernel, grid, count } of countLaunches(catalog.trace, run)) {
-      this.series.set(`${grid} ${kernel}`, { kernel, remaining: count, credit: 0 });
+    const counts = only?.map((command) => ({ ...this.identify(command), count: 1 }));
+    for (const { kernel, grid, count } of counts ?? countLaunches(catalog.trace, run)) {
+      const key = `${grid} ${kernel}`;
+      this.series.set(key, { kernel, remaining: count + (this.series.get(key)?.remaining ?? 0), credit: 0 });
       this.unseenLaunches += count;
     }
     this.unseenSeries = this.series.size;
     this.isChained = getRun(catalog.trace, run).withoutContents > 0;
+  }
+
+  private identify({ operation }: LaunchCommand): { kernel: string; grid: string } {
+    return { kernel: kernelName(this.catalog, operation.kernel), grid: JSON.stringify(operation.grid ?? null) };
   }
 
   private get spent(): number {
@@ -73,10 +80,9 @@ export class Budget {
   }
 
   /** Call once for each launch that ran, in order. */
-  next({ operation }: LaunchCommand): Series {
-    const kernel = kernelName(this.catalog, operation.kernel);
-    const key = `${JSON.stringify(operation.grid ?? null)} ${kernel}`;
-    const series = this.series.get(key) ?? { kernel, remaining: 1, credit: 0 };
+  next(command: LaunchCommand): Series {
+    const { kernel, grid } = this.identify(command);
+    const series = this.series.get(`${grid} ${kernel}`) ?? { kernel, remaining: 1, credit: 0 };
     this.seenLaunches++;
     if (series.cost === undefined) {
       this.unseenSeries--;

@@ -15,7 +15,7 @@ import { MissingInput, type LaunchInputs } from './launch-inputs.ts';
 import { BYTE_WEIGHT, bytesBound, countChosen, Trial, type TrialInputs, type TrialLimits, type Work } from './trial.ts';
 import { sampleWorkgroups } from './workgroup-sample.ts';
 
-const DEFAULT_SECONDS = 60;
+export const DEFAULT_SECONDS = 60;
 const QUICK_WORK_LIMIT = 3e9;
 /** A kernel that ran out of work gets a tenth as much each time that it does so again, down to this. */
 const LEAST_WORK_LIMIT = 1e6;
@@ -49,6 +49,8 @@ export interface Method {
   cores?(inputs: TrialInputs, work: number): number | undefined;
   /** If they have been read, with the workgroups to run. If they choose none, the launch costs nothing of the budget. */
   readonly given?: TrialInputs;
+  /** A sample of its workgroups would be of no use. */
+  readonly needsAll?: boolean;
 }
 
 export interface Admitted {
@@ -76,9 +78,12 @@ export class Sampler {
     private readonly inputs: LaunchInputs,
     private readonly effort: Effort,
     private readonly tick: () => void,
+    /** The launches that it will be given, if not all of the run's. */
+    only?: readonly LaunchCommand[],
   ) {
     this.subgroupSize = subgroupSizeFor(catalog, inputs.run);
-    this.budget = new Budget(catalog, inputs.run, effort.full ? Infinity : 1e9 * (effort.seconds ?? DEFAULT_SECONDS));
+    const total = effort.full ? Infinity : 1e9 * (effort.seconds ?? DEFAULT_SECONDS);
+    this.budget = new Budget(catalog, inputs.run, total, only);
   }
 
   /** An estimate of how much of the analysis is done. */
@@ -142,7 +147,7 @@ export class Sampler {
     return { subgroupSize: this.subgroupSize, workLimit: this.workLimitOf(command), budget: Infinity, tick: this.tick };
   }
 
-  private plan(command: LaunchCommand, series: Series, given: TrialInputs, method: Method): Admitted {
+  private plan(command: LaunchCommand, series: Series, given: TrialInputs, method: Method): Admitted | Omission {
     const { budget, underWay } = this;
     const all = countChosen(given);
     const base = this.limitsFor(command);
@@ -168,6 +173,10 @@ export class Sampler {
     const whole = costOf(fixed + each * all);
     const allowed = cores * (budget.allowance(whole) - costOf(fixed));
     const count = whole <= budget.left || each === 0 ? all : Math.max(LEAST_SAMPLE, Math.floor(allowed / each));
+    if (count < all && method.needsAll) {
+      this.hasLeftOut = true;
+      return SAMPLED;
+    }
     const estimate = fixed + each * Math.min(all, count);
     // The estimate is from one workgroup or an earlier launch, and this one may do far more.
     const cap = Math.max(2 * estimate, cores * budget.allowance(Infinity));

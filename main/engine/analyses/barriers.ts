@@ -4,7 +4,7 @@ import type { BarrierSettings } from '../../analysis/barriers/barriers.ts';
 import type { HandlerKit, Handlers, Workspace } from '../handlers.ts';
 import { withBarrierCosts } from '../replay/barrier-cost.ts';
 import { withScreen } from './screen.ts';
-import { usualSeconds } from './seconds.ts';
+import { effortOf } from './seconds.ts';
 import { runAnalysis } from './tasks.ts';
 
 /** With `cost`, it replays the recording to time the barriers that can go. */
@@ -19,7 +19,7 @@ export async function examineBarriers(
 ): Promise<BarrierReport> {
   const request = {
     ...settings,
-    seconds: settings.seconds ?? usualSeconds(),
+    ...effortOf(settings),
     ...(await workspace.traces.locate(trace)),
   };
   const judged = await withScreen(workspace, asked, (job, screen, needs) =>

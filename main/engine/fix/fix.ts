@@ -4,6 +4,7 @@ import type { Finding } from '../../../shared/findings.ts';
 import { familyOf, FIX_FAMILIES, type Fix, type FixFamily, type FixReport } from '../../../shared/fixes.ts';
 import { groupedBy, listed } from '../../analysis/findings/kernel/examined.ts';
 import { RECORDING } from '../../trace/runs.ts';
+import { effortOf } from '../analyses/seconds.ts';
 import { checkTrace } from '../check/check.ts';
 import type { Workspace } from '../handlers.ts';
 import type { Candidate, FixSettings } from './candidate.ts';
@@ -65,6 +66,7 @@ async function fixesFrom(
   const fresh = open.filter((finding) => !wasLeft(finding));
   const proof = await prove(workspace, {
     trace,
+    effort: effortOf(search.settings),
     family,
     kernel,
     base,

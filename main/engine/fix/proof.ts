@@ -1,9 +1,10 @@
 /** Holds a candidate to all that `proven` stands for, and says what was tried. */
 import { availableParallelism } from 'node:os';
-import type { CheckReport, Finding } from '../../../shared/findings.ts';
-import type { Fix, FixFamily } from '../../../shared/fixes.ts';
+import type { CheckReport, Finding, FindingKind } from '../../../shared/findings.ts';
+import { FIX_FAMILIES, type Fix, type FixFamily } from '../../../shared/fixes.ts';
 import { describeAdapter, formatDuration, plural } from '../../../shared/format.ts';
 import { countLaunches } from '../../../shared/run-text.ts';
+import type { Effort } from '../../analysis/execution/sampling.ts';
 import { listed } from '../../analysis/findings/kernel/examined.ts';
 import { listErrors } from '../../trace/host-calls.ts';
 import { getRun, RECORDING } from '../../trace/runs.ts';
@@ -20,6 +21,7 @@ export type Proof = Pick<Fix, 'proven' | 'proof' | 'speedup'>;
 
 interface Claim {
   readonly trace: string;
+  readonly effort: Effort;
   readonly family: FixFamily;
   readonly kernel: string | null;
   readonly base: Candidate;
@@ -88,21 +90,37 @@ function launchesOf({ checked }: CheckReport, kernel: string | null): number[] {
   return checked.filter((each) => each.kernel === kernel).flatMap(({ launches }) => launches);
 }
 
-async function scheduled(workspace: Workspace, { trace, kernel, candidate }: Claim): Promise<Point[]> {
-  const all = launchesOf(candidate.report, kernel);
+/** Beside atomics and subgroups, only these let the order of threads matter. */
+const UNORDERED: readonly FindingKind[] = [...FIX_FAMILIES.race, 'divergent-barrier'];
+
+async function scheduled(workspace: Workspace, { trace, kernel, candidate, effort }: Claim): Promise<Point[]> {
+  const { report, replayed } = candidate;
+  const all = launchesOf(report, kernel);
   if (all.length === 0) return [];
-  const request = { ...(await workspace.traces.locate(trace)), run: candidate.replayed.run };
+  const isRaceFree = ![...report.findings, ...report.suppressed].some(
+    (finding) => finding.kernel === kernel && UNORDERED.includes(finding.kind),
+  );
+  const request = { ...(await workspace.traces.locate(trace)), ...effort, run: replayed.run, isRaceFree };
   const processes = Math.min(all.length, availableParallelism(), MOST_PROCESSES);
   const outcomes = await Promise.all(
     Array.from({ length: processes }, (_, share) =>
       runAnalysis(workspace, 'trySchedules', { ...request, launches: all.filter((_, i) => i % processes === share) }),
     ),
   );
-  const { problem, subgroupSizes = [] } = outcomes.find((outcome) => outcome.problem) ?? outcomes[0] ?? {};
+  const problem = outcomes.find((outcome) => outcome.problem)?.problem;
+  if (problem) return [{ holds: false, text: problem }];
+  const sum = (field: 'launches' | 'wholeLaunches' | 'workgroups'): number =>
+    outcomes.reduce((total, outcome) => total + outcome[field], 0);
+  const subgroupSizes = outcomes.find(({ launches }) => launches > 0)?.subgroupSizes;
+  const isWhole = sum('wholeLaunches') === all.length;
+  if (!subgroupSizes)
+    return [{ holds: false, text: 'There was no time to try a launch under other schedules, which `--full` gives.' }];
   const isExact = outcomes.every((outcome) => outcome.isExact);
-  if (problem) return [{ holds: false, text: `It does not hold under every schedule: ${problem}.` }];
   const same = isExact ? 'the same output' : 'the same output, but for rounding and the order of atomics,';
-  const text = `Each launch gave ${same} under ${plural(subgroupSizes.length, 'schedule')}, with subgroups of ${listed([...new Set(subgroupSizes)])}.`;
+  const how = `gave ${same} under ${plural(subgroupSizes.length, 'schedule')}, with subgroups of ${listed([...new Set(subgroupSizes)])}.`;
+  const text = isWhole
+    ? `Each launch ${how}`
+    : `A sample of ${plural(sum('workgroups'), 'workgroup')} from ${countLaunches(sum('launches'))} ${how} No schedule can change the rest, as the kernel has no race, atomic or subgroup operation.`;
   return [{ holds: true, text }];
 }
 

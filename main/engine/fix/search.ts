@@ -23,7 +23,7 @@ export class Search {
 
   constructor(
     private readonly workspace: Workspace,
-    private readonly settings: FixSettings,
+    readonly settings: FixSettings,
     readonly family: FixFamily,
     readonly kernel: string | null,
     readonly base: Candidate,
