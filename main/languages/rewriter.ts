@@ -26,6 +26,9 @@ export interface Guard {
   readonly returns: boolean;
 }
 
+/** Whether two accesses are known to go to different parts of a variable, though its type does not show that. */
+export type AreApart = (a: Span, b: Span) => boolean;
+
 export interface Watch {
   readonly line: number;
   readonly expression: string;
@@ -54,6 +57,6 @@ export interface Rewriter<Code> {
   withSplit(code: Code, kernel: Kernel, statement: Span, first: Span, second: Span): Code;
   withGuard(code: Code, kernel: Kernel, guard: Guard): Code;
   /** Keeps what these accesses touch in local variables while their loops run. Leaves those for which that is unsafe. */
-  withLocals(code: Code, kernel: Kernel, accesses: readonly Span[]): Code;
+  withLocals(code: Code, kernel: Kernel, accesses: readonly Span[], areApart: AreApart): Code;
   withWatch?(code: Code, kernel: Kernel, entry: Entry, watch: Watch): WatchPoint;
 }

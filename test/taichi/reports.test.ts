@@ -42,6 +42,27 @@ describe.skipIf(lacksTaichi)('in Taichi', () => {
     expect(await onLavapipe('check', trace)).toMatchObject({ status: 0 });
   });
 
+  test('a sum in a field gets a local though all fields share a buffer, unless the loop may read it again', async () => {
+    const fixOf = async (other) => {
+      const source = `ti.init(arch=ti.vulkan, cache_loop_invariant_global_vars=False)
+at, pull = ti.Vector.field(2, ti.f32, 128), ti.Vector.field(2, ti.f32, 128)
+@ti.kernel
+def add():
+    for i in range(64):
+        for j in range(64):
+            pull[i] = pull[i] + ${other}
+at.from_numpy(np.arange(256, dtype=np.float32).reshape(128, 2))
+add()
+ti.sync()`;
+      return (await onLavapipe('fix', (await recordPython([taichiProgram(source)])).trace)).fixes[0];
+    };
+    const { findings, proof, patch } = await fixOf('at[j]');
+    expect(findings[0].message).toMatch(/loads and stores .* that is root\.pull\[0\]\.x\.$/);
+    expect(proof).toMatch(/The finding is gone .* The output is the same/);
+    expect(patch.match(/^\+ {4}root_buffer_0_u32\[.*\] = \w+_local\w*;$/gm)).toHaveLength(2);
+    expect(await fixOf('pull[64 + j]')).toMatchObject({ proven: false, patch: null });
+  });
+
   test('a sum in an ndarray goes to memory each time, and one in a local does not', async () => {
     const named = ({ findings }) => findings.map(({ kind, buffer }) => `${kind} ${buffer}`);
     const [fix] = (await onLavapipe('fix', (await recordPython([script('fluid')])).trace)).fixes;

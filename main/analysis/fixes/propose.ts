@@ -8,10 +8,10 @@ import { CannotRewrite } from '../../languages/rewriter.ts';
 import { KernelFault } from '../../simulator/launch-run.ts';
 import type { Catalog, KernelSource } from '../../trace/catalog.ts';
 import { prepare } from '../execution/prepare.ts';
-import { steadySites } from '../findings/kernel/redundant-access.ts';
 import { Pace, type Progress } from '../pace.ts';
 import { mendBounds } from './bounds.ts';
 import { callsFor } from './host-calls.ts';
+import { mendLoops } from './loops.ts';
 import { mendRaces } from './races.ts';
 import { Workbench } from './workbench.ts';
 
@@ -26,14 +26,6 @@ export type Proposal =
   | { readonly obstacle: string }
   | { readonly calls: readonly AddedCall[] }
   | { readonly shader: ShaderCode; readonly steps: readonly string[] };
-
-function mendLoops(bench: Workbench): void {
-  const kernel = bench.compile();
-  const trial = bench.trialOf(kernel);
-  const accesses = steadySites(trial, trial.start()).map(([{ span }]) => span);
-  const step = 'keeps what a loop uses again and again in local variables';
-  if (accesses.length > 0) bench.take(bench.rewriter.withLocals(bench.code, kernel, accesses), step);
-}
 
 const MENDERS: Partial<Record<FixFamily, (bench: Workbench, findings: readonly Finding[]) => void>> = {
   race: mendRaces,
@@ -53,7 +45,7 @@ async function propose(catalog: Catalog, { run, family, findings }: ProposalRequ
   const rewriter = await languageOf(code).loadRewriter?.();
   if (!rewriter) throw new CannotRewrite('the code that runs was generated from another language');
   const examples = findings.filter((finding) => finding.launch === launch);
-  const bench = new Workbench(code, rewriter, kernel, prepared, examples);
+  const bench = new Workbench(catalog, code, rewriter, kernel, prepared, examples);
   mend(bench, findings);
   if (bench.steps.size === 0) throw new CannotRewrite("it does not show when its example's workgroups run alone");
   return { shader: bench.code, steps: [...bench.steps] };

@@ -1,12 +1,17 @@
 /** A shader as a fix changes it, step by step, with one launch to try each step on. */
+import type { DataType } from '../../../shared/data-type.ts';
 import type { Finding } from '../../../shared/findings.ts';
 import { orShaderError, ShaderError } from '../../ir/error.ts';
 import type { Kernel } from '../../ir/ir.ts';
 import { lowerKernel } from '../../ir/lowered/lower.ts';
+import type { Memory } from '../../ir/lowered/program.ts';
 import { locate, type Span } from '../../ir/source.ts';
 import type { Entry, ShaderCode } from '../../languages/language.ts';
 import { languageOf } from '../../languages/languages.ts';
 import { CannotRewrite, type Rewriter } from '../../languages/rewriter.ts';
+import type { Catalog } from '../../trace/catalog.ts';
+import { bindingOf } from '../../trace/launch-memory.ts';
+import { programTypeAt } from '../../trace/program-types.ts';
 import type { Adaptable } from '../execution/prepare.ts';
 import { countChosen, requireIndex, Trial } from '../execution/trial.ts';
 
@@ -17,6 +22,7 @@ export class Workbench {
   private readonly chosen: number[];
 
   constructor(
+    private readonly catalog: Catalog,
     public code: ShaderCode,
     readonly rewriter: Rewriter<ShaderCode>,
     private readonly entry: Entry,
@@ -42,6 +48,13 @@ export class Workbench {
     const { inputs, limits } = this.prepared.trialOf(lowerKernel(kernel));
     return new Trial({ ...inputs, chosen: this.chosen }, limits);
   }
+
+  /** The program's own type for a buffer, where it has told it. */
+  readonly programTypeOf = (memory: Memory): DataType | undefined => {
+    const { operation } = this.prepared.command;
+    const binding = bindingOf(this.catalog, operation, memory);
+    return binding && programTypeAt(this.catalog, operation.kernel, binding)?.type;
+  };
 
   take(code: ShaderCode, step: string): void {
     this.code = code;

@@ -10,7 +10,7 @@ const LEAST_ITERATIONS = 8;
 /** Of the iterations, so that `if (j != i)` does not hide it. */
 const LEAST_SHARE = 0.75;
 /** Enough for several threads of a long kernel. */
-const WORK_SAMPLED = 2e7;
+export const WORK_SAMPLED = 2e7;
 
 /** One thread's accesses at one site, during one run of its loop. */
 interface Streak {
@@ -18,6 +18,8 @@ interface Streak {
   readonly offset: number;
   length: number;
 }
+
+type Steady = [AccessSite, Streak];
 
 class Watcher implements Observer {
   /** The sites that have never moved, with their longest streak. */
@@ -62,11 +64,11 @@ class Watcher implements Observer {
 function describe(
   examined: Examined,
   memory: Memory,
-  sites: readonly AccessSite[],
-  { offset, length }: Streak,
+  [site, { offset, length }]: Steady,
+  all: readonly Steady[],
 ): string {
-  const [site] = sites as [AccessSite];
-  const verbs = ['load', 'store'].filter((kind) => sites.some((each) => each.kind === kind)).map((kind) => `${kind}s`);
+  const here = all.filter(([{ loop }, streak]) => loop === site.loop && streak.offset === offset);
+  const verbs = ['load', 'store'].filter((kind) => here.some(([each]) => each.kind === kind)).map((kind) => `${kind}s`);
   const { line } = examined.locate(examined.program.loops[site.loop ?? 0] ?? site.span);
   const advice = verbs.includes('stores')
     ? 'Work on a local variable, and store it once after the loop.'
@@ -79,7 +81,7 @@ function describe(
 }
 
 /** Judged from the start of one workgroup. `run` need not have started. `onLong` says that no launch could show more of it. */
-export function steadySites(trial: Trial, run: LaunchRun, onLong?: () => void): [AccessSite, Streak][] {
+export function steadySites(trial: Trial, run: LaunchRun, onLong?: () => void): Steady[] {
   const { program } = trial;
   // Between storage barriers, other threads may be meant to change it.
   const isFenced = program.barriers.some(({ orders }) => orders.includes('storage'));
@@ -107,9 +109,7 @@ export function steadySites(trial: Trial, run: LaunchRun, onLong?: () => void): 
     if (!(error instanceof KernelFault)) throw error;
     if (error instanceof OutOfWork) onLong?.();
   }
-  return [...observer.steady].filter(
-    (entry): entry is [AccessSite, Streak] => (entry[1]?.length ?? 0) >= LEAST_ITERATIONS,
-  );
+  return [...observer.steady].filter((entry): entry is Steady => (entry[1]?.length ?? 0) >= LEAST_ITERATIONS);
 }
 
 /** Gives whether that settles it: it found some, or the launch was long enough to tell. */
@@ -118,7 +118,9 @@ export function reportRedundantAccesses(examined: Examined): boolean {
   const found = steadySites(examined.trial, examined.run, () => (isLong = true));
   for (const [memory, entries] of groupedBy(found, ([site]) => site.memory as Memory)) {
     const sites = entries.map(([site]) => site);
-    const [[site, streak]] = entries;
+    // A store costs more than a load, and keeps the driver from holding the loads.
+    const worst = entries.find(([{ kind }]) => kind === 'store') ?? entries[0];
+    const [site, streak] = worst;
     examined.report({
       kind: 'redundant-access',
       severity: 'note',
@@ -127,7 +129,7 @@ export function reportRedundantAccesses(examined: Examined): boolean {
       count: sites.length,
       spans: examined.spansOf(sites),
       example: () => ({
-        message: describe(examined, memory, sites, streak),
+        message: describe(examined, memory, worst, entries),
         element: examined.element(memory, streak.offset, site.bytes),
       }),
     });

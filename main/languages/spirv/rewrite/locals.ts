@@ -1,6 +1,6 @@
 /** Keeps what a loop touches again and again in a local variable. */
 import { holdsSpan, type Span } from '../../../ir/source.ts';
-import { CannotRewrite } from '../../rewriter.ts';
+import { CannotRewrite, type AreApart } from '../../rewriter.ts';
 import { operand, type Instruction } from '../binary/instruction.ts';
 import type { Block, SpirvFunction } from '../binary/module.ts';
 import { successorsOf } from '../outline/control-flow.ts';
@@ -33,12 +33,23 @@ function loopOf(reading: Reading, whole: SpirvFunction, step: Step): Loop | unde
 }
 
 /** A loop's loads and stores of a place, if a local can stand for it there. */
-function accessesOf({ module }: Reading, { code, exit }: Loop, ahead: Ahead, place: number): Instruction[] | undefined {
+function accessesOf(
+  { module, text }: Reading,
+  { code, exit }: Loop,
+  ahead: Ahead,
+  access: Instruction,
+  areApart: AreApart,
+): Instruction[] | undefined {
+  const [place, span] = [operand(access, 0), text.spanOf(access)];
+  const isApart = (other: Span | undefined): boolean => !!span && !!other && areApart(span, other);
   const own = code.filter((each) => /^(Load|Store)$/.test(each.op) && isSameValue(module, operand(each, 0), place));
   const isStored = own.some(({ op }) => op === 'Store');
   const rivals = touchesIn(module, code).filter(
     ({ instruction, pointer, writes }) =>
-      (isStored || writes) && !own.includes(instruction) && mayOverlap(module, pointer, place),
+      (isStored || writes) &&
+      !own.includes(instruction) &&
+      mayOverlap(module, pointer, place) &&
+      !isApart(text.spanOf(instruction)),
   );
   const isSafe = pathOf(module, place).root.op === 'Variable' && rivals.length === 0 && (!isStored || exit);
   return isSafe && own.every((each) => ahead.canGive(operand(each, 0))) ? own : undefined;
@@ -66,13 +77,19 @@ function loopText(reading: Reading, step: Step, places: readonly PlaceText[], is
 }
 
 /** Gives the accesses that now go to the local, which it keeps around the outermost loop that allows it. */
-function addLocal(patcher: Patcher, access: Instruction, span: Span, names: string[]): Instruction[] {
+function addLocal(
+  patcher: Patcher,
+  access: Instruction,
+  span: Span,
+  names: string[],
+  areApart: AreApart,
+): Instruction[] {
   const { reading, module, source } = patcher;
   const [whole, type, place] = [functionOf(module, access), heldType(reading, access, span), operand(access, 0)];
   for (const { step } of stepsTo(reading, access)) {
     const loop = step.kind === 'loop' ? loopOf(reading, whole, step) : undefined;
     const ahead = new Ahead(module, loop?.code ?? []);
-    const own = loop && accessesOf(reading, loop, ahead, place);
+    const own = loop && accessesOf(reading, loop, ahead, access, areApart);
     const places = source && own ? own.map((each) => placeText(reading, each)) : [];
     const isStored = !!own?.some(({ op }) => op === 'Store');
     const statement = places.length > 0 ? loopText(reading, step, places, isStored) : span;
@@ -98,13 +115,13 @@ function addLocal(patcher: Patcher, access: Instruction, span: Span, names: stri
   return refuseAt(reading, span, 'may move within its loop, or be reached there in another way');
 }
 
-export function addLocals(patcher: Patcher, spans: readonly Span[]): void {
+export function addLocals(patcher: Patcher, spans: readonly Span[], areApart: AreApart): void {
   const [done, names] = [new Set<Instruction>(), [] as string[]];
   let obstacle: CannotRewrite | undefined;
   for (const span of spans) {
     for (const access of accessesAt(patcher.reading, span)) {
       try {
-        for (const each of done.has(access) ? [] : addLocal(patcher, access, span, names)) done.add(each);
+        for (const each of done.has(access) ? [] : addLocal(patcher, access, span, names, areApart)) done.add(each);
       } catch (error) {
         if (!(error instanceof CannotRewrite)) throw error;
         obstacle ??= error;

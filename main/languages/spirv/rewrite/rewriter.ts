@@ -23,5 +23,5 @@ export const rewriter: Rewriter<Uint8Array> = {
   withAtomics: (code, _kernel, stores) => patched(code, (patcher) => makeAtomic(patcher, stores)),
   withSplit: (code, _kernel, ...spans) => patched(code, (patcher) => splitStatement(patcher, ...spans)),
   withGuard: (code, _kernel, guard) => patched(code, (patcher) => addGuard(patcher, guard)),
-  withLocals: (code, _kernel, accesses) => patched(code, (patcher) => addLocals(patcher, accesses)),
+  withLocals: (code, _kernel, accesses, areApart) => patched(code, (patcher) => addLocals(patcher, accesses, areApart)),
 };
