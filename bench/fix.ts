@@ -1,14 +1,20 @@
-/** What `fix` gains on the fluid with no help, beside the example's own local sums. */
+/** What `fix` gains on the fluid with no help, beside the example's own local sums, and what it takes at full size. */
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { examplesFolder } from '../main/host/paths.ts';
 import type { FixReport } from '../shared/fixes.ts';
 import type { Profile } from '../shared/profile.ts';
-import { judged, kernelscope, report, runRecorded, scratch } from './harness.ts';
+import { judged, kernelscope, report, runRecorded, scratch, SHRINK, shrunk } from './harness.ts';
 
-/** `KERNELSCOPE_SHRINK=3` suits a software driver. */
-const SIDE = Math.ceil(21 / Number(process.env.KERNELSCOPE_SHRINK ?? 1));
+const SIDE = Math.ceil(21 / SHRINK);
+const FAULTS = [
+  ['reduction', 65_520, 'unbarred'],
+  ['radix', 16_384, 'unbarred'],
+  ['stencil', 4096, 'unbarred'],
+  ['matmul', 4096, 'unbarred'],
+  ['matmul', 4096, 'faulty'],
+] as const;
 /** `profile` takes a smaller difference for noise. */
 const NOISE = 0.02;
 
@@ -27,11 +33,24 @@ function timesWith(trace: string, edits: Edits): [number, number] {
   return [total(false), total(true)];
 }
 
+function timeFix(trace: string): FixReport & { readonly seconds: number } {
+  const start = performance.now();
+  return { ...kernelscope<FixReport>('fix', trace), seconds: (performance.now() - start) / 1000 };
+}
+
+export function fixAtFullSize(): void {
+  const rows = FAULTS.map(([name, size, fault]) => {
+    const { fixes, mended, seconds } = timeFix(runRecorded(['screened-kernels.mjs', name, shrunk(size), fault]).trace);
+    if (!mended) process.exitCode = 1;
+    const outcomes = fixes.map(({ proven, change, proof }) => (proven ? change : `NOT PROVEN: ${change} ${proof}`));
+    return [`${name}, ${shrunk(size)}`, fixes[0]?.kind ?? '', outcomes.join(' '), `${seconds.toFixed(1)} s`];
+  });
+  report('The whole of `fix`, on one launch', ['Program', 'Found', 'Fix', 'Time'], rows, 3);
+}
+
 export async function fixGain(): Promise<void> {
   const { trace } = runRecorded(['sph.mjs', SIDE]);
-  const start = performance.now();
-  const { fixes } = kernelscope<FixReport>('fix', trace);
-  const seconds = (performance.now() - start) / 1000;
+  const { fixes, seconds } = timeFix(trace);
   const proven = fixes.flatMap(({ proven, kernel, code }) =>
     proven && kernel && code ? [[kernel, code] as const] : [],
   );

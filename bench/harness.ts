@@ -13,6 +13,10 @@ export { median } from '../main/analysis/statistics.ts';
 export const scratch = mkdtempSync(join(tmpdir(), 'kernelscope-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 
+/** Divides the sizes that are meant for a GPU, to try them on a software driver. */
+export const SHRINK = Number(process.env.KERNELSCOPE_SHRINK ?? 1);
+export const shrunk = (size: number): number => (SHRINK > 1 ? 64 * Math.ceil(size / SHRINK / 64) : size);
+
 const exitsFile = join(scratch, 'exits.jsonl');
 const environment = {
   ...(await gpuEnvironment()),

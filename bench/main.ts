@@ -7,7 +7,7 @@ import { countsAgainstCounters } from './cuda/counters.ts';
 import { cudaAgainstVulkan } from './cuda/cuda.ts';
 import { generatedAgainstHandWritten } from './cuda/twins.ts';
 import { pytorchRecording, taichiOnBoth } from './cupti/cupti.ts';
-import { fixGain } from './fix.ts';
+import { fixAtFullSize, fixGain } from './fix.ts';
 import { growth } from './growth.ts';
 import { runRecorded } from './harness.ts';
 import { largeBuffer } from './large-buffer.ts';
@@ -40,6 +40,7 @@ const SECTIONS: Readonly<Record<string, () => void | Promise<void>>> = {
   pytorch: pytorchRecording,
   taichi: taichiOnBoth,
   fix: fixGain,
+  mend: fixAtFullSize,
   growth,
   start: startUp,
   vulkan: vulkanRecording,

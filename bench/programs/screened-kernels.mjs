@@ -1,7 +1,8 @@
-// node screened-kernels.mjs KERNEL SIZE [faulty]: one launch. bench/screen/kernels.cu has the same kernels without faults.
+// node screened-kernels.mjs KERNEL SIZE [faulty|unbarred]: one launch. bench/screen/kernels.cu has the same kernels without faults.
 import { buffer, compute, kernel, read } from '../../resources/examples/gpu.mjs';
 
-const [name, size, faulty] = process.argv.slice(2);
+const [name, size, fault] = process.argv.slice(2);
+const faulty = fault === 'faulty';
 const n = Number(size);
 const kernelOver = (type, threads, declarations, body) => `${declarations}
 @group(0) @binding(0) var<storage, read> input: array<${type}>;
@@ -134,7 +135,8 @@ const KERNELS = {
   ],
 };
 
-const [inputs, outputs, grid, code] = KERNELS[name]();
+const [inputs, outputs, grid, whole] = KERNELS[name]();
+const code = fault === 'unbarred' ? whole.replaceAll('workgroupBarrier();', '') : whole;
 const values = new Float32Array(inputs).map((_, i) => 1 + (Math.imul(i, 0x9e3779b1) >>> 8) / 2 ** 24);
 const [input, output] = [buffer('input', values), buffer('output', 4 * outputs)];
 const start = performance.now();

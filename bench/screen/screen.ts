@@ -1,11 +1,10 @@
-/** The screen beside NVIDIA's compute-sanitizer. `KERNELSCOPE_SHRINK` divides the sizes, to try this on a software driver. */
+/** The screen beside NVIDIA's compute-sanitizer. */
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { packageRoot } from '../../main/host/paths.ts';
 import type { CheckReport } from '../../shared/findings.ts';
-import { judged, kernelscope, ms, report, runRecorded, scratch, type Program } from '../harness.ts';
+import { judged, kernelscope, ms, report, runRecorded, scratch, SHRINK, shrunk, type Program } from '../harness.ts';
 
-const SHRINK = Number(process.env.KERNELSCOPE_SHRINK ?? 1);
 /** Racecheck watches workgroup memory only, and would take 20 minutes on the full matmul. */
 const COMPARED = [
   { name: 'reduction', size: 65_520, sharesMemory: true },
@@ -21,8 +20,6 @@ const FAULTS = [
   { name: 'nbody', size: 65_536, kind: 'storage-race' },
 ];
 const MOST_SECONDS = { launch: 5, workload: 30 };
-
-const shrunk = (size: number): number => (SHRINK > 1 ? 64 * Math.ceil(size / SHRINK / 64) : size);
 
 function check(program: Program, ...flags: string[]): CheckReport & { seconds: number; gpuMs: number } {
   const { trace } = runRecorded(program);

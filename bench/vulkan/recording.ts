@@ -6,14 +6,14 @@ import { gpuEnvironment } from '../../main/host/adapters.ts';
 import { builtScript, packageRoot } from '../../main/host/paths.ts';
 import { ensureTestTools } from '../../scripts/test-tools.ts';
 import { compileC, compileKernel } from '../../test/vulkan/compile.ts';
-import { judged, median, ms, report, rounds, scratch, type Measured } from '../harness.ts';
+import { judged, median, ms, report, rounds, scratch, type Measured, SHRINK } from '../harness.ts';
 
 type Load = readonly [kernel: string, count: number, perSubmit: number, perWait: number];
 
 const ROUNDS = 5;
 const NOISE = 0.3;
 /** `KERNELSCOPE_SHRINK=20` suits a software driver. */
-const PAIRS: Load = ['pairs', 10 * Math.ceil(20 / Number(process.env.KERNELSCOPE_SHRINK ?? 1)), 10, 10];
+const PAIRS: Load = ['pairs', 10 * Math.ceil(20 / SHRINK), 10, 10];
 const TINY: Readonly<Record<string, Load>> = {
   '1,000 to a submit': ['add', 20_000, 1000, 1000],
   'a submit each': ['add', 20_000, 1, 100],

@@ -7,10 +7,11 @@ import type { Reading } from './reading.ts';
 import { Constants } from './semantics/constants.ts';
 
 export function constantNames({ module, names }: Reading): string[] {
-  return module.globals.flatMap(({ result }) => {
+  const constants = module.globals.flatMap(({ result }) => {
     const id = module.decoration(result, DECORATION.specId);
-    return id === undefined ? [] : (names.given(result) ?? String(id));
+    return id === undefined ? [] : { id, name: names.given(result) ?? String(id) };
   });
+  return constants.sort((a, b) => a.id - b.id).map(({ name }) => name);
 }
 
 /** By its name, or by its `constant_id`. */
