@@ -49,6 +49,47 @@ describe('it mends', () => {
       '  t[i] += t[i + 2u];\n}\nvar t_before: u32;\nworkgroupBarrier();\n',
       [10],
     ],
+    [
+      'an update in a branch that its other side reads',
+      wgsl(
+        't[i] = i;\nworkgroupBarrier();\nif (t[i] % 2u == 0u) {\n  t[i] *= 3u;\n} else {\n  b[i] = t[i - 1u];\n}',
+        T,
+      ),
+      'let taken = t[i] % 2u == 0u;\nif (taken) {\n  t[i] *= 3u;\n}\nworkgroupBarrier();\nif (!(taken)) {',
+      count(64, (i) => (i % 2 ? 3 * (i - 1) : 0)),
+    ],
+    [
+      'a read behind a short circuit',
+      wgsl('t[i] = i;\nworkgroupBarrier();\nt[i] = u32(i > 0u && t[i - 1u] > 9u);\nb[i] = t[i];', T),
+      'if (i > 0u) { t_before = t[i - 1u]; }',
+      count(64, (i) => Number(i > 10)),
+    ],
+    [
+      'a statement in a helper that is called twice',
+      wgsl('t[i] = i;\nturn(i);\nturn(i);\nb[i] = t[i];', {
+        declare: `${T.declare}\nfn turn(i: u32) { t[i] = t[(i + 1u) % 64u]; }`,
+      }),
+      'let t_before = t[(i + 1u) % 64u];',
+      count(64, (i) => (i + 2) % 64),
+    ],
+    [
+      'a base that all threads read before they add to it',
+      wgsl('let base = n;\nb[base + i] = i;\nn += 1u;', { declare: 'var<workgroup> n: u32;' }),
+      'workgroupBarrier();\natomicAdd(&n, 1u);',
+      count(64, (i) => i),
+    ],
+    [
+      'an append, whose slot comes from the atomic',
+      wgsl('if (a[i] > 32u) {\n  b[n] = 7u;\n  n++;\n}', { declare: 'var<workgroup> n: u32;' }),
+      '{\n  let slot = atomicAdd(&n, 1);\n  b[slot] = 7u;\n}',
+      count(34, (i) => (i < 32 ? 7 : 0)),
+    ],
+    [
+      'a minimum by a branch',
+      wgsl('let v = -i32(a[g]);\nif (b[0] >= v) { b[0] = v; }', { b: 'array<i32>', ...TWO }),
+      'atomicMin(&b[0], v);',
+      [-128],
+    ],
     ['a histogram', wgsl('b[a[g] % 4u] += 1u;', TWO), 'atomicAdd(&b[a[g] % 4u], 1u);', [32, 32, 32, 32]],
     ['a count with ++', wgsl('b[0]++;', TWO), 'atomicAdd(&b[0], 1);', [128]],
     ['a maximum', wgsl('b[0] = max(a[g], b[0]);', TWO), 'atomicMax(&b[0], a[g]);', [128]],
@@ -80,6 +121,42 @@ describe('it mends', () => {
       count(100, (i) => (i < 64 ? 64 - i : i < 92 ? 0 : 192 - i)),
     ],
     [
+      'a tail that would be counted in a bin',
+      wgsl('atomicAdd(&b[a[g] % 4u], 1u);', { ...TAIL, b: 'array<atomic<u32>>' }),
+      'if (g >= arrayLength(&a)) { return; }',
+      [25, 25, 25, 25],
+    ],
+    [
+      'a tail that would be counted in a bin of workgroup memory',
+      wgsl(
+        '\n\nlet v = a[g];\nlet bin = v % 4u;\natomicAdd(&h[bin], 1u);\nworkgroupBarrier();\nif (i < 4u) { b[4u * w + i] = atomicLoad(&h[i]); }',
+        {
+          ...TAIL,
+          declare: 'var<workgroup> h: array<atomic<u32>, 4>;',
+        },
+      ),
+      'if (g < arrayLength(&a)) {\n  let v = a[g];\n  let bin = v % 4u;\n  atomicAdd(&h[bin], 1u);\n}\nworkgroupBarrier();',
+      [16, 16, 16, 16, 9, 9, 9, 9],
+    ],
+    ...[
+      ['sum', 'r + t[k]', 'select(u32(), a[', [2080, 2970]],
+      ['minimum', 'min(r, t[k])', 't[i] = a[min(g, arrayLength(&a) - 1u)];', [1, 65]],
+    ].map(([name, step, text, values]) => [
+      `the tail of a ${name}`,
+      wgsl(
+        `t[i] = a[g];\nworkgroupBarrier();\nvar r = t[0];\nfor (var k = 1u; k < 64u; k++) { r = ${step}; }\nif (i == 0u) { b[w] = r; }`,
+        { ...T, ...TAIL },
+      ),
+      text,
+      values,
+    ]),
+    [
+      'a scatter, whose tail also races',
+      wgsl('b[a[g] - min(a[g], 1u)] = g + 1u;', TAIL),
+      '{ return; }',
+      count(100, (i) => i + 1),
+    ],
+    [
       'a tail whose threads have other work',
       wgsl('a[g] = 1u;\nb[g] = 7u;', { groups: [2], bytes: [400, 512] }),
       'if (g < arrayLength(&a)) { a[g] = 1u; }',
@@ -106,6 +183,14 @@ describe('it mends', () => {
     expect(speedup).toBeGreaterThan(0);
     expect(proof).toMatch(/The output is the same.* The median launch went from/);
     if (proof.endsWith('recorded inputs.')) expect(await b(2)).toEqual([526336, 1052672]);
+  });
+
+  test('a tail whose use a race hides in one order', async () => {
+    const body =
+      't[i] = a[g];\nworkgroupBarrier();\nfor (var d = 32u; d > 0u; d /= 2u) {\n  if (i < d) { t[i] += t[i + d]; }\n}\nif (i == 0u) { b[w] = t[0]; }';
+    const { fixes, b } = await fixed(wgsl(body, { ...T, ...TAIL }));
+    expect(fixes.map(({ kind, proven }) => `${kind} ${proven}`)).toEqual(['workgroup-race true', 'out-of-bounds true']);
+    expect(await b(2)).toEqual([2080, 2970]);
   });
 
   test('two faults of one shader, each on top of the last', async () => {
@@ -164,6 +249,14 @@ describe('it claims nothing for', () => {
     ],
     ['an index that is wrong everywhere', wgsl('b[i * 8u + w] = 1u;', { groups: [4] }), /not merely run past/],
     ['an index below zero', wgsl('b[g] = a[g - 1u];'), /goes below zero/],
+    [
+      'a tail that any value would add to a count',
+      wgsl(
+        't[i] = a[g];\nworkgroupBarrier();\nvar n = 0u;\nfor (var k = 0u; k < 64u; k++) { n += u32(t[k] < 80u); }\nif (i == 0u) { b[w] = n; }',
+        { ...T, ...TAIL },
+      ),
+      /would count as data/,
+    ],
     ['a NaN', wgsl('b[g] = sqrt(-a[g]);', FLOATS), /No fix is sought/],
   ])('%s', async (_, kernel, why) => {
     const { trace, mended, fixes } = await fixed(kernel);
@@ -182,6 +275,21 @@ describe('it claims nothing for', () => {
   test('a local that would hide a write from another read', async () => {
     const { fixes } = await fixed(wgsl('for (var j = 0u; j < 16u; j++) { b[i * 2u] += b[i * 2u + j % 2u] + 1u; }'));
     expect(fixes).toMatchObject([{ kind: 'redundant-access', proven: false, patch: null }]);
+  });
+
+  test.each([
+    ['a test', 'for (var j = 0u; j < 64u; j++) { if (g < arrayLength(&b)) { b[g] += a[j]; } }'],
+    ["the loop's bounds", 'for (var j = g; j < 64u; j++) { b[g] += a[j]; }'],
+  ])('a local that would escape %s, though the recorded grid fits', async (_, body) => {
+    const { fixes } = await fixed(wgsl(body, { bytes: [256, 256] }));
+    expect(fixes).toMatchObject([{ patch: null, change: expect.stringContaining('keeps it within bounds') }]);
+  });
+
+  test('an append with a test for room, where a barrier would give all threads one slot', async () => {
+    const { proven, proof } = await fixed(
+      wgsl('if (n < 99u) { b[n] = 7u; n++; }', { declare: 'var<workgroup> n: u32;' }),
+    );
+    expect(proven, proof).toBe(false);
   });
 
   test('launches that there was no time to check', async () => {

@@ -87,6 +87,64 @@ void main() {
       't[i] = t_before_2 + 100 * t_before;',
     ],
   ],
+  'a reduction without braces': [
+    main(`t[i] = a[i];
+  for (uint s = 8; s > 0; s /= 2)
+    if (i < s)
+      t[i] += t[i + s];
+  if (i == 0) b[0] = t[0];`),
+    words(16, (i) => (i === 0 ? 120 : 0)),
+    ['for (uint s = 8; s > 0; s /= 2) {', 'barrier();', '}'],
+  ],
+  'statements of several lines': [
+    main(`t[i] = a[i];
+  uint v =
+    t[15 - i];
+  t[i] = v * t[(i + 1) % 16]
+    + t[(i + 15) % 16];
+  b[i] = t[i];`),
+    words(16, (i) => (15 - i) * ((i + 1) % 16) + ((i + 15) % 16)),
+    [
+      'barrier();',
+      'uint t_before = t[(i + 15) % 16];',
+      'uint t_before_2 = t[(i + 1) % 16];',
+      'barrier();',
+      't[i] = v * t_before_2',
+      '+ t_before;',
+    ],
+  ],
+  'a read that a condition chooses': [
+    main(`t[i] = a[i];
+  barrier();
+  t[i] += i == 0 ? 0 : t[i - 1];
+  b[i] = t[i];`),
+    words(16, (i) => Math.max(0, 2 * i - 1)),
+    ['uint t_before;', 'if (!(i == 0)) { t_before = t[i - 1]; }', 'barrier();', 't[i] += i == 0 ? 0 : t_before;'],
+  ],
+  'updates as people write them': [
+    main(`b[0] = b[0] + a[i];
+  b[1] = max(a[i], b[1]);
+  if (i < 4) b[2]++; else ++b[3];
+  b[4] = (1u << i) | b[4];
+  b[5] -= i -
+    20;
+  b[6] = max(b[6], i + 1);`),
+    words(16, (i) => [120, 15, 4, 12, 65535, 200, 16][i] ?? 0),
+    [
+      'atomicAdd(b[0], a[i]);',
+      'atomicMax(b[1], a[i]);',
+      'if (i < 4) atomicAdd(b[2], 1); else atomicAdd(b[3], 1);',
+      'atomicOr(b[4], (1u << i));',
+      'atomicAdd(b[5], -(i -',
+      '20));',
+      'atomicMax(b[6], i + 1);',
+    ],
+  ],
+  'an append': [
+    main('if (i < 5) { uint slot = b[0]++; b[1 + slot] = 7; }'),
+    words(16, (i) => (i === 0 ? 5 : i < 6 ? 7 : 0)),
+    ['if (i < 5) { uint slot = atomicAdd(b[0], 1); b[1 + slot] = 7; }'],
+  ],
   'a shift on the other side of a branch': [
     main(`t[i] = a[i];
   barrier();
@@ -111,6 +169,19 @@ const TAILS = {
       'if (i > 0) { if (uint(int(i)) < b.length()) { b[int(i)] += t[15 - i] + 1; } }',
     ],
   ],
+  'a minimum through workgroup memory': [
+    main(`t[i] = a[i];
+  barrier();
+  if (i == 0) b[0] = min(t[11], t[15]);`),
+    words(12, (i) => (i === 0 ? 11 : 0)),
+    ['t[i] = a[min(i, a.length() - 1)];'],
+  ],
+  'bins before a barrier': [
+    main(`atomicAdd(b[a[i] % 2], 1);
+  barrier();`),
+    words(12, (i) => (i < 2 ? 6 : 0)),
+    ['if (i < a.length()) { atomicAdd(b[a[i] % 2], 1); }'],
+  ],
   'atomics in a loop': [
     main(`for (uint k = 0; k < a[3]; k++) {
     atomicAdd(b[i], k + 1);
@@ -134,6 +205,13 @@ const LOOPS = {
       'if (k != i) b_local += a_local_2 * a[k];',
       'b[i] = b_local;',
     ],
+  ],
+  'a loop under a branch without braces': [
+    main(`if (i > 0)
+    for (uint k = 0; k < 1000; k++)
+      b[i] += k % i;`),
+    words(16, (i) => (i === 0 ? 0 : Array.from({ length: 1000 }, (_, k) => k % i).reduce((x, y) => x + y))),
+    ['if (i > 0) {', 'uint b_local = b[i];', 'b_local += k % i;', 'b[i] = b_local;', '}'],
   ],
   'a place that moves with the outer loop, which is left early': [
     main(`for (uint n = 0; n < 2; n++) {
@@ -211,10 +289,27 @@ describe.runIf(HAS_COMPILER).each(['-g', '-O -g'])('with %s, it leaves', (flags)
       'speed',
       'for (uint k = 0; k < 16; k++) {\n b[i] += k;\n if (a[k] > 99) return;\n}',
     ],
-    ['a load that follows a store in its branch', 'race', 'if (i < 8) {\n t[i] = i;\n b[i] = t[7 - i];\n}'],
-  ])('%s', async (_, family, body) => {
+    [
+      'a load that follows a store in its branch',
+      'race',
+      'if (i < 8) {\n t[i] = i;\n b[i] = t[7 - i];\n}',
+      /cannot be parted/,
+    ],
+    [
+      'an access that a macro hides',
+      'speed',
+      '\n#define AT b[i]\n#define OUT AT\nfor (uint k = 0; k < 999; k++) {\n b[i] += k; if (OUT > 99) OUT = 0;\n}',
+      /the macro OUT/,
+    ],
+    [
+      'a loop on one line',
+      'race',
+      't[i] = i; barrier();\nfor (uint s = a[8]; s > 0; s /= 2) { if (i < s) t[i] += t[i + s]; }\nif (i == 0) b[0] = t[0];',
+      /give each its own/,
+    ],
+  ])('%s', async (_, family, body, why = /be reached there in another way/) => {
     const proposal = await proposalFor(glsl(`${HEAD}\n${main(body)}`, ...flags.split(' ')), family, 16);
-    expect(proposal.obstacle).toMatch(/be reached there in another way|cannot be parted/);
+    expect(proposal.obstacle).toMatch(why);
   });
 });
 

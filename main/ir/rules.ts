@@ -16,6 +16,8 @@ export interface Rules {
   readonly componentTouchesVector: boolean;
   /** A compare-exchange may fail though the values match. */
   readonly exchangeMayFail?: true;
+  /** A barrier is refused unless the code alone shows that all threads reach it. */
+  readonly checksUniformity?: true;
   /** Those of the text that users read. */
   readonly terms: Terms;
 }

@@ -6,6 +6,8 @@ import type { Entry } from './language.ts';
 /** Its message says what stands in the way, as a clause. */
 export class CannotRewrite extends Error {}
 
+export const NOT_LOCAL = 'may move within its loop or be reached there in another way, or the loop may return';
+
 /** Of statements with one span, the first list to hold any is meant. `after` is only for the last of its list. */
 export interface StatementGap {
   readonly side: 'before' | 'after';
@@ -22,8 +24,8 @@ export interface Guard {
   readonly isLoad: boolean;
   /** The length of the array that it left. */
   readonly limit: number;
-  /** Ends the thread, where otherwise the one access is skipped. */
-  readonly returns: boolean;
+  /** Ends the thread, skips the statements that need the access, or has a load give zero or the last element. */
+  readonly way: 'return' | 'skip' | 'zero' | 'last';
 }
 
 /** Whether two accesses are known to go to different parts of a variable, though its type does not show that. */
@@ -47,12 +49,12 @@ export interface WatchPoint {
 
 /** Each method may throw CannotRewrite. `kernel` is compiled from `code`. A binary's source is changed along with it. */
 export interface Rewriter<Code> {
-  /** Whether a barrier may depend on what all threads load from one place in memory that can be written. */
-  readonly trustsSharedLoads: boolean;
   admitsBarrier(code: Code, gap: StatementGap): boolean;
   withBarriers(code: Code, kernel: Kernel, barriers: readonly NewBarrier[]): Code;
   /** `stores` each write what they made of the old value. */
   withAtomics(code: Code, kernel: Kernel, stores: readonly Span[]): Code;
+  /** Has an atomic update give the value that is loaded before it, if that is how a thread claims a slot. */
+  withClaim?(code: Code, kernel: Kernel, load: Span, update: Span): Code | undefined;
   /** Makes two statements of one, so that a barrier can come between two of its accesses. */
   withSplit(code: Code, kernel: Kernel, statement: Span, first: Span, second: Span): Code;
   withGuard(code: Code, kernel: Kernel, guard: Guard): Code;

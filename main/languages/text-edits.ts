@@ -51,6 +51,19 @@ export function insertAfter(code: string, statement: Span, lines: readonly strin
   return { start: at, end: at, text: lines.map((line) => (rest === undefined ? ' ' : own) + line).join('') };
 }
 
+/** One level, as the text first has it. */
+export function indentOf(code: string): string {
+  return /^[ \t]+(?=[^\s*])/m.exec(code)?.[0] ?? '  ';
+}
+
+/** Puts statements in braces under a head, on their line if they have only one. */
+export function enclose(code: string, statements: Span, head: string): TextEdit {
+  const [text, outer] = [code.slice(statements.start, statements.end), separatorAt(code, statements)];
+  if (outer === ' ' || !text.includes('\n')) return { ...statements, text: `${head} { ${text} }` };
+  const indented = `${outer}${text}`.replace(/\n(?=.*\S)/g, `\n${indentOf(code)}`);
+  return { ...statements, text: `${head} {${indented}${outer}}` };
+}
+
 /** Made of the words of `hint`, and found nowhere in `code`. */
 export function unusedName(code: string, hint: string): string {
   const stem = (hint.match(/[A-Za-z][A-Za-z\d]*|(?<!\w)\d+/g) ?? ['value']).slice(0, 4).join('_');

@@ -16,6 +16,8 @@ const MOST_MOMENTS = 4;
 export interface BarrierPlace {
   /** The statement that it goes before. */
   readonly before: Span;
+  /** How many calls lead there. */
+  readonly depth: number;
   /** One that it ends, and the access there that it has to follow. */
   readonly race: Race;
   readonly after: AccessSite;
@@ -108,7 +110,13 @@ export function planBarriers(trial: Trial, races: readonly [Race, ...Race[]]): B
     const [{ id, step } = any] = between.toSorted(
       (x, y) => x.times - y.times || x.step.depth - y.step.depth || distance(x.step) - distance(y.step),
     );
-    places.set(id, { before: step.span, race, after: early.site, wraps: positionOf(step) < positionOf(early.site) });
+    places.set(id, {
+      before: step.span,
+      depth: step.depth,
+      race,
+      after: early.site,
+      wraps: positionOf(step) < positionOf(early.site),
+    });
   };
   for (const [race, [firsts, seconds]] of timeline.moments) {
     for (const a of firsts) for (const b of seconds) separate(race, a, b);

@@ -34,6 +34,7 @@ export function areStrayReadsUsed(trial: Trial, run: LaunchRun, sites: ReadonlyS
   return SUBSTITUTES.some((substitute) => {
     let group: Workgroup | undefined;
     const other = trial.vary(run, {
+      seed: run.options.seed,
       flavour: {},
       observer: { enter: (entered) => (group = entered) },
       strayValue: (site) => (sites.has(site) ? substitute(loads.get(site), group) : 0),

@@ -1,10 +1,14 @@
 /** Guards the accesses that run past an array's end where the grid was rounded up. */
 import type { Finding } from '../../../shared/findings.ts';
+import type { Kernel } from '../../ir/ir.ts';
+import type { ShaderCode } from '../../languages/language.ts';
 import { CannotRewrite, type Guard } from '../../languages/rewriter.ts';
 import type { Stray } from '../../simulator/host.ts';
 import type { LaunchRun } from '../../simulator/launch-run.ts';
 import { coordinatesOf } from '../../../shared/thread-text.ts';
-import { bytesIn, type Trial } from '../execution/trial.ts';
+import type { Trial } from '../execution/trial.ts';
+import { extremesFor, neutralValue } from './neutral-value.ts';
+import { leaveSame, storedElements } from './outputs.ts';
 import { lineOf, type Workbench } from './workbench.ts';
 
 const MOST_GUARDS = 32;
@@ -21,48 +25,87 @@ function requireTail({ inputs: { grid }, program }: Trial, { site, workgroup, in
     throw new CannotRewrite(`${line} does not merely run past a buffer's end in the last workgroups`);
 }
 
-function leavesSame(trial: Trial, run: LaunchRun, other: Trial): boolean {
-  const changed = other.run();
-  return trial.written.every((memory, i) => {
-    const counterpart = other.written[i];
-    return !!counterpart && Buffer.compare(bytesIn(run, memory), bytesIn(changed, counterpart)) === 0;
-  });
+const STEPS = {
+  return: 'ends the threads that are past the end',
+  skip: 'skips what is done with an element past the end',
+  write: 'skips the writes past the end',
+  any: 'reads zero past the end, which no output depends on',
+  zero: 'reads zero past the end, which is for you to confirm as the right value',
+  last: 'reads the last element in place of those past the end, which leaves a minimum or a maximum as it is',
+};
+
+/** One guard, for the kernel as the bench now has it. */
+class Round {
+  private readonly kernel: Kernel;
+  readonly trial: Trial;
+  readonly run: LaunchRun;
+
+  constructor(private readonly bench: Workbench) {
+    this.kernel = bench.compile();
+    this.trial = bench.trialOf(this.kernel);
+    this.run = this.trial.run();
+  }
+
+  guarded({ site, limit }: Stray, way: Guard['way']): ShaderCode {
+    const { rewriter, code } = this.bench;
+    return rewriter.withGuard(code, this.kernel, { access: site.span, isLoad: site.kind === 'load', limit, way });
+  }
+
+  /** Gives whether it took a guard that leaves out more than the access itself. */
+  leavesOut(stray: Stray, way: 'return' | 'skip'): boolean {
+    try {
+      const code = this.guarded(stray, way);
+      const changed = this.trialWith(code);
+      const isSame = leaveSame(this.run, changed.run());
+      // A thread with no element has nothing to add to a sum or a bin.
+      const hasNone =
+        this.trial.program.sites.find(({ name, kind }) => name === stray.site.name && kind === 'load') === stray.site;
+      const isRight = (isSame && way === 'return') || ((isSame || hasNone) && this.keepsStores(stray, changed));
+      if (isRight) this.bench.take(code, STEPS[way]);
+      return isRight;
+    } catch (error) {
+      if (error instanceof CannotRewrite) return false;
+      throw error;
+    }
+  }
+
+  fill(stray: Stray): void {
+    const value = neutralValue(this.trial, stray.site, () => this.trialWith(this.guarded(stray, 'last')).run());
+    if (!value) {
+      const line = lineOf(this.kernel, stray.site.span);
+      throw new CannotRewrite(
+        `whatever line ${line} reads past the end would count as data, so all that uses it must be skipped`,
+      );
+    }
+    this.bench.take(this.guarded(stray, value === 'last' ? 'last' : 'zero'), STEPS[value]);
+  }
+
+  private trialWith(code: ShaderCode): Trial {
+    return this.bench.trialOf(this.bench.compile(code));
+  }
+
+  /** An element that a thread stores, whatever it read, is still its job. */
+  private keepsStores({ site }: Stray, changed: Trial): boolean {
+    const { trial } = this;
+    const [high] = extremesFor(trial, site);
+    const [other, kept] = [storedElements(trial, { strayValue: () => high }), storedElements(changed)];
+    return [...storedElements(trial)].every((element) => kept.has(element) || !other.has(element));
+  }
 }
 
 export function mendBounds(bench: Workbench, findings: readonly Finding[]): void {
-  const { rewriter } = bench;
   for (let i = 0; i < MOST_GUARDS; i++) {
-    const [{ code }, kernel] = [bench, bench.compile()];
-    const trial = bench.trialOf(kernel);
-    const run = trial.run();
-    const strays = [...run.host.strays.values()].sort((a, b) => a.site.id - b.site.id);
+    const round = new Round(bench);
+    const strays = [...round.run.host.strays.values()].sort((a, b) => a.site.id - b.site.id);
     const faulty = strays.filter(({ site }) => findings.some(({ variable }) => variable === site.name));
-    if (faulty.length === 0) return;
-    for (const stray of faulty) requireTail(trial, stray);
-    const guardOf = ({ site, limit }: Stray, returns: boolean): Guard => ({
-      access: site.span,
-      isLoad: site.kind === 'load',
-      limit,
-      returns,
-    });
-
-    try {
-      const returning = rewriter.withGuard(code, kernel, guardOf(strays[0] as Stray, true));
-      // A thread that returns also skips whatever it did within bounds.
-      if (leavesSame(trial, run, bench.trialOf(bench.compile(returning)))) {
-        bench.take(returning, 'ends the threads that are past the end');
-        continue;
-      }
-    } catch (error) {
-      if (!(error instanceof CannotRewrite)) throw error;
-    }
+    const [first] = faulty;
+    if (!first) return;
+    for (const stray of faulty) requireTail(round.trial, stray);
+    if (round.leavesOut(strays[0] as Stray, 'return')) continue;
     // A guard around a store may cover loads too.
-    const stray = faulty.find(({ site }) => site.kind !== 'load') ?? (faulty[0] as Stray);
-    const step =
-      stray.site.kind === 'load'
-        ? 'reads zero past the end, which is for you to confirm as the right value'
-        : 'skips the writes past the end';
-    bench.take(rewriter.withGuard(code, kernel, guardOf(stray, false)), step);
+    const write = faulty.find(({ site }) => site.kind !== 'load');
+    if (write) bench.take(round.guarded(write, 'skip'), STEPS.write);
+    else if (!round.leavesOut(first, 'skip')) round.fill(first);
   }
   throw new CannotRewrite(`it is still out of bounds after ${MOST_GUARDS} guards`);
 }

@@ -46,5 +46,5 @@ export function mendLoops(bench: Workbench): void {
   const accesses = steadySites(trial, trial.start()).map(([{ span }]) => span);
   if (accesses.length === 0) return;
   const code = bench.rewriter.withLocals(bench.code, kernel, accesses, byFields(trial, bench.programTypeOf));
-  bench.take(code, 'keeps what a loop uses again and again in local variables');
+  bench.takeEquivalent(code, 'keeps what a loop uses again and again in local variables');
 }

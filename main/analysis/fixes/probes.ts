@@ -7,7 +7,7 @@ import type { Barrier } from '../../ir/lowered/program.ts';
 import type { Span } from '../../ir/source.ts';
 import { uniformGaps } from '../../ir/static/uniformity.ts';
 import { VOID } from '../../ir/types.ts';
-import { nodesOf } from '../../ir/walk.ts';
+import { listsIn, nodesOf } from '../../ir/walk.ts';
 import type { NewBarrier, StatementGap } from '../../languages/rewriter.ts';
 import { racesIn, type Race } from '../execution/race-detector.ts';
 import type { Trial } from '../execution/trial.ts';
@@ -19,19 +19,11 @@ const JUMPS = ['break', 'continue', 'return'];
 /** No span of the source starts below zero. */
 const startOf = (probe: number): number => -1 - probe;
 
-function listsIn(body: readonly Statement[]): (readonly Statement[])[] {
-  const inner = (node: Statement): (readonly Statement[])[] => {
-    if (node.kind === 'if') return [node.accept, node.reject];
-    if (node.kind === 'switch') return node.cases.map((arm) => arm.body);
-    if (node.kind === 'loop') return [node.body, node.continuing];
-    return node.kind === 'block' ? [node.body] : [];
-  };
-  return [body, ...body.flatMap(inner).flatMap(listsIn)];
-}
-
 function extentOf({ start, end }: Span, parts: readonly Statement[]): Span {
-  const all = listsIn(parts).flat();
-  return { start, end: all.reduce((last, { span }) => Math.max(last, span.end), end) };
+  const spans = [...listsIn(parts).flat(), ...nodesOf(parts).filter(({ kind }) => kind === 'load')].map(
+    ({ span }) => span,
+  );
+  return { start, end: spans.reduce((last, span) => Math.max(last, span.end), end) };
 }
 
 export class Probes {
@@ -72,7 +64,7 @@ export class Probes {
 
   private insertInto(kernel: Kernel): void {
     const { rewriter, code } = this.bench;
-    const uniform = uniformGaps(kernel, rewriter.trustsSharedLoads);
+    const uniform = uniformGaps(kernel);
     // Before any other statement, a barrier does what it would do after it.
     const matters = (statements: readonly Statement[]): boolean =>
       nodesOf(statements, true).some((node) => 'space' in node && this.isWatched(node.space)) ||
@@ -86,7 +78,9 @@ export class Probes {
         const gap = { side: 'before', statement: node.span } as const;
         const isFirst = !seen.has(keyOf(node));
         seen.add(keyOf(node));
-        const parts = isFirst ? list.filter((other) => keyOf(other) === keyOf(node)) : [];
+        // What is on a statement's later lines may come between the parts on its first.
+        const last = list.findLastIndex((other) => keyOf(other) === keyOf(node));
+        const parts = isFirst ? list.slice(list.indexOf(node), last + 1) : [];
         const isOpen = uniform.before.has(node) && matters(parts) && rewriter.admitsBarrier(code, gap);
         if (isOpen) this.statements.push({ span: node.span, extent: extentOf(node.span, parts) });
         return isOpen ? [...this.probesAt(gap), node] : node;

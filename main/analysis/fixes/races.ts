@@ -31,14 +31,41 @@ function split(bench: Workbench, probes: Probes, race: Race): void {
   if (first === second) throw new CannotRewrite(`several threads write one element at line ${lines[0]}`);
   const within = (statement: Span, { callers, span }: AccessSite): Span | undefined =>
     [...callers, span].find((each) => holdsSpan(statement, each));
+  const depthOf = (statement: Span): number =>
+    [...first.callers, first.span].findIndex((each) => holdsSpan(statement, each));
   const [statement] = probes.statements
     .filter((each) => within(each.extent, first) && within(each.extent, second))
-    .sort(({ extent: a }, { extent: b }) => a.end - a.start - (b.end - b.start));
+    .sort(({ extent: a }, { extent: b }) => depthOf(b) - depthOf(a) || a.end - a.start - (b.end - b.start));
   if (!statement)
     throw new CannotRewrite(`no place between lines ${lines.join(' and ')} is sure to be reached by all threads`);
   const [early, late] = [first, second].map((site) => within(statement.extent, site)) as [Span, Span];
   const parted = bench.rewriter.withSplit(bench.code, kernel, statement.span, early, late);
-  bench.take(parted, 'splits a statement to make room for a barrier');
+  bench.takeEquivalent(parted, 'splits a statement to make room for a barrier');
+}
+
+function makeAtomic(bench: Workbench, stores: readonly AccessSite[]): void {
+  const spans = stores.toSorted((a, b) => a.id - b.id).map(({ span }) => span);
+  const convert = (some: readonly Span[]): void =>
+    bench.takeEquivalent(bench.rewriter.withAtomics(bench.code, bench.compile(), some), 'makes the update atomic');
+  try {
+    convert(spans);
+  } catch (error) {
+    if (!(error instanceof CannotRewrite)) throw error;
+    // The others may collide only because of the first, as where it gives them their index.
+    convert(spans.slice(0, 1));
+  }
+}
+
+/** For `list[count] = x; count++`, where a barrier would end the race and give every thread the same slot. */
+function claimsSlot(bench: Workbench, races: readonly Race[]): boolean {
+  for (const [load, update] of races.map(sitesOf)) {
+    const isPair = load.kind === 'load' && load.isAtomic && update.kind === 'update';
+    const code = isPair && bench.rewriter.withClaim?.(bench.code, bench.compile(), load.span, update.span);
+    if (!code) continue;
+    bench.takeEquivalent(code, "takes each thread's slot from the atomic");
+    return true;
+  }
+  return false;
 }
 
 export function mendRaces(bench: Workbench): void {
@@ -48,11 +75,11 @@ export function mendRaces(bench: Workbench): void {
     if (races.every(({ isSameValue }) => isSameValue)) return;
     const probes = new Probes(bench, [...new Set(races.map(spaceOf))]);
     const stuck = probes.races(probes.all);
+    const isHarmedByBarriers = stuck.some((race) => race.crossesWorkgroups || new Set(sitesOf(race)).size === 1);
+    if (isHarmedByBarriers && claimsSlot(bench, races)) continue;
     const [lost, inseparable] = [lostUpdates(stuck), stuck.filter(isWithinWorkgroup)];
-    if (lost.length > 0) {
-      const stores = lost.map(({ span }) => span);
-      bench.take(rewriter.withAtomics(bench.code, bench.compile(), stores), 'makes the update atomic');
-    } else if (stuck.some(({ crossesWorkgroups, isSameValue }) => crossesWorkgroups && !isSameValue))
+    if (lost.length > 0) makeAtomic(bench, lost);
+    else if (stuck.some(({ crossesWorkgroups, isSameValue }) => crossesWorkgroups && !isSameValue))
       throw new CannotRewrite('the race is between workgroups, which nothing in one launch can order');
     else if (inseparable.length > 0) {
       const earliest = (race: Race): number => Math.max(...sitesOf(race).map(({ id }) => id));

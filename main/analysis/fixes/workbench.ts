@@ -1,6 +1,7 @@
 /** A shader as a fix changes it, step by step, with one launch to try each step on. */
 import type { DataType } from '../../../shared/data-type.ts';
 import type { Finding } from '../../../shared/findings.ts';
+import type { Grid } from '../../../shared/model.ts';
 import { orShaderError, ShaderError } from '../../ir/error.ts';
 import type { Kernel } from '../../ir/ir.ts';
 import { lowerKernel } from '../../ir/lowered/lower.ts';
@@ -9,11 +10,32 @@ import { locate, type Span } from '../../ir/source.ts';
 import type { Entry, ShaderCode } from '../../languages/language.ts';
 import { languageOf } from '../../languages/languages.ts';
 import { CannotRewrite, type Rewriter } from '../../languages/rewriter.ts';
+import { KernelFault, type LaunchRun } from '../../simulator/launch-run.ts';
 import type { Catalog } from '../../trace/catalog.ts';
 import { bindingOf } from '../../trace/launch-memory.ts';
 import { programTypeAt } from '../../trace/program-types.ts';
 import type { Adaptable } from '../execution/prepare.ts';
 import { countChosen, requireIndex, Trial } from '../execution/trial.ts';
+import { leaveSame } from './outputs.ts';
+
+const LEAST_WORK = 1e7;
+
+function straysIn({ host }: LaunchRun): Set<string> {
+  return new Set(Array.from(host.strays.values(), ({ site }) => site.name));
+}
+
+/** The recorded grid may fit its data exactly, and then only a larger one tries the author's guards. Null if that cannot run. */
+function straysPastGrid(trial: Trial): Set<string> | null {
+  const [x, y, z] = trial.inputs.grid;
+  const grid: Grid = [x + 1, y + Number(y > 1), z + Number(z > 1)];
+  try {
+    const chosen = [grid[0] * grid[1] * grid[2] - 1];
+    return straysIn(trial.aside({ grid, chosen }, { workLimit: Math.max(LEAST_WORK, trial.spent) }).run());
+  } catch (error) {
+    if (error instanceof KernelFault) return null;
+    throw error;
+  }
+}
 
 export class Workbench {
   /** What has been done, as phrases. */
@@ -55,6 +77,24 @@ export class Workbench {
     const binding = bindingOf(this.catalog, operation, memory);
     return binding && programTypeAt(this.catalog, operation.kernel, binding)?.type;
   };
+
+  /** Takes a change that is only to prepare for a barrier, to make an update atomic or to save time. */
+  takeEquivalent(code: ShaderCode, step: string): void {
+    const [before, after] = [this.code, code].map((each) => this.trialOf(this.compile(each))) as [Trial, Trial];
+    // Threads take turns here, so even a kernel that races has to compute the same.
+    if (![1, 2].every((seed) => leaveSame(before.run({ seed }), after.run({ seed }))))
+      throw new CannotRewrite(`the change that ${step} would alter what a thread computes`);
+    const known = straysIn(before.run());
+    const added = (a: ReadonlySet<string>, b: ReadonlySet<string>): string[] => [...b].filter((name) => !a.has(name));
+    const guarded = straysPastGrid(before);
+    const [name] = [
+      ...added(known, straysIn(after.run())),
+      ...(guarded && added(known, guarded).length === 0 ? added(known, straysPastGrid(after) ?? known) : []),
+    ];
+    if (name !== undefined)
+      throw new CannotRewrite(`the change that ${step} would take ${name} out of the test that keeps it within bounds`);
+    this.take(code, step);
+  }
 
   take(code: ShaderCode, step: string): void {
     this.code = code;

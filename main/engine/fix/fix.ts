@@ -120,6 +120,9 @@ export async function fixTrace(given: Workspace, { only, ...settings }: FixReque
   }
   const { run, unchecked, complete, launches, unsubmitted, uncheckedRenderPasses } = recorded;
   const coverage = { run, unchecked, complete, launches, unsubmitted, uncheckedRenderPasses };
-  const open = fixes.flatMap(({ proven, findings }) => (proven ? [] : findings));
-  return { fixes, mended: hasPassed(open, coverage), ...coverage };
+  // A later fix may end what had none of its own.
+  const isEnded = among(fixes.flatMap(({ proven, findings }) => (proven ? findings : [])));
+  const told = fixes.filter(({ proven, findings }) => proven || !findings.every(isEnded));
+  const open = told.flatMap(({ proven, findings }) => (proven ? [] : findings));
+  return { fixes: told, mended: hasPassed(open, coverage), ...coverage };
 }

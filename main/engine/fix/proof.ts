@@ -17,6 +17,8 @@ import { settingsWith, type Candidate } from './candidate.ts';
 /** Each holds its own copies of a launch's buffers. */
 const MOST_PROCESSES = 8;
 
+const UNSAFE: readonly FindingKind[] = [...FIX_FAMILIES.race, ...FIX_FAMILIES.bounds];
+
 export type Proof = Pick<Fix, 'proven' | 'proof' | 'speedup'>;
 
 interface Claim {
@@ -60,8 +62,11 @@ function checked({ kernel, base, candidate: { report }, left }: Claim): Point[] 
   const { appeared, unchecked, complete } = report;
   const isNew = ({ kind, kernel: its, variable }: Finding): boolean =>
     !base.report.appeared.some((old) => old.kind === kind && old.kernel === its && old.variable === variable);
-  const faults = appeared.filter(({ severity }) => severity !== 'note');
-  const notes = appeared.filter((finding) => finding.severity === 'note' && isNew(finding));
+  // A fix that brings about a race or a stray access is wrong, even where the recorded inputs hide that.
+  const isFault = (finding: Finding): boolean =>
+    finding.severity !== 'note' || (UNSAFE.includes(finding.kind) && isNew(finding));
+  const faults = appeared.filter(isFault);
+  const notes = appeared.filter((finding) => !isFault(finding) && isNew(finding));
   const gaps = unchecked.filter((each) => each.sampled || each.kernel === kernel);
   const count = (some: CheckReport['unchecked']): string =>
     countLaunches(some.reduce((sum, each) => sum + each.count, 0));

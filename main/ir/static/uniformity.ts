@@ -28,10 +28,11 @@ class Uniformity implements UniformGaps {
   private readonly divergent = new Set<KernelFunction | Statement>();
   private current: KernelFunction;
 
-  constructor(
-    { functions, entryPoint }: Kernel,
-    private readonly trustsSharedLoads: boolean,
-  ) {
+  /** Whether a barrier may depend on what all threads load from one place in memory that can be written. */
+  private readonly trustsSharedLoads: boolean;
+
+  constructor({ functions, entryPoint, rules }: Kernel) {
+    this.trustsSharedLoads = !rules.checksUniformity;
     this.current = entryPoint;
     for (let known = -1; known < this.varying.size + this.divergent.size;) {
       known = this.varying.size + this.divergent.size;
@@ -145,6 +146,6 @@ class Uniformity implements UniformGaps {
   }
 }
 
-export function uniformGaps(kernel: Kernel, trustsSharedLoads: boolean): UniformGaps {
-  return new Uniformity(kernel, trustsSharedLoads);
+export function uniformGaps(kernel: Kernel): UniformGaps {
+  return new Uniformity(kernel);
 }

@@ -15,6 +15,7 @@ const WGSL_RULES: Rules = {
   outOfBounds: 'contained',
   componentTouchesVector: true,
   exchangeMayFail: true,
+  checksUniformity: true,
   terms: WGSL_TERMS,
 };
 

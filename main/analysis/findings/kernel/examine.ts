@@ -31,7 +31,7 @@ export function examine(examiner: Examiner, command: LaunchCommand, trial: Trial
   );
   reportDivergentBarriers(examined);
   reportUninitializedReads(examined, races);
-  reportOutOfBounds(examined);
+  reportOutOfBounds(examined, hasRace);
   // Whatever is made of a value that raced follows from the race.
   if (races.every((race) => race.isSameValue || examined.excuseFor(race))) {
     reportNanOrigins(examined);

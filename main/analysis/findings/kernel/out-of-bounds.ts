@@ -60,12 +60,16 @@ function isInBoundBuffer({ site: { memory } }: Stray): boolean {
   return (memory?.space === 'storage' || memory?.space === 'uniform') && memory.variable?.slot?.group !== ADDRESS_GROUP;
 }
 
-export function reportOutOfBounds(examined: Examined): void {
+export function reportOutOfBounds(examined: Examined, hasRace: boolean): void {
   const { trial, run } = examined;
   const all = [...run.host.strays.values()];
   const reads = all.filter(isRead);
-  const areUsed = (strays: readonly Stray[]): boolean =>
-    strays.length > 0 && areStrayReadsUsed(trial, run, new Set<AccessSite>(strays.map(({ site }) => site)));
+  // In one order a race may drop a value that another keeps.
+  const backward = hasRace && reads.length > 0 && run.hasEnded ? trial.vary(run, { seed: 2, flavour: {} }) : null;
+  const areUsed = (strays: readonly Stray[]): boolean => {
+    const sites = new Set<AccessSite>(strays.map(({ site }) => site));
+    return sites.size > 0 && [run, backward].some((each) => each && areStrayReadsUsed(trial, each, sites));
+  };
   // Most such reads are discarded, and one test clears them all.
   const isAnyUsed = areUsed(reads);
   const isUsed = (strays: readonly Stray[]): boolean =>

@@ -3,6 +3,7 @@ import type { RacePicture } from '../../../../shared/findings.ts';
 import { atomicRoles } from '../../../ir/lowered/atomic-roles.ts';
 import type { AccessSite } from '../../../ir/lowered/program.ts';
 import type { Span } from '../../../ir/source.ts';
+import { uniformGaps } from '../../../ir/static/uniformity.ts';
 import { planBarriers, type BarrierPlace } from '../../execution/barrier-places.ts';
 import { spaceOf, type Race } from '../../execution/race-detector.ts';
 import { listed, type Examined } from './examined.ts';
@@ -100,12 +101,26 @@ function withinWorkgroup(examined: Examined, example: Race, all: readonly Race[]
     const missing = { name, afterLine: early, beforeLine: late, wraps: false };
     return { race, advice: wrongSpace(examined, race) + advice, missing };
   }
-  const where = ({ before, wraps }: BarrierPlace): string =>
-    `before line ${line(before)}${wraps ? ', so that each iteration waits for the one before' : ''}`;
+  const { kernel } = examined.program;
+  const where = ({ before, depth, after, wraps }: BarrierPlace): string => {
+    const [at, access] = [line(before), [...after.callers, after.span][depth]];
+    if (!wraps)
+      return access && line(access) >= at
+        ? `within line ${at}, after its access to ${after.name}`
+        : `before line ${at}`;
+    const isInLoopsLine = after.loop !== null && line(examined.program.loops[after.loop] ?? before) === at;
+    return `${isInLoopsLine ? 'inside the loop at' : 'before'} line ${at}, so that each iteration waits for the one before`;
+  };
+  const uniform =
+    kernel.rules.checksUniformity && new Set(Array.from(uniformGaps(kernel).before, ({ span }) => span.start));
+  const refused = places.find(({ before }) => uniform && !uniform.has(before.start));
+  const caveat = refused
+    ? ` That is a first step: ${kernel.rules.name} cannot tell that all threads reach line ${line(refused.before)}, so a jump or a condition that differs among them has to go too.`
+    : '';
   const afterLine = place.after === first.site ? early : late;
   return {
     race,
-    advice: `${wrongSpace(examined, race)}Add ${name}() ${listed([...new Set(places.map(where))], ', and ')}.`,
+    advice: `${wrongSpace(examined, race)}Add ${name}() ${listed([...new Set(places.map(where))], ', and ')}.${caveat}`,
     missing: { name, afterLine, beforeLine: line(place.before), wraps: place.wraps },
     ends: planned,
   };

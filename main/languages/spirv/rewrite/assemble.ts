@@ -67,7 +67,7 @@ class Assembler {
     this.known = new Map(known.map((instruction) => [instruction.position, instruction]));
     for (const { result } of patch.removed) this.gone.add(result);
     for (const { op, operands } of [...patch.added.values()].flat())
-      if (op === 'Load') this.gone.delete(operands[1] ?? 0);
+      if (op === 'Load' || op.startsWith('Atomic')) this.gone.delete(operands[1] ?? 0);
     this.gone.delete(0);
     this.changed = patch.source?.finish();
     this.file = patch.freshId();

@@ -1,5 +1,5 @@
 /** Keeps one access within its array. */
-import { holdsSpan, type Span } from '../../../ir/source.ts';
+import type { Span } from '../../../ir/source.ts';
 import { GLSL_TERMS } from '../../../ir/terms.ts';
 import type { Guard } from '../../rewriter.ts';
 import { idOperands, operand, type Instruction } from '../binary/instruction.ts';
@@ -7,8 +7,8 @@ import type { Reading } from '../reading.ts';
 import { Ahead } from './ahead.ts';
 import { accessesAt, between, codeOf, functionOf, pathOf, refuseAt, throughCalls, usersOf } from './code.ts';
 import type { Cursor, Patcher } from './patcher.ts';
-import { heldType, placeText, soleMention, typesAlong, typeText } from './places.ts';
-import { assignedIn, quoted, startsStatement, statementAt, withoutComments } from './statement-text.ts';
+import { heldType, placeText, soleMention, typesAlong, typeText, type PlaceText } from './places.ts';
+import { assignedIn, quoted, startsStatement, statementsAround, withoutComments } from './statement-text.ts';
 import { following, startOf, stepsTo, type Position } from './steps.ts';
 
 const NEEDS_OTHERS = /^(ControlBarrier|GroupNonUniform)/;
@@ -58,14 +58,22 @@ class Guarding {
     cursor.label(merge);
   }
 
-  skipWrite(): void {
-    const { patcher, reading, access } = this;
+  /** A load is skipped only as a part of an atomic's statement. */
+  skip(): void {
+    const { patcher, reading } = this;
     const { module } = reading;
-    const whole = functionOf(module, access);
-    const position = stepsTo(reading, access).at(-1);
+    const whole = functionOf(module, this.access);
+    const position = stepsTo(reading, this.access).at(-1);
     const cannot = (): never => this.refuse('is in a statement that cannot be skipped');
-    if (!position || (access.result && usersOf(module, access).length > 0)) return cannot();
-    const statement = patcher.source ? this.statementText() : reading.text.statement(position.step);
+    const isLoad = this.access.op === 'Load';
+    const access = (isLoad ? position?.step.at : this.access) ?? cannot();
+    if (
+      !position ||
+      (isLoad && !access.op.startsWith('Atomic')) ||
+      (access.result && usersOf(module, access).length > 0)
+    )
+      return cannot();
+    const statement = patcher.source ? this.statementText(access) : reading.text.statement(position.step);
     const start = this.startOf(position, statement) ?? cannot();
     const code = between(module, start, access);
     const ahead = new Ahead(module, code);
@@ -77,7 +85,7 @@ class Guarding {
     // The source skips the whole statement, which is the same only if the rest of it has no effect.
     const hasEffect = code.some(({ op, form }) => op === 'Store' || (form === 'acting' && op !== 'Phi'));
     const waits = throughCalls(module, code).some(({ op }) => NEEDS_OTHERS.test(op));
-    if (skipsAll ? waits : patcher.source && hasEffect) cannot();
+    if (skipsAll ? waits : isLoad || (patcher.source && hasEffect)) cannot();
 
     const cursor = patcher.before(skipsAll ? start : access);
     const merge = cursor.open(this.test(cursor, skipsAll ? ahead.give(this.index, cursor) : this.index));
@@ -88,13 +96,28 @@ class Guarding {
     patcher.source.replace({ start: statement.end, end: statement.end }, ` }${close}`);
   }
 
+  readLast(): void {
+    const { patcher, reading, access, index, pointer } = this;
+    const { module } = reading;
+    if (patcher.source) {
+      this.soleRead();
+      const text = this.indexText();
+      patcher.source.replace(text.bracket, `min(${text.index}, ${text.length} - 1)`);
+    }
+    const [cursor, { type }] = [patcher.replace(access), module.definition(index)];
+    const last = cursor.value('ISub', type, [this.length(cursor), patcher.constant(1)]);
+    const clamped = cursor.value('Select', type, [this.test(cursor, index), index, last]);
+    const { root, indices } = pathOf(module, pointer);
+    const path = [root.result, ...indices.with(this.depth, clamped)];
+    const moved = cursor.value('AccessChain', module.definition(pointer).type, path);
+    cursor.value('Load', access.type, [moved, ...access.operands.slice(1)], access.result);
+  }
+
   readZero(): void {
     const { patcher, reading, access } = this;
     const type = heldType(reading, access, this.span);
     if (patcher.source) {
-      const place = soleMention(reading, access);
-      const rest = withoutComments(reading.text.source.code).slice((reading.text.spanOf(access) as Span).end);
-      if (assignedIn(`it${rest.slice(0, 8)}`).includes('it')) this.refuse('is in a statement that cannot be skipped');
+      const place = this.soleRead();
       patcher.source.replace(place, `(${this.testText('<')} ? ${place.text} : ${typeText(reading, type)}(0))`);
     }
     const cursor = patcher.replace(access);
@@ -104,6 +127,13 @@ class Guarding {
     cursor.add('Store', local, cursor.copy(access));
     cursor.close(merge);
     cursor.value('Load', type.result, [local], access.result);
+  }
+
+  private soleRead(): PlaceText {
+    const { reading, access } = this;
+    const rest = withoutComments(reading.text.source.code).slice((reading.text.spanOf(access) as Span).end);
+    if (assignedIn(`it${rest.slice(0, 8)}`).includes('it')) this.refuse('is in a statement that cannot be skipped');
+    return soleMention(reading, access);
   }
 
   private refuse(why: string): never {
@@ -122,33 +152,36 @@ class Guarding {
   }
 
   /** In the source, from what it assigns to, or from the atomic's name. */
-  private statementText(): Span {
+  private statementText(write: Instruction): Span {
     const { text } = this.reading;
     const { code } = text.source;
-    const line = text.statement({ kind: 'run', at: this.access });
-    const lead = withoutComments(code).slice(line.start, this.span.start);
-    const [, own] = /(?:^|[){]|else\b)\s*((?:\+\+|--|\w+\s*\(\s*)?)$/.exec(lead) ?? [];
-    const statement = statementAt(code, this.span.start - (own?.length ?? 0));
-    const isWhole =
-      own !== undefined && (lead !== own || /[;{})]$|else$/.test(quoted(code, { start: 0, end: line.start })));
-    return isWhole && holdsSpan(statement, this.span)
+    const { start } = text.spanOf(write) as Span;
+    const statement = statementsAround(code, start).at(-1);
+    const lead = statement && quoted(code, { start: statement.start, end: start });
+    return statement?.kind === 'other' && /^(\+\+|--|\w+\s*\()?$/.test(lead ?? '')
       ? statement
       : this.refuse('is in a statement that cannot be skipped');
   }
 
   private test(cursor: Cursor, index: number, op: 'ULessThan' | 'UGreaterThanEqual' = 'ULessThan'): number {
+    return cursor.value(op, this.patcher.type('TypeBool'), [index, this.length(cursor)]);
+  }
+
+  private length(cursor: Cursor): number {
     const { patcher, pointer } = this;
     const { root, indices } = pathOf(patcher.module, pointer);
     const array = typesAlong(this.reading, pointer)[this.depth] as Instruction;
-    const member = (): number => operand(patcher.module.definition(indices[0] ?? 0), 0);
-    const length =
-      array.op === 'TypeArray'
-        ? operand(array, 1)
-        : cursor.value('ArrayLength', patcher.uint(), [root.result, member()]);
-    return cursor.value(op, patcher.type('TypeBool'), [index, length]);
+    if (array.op === 'TypeArray') return operand(array, 1);
+    const member = operand(patcher.module.definition(indices[0] ?? 0), 0);
+    return cursor.value('ArrayLength', patcher.uint(), [root.result, member]);
   }
 
   private testText(comparison: string): string {
+    const { index, length } = this.indexText();
+    return `${index} ${comparison} ${length}`;
+  }
+
+  private indexText(): { bracket: Span; index: string; length: string } {
     const { reading } = this;
     const { code } = reading.text.source;
     if (reading.dialect.terms !== GLSL_TERMS) this.refuse("is in a language with no expression for a buffer's length");
@@ -159,18 +192,19 @@ class Guarding {
     if (!bracket || assignedIn(written).length > 0) this.refuse('has no index that can be tested ahead of it');
     const isSigned = reading.module.typeOf(this.index)?.operands[1] === 1;
     const index = isSigned ? `uint(${written})` : /[&|^<>?]/.test(written) ? `(${written})` : written;
-    return `${index} ${comparison} ${quoted(code, { start: place.start, end: bracket.start - 1 })}.length()`;
+    return { bracket, index, length: `${quoted(code, { start: place.start, end: bracket.start - 1 })}.length()` };
   }
 }
 
 export function addGuard(patcher: Patcher, guard: Guard): void {
   const all = accessesAt(patcher.reading, guard.access);
-  const accesses = guard.returns ? all.slice(0, 1) : all.filter(({ op }) => (op === 'Load') === guard.isLoad);
+  const accesses = guard.way === 'return' ? all.slice(0, 1) : all.filter(({ op }) => (op === 'Load') === guard.isLoad);
   if (accesses.length === 0) refuseAt(patcher.reading, guard.access, 'is not a plain access');
   for (const access of accesses) {
     const guarding = new Guarding(patcher, access, guard);
-    if (guard.returns) guarding.returnEarly();
-    else if (guard.isLoad) guarding.readZero();
-    else guarding.skipWrite();
+    if (guard.way === 'return') guarding.returnEarly();
+    else if (guard.way === 'skip') guarding.skip();
+    else if (guard.way === 'last') guarding.readLast();
+    else guarding.readZero();
   }
 }

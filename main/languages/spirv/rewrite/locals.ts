@@ -1,6 +1,6 @@
 /** Keeps what a loop touches again and again in a local variable. */
 import { holdsSpan, type Span } from '../../../ir/source.ts';
-import { CannotRewrite, type AreApart } from '../../rewriter.ts';
+import { CannotRewrite, NOT_LOCAL, type AreApart } from '../../rewriter.ts';
 import { operand, type Instruction } from '../binary/instruction.ts';
 import type { Block, SpirvFunction } from '../binary/module.ts';
 import { successorsOf } from '../outline/control-flow.ts';
@@ -11,7 +11,7 @@ import { accessesAt, blockOf, functionOf, instructionsOf, isSameValue, mayOverla
 import { refuseAt, touchesIn } from './code.ts';
 import type { Patcher } from './patcher.ts';
 import { heldType, nameFor, placeText, typeText, type PlaceText } from './places.ts';
-import { assignedIn, namesIn, quoted, startsStatement, statementAt, withoutComments } from './statement-text.ts';
+import { assignedIn, namesIn, quoted, statementsAround, touchesLineEnd } from './statement-text.ts';
 import { startOf, stepsTo } from './steps.ts';
 
 interface Loop {
@@ -55,21 +55,24 @@ function accessesOf(
   return isSafe && own.every((each) => ahead.canGive(operand(each, 0))) ? own : undefined;
 }
 
-/** The loop in the source, if the same change can be made there. */
-function loopText(reading: Reading, step: Step, places: readonly PlaceText[], isStored: boolean): Span | undefined {
+/** The loop in the source, counted from the innermost, if the same change can be made there. */
+function loopText(reading: Reading, depth: number, places: readonly PlaceText[], isStored: boolean): Span | undefined {
   const { code } = reading.text.source;
-  const loop = statementAt(code, reading.text.statement(step).start);
-  const [body, [{ text, indices }]] = [quoted(code, loop), places as [PlaceText]];
+  const [{ start, text, indices }] = places as [PlaceText];
+  const loop = statementsAround(code, start)
+    .filter(({ kind }) => kind === 'loop')
+    .at(-depth);
+  if (!loop) return undefined;
+  const body = quoted(code, loop);
   const tight = (each: string): string => each.replace(/\s/g, '');
   const mentions = body.split(
     new RegExp(`(?<![\\w.])${text.replace(/\s/g, '').replace(/\W/g, '\\s*\\$&\\s*')}(?!\\w)`),
   );
   const isPlain =
-    loop.kind === 'loop' &&
     // An optimizer turns a return into a break.
     !(isStored && /\breturn\b/.test(body)) &&
-    startsStatement(code, loop.start) &&
-    /^[ \t]*\n/.test(withoutComments(code).slice(loop.end)) &&
+    touchesLineEnd(code, loop, 'before') &&
+    touchesLineEnd(code, loop, 'after') &&
     places.every((place) => holdsSpan(loop, place) && tight(place.text) === tight(text)) &&
     mentions.length - 1 === new Set(places.map(({ start }) => start)).size &&
     !indices.flatMap((index) => namesIn(quoted(code, index))).some((name) => assignedIn(body).includes(name));
@@ -86,13 +89,14 @@ function addLocal(
 ): Instruction[] {
   const { reading, module, source } = patcher;
   const [whole, type, place] = [functionOf(module, access), heldType(reading, access, span), operand(access, 0)];
-  for (const { step } of stepsTo(reading, access)) {
-    const loop = step.kind === 'loop' ? loopOf(reading, whole, step) : undefined;
+  const loops = stepsTo(reading, access).filter(({ step }) => step.kind === 'loop');
+  for (const [i, { step }] of loops.entries()) {
+    const loop = loopOf(reading, whole, step);
     const ahead = new Ahead(module, loop?.code ?? []);
     const own = loop && accessesOf(reading, loop, ahead, access, areApart);
     const places = source && own ? own.map((each) => placeText(reading, each)) : [];
     const isStored = !!own?.some(({ op }) => op === 'Store');
-    const statement = places.length > 0 ? loopText(reading, step, places, isStored) : span;
+    const statement = places.length > 0 ? loopText(reading, loops.length - i, places, isStored) : span;
     if (!loop || !own || !statement) continue;
 
     const name = nameFor(reading, access, 'local', names.join(' '));
@@ -112,7 +116,7 @@ function addLocal(
     for (const each of places) source?.replace(each, name);
     return own;
   }
-  return refuseAt(reading, span, 'may move within its loop, or be reached there in another way');
+  return refuseAt(reading, span, NOT_LOCAL);
 }
 
 export function addLocals(patcher: Patcher, spans: readonly Span[], areApart: AreApart): void {

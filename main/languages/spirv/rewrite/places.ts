@@ -5,7 +5,7 @@ import { unusedName } from '../../text-edits.ts';
 import { operand, type Instruction } from '../binary/instruction.ts';
 import type { Reading } from '../reading.ts';
 import { pathOf, refuseAt, usersOf } from './code.ts';
-import { closing, quoted, withoutComments } from './statement-text.ts';
+import { closing, macrosNaming, namesIn, quoted, withoutComments } from './statement-text.ts';
 
 export interface PlaceText extends Span {
   readonly text: string;
@@ -78,6 +78,10 @@ export function placeText(reading: Reading, access: Instruction): PlaceText {
     locate(text.source, end).line === locate(text.source, mention.start).line &&
     (!isSwizzle || (/^[xyzwrgba]+$/.test(last) && module.pointeeOf(pointer)?.op === 'TypeVector'));
   if (!isPlain) refuseAt(reading, mention, 'is not written as a plain access');
+  // Accesses are matched with a line's mentions in turn, so a hidden one would take another's place.
+  const onLine = namesIn(quoted(code, text.statement({ kind: 'run', at: access })));
+  const macro = macrosNaming(code, namesIn(quoted(code, mention))[0] ?? '').find((name) => onLine.includes(name));
+  if (macro) refuseAt(reading, mention, `shares its line with the macro ${macro}, which hides another access`);
   const span = { start: mention.start, end: isSwizzle ? end - last.length - 1 : end };
   return { ...span, text: quoted(code, span), indices };
 }

@@ -17,7 +17,6 @@ function patched(code: Uint8Array, change: (patcher: Patcher) => void): Uint8Arr
 }
 
 export const rewriter: Rewriter<Uint8Array> = {
-  trustsSharedLoads: true,
   admitsBarrier: (code, gap) => withReading(code, (reading) => instructionAt(reading, gap) !== undefined),
   withBarriers: (code, _kernel, barriers) => patched(code, (patcher) => addBarriers(patcher, barriers)),
   withAtomics: (code, _kernel, stores) => patched(code, (patcher) => makeAtomic(patcher, stores)),

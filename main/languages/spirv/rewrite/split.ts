@@ -6,10 +6,11 @@ import { Ahead } from './ahead.ts';
 import { accessesAt, between, functionOf, refuseAt } from './code.ts';
 import type { Patcher } from './patcher.ts';
 import { heldType, nameFor, soleMention, typeText, type PlaceText } from './places.ts';
-import { assignedIn, namesIn, quoted, statementAt, statementsTo } from './statement-text.ts';
+import { assignedIn, conditionsOf, namesIn, quoted, statementsAround, statementsTo } from './statement-text.ts';
 import { instructionAt, listsIn, stepsTo, type Position } from './steps.ts';
 
 const NOT_AHEAD = 'cannot be read ahead of the statements around it';
+const SHARES_LINE = 'shares its line with other statements, and the module tells only lines apart: give each its own';
 const DECLARATION = /^(?:\w+\s+)+(\w+)\s*=[^;]*;$/;
 
 function canJump(steps: readonly Step[]): boolean {
@@ -31,12 +32,14 @@ function testsAlong(path: readonly Position[]): Test[] | undefined {
 /** An assignment of the place to `name` under the same conditions, with the declarations that it needs. */
 function earlyText(reading: Reading, statement: Span, place: PlaceText, name: string): string {
   const { code } = reading.text.source;
-  const path = statementsTo(statementAt(code, statement.start), place);
+  const path = statementsTo(statementsAround(code, statement.start).at(-1), place);
   const last = path.at(-1);
-  const lead = last && quoted(code, { start: last.start, end: place.start });
   const isPlain = last?.kind === 'other' || (last?.condition && holdsSpan(last.condition, place));
-  if (!isPlain || /\?|&&|\|\||^switch\b/.test(lead ?? '')) refuseAt(reading, place, NOT_AHEAD);
+  if (!last || !isPlain || path.some(({ kind }) => kind === 'loop' || kind === 'switch'))
+    refuseAt(reading, place, NOT_AHEAD);
   let text = `${name} = ${place.text};`;
+  for (const test of conditionsOf(quoted(code, { start: last.start, end: place.start })).reverse())
+    text = `if (${test}) { ${text} }`;
   for (const [i, { condition, inner }] of [...path.slice(0, -1).entries()].reverse()) {
     const at = inner.findIndex((each) => each === path[i + 1]);
     const test = condition && quoted(code, condition);
@@ -53,12 +56,17 @@ function earlyText(reading: Reading, statement: Span, place: PlaceText, name: st
 
 export function splitStatement(patcher: Patcher, statement: Span, first: Span, second: Span): void {
   const { reading, module, source } = patcher;
+  const own = source && statementsAround(reading.text.source.code, statement.start).at(-1);
+  if (own && holdsSpan(statement, second) && (own.kind === 'loop' || !holdsSpan(own, second)))
+    refuseAt(reading, second, SHARES_LINE);
   const [load, ...others] = accessesAt(reading, first);
   const start = instructionAt(reading, { side: 'before', statement });
   if (load?.op !== 'Load' || others.length > 0 || !start)
     return refuseAt(reading, second, 'cannot be parted from the access that it races with');
   const whole = stepsTo(reading, load);
-  const top = whole.findIndex(({ step }) => isSameSpan(reading.text.statement(step), statement));
+  const isPart = (line: Span): boolean =>
+    isSameSpan(line, statement) || (!!own && line.start > own.start && line.start < own.end);
+  const top = whole.findIndex(({ step }) => isPart(reading.text.statement(step)));
   const path = whole.slice(top);
   const tests = top < 0 ? undefined : testsAlong(path);
   const certain = path.flatMap(({ earlier }) => earlier).flatMap((step) => (listsIn([step]).length > 1 ? [] : step.at));

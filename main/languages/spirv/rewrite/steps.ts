@@ -1,12 +1,12 @@
 /** Where an outline's statements are among a function's instructions. */
-import { isSameSpan, type Span } from '../../../ir/source.ts';
+import { holdsSpan, isSameSpan, type Span } from '../../../ir/source.ts';
 import type { StatementGap } from '../../rewriter.ts';
 import type { Instruction } from '../binary/instruction.ts';
 import type { SpirvFunction } from '../binary/module.ts';
 import { bodiesOf, type Step } from '../outline/steps.ts';
 import type { Reading } from '../reading.ts';
 import { blockOf, functionOf, usersOf } from './code.ts';
-import { startsStatement, withoutComments } from './statement-text.ts';
+import { statementsAround, touchesLineEnd, withoutComments } from './statement-text.ts';
 
 export interface Position {
   readonly step: Step;
@@ -67,24 +67,41 @@ export function following(whole: SpirvFunction, at: Instruction): Instruction | 
   return block && (block.body.find(({ position }) => position > at.position) ?? block.merge ?? block.exit);
 }
 
-/** In the source, a statement is only known by its line, which has to be whole statements for another to go beside it. */
-function isLineOfItsOwn(code: string, { start, end }: Span, side: StatementGap['side']): boolean {
-  const isWhole = side === 'before' || withoutComments(code).slice(start, end).trimEnd().endsWith(';');
-  return isWhole && startsStatement(code, start);
+/** In the source, a step is only known by its line. Gives the statement that the line starts in, if another can go beside that. */
+function statementBeside(code: string, line: Span, side: StatementGap['side']): Span | undefined {
+  const [own, parent] = statementsAround(code, line.start).reverse();
+  if (!own || !parent || own.kind === 'block' || /^(case|default)\b/.test(code.slice(own.start, own.start + 8)))
+    return undefined;
+  const isInHead = own.start === line.start || own.kind === 'other' || line.start < (own.condition?.end ?? 0);
+  const end =
+    own.end < line.end ? line.start + withoutComments(code).slice(line.start, line.end).trimEnd().length : own.end;
+  const isBraced = parent.kind === 'block';
+  const endsWell = own.kind === 'other' && code[end - 1] === ';' && holdsSpan(parent, { start: own.start, end });
+  const fits =
+    isInHead &&
+    touchesLineEnd(code, own, 'before') &&
+    (isBraced || touchesLineEnd(code, own, 'after')) &&
+    (side === 'before' || (endsWell && touchesLineEnd(code, { start: own.start, end }, 'after')));
+  return fits ? own : undefined;
 }
 
 /** The instruction that a new statement there goes before. */
 export function instructionAt(reading: Reading, { side, statement }: StatementGap): Instruction | undefined {
   const { text, hasSource, module } = reading;
-  if (hasSource && !isLineOfItsOwn(text.source.code, statement, side)) return undefined;
+  const written = hasSource ? statementBeside(text.source.code, statement, side) : statement;
+  if (!written) return undefined;
   const isMeant = (step: Step | undefined): step is Step => !!step && isSameSpan(text.statement(step), statement);
+  // A statement of several lines may have steps on each.
+  const isPart = (step: Step): boolean =>
+    isMeant(step) ||
+    (hasSource && text.statement(step).start >= written.start && text.statement(step).start < written.end);
   for (const whole of module.functions.values()) {
-    const list = listsIn(reading.outline(whole).steps).find((steps) => steps.some(isMeant));
+    const list = listsIn(reading.outline(whole).steps).find((steps) => steps.some(isPart));
     if (!list) continue;
     const last = list.at(-1);
     if (side === 'after')
       return isMeant(last) && (last.kind === 'run' || isOnEdge(last)) ? following(whole, last.at) : undefined;
-    return list.flatMap((step, i) => (isMeant(step) && startOf(reading, step, list[i - 1])) || [])[0];
+    return list.flatMap((step, i) => (isPart(step) && startOf(reading, step, list[i - 1])) || [])[0];
   }
   return undefined;
 }

@@ -22,7 +22,9 @@ function inOrder(mentions: readonly Mention[], use: Use): Mention[] {
   const other = use === 'load' ? 'store' : use === 'store' ? 'load' : null;
   return mentions
     .filter((mention) => mention.use !== other)
-    .sort((a, b) => Number(a.use === 'update') - Number(b.use === 'update') || a.end - b.end);
+    .sort(
+      (a, b) => a.semicolon - b.semicolon || Number(a.use === 'update') - Number(b.use === 'update') || a.end - b.end,
+    );
 }
 
 export class EmbeddedText implements ModuleText {

@@ -9,6 +9,8 @@ const BLOCK_WORDS = new Set(['buffer', 'uniform', 'shared', 'cbuffer']);
 export interface Mention extends Span {
   /** `update` is both, as in `+=`. */
   readonly use: 'load' | 'store' | 'update';
+  /** Where the statement that it is in ends. */
+  readonly semicolon: number;
 }
 
 export class Mentions {
@@ -37,7 +39,8 @@ export class Mentions {
       if (this.code.endsWith('.length()', end)) return [];
       const [before, after] = [this.code.slice(Math.max(0, start - 2), start), this.code.slice(end, end + 40)];
       const isUpdated = /^\s*(([-+*/%&|^]|<<|>>)=|\+\+|--)/.test(after) || before === '++' || before === '--';
-      return { start, end, use: isUpdated ? 'update' : /^\s*=(?!=)/.test(after) ? 'store' : 'load' };
+      const semicolon = this.code.indexOf(';', end);
+      return { start, end, semicolon, use: isUpdated ? 'update' : /^\s*=(?!=)/.test(after) ? 'store' : 'load' };
     });
   }
 

@@ -4,12 +4,13 @@ import { orShaderError, ShaderError } from '../../../ir/error.ts';
 import type { Expression, Kernel, Reference, Statement } from '../../../ir/ir.ts';
 import { isSameSpan, type Span } from '../../../ir/source.ts';
 import { nodesOf } from '../../../ir/walk.ts';
-import { edited, separatorAt, unusedName, type Quote, type TextEdit } from '../../text-edits.ts';
+import { edited, indentOf, separatorAt, unusedName, type Quote, type TextEdit } from '../../text-edits.ts';
 import { compileKernel } from '../compile.ts';
 import { specifierOf } from '../semantics/type.ts';
 import { attributeOf, nameOf, parseModule } from '../syntax/parse.ts';
 import { isAccess, isRepeatable, pathToAccess, refuse, spellingOf, stepsOf, textOf } from './reading.ts';
 import { variableOf, writtenNodes } from './reading.ts';
+import { isFreeStatement } from './statements.ts';
 
 type Store = Extract<Statement, { kind: 'store' }>;
 
@@ -115,7 +116,7 @@ class Conversion {
     const operand = (quote: Quote): string =>
       isCompound && isSameSpan(value.right.span, span) ? '1' : this.valueText(node, quote);
     const separator = separatorAt(code, span);
-    const inner = separator === ' ' ? separator : separator + (/^[ \t]+/m.exec(code)?.[0] ?? '  ');
+    const inner = separator === ' ' ? separator : separator + indentOf(code);
     const text = (quote: Quote): string => {
       const place = `&${quote(reference.span)}`;
       const next = isCompound ? `${current} ${value.operator} (${operand(quote)})` : operand(quote);
@@ -136,7 +137,25 @@ function toBits(type: string, text: string): string {
   return type === 'f32' ? `bitcast<u32>(${/^[-\d.]+$/.test(text) ? `f32(${text})` : text})` : text;
 }
 
+/** `if (v > top) { top = v; }` as one statement. */
+function asExtreme(kernel: Kernel, store: Span): TextEdit[] {
+  const [branch, node] = pathToAccess(kernel, store).slice(-2);
+  if (branch?.kind !== 'if' || node?.kind !== 'store' || branch.condition.kind !== 'binary') return [];
+  const { operator, left, right } = branch.condition;
+  const [place, value, ...sides] = [node.reference, node.value, left, right].map((each) => spellingOf(kernel, each));
+  const isPlain =
+    branch.accept.length === 1 && branch.reject.length === 0 && isFreeStatement(kernel.source.code, branch.span);
+  const comparesThem = sides.includes(place as string) && sides.includes(value as string) && /^[<>]=?$/.test(operator);
+  if (!isPlain || !comparesThem || !isRepeatable(branch.condition)) return [];
+  const name = operator.startsWith('>') === (sides[0] === value) ? 'max' : 'min';
+  const written = textOf(kernel, node.reference.span);
+  return [{ ...branch.span, text: `${written} = ${name}(${written}, ${textOf(kernel, node.value.span)});` }];
+}
+
 export function withAtomics(kernel: Kernel, stores: readonly Span[]): string {
+  const extremes = stores.flatMap((store) => asExtreme(kernel, store));
+  // They still race, and are made atomic in the next round.
+  if (extremes.length > 0) return edited(kernel.source.code, extremes);
   const conversion = new Conversion(kernel);
   const edits = new Map<string, TextEdit>();
   const add = (edit: TextEdit): unknown => edits.set(`${edit.start} ${edit.end}`, edit);

@@ -1,11 +1,13 @@
 /** Keeps one access within its array. */
 import { isSubgroupBuiltin } from '../../../ir/builtins.ts';
 import type { Kernel, Statement } from '../../../ir/ir.ts';
+import { isShared, type MemorySpace } from '../../../ir/lowered/program.ts';
+import { holdsSpan, type Span } from '../../../ir/source.ts';
 import { nodesOf, type Node } from '../../../ir/walk.ts';
 import type { Guard } from '../../rewriter.ts';
-import { edited, insertBefore } from '../../text-edits.ts';
+import { edited, enclose, insertBefore } from '../../text-edits.ts';
 import { isRepeatable, isStatement, pathToAccess, refuse, stepsOf, textOf, writtenNodes } from './reading.ts';
-import type { Access } from './reading.ts';
+import { listHolding, variableOf, type Access } from './reading.ts';
 import { isFreeStatement } from './statements.ts';
 
 function needsOthers(node: Node): boolean {
@@ -13,7 +15,29 @@ function needsOthers(node: Node): boolean {
   return node.kind === 'barrier';
 }
 
-export function withGuard(kernel: Kernel, { access: span, limit, returns }: Guard): string {
+/** A statement, and those after it up to the last that uses what they declare. Undefined if they cannot all be skipped. */
+function statementsNeeding(kernel: Kernel, statement: Statement, isForLoad: boolean): Span | undefined {
+  const list = listHolding(kernel, statement);
+  const whole = { ...statement.span };
+  const isInside = (node: Node): boolean =>
+    (node.kind === 'value' && holdsSpan(whole, node.value.span)) ||
+    (node.kind === 'variable' && holdsSpan(whole, node.variable.span));
+  for (const later of list.slice(list.indexOf(statement)))
+    if (nodesOf([later]).some(isInside)) whole.end = later.span.end;
+  const skipped = list.filter(({ span }) => holdsSpan(whole, span));
+  // A variable that is only assigned there would keep a stale value, where one that is updated just leaves something out.
+  const goesStale = (node: Node): boolean => {
+    const variable = node.kind === 'store' && variableOf(node.reference);
+    if (!variable || isShared(variable.space as MemorySpace) || holdsSpan(whole, variable.span)) return false;
+    return !nodesOf([node.value]).some((read) => read.kind === 'variable' && read.variable === variable);
+  };
+  const isJump = ({ kind }: Node): boolean => kind === 'return' || kind === 'break' || kind === 'continue';
+  const isHarmed = isForLoad && nodesOf(skipped).some((node) => isJump(node) || goesStale(node));
+  const isFree = isFreeStatement(kernel.source.code, statement.span);
+  return isFree && !isHarmed && !nodesOf(skipped, true).some(needsOthers) ? whole : undefined;
+}
+
+export function withGuard(kernel: Kernel, { access: span, limit, way }: Guard): string {
   const { code } = kernel.source;
   const path = pathToAccess(kernel, span);
   const { kind, reference } = path.at(-1) as Access;
@@ -30,23 +54,26 @@ export function withGuard(kernel: Kernel, { access: span, limit, returns }: Guar
   const written = textOf(kernel, step.index.span);
   const index = step.index.type.name !== 'u32' ? `u32(${written})` : /[&|^<>]/.test(written) ? `(${written})` : written;
 
-  if (returns) {
+  if (way === 'return') {
     const { body } = kernel.entryPoint;
     if (!body.includes(statement) || nodesOf(body, true).some(needsOthers))
       refuse(kernel, span, 'is where a thread cannot simply return');
     return edited(code, [insertBefore(code, statement.span, [`if (${index} >= ${length}) { return; }`])]);
   }
-  if (kind !== 'load') {
-    const isWhole = statement.kind === 'store' || statement.kind === 'evaluate';
-    if (!isWhole || !isFreeStatement(code, statement.span) || nodesOf([statement], true).some(needsOthers))
-      refuse(kernel, span, 'is in a statement that cannot be skipped');
-    const text = `if (${index} < ${length}) { ${textOf(kernel, statement.span)} }`;
-    return edited(code, [{ ...statement.span, text }]);
+  if (way === 'skip') {
+    const skipped = statementsNeeding(kernel, statement, kind === 'load');
+    if (!skipped) refuse(kernel, span, 'is in a statement that cannot be skipped');
+    return edited(code, [enclose(code, skipped, `if (${index} < ${length})`)]);
   }
+  const clamped = {
+    start: code.indexOf('[', base.span.end),
+    end: step.span.end,
+    text: `[min(${index}, ${length} - 1u)]`,
+  };
+  if (way === 'last') return edited(code, [clamped]);
   const { type } = reference;
   if (type.kind !== 'scalar' && type.kind !== 'vector')
     refuse(kernel, span, 'is of a type that `select` does not take');
-  const clamped = { start: base.span.end, end: step.span.end, text: `[min(${index}, ${length} - 1u)]` };
-  const value = edited(code, [{ ...clamped, start: code.indexOf('[', base.span.end) }], reference.span);
+  const value = edited(code, [clamped], reference.span);
   return edited(code, [{ ...reference.span, text: `select(${type.name}(), ${value}, ${index} < ${length})` }]);
 }

@@ -2,6 +2,7 @@
 import type { Kernel, Reference, Statement } from '../../../ir/ir.ts';
 import { holdsSpan, isSameSpan, type Span } from '../../../ir/source.ts';
 import { nodesOf } from '../../../ir/walk.ts';
+import { NOT_LOCAL } from '../../rewriter.ts';
 import { edited, insertAfter, insertBefore, unusedName, type TextEdit } from '../../text-edits.ts';
 import { isAccess, isInvariant, pathToAccess, refuse, spellingOf, stepsOf, textOf } from './reading.ts';
 import { variableOf, writesIn, type Access } from './reading.ts';
@@ -84,7 +85,6 @@ export function withLocals(kernel: Kernel, accesses: readonly Span[]): string {
       break;
     }
   }
-  if (edits.length === 0)
-    refuse(kernel, accesses[0] as Span, 'may move within its loop, or be reached there in another way');
+  if (edits.length === 0) refuse(kernel, accesses[0] as Span, NOT_LOCAL);
   return edited(code, edits);
 }

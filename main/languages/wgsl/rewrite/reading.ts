@@ -2,7 +2,7 @@
 import { isSubgroupBuiltin } from '../../../ir/builtins.ts';
 import type { Kernel, Reference, Statement, Variable } from '../../../ir/ir.ts';
 import { holdsSpan, isSameSpan, locate, type Span } from '../../../ir/source.ts';
-import { childrenOf, nodesOf, rootOf, type Node } from '../../../ir/walk.ts';
+import { childrenOf, listsIn, nodesOf, rootOf, type Node } from '../../../ir/walk.ts';
 import { CannotRewrite } from '../../rewriter.ts';
 
 export type Access = Extract<Node, { kind: 'load' | 'store' | 'atomic' | 'address' }>;
@@ -22,7 +22,7 @@ export function textOf({ source }: Kernel, { start, end }: Span): string {
 }
 
 /** The same for two mentions of one place, however they are spaced. */
-export function spellingOf(kernel: Kernel, { span }: Reference): string {
+export function spellingOf(kernel: Kernel, { span }: { readonly span: Span }): string {
   return textOf(kernel, span).replace(/\s+/g, '');
 }
 
@@ -51,6 +51,11 @@ export function pathTo({ functions }: Kernel, isSought: (node: Node) => boolean)
     return [];
   };
   return search(functions.flatMap(({ body }) => body));
+}
+
+/** The statements of its block. */
+export function listHolding({ functions }: Kernel, statement: Statement): readonly Statement[] {
+  return functions.flatMap(({ body }) => listsIn(body)).find((list) => list.includes(statement)) ?? [];
 }
 
 /** Of a site's span. Where a statement both loads and stores there, it leads to the store. */

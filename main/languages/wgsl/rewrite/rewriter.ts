@@ -2,6 +2,7 @@ import { WGSL_TERMS } from '../../../ir/terms.ts';
 import type { Rewriter } from '../../rewriter.ts';
 import { edited, insertAfter, insertBefore } from '../../text-edits.ts';
 import { withAtomics } from './atomics.ts';
+import { withClaim } from './claim.ts';
 import { withGuard } from './guard.ts';
 import { withLocals } from './locals.ts';
 import { withSplit } from './split.ts';
@@ -9,7 +10,6 @@ import { isFreeStatement } from './statements.ts';
 import { withWatch } from './watch.ts';
 
 export const rewriter: Rewriter<string> = {
-  trustsSharedLoads: false,
   admitsBarrier: (code, { statement }) => isFreeStatement(code, statement),
   withBarriers(code, _kernel, barriers) {
     const edits = barriers.map(({ side, statement, space }) =>
@@ -18,6 +18,7 @@ export const rewriter: Rewriter<string> = {
     return edited(code, edits);
   },
   withAtomics: (_code, kernel, stores) => withAtomics(kernel, stores),
+  withClaim: (_code, kernel, load, update) => withClaim(kernel, load, update),
   withSplit: (_code, kernel, statement, first, second) => withSplit(kernel, statement, first, second),
   withGuard: (_code, kernel, guard) => withGuard(kernel, guard),
   withLocals: (_code, kernel, accesses) => withLocals(kernel, accesses),

@@ -8,29 +8,57 @@ import { freeStatements } from './statements.ts';
 
 type Branch = Extract<Statement, { kind: 'if' }>;
 
-/** As it is written, from `if` to the brace. */
-function headOf(kernel: Kernel, { span }: Branch): string {
+function nodeOf(kernel: Kernel, { span }: Branch): Extract<ReturnType<typeof freeStatements>[number], { kind: 'if' }> {
   const node = freeStatements(kernel.source.code).find(({ start }) => start === span.start);
-  if (node?.kind !== 'if') refuse(kernel, span, 'is a later arm of another branch');
-  return textOf(kernel, { start: span.start, end: node.body.start + 1 });
+  return node?.kind === 'if' ? node : refuse(kernel, span, 'is a later arm of another branch');
+}
+
+/** As it is written, from `if` to the brace. */
+function headOf(kernel: Kernel, branch: Branch): string {
+  return textOf(kernel, { start: branch.span.start, end: nodeOf(kernel, branch).body.start + 1 });
+}
+
+/** So that the branch can be taken again after what it writes. */
+function withKeptCondition(kernel: Kernel, branch: Branch): string {
+  const { code } = kernel.source;
+  const [head, name] = [headOf(kernel, branch), unusedName(code, 'taken')];
+  const condition = head.slice('if'.length, -1).trim();
+  const isBracketed = condition === `(${textOf(kernel, branch.condition.span)})`;
+  const { start } = branch.span;
+  return edited(code, [
+    insertBefore(code, branch.span, [`let ${name} = ${isBracketed ? condition.slice(1, -1) : condition};`]),
+    { start, end: start + head.length, text: head.replace(condition, isBracketed ? `(${name})` : name) },
+  ]);
 }
 
 /** Ends a branch before the statement with the second access, and starts it again there. */
 function cut(kernel: Kernel, branch: Branch, first: Span, second: Span): string | undefined {
   const { code } = kernel.source;
   const { accept, reject, condition } = branch;
-  const at = accept.findIndex(({ span }) => holdsSpan(span, second));
-  const later = accept[at];
-  if (!later || holdsSpan(later.span, first) || reject.length > 0 || !isInvariant(kernel, condition, branch))
-    return undefined;
-  const ended = { start: branch.span.start, end: later.span.start };
+  const placeOf = (access: Span): number => [...accept, ...reject].findLastIndex(({ span }) => holdsSpan(span, access));
+  const later = accept.find(({ span }) => holdsSpan(span, second));
+  const isInElse = placeOf(second) >= accept.length && placeOf(first) < accept.length;
+  if (placeOf(first) === placeOf(second) || !(later || isInElse)) return undefined;
+  if (holdsSpan(condition.span, first)) return withKeptCondition(kernel, branch);
+  const ended = { start: branch.span.start, end: later?.span.start ?? 0 };
   const isLost = (node: Node): boolean =>
     (node.kind === 'value' && holdsSpan(ended, node.value.span)) ||
     (node.kind === 'variable' && holdsSpan(ended, node.variable.span));
-  if (nodesOf(accept.slice(at)).some(isLost)) return undefined;
-  const [outer, inner] = [separatorAt(code, branch.span), separatorAt(code, later.span)];
+  if (later && nodesOf(accept.slice(accept.indexOf(later))).some(isLost)) return undefined;
+  if (!isInvariant(kernel, condition, branch)) return withKeptCondition(kernel, branch);
+  const [head, outer] = [headOf(kernel, branch), separatorAt(code, branch.span)];
+  if (!later) {
+    const { body, else: other } = nodeOf(kernel, branch);
+    const otherwise = `${outer}if (!(${textOf(kernel, condition.span)})) `;
+    if (!other) return undefined;
+    const closing = other.kind === 'if' ? [{ start: other.end, end: other.end, text: ' }' }] : [];
+    return edited(code, [
+      { start: body.end, end: other.start, text: otherwise + (closing[0] ? '{ ' : '') },
+      ...closing,
+    ]);
+  }
   const start = code.slice(0, later.span.start).trimEnd().length;
-  const text = `${inner === ' ' ? ' ' : outer}}${outer}${headOf(kernel, branch)}`;
+  const text = `${separatorAt(code, later.span) === ' ' ? ' ' : outer}}${outer}${head}`;
   return edited(code, [{ start, end: start, text }]);
 }
 
@@ -57,6 +85,13 @@ function loadEarly(kernel: Kernel, path: readonly Node[], load: Extract<Expressi
   for (const [i, node] of [...path.entries()].reverse()) {
     const inner = path[i + 1] as Statement;
     if (node.kind === 'loop' || node.kind === 'switch' || node.kind === 'block') cannot();
+    // `s[i] += x` has no text of its own for the load.
+    if (node.kind === 'store' && isSameSpan(node.reference.span, load.span)) cannot();
+    if (node.kind === 'logical' && (inner as Node) === node.right) {
+      need(node.left);
+      const left = textOf(kernel, node.left.span);
+      reading = `if (${node.operator === '&&' ? left : `!(${left})`}) { ${reading} }`;
+    }
     if (node.kind !== 'if' || (inner as Node) === node.condition) continue;
     const body = node.accept.includes(inner) ? node.accept : node.reject;
     for (const each of body.slice(0, body.indexOf(inner)).reverse()) {

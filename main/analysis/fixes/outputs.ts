@@ -1,0 +1,35 @@
+/** What a fix's experiments compare between a kernel and a change to it. */
+import type { LaunchRun, RunOptions } from '../../simulator/launch-run.ts';
+import { bytesIn, writtenMemories, type Trial } from '../execution/trial.ts';
+
+/** Each written buffer and texture. A rewrite keeps their order. */
+export function outputsOf(run: LaunchRun): Uint8Array[] {
+  return writtenMemories(run.setup.program).map((memory) => bytesIn(run, memory));
+}
+
+export function leaveSame(a: LaunchRun, b: LaunchRun): boolean {
+  const [ours, theirs] = [outputsOf(a), outputsOf(b)];
+  return (
+    ours.length === theirs.length && ours.every((bytes, i) => Buffer.compare(bytes, theirs[i] as Uint8Array) === 0)
+  );
+}
+
+/** The elements that get a plain store, in buffers and in each workgroup's memory. */
+export function storedElements(trial: Trial, options: Partial<RunOptions> = {}): Set<string> {
+  const { sites, memories } = trial.program;
+  const observed = memories.filter(({ space }) => space === 'storage' || space === 'workgroup').map(({ id }) => id);
+  const stored = new Set<string>();
+  let workgroup = 0;
+  trial.run({
+    ...options,
+    flavour: { observed },
+    observer: {
+      enter: ({ index }) => (workgroup = index),
+      access(id, _thread, _cell, offset) {
+        const { kind, name, memory } = sites[id] ?? {};
+        if (kind === 'store') stored.add(`${name} ${memory?.space === 'workgroup' ? workgroup : ''} ${offset}`);
+      },
+    },
+  });
+  return stored;
+}

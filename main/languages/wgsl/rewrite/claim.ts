@@ -1,0 +1,68 @@
+/** Makes `let slot = atomicAdd(&count, 1u)` of a load of the counter and a later update. */
+import type { Expression, Kernel, NamedValue, Statement, Variable } from '../../../ir/ir.ts';
+import { holdsSpan, type Span } from '../../../ir/source.ts';
+import { nodesOf, type Node } from '../../../ir/walk.ts';
+import { edited, insertBefore, unusedName } from '../../text-edits.ts';
+import { isInvariant, isStatement, listHolding, pathToAccess, spellingOf, textOf, variableOf } from './reading.ts';
+import { isFreeStatement } from './statements.ts';
+
+type Atomic = Extract<Expression, { kind: 'atomic' }>;
+
+/** Also by way of local names. */
+function isUsedAsIndex(list: readonly Statement[], loads: readonly Node[]): boolean {
+  const holders = new Set<NamedValue | Variable>();
+  const depends = (whole: Node | null): boolean =>
+    nodesOf(whole ? [whole] : []).some(
+      (node) =>
+        loads.includes(node) ||
+        (node.kind === 'value' && holders.has(node.value)) ||
+        (node.kind === 'variable' && holders.has(node.variable)),
+    );
+  return nodesOf(list).some((node) => {
+    if (node.kind === 'let' && depends(node.initializer)) holders.add(node.value);
+    if (node.kind === 'var' && depends(node.variable.initializer)) holders.add(node.variable);
+    return node.kind === 'store' && depends(node.reference);
+  });
+}
+
+export function withClaim(kernel: Kernel, load: Span, span: Span): string | undefined {
+  const { code } = kernel.source;
+  const path = pathToAccess(kernel, span);
+  const [statement, update] = path.slice(-2);
+  if (statement?.kind !== 'evaluate' || update?.kind !== 'atomic' || !isFreeStatement(code, statement.span))
+    return undefined;
+  const counter = variableOf(update.reference);
+  const isOnCounter = (node: Node): node is Atomic =>
+    node.kind === 'atomic' && spellingOf(kernel, node.reference) === spellingOf(kernel, update.reference);
+  const list = listHolding(kernel, statement);
+  const from = list.findIndex((each) => holdsSpan(each.span, load));
+  const passed = from < 0 ? [] : list.slice(from, list.indexOf(statement));
+  const [first] = passed;
+  const loads = nodesOf(passed).filter(isOnCounter);
+  // The update moves ahead of these statements, so it must be sure to follow them, and mean the same there.
+  const isObstacle = (node: Node): boolean =>
+    ['barrier', 'return', 'break', 'continue', 'call'].includes(node.kind) ||
+    (node.kind === 'atomic' &&
+      variableOf(node.reference) === counter &&
+      !(isOnCounter(node) && node.operation === 'load'));
+  const parts = [update.reference, ...update.args];
+  const canMove =
+    !nodesOf(passed).some(isObstacle) && passed.every((each) => parts.every((part) => isInvariant(kernel, part, each)));
+  // A test for room in the list would be out of date by then.
+  const isTested = path
+    .filter(isStatement)
+    .some((each) => each.kind === 'if' && nodesOf([each.condition]).some(isOnCounter));
+  if (!first || !canMove || isTested || !isUsedAsIndex(list.slice(from), loads)) return undefined;
+
+  const call = textOf(kernel, update.span);
+  const removal = { start: code.slice(0, statement.span.start).trimEnd().length, end: statement.span.end, text: '' };
+  const isAfterComment =
+    /\/\/.*$/.test(code.slice(0, removal.start)) || !/^[ \t]*(\r?\n|[^/])/.test(code.slice(removal.end));
+  const removed = isAfterComment ? { ...removal, start: statement.span.start } : removal;
+  const [only, other] = loads;
+  if (first.kind === 'let' && first.value.name !== null && first.initializer === only && !other)
+    return edited(code, [{ ...only.span, text: call }, removed]);
+  const name = unusedName(code, 'slot');
+  const renamed = loads.map((each) => ({ ...each.span, text: name }));
+  return edited(code, [insertBefore(code, first.span, [`let ${name} = ${call};`]), ...renamed, removed]);
+}
