@@ -25,7 +25,7 @@ export interface WatchedValue {
   readonly thread: ThreadRef;
   /** The debugger's step that comes next. */
   readonly step: number;
-  /** What JSON has no number for is a string, and what nothing has written is null. */
+  /** What JSON has no number for is a string, and what nothing has written, or is out of bounds, is null. */
   readonly value: Json;
   readonly text: string;
 }

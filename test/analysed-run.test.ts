@@ -139,6 +139,21 @@ test('barriers names the one that an edit removed, and doubts for a pipeline tha
   expect(doubted.appeared).toMatchObject([{ line: 4, needed: null, reason: expect.stringMatching(/never launched/) }]);
 });
 
+test('barriers follows lines that an edit has moved, and warns where a needed one is gone', async () => {
+  const body = [
+    'w[t] = t;',
+    'workgroupBarrier();',
+    'a[t] = w[63 - t];',
+    'let late = 1u;',
+    'workgroupBarrier();',
+    'w[t] = late;',
+  ];
+  const { trace } = await twoSteps(shader(body.join('\n')));
+  const moved = `${'// more\n'.repeat(3)}${shader(body.toSpliced(4, 1).join('\n').replace('w[t] = late;', ''))}`;
+  const { stdout } = await kernelscope(['barriers', trace, ...edit('step', moved)]);
+  expect(stdout).toMatch(/Gone: workgroupBarrier in step, needed \(Line 8\)\n\n.*`check --run 2` tells/);
+});
+
 test("an edit cures a compile error, and leaves the program's other errors", async () => {
   const { trace } = await twoSteps(shader('a[t] = oops;'), 'device.createBuffer({ size: 4, usage: 0 });');
   const report = await json('check', trace, ...edit('step', shader('a[t] = 1;')));

@@ -60,6 +60,18 @@ await show(data);`),
   expect(full).toMatchObject({ findings: [{ kind: 'out-of-bounds', launch: 3499 }], unchecked: [] });
 });
 
+test('a launch too long to run whole is left sooner once it shows an error, which is still reported', async () => {
+  const sampled = async (last) => {
+    const body = `var sum = 0u;\nfor (var j = 0u; j < 200u; j++) { sum = sum * 3u + a[j]; }\nif (sum == 1u) { b[0] = 1u; }\n${last}`;
+    const { trace } = await recordKernels({ k: wgsl(body, { groups: [20000] }) });
+    const { findings, unchecked } = await json('check', trace, '--seconds', 0.2, '--screen', 'never');
+    return [findings.filter(({ severity }) => severity === 'error').length, unchecked[0].simulated];
+  };
+  const [[none, clean], [errors, faulty]] = await Promise.all(['', 'if (w == 10000u) { b[999] = 1u; }'].map(sampled));
+  expect([none, errors]).toEqual([0, 1]);
+  expect(faulty).toBeLessThan(clean / 10);
+});
+
 test('the budget goes by its count of operations until the clock is far ahead', async () => {
   const { trace } = await record(example('prefix-sum'));
   await withTrace(trace, (catalog) => {

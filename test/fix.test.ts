@@ -80,9 +80,9 @@ describe('it mends', () => {
     ],
     [
       'an append, whose slot comes from the atomic',
-      wgsl('if (a[i] > 32u) {\n  b[n] = 7u;\n  n++;\n}', { declare: 'var<workgroup> n: u32;' }),
-      '{\n  let slot = atomicAdd(&n, 1);\n  b[slot] = 7u;\n}',
-      count(34, (i) => (i < 32 ? 7 : 0)),
+      wgsl('if (i % 2u == 1u) {\n  b[a[0]] = 7u;\n  a[0]++;\n}'),
+      '{\n  let slot = atomicAdd(&a[0], 1);\n  b[slot] = 7u;\n}',
+      count(34, (i) => (i > 0 && i < 33 ? 7 : 0)),
     ],
     [
       'a minimum by a branch',
@@ -299,6 +299,17 @@ describe('it claims nothing for', () => {
     const { fixes } = await json('fix', trace, '--seconds', '0.001');
     expect(fixes).toMatchObject([{ proven: false, proof: expect.stringContaining('`--full`') }]);
   });
+});
+
+test.each([
+  ['t[i] = i; b[i] = t[63u - i];', 'Add workgroupBarrier() within line 1, after its access to t.'],
+  [
+    'for (var j = 0u; j < 4u; j++) {\n  let o = i ^ 1u;\n  if (i > 50u) { continue; }\n  if (i % 4u == j) { t[o] = t[i] + 1u; }\n}',
+    'That is a first step: WGSL cannot tell that all threads reach line',
+  ],
+])('advice that is not enough as it stands says so: %s', async (body, advice) => {
+  const { findings } = await json('check', (await recordKernels({ k: wgsl(body, T) })).trace);
+  expect(findings[0].message).toContain(advice);
 });
 
 describe('--apply', () => {

@@ -66,9 +66,15 @@ test.each([
   expect(status).toBe(2);
 });
 
-test.runIf(canRunVulkan)("a module's local is watched by its name", async () => {
-  const recorded = await recordVulkan('replayed', ['racing']);
-  const words = ['watch', recorded.trace, '--launch', 0, '--line', 10];
-  expect(valuesOf(await json(...words, 'stride', '--thread', '3'))).toEqual([2, 1]);
-  expect((await kernelscope([...words, 'stride + 1'])).stderr).toContain('only the name of a local');
+test('a read past the end is not shown as a value', async () => {
+  const { values } = await json('watch', trace, '--launch', 0, '--line', 7, 'a[100000]', '--limit', 1);
+  expect(values).toMatchObject([{ value: null, text: 'out of bounds' }]);
+});
+
+test.runIf(canRunVulkan)("a module's value leads to the debugger's step", async () => {
+  const { trace } = await recordVulkan('replayed', ['racing']);
+  const { values } = await json('watch', trace, '--launch', 0, '--line', 10, 'stride + 1', '--thread', '3');
+  expect(values.map(({ value }) => value)).toEqual([3, 2]);
+  const { path } = await job('debugThread', { trace, launch: 0, thread: values[0].thread });
+  expect(values.map(({ step }) => path.statements[path.steps[step]].line)).toEqual([10, 10]);
 });

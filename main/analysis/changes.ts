@@ -1,4 +1,5 @@
 /** How an analysis of a replay differs from the same analysis of the recording. */
+import { diffLines } from 'diff';
 import type { Changes, Coverage } from '../../shared/coverage.ts';
 
 export const NO_CHANGES: Changes<never> = { gone: [], appeared: [], undecided: [] };
@@ -8,6 +9,16 @@ interface Likeness<Item> {
   identityOf(item: Item): unknown;
   /** Of several with one identity, the nearest are paired. */
   lineOf(item: Item): number;
+}
+
+/** For each line of a text, its number after an edit, or that of what took its place. */
+export function linesAfterEdit(before: string, after: string): number[] {
+  let line = 1;
+  return diffLines(before, after, { ignoreWhitespace: true }).flatMap(({ added, removed, count }) => {
+    const first = line;
+    if (!removed) line += count;
+    return added ? [] : Array.from({ length: count }, (_, i) => (removed ? first : first + i));
+  });
 }
 
 /** `coverage` is the replay's: an item is gone only if all of its kernel's launches were examined there. */

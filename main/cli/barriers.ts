@@ -96,6 +96,9 @@ function describeReport(report: BarrierReport): string {
     ...describeImplied(report),
     ...describeRecorded(report),
     ...listChanges(report, describeBarrier),
+    ...(report.gone.some(({ needed }) => needed)
+      ? [`The recording needed a barrier that is gone, so the edit may race: \`check --run ${report.run}\` tells.`]
+      : []),
     ...(report.screenedLaunches > 0
       ? [
           `A GPU ran ${plural(report.screenedLaunches, 'launch', 'launches')}, and the CPU only a few workgroups of them.`,

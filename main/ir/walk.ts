@@ -101,13 +101,14 @@ export function nodesOf(roots: readonly Node[], throughCalls = false): Node[] {
   return nodes;
 }
 
+export function childListsOf(node: Statement): (readonly Statement[])[] {
+  if (node.kind === 'if') return [node.accept, node.reject];
+  if (node.kind === 'switch') return node.cases.map((arm) => arm.body);
+  if (node.kind === 'loop') return [node.body, node.continuing];
+  return node.kind === 'block' ? [node.body] : [];
+}
+
 /** This list of statements, and every one within it. */
 export function listsIn(body: readonly Statement[]): (readonly Statement[])[] {
-  const inner = (node: Statement): (readonly Statement[])[] => {
-    if (node.kind === 'if') return [node.accept, node.reject];
-    if (node.kind === 'switch') return node.cases.map((arm) => arm.body);
-    if (node.kind === 'loop') return [node.body, node.continuing];
-    return node.kind === 'block' ? [node.body] : [];
-  };
-  return [body, ...body.flatMap(inner).flatMap(listsIn)];
+  return [body, ...body.flatMap(childListsOf).flatMap(listsIn)];
 }

@@ -60,5 +60,5 @@ export interface Rewriter<Code> {
   withGuard(code: Code, kernel: Kernel, guard: Guard): Code;
   /** Keeps what these accesses touch in local variables while their loops run. Leaves those for which that is unsafe. */
   withLocals(code: Code, kernel: Kernel, accesses: readonly Span[], areApart: AreApart): Code;
-  withWatch?(code: Code, kernel: Kernel, entry: Entry, watch: Watch): WatchPoint;
+  withWatch(code: Code, kernel: Kernel, entry: Entry, watch: Watch): WatchPoint;
 }

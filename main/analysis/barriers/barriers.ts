@@ -4,7 +4,7 @@ import { resourcesOf } from '../../replay/survey.ts';
 import { commandsOf, type LaunchCommand } from '../../trace/commands.ts';
 import { RECORDING } from '../../trace/runs.ts';
 import type { Catalog } from '../../trace/catalog.ts';
-import { changesBetween, NO_CHANGES } from '../changes.ts';
+import { changesBetween, linesAfterEdit, NO_CHANGES } from '../changes.ts';
 import { kernelName } from '../../trace/describe.ts';
 import { lastPositions, LaunchInputs } from '../execution/launch-inputs.ts';
 import { Sampler, type Effort } from '../execution/sampling.ts';
@@ -40,7 +40,7 @@ async function judgeRun(
   settings: BarrierSettings,
   job: Progress,
   offer?: ScreenOffer,
-): Promise<JudgedBarriers> {
+): Promise<[JudgedBarriers, sources: ReadonlyMap<string, string>]> {
   const { run, subgroupSize } = settings;
   const pace = new Pace(job);
   const lastUse = lastPositions(catalog, run);
@@ -138,7 +138,9 @@ async function judgeRun(
     ...coverage,
     ...NO_CHANGES,
   };
-  return { ...report, conclusive: openQuestions(report).length === 0 };
+  const examined = variants.evidence().flatMap(({ kernels }) => kernels);
+  const sources = new Map(examined.map(({ name, program }) => [name, program.kernel.source.code]));
+  return [{ ...report, conclusive: openQuestions(report).length === 0 }, sources];
 }
 
 /** Judges a replay's recording too, to tell what has changed. */
@@ -148,12 +150,16 @@ export async function judgeBarriers(
   job: Progress,
   offer?: ScreenOffer,
 ): Promise<JudgedBarriers> {
-  const report = await judgeRun(catalog, settings, job, offer);
+  const [report, sources] = await judgeRun(catalog, settings, job, offer);
   if (settings.run === RECORDING) return report;
-  const recorded = await judgeRun(catalog, { ...settings, run: RECORDING }, job, offer);
+  const [recorded, originals] = await judgeRun(catalog, { ...settings, run: RECORDING }, job, offer);
+  const moves = new Map(
+    Array.from(originals, ([name, code]) => [name, linesAfterEdit(code, sources.get(name) ?? code)]),
+  );
   const changes = changesBetween(recorded.barriers, report.barriers, report, {
     identityOf: ({ kernel, name, needed }) => [kernel, name, needed],
-    lineOf: ({ line }) => line,
+    lineOf: (barrier) =>
+      (recorded.barriers.includes(barrier) && moves.get(barrier.kernel)?.[barrier.line - 1]) || barrier.line,
   });
   return { ...report, ...changes };
 }

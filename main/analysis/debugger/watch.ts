@@ -9,7 +9,7 @@ import { holdsSpan, isSameSpan, locate } from '../../ir/source.ts';
 import { languageOf } from '../../languages/languages.ts';
 import { CannotRewrite, type WatchPoint } from '../../languages/rewriter.ts';
 import type { Observer, SourceStep } from '../../simulator/flavour.ts';
-import { KernelFault } from '../../simulator/launch-run.ts';
+import { KernelFault, type LaunchRun } from '../../simulator/launch-run.ts';
 import { undefinedMemories } from '../../simulator/leftovers.ts';
 import type { Workgroup } from '../../simulator/workgroup.ts';
 import type { Catalog, KernelSource } from '../../trace/catalog.ts';
@@ -31,7 +31,7 @@ function pointByName(program: Program, { line, expression, condition }: WatchReq
   const { kernel } = program;
   const name = expression.trim();
   if (condition !== undefined || !/^\w+$/.test(name))
-    throw new CannotRewrite('in a shader that is not WGSL, only the name of a local can be watched, with no condition');
+    throw new CannotRewrite('in HLSL, only the name of a local can be watched, with no condition');
   const steps = [...everyInstruction(program.body)].filter((instruction) => instruction.op === 'step');
   const atLine = steps.filter(({ span }) => locate(kernel.source, span.start).line === line);
   if (atLine.length === 0) throw new CannotRewrite(`no statement of this kernel starts at line ${line}`);
@@ -45,7 +45,7 @@ async function pointFor(catalog: Catalog, id: number, program: Program, request:
   const code = catalog.module(source.module);
   const rewriter = await languageOf(code).loadRewriter?.();
   try {
-    return rewriter?.withWatch?.(code, program.kernel, source, request) ?? pointByName(program, request);
+    return rewriter?.withWatch(code, program.kernel, source, request) ?? pointByName(program, request);
   } catch (error) {
     if (!(error instanceof CannotRewrite)) throw error;
     throw new UserError(`Cannot watch \`${request.expression}\` at line ${request.line}: ${error.message}.`);
@@ -56,8 +56,9 @@ class Watcher implements Observer {
   readonly values: (WatchedValue & { readonly order: readonly number[] })[] = [];
   omitted = 0;
   type: string | null = null;
-  steps: readonly SourceStep[] = [];
+  run!: LaunchRun;
   private workgroup!: Workgroup;
+  private straysBefore = 0;
   /** By thread: its steps in the unchanged kernel, and the depth of the added code while that runs. */
   private readonly counts: StepCounts;
 
@@ -74,6 +75,10 @@ class Watcher implements Observer {
     return this.trial.program.kernel;
   }
 
+  private get strays(): number {
+    return [...this.run.host.strays.values()].reduce((sum, { count }) => sum + count, 0);
+  }
+
   enter(workgroup: Workgroup): void {
     this.counts.enter((this.workgroup = workgroup));
   }
@@ -81,13 +86,14 @@ class Watcher implements Observer {
   wantsValues(id: number, thread: number): boolean {
     if (thread !== (this.onlyThread ?? thread)) return false;
     const [counts, { point }] = [this.counts.current, this];
-    const step = this.steps[id] as SourceStep;
+    const step = this.run.compiled.steps[id] as SourceStep;
     const addedAt = counts[2 * thread + 1] as number;
     if (holdsSpan(point.added, step.span)) counts[2 * thread + 1] = step.depth + 1;
     else if (addedAt === 0 || step.depth < addedAt) {
       (counts[2 * thread] as number)++;
       counts[2 * thread + 1] = 0;
     }
+    if (holdsSpan(point.added, step.span) && !isSameSpan(step.span, point.stop)) this.straysBefore = this.strays;
     if (!isSameSpan(step.span, point.stop) || !named(step, point.name)) return false;
     if (this.values.length < this.limit) return true;
     this.omitted++;
@@ -96,7 +102,7 @@ class Watcher implements Observer {
 
   step: Observer['step'] = (id, thread, registers) => {
     const { workgroup, point } = this;
-    const at = this.steps[id] as SourceStep;
+    const at = this.run.compiled.steps[id] as SourceStep;
     const scope = named(at, point.name) as Scope;
     const type = scope.type as DataType;
     const shown = <T>(write: (type: DataType, source: ScalarSource) => T): T | string => {
@@ -104,6 +110,7 @@ class Watcher implements Observer {
       return typeof source === 'string' ? source : write(type, source);
     };
     const step = (this.counts.current[2 * thread] as number) - Number(!holdsSpan(point.added, at.span));
+    const isStray = holdsSpan(point.added, at.span) && this.strays > this.straysBefore;
     this.type = type.name;
     this.values.push({
       order: [workgroup.index, thread, step],
@@ -112,8 +119,8 @@ class Watcher implements Observer {
         local: coordinatesOf(thread, this.kernel.workgroupSize),
       },
       step,
-      value: shown(jsonOf),
-      text: shown(formatValue),
+      value: isStray ? null : shown(jsonOf),
+      text: isStray ? 'out of bounds' : shown(formatValue),
     });
   };
 }
@@ -134,7 +141,7 @@ export async function watch(catalog: Catalog, request: WatchRequest, job: Progre
   const observer = new Watcher(trial, point, limit, onlyThread);
   const flavour = { observesSteps: true, tracked: undefinedMemories(trial.inputs) };
   const run = trial.start({ seed, chosen, observer, flavour });
-  observer.steps = run.compiled.steps;
+  observer.run = run;
 
   let cutShort: string | null = null;
   pace.follow(() => run.finished / countChosen({ ...trial.inputs, chosen }));

@@ -23,6 +23,8 @@ export interface Series {
   cost?: number;
   /** The work of that launch for each workgroup, and what it took besides. */
   rate?: { readonly each: number; readonly fixed: number };
+  /** One workgroup showed an error. */
+  isDecided?: boolean;
   /** Where only a share of its launches can run, how much of the next has been earned. */
   credit: number;
 }

@@ -23,6 +23,8 @@ const LEAST_WORK_LIMIT = 1e6;
 const LEAST_PROBED = 4;
 /** The last workgroup and the first. */
 const LEAST_SAMPLE = 2;
+/** Of its allowance, for a launch that cannot run whole and is known to fail: more of it would mostly find the same again. */
+const DECIDED_SHARE = 1 / 30;
 
 export interface Effort {
   /** Runs every launch to its end, however long that takes. */
@@ -43,8 +45,8 @@ export function cutShort({ workgroups, finished }: Pick<LaunchRun, 'workgroups' 
 }
 
 export interface Method {
-  /** Does to one workgroup what the analysis will do to all, and keeps nothing of it. */
-  probe(trial: Trial): void;
+  /** Does to one workgroup what the analysis will do to all. True if that alone decides the verdict. */
+  probe(trial: Trial): boolean | void;
   /** How many cores would share so much work, unless it stays in this thread. */
   cores?(inputs: TrialInputs, work: number): number | undefined;
   /** If they have been read, with the workgroups to run. If they choose none, the launch costs nothing of the budget. */
@@ -152,13 +154,10 @@ export class Sampler {
     const all = countChosen(given);
     const base = this.limitsFor(command);
     if (!series.rate && all >= LEAST_PROBED) {
-      const middle = Math.floor(all / 2);
-      // One that polls may wait for those before it.
-      const chosen = [polls(given) ? 0 : (given.chosen?.[middle] ?? middle)];
-      const trial = new Trial({ ...given, chosen }, base);
+      const trial = new Trial({ ...given, chosen: [probedIn(given)] }, base);
       const start = performance.now();
       try {
-        method.probe(trial);
+        series.isDecided = method.probe(trial) === true;
       } finally {
         budget.charge(trial.spent);
         budget.clock(performance.now() - start);
@@ -171,7 +170,7 @@ export class Sampler {
     const overhead = all === 0 ? 0 : LAUNCH_WEIGHT + BYTE_WEIGHT * bytesBound(given);
     const costOf = (operations: number): number => overhead + operations / cores;
     const whole = costOf(fixed + each * all);
-    const allowed = cores * (budget.allowance(whole) - costOf(fixed));
+    const allowed = cores * ((series.isDecided ? DECIDED_SHARE : 1) * budget.allowance(whole) - costOf(fixed));
     const count = whole <= budget.left || each === 0 ? all : Math.max(LEAST_SAMPLE, Math.floor(allowed / each));
     if (count < all && method.needsAll) {
       this.hasLeftOut = true;
@@ -189,7 +188,7 @@ export class Sampler {
       this.tick();
     };
     return {
-      inputs: count < all ? sampleOf(given, count) : given,
+      inputs: count < all ? sampleOf(given, count, !!series.isDecided) : given,
       limits: { ...base, budget: cap, tick: advance },
       estimate,
       cores: sharing,
@@ -233,9 +232,19 @@ function rateOf({ spent, copying }: Work, workgroups: number): Series['rate'] {
   return { each: (spent - copying) / workgroups, fixed: copying };
 }
 
-function sampleOf(inputs: TrialInputs, count: number): TrialInputs {
+function probedIn(inputs: TrialInputs): number {
+  const middle = Math.floor(countChosen(inputs) / 2);
+  // One that polls may wait for those before it.
+  return polls(inputs) ? 0 : (inputs.chosen?.[middle] ?? middle);
+}
+
+function sampleOf(inputs: TrialInputs, count: number, withProbed: boolean): TrialInputs {
   const { chosen, grid } = inputs;
   const extent: Grid = chosen ? [chosen.length, 1, 1] : grid;
   const places = polls(inputs) ? Array.from({ length: count }, (_, i) => i) : sampleWorkgroups(extent, count);
-  return { ...inputs, chosen: places.map((place) => chosen?.[place] ?? place), isSample: true };
+  const sample = new Set([
+    ...places.map((place) => chosen?.[place] ?? place),
+    ...(withProbed ? [probedIn(inputs)] : []),
+  ]);
+  return { ...inputs, chosen: [...sample], isSample: true };
 }

@@ -81,7 +81,11 @@ export class KernelFaults implements FindingSource {
       route.screened ? { stores: false, result: false } : { stores, result: this.inputs.needsResultOf(inputs) };
     const admitted = this.sampler.admit(launch, {
       given: route.inputs,
-      probe: (trial) => examine({ ...context, ledger: { add: () => {} } }, launch, trial),
+      probe: (trial) => {
+        const found: Occurrence[] = [];
+        examine({ ...context, ledger: { add: (occurrence) => found.push(occurrence) } }, launch, trial);
+        return found.some(({ kind, severity }) => severity === 'error' && !context.ledger.maySuppress(kind));
+      },
       cores: (inputs, work) => (foreman && !isUnordered ? foreman.coresFor(inputs, work, needsOf(inputs)) : undefined),
     });
     if ('reason' in admitted) return { bytes: 0, isAway: false, finish: () => this.end(launch, route, admitted) };

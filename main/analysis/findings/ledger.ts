@@ -93,6 +93,10 @@ export class Ledger {
     this.provoked = new ProvokedTests(catalog, this.sites);
   }
 
+  maySuppress(kind: Finding['kind']): boolean {
+    return this.suppressions.some((entry) => entry.kind === kind);
+  }
+
   add(occurrence: Occurrence): void {
     const { kind, severity, launch, variable, locations, topic, gist = null } = occurrence;
     const object = occurrence.buffer === null ? null : objectRef(this.catalog.trace, occurrence.buffer);

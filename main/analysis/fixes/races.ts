@@ -75,8 +75,7 @@ export function mendRaces(bench: Workbench): void {
     if (races.every(({ isSameValue }) => isSameValue)) return;
     const probes = new Probes(bench, [...new Set(races.map(spaceOf))]);
     const stuck = probes.races(probes.all);
-    const isHarmedByBarriers = stuck.some((race) => race.crossesWorkgroups || new Set(sitesOf(race)).size === 1);
-    if (isHarmedByBarriers && claimsSlot(bench, races)) continue;
+    if (stuck.length > 0 && claimsSlot(bench, races)) continue;
     const [lost, inseparable] = [lostUpdates(stuck), stuck.filter(isWithinWorkgroup)];
     if (lost.length > 0) makeAtomic(bench, lost);
     else if (stuck.some(({ crossesWorkgroups, isSameValue }) => crossesWorkgroups && !isSameValue))

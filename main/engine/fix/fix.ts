@@ -118,8 +118,9 @@ export async function fixTrace(given: Workspace, { only, ...settings }: FixReque
       base = search.candidate;
     }
   }
-  const { run, unchecked, complete, launches, unsubmitted, uncheckedRenderPasses } = recorded;
-  const coverage = { run, unchecked, complete, launches, unsubmitted, uncheckedRenderPasses };
+  const { run, complete, launches, unsubmitted, uncheckedRenderPasses } = recorded;
+  // A faulty launch may have been sampled, and then checked whole once it was fixed.
+  const coverage = { run, unchecked: base.report.unchecked, complete, launches, unsubmitted, uncheckedRenderPasses };
   // A later fix may end what had none of its own.
   const isEnded = among(fixes.flatMap(({ proven, findings }) => (proven ? findings : [])));
   const told = fixes.filter(({ proven, findings }) => proven || !findings.every(isEnded));

@@ -20,7 +20,7 @@ function sourceIn(catalog: Catalog, { shaders }: Changes, module: number): Sourc
 
 export async function shownChanges(
   catalog: Catalog,
-  { base, candidate, module: id }: Search,
+  { base, candidate, module: id, kernel }: Search,
 ): Promise<Pick<Fix, 'patch' | 'code' | 'module' | 'calls'>> {
   const api = await findingsFor(catalog.api.name);
   const known = new Set(base.calls.map((call) => JSON.stringify(call)));
@@ -32,7 +32,8 @@ export async function shownChanges(
       site: findSite(catalog.trace, site),
     }));
   if (id === undefined) return { patch: null, code: null, module: null, calls };
-  const module = objectRef(catalog.trace, id);
+  const own = objectRef(catalog.trace, id);
+  const module = own.label || kernel === null ? own : { ...own, name: kernel };
   const [before, after] = [sourceIn(catalog, base, id), sourceIn(catalog, candidate, id)];
   const name = nameOf(module).replace(/\s/g, ' ');
   const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };

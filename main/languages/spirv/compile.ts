@@ -30,7 +30,11 @@ function rulesOf({ dialect }: Reading): Rules {
   };
 }
 
-export function compileKernel(reading: Reading, { entryPoint, overrides }: Entry): Kernel {
+export function compileKernel(
+  reading: Reading,
+  { entryPoint, overrides }: Entry,
+  constants = new Constants(reading, overrides),
+): Kernel {
   const { module } = reading;
   const entry = reading.entryPoint(entryPoint);
   for (const [capability, feature] of UNSUPPORTED)
@@ -38,7 +42,6 @@ export function compileKernel(reading: Reading, { entryPoint, overrides }: Entry
   if (module.truncating.has(entry.function)) refuse('Rounding other than to the nearest');
 
   const usage = reading.usage(entry);
-  const constants = new Constants(reading, overrides);
   const workgroupSize = constants.workgroupSize(entry.function);
   const globals = new Globals(reading, usage, constants, workgroupSize);
   /** Null while it is being translated. */

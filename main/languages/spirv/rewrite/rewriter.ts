@@ -7,6 +7,7 @@ import { addLocals } from './locals.ts';
 import { Patcher } from './patcher.ts';
 import { splitStatement } from './split.ts';
 import { instructionAt } from './steps.ts';
+import { withWatch } from './watch.ts';
 
 function patched(code: Uint8Array, change: (patcher: Patcher) => void): Uint8Array {
   return withReading(code, (reading) => {
@@ -22,5 +23,6 @@ export const rewriter: Rewriter<Uint8Array> = {
   withAtomics: (code, _kernel, stores) => patched(code, (patcher) => makeAtomic(patcher, stores)),
   withSplit: (code, _kernel, ...spans) => patched(code, (patcher) => splitStatement(patcher, ...spans)),
   withGuard: (code, _kernel, guard) => patched(code, (patcher) => addGuard(patcher, guard)),
+  withWatch: (code, _kernel, entry, watch) => withReading(code, (reading) => withWatch(reading, entry, watch)),
   withLocals: (code, _kernel, accesses, areApart) => patched(code, (patcher) => addLocals(patcher, accesses, areApart)),
 };

@@ -3,7 +3,7 @@ import type { Expression, Kernel, NamedValue, Statement, Variable } from '../../
 import { holdsSpan, type Span } from '../../../ir/source.ts';
 import { nodesOf, type Node } from '../../../ir/walk.ts';
 import { edited, insertBefore, unusedName } from '../../text-edits.ts';
-import { isInvariant, isStatement, listHolding, pathToAccess, spellingOf, textOf, variableOf } from './reading.ts';
+import { isInvariant, listHolding, pathToAccess, spellingOf, textOf, variableOf } from './reading.ts';
 import { isFreeStatement } from './statements.ts';
 
 type Atomic = Extract<Expression, { kind: 'atomic' }>;
@@ -49,9 +49,10 @@ export function withClaim(kernel: Kernel, load: Span, span: Span): string | unde
   const canMove =
     !nodesOf(passed).some(isObstacle) && passed.every((each) => parts.every((part) => isInvariant(kernel, part, each)));
   // A test for room in the list would be out of date by then.
-  const isTested = path
-    .filter(isStatement)
-    .some((each) => each.kind === 'if' && nodesOf([each.condition]).some(isOnCounter));
+  const { body = [] } = kernel.functions.find((each) => holdsSpan(each.span, span)) ?? {};
+  const isTested = nodesOf(body).some(
+    (node) => isOnCounter(node) && node.operation === 'load' && node.span.end <= (first?.span.start ?? 0),
+  );
   if (!first || !canMove || isTested || !isUsedAsIndex(list.slice(from), loads)) return undefined;
 
   const call = textOf(kernel, update.span);
