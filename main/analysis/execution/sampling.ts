@@ -45,8 +45,10 @@ export function cutShort({ workgroups, finished }: Pick<LaunchRun, 'workgroups' 
 }
 
 export interface Method {
-  /** Does to one workgroup what the analysis will do to all. True if that alone decides the verdict. */
-  probe(trial: Trial): boolean | void;
+  /** Does to one workgroup what the analysis will do to all. */
+  probe(trial: Trial): void;
+  /** Whether what that showed decides the verdict. */
+  isDecided?(): boolean;
   /** How many cores would share so much work, unless it stays in this thread. */
   cores?(inputs: TrialInputs, work: number): number | undefined;
   /** If they have been read, with the workgroups to run. If they choose none, the launch costs nothing of the budget. */
@@ -157,7 +159,8 @@ export class Sampler {
       const trial = new Trial({ ...given, chosen: [probedIn(given)] }, base);
       const start = performance.now();
       try {
-        series.isDecided = method.probe(trial) === true;
+        method.probe(trial);
+        series.isDecided = method.isDecided?.();
       } finally {
         budget.charge(trial.spent);
         budget.clock(performance.now() - start);

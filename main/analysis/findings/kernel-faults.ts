@@ -79,13 +79,11 @@ export class KernelFaults implements FindingSource {
     const route = await context.screening.route(launch, this.inputs, { isUnordered, stores });
     const needsOf = (inputs: TrialInputs): Needs =>
       route.screened ? { stores: false, result: false } : { stores, result: this.inputs.needsResultOf(inputs) };
+    const probed: Occurrence[] = [];
     const admitted = this.sampler.admit(launch, {
       given: route.inputs,
-      probe: (trial) => {
-        const found: Occurrence[] = [];
-        examine({ ...context, ledger: { add: (occurrence) => found.push(occurrence) } }, launch, trial);
-        return found.some(({ kind, severity }) => severity === 'error' && !context.ledger.maySuppress(kind));
-      },
+      probe: (trial) => examine({ ...context, ledger: { add: (found) => probed.push(found) } }, launch, trial),
+      isDecided: () => probed.some(({ kind, severity }) => severity === 'error' && !context.ledger.maySuppress(kind)),
       cores: (inputs, work) => (foreman && !isUnordered ? foreman.coresFor(inputs, work, needsOf(inputs)) : undefined),
     });
     if ('reason' in admitted) return { bytes: 0, isAway: false, finish: () => this.end(launch, route, admitted) };

@@ -42,13 +42,13 @@ export class Probes {
   }
 
   /** With only these in force. */
-  races(kept: readonly NewBarrier[]): Race[] {
+  races(kept: readonly NewBarrier[], trial = this.trial): Race[] {
     const removedBarriers = new Set(this.all.flatMap((probe, i) => (kept.includes(probe) ? [] : startOf(i))));
-    return racesIn(this.trial, { removedBarriers });
+    return racesIn(trial, { removedBarriers });
   }
 
   /** Of sets as small, the one that is waited at least often, and then the latest in the code. */
-  fewest(isHarmful: (race: Race) => boolean): NewBarrier[] {
+  fewest(isHarmful: (race: Race) => boolean, example: number): NewBarrier[] {
     const { all } = this;
     const waits = new Map<number, number>();
     const barrier = ({ span }: Barrier): void => void waits.set(span.start, (waits.get(span.start) ?? 0) + 1);
@@ -58,7 +58,10 @@ export class Probes {
       return 1 + (Math.log2(1 + (waits.get(startOf(index)) ?? 0)) + 0.01 * (1 - index / all.length)) / 1e4;
     };
     const reached = all.filter((_, i) => waits.has(startOf(i)));
-    const chosen = fewest(reached, weightOf, (kept) => !this.races(kept).some(isHarmful));
+    const isEnough = (trial: Trial) => (kept: readonly NewBarrier[]) => !this.races(kept, trial).some(isHarmful);
+    // Workgroups mostly race alike, so what is fewest for one seldom fails the others.
+    const forOne = fewest(reached, weightOf, isEnough(this.trial.aside({ chosen: [example] })));
+    const chosen = isEnough(this.trial)(forOne) ? forOne : fewest(reached, weightOf, isEnough(this.trial));
     return all.filter((probe) => chosen.includes(probe));
   }
 

@@ -84,7 +84,7 @@ export function mendRaces(bench: Workbench): void {
       const earliest = (race: Race): number => Math.max(...sitesOf(race).map(({ id }) => id));
       split(bench, probes, inseparable.sort((a, b) => earliest(a) - earliest(b))[0] as Race);
     } else {
-      const barriers = probes.fewest(isWithinWorkgroup);
+      const barriers = probes.fewest(isWithinWorkgroup, races.find(isWithinWorkgroup)?.accesses[0].workgroup ?? 0);
       const step = `adds ${plural(barriers.length, 'barrier')}`;
       return barriers.length > 0
         ? bench.take(rewriter.withBarriers(bench.code, bench.compile(), barriers), step)
