@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { racesIn } from '../main/analysis/execution/race-detector.ts';
 import { Trial } from '../main/analysis/execution/trial.ts';
+import { contested, footprintOf } from '../main/analysis/findings/crew/footprint.ts';
 import { compileKernel } from '../main/languages/wgsl/compile.ts';
 import { lowerKernel } from '../main/ir/lowered/lower.ts';
 import { allPairs, randomKernel } from './random-races.ts';
@@ -18,28 +19,52 @@ function summary(races) {
   };
 }
 
-test('the same pairs of lines race as by brute force, in any order of threads', () => {
-  const tally = { clean: 0, sameValue: 0, harmed: 0 };
-  for (let kernel = 1; kernel <= KERNELS; kernel++) {
-    const code = randomKernel(kernel);
-    const program = lowerKernel(compileKernel(code));
-    const storage = program.memories.filter(({ space }) => space === 'storage');
-    const bound = new Map(storage.map(({ id, type }) => [id, new Uint8Array(type.size)]));
-    const limits = { subgroupSize: 4, workLimit: 1e6, budget: Infinity, tick() {} };
-    const trial = new Trial({ program, grid: [3, 1, 1], bound }, limits);
-    const expected = summary(allPairs(trial));
-    for (const seed of [1, 2, 2 + kernel]) {
-      const found = racesIn(trial, { seed }).map((race) => ({
-        ...race,
-        memory: race.accesses[0].memory,
-        ids: race.accesses.map(({ site }) => site.id),
-      }));
-      expect(summary(found), `seed ${seed} of\n${code}`).toEqual(expected);
+/** With `plainLoads`, atomic variables are read as SPIR-V may read them. */
+function trialOf(code, plainLoads) {
+  const program = lowerKernel(compileKernel(code));
+  for (const site of plainLoads ? program.sites : []) if (site.kind === 'load') site.isAtomic = false;
+  const storage = program.memories.filter(({ space }) => space === 'storage');
+  const bound = new Map(storage.map(({ id, type }) => [id, new Uint8Array(type.size)]));
+  const limits = { subgroupSize: 4, workLimit: 1e6, budget: Infinity, tick() {} };
+  return new Trial({ program, grid: [3, 1, 1], bound }, limits);
+}
+
+test.each([false, true])(
+  'workgroups that run apart are found to meet wherever they race; plain loads: %s',
+  (plainLoads) => {
+    let met = 0;
+    for (let kernel = 1; kernel <= KERNELS; kernel++) {
+      const trial = trialOf(randomKernel(kernel), plainLoads);
+      if (!allPairs(trial).some(({ crossesWorkgroups }) => crossesWorkgroups)) continue;
+      const runs = [0, 1, 2].map((index) => trial.aside({ chosen: [index] }).run({ flavour: { screens: true } }));
+      expect(contested(runs.map(footprintOf)), randomKernel(kernel)).toContain(true);
+      met++;
     }
-    tally[expected.harmed.length > 0 ? 'harmed' : expected.pairs.length > 0 ? 'sameValue' : 'clean']++;
-  }
-  for (const count of Object.values(tally)) expect(count).toBeGreaterThan(KERNELS / 40);
-});
+    expect(met).toBeGreaterThan(KERNELS / 10);
+  },
+);
+
+test.each([false, true])(
+  'the same pairs of lines race as by brute force, in any order; plain loads: %s',
+  (plainLoads) => {
+    const tally = { clean: 0, sameValue: 0, harmed: 0 };
+    for (let kernel = 1; kernel <= KERNELS; kernel++) {
+      const code = randomKernel(kernel);
+      const trial = trialOf(code, plainLoads);
+      const expected = summary(allPairs(trial));
+      for (const seed of [1, 2, 2 + kernel]) {
+        const found = racesIn(trial, { seed }).map((race) => ({
+          ...race,
+          memory: race.accesses[0].memory,
+          ids: race.accesses.map(({ site }) => site.id),
+        }));
+        expect(summary(found), `seed ${seed} of\n${code}`).toEqual(expected);
+      }
+      tally[expected.harmed.length > 0 ? 'harmed' : expected.pairs.length > 0 ? 'sameValue' : 'clean']++;
+    }
+    for (const count of Object.values(tally)) expect(count).toBeGreaterThan(KERNELS / 40);
+  },
+);
 
 test('a trial runs just the chosen workgroups, in their order', () => {
   const program = lowerKernel(

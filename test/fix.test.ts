@@ -50,13 +50,19 @@ describe('it mends', () => {
       [10],
     ],
     [
-      'an update in a branch that its other side reads',
+      'an update under a condition that it changes',
+      wgsl('t[i] = i;\nworkgroupBarrier();\nif (t[i] < 40u) {\n  t[i] += 30u;\n  b[i] = t[i ^ 1u];\n}', T),
+      'let taken = t[i] < 40u;\nif (taken) {\n  t[i] += 30u;\n}\nworkgroupBarrier();\nif (taken) {',
+      count(42, (i) => (i < 40 ? (i ^ 1) + 30 : 0)),
+    ],
+    [
+      'a swap by the two sides of a branch',
       wgsl(
-        't[i] = i;\nworkgroupBarrier();\nif (t[i] % 2u == 0u) {\n  t[i] *= 3u;\n} else {\n  b[i] = t[i - 1u];\n}',
+        't[i] = i;\nworkgroupBarrier();\nif (i % 2u == 0u) { t[i] = t[i + 1u]; } else { t[i] = t[i - 1u]; }\nb[i] = t[i];',
         T,
       ),
-      'let taken = t[i] % 2u == 0u;\nif (taken) {\n  t[i] *= 3u;\n}\nworkgroupBarrier();\nif (!(taken)) {',
-      count(64, (i) => (i % 2 ? 3 * (i - 1) : 0)),
+      'workgroupBarrier();\nif (i % 2u == 0u) { t[i] = t_before_2; } else { t[i] = t_before; }',
+      count(64, (i) => i ^ 1),
     ],
     [
       'a read behind a short circuit',
@@ -249,13 +255,22 @@ describe('it claims nothing for', () => {
     ],
     ['an index that is wrong everywhere', wgsl('b[i * 8u + w] = 1u;', { groups: [4] }), /not merely run past/],
     ['an index below zero', wgsl('b[g] = a[g - 1u];'), /goes below zero/],
-    [
-      'a tail that any value would add to a count',
+    ...[
+      ['a count', 'a[g]', 'u32(t[k] < 80u)'],
+      ['a sum of squared differences', '(a[g] - 10u) * (a[g] - 10u)', 't[k]'],
+      ['a sum of clamped values, which is no minimum', 'min(a[g], 5u)', 't[k]'],
+    ].map(([name, shared, term]) => [
+      `the tail of ${name}`,
       wgsl(
-        't[i] = a[g];\nworkgroupBarrier();\nvar n = 0u;\nfor (var k = 0u; k < 64u; k++) { n += u32(t[k] < 80u); }\nif (i == 0u) { b[w] = n; }',
+        `t[i] = ${shared};\nworkgroupBarrier();\nvar n = 0u;\nfor (var k = 0u; k < 64u; k++) { n += ${term}; }\nif (i == 0u) { b[w] = n; }`,
         { ...T, ...TAIL },
       ),
-      /would count as data/,
+      /known to count for nothing/,
+    ]),
+    [
+      'one side of a branch that reads what the other writes, where either value may be meant',
+      wgsl('if (i == 0u) { t[0] += 5u; } else { t[i] = t[0]; }\nb[i] = t[i];', T),
+      /cannot be/,
     ],
     ['a NaN', wgsl('b[g] = sqrt(-a[g]);', FLOATS), /No fix is sought/],
   ])('%s', async (_, kernel, why) => {

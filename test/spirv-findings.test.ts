@@ -33,6 +33,29 @@ describe.runIf(HAS_COMPILER)('findings in SPIR-V', () => {
   });
 
   test.for([
+    ['atomicAdd(s, t); if (t == 0) o[gl_WorkGroupID.x] = s;', 'workgroup-race'],
+    ['o[g] = s; atomicAdd(s, 1);', 'workgroup-race'],
+    ['uint slot = o[0]; atomicAdd(o[0], 1); o[1 + g] = slot;', 'storage-race'],
+    ['if (g == 0) { atomicAdd(o[0], 1); o[1] = o[0]; } else if (g == 31) o[2] = o[0];', 'storage-race'],
+    [
+      'if (g == 0) o[1] = o[0]; memoryBarrierBuffer(); barrier(); if (g == 1 || g == 31) atomicAdd(o[0], 1);',
+      'storage-race',
+    ],
+    ['atomicAdd(s, t); barrier(); o[g] = s;', null],
+    ['if (t == 0) { atomicAdd(s, 1); o[g] = s; }', null],
+    ['if (g > o[0]) atomicMax(o[0], g);', null],
+    [
+      'uint old = o[0], guess; do { guess = old; old = atomicCompSwap(o[0], guess, guess + g); } while (old != guess);',
+      null,
+    ],
+  ])('with plain loads beside atomics, `%s` has %s', async ([body, kind]) => {
+    const start = 'uint t = gl_LocalInvocationID.x, g = gl_GlobalInvocationID.x; if (t == 0) s = 0; barrier();';
+    const code = glsl(`layout(local_size_x = 16) in; ${OUT} shared uint s;\nvoid main() { ${start} ${body} }`, '-g');
+    const found = faults(await findingsOf(code, { o: words(33) }, { grid: [2, 1, 1] }));
+    expect(found.map((finding) => finding.kind)).toEqual(kind ? [kind] : []);
+  });
+
+  test.for([
     ['o[t] = floatBitsToUint(1.0 / float(t));', 'infinity-origin'],
     ['o[t] = uint(float(t + 100000001u));', 'precision-loss'],
     ['o[t] = (t - 1u) % 13u;', 'integer-overflow'],

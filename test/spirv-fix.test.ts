@@ -140,6 +140,14 @@ void main() {
       'atomicMax(b[6], i + 1);',
     ],
   ],
+  'a sum in workgroup memory, which is then read': [
+    main(`if (i == 0) t[0] = 0;
+  barrier();
+  t[0] += a[i];
+  if (i == 0) b[0] = t[0];`),
+    words(16, (i) => (i === 0 ? 120 : 0)),
+    ['atomicAdd(t[0], a[i]);', 'barrier();'],
+  ],
   'an append': [
     main('if (i < 5) { uint slot = b[0]++; b[1 + slot] = 7; }'),
     words(16, (i) => (i === 0 ? 5 : i < 6 ? 7 : 0)),
@@ -231,10 +239,10 @@ const FAMILIES = { race: /race$/, bounds: /^out-of-bounds$/, speed: /^redundant-
 const buffersOf = (count) => ({ a: words(count, (i) => i), b: words(count) });
 const linesOf = (code) => languageOf(code).sourceOf(code).code.split('\n');
 
-async function proposalFor(code, family, count) {
+async function proposalFor(code, family, count, recompile?) {
   const findings = (await findingsOf(code, buffersOf(count))).filter(({ kind }) => FAMILIES[family].test(kind));
   expect(findings).not.toEqual([]);
-  return proposeFix(traceOf(code, buffersOf(count)), { run: 1, family, findings }, JOB);
+  return proposeFix(traceOf(code, buffersOf(count)), { run: 1, family, findings }, JOB, recompile);
 }
 
 async function expectMended(code, family, expected) {
@@ -301,6 +309,13 @@ describe.runIf(HAS_COMPILER).each(['-g', '-O -g'])('with %s, it leaves', (flags)
       '\n#define AT b[i]\n#define OUT AT\nfor (uint k = 0; k < 999; k++) {\n b[i] += k; if (OUT > 99) OUT = 0;\n}',
       /the macro OUT/,
     ],
+    ['an update of two operations', 'race', 'b[0] = b[0] + a[i] + 1;', /just one operation/],
+    [
+      'a condition that an #if chooses',
+      'race',
+      't[i] = i;\nbarrier();\n#if 1\nif (i >= 1)\n#else\nif (i > 1)\n#endif\nt[i] += t[i - 1];\nb[i] = t[i];',
+      /cannot be|no place|#if/,
+    ],
     [
       'a loop on one line',
       'race',
@@ -311,6 +326,22 @@ describe.runIf(HAS_COMPILER).each(['-g', '-O -g'])('with %s, it leaves', (flags)
     const proposal = await proposalFor(glsl(`${HEAD}\n${main(body)}`, ...flags.split(' ')), family, 16);
     expect(proposal.obstacle).toMatch(why);
   });
+});
+
+test.runIf(HAS_COMPILER).each([
+  ['least', undefined],
+  ['min', expect.stringContaining('it would not compile to the same')],
+])('with a local called %s, the changed source is held to the binary', async (name, obstacle) => {
+  const body = `uint ${name} = 3;\nt[i] = a[i];\nbarrier();\nif (i == 0) b[0] = ${name} + (t[11] < t[15] ? t[11] : t[15]);`;
+  const recompile = (text) => {
+    try {
+      return glsl(text.replace(/.*\n/, ''));
+    } catch {
+      return null;
+    }
+  };
+  const code = glsl(`${HEAD}\n${main(body)}`, '-g');
+  expect((await proposalFor(code, 'bounds', 12, recompile)).obstacle).toEqual(obstacle);
 });
 
 test.runIf(HAS_COMPILER)('a type that is only for storage gets no local, which the device might not have', async () => {

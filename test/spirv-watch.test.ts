@@ -46,6 +46,7 @@ describe.runIf(HAS_COMPILER)('in GLSL', () => {
     '(a[i] << 2 | 0x11u) ^ ~i & 0xFF',
     'below < 0 || i == 3u && !(one > 1)',
     'i + below',
+    '(below - a.length()) / 010',
     'dot(p.at.zy, v * 2) + length(p.at)',
     'clamp(v.x, 1, 2.5) + max(below, -1) + abs(below)',
     'vec3(v, 1e1f)[i % 3] + uvec2(7).y',

@@ -60,6 +60,8 @@ export interface Editing {
   readFile(path: string): ShaderCode;
   /** What the API's compiler says of the text in the editor. Runs in the process of the trace's default backend. */
   compile(text: string): Promise<CompileMessage[]>;
+  /** The source that a binary carries, compiled again. Null if that cannot be done. */
+  recompile?(source: string): ShaderCode | null;
   /** Stores `copy` of a shader object, with this code. */
   addModule(catalog: Catalog, copy: GpuObject, code: ShaderCode): void;
   /** Stores `copy` of a pipeline, with this module and these constants. Gives the entry point that it asks for, if it names one. */

@@ -58,7 +58,7 @@ export class Host {
       );
     known.count++;
     known.highest = Math.max(known.highest, index);
-    return options.strayValue?.(site) ?? 0;
+    return options.strayValue?.(site, thread) ?? 0;
   }
 
   strayView(id: number, thread: number, start: number, bytes: number): number {

@@ -64,7 +64,7 @@ export interface RunOptions {
   readonly marks?: readonly (Uint8Array | undefined)[];
   hookFor?(operation: Operation): Hook | undefined;
   /** What a read out of bounds gives, in place of zero. */
-  strayValue?(site: AccessSite): number;
+  strayValue?(site: AccessSite, thread: number): number;
   /** The byte that a read of unwritten memory finds there, in place of what it holds. */
   leftoverByte?(reader: Reader): number | undefined;
   /** Barriers, by the start of their span, that order nothing as far as race checks go. */

@@ -119,6 +119,7 @@ class RaceDetector implements Observer {
   private readonly sites: readonly AccessSite[];
   /** By site. */
   private readonly classes: Uint8Array;
+  private readonly isTolerant: Uint8Array;
   /** By memory id, its start in its region. */
   private readonly starts: Int32Array;
   private phases = 0;
@@ -130,12 +131,13 @@ class RaceDetector implements Observer {
     private readonly regions: readonly Region[],
     private readonly subgroupSize: number,
   ) {
-    const { deliberate } = atomicRoles(program);
+    const { deliberate, tolerant } = atomicRoles(program);
     this.sites = program.sites;
     this.classes = Uint8Array.from(this.sites, (site) => {
       if (site.kind === 'load') return deliberate.has(site) ? IGNORED : READS;
       return site.kind === 'update' || deliberate.has(site) ? UPDATES : WRITES;
     });
+    this.isTolerant = Uint8Array.from(this.sites, (site) => Number(tolerant.has(site)));
     this.starts = new Int32Array(program.memories.length);
     for (const region of regions) {
       for (const [{ id }, start] of region.members) this.starts[id] = start;
@@ -205,7 +207,8 @@ class RaceDetector implements Observer {
     for (let at = shadow.heads[index] as number; at !== 0; at = records[at + NEXT] as number) {
       const other = records[at + SITE] as number;
       if (other === id) mine = at;
-      if (this.classes[other] === own && own !== WRITES) continue;
+      const isUnwritten = own !== WRITES && this.classes[other] !== WRITES;
+      if (isUnwritten && (this.classes[other] === own || this.isTolerant[id] || this.isTolerant[other])) continue;
       const areStores = this.classes[other] === own;
       if (records[at + PHASE] === phase) {
         const low = records[at + LOWEST] as number;

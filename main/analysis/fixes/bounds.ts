@@ -29,7 +29,6 @@ const STEPS = {
   return: 'ends the threads that are past the end',
   skip: 'skips what is done with an element past the end',
   write: 'skips the writes past the end',
-  any: 'reads zero past the end, which no output depends on',
   zero: 'reads zero past the end, which is for you to confirm as the right value',
   last: 'reads the last element in place of those past the end, which leaves a minimum or a maximum as it is',
 };
@@ -70,14 +69,14 @@ class Round {
   }
 
   fill(stray: Stray): void {
-    const value = neutralValue(this.trial, stray.site, () => this.trialWith(this.guarded(stray, 'last')).run());
+    const value = neutralValue(this.trial, stray, () => this.trialWith(this.guarded(stray, 'last')).run());
     if (!value) {
       const line = lineOf(this.kernel, stray.site.span);
       throw new CannotRewrite(
-        `whatever line ${line} reads past the end would count as data, so all that uses it must be skipped`,
+        `no value for the read at line ${line} is known to count for nothing: test its index, and have the threads past the end give what changes nothing, such as 0 to a sum`,
       );
     }
-    this.bench.take(this.guarded(stray, value === 'last' ? 'last' : 'zero'), STEPS[value]);
+    this.bench.take(this.guarded(stray, value), STEPS[value]);
   }
 
   private trialWith(code: ShaderCode): Trial {

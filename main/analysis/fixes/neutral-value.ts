@@ -1,14 +1,15 @@
 /** What a read past the end must give to count for nothing, found by giving it other values. */
-import { everyInstruction, type AccessSite } from '../../ir/lowered/program.ts';
+import { everyInstruction, isShared, type AccessSite } from '../../ir/lowered/program.ts';
 import { bitsOf, kindOf } from '../../ir/scalars.ts';
+import type { Stray } from '../../simulator/host.ts';
 import type { LaunchRun } from '../../simulator/launch-run.ts';
+import type { Workgroup } from '../../simulator/workgroup.ts';
 import type { Trial } from '../execution/trial.ts';
 import { outputsOf } from './outputs.ts';
 
 const WORD = 4;
 
-/** `any` where no output depends on it. */
-export type NeutralValue = 'any' | 'zero' | 'last';
+export type NeutralValue = 'zero' | 'last';
 
 /** Two above any data, and two below. */
 export function extremesFor({ program }: Trial, site: AccessSite): [number, number, number, number] {
@@ -22,28 +23,66 @@ export function extremesFor({ program }: Trial, site: AccessSite): [number, numb
   return [large, 2 * large, -large, -2 * large];
 }
 
+/** Whether all that a thread next hands to the others is zero, and not a term such as `(x - mean) * (x - mean)`. */
+function sharesZero(trial: Trial, site: AccessSite): boolean {
+  const { sites, memories } = trial.program;
+  const observed = memories.filter(({ space }) => isShared(space)).map(({ id }) => id);
+  const holding = new Set<number>();
+  let [group, isZero] = [undefined as Workgroup | undefined, true];
+  trial.run({
+    flavour: { observed },
+    strayValue(at, thread) {
+      if (at === site) holding.add(thread);
+      return 0;
+    },
+    observer: {
+      enter(entered) {
+        group = entered;
+        holding.clear();
+      },
+      access(id, thread, _cell, offset) {
+        const { kind, memory, bytes } = sites[id] as AccessSite;
+        if (kind !== 'store' || !holding.delete(thread) || memory?.space !== 'workgroup') return;
+        isZero &&= !group?.views[memory.id]?.byte.subarray(offset, offset + bytes).some((byte) => byte !== 0);
+      },
+    },
+  });
+  return isZero;
+}
+
 /**
- * An output that follows the value both ways is taken for a sum, and needs zero. One that stops following it at one end is a
- * minimum or a maximum, which an element that it has seen leaves alone. One that stops at both is a count, or a bin.
+ * An output that follows the value both ways is taken for a sum, and needs zero. One that stops following it at one end,
+ * and does not mind how many threads have the other, is a minimum or a maximum, which an element that it has seen leaves alone.
  *
- * @param withLast The run in which the read gives the last element. Undefined if no value will do.
+ * @param withLast The run in which the read gives the last element. Undefined if no value is known to do.
  */
-export function neutralValue(trial: Trial, site: AccessSite, withLast: () => LaunchRun): NeutralValue | undefined {
-  const giving = (value: number): LaunchRun => trial.run({ strayValue: (at) => (at === site ? value : 0) });
-  const runs = [...[0, ...extremesFor(trial, site)].map(giving), withLast()].map(outputsOf);
-  const fits = { any: true, zero: true, last: true };
+export function neutralValue(
+  trial: Trial,
+  { site, count }: Stray,
+  withLast: () => LaunchRun,
+): NeutralValue | undefined {
+  const giving = (...values: number[]): LaunchRun => {
+    let turn = 0;
+    return trial.run({ strayValue: (at) => (at === site ? (values[turn++ % values.length] as number) : 0) });
+  };
+  const extremes = extremesFor(trial, site);
+  const runs = [...[0, ...extremes].map((value) => giving(value)), giving(extremes[0], extremes[2]), withLast()].map(
+    outputsOf,
+  );
+  const fits = { zero: true, last: count > 1 };
+  let isUsed = false;
   for (const memory of trial.written.keys()) {
     const all = runs.map((outputs) => outputs[memory] as Uint8Array);
-    const [first] = all as [Uint8Array];
-    for (const at of differingWords(all, 0, first.length)) {
-      const [zero, high, higher, low, lower, last] = all.map((bytes) => bytes.subarray(at, at + WORD).join());
+    for (const at of differingWords(all, 0, all[0]?.length ?? 0)) {
+      const [zero, high, higher, low, lower, both, last] = all.map((bytes) => bytes.subarray(at, at + WORD).join());
       const ends = [...(high === higher ? [high] : []), ...(low === lower ? [low] : [])];
-      fits.any = false;
+      isUsed = true;
       fits.zero &&= ends.every((word) => word === zero);
-      fits.last &&= ends.length > 0 && ends.every((word) => word === last);
+      fits.last &&= ends.length === 1 && ends[0] === last && both === (high === higher ? low : high);
     }
   }
-  return (['any', 'last', 'zero'] as const).find((value) => fits[value]);
+  if (isUsed && fits.last) return 'last';
+  return fits.zero && sharesZero(trial, site) ? 'zero' : undefined;
 }
 
 function differingWords(all: readonly Uint8Array[], start: number, end: number): number[] {

@@ -14,6 +14,11 @@ export function leaveSame(a: LaunchRun, b: LaunchRun): boolean {
   );
 }
 
+/** Threads take turns here, forward and then backward, so even a kernel that races has one output for each. */
+export function computeSame(a: Trial, b: Trial): boolean {
+  return [1, 2].every((seed) => leaveSame(a.run({ seed }), b.run({ seed })));
+}
+
 /** The elements that get a plain store, in buffers and in each workgroup's memory. */
 export function storedElements(trial: Trial, options: Partial<RunOptions> = {}): Set<string> {
   const { sites, memories } = trial.program;

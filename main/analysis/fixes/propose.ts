@@ -8,11 +8,13 @@ import { CannotRewrite } from '../../languages/rewriter.ts';
 import { KernelFault } from '../../simulator/launch-run.ts';
 import type { Catalog, KernelSource } from '../../trace/catalog.ts';
 import { prepare } from '../execution/prepare.ts';
+import { listed } from '../findings/kernel/examined.ts';
 import { Pace, type Progress } from '../pace.ts';
 import { mendBounds } from './bounds.ts';
 import { callsFor } from './host-calls.ts';
 import { mendLoops } from './loops.ts';
 import { mendRaces } from './races.ts';
+import { requireSameSource, type Recompile } from './shown-source.ts';
 import { Workbench } from './workbench.ts';
 
 export interface ProposalRequest {
@@ -33,7 +35,12 @@ const MENDERS: Partial<Record<FixFamily, (bench: Workbench, findings: readonly F
   speed: mendLoops,
 };
 
-async function propose(catalog: Catalog, { run, family, findings }: ProposalRequest, job: Progress): Promise<Proposal> {
+async function propose(
+  catalog: Catalog,
+  { run, family, findings }: ProposalRequest,
+  job: Progress,
+  recompile?: Recompile,
+): Promise<Proposal> {
   const mend = MENDERS[family];
   if (!mend) return { calls: findings.flatMap((finding) => callsFor(catalog, run, finding)) };
   const pace = new Pace(job);
@@ -46,13 +53,24 @@ async function propose(catalog: Catalog, { run, family, findings }: ProposalRequ
   if (!rewriter) throw new CannotRewrite('the code that runs was generated from another language');
   const examples = findings.filter((finding) => finding.launch === launch);
   const bench = new Workbench(catalog, code, rewriter, kernel, prepared, examples);
-  mend(bench, findings);
+  try {
+    mend(bench, findings);
+  } catch (error) {
+    if (!(error instanceof CannotRewrite) || bench.steps.size === 0) throw error;
+    throw new CannotRewrite(`after a change that ${listed([...bench.steps])}, ${error.message}`);
+  }
   if (bench.steps.size === 0) throw new CannotRewrite("it does not show when its example's workgroups run alone");
+  if (recompile) requireSameSource(bench, code, recompile);
   return { shader: bench.code, steps: [...bench.steps] };
 }
 
-export function proposeFix(catalog: Catalog, request: ProposalRequest, job: Progress): Promise<Proposal> {
-  return propose(catalog, request, job).catch((error: unknown) => {
+export function proposeFix(
+  catalog: Catalog,
+  request: ProposalRequest,
+  job: Progress,
+  recompile?: Recompile,
+): Promise<Proposal> {
+  return propose(catalog, request, job, recompile).catch((error: unknown) => {
     if (error instanceof KernelFault) return { obstacle: `a candidate could not be run: ${error.message}` };
     if (error instanceof CannotRewrite) return { obstacle: error.message };
     throw error;

@@ -68,6 +68,12 @@ function claimsSlot(bench: Workbench, races: readonly Race[]): boolean {
   return false;
 }
 
+function describeCrossing(race: Race): string {
+  return sitesOf(race).some(({ kind }) => kind === 'update')
+    ? 'an access comes apart from the atomic update that other workgroups make: use the value that the atomic gives, or a second launch'
+    : 'the race is between workgroups, which nothing in one launch can order';
+}
+
 export function mendRaces(bench: Workbench): void {
   const { rewriter } = bench;
   for (let i = 0; i < MOST_REWRITES; i++) {
@@ -76,10 +82,10 @@ export function mendRaces(bench: Workbench): void {
     const probes = new Probes(bench, [...new Set(races.map(spaceOf))]);
     const stuck = probes.races(probes.all);
     if (stuck.length > 0 && claimsSlot(bench, races)) continue;
+    const crossing = stuck.find(({ crossesWorkgroups, isSameValue }) => crossesWorkgroups && !isSameValue);
     const [lost, inseparable] = [lostUpdates(stuck), stuck.filter(isWithinWorkgroup)];
     if (lost.length > 0) makeAtomic(bench, lost);
-    else if (stuck.some(({ crossesWorkgroups, isSameValue }) => crossesWorkgroups && !isSameValue))
-      throw new CannotRewrite('the race is between workgroups, which nothing in one launch can order');
+    else if (crossing) throw new CannotRewrite(describeCrossing(crossing));
     else if (inseparable.length > 0) {
       const earliest = (race: Race): number => Math.max(...sitesOf(race).map(({ id }) => id));
       split(bench, probes, inseparable.sort((a, b) => earliest(a) - earliest(b))[0] as Race);

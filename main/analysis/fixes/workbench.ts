@@ -16,7 +16,7 @@ import { bindingOf } from '../../trace/launch-memory.ts';
 import { programTypeAt } from '../../trace/program-types.ts';
 import type { Adaptable } from '../execution/prepare.ts';
 import { countChosen, requireIndex, Trial } from '../execution/trial.ts';
-import { leaveSame } from './outputs.ts';
+import { computeSame } from './outputs.ts';
 
 const LEAST_WORK = 1e7;
 
@@ -81,8 +81,7 @@ export class Workbench {
   /** Takes a change that is only to prepare for a barrier, to make an update atomic or to save time. */
   takeEquivalent(code: ShaderCode, step: string): void {
     const [before, after] = [this.code, code].map((each) => this.trialOf(this.compile(each))) as [Trial, Trial];
-    // Threads take turns here, so even a kernel that races has to compute the same.
-    if (![1, 2].every((seed) => leaveSame(before.run({ seed }), after.run({ seed }))))
+    if (!computeSame(before, after))
       throw new CannotRewrite(`the change that ${step} would alter what a thread computes`);
     const known = straysIn(before.run());
     const added = (a: ReadonlySet<string>, b: ReadonlySet<string>): string[] => [...b].filter((name) => !a.has(name));

@@ -9,7 +9,7 @@ import { spirv } from '../../languages/spirv/language.ts';
 import { declarationAt } from '../../trace/catalog.ts';
 import { addModule, addObject } from '../../trace/objects.ts';
 import type { Editing } from '../driver.ts';
-import { compileGlsl } from './glsl.ts';
+import { compileGlsl, hasGlslCompiler } from './glsl.ts';
 
 interface PipelineInfo {
   readonly stage: { readonly pName: string };
@@ -28,6 +28,7 @@ export const editing: Editing = {
     return typeof code === 'string' ? compiled(path, code, resolve(dirname(path))) : code;
   },
   compile: async (text) => compileGlsl(text).messages,
+  recompile: (source) => (hasGlslCompiler() ? compileGlsl(source).code : null),
   addModule({ trace }, copy, code) {
     addObject(trace, copy);
     addModule(trace, copy.id, typeof code === 'string' ? compiled(nameOf(copy), code) : code);

@@ -44,6 +44,10 @@ export function parseMessages(output: string): CompileMessage[] {
   });
 }
 
+export function hasGlslCompiler(): boolean {
+  return Object.keys(COMPILERS).some(hasProgram);
+}
+
 /** `includes` is the folder that `#include` looks in. */
 export function compileGlsl(source: string, includes?: string): Compiled {
   const failed = (message: string): Compiled => ({

@@ -8,7 +8,7 @@ import { countKernels } from '../../analysis/profile/count-kernels.ts';
 import { crewFor } from './crew.ts';
 import { keptOrNew, type Keeping } from './kept.ts';
 import { screenOffer } from './screen.ts';
-import { findingsFor } from '../drivers.ts';
+import { editingFor, findingsFor } from '../drivers.ts';
 import type { TraceFile } from '../kernel-process/messages.ts';
 import { serveTasks, type Tasks } from '../kernel-process/serve-tasks.ts';
 
@@ -31,8 +31,10 @@ const TASKS = {
       session.job,
       screenOffer(request.screen, (message) => session.announce(message)),
     ),
-  proposeFix: (session, request: TraceFile & ProposalRequest) =>
-    proposeFix(session.open(request), request, session.job),
+  proposeFix: async (session, request: TraceFile & ProposalRequest) => {
+    const catalog = session.open(request);
+    return proposeFix(catalog, request, session.job, (await editingFor(catalog.api.name)).recompile);
+  },
   trySchedules: (session, request: TraceFile & ScheduleRequest) =>
     trySchedules(session.open(request), request, session.job),
   countKernels: (session, request: TraceFile & { run: number; launches: readonly number[] }) =>

@@ -19,6 +19,11 @@ export interface AtomicRoles {
    * has just been waited for; and any that releases or acquires.
    */
   readonly deliberate: ReadonlySet<AccessSite>;
+  /**
+   * Plain loads that are meant to meet other threads' updates, though not their stores: one that guards an update of its address,
+   * gives a compare-exchange its first guess, feeds a minimum or a maximum, or is coherent and in a loop.
+   */
+  readonly tolerant: ReadonlySet<AccessSite>;
   /** Other accesses that an atomic guards or makes wait, as if it ordered them. */
   readonly waitedFor: ReadonlySet<AccessSite>;
 }
@@ -35,6 +40,7 @@ function union(...sets: readonly (Sources | undefined)[]): Sources {
 class Flow {
   readonly pollingLoops = new Set<number>();
   readonly deliberate = new Set<AccessSite>();
+  readonly tolerant = new Set<AccessSite>();
   readonly waitedFor = new Set<AccessSite>();
   private readonly held = new Map<Atom | Memory, Sources>();
   /** For each open block, what decides whether it has been left. */
@@ -45,7 +51,10 @@ class Flow {
   /** Atomics that a loop before this point waited on. */
   private acquired: Sources = NONE;
 
-  constructor(private readonly addresses: Addresses) {}
+  constructor(
+    private readonly addresses: Addresses,
+    private readonly updates: readonly AccessSite[],
+  ) {}
 
   follow(body: readonly Instruction[], control: Sources): void {
     for (const instruction of body) this.instruction(instruction, union(control, ...this.exits.values()));
@@ -68,7 +77,7 @@ class Flow {
   }
 
   private noteGuards(site: AccessSite, control: Sources): void {
-    const guards = [...union(control, this.acquired)].filter((guard) => guard !== site);
+    const guards = [...union(control, this.acquired)].filter((guard) => guard !== site && guard.isAtomic);
     const own = site.isAtomic ? guards.filter((guard) => this.addresses.mayBeSame(guard, site)) : [];
     const isMeant = (guard: AccessSite): boolean =>
       site.kind === 'store' ? guard.kind === 'update' : this.acquired.has(guard);
@@ -96,7 +105,10 @@ class Flow {
         const { targets, place, site } = instruction;
         this.give(targets, this.of(place.memory, ...place.indices.map(({ value }) => value)));
         this.noteGuards(site, control);
-        return site.isAtomic ? this.fromAtomic(targets, site) : undefined;
+        if (site.isAtomic) return this.fromAtomic(targets, site);
+        if (!this.updates.some(({ memory }) => memory === site.memory)) return;
+        if (site.isCoherent && site.loop !== null) this.tolerant.add(site);
+        return this.give(targets, new Set([site]));
       }
       case 'store': {
         const { args, place, site } = instruction;
@@ -108,9 +120,12 @@ class Flow {
         const { target, update, args, place, site } = instruction;
         // Lowering one element by another's value, as shortest paths and labelling do, converges in any order.
         const relaxes = (update === 'min' || update === 'max') && place.indices.length > 0;
+        const guesses = union(control, update === 'compare' ? this.of(...args.slice(0, 1)) : NONE);
         for (const source of union(control, this.of(...args))) {
           const isSame = relaxes ? source.memory === site.memory : this.addresses.mayBeSame(source, site);
-          if (source.kind === 'load' && isSame) this.deliberate.add(source);
+          if (source.kind !== 'load' || !isSame) continue;
+          if (source.isAtomic) this.deliberate.add(source);
+          else if (relaxes || guesses.has(source)) this.tolerant.add(source);
         }
         return this.fromAtomic([target], site);
       }
@@ -139,14 +154,18 @@ export function atomicRoles(program: Program): AtomicRoles {
   let roles = known.get(program);
   if (roles) return roles;
   const body = program.sites.some(({ isAtomic }) => isAtomic) ? program.body : [];
-  const flow = new Flow(new Addresses(body));
+  const flow = new Flow(
+    new Addresses(body),
+    program.sites.filter(({ kind }) => kind === 'update'),
+  );
   flow.follow(body, NONE);
-  const { pollingLoops, deliberate, waitedFor } = flow;
+  const { pollingLoops, deliberate, tolerant, waitedFor } = flow;
   for (const instruction of everyInstruction(body)) {
     const [first, ...others] = sitesOf(program, instruction);
     if (first?.ordering?.releases.length || first?.ordering?.acquires.length) deliberate.add(first);
-    for (const set of [deliberate, waitedFor]) if (first && set.has(first)) for (const site of others) set.add(site);
+    for (const set of [deliberate, tolerant, waitedFor])
+      if (first && set.has(first)) for (const site of others) set.add(site);
   }
-  known.set(program, (roles = { pollingLoops, deliberate, waitedFor }));
+  known.set(program, (roles = { pollingLoops, deliberate, tolerant, waitedFor }));
   return roles;
 }

@@ -114,6 +114,7 @@ class Generator {
       program.barriers.length > 0 ||
       [...everyInstruction(program.body)].some(({ op }) => op === 'lanes');
     this.memory = new MemoryCode(
+      program,
       flavour,
       shifts,
       this.scalars,

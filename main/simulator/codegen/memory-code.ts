@@ -1,8 +1,9 @@
 /** JavaScript for loads, stores and atomics, with their bounds checks and whatever watches them. */
 import { literal } from '../../ir/lowered/arithmetic.ts';
 import { bitsOf, bytesOf, isBigInteger, unsignedOf, type AnyScalar } from '../../ir/scalars.ts';
+import { atomicRoles } from '../../ir/lowered/atomic-roles.ts';
 import { targetsOf } from '../../ir/lowered/program.ts';
-import type { Address, Atom, Instruction, Memory, MemoryPlace } from '../../ir/lowered/program.ts';
+import type { Address, Atom, Instruction, Memory, MemoryPlace, Program } from '../../ir/lowered/program.ts';
 import { paddedSize } from '../../ir/types.ts';
 import { TOUCH_MARKS, type Flavour, type ShadowShifts } from '../flavour.ts';
 import { VIEW_NAMES } from '../views.ts';
@@ -80,6 +81,7 @@ export function strayCode(
 
 export class MemoryCode {
   constructor(
+    private readonly program: Program,
     private readonly flavour: Flavour,
     private readonly shifts: ShadowShifts,
     private readonly scalars: ScalarCode,
@@ -239,9 +241,21 @@ export class MemoryCode {
     return `${read(target, 0)} ${this.write(access, scalar, 0, `(${next})`)}${this.track(access, scalar, 0)}`;
   }
 
+  /** In any of the screened buffers, or of workgroup memory, since several variables may share a shadow. */
+  private mixesLoadsAndUpdates(isStorage: boolean): boolean {
+    const sites = this.program.sites.filter(
+      ({ memory }) =>
+        memory && (this.shifts[memory.id] ?? null) !== null && (memory.space !== 'workgroup') === isStorage,
+    );
+    return (
+      sites.some(({ kind }) => kind === 'update') && sites.some(({ kind, isAtomic }) => kind === 'load' && !isAtomic)
+    );
+  }
+
   /**
    * Each entry of a shadow has the stamps of a writer and a reader. Stamps only grow: those from `phase` on were made
    * since the last barrier, and those below `groupStart` by other workgroups. It only flags the memory, for a closer look.
+   * Where plain loads may meet updates, an update's stamp is negative.
    */
   private screen(access: Access): string {
     const { place, site } = access;
@@ -256,13 +270,18 @@ export class MemoryCode {
         : `(${stamp} >= ${phase} && ${stamp} !== ${me})`;
     const shadow = `shadow${memory.id}`;
     const flag = `flagged[${idCode(access, (place.from?.reach[0] ?? memory).id)}] = 1;`;
-    const take = `${isStorage ? 'if (r === 0 || r >= groupStart) ' : ''}${shadow}[entry + 1] = ${me};`;
+    const isMixed = this.mixesLoadsAndUpdates(isStorage);
+    const sign = isMixed && (site.kind === 'update' || atomicRoles(this.program).tolerant.has(site)) ? '-' : '';
+    const take = `${isStorage ? 'if (r === 0 || r >= groupStart) ' : ''}${shadow}[entry + 1] = ${sign}${me};`;
+    // To all other threads, a cell that has been both loaded and updated is as good as written.
+    const change = `if (held ${sign ? '>' : '<'} 0) { if ${isUnordered('r')} ${flag} if (r > w) ${shadow}[entry] = r; r = 0; } `;
     // Updates agree with each other as reads do, and an atomic load disagrees with them as a write does.
     const stamp =
       site.kind === 'store' || (site.isAtomic && site.kind === 'load')
         ? `if (${isUnordered('w')} || ${isUnordered('r')}) ${flag} ${shadow}[entry] = ${me};`
-        : `if ${isUnordered('w')} ${flag} if (r < ${phase}) { ${take} } else if (r !== ${me}) ${shadow}[entry + 1] = ${several};`;
-    const each = `const w = ${shadow}[entry], r = ${shadow}[entry + 1]; ${stamp}`;
+        : `if ${isUnordered('w')} ${flag} ${isMixed ? change : ''}if (r < ${phase}) { ${take} } else if (r !== ${me}) ${shadow}[entry + 1] = ${sign}${several};`;
+    const reader = isMixed ? `held = ${shadow}[entry + 1]; let r = Math.abs(held)` : `r = ${shadow}[entry + 1]`;
+    const each = `const w = ${shadow}[entry], ${reader}; ${stamp}`;
     const first = `(${offsetCode(place.vector ?? place, 2 ** shift)}) << 1`;
     const entries = Math.ceil(site.cellBytes / 2 ** shift);
     if (entries === 1) return `const entry = ${first}; ${each}`;

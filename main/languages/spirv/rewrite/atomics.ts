@@ -83,7 +83,7 @@ function convert(patcher: Patcher, store: Instruction, span: Span): void {
     part.op === 'Load' && part.type === result.type && isSameValue(module, operand(part, 0), pointer);
   const [old, amount] = result.op === 'ISub' || parts.findIndex(isOld) === 0 ? parts : parts.toReversed();
   // As in `slot = count++`.
-  const isUsed = !!old && usersOf(module, old).length > 1;
+  const isUsed = !!old && isOld(old) && usersOf(module, old).length > 1;
   if (
     !update ||
     !old ||
@@ -92,7 +92,7 @@ function convert(patcher: Patcher, store: Instruction, span: Span): void {
     usersOf(module, result).length > 1 ||
     (isUsed && amount.op !== 'Constant')
   )
-    refuseAt(reading, span, 'is not updated by one operation that an atomic can do');
+    refuseAt(reading, span, 'is not updated by just one operation, or more is done with the result');
   const edits =
     source && (shown(reading, store, update, isUsed) ?? refuseAt(reading, span, 'is not written as a plain update'));
 

@@ -6,7 +6,15 @@ import { Ahead } from './ahead.ts';
 import { accessesAt, between, functionOf, refuseAt } from './code.ts';
 import type { Patcher } from './patcher.ts';
 import { heldType, nameFor, soleMention, typeText, type PlaceText } from './places.ts';
-import { assignedIn, conditionsOf, namesIn, quoted, statementsAround, statementsTo } from './statement-text.ts';
+import {
+  assignedIn,
+  conditionalsIn,
+  conditionsOf,
+  namesIn,
+  quoted,
+  statementsAround,
+  statementsTo,
+} from './statement-text.ts';
 import { instructionAt, listsIn, stepsTo, type Position } from './steps.ts';
 
 const NOT_AHEAD = 'cannot be read ahead of the statements around it';
@@ -37,6 +45,8 @@ function earlyText(reading: Reading, statement: Span, place: PlaceText, name: st
   const isPlain = last?.kind === 'other' || (last?.condition && holdsSpan(last.condition, place));
   if (!last || !isPlain || path.some(({ kind }) => kind === 'loop' || kind === 'switch'))
     refuseAt(reading, place, NOT_AHEAD);
+  if (conditionalsIn(code, { start: statement.start, end: place.start }).length > 0)
+    refuseAt(reading, place, 'depends on an `#if`');
   let text = `${name} = ${place.text};`;
   for (const test of conditionsOf(quoted(code, { start: last.start, end: place.start })).reverse())
     text = `if (${test}) { ${text} }`;

@@ -74,12 +74,28 @@ export function statementsTo(statement: TextStatement | undefined, span: Span): 
   return [statement, ...statement.inner.flatMap((inner) => statementsTo(inner, span))];
 }
 
+export function conditionalsIn(code: string, { start, end }: Span): string[] {
+  return code.slice(start, end).match(/(?<=^[ \t]*#[ \t]*)(if|el|endif)/gm) ?? [];
+}
+
+function isBalanced(code: string, span: Span): boolean {
+  let depth = 0;
+  return (
+    conditionalsIn(code, span).every((word) => (word === 'if' ? ++depth : word === 'el' ? depth : depth--) > 0) &&
+    depth === 0
+  );
+}
+
 /** From its function's body down to the innermost that holds an offset. */
 export function statementsAround(code: string, offset: number): TextStatement[] {
   const text = withoutComments(code);
   let open = text.indexOf('{');
   while (open >= 0 && closing(text, open) <= offset) open = text.indexOf('{', closing(text, open));
-  return open < 0 ? [] : statementsTo(statementAt(code, open), { start: offset, end: offset + 1 });
+  const path = open < 0 ? [] : statementsTo(statementAt(code, open), { start: offset, end: offset + 1 });
+  // Both sides of an `#if` are read here, so what starts on one side and ends on another is no statement.
+  const torn = path.findLastIndex((statement) => !isBalanced(code, statement));
+  const first = path.findIndex(({ kind }, i) => i > torn && kind === 'block');
+  return first < 0 ? [] : path.slice(first);
 }
 
 /** Whether a line can be added on that side of it. */

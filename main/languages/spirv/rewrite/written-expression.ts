@@ -129,10 +129,11 @@ export class WrittenExpression {
 
   private number(text: string): Expression {
     const isWhole = /^(0x[\da-f]+|\d+)u?$/i.test(text);
-    const value = Number(text.replace(isWhole ? /u$/i : /f$/i, ''));
+    const digits = isWhole ? text.replace(/u$/i, '').replace(/^0(?=\d)/, '0o') : text.replace(/f$/i, '');
+    const value = Number(digits);
     if (Number.isNaN(value) || !text) throw new CannotRewrite(`${text} is not a number`);
     const scalar = !isWhole ? 'f32' : value >= 2 ** 32 ? 'i64' : /u$/i.test(text) || value >= 2 ** 31 ? 'u32' : 'i32';
-    return this.n.number(this.n.types.scalar(scalar), scalar === 'i64' ? BigInt(text.replace(/u$/i, '')) : value);
+    return this.n.number(this.n.types.scalar(scalar), scalar === 'i64' ? BigInt(digits) : value);
   }
 
   private loaded(pointer: Pointer): Expression {
@@ -245,7 +246,7 @@ export class WrittenExpression {
     const { n } = this;
     const type = this.typeAt(pointer);
     if (!isIndexable(type)) mismatch();
-    if (type.count !== null || pointer.kind !== 'memory') return n.u32(type.count ?? 0);
+    if (type.count !== null || pointer.kind !== 'memory') return n.number(n.types.scalar('i32'), type.count ?? 0);
     const { reference } = pointer;
     const { space, access } = reference;
     const address = n.node({
@@ -253,6 +254,6 @@ export class WrittenExpression {
       reference,
       type: { kind: 'pointer', name: '', space, access, target: type },
     });
-    return n.builtin('arrayLength', n.types.scalar('u32'), address);
+    return n.convert(n.builtin('arrayLength', n.types.scalar('u32'), address), 'i32');
   }
 }

@@ -4,18 +4,16 @@ import { holdsSpan, isSameSpan, type Span } from '../../../ir/source.ts';
 import { nodesOf, type Node } from '../../../ir/walk.ts';
 import { edited, insertBefore, separatorAt, unusedName } from '../../text-edits.ts';
 import { isInvariant, isRepeatable, pathTo, refuse, textOf, variableOf, writesIn, writtenNodes } from './reading.ts';
+import { isAccess, spellingOf } from './reading.ts';
 import { freeStatements } from './statements.ts';
 
 type Branch = Extract<Statement, { kind: 'if' }>;
 
-function nodeOf(kernel: Kernel, { span }: Branch): Extract<ReturnType<typeof freeStatements>[number], { kind: 'if' }> {
-  const node = freeStatements(kernel.source.code).find(({ start }) => start === span.start);
-  return node?.kind === 'if' ? node : refuse(kernel, span, 'is a later arm of another branch');
-}
-
 /** As it is written, from `if` to the brace. */
-function headOf(kernel: Kernel, branch: Branch): string {
-  return textOf(kernel, { start: branch.span.start, end: nodeOf(kernel, branch).body.start + 1 });
+function headOf(kernel: Kernel, { span }: Branch): string {
+  const node = freeStatements(kernel.source.code).find(({ start }) => start === span.start);
+  if (node?.kind !== 'if') refuse(kernel, span, 'is a later arm of another branch');
+  return textOf(kernel, { start: span.start, end: node.body.start + 1 });
 }
 
 /** So that the branch can be taken again after what it writes. */
@@ -35,28 +33,17 @@ function withKeptCondition(kernel: Kernel, branch: Branch): string {
 function cut(kernel: Kernel, branch: Branch, first: Span, second: Span): string | undefined {
   const { code } = kernel.source;
   const { accept, reject, condition } = branch;
-  const placeOf = (access: Span): number => [...accept, ...reject].findLastIndex(({ span }) => holdsSpan(span, access));
   const later = accept.find(({ span }) => holdsSpan(span, second));
-  const isInElse = placeOf(second) >= accept.length && placeOf(first) < accept.length;
-  if (placeOf(first) === placeOf(second) || !(later || isInElse)) return undefined;
-  if (holdsSpan(condition.span, first)) return withKeptCondition(kernel, branch);
-  const ended = { start: branch.span.start, end: later?.span.start ?? 0 };
+  if (holdsSpan(condition.span, first) && !holdsSpan(condition.span, second)) return withKeptCondition(kernel, branch);
+  // The other side would come after the barrier, and see what this one wrote.
+  if (!later || holdsSpan(later.span, first) || reject.length > 0) return undefined;
+  const ended = { start: branch.span.start, end: later.span.start };
   const isLost = (node: Node): boolean =>
     (node.kind === 'value' && holdsSpan(ended, node.value.span)) ||
     (node.kind === 'variable' && holdsSpan(ended, node.variable.span));
-  if (later && nodesOf(accept.slice(accept.indexOf(later))).some(isLost)) return undefined;
+  if (nodesOf(accept.slice(accept.indexOf(later))).some(isLost)) return undefined;
   if (!isInvariant(kernel, condition, branch)) return withKeptCondition(kernel, branch);
   const [head, outer] = [headOf(kernel, branch), separatorAt(code, branch.span)];
-  if (!later) {
-    const { body, else: other } = nodeOf(kernel, branch);
-    const otherwise = `${outer}if (!(${textOf(kernel, condition.span)})) `;
-    if (!other) return undefined;
-    const closing = other.kind === 'if' ? [{ start: other.end, end: other.end, text: ' }' }] : [];
-    return edited(code, [
-      { start: body.end, end: other.start, text: otherwise + (closing[0] ? '{ ' : '') },
-      ...closing,
-    ]);
-  }
   const start = code.slice(0, later.span.start).trimEnd().length;
   const text = `${separatorAt(code, later.span) === ' ' ? ' ' : outer}}${outer}${head}`;
   return edited(code, [{ start, end: start, text }]);
@@ -67,7 +54,12 @@ function loadEarly(kernel: Kernel, path: readonly Node[], load: Extract<Expressi
   const { code } = kernel.source;
   const top = path[0] as Statement;
   const cannot = (): never => refuse(kernel, load.span, 'cannot be read ahead of the statements around it');
-  const earlier = writesIn(top).filter(({ span }) => span.end <= load.span.start);
+  const otherSides = path.flatMap((node, i) =>
+    node.kind === 'if' && node.reject.includes(path[i + 1] as Statement) ? node.accept : [],
+  );
+  const earlier = writesIn(top).filter(
+    ({ span }) => span.end <= load.span.start && !otherSides.some((side) => holdsSpan(side.span, span)),
+  );
   const changed = new Set(earlier.map(({ reference }) => variableOf(reference)));
   const needed = new Set<NamedValue>();
   const need = (expression: Expression): void => {
@@ -107,11 +99,34 @@ function loadEarly(kernel: Kernel, path: readonly Node[], load: Extract<Expressi
   return edited(code, [insertBefore(code, top.span, lines), { ...load.span, text: name }]);
 }
 
+/** Where each side of a branch writes its own element from another, as in a swap, both mean the old values. */
+function isExchange(kernel: Kernel, top: Node, first: Span, toSecond: readonly Node[]): boolean {
+  const load = toSecond.at(-1);
+  const fork = toSecond
+    .slice(toSecond.indexOf(top))
+    .find(
+      (node, i, path): node is Branch =>
+        node.kind === 'if' &&
+        node.reject.includes(path[i + 1] as Statement) &&
+        node.accept.some(({ span }) => holdsSpan(span, first)),
+    );
+  if (!fork || load?.kind !== 'load') return false;
+  const takesAnother = (side: readonly Statement[]): boolean => {
+    const own = nodesOf(side)
+      .filter(isAccess)
+      .filter(({ reference }) => variableOf(reference) === variableOf(load.reference));
+    const stored = own.flatMap(({ kind, reference }) => (kind === 'store' ? spellingOf(kernel, reference) : []));
+    return stored.length > 0 && own.some(({ reference }) => !stored.includes(spellingOf(kernel, reference)));
+  };
+  return takesAnother(fork.accept) && takesAnother(fork.reject);
+}
+
 export function withSplit(kernel: Kernel, statement: Span, first: Span, second: Span): string {
   const top = pathTo(kernel, (node) => node.kind === 'if' && isSameSpan(node.span, statement)).at(-1);
   const parted = top?.kind === 'if' ? cut(kernel, top, first, second) : undefined;
   if (parted) return parted;
-  const path = pathTo(kernel, (node) => node.kind === 'load' && isSameSpan(node.span, first));
+  const loadAt = (span: Span): Node[] => pathTo(kernel, (node) => node.kind === 'load' && isSameSpan(node.span, span));
+  const path = loadAt(top && isExchange(kernel, top, first, loadAt(second)) ? second : first);
   const [load, from] = [path.at(-1), path.findIndex(({ span }) => isSameSpan(span, statement))];
   if (load?.kind !== 'load' || from < 0) refuse(kernel, second, 'cannot be parted from the access that it races with');
   return loadEarly(kernel, path.slice(from), load);
