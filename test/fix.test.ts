@@ -162,6 +162,19 @@ describe('it mends', () => {
       '{ return; }',
       count(100, (i) => i + 1),
     ],
+    ...[
+      ['is ragged on both sides', 10, 'if (id.x >= width) { return; }'],
+      ['fits its rows', 16, 'id.x;\nif (at >= arrayLength(&b)) { return; }\nb[at]'],
+    ].map(([name, width, text]) => [
+      `a grid that ${name}`,
+      wgsl(`let width = ${width}u;\nlet at = id.y * width + id.x;\nb[at] = 100u * id.y + id.x;`, {
+        threads: '8, 8',
+        groups: [2, 2],
+        bytes: [4, 40 * width],
+      }),
+      text,
+      count(10 * width, (i) => 100 * Math.floor(i / width) + (i % width)),
+    ]),
     [
       'a tail whose threads have other work',
       wgsl('a[g] = 1u;\nb[g] = 7u;', { groups: [2], bytes: [400, 512] }),

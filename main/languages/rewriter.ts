@@ -58,6 +58,8 @@ export interface Rewriter<Code> {
   /** Makes two statements of one, so that a barrier can come between two of its accesses. */
   withSplit(code: Code, kernel: Kernel, statement: Span, first: Span, second: Span): Code;
   withGuard(code: Code, kernel: Kernel, guard: Guard): Code;
+  /** Ends the threads past a row's end, if the access indexes rows by a grid's two axes. */
+  withRowGuard?(code: Code, kernel: Kernel, access: Span): Code | undefined;
   /** Keeps what these accesses touch in local variables while their loops run. Leaves those for which that is unsafe. */
   withLocals(code: Code, kernel: Kernel, accesses: readonly Span[], areApart: AreApart): Code;
   withWatch(code: Code, kernel: Kernel, entry: Entry, watch: Watch): WatchPoint;

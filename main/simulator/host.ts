@@ -37,6 +37,10 @@ export class Host {
 
   constructor(private readonly launch: LaunchRun) {}
 
+  get strayCount(): number {
+    return [...this.strays.values()].reduce((sum, { count }) => sum + count, 0);
+  }
+
   /** Gives the value that the access reads. */
   stray(id: number, thread: number, index: number, limit: number, where?: () => string): number {
     const { setup, options, current } = this.launch;

@@ -75,10 +75,6 @@ class Watcher implements Observer {
     return this.trial.program.kernel;
   }
 
-  private get strays(): number {
-    return [...this.run.host.strays.values()].reduce((sum, { count }) => sum + count, 0);
-  }
-
   enter(workgroup: Workgroup): void {
     this.counts.enter((this.workgroup = workgroup));
   }
@@ -93,7 +89,8 @@ class Watcher implements Observer {
       (counts[2 * thread] as number)++;
       counts[2 * thread + 1] = 0;
     }
-    if (holdsSpan(point.added, step.span) && !isSameSpan(step.span, point.stop)) this.straysBefore = this.strays;
+    if (holdsSpan(point.added, step.span) && !isSameSpan(step.span, point.stop))
+      this.straysBefore = this.run.host.strayCount;
     if (!isSameSpan(step.span, point.stop) || !named(step, point.name)) return false;
     if (this.values.length < this.limit) return true;
     this.omitted++;
@@ -110,7 +107,7 @@ class Watcher implements Observer {
       return typeof source === 'string' ? source : write(type, source);
     };
     const step = (this.counts.current[2 * thread] as number) - Number(!holdsSpan(point.added, at.span));
-    const isStray = holdsSpan(point.added, at.span) && this.strays > this.straysBefore;
+    const isStray = holdsSpan(point.added, at.span) && this.run.host.strayCount > this.straysBefore;
     this.type = type.name;
     this.values.push({
       order: [workgroup.index, thread, step],

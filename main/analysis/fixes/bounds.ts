@@ -27,6 +27,7 @@ function requireTail({ inputs: { grid }, program }: Trial, { site, workgroup, in
 
 const STEPS = {
   return: 'ends the threads that are past the end',
+  row: "ends the threads that are past a row's end",
   skip: 'skips what is done with an element past the end',
   write: 'skips the writes past the end',
   zero: 'reads zero past the end, which is for you to confirm as the right value',
@@ -68,6 +69,15 @@ class Round {
     }
   }
 
+  /** Gives whether it took that guard, which is needless where the grid fits the rows. */
+  endsRows({ site }: Stray): boolean {
+    const { bench } = this;
+    const code = site.kind === 'store' && bench.rewriter.withRowGuard?.(bench.code, this.kernel, site.span);
+    if (!code || this.trialWith(code).run().host.strayCount === this.run.host.strayCount) return false;
+    bench.take(code, STEPS.row);
+    return true;
+  }
+
   fill(stray: Stray): void {
     const value = neutralValue(this.trial, stray, () => this.trialWith(this.guarded(stray, 'last')).run());
     if (!value) {
@@ -100,6 +110,7 @@ export function mendBounds(bench: Workbench, findings: readonly Finding[]): void
     const [first] = faulty;
     if (!first) return;
     for (const stray of faulty) requireTail(round.trial, stray);
+    if (faulty.some((stray) => round.endsRows(stray))) continue;
     if (round.leavesOut(strays[0] as Stray, 'return')) continue;
     // A guard around a store may cover loads too.
     const write = faulty.find(({ site }) => site.kind !== 'load');

@@ -10,7 +10,7 @@ import { isRepeatable, isStatement, pathToAccess, refuse, stepsOf, textOf, writt
 import { listHolding, variableOf, type Access } from './reading.ts';
 import { isFreeStatement } from './statements.ts';
 
-function needsOthers(node: Node): boolean {
+export function needsOthers(node: Node): boolean {
   if (node.kind === 'builtin') return isSubgroupBuiltin(node.name) || node.name === 'workgroupUniformLoad';
   return node.kind === 'barrier';
 }

@@ -5,6 +5,7 @@ import { withAtomics } from './atomics.ts';
 import { withClaim } from './claim.ts';
 import { withGuard } from './guard.ts';
 import { withLocals } from './locals.ts';
+import { withRowGuard } from './row-guard.ts';
 import { withSplit } from './split.ts';
 import { isFreeStatement } from './statements.ts';
 import { withWatch } from './watch.ts';
@@ -21,6 +22,7 @@ export const rewriter: Rewriter<string> = {
   withClaim: (_code, kernel, load, update) => withClaim(kernel, load, update),
   withSplit: (_code, kernel, statement, first, second) => withSplit(kernel, statement, first, second),
   withGuard: (_code, kernel, guard) => withGuard(kernel, guard),
+  withRowGuard: (_code, kernel, access) => withRowGuard(kernel, access),
   withLocals: (_code, kernel, accesses) => withLocals(kernel, accesses),
   withWatch: (_code, kernel, entry, watch) => withWatch(kernel, entry, watch),
 };
