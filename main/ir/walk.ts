@@ -101,6 +101,10 @@ export function nodesOf(roots: readonly Node[], throughCalls = false): Node[] {
   return nodes;
 }
 
+export function isJump(node: Node | undefined): boolean {
+  return node?.kind === 'break' || node?.kind === 'continue' || node?.kind === 'return';
+}
+
 export function childListsOf(node: Statement): (readonly Statement[])[] {
   if (node.kind === 'if') return [node.accept, node.reject];
   if (node.kind === 'switch') return node.cases.map((arm) => arm.body);

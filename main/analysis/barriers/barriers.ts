@@ -119,8 +119,8 @@ async function judgeRun(
       if (lastUse.get(id) === command.position) (recorded ?? implied).release(id);
   }
   const coverage = coverageOf(catalog.trace, run);
-  const reports = variants
-    .evidence()
+  const shaders = variants.evidence();
+  const reports = shaders
     .flatMap((evidence) => evidence.kernels.map((kernel) => new ShaderBarriers(evidence, coverage).report(kernel)))
     .sort((a, b) => a.kernel.launch - b.kernel.launch);
   const rows = recorded?.report(coverage.complete) ?? [];
@@ -138,7 +138,7 @@ async function judgeRun(
     ...coverage,
     ...NO_CHANGES,
   };
-  const examined = variants.evidence().flatMap(({ kernels }) => kernels);
+  const examined = shaders.flatMap(({ kernels }) => kernels);
   const sources = new Map(examined.map(({ name, program }) => [name, program.kernel.source.code]));
   return [{ ...report, conclusive: openQuestions(report).length === 0 }, sources];
 }

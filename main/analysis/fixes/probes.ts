@@ -4,17 +4,15 @@
  */
 import { workgroupBarrier, type Kernel, type SharedSpace, type Statement } from '../../ir/ir.ts';
 import type { Barrier } from '../../ir/lowered/program.ts';
-import type { Span } from '../../ir/source.ts';
+import { isSameSpan, type Span } from '../../ir/source.ts';
 import { uniformGaps } from '../../ir/static/uniformity.ts';
 import { VOID } from '../../ir/types.ts';
-import { listsIn, nodesOf } from '../../ir/walk.ts';
+import { isJump, listsIn, nodesOf } from '../../ir/walk.ts';
 import type { NewBarrier, StatementGap } from '../../languages/rewriter.ts';
 import { racesIn, type Race } from '../execution/race-detector.ts';
 import type { Trial } from '../execution/trial.ts';
 import { fewest } from './fewest.ts';
 import type { Workbench } from './workbench.ts';
-
-const JUMPS = ['break', 'continue', 'return'];
 
 /** No span of the source starts below zero. */
 const startOf = (probe: number): number => -1 - probe;
@@ -71,7 +69,7 @@ export class Probes {
     // Before any other statement, a barrier does what it would do after it.
     const matters = (statements: readonly Statement[]): boolean =>
       nodesOf(statements, true).some((node) => 'space' in node && this.isWatched(node.space)) ||
-      nodesOf(statements).some(({ kind }) => JUMPS.includes(kind));
+      nodesOf(statements).some(isJump);
     const seen = new Set<string>();
     const keyOf = ({ span }: Statement): string => `${span.start} ${span.end}`;
 
@@ -82,14 +80,14 @@ export class Probes {
         const isFirst = !seen.has(keyOf(node));
         seen.add(keyOf(node));
         // What is on a statement's later lines may come between the parts on its first.
-        const last = list.findLastIndex((other) => keyOf(other) === keyOf(node));
-        const parts = isFirst ? list.slice(list.indexOf(node), last + 1) : [];
+        const isAlike = (other: Statement): boolean => isSameSpan(other.span, node.span);
+        const parts = isFirst ? list.slice(list.indexOf(node), list.findLastIndex(isAlike) + 1) : [];
         const isOpen = uniform.before.has(node) && matters(parts) && rewriter.admitsBarrier(code, gap);
         if (isOpen) this.statements.push({ span: node.span, extent: extentOf(node.span, parts) });
         return isOpen ? [...this.probesAt(gap), node] : node;
       });
       const last = list.at(-1);
-      if (last && own.includes(last) && uniform.after.has(last) && !JUMPS.includes(last.kind) && matters(list)) {
+      if (last && own.includes(last) && uniform.after.has(last) && !isJump(last) && matters(list)) {
         const gap = { side: 'after', statement: last.span } as const;
         if (rewriter.admitsBarrier(code, gap)) probed.push(...this.probesAt(gap));
       }

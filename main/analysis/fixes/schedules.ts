@@ -19,9 +19,7 @@ const VARIATIONS = [
   { seed: 3, subgroupSize: 16 },
   { seed: 4, subgroupSize: 128 },
 ];
-const SUBGROUP_SIZES = [USUAL_SUBGROUP_SIZE, ...VARIATIONS.map(({ subgroupSize }) => subgroupSize)].sort(
-  (a, b) => a - b,
-);
+const SIZES_TRIED = [USUAL_SUBGROUP_SIZE, ...VARIATIONS.map(({ subgroupSize }) => subgroupSize)].sort((a, b) => a - b);
 /** Of the check's time, for a kernel whose output no order can change. */
 const SAMPLE_SHARE = 1 / 30;
 
@@ -64,7 +62,7 @@ function tryOne(trial: Trial, launch: number, outcome: ScheduleOutcome): LaunchR
     }
     outcome.isExact &&= !trial.firstDifference(usual, other);
   }
-  outcome.subgroupSizes = SUBGROUP_SIZES.map(sizeFor);
+  outcome.subgroupSizes = SIZES_TRIED.map(sizeFor);
   outcome.launches++;
   outcome.wholeLaunches += Number(usual.isDone);
   outcome.workgroups += usual.finished;
@@ -91,7 +89,7 @@ export async function trySchedules(
   const sources = sourcesOf(catalog, run, commands, wanted);
   const toRun = new Set([...sources, ...wanted] as LaunchCommand[]);
   const isOrderFree = request.isRaceFree && [...wanted].every((command) => isBlindToOrder(catalog, command));
-  const share = !isOrderFree ? SUBGROUP_SIZES.length : sources.size > 0 ? 1 : SAMPLE_SHARE;
+  const share = !isOrderFree ? SIZES_TRIED.length : sources.size > 0 ? 1 : SAMPLE_SHARE;
   const inputs = new LaunchInputs(catalog, run, lastPositions(catalog, run));
   const sampler = new Sampler(catalog, inputs, { ...request, seconds: share * seconds }, () => pace.tick(), [...toRun]);
   pace.follow(() => sampler.fraction);
@@ -103,7 +101,7 @@ export async function trySchedules(
   const visit = (command: LaunchCommand): LaunchSetup | null => {
     const isWanted = wanted.has(command);
     const probe = (trial: Trial): void => {
-      for (let runs = isWanted ? SUBGROUP_SIZES.length : 1; runs > 0; runs--) trial.run();
+      for (let runs = isWanted ? SIZES_TRIED.length : 1; runs > 0; runs--) trial.run();
     };
     let ended: LaunchRun | undefined;
     const omission = sampler.attempt(command, { probe, needsAll: !isWanted || !isOrderFree }, (trial) => {

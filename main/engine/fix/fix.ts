@@ -25,6 +25,10 @@ function among(findings: readonly Finding[]): (finding: Finding) => boolean {
   return (finding) => keys.has(keyOf(finding));
 }
 
+function endedBy(fixes: readonly Fix[]): (finding: Finding) => boolean {
+  return among(fixes.flatMap(({ proven, findings }) => (proven ? findings : [])));
+}
+
 function withoutFix(findings: readonly Finding[], why: string, proof = 'Nothing was tried.'): Fix[] {
   const absent = { patch: null, code: null, module: null, calls: [], speedup: null, run: null };
   return findings.slice(0, 1).map(({ kind, kernel, message }) => ({
@@ -99,7 +103,7 @@ export async function fixTrace(given: Workspace, { only, ...settings }: FixReque
   for (const group of inOrder(recorded.findings, only)) {
     const [first] = group;
     const family = familyOf(first);
-    const isMended = among(fixes.flatMap(({ proven, findings }) => (proven ? findings : [])));
+    const isMended = endedBy(fixes);
     const targets = group.filter((finding) => !isMended(finding));
     const isMislaid = recorded.findings.some(
       ({ kind, buffer }) => kind === 'layout-mismatch' && targets.some((target) => target.buffer === buffer),
@@ -122,7 +126,7 @@ export async function fixTrace(given: Workspace, { only, ...settings }: FixReque
   // A faulty launch may have been sampled, and then checked whole once it was fixed.
   const coverage = { run, unchecked: base.report.unchecked, complete, launches, unsubmitted, uncheckedRenderPasses };
   // A later fix may end what had none of its own.
-  const isEnded = among(fixes.flatMap(({ proven, findings }) => (proven ? findings : [])));
+  const isEnded = endedBy(fixes);
   const told = fixes.filter(({ proven, findings }) => proven || !findings.every(isEnded));
   const open = told.flatMap(({ proven, findings }) => (proven ? [] : findings));
   return { fixes: told, mended: hasPassed(open, coverage), ...coverage };

@@ -80,6 +80,8 @@ export function strayCode(
 }
 
 export class MemoryCode {
+  private readonly isMixed: Readonly<Record<'storage' | 'workgroup', boolean>>;
+
   constructor(
     private readonly program: Program,
     private readonly flavour: Flavour,
@@ -89,7 +91,9 @@ export class MemoryCode {
     private readonly pauses: boolean,
     /** A binding may end within its variable, and all that lies before that end is in bounds. */
     private readonly checksBytes: boolean,
-  ) {}
+  ) {
+    this.isMixed = { storage: this.mixesLoadsAndUpdates(true), workgroup: this.mixesLoadsAndUpdates(false) };
+  }
 
   zero(memory: Memory): string {
     return this.fill(memory, `int${memory.id}`, 0);
@@ -270,7 +274,7 @@ export class MemoryCode {
         : `(${stamp} >= ${phase} && ${stamp} !== ${me})`;
     const shadow = `shadow${memory.id}`;
     const flag = `flagged[${idCode(access, (place.from?.reach[0] ?? memory).id)}] = 1;`;
-    const isMixed = this.mixesLoadsAndUpdates(isStorage);
+    const isMixed = this.isMixed[isStorage ? 'storage' : 'workgroup'];
     const sign = isMixed && (site.kind === 'update' || atomicRoles(this.program).tolerant.has(site)) ? '-' : '';
     const take = `${isStorage ? 'if (r === 0 || r >= groupStart) ' : ''}${shadow}[entry + 1] = ${sign}${me};`;
     // To all other threads, a cell that has been both loaded and updated is as good as written.

@@ -9,7 +9,7 @@ import type { Reading } from '../reading.ts';
 import { accessesAt, isSameValue, refuseAt, usersOf } from './code.ts';
 import type { Patcher } from './patcher.ts';
 import { placeText } from './places.ts';
-import { closing, statementsAround, withoutComments } from './statement-text.ts';
+import { closing, patternFor, statementsAround, withoutComments } from './statement-text.ts';
 
 interface Update {
   readonly op: Op;
@@ -52,7 +52,7 @@ function shown(reading: Reading, store: Instruction, { ending, written }: Update
     return !isUsed || terms === GLSL_TERMS ? [upTo(step.length, text)] : undefined;
   }
   if (lead || isUsed) return undefined;
-  const again = place.text.replace(/\s/g, '').replace(/\W/g, '[ \\t]*\\$&[ \\t]*');
+  const again = patternFor(place.text, '[ \\t]*');
   const leading = (pattern: string): string | undefined => new RegExp(`^[ \\t]*${pattern}`).exec(rest)?.[0];
   const trailing = (pattern: string): number => rest.search(new RegExp(`[ \\t]*${pattern}[ \\t]*$`));
   if (/^\w/.test(written)) {

@@ -11,7 +11,7 @@ import { accessesAt, blockOf, functionOf, instructionsOf, isSameValue, mayOverla
 import { refuseAt, touchesIn } from './code.ts';
 import type { Patcher } from './patcher.ts';
 import { heldType, nameFor, placeText, typeText, type PlaceText } from './places.ts';
-import { assignedIn, namesIn, quoted, statementsAround, touchesLineEnd } from './statement-text.ts';
+import { assignedIn, namesIn, patternFor, quoted, statementsAround, touchesLineEnd } from './statement-text.ts';
 import { startOf, stepsTo } from './steps.ts';
 
 interface Loop {
@@ -65,9 +65,7 @@ function loopText(reading: Reading, depth: number, places: readonly PlaceText[],
   if (!loop) return undefined;
   const body = quoted(code, loop);
   const tight = (each: string): string => each.replace(/\s/g, '');
-  const mentions = body.split(
-    new RegExp(`(?<![\\w.])${text.replace(/\s/g, '').replace(/\W/g, '\\s*\\$&\\s*')}(?!\\w)`),
-  );
+  const mentions = body.split(new RegExp(`(?<![\\w.])${patternFor(text, '\\s*')}(?!\\w)`));
   const isPlain =
     // An optimizer turns a return into a break.
     !(isStored && /\breturn\b/.test(body)) &&

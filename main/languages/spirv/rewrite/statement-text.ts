@@ -35,7 +35,7 @@ export function closing(text: string, open: number): number {
 }
 
 /** The next from an offset on. */
-export function statementAt(code: string, from: number): TextStatement {
+function statementAt(code: string, from: number): TextStatement {
   const text = withoutComments(code);
   const skip = (pattern: RegExp, at: number): number =>
     at + (Object.assign(new RegExp(pattern, 'y'), { lastIndex: at }).exec(text)?.[0].length ?? 0);
@@ -142,6 +142,11 @@ export function quoted(code: string, { start, end }: Span): string {
     .slice(start, end)
     .replace(/\s*\n\s*/g, ' ')
     .trim();
+}
+
+/** A pattern for this code, with `space` allowed around its punctuation. */
+export function patternFor(text: string, space: string): string {
+  return text.replace(/\s/g, '').replace(/\W/g, (mark) => `${space}\\${mark}${space}`);
 }
 
 /** Not those of members. */

@@ -45,10 +45,12 @@ function gapsAt({ source, functions }: Kernel, line: number): Gap[] {
     const own = list.find(({ span }) => locate(source, span.start).line === line);
     const isOwn = ({ span }: Statement): boolean => !!own && isSameSpan(span, own.span);
     const inner = list.flatMap((node, i) => {
+      const bodies = childListsOf(node);
+      if (bodies.length === 0) return [];
       const { locals } = gap('before', i);
       const inBody =
         isOwn(node) && node.kind === 'loop' ? [{ side: 'before', list: node.body, at: 0, locals } as const] : [];
-      return [...inBody, ...childListsOf(node).flatMap((body) => search(body, locals))];
+      return [...inBody, ...bodies.flatMap((body) => search(body, locals))];
     });
     if (!own) return inner;
     const gaps = [gap('before', list.indexOf(own)), ...inner, gap('after', list.findLastIndex(isOwn) + 1)];

@@ -3,6 +3,7 @@ import { Rejection } from '../../../ir/error.ts';
 import type { Expression, KernelFunction, NamedValue, Statement, Variable } from '../../../ir/ir.ts';
 import { fit } from '../../../ir/scalars.ts';
 import { VOID, type Type } from '../../../ir/types.ts';
+import { isJump } from '../../../ir/walk.ts';
 import { holdsArray } from '../../../ir/lowered/places.ts';
 import { STORAGE } from '../binary/enumerants.ts';
 import { invalid, operand, refuse, type Instruction } from '../binary/instruction.ts';
@@ -14,8 +15,6 @@ import { load, type Pointer } from './pointers.ts';
 import { Values, type KernelScope } from './values.ts';
 
 type StepOf<Kind extends Step['kind']> = Extract<Step, { kind: Kind }>;
-
-const JUMPS: readonly (Statement['kind'] | undefined)[] = ['break', 'continue', 'return'];
 
 class Translation extends Values {
   /** By phi, the value that it is about to get. */
@@ -81,7 +80,7 @@ class Translation extends Values {
 
   private sequence(steps: readonly Step[]): void {
     for (const step of steps) {
-      if (JUMPS.includes(this.statements.at(-1)?.kind)) return;
+      if (isJump(this.statements.at(-1))) return;
       this.span = this.statementSpan = this.scope.reading.text.statement(step);
       this.step(step);
     }

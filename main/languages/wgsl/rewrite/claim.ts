@@ -1,7 +1,7 @@
 /** Makes `let slot = atomicAdd(&count, 1u)` of a load of the counter and a later update. */
 import type { Expression, Kernel, NamedValue, Statement, Variable } from '../../../ir/ir.ts';
 import { holdsSpan, type Span } from '../../../ir/source.ts';
-import { nodesOf, type Node } from '../../../ir/walk.ts';
+import { isJump, nodesOf, type Node } from '../../../ir/walk.ts';
 import { edited, insertBefore, unusedName } from '../../text-edits.ts';
 import { isInvariant, listHolding, pathToAccess, spellingOf, textOf, variableOf } from './reading.ts';
 import { isFreeStatement } from './statements.ts';
@@ -41,7 +41,9 @@ export function withClaim(kernel: Kernel, load: Span, span: Span): string | unde
   const loads = nodesOf(passed).filter(isOnCounter);
   // The update moves ahead of these statements, so it must be sure to follow them, and mean the same there.
   const isObstacle = (node: Node): boolean =>
-    ['barrier', 'return', 'break', 'continue', 'call'].includes(node.kind) ||
+    isJump(node) ||
+    node.kind === 'barrier' ||
+    node.kind === 'call' ||
     (node.kind === 'atomic' &&
       variableOf(node.reference) === counter &&
       !(isOnCounter(node) && node.operation === 'load'));

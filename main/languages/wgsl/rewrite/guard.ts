@@ -3,11 +3,11 @@ import { isSubgroupBuiltin } from '../../../ir/builtins.ts';
 import type { Kernel, Statement } from '../../../ir/ir.ts';
 import { isShared, type MemorySpace } from '../../../ir/lowered/program.ts';
 import { holdsSpan, type Span } from '../../../ir/source.ts';
-import { nodesOf, type Node } from '../../../ir/walk.ts';
+import { isJump, nodesOf, type Node } from '../../../ir/walk.ts';
 import type { Guard } from '../../rewriter.ts';
 import { edited, enclose, insertBefore } from '../../text-edits.ts';
 import { isRepeatable, isStatement, pathToAccess, refuse, stepsOf, textOf, writtenNodes } from './reading.ts';
-import { listHolding, variableOf, type Access } from './reading.ts';
+import { listHolding, usesNameFrom, variableOf, type Access } from './reading.ts';
 import { isFreeStatement } from './statements.ts';
 
 export function needsOthers(node: Node): boolean {
@@ -19,11 +19,7 @@ export function needsOthers(node: Node): boolean {
 function statementsNeeding(kernel: Kernel, statement: Statement, isForLoad: boolean): Span | undefined {
   const list = listHolding(kernel, statement);
   const whole = { ...statement.span };
-  const isInside = (node: Node): boolean =>
-    (node.kind === 'value' && holdsSpan(whole, node.value.span)) ||
-    (node.kind === 'variable' && holdsSpan(whole, node.variable.span));
-  for (const later of list.slice(list.indexOf(statement)))
-    if (nodesOf([later]).some(isInside)) whole.end = later.span.end;
+  for (const later of list.slice(list.indexOf(statement))) if (usesNameFrom([later], whole)) whole.end = later.span.end;
   const skipped = list.filter(({ span }) => holdsSpan(whole, span));
   // A variable that is only assigned there would keep a stale value, where one that is updated just leaves something out.
   const goesStale = (node: Node): boolean => {
@@ -31,7 +27,6 @@ function statementsNeeding(kernel: Kernel, statement: Statement, isForLoad: bool
     if (!variable || isShared(variable.space as MemorySpace) || holdsSpan(whole, variable.span)) return false;
     return !nodesOf([node.value]).some((read) => read.kind === 'variable' && read.variable === variable);
   };
-  const isJump = ({ kind }: Node): boolean => kind === 'return' || kind === 'break' || kind === 'continue';
   const isHarmed = isForLoad && nodesOf(skipped).some((node) => isJump(node) || goesStale(node));
   const isFree = isFreeStatement(kernel.source.code, statement.span);
   return isFree && !isHarmed && !nodesOf(skipped, true).some(needsOthers) ? whole : undefined;

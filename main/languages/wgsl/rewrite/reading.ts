@@ -53,6 +53,15 @@ export function pathTo({ functions }: Kernel, isSought: (node: Node) => boolean)
   return search(functions.flatMap(({ body }) => body));
 }
 
+/** Whether they mention a name that is declared in a span. */
+export function usesNameFrom(statements: readonly Statement[], span: Span): boolean {
+  return nodesOf(statements).some(
+    (node) =>
+      (node.kind === 'value' && holdsSpan(span, node.value.span)) ||
+      (node.kind === 'variable' && holdsSpan(span, node.variable.span)),
+  );
+}
+
 /** The statements of its block. */
 export function listHolding({ functions }: Kernel, statement: Statement): readonly Statement[] {
   return functions.flatMap(({ body }) => listsIn(body)).find((list) => list.includes(statement)) ?? [];

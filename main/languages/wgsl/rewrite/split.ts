@@ -4,7 +4,7 @@ import { holdsSpan, isSameSpan, type Span } from '../../../ir/source.ts';
 import { nodesOf, type Node } from '../../../ir/walk.ts';
 import { edited, insertBefore, separatorAt, unusedName } from '../../text-edits.ts';
 import { isInvariant, isRepeatable, pathTo, refuse, textOf, variableOf, writesIn, writtenNodes } from './reading.ts';
-import { isAccess, spellingOf } from './reading.ts';
+import { isAccess, spellingOf, usesNameFrom } from './reading.ts';
 import { freeStatements } from './statements.ts';
 
 type Branch = Extract<Statement, { kind: 'if' }>;
@@ -38,10 +38,7 @@ function cut(kernel: Kernel, branch: Branch, first: Span, second: Span): string 
   // The other side would come after the barrier, and see what this one wrote.
   if (!later || holdsSpan(later.span, first) || reject.length > 0) return undefined;
   const ended = { start: branch.span.start, end: later.span.start };
-  const isLost = (node: Node): boolean =>
-    (node.kind === 'value' && holdsSpan(ended, node.value.span)) ||
-    (node.kind === 'variable' && holdsSpan(ended, node.variable.span));
-  if (nodesOf(accept.slice(accept.indexOf(later))).some(isLost)) return undefined;
+  if (usesNameFrom(accept.slice(accept.indexOf(later)), ended)) return undefined;
   if (!isInvariant(kernel, condition, branch)) return withKeptCondition(kernel, branch);
   const [head, outer] = [headOf(kernel, branch), separatorAt(code, branch.span)];
   const start = code.slice(0, later.span.start).trimEnd().length;
