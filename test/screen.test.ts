@@ -35,10 +35,17 @@ function trialOf(kernel, grid, contents = () => undefined, more = {}) {
   return new Trial({ program, grid: [...grid, 1, 1].slice(0, 3), bound, ...more }, limits);
 }
 
-/** `limits` make the device a smaller one. */
-function screen(trial, { limits = {}, allowance, tick = () => {} } = {}) {
-  const smaller = Object.create(device, { limits: { value: { ...device.limits, ...limits } } });
-  return new Screen(smaller, tick, allowance).screen(trial.inputs, { outputs: true, stores: true });
+/** `limits` make the device a smaller one, and with `ns` each dispatch is said to take so long. */
+function screen(trial, { limits = {}, allowance = 2 ** 33, fuel = 2 ** 24, ns = NaN, tick = () => {} } = {}) {
+  const compile = (kernel) => {
+    const dispatch = device.compile(kernel);
+    return typeof dispatch === 'string' ? dispatch : async (...args) => ({ ...(await dispatch(...args)), ns });
+  };
+  const smaller = Object.create(device, {
+    limits: { value: { ...device.limits, ...limits } },
+    compile: { value: compile },
+  });
+  return new Screen(smaller, tick, { allowance, fuel }).screen(trial.inputs, { outputs: true, stores: true });
 }
 
 function groupsWith(screened, flag) {
@@ -204,6 +211,14 @@ describe('it leaves to the simulator', () => {
     ['if (i == 0u) { workgroupBarrier(); }', 'the same barriers'],
   ])('%s', async ([body, reason]) => {
     expect(await screen(trialOf(kernel(body), [60_000]), { allowance: 2 ** 22 })).toContain(reason);
+  });
+
+  test('a long thread only if the fuel that it needs would take too long', async () => {
+    const trial = trialOf(kernel('for (var k = 0u; k < 1000u; k++) { atomicAdd(&b[i], 1u); }'), [3]);
+    const { flagged, result } = await screen(trial, { fuel: 2 ** 10, ns: 1e8 });
+    expect(flagged).toEqual([]);
+    expect(result.bound.get(0)).toEqual(bytesOf(new Uint32Array(256).fill(3000, 0, 2)));
+    for (const ns of [3e8, 0, NaN]) expect(await screen(trial, { fuel: 2 ** 10, ns })).toContain('longer than is safe');
   });
 
   test('what does not fit', async () => {

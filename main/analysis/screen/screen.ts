@@ -15,6 +15,10 @@ import type { Reach } from './reach.ts';
 const FIRST_ALLOWANCE = 2 ** 33;
 /** While a dispatch is shorter than this, the next gets four times as much. Windows resets a GPU after two seconds. */
 const SHORT_MS = 50;
+/** The operations of one thread: a few tenths of a second on a small GPU. More than `most` could overflow `spent`. */
+const FUEL = { first: 2 ** 24, most: 2 ** 28 };
+/** Threads that run out of fuel get as much as this would take, by the device's clock, if that is at least twice as much. */
+const LONGEST_NS = 5e8;
 
 /** What to read back besides the flags. */
 export interface Wanted {
@@ -47,10 +51,21 @@ interface Known {
   toleratesNonFinite: boolean;
   /** The operations of all threads that the next launch's first dispatch gets. */
   allowance: number;
+  fuel: number;
 }
 
 /** The launch is one for the simulator. The message is a clause. */
 class Declined extends Error {}
+/** The launch has to start again, with more fuel. */
+class Refuelled extends Error {}
+
+function afterRunningOut(known: Known, ns: number): Error {
+  const affordable = Math.min(FUEL.most, Math.floor((known.fuel * LONGEST_NS) / ns));
+  const canGrow = ns > 0 && affordable >= 2 * known.fuel;
+  if (!canGrow) return new Declined((known.obstacle = 'a thread ran for longer than is safe on a GPU'));
+  known.fuel = affordable;
+  return new Refuelled();
+}
 
 export class Screen {
   /** In its kernels, by the device's clock. */
@@ -61,7 +76,7 @@ export class Screen {
   constructor(
     readonly device: ScreenDevice,
     private readonly tick: () => void,
-    private readonly firstAllowance = FIRST_ALLOWANCE,
+    private readonly first = { allowance: FIRST_ALLOWANCE, fuel: FUEL.first },
   ) {}
 
   /** Or why it cannot be, as a clause. Leaves `setup` as it is. */
@@ -71,7 +86,7 @@ export class Screen {
       variants: new Map(),
       obstacle: obstacleIn(program),
       toleratesNonFinite: false,
-      allowance: this.firstAllowance,
+      ...this.first,
     };
     this.known.set(program, known);
     try {
@@ -79,6 +94,7 @@ export class Screen {
     } catch (error) {
       if (error instanceof DeviceFailure) return `the GPU failed (${error.message})`;
       if (error instanceof Declined) return error.message;
+      if (error instanceof Refuelled) return this.screen(setup, wanted);
       throw error;
     }
   }
@@ -150,6 +166,7 @@ export class Screen {
     const { facts, uploads, flags, scratch, slots } = placement;
     for (const { arena, offset, bytes } of uploads) device.write(arena, offset, bytes);
     device.clear('marks', flags);
+    facts.set('fuel', known.fuel);
     let allowance = known.allowance / kernel.threads;
     for (let first = 0; ;) {
       const count = Math.min(workgroups - first, device.limits.workgroups, slots, Math.ceil(allowance / kernel.weight));
@@ -162,7 +179,7 @@ export class Screen {
       const { marks, ns } = await kernel.dispatch(count, isLast ? flags.size : 4 * HEADER_WORDS);
       this.gpuNs += ns;
       this.tick();
-      if (marks[HEADER.gaveUp]) throw new Declined((known.obstacle = 'a thread ran for longer than is safe on a GPU'));
+      if (marks[HEADER.gaveUp]) throw afterRunningOut(known, ns);
       const isDeferred = marks[HEADER.deferred] !== 0;
       if (isLast && !isDeferred) return marks.subarray(HEADER_WORDS);
       const wasFull = isDeferred || count * kernel.weight >= allowance;

@@ -27,12 +27,14 @@ export const OWNER_BITS = 30;
 export const KIND = { read: 1, update: 2, write: 3 } as const;
 
 /**
- * A number that differs between launches. `first` is the workgroup that a dispatch starts at. Those from `data` on are
- * where something of a memory starts in its arena, in words. `phases` and `spill` are cleared for each dispatch.
+ * A number that differs between launches. `first` is the workgroup that a dispatch starts at, and `fuel` the operations
+ * after which a thread gives up. Those from `data` on are where something of a memory starts in its arena, in words.
+ * `phases` and `spill` are cleared for each dispatch.
  */
 export type Fact =
   | 'first'
   | 'allowance'
+  | 'fuel'
   | 'spill'
   | `${'grid' | 'length' | 'data' | 'mask' | 'marks' | 'phases' | AccessSite['kind']} ${number}`;
 

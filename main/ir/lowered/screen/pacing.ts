@@ -5,8 +5,6 @@ import { everyInstruction, type Atom, type Instruction, type Register } from '..
 import { FLAG, HEADER, HEADER_WORDS, WORK_UNIT } from './contract.ts';
 import { word, type Area, type WordBuilder } from './words.ts';
 
-/** The operations after which a thread gives up: a few tenths of a second. */
-const FUEL = 2 ** 24;
 /** In operations. A thread waits for each of these. */
 const [STORAGE_WEIGHT, BARRIER_WEIGHT] = [48, 16];
 
@@ -27,7 +25,8 @@ export class Pacing {
   private readonly slowest: Area;
 
   constructor(private readonly b: WordBuilder) {
-    this.fuels = { together: b.variable(literal('i32', FUEL)), alone: b.variable(literal('i32', FUEL)) };
+    const full = b.early(() => b.decode(b.fact('fuel'), 'i32'));
+    this.fuels = { together: b.variable(full), alone: b.variable(full) };
     [this.admitted, this.slowest] = [b.own('workgroup', 1), b.own('workgroup', 1)];
   }
 
@@ -74,7 +73,7 @@ export class Pacing {
     const { b } = this;
     const { together, alone } = this.fuels;
     b.branch(b.op('<', b.op('min', together, alone), 0), () => b.store(marks, word(HEADER.gaveUp), word(1), true));
-    const units = b.op('/', b.op('-', word(2 * FUEL), b.encode(b.op('+', together, alone))), WORK_UNIT);
+    const units = b.op('/', b.op('-', b.op('*', b.fact('fuel'), 2), b.encode(b.op('+', together, alone))), WORK_UNIT);
     b.branch(b.op('>', units, b.load(this.slowest, word(0), true)), () => {
       const before = b.update(this.slowest, word(0), 'max', units);
       b.branch(b.op('>', units, before), () => b.update(marks, word(HEADER.spent), '+', b.op('-', units, before)));
