@@ -71,8 +71,9 @@ export const test = base.extend<Fixtures, WorkerFixtures>({
       apps.push(app);
       app.context().on('weberror', (error) => errors.push(String(error.error().stack)));
       app.context().on('console', (message) => {
-        // Chromium logs each request to a server that a test has stopped.
-        const isUnreachable = /net::ERR_(CONNECTION_|INCOMPLETE_CHUNKED|SOCKET_NOT_CONNECTED)/.test(message.text());
+        // Chromium logs each request to a server that a test has stopped, with a code for how far it had got.
+        const isUnreachable =
+          message.text().includes('net::ERR_') && message.location().url.startsWith('http://127.0.0.1');
         if (message.type() === 'error' && !isUnreachable) errors.push(message.text());
       });
       await app.context().addInitScript(reportTerminalWording);
