@@ -90,6 +90,10 @@ describe('it mends', () => {
       '{\n  let slot = atomicAdd(&a[0], 1);\n  b[slot] = 7u;\n}',
       count(34, (i) => (i > 0 && i < 33 ? 7 : 0)),
     ],
+    ...[
+      'let slot = b[0];\nb[0] = slot + 1u;\na[slot] = 7u;',
+      'var slot = 0u;\nif (i < 99u) {\n  slot = b[0];\n  b[0] += 1u;\n}\na[slot] = 7u;',
+    ].map((body) => [`an append as ${JSON.stringify(body)}`, wgsl(body), 'slot = atomicAdd(&b[0], 1u);', [64]]),
     [
       'a minimum by a branch',
       wgsl('let v = -i32(a[g]);\nif (b[0] >= v) { b[0] = v; }', { b: 'array<i32>', ...TWO }),
@@ -117,7 +121,7 @@ describe('it mends', () => {
     [
       'a tail, by returning',
       wgsl('let x = a[g];\nb[g] = x * 2u;', TAIL),
-      'if (g >= arrayLength(&a)) { return; } let x',
+      'if (g >= arrayLength(&b)) { return; } let x',
       count(100, (i) => 2 * i + 2),
     ],
     [
@@ -175,6 +179,45 @@ describe('it mends', () => {
       text,
       count(10 * width, (i) => 100 * Math.floor(i / width) + (i % width)),
     ]),
+    ...[
+      ['an update', 'let at = id.xy;\nb[at.y * 10u + at.x] += 1u;', 'array<u32>', 'if (at.x >= 10u)'],
+      ['an atomic', 'atomicAdd(&b[id.x + 10u * id.y], 1u);', 'array<atomic<u32>>', 'if (id.x >= 10u)'],
+    ].map(([name, body, b, text]) => [
+      `${name} that runs into the next row`,
+      wgsl(body, { b, threads: '8, 8', groups: [2, 2], bytes: [4, 400] }),
+      text,
+      count(100, () => 1),
+    ]),
+    [
+      'a read for a bin that runs into the next row',
+      wgsl('atomicAdd(&b[a[id.y * 10u + id.x] % 2u], 1u);', {
+        ...{ b: 'array<atomic<u32>>', threads: '8, 8' },
+        ...{ groups: [2, 2], bytes: [400, 8] },
+      }),
+      'if (id.x >= 10u)',
+      [50, 50],
+    ],
+    [
+      'a volume that is ragged on every side',
+      wgsl('let n = a[2];\nb[id.x + id.y * n + id.z * n * n] += 1u;', { threads: '4, 4, 4', bytes: [400, 108] }),
+      'if (id.x >= n) { return; }\nif (id.y >= n) { return; }',
+      count(27, () => 1),
+    ],
+    [
+      "a tail that reads a loop's bounds past the end",
+      wgsl('var n = 0u;\nfor (var j = a[g]; j < a[g + 1u]; j++) { n += j; }\nb[g] = n;', { ...TWO, bytes: [404, 400] }),
+      'if (g >= arrayLength(&b)) { return; }\nfor',
+      count(100, (i) => i + 1),
+    ],
+    [
+      'the tail of sums that one thread each makes',
+      wgsl('var n = 0u;\nfor (var k = 0u; k < 4u; k++) { n += a[4u * g + k]; }\nb[g] = n;', {
+        threads: 2,
+        bytes: [24, 8],
+      }),
+      'if (4u * g + k < arrayLength(&a)) { n +=',
+      [10, 11],
+    ],
     [
       'a tail whose threads have other work',
       wgsl('a[g] = 1u;\nb[g] = 7u;', { groups: [2], bytes: [400, 512] }),
@@ -182,10 +225,10 @@ describe('it mends', () => {
       count(128, () => 7),
     ],
   ])('%s', async (_, kernel, text, values) => {
-    const { proven, proof, change, code, patch, b, mended } = await fixed(kernel);
+    const { proven, proof, change, code, patch, fixes, b, mended } = await fixed(kernel);
     expect(proven, `${change} ${proof} ${patch}`).toBe(true);
     expect(code).toContain(text);
-    expect(applyPatch(kernel.code, patch)).toBe(code);
+    expect(fixes.reduce((text, each) => applyPatch(text, each.patch), kernel.code)).toBe(code);
     expect(await b(values.length)).toEqual(values);
     expect(mended).toBe(true);
   });
@@ -285,12 +328,85 @@ describe('it claims nothing for', () => {
       wgsl('if (i == 0u) { t[0] += 5u; } else { t[i] = t[0]; }\nb[i] = t[i];', T),
       /cannot be/,
     ],
+    [
+      'a butterfly in place, whose second store would get the new values',
+      wgsl('t[i] = t[2u * i] + t[2u * i + 1u];\nt[i + 32u] = t[2u * i] - t[2u * i + 1u];', { ...T, threads: 32 }),
+      /line 2 reads t again where line 1 overwrites it/,
+    ],
+    [
+      'frames that may be meant to overlap',
+      wgsl('b[id.y * 48u + id.x] += 1u;', { groups: [1, 2] }),
+      /global x is 48 or more run into the next row, and only you know/,
+    ],
     ['a NaN', wgsl('b[g] = sqrt(-a[g]);', FLOATS), /No fix is sought/],
   ])('%s', async (_, kernel, why) => {
     const { trace, mended, fixes } = await fixed(kernel);
     expect(fixes).toMatchObject([{ proven: false, patch: null, code: null, change: expect.stringMatching(why) }]);
     expect(mended).toBe(false);
     expect((await json('info', trace)).runs).toHaveLength(1);
+  });
+
+  const sumOf = (first, last) =>
+    `t[i] = ${first};\nworkgroupBarrier();\nvar n = 0u;\nfor (var k = 0u; k < 64u; k++) { n += t[k]; }\nif (i == 0u) { b[w] = ${last}; }`;
+  test.each([
+    [
+      'a stencil',
+      wgsl('b[g] = a[g] + a[g + 1u];', { bytes: [256, 256] }),
+      /Several threads use the same elements of a/,
+    ],
+    ['rows that are summed into each other', wgsl(sumOf('a[50u * w + i]', 'n'), { ...T, ...TAIL }), /Several threads/],
+    ['a mean', wgsl(sumOf('a[g]', 'n / 64u'), { ...T, ...TAIL }), /What line 1 reads is scaled down/],
+    [
+      'a mean of floats by one thread',
+      wgsl('var n = 0.0;\nfor (var k = 0u; k < 4u; k++) { n += a[4u * g + k]; }\nb[g] = n / 4.0;', {
+        ...FLOATS,
+        ...{ threads: 2, bytes: [24, 8] },
+      }),
+      /What line 2 reads is scaled down/,
+    ],
+  ])('a guard that ends the finding, but guesses what belongs past the end of %s', async (_, kernel, why) => {
+    const { proven, proof, patch, mended } = await fixed(kernel);
+    expect({ proven, mended }).toEqual({ proven: false, mended: false });
+    expect(proof).toMatch(why);
+    expect(patch).toContain('arrayLength(&a)');
+  });
+
+  test('a sort, which zeros past the end would spoil', async () => {
+    const pass =
+      'if (i % 2u == k % 2u && i < 63u && t[i] > t[i + 1u]) { let x = t[i]; t[i] = t[i + 1u]; t[i + 1u] = x; }';
+    const body = `t[i] = a[i];\nfor (var k = 0u; k < 64u; k++) {\nworkgroupBarrier();\n${pass}\n}\nworkgroupBarrier();\nif (i < 50u) { b[i] = t[i]; }`;
+    expect(await fixed(wgsl(body, { ...T, bytes: [200, 200] }))).toMatchObject({ proven: false, patch: null });
+  });
+
+  test("a buffer's length, where another launch is given a smaller count", async () => {
+    const code = `@group(0) @binding(0) var<storage, read_write> b: array<u32>;
+struct P { gain: u32, count: u32 } @group(0) @binding(1) var<uniform> p: P;
+@compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) { b[id.x] += p.gain; }`;
+    const { trace } = await record(
+      program(`const [add, b] = [kernel('add', ${JSON.stringify(code)}), buffer('b', new Uint32Array(100))];
+for (const n of [100, 40]) compute((pass) => add(pass, b, buffer('p', Uint32Array.of(1, n))).dispatchWorkgroups(Math.ceil(n / 64)));`),
+    );
+    expect((await json('fix', trace)).fixes).toMatchObject([
+      { proven: false, proof: expect.stringContaining('p.count is the length of b here, but 40 of its 100') },
+    ]);
+  });
+
+  test('an atomic that another entry point could not take', async () => {
+    const code = `@group(0) @binding(0) var<storage, read_write> n: array<u32, 2>;
+fn first(p: ptr<storage, array<u32, 2>, read_write>) -> u32 { return (*p)[0]; }
+@compute @workgroup_size(1) fn other() { n[1] = first(&n); }
+@compute @workgroup_size(4) fn count() { n[0] += 1u; }`;
+    const { trace } = await record(
+      program(`const module = device.createShaderModule({ code: ${JSON.stringify(code)} });
+const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module, entryPoint: 'count' } });
+const entries = [{ binding: 0, resource: { buffer: buffer('n', 8) } }];
+compute((pass) => {
+  pass.setPipeline(pipeline);
+  pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
+  pass.dispatchWorkgroups(1);
+});`),
+    );
+    expect((await json('fix', trace)).fixes[0].change).toContain('with an atomic, other would not compile');
   });
 
   test('an update whose result depends on the order', async () => {

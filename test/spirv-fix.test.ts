@@ -328,6 +328,41 @@ describe.runIf(HAS_COMPILER).each(['-g', '-O -g'])('with %s, it leaves', (flags)
   });
 });
 
+describe.runIf(HAS_COMPILER).each(Object.entries(COMPILERS))('with %s, a row gets its guard', (flags, compile) => {
+  const head = `layout(local_size_x = 4, local_size_y = 4, local_size_z = 2) in;
+layout(binding = 0) buffer B { uint b[]; };
+layout(binding = 1) buffer P { uint w; int h; } p;
+layout(constant_id = 0) const uint W = 3;`;
+  const isAny = 'if (gl_GlobalInvocationID.z > 0) return;';
+  test.each([
+    [`${isAny}\nuvec2 at = gl_GlobalInvocationID.xy;\nuint i = at.y * p.w + at.x;\nb[i] += 1;`, 12, ['x >= p.w']],
+    [
+      `${isAny}\nivec2 at = ivec2(gl_GlobalInvocationID.xy), size = ivec2(p.w, p.h + 1);\nif (at.y < size.y) {\nb[at.x + size.x * at.y] += 1;\n}`,
+      12,
+      ['x >= size.x'],
+    ],
+    [
+      `${isAny}\nuint x = gl_GlobalInvocationID.x, y = gl_GlobalInvocationID.y;\nfor (uint c = 0; c < 2; c++) {\nb[(y * W + x) * 2 + c] += 1;\n}`,
+      24,
+      ['x >= W'],
+    ],
+    ['uvec3 at = gl_GlobalInvocationID;\nb[(at.z * p.h + at.y) * 3 + at.x] += 1;', 18, ['x >= 3', 'y >= p.h']],
+  ])('%j', async (body, count, tests) => {
+    const buffers = () => ({ b: words(count), p: words(2, () => 3) });
+    const races = async (code) => (await findingsOf(code, buffers())).filter(({ kind }) => kind === 'storage-race');
+    const code = compile(`${head}\nvoid main() {\n${body}\n}`);
+    const findings = await races(code);
+    expect(findings[0].message).toMatch(/threads whose global x is 3 or more run into the next row/);
+    const proposal = await proposeFix(traceOf(code, buffers()), { run: 1, family: 'race', findings }, JOB);
+    expect(proposal).not.toHaveProperty('obstacle');
+    tool('spirv-val', ['--target-env', 'vulkan1.3', '-'], proposal.shader);
+    const lines = linesOf(proposal.shader);
+    const shown = flags.endsWith('-g') ? [glsl(lines.slice(1).join('\n'))] : [];
+    for (const each of [proposal.shader, ...shown]) expect(run(each, buffers()).b).toEqual(Array(count).fill(1));
+    if (flags === '-g') expect(lines.flatMap((line) => /ID\.(. >= .*)\) return/.exec(line)?.[1] ?? [])).toEqual(tests);
+  });
+});
+
 test.runIf(HAS_COMPILER).each([
   ['least', undefined],
   ['min', expect.stringContaining('it would not compile to the same')],

@@ -6,6 +6,15 @@ import type { Entry } from './language.ts';
 /** Its message says what stands in the way, as a clause. */
 export class CannotRewrite extends Error {}
 
+export function unlessRefused<T>(rewrite: () => T): T | undefined {
+  try {
+    return rewrite();
+  } catch (error) {
+    if (error instanceof CannotRewrite) return undefined;
+    throw error;
+  }
+}
+
 export const NOT_LOCAL = 'may move within its loop or be reached there in another way, or the loop may return';
 
 /** Of statements with one span, the first list to hold any is meant. `after` is only for the last of its list. */
@@ -26,6 +35,8 @@ export interface Guard {
   readonly limit: number;
   /** Ends the thread, skips the statements that need the access, or has a load give zero or the last element. */
   readonly way: 'return' | 'skip' | 'zero' | 'last';
+  /** An earlier access, ahead of which the thread is to end if the index is known by then. */
+  readonly ahead?: Span;
 }
 
 /** Whether two accesses are known to go to different parts of a variable, though its type does not show that. */
@@ -58,8 +69,8 @@ export interface Rewriter<Code> {
   /** Makes two statements of one, so that a barrier can come between two of its accesses. */
   withSplit(code: Code, kernel: Kernel, statement: Span, first: Span, second: Span): Code;
   withGuard(code: Code, kernel: Kernel, guard: Guard): Code;
-  /** Ends the threads past a row's end, if the access indexes rows by a grid's two axes. */
-  withRowGuard?(code: Code, kernel: Kernel, access: Span): Code | undefined;
+  /** Ends the threads past a row's end along one of the grid's axes. The access's index tells the width. */
+  withRowGuard(code: Code, kernel: Kernel, access: Span, axis: number): Code;
   /** Keeps what these accesses touch in local variables while their loops run. Leaves those for which that is unsafe. */
   withLocals(code: Code, kernel: Kernel, accesses: readonly Span[], areApart: AreApart): Code;
   withWatch(code: Code, kernel: Kernel, entry: Entry, watch: Watch): WatchPoint;

@@ -54,3 +54,11 @@ export function sampleWorkgroups(grid: Grid, count: number): number[] {
   take(pairs(grid[0] * grid[1] * grid[2]), count);
   return [...chosen];
 }
+
+/** The first two and the last two along each axis, in order: those that show how rows begin, end and meet. */
+export function edgeWorkgroups(grid: Grid): number[] {
+  const [xs, ys, zs] = grid.map((length) =>
+    [...new Set([0, 1, length - 2, length - 1])].filter((at) => at >= 0 && at < length),
+  ) as [number[], number[], number[]];
+  return zs.flatMap((z) => ys.flatMap((y) => xs.map((x) => x + grid[0] * (y + grid[1] * z))));
+}

@@ -1,15 +1,18 @@
 /** Guards the accesses that run past an array's end where the grid was rounded up. */
 import type { Finding } from '../../../shared/findings.ts';
 import type { Kernel } from '../../ir/ir.ts';
+import type { Span } from '../../ir/source.ts';
 import type { ShaderCode } from '../../languages/language.ts';
-import { CannotRewrite, type Guard } from '../../languages/rewriter.ts';
+import { CannotRewrite, unlessRefused, type Guard } from '../../languages/rewriter.ts';
 import type { Stray } from '../../simulator/host.ts';
-import type { LaunchRun } from '../../simulator/launch-run.ts';
+import { OutOfWork, type LaunchRun } from '../../simulator/launch-run.ts';
 import { coordinatesOf } from '../../../shared/thread-text.ts';
+import { spillAt } from '../execution/row-spill.ts';
 import type { Trial } from '../execution/trial.ts';
+import { doubtSharedElements, doubtZero } from './doubts.ts';
 import { extremesFor, neutralValue } from './neutral-value.ts';
 import { leaveSame, storedElements } from './outputs.ts';
-import { lineOf, type Workbench } from './workbench.ts';
+import { LEAST_WORK, lineOf, ROW_STEP, type Workbench } from './workbench.ts';
 
 const MOST_GUARDS = 32;
 
@@ -27,10 +30,9 @@ function requireTail({ inputs: { grid }, program }: Trial, { site, workgroup, in
 
 const STEPS = {
   return: 'ends the threads that are past the end',
-  row: "ends the threads that are past a row's end",
   skip: 'skips what is done with an element past the end',
   write: 'skips the writes past the end',
-  zero: 'reads zero past the end, which is for you to confirm as the right value',
+  zero: 'reads zero past the end, which adds nothing to a sum',
   last: 'reads the last element in place of those past the end, which leaves a minimum or a maximum as it is',
 };
 
@@ -42,39 +44,56 @@ class Round {
 
   constructor(private readonly bench: Workbench) {
     this.kernel = bench.compile();
-    this.trial = bench.trialOf(this.kernel);
-    this.run = this.trial.run();
+    const trial = bench.trialOf(this.kernel);
+    this.run = trial.run();
+    // Another value may be a loop's bound.
+    this.trial = trial.aside({}, { workLimit: Math.max(LEAST_WORK, 2 * this.run.spent) });
   }
 
-  guarded({ site, limit }: Stray, way: Guard['way']): ShaderCode {
+  guarded({ site, limit }: Stray, way: Guard['way'], ahead?: Span): ShaderCode {
     const { rewriter, code } = this.bench;
-    return rewriter.withGuard(code, this.kernel, { access: site.span, isLoad: site.kind === 'load', limit, way });
+    const isLoad = site.kind === 'load';
+    return rewriter.withGuard(code, this.kernel, { access: site.span, isLoad, limit, way, ahead });
+  }
+
+  /** Gives whether one test of a write's index, ahead of the first stray access, ends all of them and changes nothing else. */
+  endsAll(first: Stray, write: Stray): boolean {
+    const code = unlessRefused(() => this.guarded(write, 'return', first.site.span));
+    const run = code && this.trialWith(code).run();
+    if (!run || run.host.strayCount > 0 || !leaveSame(this.run, run)) return false;
+    this.bench.take(code, STEPS.return);
+    return true;
   }
 
   /** Gives whether it took a guard that leaves out more than the access itself. */
   leavesOut(stray: Stray, way: 'return' | 'skip'): boolean {
-    try {
-      const code = this.guarded(stray, way);
-      const changed = this.trialWith(code);
-      const isSame = leaveSame(this.run, changed.run());
+    const { bench, trial } = this;
+    const code = unlessRefused(() => this.guarded(stray, way));
+    const changed = code && unlessRefused(() => this.trialWith(code));
+    if (!changed) return false;
+    const isSame = leaveSame(this.run, changed.run());
+    if (!isSame || way === 'skip') {
       // A thread with no element has nothing to add to a sum or a bin.
       const hasNone =
-        this.trial.program.sites.find(({ name, kind }) => name === stray.site.name && kind === 'load') === stray.site;
-      const isRight = (isSame && way === 'return') || ((isSame || hasNone) && this.keepsStores(stray, changed));
-      if (isRight) this.bench.take(code, STEPS[way]);
-      return isRight;
-    } catch (error) {
-      if (error instanceof CannotRewrite) return false;
-      throw error;
+        trial.program.sites.find(({ name, kind }) => name === stray.site.name && kind === 'load') === stray.site;
+      if (!(isSame || hasNone) || !this.keepsStores(stray, changed)) return false;
+      bench.doubt(doubtSharedElements(trial, stray) ?? (isSame ? doubtZero(trial, stray.site) : undefined));
     }
+    bench.take(code, STEPS[way]);
+    return true;
   }
 
-  /** Gives whether it took that guard, which is needless where the grid fits the rows. */
+  /** Gives whether it took that guard. What a thread stores after a read is still its job. */
   endsRows({ site }: Stray): boolean {
-    const { bench } = this;
-    const code = site.kind === 'store' && bench.rewriter.withRowGuard?.(bench.code, this.kernel, site.span);
-    if (!code || this.trialWith(code).run().host.strayCount === this.run.host.strayCount) return false;
-    bench.take(code, STEPS.row);
+    const spill = spillAt(this.trial, site);
+    if (!spill) return false;
+    const guarded = (): ShaderCode => this.bench.withRowGuard(site, spill);
+    // With no race to show it, an atomic update would go on counting those threads twice.
+    const code = site.kind === 'update' ? guarded() : unlessRefused(guarded);
+    if (!code) return false;
+    if (site.kind === 'load' && storedElements(this.trialWith(code)).size < storedElements(this.trial).size)
+      return false;
+    this.bench.take(code, ROW_STEP);
     return true;
   }
 
@@ -86,7 +105,9 @@ class Round {
         `no value for the read at line ${line} is known to count for nothing: test its index, and have the threads past the end give what changes nothing, such as 0 to a sum`,
       );
     }
-    this.bench.take(this.guarded(stray, value), STEPS[value]);
+    const { bench, trial } = this;
+    bench.doubt(doubtSharedElements(trial, stray) ?? (value === 'zero' ? doubtZero(trial, stray.site) : undefined));
+    bench.take(this.guarded(stray, value), STEPS[value]);
   }
 
   private trialWith(code: ShaderCode): Trial {
@@ -111,11 +132,17 @@ export function mendBounds(bench: Workbench, findings: readonly Finding[]): void
     if (!first) return;
     for (const stray of faulty) requireTail(round.trial, stray);
     if (faulty.some((stray) => round.endsRows(stray))) continue;
-    if (round.leavesOut(strays[0] as Stray, 'return')) continue;
-    // A guard around a store may cover loads too.
-    const write = faulty.find(({ site }) => site.kind !== 'load');
-    if (write) bench.take(round.guarded(write, 'skip'), STEPS.write);
-    else if (!round.leavesOut(first, 'skip')) round.fill(first);
+    const [earliest, write] = [strays[0] as Stray, faulty.find(({ site }) => site.kind !== 'load')];
+    try {
+      if (write && write !== earliest && round.endsAll(earliest, write)) continue;
+      if (round.leavesOut(earliest, 'return')) continue;
+      // A guard around a store may cover loads too.
+      if (write) bench.take(round.guarded(write, 'skip'), STEPS.write);
+      else if (!round.leavesOut(first, 'skip')) round.fill(first);
+    } catch (error) {
+      if (!(error instanceof OutOfWork)) throw error;
+      throw new CannotRewrite('what it reads past the end decides how long a loop runs, so no value for it is safe');
+    }
   }
   throw new CannotRewrite(`it is still out of bounds after ${MOST_GUARDS} guards`);
 }

@@ -1,20 +1,24 @@
 /** What a read past the end must give to count for nothing, found by giving it other values. */
 import { everyInstruction, isShared, type AccessSite } from '../../ir/lowered/program.ts';
-import { bitsOf, kindOf } from '../../ir/scalars.ts';
+import { bitsOf, kindOf, type AnyScalar } from '../../ir/scalars.ts';
 import type { Stray } from '../../simulator/host.ts';
 import type { LaunchRun } from '../../simulator/launch-run.ts';
 import type { Workgroup } from '../../simulator/workgroup.ts';
 import type { Trial } from '../execution/trial.ts';
 import { outputsOf } from './outputs.ts';
 
-const WORD = 4;
+export const WORD = 4;
 
 export type NeutralValue = 'zero' | 'last';
 
-/** Two above any data, and two below. */
-export function extremesFor({ program }: Trial, site: AccessSite): [number, number, number, number] {
+export function scalarOf({ program }: Trial, site: AccessSite): AnyScalar {
   const load = [...everyInstruction(program.body)].find((each) => each.op === 'load' && each.site === site);
-  const scalar = (load?.op === 'load' && load.targets[0]?.scalar) || 'u32';
+  return (load?.op === 'load' && load.targets[0]?.scalar) || 'u32';
+}
+
+/** Two above any data, and two below. */
+export function extremesFor(trial: Trial, site: AccessSite): [number, number, number, number] {
+  const scalar = scalarOf(trial, site);
   const top = 2 ** Math.min(bitsOf(scalar), 32);
   if (kindOf(scalar) === 'sint') return [top / 2 - 3, top / 2 - 6, 3 - top / 2, 6 - top / 2];
   if (kindOf(scalar) !== 'float') return [top - 3, top - 6, 0, 1];
@@ -85,7 +89,7 @@ export function neutralValue(
   return fits.zero && sharesZero(trial, site) ? 'zero' : undefined;
 }
 
-function differingWords(all: readonly Uint8Array[], start: number, end: number): number[] {
+export function differingWords(all: readonly Uint8Array[], start: number, end: number): number[] {
   const [first, ...others] = all.map((bytes) => bytes.subarray(start, end)) as [Uint8Array, ...Uint8Array[]];
   if (others.every((other) => Buffer.compare(first, other) === 0)) return [];
   if (end - start <= WORD) return [start];

@@ -15,24 +15,26 @@ export function leaveSame(a: LaunchRun, b: LaunchRun): boolean {
 }
 
 /** Threads take turns here, forward and then backward, so even a kernel that races has one output for each. */
-export function computeSame(a: Trial, b: Trial): boolean {
-  return [1, 2].every((seed) => leaveSame(a.run({ seed }), b.run({ seed })));
+export function computeSame(a: Trial, b: Trial, forward: [LaunchRun, LaunchRun] = [a.run(), b.run()]): boolean {
+  return leaveSame(...forward) && leaveSame(a.run({ seed: 2 }), b.run({ seed: 2 }));
 }
 
-/** The elements that get a plain store, in buffers and in each workgroup's memory. */
+/** The elements that get a plain store: in buffers, and in each workgroup's memory between each two barriers. */
 export function storedElements(trial: Trial, options: Partial<RunOptions> = {}): Set<string> {
   const { sites, memories } = trial.program;
   const observed = memories.filter(({ space }) => space === 'storage' || space === 'workgroup').map(({ id }) => id);
   const stored = new Set<string>();
-  let workgroup = 0;
+  let [workgroup, phase] = [0, 0];
   trial.run({
     ...options,
     flavour: { observed },
     observer: {
-      enter: ({ index }) => (workgroup = index),
+      enter: ({ index }) => ([workgroup, phase] = [index, 0]),
+      barrier: () => phase++,
       access(id, _thread, _cell, offset) {
         const { kind, name, memory } = sites[id] ?? {};
-        if (kind === 'store') stored.add(`${name} ${memory?.space === 'workgroup' ? workgroup : ''} ${offset}`);
+        const when = memory?.space === 'workgroup' ? `${workgroup} ${phase}` : '';
+        if (kind === 'store') stored.add(`${name} ${when} ${offset}`);
       },
     },
   });

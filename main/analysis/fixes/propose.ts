@@ -7,10 +7,13 @@ import { languageOf } from '../../languages/languages.ts';
 import { CannotRewrite } from '../../languages/rewriter.ts';
 import { KernelFault } from '../../simulator/launch-run.ts';
 import type { Catalog, KernelSource } from '../../trace/catalog.ts';
-import { prepare } from '../execution/prepare.ts';
+import { commandsOf, type LaunchCommand } from '../../trace/commands.ts';
+import { prepare, type Adaptable } from '../execution/prepare.ts';
+import type { Trial } from '../execution/trial.ts';
 import { listed } from '../findings/kernel/examined.ts';
 import { Pace, type Progress } from '../pace.ts';
 import { mendBounds } from './bounds.ts';
+import { doubtLength, wordsHolding } from './doubts.ts';
 import { callsFor } from './host-calls.ts';
 import { mendLoops } from './loops.ts';
 import { mendRaces } from './races.ts';
@@ -27,13 +30,33 @@ export interface ProposalRequest {
 export type Proposal =
   | { readonly obstacle: string }
   | { readonly calls: readonly AddedCall[] }
-  | { readonly shader: ShaderCode; readonly steps: readonly string[] };
+  | { readonly shader: ShaderCode; readonly steps: readonly string[]; readonly doubts: readonly string[] };
 
 const MENDERS: Partial<Record<FixFamily, (bench: Workbench, findings: readonly Finding[]) => void>> = {
   race: mendRaces,
   bounds: mendBounds,
   speed: mendLoops,
 };
+
+const readied = (catalog: Catalog, run: number, launch: number, pace: Pace): Promise<Adaptable> =>
+  prepare(catalog, { run, launch, subgroupSize: null, workLimit: DEFAULT_WORK_LIMIT }, pace);
+
+/** A guard tests a buffer's length, where the program may give the kernel a count of its own. */
+async function doubtCount(
+  catalog: Catalog,
+  run: number,
+  { operation }: LaunchCommand,
+  trial: Trial,
+  pace: Pace,
+): Promise<string | undefined> {
+  const stray = [...trial.run().host.strays.values()].find(({ limit }) => wordsHolding(trial, limit).length > 0);
+  for (const { operation: other, launch, status } of stray ? commandsOf(catalog.trace, run) : []) {
+    const isAlike = status === 'ran' && other.kind === 'launch' && other.kernel === operation.kernel;
+    if (stray && launch !== null && isAlike && String(other.grid) !== String(operation.grid))
+      return doubtLength(trial, stray, (await readied(catalog, run, launch, pace)).trial, launch);
+  }
+  return undefined;
+}
 
 async function propose(
   catalog: Catalog,
@@ -46,7 +69,7 @@ async function propose(
   const pace = new Pace(job);
   await pace.step('Looking for a fix');
   const launch = findings[0]?.launch ?? 0;
-  const prepared = await prepare(catalog, { run, launch, subgroupSize: null, workLimit: DEFAULT_WORK_LIMIT }, pace);
+  const prepared = await readied(catalog, run, launch, pace);
   const kernel = catalog.kernel(prepared.command.operation.kernel) as KernelSource;
   const code = catalog.module(kernel.module);
   const rewriter = await languageOf(code).loadRewriter?.();
@@ -61,7 +84,9 @@ async function propose(
   }
   if (bench.steps.size === 0) throw new CannotRewrite("it does not show when its example's workgroups run alone");
   if (recompile) requireSameSource(bench, code, recompile);
-  return { shader: bench.code, steps: [...bench.steps] };
+  if (family === 'bounds')
+    bench.doubt(await doubtCount(catalog, run, prepared.command, bench.trialOf(bench.compile(code)), pace));
+  return { shader: bench.code, steps: [...bench.steps], doubts: [...bench.doubts] };
 }
 
 export function proposeFix(

@@ -2,10 +2,13 @@
 import { plural } from '../../../shared/format.ts';
 import type { AccessSite } from '../../ir/lowered/program.ts';
 import { holdsSpan, isSameSpan, type Span } from '../../ir/source.ts';
-import { CannotRewrite } from '../../languages/rewriter.ts';
+import { CannotRewrite, unlessRefused } from '../../languages/rewriter.ts';
 import { racesIn, spaceOf, type Race } from '../execution/race-detector.ts';
+import { describeSpill, spillAt } from '../execution/row-spill.ts';
+import type { Trial } from '../execution/trial.ts';
 import { Probes } from './probes.ts';
-import { lineOf, type Workbench } from './workbench.ts';
+import { rereadIn } from './rereads.ts';
+import { lineOf, ROW_STEP, type Workbench } from './workbench.ts';
 
 /** An unrolled reduction needs two for each of its steps. */
 const MOST_REWRITES = 32;
@@ -14,10 +17,10 @@ const isWithinWorkgroup = ({ crossesWorkgroups, isSameValue }: Race): boolean =>
 const sitesOf = ({ accesses: [a, b] }: Race): [AccessSite, AccessSite] => [a.site, b.site];
 
 /** The stores that threads make on one element at once, having each read it. */
-function lostUpdates(races: readonly Race[]): AccessSite[] {
+function lostUpdates(races: readonly Race[], colliding = races): AccessSite[] {
   const pairs = races.map(sitesOf);
   const collides = (store: AccessSite): boolean =>
-    pairs.some((pair) => pair.every(({ kind, span }) => kind === 'store' && isSameSpan(span, store.span)));
+    colliding.some((race) => sitesOf(race).every(({ kind, span }) => kind === 'store' && isSameSpan(span, store.span)));
   return pairs.flatMap(([load, store]) => {
     const isPair = load.kind === 'load' && store.kind === 'store' && !store.isAtomic;
     return isPair && collides(store) ? store : [];
@@ -43,17 +46,14 @@ function split(bench: Workbench, probes: Probes, race: Race): void {
   bench.takeEquivalent(parted, 'splits a statement to make room for a barrier');
 }
 
-function makeAtomic(bench: Workbench, stores: readonly AccessSite[]): void {
+function makeAtomic(bench: Workbench, stores: readonly AccessSite[]): true {
   const spans = stores.toSorted((a, b) => a.id - b.id).map(({ span }) => span);
-  const convert = (some: readonly Span[]): void =>
+  const convert = (some: readonly Span[]): true => {
     bench.takeEquivalent(bench.rewriter.withAtomics(bench.code, bench.compile(), some), 'makes the update atomic');
-  try {
-    convert(spans);
-  } catch (error) {
-    if (!(error instanceof CannotRewrite)) throw error;
-    // The others may collide only because of the first, as where it gives them their index.
-    convert(spans.slice(0, 1));
-  }
+    return true;
+  };
+  // The others may collide only because of the first, as where it gives them their index.
+  return unlessRefused(() => convert(spans)) ?? convert(spans.slice(0, 1));
 }
 
 /** For `list[count] = x; count++`, where a barrier would end the race and give every thread the same slot. */
@@ -68,6 +68,30 @@ function claimsSlot(bench: Workbench, races: readonly Race[]): boolean {
   return false;
 }
 
+/** Gives whether it ended threads that collide only because they run into the next row, where an atomic would count them twice. */
+function endsRow(bench: Workbench, trial: Trial, races: readonly Race[]): boolean {
+  const lost = lostUpdates(races);
+  const harmful = races.filter(({ isSameValue }) => !isSameValue).map(sitesOf);
+  for (const site of new Set([...lost, ...harmful.flatMap(([a, b]) => (a === b ? a : []))])) {
+    const spill = spillAt(trial, site);
+    if (!spill) continue;
+    if (!spill.leavesBuffer && lost.includes(site))
+      throw new CannotRewrite(`${describeSpill(spill)}, and only you know whether that is meant`);
+    bench.take(bench.withRowGuard(site, spill), ROW_STEP);
+    return true;
+  }
+  return false;
+}
+
+function requireNoReread(trial: Trial, races: readonly Race[]): void {
+  const { load, store } = rereadIn(trial, races) ?? {};
+  if (!load || !store) return;
+  const [again, over] = [load, store].map(({ span }) => lineOf(trial.program.kernel, span));
+  throw new CannotRewrite(
+    `line ${again} reads ${load.name} again where line ${over} overwrites it, so a barrier alone would give it the new values: if it means the old ones, read all into locals, then a barrier, and then make both stores`,
+  );
+}
+
 function describeCrossing(race: Race): string {
   return sitesOf(race).some(({ kind }) => kind === 'update')
     ? 'an access comes apart from the atomic update that other workgroups make: use the value that the atomic gives, or a second launch'
@@ -77,13 +101,19 @@ function describeCrossing(race: Race): string {
 export function mendRaces(bench: Workbench): void {
   const { rewriter } = bench;
   for (let i = 0; i < MOST_REWRITES; i++) {
-    const races = racesIn(bench.trialOf(bench.compile()), {});
+    const trial = bench.trialOf(bench.compile());
+    const races = racesIn(trial, {});
     if (races.every(({ isSameValue }) => isSameValue)) return;
+    if (endsRow(bench, trial, races)) continue;
+    if (i === 0) requireNoReread(trial, races);
     const probes = new Probes(bench, [...new Set(races.map(spaceOf))]);
     const stuck = probes.races(probes.all);
     if (stuck.length > 0 && claimsSlot(bench, races)) continue;
     const crossing = stuck.find(({ crossesWorkgroups, isSameValue }) => crossesWorkgroups && !isSameValue);
     const [lost, inseparable] = [lostUpdates(stuck), stuck.filter(isWithinWorkgroup)];
+    // A barrier can come between the two statements of such an update, and it is still lost.
+    const parted = lost.length > 0 ? [] : lostUpdates(races, stuck);
+    if (parted.length > 0 && unlessRefused(() => makeAtomic(bench, parted))) continue;
     if (lost.length > 0) makeAtomic(bench, lost);
     else if (crossing) throw new CannotRewrite(describeCrossing(crossing));
     else if (inseparable.length > 0) {

@@ -5,7 +5,7 @@ import type { Grid } from '../../../shared/model.ts';
 import { orShaderError, ShaderError } from '../../ir/error.ts';
 import type { Kernel } from '../../ir/ir.ts';
 import { lowerKernel } from '../../ir/lowered/lower.ts';
-import type { Memory } from '../../ir/lowered/program.ts';
+import type { AccessSite, Memory } from '../../ir/lowered/program.ts';
 import { locate, type Span } from '../../ir/source.ts';
 import type { Entry, ShaderCode } from '../../languages/language.ts';
 import { languageOf } from '../../languages/languages.ts';
@@ -15,10 +15,12 @@ import type { Catalog } from '../../trace/catalog.ts';
 import { bindingOf } from '../../trace/launch-memory.ts';
 import { programTypeAt } from '../../trace/program-types.ts';
 import type { Adaptable } from '../execution/prepare.ts';
+import { describeSpill, type Spill } from '../execution/row-spill.ts';
 import { countChosen, requireIndex, Trial } from '../execution/trial.ts';
 import { computeSame } from './outputs.ts';
 
-const LEAST_WORK = 1e7;
+export const LEAST_WORK = 1e7;
+export const ROW_STEP = "ends the threads that are past a row's end";
 
 function straysIn({ host }: LaunchRun): Set<string> {
   return new Set(Array.from(host.strays.values(), ({ site }) => site.name));
@@ -40,6 +42,8 @@ function straysPastGrid(trial: Trial): Set<string> | null {
 export class Workbench {
   /** What has been done, as phrases. */
   readonly steps = new Set<string>();
+  /** Why that may not be what the author means, as sentences. */
+  readonly doubts = new Set<string>();
   /** The first, the middle and the last workgroup, and those of the findings' examples. */
   private readonly chosen: number[];
 
@@ -81,13 +85,14 @@ export class Workbench {
   /** Takes a change that is only to prepare for a barrier, to make an update atomic or to save time. */
   takeEquivalent(code: ShaderCode, step: string): void {
     const [before, after] = [this.code, code].map((each) => this.trialOf(this.compile(each))) as [Trial, Trial];
-    if (!computeSame(before, after))
+    const forward: [LaunchRun, LaunchRun] = [before.run(), after.run()];
+    if (!computeSame(before, after, forward))
       throw new CannotRewrite(`the change that ${step} would alter what a thread computes`);
-    const known = straysIn(before.run());
+    const known = straysIn(forward[0]);
     const added = (a: ReadonlySet<string>, b: ReadonlySet<string>): string[] => [...b].filter((name) => !a.has(name));
     const guarded = straysPastGrid(before);
     const [name] = [
-      ...added(known, straysIn(after.run())),
+      ...added(known, straysIn(forward[1])),
       ...(guarded && added(known, guarded).length === 0 ? added(known, straysPastGrid(after) ?? known) : []),
     ];
     if (name !== undefined)
@@ -98,6 +103,19 @@ export class Workbench {
   take(code: ShaderCode, step: string): void {
     this.code = code;
     this.steps.add(step);
+  }
+
+  doubt(sentence: string | undefined): void {
+    if (sentence) this.doubts.add(sentence);
+  }
+
+  withRowGuard({ span }: AccessSite, spill: Spill): ShaderCode {
+    try {
+      return this.rewriter.withRowGuard(this.code, this.compile(), span, spill.axis);
+    } catch (error) {
+      if (!(error instanceof CannotRewrite)) throw error;
+      throw new CannotRewrite(`${describeSpill(spill)}, and ${error.message}`);
+    }
   }
 }
 

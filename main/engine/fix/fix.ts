@@ -76,6 +76,7 @@ async function fixesFrom(
     base,
     candidate: { ...candidate, replayed },
     left: fresh,
+    doubts: [...search.doubts],
   });
   const shown = await workspace.traces.use(trace, (catalog) => shownChanges(catalog, search));
   // Others may have followed from these.

@@ -30,6 +30,7 @@ interface Claim {
   readonly candidate: Candidate & { readonly replayed: Replayed };
   /** Those that it is meant to end, and that the candidate still has. */
   readonly left: readonly Finding[];
+  readonly doubts: readonly string[];
 }
 
 /** One sentence of a proof. */
@@ -146,6 +147,8 @@ export async function prove(workspace: Workspace, claim: Claim): Promise<Proof> 
   const points: Point[] = [await ranOnDriver(workspace, claim)];
   const holds = (): boolean => points.every((point) => point.holds);
   if (holds()) points.push(...checked(claim));
+  const [doubt] = claim.doubts;
+  if (holds() && doubt) points.push({ holds: false, text: `But it is a guess at what you mean. ${doubt}` });
   if (holds()) points.push(...(await scheduled(workspace, claim)));
   if (holds() && claim.family === 'speed') points.push(...(await timed(workspace, claim)));
   const sentences = [...points.map(({ text }) => text), ...(holds() ? ['This holds for the recorded inputs.'] : [])];

@@ -18,6 +18,8 @@ export class Search {
   candidate: Candidate;
   /** What the candidate does, as phrases. */
   readonly steps = new Set<string>();
+  /** Why that may not be what the author means, as sentences. */
+  readonly doubts = new Set<string>();
   /** The one that it changes. */
   module: number | undefined;
 
@@ -52,6 +54,7 @@ export class Search {
           return 'the call that should end it does not';
         await this.moveTo(await tryOut(workspace, settings, changes));
         for (const step of 'steps' in proposal ? proposal.steps : ["adds to the program's calls"]) this.steps.add(step);
+        for (const doubt of 'doubts' in proposal ? proposal.doubts : []) this.doubts.add(doubt);
       } catch (error) {
         if (!(error instanceof UserError) || workspace.signal.aborted) throw error;
         return `a candidate could not be tried (${error.message.replace(/\.$/, '')})`;

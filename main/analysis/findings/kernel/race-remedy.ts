@@ -6,7 +6,8 @@ import type { Span } from '../../../ir/source.ts';
 import { uniformGaps } from '../../../ir/static/uniformity.ts';
 import { planBarriers, type BarrierPlace } from '../../execution/barrier-places.ts';
 import { spaceOf, type Race } from '../../execution/race-detector.ts';
-import { listed, type Examined } from './examined.ts';
+import { describeSpill, spillAt } from '../../execution/row-spill.ts';
+import { capitalized, listed, type Examined } from './examined.ts';
 
 /** Each is watched at every access of a workgroup. */
 const MOST_PLANNED = 32;
@@ -39,7 +40,7 @@ export function isBetweenComponents({ accesses: [a, b] }: Race): boolean {
 const isOneStore = ({ accesses: [a, b] }: Race): boolean => a.site === b.site;
 
 /** For threads that run one store on one element, where no barrier can come between. */
-function collision({ program }: Examined, races: readonly Race[]): Remedy | undefined {
+function collision({ program, trial }: Examined, races: readonly Race[]): Remedy | undefined {
   const stores = races.find(isOneStore);
   if (!stores) return undefined;
   const { site } = stores.accesses[0];
@@ -49,12 +50,15 @@ function collision({ program }: Examined, races: readonly Race[]): Remedy | unde
     const advice = 'Let one thread write the whole vector, or declare it as an array of scalars.';
     return { race: stores, advice, missing: null };
   }
+  const spill = spillAt(trial, site);
+  const cause = spill && `${capitalized(describeSpill(spill))}: have them skip it`;
+  if (cause && (spill.leavesBuffer || !lostUpdate)) return { race: stores, advice: `${cause}.`, missing: null };
   if (!lostUpdate) return { race: stores, advice: ONE_WRITER, missing: null };
   const { atomicAdd, atomicMax, compareExchange, declaresAtomics } = program.kernel.rules.terms;
   const advice = site.isAtomic
     ? `An update between the load and the store is lost: do both in one call, such as ${atomicAdd} or ${atomicMax}.`
     : `Threads that update it together lose updates: ${declaresAtomics ? 'declare it atomic and ' : ''}use ${atomicAdd} or the like, or for a float a loop of ${compareExchange}.`;
-  return { race: lostUpdate, advice, missing: null };
+  return { race: lostUpdate, advice: cause ? `${cause}, unless that is meant. ${advice}` : advice, missing: null };
 }
 
 function acrossWorkgroups(race: Race): Remedy {

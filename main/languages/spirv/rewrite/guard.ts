@@ -6,12 +6,11 @@ import { idOperands, operand, type Instruction } from '../binary/instruction.ts'
 import type { Reading } from '../reading.ts';
 import { Ahead } from './ahead.ts';
 import { accessesAt, between, codeOf, functionOf, pathOf, refuseAt, throughCalls, usersOf } from './code.ts';
+import { addReturn, CANNOT_RETURN, firstOf, NEEDS_OTHERS } from './early-return.ts';
 import type { Cursor, Patcher } from './patcher.ts';
 import { heldType, placeText, soleMention, typesAlong, typeText, type PlaceText } from './places.ts';
 import { assignedIn, quoted, startsStatement, statementsAround, withoutComments } from './statement-text.ts';
-import { following, startOf, stepsTo, type Position } from './steps.ts';
-
-const NEEDS_OTHERS = /^(ControlBarrier|GroupNonUniform)/;
+import { following, stepsTo } from './steps.ts';
 
 class Guarding {
   private readonly reading: Reading;
@@ -38,24 +37,13 @@ class Guarding {
   }
 
   returnEarly(): void {
-    const { patcher, reading } = this;
-    const { module, text } = reading;
-    const whole = functionOf(module, this.access);
-    const [position, deeper] = stepsTo(reading, this.access);
-    const start = position && this.startOf(position, text.statement(position.step));
-    const isPlain =
-      start && !deeper && position.step.kind !== 'loop' && reading.names.isEntryPoint(whole.definition.result);
-    const statement = isPlain ? text.statement(position.step) : this.span;
-    const ahead = new Ahead(module, isPlain ? between(module, start, this.access) : []);
-    const isShown = !patcher.source || startsStatement(text.source.code, statement.start);
-    const waits = throughCalls(module, codeOf(whole)).some(({ op }) => NEEDS_OTHERS.test(op));
-    if (!isPlain || !isShown || waits || !ahead.canGive(this.index))
-      this.refuse('is where a thread cannot simply return');
-    const line = patcher.source?.insert('before', statement, `if (${this.testText('>=')}) return;`);
-    const cursor = patcher.before(start, line);
-    const merge = cursor.open(this.test(cursor, ahead.give(this.index, cursor), 'UGreaterThanEqual'));
-    cursor.add('Return');
-    cursor.label(merge);
+    const [position, deeper] = stepsTo(this.reading, this.access);
+    if (deeper || position?.step.kind === 'loop') this.refuse(CANNOT_RETURN);
+    addReturn(this.patcher, this.access, this.span, {
+      operands: [this.index],
+      build: (cursor, [index = 0]) => this.test(cursor, index, 'UGreaterThanEqual'),
+      text: () => this.testText('>='),
+    });
   }
 
   /** A load is skipped only as a part of an atomic's statement. */
@@ -74,7 +62,7 @@ class Guarding {
     )
       return cannot();
     const statement = patcher.source ? this.statementText(access) : reading.text.statement(position.step);
-    const start = this.startOf(position, statement) ?? cannot();
+    const start = firstOf(reading, position, statement) ?? cannot();
     const code = between(module, start, access);
     const ahead = new Ahead(module, code);
     const results = new Set(code.map(({ result }) => result));
@@ -138,17 +126,6 @@ class Guarding {
 
   private refuse(why: string): never {
     return refuseAt(this.reading, this.span, why);
-  }
-
-  /** The first instruction of the steps that make up a statement. */
-  private startOf({ step, earlier }: Position, statement: Span): Instruction | undefined {
-    const { text } = this.reading;
-    const isPart = (each: Position['step']): boolean => {
-      const { start, end } = text.statement(each);
-      return start < statement.end && statement.start < end;
-    };
-    const count = earlier.findLastIndex((each) => !isPart(each)) + 1;
-    return startOf(this.reading, earlier[count] ?? step, earlier[count - 1]);
   }
 
   /** In the source, from what it assigns to, or from the atomic's name. */

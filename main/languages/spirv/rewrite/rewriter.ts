@@ -5,6 +5,7 @@ import { addBarriers } from './barriers.ts';
 import { addGuard } from './guard.ts';
 import { addLocals } from './locals.ts';
 import { Patcher } from './patcher.ts';
+import { addRowGuard } from './row-guard.ts';
 import { splitStatement } from './split.ts';
 import { instructionAt } from './steps.ts';
 import { withWatch } from './watch.ts';
@@ -23,6 +24,7 @@ export const rewriter: Rewriter<Uint8Array> = {
   withAtomics: (code, _kernel, stores) => patched(code, (patcher) => makeAtomic(patcher, stores)),
   withSplit: (code, _kernel, ...spans) => patched(code, (patcher) => splitStatement(patcher, ...spans)),
   withGuard: (code, _kernel, guard) => patched(code, (patcher) => addGuard(patcher, guard)),
+  withRowGuard: (code, _kernel, access, axis) => patched(code, (patcher) => addRowGuard(patcher, access, axis)),
   withWatch: (code, _kernel, entry, watch) => withReading(code, (reading) => withWatch(reading, entry, watch)),
   withLocals: (code, _kernel, accesses, areApart) => patched(code, (patcher) => addLocals(patcher, accesses, areApart)),
 };

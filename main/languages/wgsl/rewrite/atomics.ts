@@ -4,12 +4,13 @@ import { orShaderError, ShaderError } from '../../../ir/error.ts';
 import type { Expression, Kernel, Reference, Statement } from '../../../ir/ir.ts';
 import { isSameSpan, type Span } from '../../../ir/source.ts';
 import { nodesOf } from '../../../ir/walk.ts';
+import { CannotRewrite } from '../../rewriter.ts';
 import { edited, indentOf, separatorAt, unusedName, type Quote, type TextEdit } from '../../text-edits.ts';
 import { compileKernel } from '../compile.ts';
 import { specifierOf } from '../semantics/type.ts';
 import { attributeOf, nameOf, parseModule } from '../syntax/parse.ts';
 import { isAccess, isRepeatable, pathToAccess, refuse, spellingOf, stepsOf, textOf } from './reading.ts';
-import { variableOf, writtenNodes } from './reading.ts';
+import { listHolding, variableOf, writtenNodes } from './reading.ts';
 import { isFreeStatement } from './statements.ts';
 
 type Store = Extract<Statement, { kind: 'store' }>;
@@ -152,10 +153,32 @@ function asExtreme(kernel: Kernel, store: Span): TextEdit[] {
   return [{ ...branch.span, text: `${written} = ${name}(${written}, ${textOf(kernel, node.value.span)});` }];
 }
 
+/** `let slot = n; n = slot + 1;` with an update that names its place. */
+function asUpdate(kernel: Kernel, store: Span): TextEdit[] {
+  const node = pathToAccess(kernel, store).at(-1);
+  if (node?.kind !== 'store' || node.value.kind !== 'binary' || node.value.operator !== '+') return [];
+  const list = listHolding(kernel, node);
+  const held = list[list.indexOf(node) - 1];
+  const place = spellingOf(kernel, node.reference);
+  if (held?.kind !== 'let' || held.initializer.kind !== 'load') return [];
+  const old = [node.value.left, node.value.right].find((each) => each.kind === 'value' && each.value === held.value);
+  const isOfPlace = spellingOf(kernel, held.initializer.reference) === place;
+  return old && isOfPlace ? [{ ...old.span, text: textOf(kernel, node.reference.span) }] : [];
+}
+
+function requireAllKernels(kernel: Kernel, code: string): string {
+  for (const { entryPoint } of everyKernel(kernel).filter((each) => each !== kernel)) {
+    const changed = orShaderError(() => compileKernel(code, entryPoint.name, {}));
+    if (changed instanceof ShaderError)
+      throw new CannotRewrite(`with an atomic, ${entryPoint.name} would not compile: ${changed.message}`);
+  }
+  return code;
+}
+
 export function withAtomics(kernel: Kernel, stores: readonly Span[]): string {
-  const extremes = stores.flatMap((store) => asExtreme(kernel, store));
+  const joined = stores.flatMap((store) => [...asExtreme(kernel, store), ...asUpdate(kernel, store)]);
   // They still race, and are made atomic in the next round.
-  if (extremes.length > 0) return edited(kernel.source.code, extremes);
+  if (joined.length > 0) return edited(kernel.source.code, joined);
   const conversion = new Conversion(kernel);
   const edits = new Map<string, TextEdit>();
   const add = (edit: TextEdit): unknown => edits.set(`${edit.start} ${edit.end}`, edit);
@@ -178,5 +201,5 @@ export function withAtomics(kernel: Kernel, stores: readonly Span[]): string {
       refuse(kernel, node.span, `takes the address of ${textOf(kernel, node.reference.span)}`);
     else if (!olds.has(node)) add(conversion.load(node.reference));
   }
-  return edited(kernel.source.code, [...edits.values()]);
+  return requireAllKernels(kernel, edited(kernel.source.code, [...edits.values()]));
 }

@@ -21,6 +21,8 @@ function isUsedAsIndex(list: readonly Statement[], loads: readonly Node[]): bool
   return nodesOf(list).some((node) => {
     if (node.kind === 'let' && depends(node.initializer)) holders.add(node.value);
     if (node.kind === 'var' && depends(node.variable.initializer)) holders.add(node.variable);
+    const local = node.kind === 'store' && depends(node.value) && variableOf(node.reference);
+    if (local && local.space === 'function') holders.add(local);
     return node.kind === 'store' && depends(node.reference);
   });
 }
@@ -55,7 +57,7 @@ export function withClaim(kernel: Kernel, load: Span, span: Span): string | unde
   const isTested = nodesOf(body).some(
     (node) => isOnCounter(node) && node.operation === 'load' && node.span.end <= (first?.span.start ?? 0),
   );
-  if (!first || !canMove || isTested || !isUsedAsIndex(list.slice(from), loads)) return undefined;
+  if (!first || !canMove || isTested || !isUsedAsIndex(body, loads)) return undefined;
 
   const call = textOf(kernel, update.span);
   const removal = { start: code.slice(0, statement.span.start).trimEnd().length, end: statement.span.end, text: '' };
@@ -63,8 +65,9 @@ export function withClaim(kernel: Kernel, load: Span, span: Span): string | unde
     /\/\/.*$/.test(code.slice(0, removal.start)) || !/^[ \t]*(\r?\n|[^/])/.test(code.slice(removal.end));
   const removed = isAfterComment ? { ...removal, start: statement.span.start } : removal;
   const [only, other] = loads;
-  if (first.kind === 'let' && first.value.name !== null && first.initializer === only && !other)
-    return edited(code, [{ ...only.span, text: call }, removed]);
+  const isLet = first.kind === 'let' && first.value.name !== null && first.initializer === only;
+  const isAssigned = first.kind === 'store' && first.reference.kind === 'variable' && first.value === only;
+  if (only && !other && (isLet || isAssigned)) return edited(code, [{ ...only.span, text: call }, removed]);
   const name = unusedName(code, 'slot');
   const renamed = loads.map((each) => ({ ...each.span, text: name }));
   return edited(code, [insertBefore(code, first.span, [`let ${name} = ${call};`]), ...renamed, removed]);

@@ -7,7 +7,7 @@ import { isJump, nodesOf, type Node } from '../../../ir/walk.ts';
 import type { Guard } from '../../rewriter.ts';
 import { edited, enclose, insertBefore } from '../../text-edits.ts';
 import { isRepeatable, isStatement, pathToAccess, refuse, stepsOf, textOf, writtenNodes } from './reading.ts';
-import { listHolding, usesNameFrom, variableOf, type Access } from './reading.ts';
+import { isInvariant, listHolding, usesNameFrom, variableOf, type Access } from './reading.ts';
 import { isFreeStatement } from './statements.ts';
 
 export function needsOthers(node: Node): boolean {
@@ -32,7 +32,7 @@ function statementsNeeding(kernel: Kernel, statement: Statement, isForLoad: bool
   return isFree && !isHarmed && !nodesOf(skipped, true).some(needsOthers) ? whole : undefined;
 }
 
-export function withGuard(kernel: Kernel, { access: span, limit, way }: Guard): string {
+export function withGuard(kernel: Kernel, { access: span, limit, way, ahead }: Guard): string {
   const { code } = kernel.source;
   const path = pathToAccess(kernel, span);
   const { kind, reference } = path.at(-1) as Access;
@@ -53,7 +53,10 @@ export function withGuard(kernel: Kernel, { access: span, limit, way }: Guard): 
     const { body } = kernel.entryPoint;
     if (!body.includes(statement) || nodesOf(body, true).some(needsOthers))
       refuse(kernel, span, 'is where a thread cannot simply return');
-    return edited(code, [insertBefore(code, statement.span, [`if (${index} >= ${length}) { return; }`])]);
+    const from = ahead ? body.findIndex((each) => holdsSpan(each.span, ahead)) : -1;
+    const passed = from < 0 ? [] : body.slice(from, body.indexOf(statement));
+    const [first = statement] = passed.every((each) => isInvariant(kernel, step.index, each)) ? passed : [];
+    return edited(code, [insertBefore(code, first.span, [`if (${index} >= ${length}) { return; }`])]);
   }
   if (way === 'skip') {
     const skipped = statementsNeeding(kernel, statement, kind === 'load');

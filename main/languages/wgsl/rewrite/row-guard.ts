@@ -1,44 +1,48 @@
-/** For an index such as `id.y * width + id.x`, where threads past a row's end stay in bounds and spoil the next row. */
+/** Ends the threads past a row's end, which stay in bounds and spoil the next row. */
 import type { Expression, Kernel } from '../../../ir/ir.ts';
 import type { Span } from '../../../ir/source.ts';
 import { nodesOf } from '../../../ir/walk.ts';
+import { NO_WIDTH, rowIn, type Algebra } from '../../row-width.ts';
 import { edited, insertBefore } from '../../text-edits.ts';
 import { needsOthers } from './guard.ts';
-import { isAccess, pathToAccess, stepsOf, textOf } from './reading.ts';
+import { isAccess, pathToAccess, refuse, spellingOf, stepsOf, textOf } from './reading.ts';
 
-export function withRowGuard(kernel: Kernel, access: Span): string | undefined {
-  const { body } = kernel.entryPoint;
+function algebraOf(kernel: Kernel): Algebra<Expression> {
   const meaning = (node: Expression): Expression => {
+    const { body } = kernel.entryPoint;
     const held = body.find((each) => node.kind === 'value' && each.kind === 'let' && each.value === node.value);
     return held?.kind === 'let' ? meaning(held.initializer) : node.kind === 'convert' ? meaning(node.operand) : node;
   };
-  const axisOf = (given: Expression): unknown => {
-    const node = meaning(given);
-    if (node.kind !== 'index' || node.index.kind !== 'constant') return undefined;
-    const base = meaning(node.base);
-    return base.kind === 'input' && base.input === 'global_invocation_id' ? node.index.value : undefined;
+  const axisIn = (vector: Expression, component: number | undefined): number | undefined => {
+    const node = meaning(vector);
+    if (node.kind === 'swizzle') return axisIn(node.base, node.components[component ?? -1]);
+    return node.kind === 'input' && node.input === 'global_invocation_id' ? component : undefined;
   };
-  /** Both ways round. */
-  const operandsOf = (given: Expression, operator: string): [Expression, Expression][] => {
-    const node = meaning(given);
-    return node.kind === 'binary' && node.operator === operator
-      ? [
-          [node.left, node.right],
-          [node.right, node.left],
-        ]
-      : [];
+  return {
+    axisOf(value) {
+      const node = meaning(value);
+      if (node.kind !== 'index' || node.index.kind !== 'constant') return undefined;
+      return axisIn(node.base, Number(node.index.value));
+    },
+    operandsOf(value, operator) {
+      const node = meaning(value);
+      return node.kind === 'binary' && node.operator === operator ? [node.left, node.right] : undefined;
+    },
+    areSame: (a, b) => spellingOf(kernel, a) === spellingOf(kernel, b),
   };
+}
 
+export function withRowGuard(kernel: Kernel, access: Span, axis: number): string {
+  const { body } = kernel.entryPoint;
   const path = pathToAccess(kernel, access);
   const [statement, last] = [body.find((each) => each === path[0]), path.at(-1)];
-  if (!statement || !last || !isAccess(last) || nodesOf(body, true).some(needsOthers)) return undefined;
-  for (const step of stepsOf(last.reference)) {
-    for (const [rows, column] of step.kind === 'index-reference' ? operandsOf(step.index, '+') : []) {
-      const [, width] = operandsOf(rows, '*').find(([row]) => ![undefined, axisOf(column)].includes(axisOf(row))) ?? [];
-      if (!width || axisOf(column) === undefined) continue;
-      const test = `if (${textOf(kernel, column.span)} >= ${textOf(kernel, width.span)}) { return; }`;
-      return edited(kernel.source.code, [insertBefore(kernel.source.code, statement.span, [test])]);
-    }
-  }
-  return undefined;
+  if (!statement || !last || !isAccess(last) || nodesOf(body, true).some(needsOthers))
+    refuse(kernel, access, 'is where a thread cannot simply return');
+  const indices = stepsOf(last.reference).flatMap((step) => (step.kind === 'index-reference' ? step.index : []));
+  const { coordinate, width } = rowIn(algebraOf(kernel), indices, axis) ?? refuse(kernel, access, NO_WIDTH);
+  const factors = width.map(({ kind, span }) =>
+    kind === 'binary' ? `(${textOf(kernel, span)})` : textOf(kernel, span),
+  );
+  const test = `if (${textOf(kernel, coordinate.span)} >= ${factors.join(' * ')}) { return; }`;
+  return edited(kernel.source.code, [insertBefore(kernel.source.code, statement.span, [test])]);
 }
