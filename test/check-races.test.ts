@@ -176,6 +176,16 @@ const FAULTY = {
     'Thread 0 of workgroup 1 reads a[63] at line 1, and thread 63 of workgroup 0 writes it at line 3',
     'read from one buffer and write to another',
   ],
+  first_visit: [
+    wgsl('if (b[0] == 0u) {\n  b[0] = 1u;\n}', { groups: [2] }),
+    'error storage-race b 1,2',
+    'read and write it in one atomic call',
+  ],
+  into_the_next_row: [
+    wgsl('if (id.y < 2u) { b[id.y * 5u + id.x] = id.x; }', { threads: '8, 8' }),
+    'error storage-race b 1',
+    'The threads whose global x is 5 or more run into the next row: have them skip it.',
+  ],
   plain_histogram: [
     wgsl('b[a[g] % 8u] += 1u;', { groups: [2] }),
     'error storage-race b 1',

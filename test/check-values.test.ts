@@ -20,6 +20,11 @@ const FAULTY = {
   ],
   tail_read: [wgsl('b[i] = a[i];', SHORT), 'error out-of-bounds a 1', 'The output depends on the value'],
   tail_atomic: [wgsl('atomicAdd(&b[a[i] + 200u], 1u);', SUM), 'error out-of-bounds b 1', 'at index 256'],
+  rows_into_each_other: [
+    wgsl('atomicAdd(&b[id.y * 5u + id.x], 1u);', { ...SUM, threads: '8, 8', bytes: [4, 160] }),
+    'error out-of-bounds b 1',
+    'Test each coordinate first, and not just the index: the threads whose global x is 5 or more run into the next row.',
+  ],
   wrapped_index: [
     wgsl('b[i] = a[i - 1u];'),
     'error out-of-bounds a 1',

@@ -153,6 +153,11 @@ void main() {
     words(16, (i) => (i === 0 ? 5 : i < 6 ? 7 : 0)),
     ['if (i < 5) { uint slot = atomicAdd(b[0], 1); b[1 + slot] = 7; }'],
   ],
+  'an append within the index, in a named block': [
+    `layout(binding = 1) buffer List { uint count; uint ids[]; } list;\n${main('if (i < 5) list.ids[list.count++] = 7;')}`,
+    words(16, (i) => (i === 0 ? 5 : i < 6 ? 7 : 0)),
+    ['if (i < 5) list.ids[atomicAdd(list.count, 1)] = 7;'],
+  ],
   'a shift on the other side of a branch': [
     main(`t[i] = a[i];
   barrier();
@@ -166,7 +171,7 @@ void main() {
 
 /** For buffers of 12 elements. */
 const TAILS = {
-  'a map': [main('b[i] = 2 * a[i];'), words(12, (i) => 2 * i), ['if (i >= a.length()) return;']],
+  'a map': [main('b[i] = 2 * a[i];'), words(12, (i) => 2 * i), ['if (i >= b.length()) return;']],
   'a sum through workgroup memory': [
     main(`t[i] = a[i];
   barrier();

@@ -320,6 +320,10 @@ export function racesIn(trial: Trial, options: Partial<RunOptions>): Race[] {
   return findRaces(trial, trial.run({ ...options, flavour: { screens: true } }), options);
 }
 
+export function sitesOf({ accesses: [a, b] }: Race): [AccessSite, AccessSite] {
+  return [a.site, b.site];
+}
+
 /** The space whose barriers would order it. */
 export function spaceOf({ accesses }: Race): SharedSpace {
   return accesses.map(({ memory }) => memory.space).find(isShared) ?? 'storage';

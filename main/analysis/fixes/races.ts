@@ -3,7 +3,7 @@ import { plural } from '../../../shared/format.ts';
 import type { AccessSite } from '../../ir/lowered/program.ts';
 import { holdsSpan, isSameSpan, type Span } from '../../ir/source.ts';
 import { CannotRewrite, unlessRefused } from '../../languages/rewriter.ts';
-import { racesIn, spaceOf, type Race } from '../execution/race-detector.ts';
+import { racesIn, sitesOf, spaceOf, type Race } from '../execution/race-detector.ts';
 import { describeSpill, spillAt } from '../execution/row-spill.ts';
 import type { Trial } from '../execution/trial.ts';
 import { Probes } from './probes.ts';
@@ -14,7 +14,6 @@ import { lineOf, ROW_STEP, type Workbench } from './workbench.ts';
 const MOST_REWRITES = 32;
 
 const isWithinWorkgroup = ({ crossesWorkgroups, isSameValue }: Race): boolean => !crossesWorkgroups && !isSameValue;
-const sitesOf = ({ accesses: [a, b] }: Race): [AccessSite, AccessSite] => [a.site, b.site];
 
 /** The stores that threads make on one element at once, having each read it. */
 function lostUpdates(races: readonly Race[], colliding = races): AccessSite[] {

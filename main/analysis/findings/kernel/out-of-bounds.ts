@@ -3,6 +3,7 @@ import { formatCount, plural } from '../../../../shared/format.ts';
 import { ADDRESS_GROUP } from '../../../ir/ir.ts';
 import type { Stray } from '../../../simulator/host.ts';
 import type { AccessSite } from '../../../ir/lowered/program.ts';
+import { describeSpill, spillAt } from '../../execution/row-spill.ts';
 import { areStrayReadsUsed } from '../../execution/stray-reads.ts';
 import { capitalized, groupedBy, type Examined } from './examined.ts';
 
@@ -34,6 +35,16 @@ function effectOf(stray: Stray, matters: boolean, isContained: boolean, name: st
     : `${name} drops such a write.`;
 }
 
+function adviceFor({ trial }: Examined, { site, index }: Stray, unit: string): string {
+  if ((index | 0) < 0) return `Test that the ${unit} cannot go below zero.`;
+  if (site.memory?.space === 'workgroup' || site.memory?.space === 'local')
+    return 'Make the array larger, or test the index against its length first.';
+  const spill = spillAt(trial, site);
+  return spill
+    ? `Test each coordinate first, and not just the index: ${describeSpill(spill)}.`
+    : `Test the ${unit} against the length first.`;
+}
+
 function describe(examined: Examined, stray: Stray, matters: boolean, isContained: boolean): string {
   const { site, index, limit, highest } = stray;
   const [unit, item] = isTexel(stray) ? ['coordinate', 'texel'] : ['index', 'element'];
@@ -48,10 +59,7 @@ function describe(examined: Examined, stray: Stray, matters: boolean, isContaine
       index > 0 &&
       `That is ${formatCount(index | 0)} as a signed integer, so a subtraction has probably wrapped.`,
     effectOf(stray, matters, isContained, examined.program.kernel.rules.name),
-    matters &&
-      !stray.where &&
-      (strideHint(examined, stray) ||
-        (isBelowZero ? `Test that the ${unit} cannot go below zero.` : `Test the ${unit} against the length first.`)),
+    matters && !stray.where && (strideHint(examined, stray) || adviceFor(examined, stray, unit)),
   ];
   return sentences.filter(Boolean).join(' ');
 }

@@ -5,7 +5,7 @@ import type { AccessSite } from '../../../ir/lowered/program.ts';
 import type { Span } from '../../../ir/source.ts';
 import { uniformGaps } from '../../../ir/static/uniformity.ts';
 import { planBarriers, type BarrierPlace } from '../../execution/barrier-places.ts';
-import { spaceOf, type Race } from '../../execution/race-detector.ts';
+import { sitesOf, spaceOf, type Race } from '../../execution/race-detector.ts';
 import { describeSpill, spillAt } from '../../execution/row-spill.ts';
 import { capitalized, listed, type Examined } from './examined.ts';
 
@@ -61,12 +61,17 @@ function collision({ program, trial }: Examined, races: readonly Race[]): Remedy
   return { race: lostUpdate, advice: cause ? `${cause}, unless that is meant. ${advice}` : advice, missing: null };
 }
 
-function acrossWorkgroups(race: Race): Remedy {
-  const [first, second] = race.accesses;
-  const fix =
-    first.site.kind === 'load' && second.site.kind === 'store' && !first.site.isAtomic
-      ? 'read from one buffer and write to another'
-      : 'move one of the two into a launch of its own';
+function acrossWorkgroups(examined: Examined, race: Race): Remedy {
+  const [first, second] = sitesOf(race);
+  const { atomicMax, compareExchange } = examined.program.kernel.rules.terms;
+  const isOverwritten = first.kind === 'load' && second.kind === 'store' && !first.isAtomic;
+  // As in `if (v > top) { top = v; }`, where one order of threads may show just a single store.
+  const isOwnElement = examined.quote(first.span) === examined.quote(second.span);
+  const fix = !isOverwritten
+    ? 'move one of the two into a launch of its own'
+    : isOwnElement
+      ? `read and write it in one atomic call, such as ${atomicMax} or ${compareExchange}, and go by what that returns`
+      : 'read from one buffer and write to another';
   return { race, advice: `No barrier orders different workgroups: ${fix}.`, missing: null };
 }
 
@@ -132,7 +137,6 @@ function withinWorkgroup(examined: Examined, example: Race, all: readonly Race[]
 
 /** Advice for some of a variable's races must not pass for the whole cure. */
 function markedIfPartial(remedy: Remedy, all: readonly Race[]): Remedy {
-  const sitesOf = ({ accesses }: Race): AccessSite[] => accesses.map(({ site }) => site);
   const told = new Set(sitesOf(remedy.race).map(({ span }) => span.start));
   const isEnded = (race: Race): boolean =>
     race.isSameValue || (remedy.ends?.includes(race) ?? sitesOf(race).every((site) => told.has(site.span.start)));
@@ -161,7 +165,7 @@ export function remedyFor(examined: Examined, worst: readonly [Race, ...Race[]],
     ? (collision(
         examined,
         relevant.filter(({ crossesWorkgroups }) => crossesWorkgroups),
-      ) ?? acrossWorkgroups(crossing))
+      ) ?? acrossWorkgroups(examined, crossing))
     : withinWorkgroup(
         examined,
         worst[0],

@@ -114,7 +114,7 @@ export class EmbeddedText implements ModuleText {
     return { start: start + (turn.taken++ % Math.max(1, end - start)), end };
   }
 
-  /** The variable that a pointer or an image comes from, and the member of it, which is all that GLSL may show. */
+  /** The variable that a pointer or an image comes from, with its member, or either alone, which is all that GLSL may show. */
   private namesOf(id: number): string[] {
     const { module, names } = this.reading;
     let member: number | undefined;
@@ -125,6 +125,7 @@ export class EmbeddedText implements ModuleText {
     }
     if (!source) return [];
     const inBlock = names.givenToMember(module.pointeeOf(source.result)?.result ?? 0, member ?? -1);
-    return [names.inSource(source.result), ...(inBlock ? [inBlock] : [])];
+    const variable = names.inSource(source.result);
+    return inBlock ? [`${variable}.${inBlock}`, variable, inBlock] : [variable];
   }
 }

@@ -32,10 +32,12 @@ export class Mentions {
     }
   }
 
-  /** Each with the indices, members or arguments that follow it. */
-  on(line: number, name: string): Mention[] {
+  /** Of a name or of `name.member`, each with the indices, members or arguments that follow it. */
+  on(line: number, path: string): Mention[] {
+    const [name = '', member] = path.split('.');
     return (this.lines.get(line)?.get(name) ?? []).flatMap((start) => {
       const end = this.endOf(start);
+      if (member && /^[^.[]*\.([^.[]*)/.exec(this.code.slice(start, end))?.[1] !== member) return [];
       if (this.code.endsWith('.length()', end)) return [];
       const [before, after] = [this.code.slice(Math.max(0, start - 2), start), this.code.slice(end, end + 40)];
       const isUpdated = /^\s*(([-+*/%&|^]|<<|>>)=|\+\+|--)/.test(after) || before === '++' || before === '--';
