@@ -23,7 +23,7 @@ const FAULTY = {
   rows_into_each_other: [
     wgsl('atomicAdd(&b[id.y * 5u + id.x], 1u);', { ...SUM, threads: '8, 8', bytes: [4, 160] }),
     'error out-of-bounds b 1',
-    'Test each coordinate first, and not just the index: the threads whose global x is 5 or more run into the next row.',
+    'each coordinate too unless rows are meant to overlap: the threads whose global x is 5 or more run into the next row.',
   ],
   wrapped_index: [
     wgsl('b[i] = a[i - 1u];'),

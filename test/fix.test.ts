@@ -13,6 +13,8 @@ const TWO = { groups: [2] };
 const TAIL = { groups: [2], bytes: [400, 400] };
 const FLOATS = { a: 'array<f32>', b: 'array<f32>' };
 const count = (length, value) => Array.from({ length }, (_, i) => value(i));
+const sumOf = (first, last) =>
+  `t[i] = ${first};\nworkgroupBarrier();\nvar n = 0u;\nfor (var k = 0u; k < 64u; k++) { n += t[k]; }\nif (i == 0u) { b[w] = ${last}; }`;
 
 /** Has `fix` try one kernel. `b` gives the buffer as the fix leaves it. */
 async function fixed(kernel, flags = []) {
@@ -77,12 +79,6 @@ describe('it mends', () => {
       }),
       'let t_before = t[(i + 1u) % 64u];',
       count(64, (i) => (i + 2) % 64),
-    ],
-    [
-      'a base that all threads read before they add to it',
-      wgsl('let base = n;\nb[base + i] = i;\nn += 1u;', { declare: 'var<workgroup> n: u32;' }),
-      'workgroupBarrier();\natomicAdd(&n, 1u);',
-      count(64, (i) => i),
     ],
     [
       'an append, whose slot comes from the atomic',
@@ -196,6 +192,33 @@ describe('it mends', () => {
       }),
       'if (id.x >= 10u)',
       [50, 50],
+    ],
+    [
+      'a product of matrices with no guard',
+      wgsl(
+        'var n = 0u;\nfor (var k = 0u; k < 5u; k++) { n += a[id.y * 5u + k] * a[k * 5u + id.x]; }\nb[id.y * 5u + id.x] = n;',
+        { threads: '8, 8', bytes: [100, 100] },
+      ),
+      'if (id.x >= 5u) { return; }',
+      [215, 230, 245, 260, 275, 490],
+    ],
+    [
+      'a row whose spare threads have work before it',
+      wgsl('a[id.y * 8u + id.x] = 0u;\nb[id.y * 5u + id.x] = id.x;', { threads: '8, 8', bytes: [256, 160] }),
+      '= 0u;\nif (id.x >= 5u) { return; }',
+      count(40, (i) => i % 5),
+    ],
+    [
+      'the tail of a sum with two elements for each thread',
+      wgsl(sumOf('a[i] + a[i + 64u]', 'n'), { ...T, bytes: [400, 4] }),
+      'select(u32(), a[',
+      [5050],
+    ],
+    [
+      'the tail of a sum of squares',
+      wgsl(sumOf('a[g] * a[g]', 'n'), { ...T, ...TAIL }),
+      'select(u32(), a[',
+      [89440, 248910],
     ],
     [
       'a volume that is ragged on every side',
@@ -314,6 +337,7 @@ describe('it claims nothing for', () => {
     ...[
       ['a count', 'a[g]', 'u32(t[k] < 80u)'],
       ['a sum of squared differences', '(a[g] - 10u) * (a[g] - 10u)', 't[k]'],
+      ['a sum of two squared differences', '(a[i] - 10u) * (a[i] - 10u) + (a[g] - 10u) * (a[g] - 10u)', 't[k]'],
       ['a sum of clamped values, which is no minimum', 'min(a[g], 5u)', 't[k]'],
     ].map(([name, shared, term]) => [
       `the tail of ${name}`,
@@ -333,11 +357,6 @@ describe('it claims nothing for', () => {
       wgsl('t[i] = t[2u * i] + t[2u * i + 1u];\nt[i + 32u] = t[2u * i] - t[2u * i + 1u];', { ...T, threads: 32 }),
       /line 2 reads t again where line 1 overwrites it/,
     ],
-    [
-      'frames that may be meant to overlap',
-      wgsl('b[id.y * 48u + id.x] += 1u;', { groups: [1, 2] }),
-      /global x is 48 or more run into the next row, and only you know/,
-    ],
     ['a NaN', wgsl('b[g] = sqrt(-a[g]);', FLOATS), /No fix is sought/],
   ])('%s', async (_, kernel, why) => {
     const { trace, mended, fixes } = await fixed(kernel);
@@ -346,8 +365,6 @@ describe('it claims nothing for', () => {
     expect((await json('info', trace)).runs).toHaveLength(1);
   });
 
-  const sumOf = (first, last) =>
-    `t[i] = ${first};\nworkgroupBarrier();\nvar n = 0u;\nfor (var k = 0u; k < 64u; k++) { n += t[k]; }\nif (i == 0u) { b[w] = ${last}; }`;
   test.each([
     [
       'a stencil',
@@ -355,6 +372,27 @@ describe('it claims nothing for', () => {
       /Several threads use the same elements of a/,
     ],
     ['rows that are summed into each other', wgsl(sumOf('a[50u * w + i]', 'n'), { ...T, ...TAIL }), /Several threads/],
+    ['a ring that lacks its modulo', wgsl('b[40u + g] = a[g];', { bytes: [256, 256] }), /has data of its own, a\[24\]/],
+    [
+      'frames that may be meant to overlap',
+      wgsl('b[id.y * 48u + id.x] += a[id.y * 64u + id.x];', { groups: [1, 2], bytes: [512, 384] }),
+      /also read a\[48\], which no other does/,
+    ],
+    [
+      'rows beside a halo',
+      wgsl('b[id.y * 6u + id.x + 1u] = id.x;', { threads: '8, 8', bytes: [4, 196] }),
+      /does not start at a row's start/,
+    ],
+    [
+      'rows of two widths',
+      wgsl('b[id.y * 7u + id.x] = a[id.y * 5u + id.x];', { threads: '8, 8', bytes: [160, 224] }),
+      /a has narrower rows/,
+    ],
+    [
+      'a counter that may be meant to step once',
+      wgsl('let base = n;\nb[base + i] = i;\nn += 1u;', { declare: 'var<workgroup> n: u32;' }),
+      /if it is meant to change once/,
+    ],
     ['a mean', wgsl(sumOf('a[g]', 'n / 64u'), { ...T, ...TAIL }), /What line 1 reads is scaled down/],
     [
       'a mean of floats by one thread',
@@ -364,11 +402,10 @@ describe('it claims nothing for', () => {
       }),
       /What line 2 reads is scaled down/,
     ],
-  ])('a guard that ends the finding, but guesses what belongs past the end of %s', async (_, kernel, why) => {
-    const { proven, proof, patch, mended } = await fixed(kernel);
-    expect({ proven, mended }).toEqual({ proven: false, mended: false });
-    expect(proof).toMatch(why);
-    expect(patch).toContain('arrayLength(&a)');
+  ])('a change that ends the finding, but is a guess, for %s', async (_, kernel, why) => {
+    const { fixes, mended } = await fixed(kernel);
+    expect(mended).toBe(false);
+    expect(fixes[0]).toMatchObject({ proven: false, proof: expect.stringMatching(why), patch: expect.any(String) });
   });
 
   test('a sort, which zeros past the end would spoil', async () => {

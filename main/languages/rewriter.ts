@@ -15,6 +15,7 @@ export function unlessRefused<T>(rewrite: () => T): T | undefined {
   }
 }
 
+export const CANNOT_RETURN = 'is where a thread cannot simply return';
 export const NOT_LOCAL = 'may move within its loop or be reached there in another way, or the loop may return';
 
 /** Of statements with one span, the first list to hold any is meant. `after` is only for the last of its list. */
@@ -35,7 +36,7 @@ export interface Guard {
   readonly limit: number;
   /** Ends the thread, skips the statements that need the access, or has a load give zero or the last element. */
   readonly way: 'return' | 'skip' | 'zero' | 'last';
-  /** An earlier access, ahead of which the thread is to end if the index is known by then. */
+  /** An earlier access, ahead of which the thread is to end. */
   readonly ahead?: Span;
 }
 
@@ -69,8 +70,8 @@ export interface Rewriter<Code> {
   /** Makes two statements of one, so that a barrier can come between two of its accesses. */
   withSplit(code: Code, kernel: Kernel, statement: Span, first: Span, second: Span): Code;
   withGuard(code: Code, kernel: Kernel, guard: Guard): Code;
-  /** Ends the threads past a row's end along one of the grid's axes. The access's index tells the width. */
-  withRowGuard(code: Code, kernel: Kernel, access: Span, axis: number): Code;
+  /** Ends the threads past a row's end along one of the grid's axes, ahead of an access. `access`'s index tells the width. */
+  withRowGuard(code: Code, kernel: Kernel, access: Span, axis: number, ahead: Span): Code;
   /** Keeps what these accesses touch in local variables while their loops run. Leaves those for which that is unsafe. */
   withLocals(code: Code, kernel: Kernel, accesses: readonly Span[], areApart: AreApart): Code;
   withWatch(code: Code, kernel: Kernel, entry: Entry, watch: Watch): WatchPoint;

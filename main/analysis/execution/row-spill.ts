@@ -3,8 +3,8 @@ import type { Grid } from '../../../shared/model.ts';
 import { coordinatesOf, perAxis } from '../../../shared/thread-text.ts';
 import type { AccessSite } from '../../ir/lowered/program.ts';
 import { KernelFault } from '../../simulator/launch-run.ts';
-import type { Trial } from './trial.ts';
-import { edgeWorkgroups } from './workgroup-sample.ts';
+import type { Workgroup } from '../../simulator/workgroup.ts';
+import { requireIndex, type Trial } from './trial.ts';
 
 const AXES = [0, 1, 2] as const;
 
@@ -12,8 +12,8 @@ export interface Spill {
   readonly axis: (typeof AXES)[number];
   /** The threads along it that have an element. */
   readonly width: number;
-  /** The last row's run past the buffer's end. Otherwise rows may be meant to overlap, as the frames of a signal do. */
-  readonly leavesBuffer: boolean;
+  /** The first thread's element is not the first of a row, as beside a halo. */
+  readonly isShifted: boolean;
 }
 
 interface Reached {
@@ -22,8 +22,8 @@ interface Reached {
   readonly offset: number;
 }
 
-/** The bytes that a step along each axis moves the access. Undefined unless that is the same for all threads. */
-function stridesOf(reached: ReadonlyMap<string, Reached>): Grid | undefined {
+/** The first thread's offset, and the bytes that a step along each axis adds. Undefined unless that holds for all threads. */
+function layoutOf(reached: ReadonlyMap<string, Reached>): { start: number; strides: Grid } | undefined {
   const all = [...reached.values()];
   const strides = perAxis((axis) => {
     for (const { at, offset } of all) {
@@ -32,44 +32,78 @@ function stridesOf(reached: ReadonlyMap<string, Reached>): Grid | undefined {
     }
     return 0;
   });
-  const starts = all.map(({ at, offset }) => AXES.reduce<number>((rest, i) => rest - strides[i] * at[i], offset));
-  return new Set(starts).size === 1 ? strides : undefined;
+  const [start, other] = new Set(
+    all.map(({ at, offset }) => AXES.reduce<number>((rest, i) => rest - strides[i] * at[i], offset)),
+  );
+  return start === undefined || other !== undefined ? undefined : { start, strides };
+}
+
+function spillIn(reached: ReadonlyMap<string, Reached>, grid: Grid, size: Grid): Spill | undefined {
+  const { start = 0, strides } = layoutOf(reached) ?? {};
+  for (const axis of AXES) {
+    const step = strides?.[axis] ?? 0;
+    const width = strides
+      ?.map((stride) => Math.abs(stride) / step)
+      .find((ratio) => Number.isInteger(ratio) && ratio > 1 && Math.ceil(ratio / size[axis]) === grid[axis]);
+    if (width && [...reached.values()].some(({ at }) => at[axis] >= width))
+      return { axis, width, isShifted: Math.floor(start / step) % width !== 0 };
+  }
+  return undefined;
+}
+
+/** From one near the start to the last along each axis. Where a workgroup is one row, the first may skip a border. */
+function telltaleWorkgroups(grid: Grid, size: Grid): number[] {
+  const base = perAxis((axis) => Number(size[axis] === 1 && grid[axis] > 1));
+  const places = AXES.flatMap((axis) =>
+    [...(size[axis] === 1 ? [0, 1, 2] : [0]), grid[axis] - 1]
+      .filter((at) => at < grid[axis])
+      .map((at) => base.with(axis, at) as Grid),
+  );
+  return [...new Set(places.map((at) => requireIndex(grid, at, 'workgroup')))].sort((a, b) => a - b);
+}
+
+/** Judged by where each thread of a few workgroups first touches a buffer there. */
+export function spillsAt(trial: Trial, sites: readonly AccessSite[]): Map<AccessSite, Spill> {
+  const { grid } = trial.inputs;
+  const size = trial.program.kernel.workgroupSize;
+  const watched = sites.filter(({ memory }) => memory?.space === 'storage');
+  const spills = new Map<AccessSite, Spill>();
+  if (watched.length === 0 || AXES.filter((axis) => grid[axis] * size[axis] > 1).length < 2) return spills;
+
+  const reached = new Map(
+    watched.map(({ id }) => [id, { threads: new Set<number>(), all: new Map<string, Reached>() }]),
+  );
+  let group: Grid = [0, 0, 0];
+  const enter = ({ index }: Workgroup): void => {
+    group = coordinatesOf(index, grid);
+    for (const { threads } of reached.values()) threads.clear();
+  };
+  const access = (id: number, thread: number, _cell: number, offset: number): void => {
+    const own = reached.get(id);
+    if (!own || own.threads.has(thread)) return;
+    own.threads.add(thread);
+    const local = coordinatesOf(thread, size);
+    const at = perAxis((axis) => group[axis] * size[axis] + local[axis]);
+    own.all.set(at.join(), { at, offset });
+  };
+  try {
+    const observed = [...new Set(watched.map(({ memory }) => memory?.id ?? 0))];
+    trial
+      .aside({ chosen: telltaleWorkgroups(grid, size), isSample: true })
+      .run({ flavour: { observed }, observer: { enter, access } });
+  } catch (error) {
+    if (error instanceof KernelFault) return spills;
+    throw error;
+  }
+  for (const site of watched) {
+    const spill = spillIn(reached.get(site.id)?.all ?? new Map(), grid, size);
+    if (spill) spills.set(site, spill);
+  }
+  return spills;
 }
 
 export function spillAt(trial: Trial, site: AccessSite): Spill | undefined {
-  const { grid } = trial.inputs;
-  const size = trial.program.kernel.workgroupSize;
-  const extent = perAxis((axis) => grid[axis] * size[axis]);
-  if (site.memory?.space !== 'storage' || extent.filter((length) => length > 1).length < 2) return undefined;
-
-  const reached = new Map<string, Reached>();
-  let group: Grid = [0, 0, 0];
-  const access = (id: number, thread: number, _cell: number, offset: number): void => {
-    if (id !== site.id) return;
-    const local = coordinatesOf(thread, size);
-    const at = perAxis((axis) => group[axis] * size[axis] + local[axis]);
-    if (!reached.has(at.join())) reached.set(at.join(), { at, offset });
-  };
-  let leavesBuffer: boolean;
-  try {
-    const { host } = trial.aside({ chosen: edgeWorkgroups(grid), isSample: true }).run({
-      flavour: { observed: [site.memory.id] },
-      observer: { enter: ({ index }) => (group = coordinatesOf(index, grid)), access },
-    });
-    leavesBuffer = [...host.strays.values()].some((stray) => stray.site === site);
-  } catch (error) {
-    if (error instanceof KernelFault) return undefined;
-    throw error;
-  }
-
-  const strides = stridesOf(reached);
-  for (const axis of AXES) {
-    const width = strides
-      ?.map((stride) => stride / strides[axis])
-      .find((ratio) => Number.isInteger(ratio) && ratio > 1 && Math.ceil(ratio / size[axis]) === grid[axis]);
-    if (width && [...reached.values()].some(({ at }) => at[axis] >= width)) return { axis, width, leavesBuffer };
-  }
-  return undefined;
+  return spillsAt(trial, [site]).get(site);
 }
 
 /** As a clause. */

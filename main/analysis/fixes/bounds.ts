@@ -7,12 +7,14 @@ import { CannotRewrite, unlessRefused, type Guard } from '../../languages/rewrit
 import type { Stray } from '../../simulator/host.ts';
 import { OutOfWork, type LaunchRun } from '../../simulator/launch-run.ts';
 import { coordinatesOf } from '../../../shared/thread-text.ts';
-import { spillAt } from '../execution/row-spill.ts';
+import { spillsAt } from '../execution/row-spill.ts';
 import type { Trial } from '../execution/trial.ts';
-import { doubtSharedElements, doubtZero } from './doubts.ts';
+import { doubtDroppedData, doubtSharedElements, doubtZero } from './doubts.ts';
 import { extremesFor, neutralValue } from './neutral-value.ts';
 import { leaveSame, storedElements } from './outputs.ts';
-import { LEAST_WORK, lineOf, ROW_STEP, type Workbench } from './workbench.ts';
+import { endRow } from './rows.ts';
+import { isRead } from './touches.ts';
+import { LEAST_WORK, lineOf, type Workbench } from './workbench.ts';
 
 const MOST_GUARDS = 32;
 
@@ -42,7 +44,11 @@ class Round {
   readonly trial: Trial;
   readonly run: LaunchRun;
 
-  constructor(private readonly bench: Workbench) {
+  /** `judged` has the variables whose reads an earlier round has judged, before its guard clamped some of them. */
+  constructor(
+    private readonly bench: Workbench,
+    private readonly judged: Set<string>,
+  ) {
     this.kernel = bench.compile();
     const trial = bench.trialOf(this.kernel);
     this.run = trial.run();
@@ -77,24 +83,27 @@ class Round {
       const hasNone =
         trial.program.sites.find(({ name, kind }) => name === stray.site.name && kind === 'load') === stray.site;
       if (!(isSame || hasNone) || !this.keepsStores(stray, changed)) return false;
-      bench.doubt(doubtSharedElements(trial, stray) ?? (isSame ? doubtZero(trial, stray.site) : undefined));
+      this.judgeRead(stray, isSame);
     }
     bench.take(code, STEPS[way]);
     return true;
   }
 
-  /** Gives whether it took that guard. What a thread stores after a read is still its job. */
-  endsRows({ site }: Stray): boolean {
-    const spill = spillAt(this.trial, site);
-    if (!spill) return false;
-    const guarded = (): ShaderCode => this.bench.withRowGuard(site, spill);
-    // With no race to show it, an atomic update would go on counting those threads twice.
-    const code = site.kind === 'update' ? guarded() : unlessRefused(guarded);
-    if (!code) return false;
-    if (site.kind === 'load' && storedElements(this.trialWith(code)).size < storedElements(this.trial).size)
-      return false;
-    this.bench.take(code, ROW_STEP);
-    return true;
+  /** Gives whether it took that guard. Without it, a flat one would leave the spare threads in the next row. */
+  endsRows(strays: readonly Stray[]): boolean {
+    const { bench, trial } = this;
+    const sites = strays.map(({ site }) => site);
+    for (const [site, spill] of spillsAt(trial, sites)) {
+      try {
+        endRow(bench, trial, site, spill);
+        return true;
+      } catch (error) {
+        if (!(error instanceof CannotRewrite)) throw error;
+        // What a spare thread reads may be discarded, and a store that matters there is a race.
+        if (site.kind === 'update') throw error;
+      }
+    }
+    return false;
   }
 
   fill(stray: Stray): void {
@@ -105,9 +114,22 @@ class Round {
         `no value for the read at line ${line} is known to count for nothing: test its index, and have the threads past the end give what changes nothing, such as 0 to a sum`,
       );
     }
-    const { bench, trial } = this;
-    bench.doubt(doubtSharedElements(trial, stray) ?? (value === 'zero' ? doubtZero(trial, stray.site) : undefined));
-    bench.take(this.guarded(stray, value), STEPS[value]);
+    this.judgeRead(stray, value === 'zero');
+    this.bench.take(this.guarded(stray, value), STEPS[value]);
+  }
+
+  private judgeRead({ site }: Stray, givesZero: boolean): void {
+    const { bench, trial, judged } = this;
+    const reads = Array.from(this.run.host.strays.values(), (stray) => stray.site).filter(isRead);
+    if (!judged.has(site.name))
+      bench.doubt(
+        doubtSharedElements(
+          trial,
+          reads.filter(({ name }) => name === site.name),
+        ),
+      );
+    judged.add(site.name);
+    if (givesZero) bench.doubt(doubtZero(trial, site));
   }
 
   private trialWith(code: ShaderCode): Trial {
@@ -124,15 +146,17 @@ class Round {
 }
 
 export function mendBounds(bench: Workbench, findings: readonly Finding[]): void {
+  const judged = new Set<string>();
   for (let i = 0; i < MOST_GUARDS; i++) {
-    const round = new Round(bench);
+    const round = new Round(bench, judged);
     const strays = [...round.run.host.strays.values()].sort((a, b) => a.site.id - b.site.id);
     const faulty = strays.filter(({ site }) => findings.some(({ variable }) => variable === site.name));
     const [first] = faulty;
     if (!first) return;
     for (const stray of faulty) requireTail(round.trial, stray);
-    if (faulty.some((stray) => round.endsRows(stray))) continue;
+    if (round.endsRows(faulty)) continue;
     const [earliest, write] = [strays[0] as Stray, faulty.find(({ site }) => site.kind !== 'load')];
+    if (write && judged.size === 0) bench.doubt(doubtDroppedData(round.trial, write));
     try {
       if (write && write !== earliest && round.endsAll(earliest, write)) continue;
       if (round.leavesOut(earliest, 'return')) continue;

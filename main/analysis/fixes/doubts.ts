@@ -9,6 +9,7 @@ import { edgeWorkgroups } from '../execution/workgroup-sample.ts';
 import { scalarPathIn } from '../findings/kernel/examined.ts';
 import { differingWords, extremesFor, scalarOf, WORD } from './neutral-value.ts';
 import { outputsOf } from './outputs.ts';
+import { elementAt, isRead, numberOf, SEVERAL, sitesInBuffers, Touches } from './touches.ts';
 import { lineOf } from './workbench.ts';
 
 /** Far above usual data, and a sum of it does not wrap. */
@@ -17,26 +18,30 @@ const LARGE_INTEGER = 2 ** 24;
 const SHARES = { least: 1e-5, most: 0.99 };
 
 /** Where each element is one thread's, the threads past the end are merely spare. */
-export function doubtSharedElements(trial: Trial, { site }: Stray): string | undefined {
-  const { sites, kernel } = trial.program;
-  const cells = new Map<number, { reader: string; isShared: boolean; isAtSite: boolean }>();
-  let workgroup = 0;
-  trial.aside({ chosen: edgeWorkgroups(trial.inputs.grid) }).run({
-    flavour: { observed: [site.memory?.id ?? 0] },
-    observer: {
-      enter: ({ index }) => (workgroup = index),
-      access(id, thread, _cell, offset) {
-        if (sites[id]?.kind !== 'load') return;
-        const reader = `${workgroup} ${thread}`;
-        const cell = cells.get(offset) ?? { reader, isShared: false, isAtSite: false };
-        cell.isShared ||= cell.reader !== reader;
-        cell.isAtSite ||= id === site.id;
-        cells.set(offset, cell);
-      },
-    },
-  });
-  if (![...cells.values()].some(({ isShared, isAtSite }) => isShared && isAtSite)) return undefined;
-  return `Several threads use the same elements of ${site.name}, so the read at line ${lineOf(kernel, site.span)} is not just a spare thread's: an index or a bound may be wrong, or the edge needs a rule, such as its last element again.`;
+export function doubtSharedElements(trial: Trial, sites: readonly AccessSite[]): string | undefined {
+  const { program, inputs } = trial;
+  const reads = program.sites.filter((each) => isRead(each) && sites.some(({ memory }) => memory === each.memory));
+  const touches = new Touches(trial, edgeWorkgroups(inputs.grid), reads);
+  const [site] = touches.find((at, offset) => sites.includes(at) && touches.toucherOf(at, offset) === SEVERAL) ?? [];
+  return (
+    site &&
+    `Several threads use the same elements of ${site.name}, so the read at line ${lineOf(program.kernel, site.span)} is not just a spare thread's: an index or a bound may be wrong, or the edge needs a rule, such as its last element again.`
+  );
+}
+
+/** A thread that has an element of its own, and reads nothing past another buffer's end, is not spare. */
+export function doubtDroppedData(trial: Trial, stray: Stray): string | undefined {
+  const [{ site }, writer] = [stray, numberOf(stray)];
+  const chosen = [...new Set([stray.workgroup, ...edgeWorkgroups(trial.inputs.grid)])];
+  const isSpare = [...new Touches(trial, [stray.workgroup], []).strayReaders].some(
+    ([{ memory }, readers]) => memory !== site.memory && readers.has(writer),
+  );
+  const touches = isSpare ? undefined : new Touches(trial, chosen, sitesInBuffers(trial).filter(isRead));
+  const own = touches?.find((at, offset) => touches.toucherOf(at, offset) === writer);
+  return (
+    own &&
+    `The thread that writes past the end at line ${lineOf(trial.program.kernel, site.span)} has data of its own, ${elementAt(...own)}, which would be lost: the index may be wrong, or ${site.name} too small.`
+  );
 }
 
 /** A zero counts for nothing in a sum, but not in what is then divided by a count that includes it. */

@@ -1,5 +1,5 @@
 /** What a read past the end must give to count for nothing, found by giving it other values. */
-import { everyInstruction, isShared, type AccessSite } from '../../ir/lowered/program.ts';
+import { everyInstruction, isShared, type AccessSite, type Memory } from '../../ir/lowered/program.ts';
 import { bitsOf, kindOf, type AnyScalar } from '../../ir/scalars.ts';
 import type { Stray } from '../../simulator/host.ts';
 import type { LaunchRun } from '../../simulator/launch-run.ts';
@@ -27,12 +27,15 @@ export function extremesFor(trial: Trial, site: AccessSite): [number, number, nu
   return [large, 2 * large, -large, -2 * large];
 }
 
-/** Whether all that a thread next hands to the others is zero, and not a term such as `(x - mean) * (x - mean)`. */
-function sharesZero(trial: Trial, site: AccessSite): boolean {
+/**
+ * Whether all that a thread next hands to the others is zero, and not a term such as `(x - mean) * (x - mean)`. One that
+ * also has an element within the buffer is tried with the whole buffer zero.
+ */
+function sharesZero(trial: Trial, site: AccessSite, isZeroed = false): boolean {
   const { sites, memories } = trial.program;
   const observed = memories.filter(({ space }) => isShared(space)).map(({ id }) => id);
-  const holding = new Set<number>();
-  let [group, isZero] = [undefined as Workgroup | undefined, true];
+  const [holding, withElement] = [new Set<number>(), new Set<number>()];
+  let [group, isZero, hasSkipped] = [undefined as Workgroup | undefined, true, false];
   trial.run({
     flavour: { observed },
     strayValue(at, thread) {
@@ -42,16 +45,22 @@ function sharesZero(trial: Trial, site: AccessSite): boolean {
     observer: {
       enter(entered) {
         group = entered;
-        holding.clear();
+        for (const threads of [holding, withElement]) threads.clear();
       },
       access(id, thread, _cell, offset) {
         const { kind, memory, bytes } = sites[id] as AccessSite;
+        if (kind === 'load' && memory === site.memory && !isZeroed) withElement.add(thread);
         if (kind !== 'store' || !holding.delete(thread) || memory?.space !== 'workgroup') return;
-        isZero &&= !group?.views[memory.id]?.byte.subarray(offset, offset + bytes).some((byte) => byte !== 0);
+        if (withElement.has(thread)) hasSkipped = true;
+        else isZero &&= !group?.views[memory.id]?.byte.subarray(offset, offset + bytes).some((byte) => byte !== 0);
       },
     },
   });
-  return isZero;
+  if (!isZero || !hasSkipped) return isZero;
+  const { id } = site.memory as Memory;
+  const { bound } = trial.inputs;
+  const zeroed = new Map(bound).set(id, new Uint8Array((bound.get(id) as Uint8Array).length));
+  return sharesZero(trial.aside({ bound: zeroed }), site, true);
 }
 
 /**

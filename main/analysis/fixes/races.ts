@@ -4,14 +4,16 @@ import type { AccessSite } from '../../ir/lowered/program.ts';
 import { holdsSpan, isSameSpan, type Span } from '../../ir/source.ts';
 import { CannotRewrite, unlessRefused } from '../../languages/rewriter.ts';
 import { racesIn, sitesOf, spaceOf, type Race } from '../execution/race-detector.ts';
-import { describeSpill, spillAt } from '../execution/row-spill.ts';
+import { spillsAt } from '../execution/row-spill.ts';
 import type { Trial } from '../execution/trial.ts';
 import { Probes } from './probes.ts';
 import { rereadIn } from './rereads.ts';
-import { lineOf, ROW_STEP, type Workbench } from './workbench.ts';
+import { endRow } from './rows.ts';
+import { lineOf, type Workbench } from './workbench.ts';
 
 /** An unrolled reduction needs two for each of its steps. */
 const MOST_REWRITES = 32;
+const ATOMIC_STEP = 'makes the update atomic';
 
 const isWithinWorkgroup = ({ crossesWorkgroups, isSameValue }: Race): boolean => !crossesWorkgroups && !isSameValue;
 
@@ -48,7 +50,7 @@ function split(bench: Workbench, probes: Probes, race: Race): void {
 function makeAtomic(bench: Workbench, stores: readonly AccessSite[]): true {
   const spans = stores.toSorted((a, b) => a.id - b.id).map(({ span }) => span);
   const convert = (some: readonly Span[]): true => {
-    bench.takeEquivalent(bench.rewriter.withAtomics(bench.code, bench.compile(), some), 'makes the update atomic');
+    bench.takeEquivalent(bench.rewriter.withAtomics(bench.code, bench.compile(), some), ATOMIC_STEP);
     return true;
   };
   // The others may collide only because of the first, as where it gives them their index.
@@ -69,17 +71,19 @@ function claimsSlot(bench: Workbench, races: readonly Race[]): boolean {
 
 /** Gives whether it ended threads that collide only because they run into the next row, where an atomic would count them twice. */
 function endsRow(bench: Workbench, trial: Trial, races: readonly Race[]): boolean {
-  const lost = lostUpdates(races);
   const harmful = races.filter(({ isSameValue }) => !isSameValue).map(sitesOf);
-  for (const site of new Set([...lost, ...harmful.flatMap(([a, b]) => (a === b ? a : []))])) {
-    const spill = spillAt(trial, site);
-    if (!spill) continue;
-    if (!spill.leavesBuffer && lost.includes(site))
-      throw new CannotRewrite(`${describeSpill(spill)}, and only you know whether that is meant`);
-    bench.take(bench.withRowGuard(site, spill), ROW_STEP);
-    return true;
-  }
-  return false;
+  const [found] = spillsAt(trial, [...lostUpdates(races), ...harmful.flatMap(([a, b]) => (a === b ? a : []))]);
+  if (found) endRow(bench, trial, ...found);
+  return !!found;
+}
+
+/** `step = n; n += 1` in every thread may as well mean that `n` goes up once. */
+function doubtSteps(bench: Workbench, trial: Trial, races: readonly Race[]): void {
+  const [load, update] = races.map(sitesOf).find(([a, b]) => a.kind === 'load' && b.kind === 'update') ?? [];
+  if (load && update && bench.steps.has(ATOMIC_STEP))
+    bench.doubt(
+      `All threads read ${load.name} at line ${lineOf(trial.program.kernel, load.span)}, and then each updates it: if it is meant to change once, let one thread do that, after a barrier.`,
+    );
 }
 
 function requireNoReread(trial: Trial, races: readonly Race[]): void {
@@ -120,6 +124,7 @@ export function mendRaces(bench: Workbench): void {
       split(bench, probes, inseparable.sort((a, b) => earliest(a) - earliest(b))[0] as Race);
     } else {
       const barriers = probes.fewest(isWithinWorkgroup, races.find(isWithinWorkgroup)?.accesses[0].workgroup ?? 0);
+      doubtSteps(bench, trial, races);
       const step = `adds ${plural(barriers.length, 'barrier')}`;
       return barriers.length > 0
         ? bench.take(rewriter.withBarriers(bench.code, bench.compile(), barriers), step)

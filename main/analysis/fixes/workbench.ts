@@ -5,7 +5,7 @@ import type { Grid } from '../../../shared/model.ts';
 import { orShaderError, ShaderError } from '../../ir/error.ts';
 import type { Kernel } from '../../ir/ir.ts';
 import { lowerKernel } from '../../ir/lowered/lower.ts';
-import type { AccessSite, Memory } from '../../ir/lowered/program.ts';
+import type { Memory } from '../../ir/lowered/program.ts';
 import { locate, type Span } from '../../ir/source.ts';
 import type { Entry, ShaderCode } from '../../languages/language.ts';
 import { languageOf } from '../../languages/languages.ts';
@@ -15,12 +15,10 @@ import type { Catalog } from '../../trace/catalog.ts';
 import { bindingOf } from '../../trace/launch-memory.ts';
 import { programTypeAt } from '../../trace/program-types.ts';
 import type { Adaptable } from '../execution/prepare.ts';
-import { describeSpill, type Spill } from '../execution/row-spill.ts';
 import { countChosen, requireIndex, Trial } from '../execution/trial.ts';
 import { computeSame } from './outputs.ts';
 
 export const LEAST_WORK = 1e7;
-export const ROW_STEP = "ends the threads that are past a row's end";
 
 function straysIn({ host }: LaunchRun): Set<string> {
   return new Set(Array.from(host.strays.values(), ({ site }) => site.name));
@@ -107,15 +105,6 @@ export class Workbench {
 
   doubt(sentence: string | undefined): void {
     if (sentence) this.doubts.add(sentence);
-  }
-
-  withRowGuard({ span }: AccessSite, spill: Spill): ShaderCode {
-    try {
-      return this.rewriter.withRowGuard(this.code, this.compile(), span, spill.axis);
-    } catch (error) {
-      if (!(error instanceof CannotRewrite)) throw error;
-      throw new CannotRewrite(`${describeSpill(spill)}, and ${error.message}`);
-    }
   }
 }
 

@@ -59,10 +59,14 @@ function ranOnDriver({ traces }: Workspace, { trace: path, candidate }: Claim): 
   });
 }
 
-function checked({ kernel, base, candidate: { report }, left }: Claim): Point[] {
+function checked({ family, kernel, base, candidate: { report }, left }: Claim): Point[] {
   const { appeared, unchecked, complete } = report;
-  const isNew = ({ kind, kernel: its, variable }: Finding): boolean =>
-    !base.report.appeared.some((old) => old.kind === kind && old.kernel === its && old.variable === variable);
+  const isIn = (list: readonly Finding[], { kind, kernel: its, variable }: Finding): boolean =>
+    list.some((old) => old.kind === kind && old.kernel === its && old.variable === variable);
+  // What is left of a finding that a later fix is for may have become a note.
+  const isNew = (finding: Finding): boolean =>
+    !isIn(base.report.appeared, finding) &&
+    !(family === 'race' && finding.kind === 'out-of-bounds' && isIn(base.report.findings, finding));
   // A fix that brings about a race or a stray access is wrong, even where the recorded inputs hide that.
   const isFault = (finding: Finding): boolean =>
     finding.severity !== 'note' || (UNSAFE.includes(finding.kind) && isNew(finding));

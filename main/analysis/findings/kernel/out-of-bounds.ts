@@ -41,7 +41,7 @@ function adviceFor({ trial }: Examined, { site, index }: Stray, unit: string): s
     return 'Make the array larger, or test the index against its length first.';
   const spill = spillAt(trial, site);
   return spill
-    ? `Test each coordinate first, and not just the index: ${describeSpill(spill)}.`
+    ? `Test the index first, and each coordinate too unless rows are meant to overlap: ${describeSpill(spill)}.`
     : `Test the ${unit} against the length first.`;
 }
 

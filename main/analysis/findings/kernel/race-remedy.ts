@@ -52,13 +52,16 @@ function collision({ program, trial }: Examined, races: readonly Race[]): Remedy
   }
   const spill = spillAt(trial, site);
   const cause = spill && `${capitalized(describeSpill(spill))}: have them skip it`;
-  if (cause && (spill.leavesBuffer || !lostUpdate)) return { race: stores, advice: `${cause}.`, missing: null };
-  if (!lostUpdate) return { race: stores, advice: ONE_WRITER, missing: null };
+  if (!lostUpdate) return { race: stores, advice: cause ? `${cause}.` : ONE_WRITER, missing: null };
   const { atomicAdd, atomicMax, compareExchange, declaresAtomics } = program.kernel.rules.terms;
   const advice = site.isAtomic
     ? `An update between the load and the store is lost: do both in one call, such as ${atomicAdd} or ${atomicMax}.`
     : `Threads that update it together lose updates: ${declaresAtomics ? 'declare it atomic and ' : ''}use ${atomicAdd} or the like, or for a float a loop of ${compareExchange}.`;
-  return { race: lostUpdate, advice: cause ? `${cause}, unless that is meant. ${advice}` : advice, missing: null };
+  return {
+    race: lostUpdate,
+    advice: cause ? `${cause}, unless rows are meant to overlap. ${advice}` : advice,
+    missing: null,
+  };
 }
 
 function acrossWorkgroups(examined: Examined, race: Race): Remedy {

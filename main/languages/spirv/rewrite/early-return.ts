@@ -1,15 +1,15 @@
-/** Ends some threads ahead of the entry point's statement that holds an access. */
+/** Ends some threads ahead of one of the entry point's statements. */
 import type { Span } from '../../../ir/source.ts';
+import { CANNOT_RETURN } from '../../rewriter.ts';
 import type { Instruction } from '../binary/instruction.ts';
 import type { Reading } from '../reading.ts';
 import { Ahead } from './ahead.ts';
-import { between, codeOf, functionOf, refuseAt, throughCalls } from './code.ts';
+import { accessesAt, between, codeOf, functionOf, refuseAt, throughCalls } from './code.ts';
 import type { Cursor, Patcher } from './patcher.ts';
-import { startsStatement } from './statement-text.ts';
+import { assignedIn, namesIn, quoted, startsStatement } from './statement-text.ts';
 import { startOf, stepsTo, type Position } from './steps.ts';
 
 export const NEEDS_OTHERS = /^(ControlBarrier|GroupNonUniform)/;
-export const CANNOT_RETURN = 'is where a thread cannot simply return';
 
 export interface Condition {
   /** The values that it is made of. */
@@ -29,11 +29,15 @@ export function firstOf(reading: Reading, { step, earlier }: Position, statement
   return startOf(reading, earlier[count] ?? step, earlier[count - 1]);
 }
 
-export function addReturn(patcher: Patcher, access: Instruction, span: Span, condition: Condition): void {
+/** The condition's operands are those at `access`, and `early` is the span of that access or of an earlier one. */
+export function addReturn(patcher: Patcher, access: Instruction, early: Span, condition: Condition): void {
   const { reading } = patcher;
   const { module, text } = reading;
   const whole = functionOf(module, access);
-  const [position] = stepsTo(reading, access);
+  const span = text.spanOf(access) as Span;
+  const [first] = accessesAt(reading, early);
+  const isBefore = first && first.position <= access.position && functionOf(module, first) === whole;
+  const [position] = isBefore ? stepsTo(reading, first) : [];
   const statement = position ? text.statement(position.step) : span;
   const start = position && firstOf(reading, position, statement);
   if (!start || !reading.names.isEntryPoint(whole.definition.result)) refuseAt(reading, span, CANNOT_RETURN);
@@ -47,7 +51,11 @@ export function addReturn(patcher: Patcher, access: Instruction, span: Span, con
   const isShown = !patcher.source || startsStatement(text.source.code, statement.start);
   const waits = throughCalls(module, codeOf(whole)).some(({ op }) => NEEDS_OTHERS.test(op));
   if (!isShown || waits || !condition.operands.every(isAtHand)) refuseAt(reading, span, CANNOT_RETURN);
-  const line = patcher.source?.insert('before', statement, `if (${condition.text()}) return;`);
+  const test = patcher.source ? condition.text() : '';
+  // An optimizer may have kept no trace of a local that the source still needs.
+  const passed = quoted(text.source.code, { start: statement.start, end: Math.max(statement.start, span.start) });
+  if (assignedIn(passed).some((name) => namesIn(test).includes(name))) refuseAt(reading, span, CANNOT_RETURN);
+  const line = patcher.source?.insert('before', statement, `if (${test}) return;`);
   const cursor = patcher.before(start, line);
   const operands = condition.operands.map((id) => ahead.give(id, cursor));
   const merge = cursor.open(condition.build(cursor, operands));

@@ -1,12 +1,12 @@
 /** Keeps one access within its array. */
 import type { Span } from '../../../ir/source.ts';
 import { GLSL_TERMS } from '../../../ir/terms.ts';
-import type { Guard } from '../../rewriter.ts';
+import { CANNOT_RETURN, type Guard } from '../../rewriter.ts';
 import { idOperands, operand, type Instruction } from '../binary/instruction.ts';
 import type { Reading } from '../reading.ts';
 import { Ahead } from './ahead.ts';
 import { accessesAt, between, codeOf, functionOf, pathOf, refuseAt, throughCalls, usersOf } from './code.ts';
-import { addReturn, CANNOT_RETURN, firstOf, NEEDS_OTHERS } from './early-return.ts';
+import { addReturn, firstOf, NEEDS_OTHERS } from './early-return.ts';
 import type { Cursor, Patcher } from './patcher.ts';
 import { heldType, placeText, soleMention, typesAlong, typeText, type PlaceText } from './places.ts';
 import { assignedIn, quoted, startsStatement, statementsAround, withoutComments } from './statement-text.ts';
@@ -36,10 +36,10 @@ class Guarding {
     if (module.typeOf(this.index)?.operands[0] !== 32) this.refuse('has no index that can be tested ahead of it');
   }
 
-  returnEarly(): void {
+  returnEarly(ahead = this.span): void {
     const [position, deeper] = stepsTo(this.reading, this.access);
     if (deeper || position?.step.kind === 'loop') this.refuse(CANNOT_RETURN);
-    addReturn(this.patcher, this.access, this.span, {
+    addReturn(this.patcher, this.access, ahead, {
       operands: [this.index],
       build: (cursor, [index = 0]) => this.test(cursor, index, 'UGreaterThanEqual'),
       text: () => this.testText('>='),
@@ -179,7 +179,7 @@ export function addGuard(patcher: Patcher, guard: Guard): void {
   if (accesses.length === 0) refuseAt(patcher.reading, guard.access, 'is not a plain access');
   for (const access of accesses) {
     const guarding = new Guarding(patcher, access, guard);
-    if (guard.way === 'return') guarding.returnEarly();
+    if (guard.way === 'return') guarding.returnEarly(guard.ahead);
     else if (guard.way === 'skip') guarding.skip();
     else if (guard.way === 'last') guarding.readLast();
     else guarding.readZero();

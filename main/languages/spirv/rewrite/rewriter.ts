@@ -24,7 +24,7 @@ export const rewriter: Rewriter<Uint8Array> = {
   withAtomics: (code, _kernel, stores) => patched(code, (patcher) => makeAtomic(patcher, stores)),
   withSplit: (code, _kernel, ...spans) => patched(code, (patcher) => splitStatement(patcher, ...spans)),
   withGuard: (code, _kernel, guard) => patched(code, (patcher) => addGuard(patcher, guard)),
-  withRowGuard: (code, _kernel, access, axis) => patched(code, (patcher) => addRowGuard(patcher, access, axis)),
+  withRowGuard: (code, _kernel, ...place) => patched(code, (patcher) => addRowGuard(patcher, ...place)),
   withWatch: (code, _kernel, entry, watch) => withReading(code, (reading) => withWatch(reading, entry, watch)),
   withLocals: (code, _kernel, accesses, areApart) => patched(code, (patcher) => addLocals(patcher, accesses, areApart)),
 };

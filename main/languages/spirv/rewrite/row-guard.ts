@@ -69,13 +69,13 @@ function factorText(reading: Reading, id: number, span: Span): string {
   return names.of(root.result) + (component ? `.${'xyzw'[operand(component, 0)]}` : '');
 }
 
-export function addRowGuard(patcher: Patcher, span: Span, axis: number): void {
+export function addRowGuard(patcher: Patcher, span: Span, axis: number, ahead: Span): void {
   const { reading, module } = patcher;
   const [access = refuseAt(reading, span, 'is not a plain access')] = accessesAt(reading, span);
   const algebra = algebraOf(module, codeOf(functionOf(module, access)));
   const row = rowIn(algebra, pathOf(module, operand(access, 0)).indices, axis);
   if (!row || module.typeOf(row.coordinate)?.operands[0] !== 32) refuseAt(reading, span, NO_WIDTH);
-  addReturn(patcher, access, span, {
+  addReturn(patcher, access, ahead, {
     operands: [row.coordinate, ...row.width],
     build(cursor, [coordinate = 0, ...factors]) {
       const width = factors.reduce((product, factor) => cursor.value('IMul', patcher.uint(), [product, factor]));

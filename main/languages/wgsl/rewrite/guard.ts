@@ -4,7 +4,7 @@ import type { Kernel, Statement } from '../../../ir/ir.ts';
 import { isShared, type MemorySpace } from '../../../ir/lowered/program.ts';
 import { holdsSpan, type Span } from '../../../ir/source.ts';
 import { isJump, nodesOf, type Node } from '../../../ir/walk.ts';
-import type { Guard } from '../../rewriter.ts';
+import { CANNOT_RETURN, type Guard } from '../../rewriter.ts';
 import { edited, enclose, insertBefore } from '../../text-edits.ts';
 import { isRepeatable, isStatement, pathToAccess, refuse, stepsOf, textOf, writtenNodes } from './reading.ts';
 import { isInvariant, listHolding, usesNameFrom, variableOf, type Access } from './reading.ts';
@@ -32,6 +32,23 @@ function statementsNeeding(kernel: Kernel, statement: Statement, isForLoad: bool
   return isFree && !isHarmed && !nodesOf(skipped, true).some(needsOthers) ? whole : undefined;
 }
 
+/** Ends some threads before the entry point's statement that holds `ahead`. The condition's parts are those at `access`. */
+export function withReturn(
+  kernel: Kernel,
+  access: Span,
+  ahead: Span,
+  condition: string,
+  parts: readonly Node[],
+): string {
+  const { body } = kernel.entryPoint;
+  const [from = -1, to = -1] = [ahead, access].map((span) => body.findIndex((each) => holdsSpan(each.span, span)));
+  const first = body[from];
+  const isKnown = body.slice(from, to).every((each) => parts.every((part) => isInvariant(kernel, part, each)));
+  if (!first || to < from || !isKnown || nodesOf(body, true).some(needsOthers)) refuse(kernel, access, CANNOT_RETURN);
+  const { code } = kernel.source;
+  return edited(code, [insertBefore(code, first.span, [`if (${condition}) { return; }`])]);
+}
+
 export function withGuard(kernel: Kernel, { access: span, limit, way, ahead }: Guard): string {
   const { code } = kernel.source;
   const path = pathToAccess(kernel, span);
@@ -50,13 +67,8 @@ export function withGuard(kernel: Kernel, { access: span, limit, way, ahead }: G
   const index = step.index.type.name !== 'u32' ? `u32(${written})` : /[&|^<>]/.test(written) ? `(${written})` : written;
 
   if (way === 'return') {
-    const { body } = kernel.entryPoint;
-    if (!body.includes(statement) || nodesOf(body, true).some(needsOthers))
-      refuse(kernel, span, 'is where a thread cannot simply return');
-    const from = ahead ? body.findIndex((each) => holdsSpan(each.span, ahead)) : -1;
-    const passed = from < 0 ? [] : body.slice(from, body.indexOf(statement));
-    const [first = statement] = passed.every((each) => isInvariant(kernel, step.index, each)) ? passed : [];
-    return edited(code, [insertBefore(code, first.span, [`if (${index} >= ${length}) { return; }`])]);
+    if (!kernel.entryPoint.body.includes(statement)) refuse(kernel, span, CANNOT_RETURN);
+    return withReturn(kernel, span, ahead ?? span, `${index} >= ${length}`, [step.index]);
   }
   if (way === 'skip') {
     const skipped = statementsNeeding(kernel, statement, kind === 'load');

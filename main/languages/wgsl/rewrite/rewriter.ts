@@ -22,7 +22,7 @@ export const rewriter: Rewriter<string> = {
   withClaim: (_code, kernel, load, update) => withClaim(kernel, load, update),
   withSplit: (_code, kernel, statement, first, second) => withSplit(kernel, statement, first, second),
   withGuard: (_code, kernel, guard) => withGuard(kernel, guard),
-  withRowGuard: (_code, kernel, access, axis) => withRowGuard(kernel, access, axis),
+  withRowGuard: (_code, kernel, ...place) => withRowGuard(kernel, ...place),
   withLocals: (_code, kernel, accesses) => withLocals(kernel, accesses),
   withWatch: (_code, kernel, entry, watch) => withWatch(kernel, entry, watch),
 };

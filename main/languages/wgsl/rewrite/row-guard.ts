@@ -1,11 +1,9 @@
 /** Ends the threads past a row's end, which stay in bounds and spoil the next row. */
 import type { Expression, Kernel } from '../../../ir/ir.ts';
 import type { Span } from '../../../ir/source.ts';
-import { nodesOf } from '../../../ir/walk.ts';
 import { NO_WIDTH, rowIn, type Algebra } from '../../row-width.ts';
-import { edited, insertBefore } from '../../text-edits.ts';
-import { needsOthers } from './guard.ts';
-import { isAccess, pathToAccess, refuse, spellingOf, stepsOf, textOf } from './reading.ts';
+import { withReturn } from './guard.ts';
+import { pathToAccess, refuse, spellingOf, stepsOf, textOf, type Access } from './reading.ts';
 
 function algebraOf(kernel: Kernel): Algebra<Expression> {
   const meaning = (node: Expression): Expression => {
@@ -32,17 +30,13 @@ function algebraOf(kernel: Kernel): Algebra<Expression> {
   };
 }
 
-export function withRowGuard(kernel: Kernel, access: Span, axis: number): string {
-  const { body } = kernel.entryPoint;
-  const path = pathToAccess(kernel, access);
-  const [statement, last] = [body.find((each) => each === path[0]), path.at(-1)];
-  if (!statement || !last || !isAccess(last) || nodesOf(body, true).some(needsOthers))
-    refuse(kernel, access, 'is where a thread cannot simply return');
+export function withRowGuard(kernel: Kernel, access: Span, axis: number, ahead: Span): string {
+  const last = pathToAccess(kernel, access).at(-1) as Access;
   const indices = stepsOf(last.reference).flatMap((step) => (step.kind === 'index-reference' ? step.index : []));
   const { coordinate, width } = rowIn(algebraOf(kernel), indices, axis) ?? refuse(kernel, access, NO_WIDTH);
   const factors = width.map(({ kind, span }) =>
     kind === 'binary' ? `(${textOf(kernel, span)})` : textOf(kernel, span),
   );
-  const test = `if (${textOf(kernel, coordinate.span)} >= ${factors.join(' * ')}) { return; }`;
-  return edited(kernel.source.code, [insertBefore(kernel.source.code, statement.span, [test])]);
+  const condition = `${textOf(kernel, coordinate.span)} >= ${factors.join(' * ')}`;
+  return withReturn(kernel, access, ahead, condition, [coordinate, ...width]);
 }
