@@ -57,7 +57,7 @@ function telltaleWorkgroups(grid: Grid, size: Grid): number[] {
   const places = AXES.flatMap((axis) =>
     [...(size[axis] === 1 ? [0, 1, 2] : [0]), grid[axis] - 1]
       .filter((at) => at < grid[axis])
-      .map((at) => base.with(axis, at) as Grid),
+      .map((at) => perAxis((i) => (i === axis ? at : base[i]))),
   );
   return [...new Set(places.map((at) => requireIndex(grid, at, 'workgroup')))].sort((a, b) => a - b);
 }
