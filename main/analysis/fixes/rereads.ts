@@ -1,15 +1,24 @@
 /** Finds a butterfly in place: two stores that both mean the old values, where a barrier would give the second the new ones. */
 import type { AccessSite } from '../../ir/lowered/program.ts';
+import type { Observer } from '../../simulator/flavour.ts';
 import type { Race } from '../execution/race-detector.ts';
 import type { Trial } from '../execution/trial.ts';
 
-/** By site, where each thread of one workgroup first touches it, as text that is equal for sites that touch the same. */
-function placesOf(trial: Trial, workgroup: number, memory: number): string[] {
-  const firsts = trial.program.sites.map((): number[] => []);
-  const access = (site: number, thread: number, _cell: number, offset: number): void =>
-    void ((firsts[site] as number[])[thread] ??= offset);
-  trial.aside({ chosen: [workgroup] }).run({ flavour: { observed: [memory] }, observer: { access } });
-  return firsts.map(String);
+/** By site and thread, where one workgroup first touches it, and in which iteration of the site's loop. */
+function placesOf(trial: Trial, workgroup: number, memory: number): string[][] {
+  const { sites, loops } = trial.program;
+  const [firsts, iterations] = [sites.map((): string[] => []), loops.map((): number[] => [])];
+  const observer: Observer = {
+    loop(loop, thread) {
+      const counts = iterations[loop] as number[];
+      counts[thread] = (counts[thread] ?? 0) + 1;
+    },
+    access(site, thread, _cell, offset) {
+      (firsts[site] as string[])[thread] ??= `${offset} ${iterations[sites[site]?.loop ?? -1]?.[thread]}`;
+    },
+  };
+  trial.aside({ chosen: [workgroup] }).run({ flavour: { observed: [memory], observesLoops: true }, observer });
+  return firsts;
 }
 
 /** A load of what the thread has loaded before, and the store between the two, if another store follows to another place. */
@@ -18,7 +27,7 @@ export function rereadIn(trial: Trial, races: readonly Race[]): { load: AccessSi
     crossesWorkgroups ? [] : { early: a.site, late: b.site, workgroup: a.workgroup },
   );
   const overwrites = pairs.filter(({ early, late }) => early.kind === 'load' && late.kind === 'store');
-  const known = new Map<string, string[]>();
+  const known = new Map<string, string[][]>();
   for (const { early: store, late: load, workgroup } of pairs) {
     const before = overwrites.filter(({ late }) => late === store);
     const after = overwrites.filter(({ early }) => early === load);
@@ -26,9 +35,12 @@ export function rereadIn(trial: Trial, races: readonly Race[]): { load: AccessSi
     const key = `${workgroup} ${load.memory.id}`;
     const places = known.get(key) ?? placesOf(trial, workgroup, load.memory.id);
     known.set(key, places);
-    const isAgain = before.some(({ early }) => places[early.id] === places[load.id]);
+    const areAlike = (a: number, b: number): boolean => String(places[a]) === String(places[b]);
+    const isAgain = before.some(({ early }) => areAlike(early.id, load.id));
+    // They may race only from one iteration to the next, as a scan's do.
+    const meetsAtOnce = places[store.id]?.some((place) => places[load.id]?.includes(place));
     const next = Math.min(...after.map(({ late }) => late.id));
-    if (isAgain && places[next] !== places[store.id]) return { load, store };
+    if (isAgain && meetsAtOnce && !areAlike(next, store.id)) return { load, store };
   }
   return undefined;
 }
