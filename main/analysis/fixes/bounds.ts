@@ -129,7 +129,7 @@ class Round {
         ),
       );
     judged.add(site.name);
-    if (givesZero) bench.doubt(doubtZero(trial, site));
+    if (givesZero) bench.doubt(doubtZero(trial, this.run, site));
   }
 
   private trialWith(code: ShaderCode): Trial {

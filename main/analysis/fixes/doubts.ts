@@ -4,6 +4,7 @@ import { nameWithPath } from '../../../shared/format.ts';
 import type { AccessSite } from '../../ir/lowered/program.ts';
 import { kindOf } from '../../ir/scalars.ts';
 import type { Stray } from '../../simulator/host.ts';
+import type { LaunchRun } from '../../simulator/launch-run.ts';
 import type { Trial } from '../execution/trial.ts';
 import { edgeWorkgroups } from '../execution/workgroup-sample.ts';
 import { scalarPathIn } from '../findings/kernel/examined.ts';
@@ -31,21 +32,26 @@ export function doubtSharedElements(trial: Trial, sites: readonly AccessSite[]):
 
 /** A thread that has an element of its own, and reads nothing past another buffer's end, is not spare. */
 export function doubtDroppedData(trial: Trial, stray: Stray): string | undefined {
-  const [{ site }, writer] = [stray, numberOf(stray)];
-  const chosen = [...new Set([stray.workgroup, ...edgeWorkgroups(trial.inputs.grid)])];
-  const isSpare = [...new Touches(trial, [stray.workgroup], []).strayReaders].some(
-    ([{ memory }, readers]) => memory !== site.memory && readers.has(writer),
-  );
-  const touches = isSpare ? undefined : new Touches(trial, chosen, sitesInBuffers(trial).filter(isRead));
-  const own = touches?.find((at, offset) => touches.toucherOf(at, offset) === writer);
+  const { site, workgroup, thread } = stray;
+  let isSpare = false;
+  trial.aside({ chosen: [workgroup] }).run({
+    strayValue({ memory }, reader) {
+      isSpare ||= reader === thread && memory !== site.memory;
+      return 0;
+    },
+  });
+  if (isSpare) return undefined;
+  const chosen = [...new Set([workgroup, ...edgeWorkgroups(trial.inputs.grid)])];
+  const touches = new Touches(trial, chosen, sitesInBuffers(trial).filter(isRead));
+  const own = touches.find((at, offset) => touches.toucherOf(at, offset) === numberOf(stray));
   return (
     own &&
     `The thread that writes past the end at line ${lineOf(trial.program.kernel, site.span)} has data of its own, ${elementAt(...own)}, which would be lost: the index may be wrong, or ${site.name} too small.`
   );
 }
 
-/** A zero counts for nothing in a sum, but not in what is then divided by a count that includes it. */
-export function doubtZero(trial: Trial, site: AccessSite): string | undefined {
+/** A zero counts for nothing in a sum, but not in what is then divided by a count that includes it. `run` read zero. */
+export function doubtZero(trial: Trial, run: LaunchRun, site: AccessSite): string | undefined {
   const isFloat = kindOf(scalarOf(trial, site)) === 'float';
   const value = isFloat ? extremesFor(trial, site)[0] : LARGE_INTEGER;
   let isFirst = true;
@@ -54,7 +60,7 @@ export function doubtZero(trial: Trial, site: AccessSite): string | undefined {
     isFirst = false;
     return value;
   };
-  const [plain, raised] = [trial.run(), trial.run({ strayValue: once })].map(outputsOf) as [Uint8Array[], Uint8Array[]];
+  const [plain, raised] = [outputsOf(run), outputsOf(trial.run({ strayValue: once }))];
   const isScaled = plain.some((bytes, i) => {
     const pair = [bytes, raised[i] as Uint8Array];
     return differingWords(pair, 0, bytes.length - (bytes.length % WORD)).some((at) => {

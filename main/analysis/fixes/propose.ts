@@ -50,9 +50,10 @@ async function doubtCount(
   pace: Pace,
 ): Promise<string | undefined> {
   const stray = [...trial.run().host.strays.values()].find(({ limit }) => wordsHolding(trial, limit).length > 0);
-  for (const { operation: other, launch, status } of stray ? commandsOf(catalog.trace, run) : []) {
+  if (!stray) return undefined;
+  for (const { operation: other, launch, status } of commandsOf(catalog.trace, run)) {
     const isAlike = status === 'ran' && other.kind === 'launch' && other.kernel === operation.kernel;
-    if (stray && launch !== null && isAlike && String(other.grid) !== String(operation.grid))
+    if (launch !== null && isAlike && String(other.grid) !== String(operation.grid))
       return doubtLength(trial, stray, (await readied(catalog, run, launch, pace)).trial, launch);
   }
   return undefined;

@@ -21,9 +21,7 @@ export function elementAt({ name, memory }: AccessSite, offset: number): string 
 
 export class Touches {
   /** By site and offset, the number of the one thread that touches it, or `SEVERAL`. */
-  readonly bySite: ReadonlyMap<AccessSite, ReadonlyMap<number, number>>;
-  /** The threads that read past an end, by site. */
-  readonly strayReaders = new Map<AccessSite, Set<number>>();
+  private readonly bySite: ReadonlyMap<AccessSite, ReadonlyMap<number, number>>;
 
   constructor(trial: Trial, chosen: readonly number[], sites = sitesInBuffers(trial)) {
     const bySite = (this.bySite = new Map(sites.map((site) => [site, new Map<number, number>()])));
@@ -31,13 +29,6 @@ export class Touches {
     let workgroup = 0;
     trial.aside({ chosen }).run({
       flavour: { observed: [...new Set(sites.map(({ memory }) => memory?.id ?? 0))] },
-      strayValue: (site, thread) => {
-        this.strayReaders.set(
-          site,
-          (this.strayReaders.get(site) ?? new Set<number>()).add(numberOf({ workgroup, thread })),
-        );
-        return 0;
-      },
       observer: {
         enter: ({ index }) => (workgroup = index),
         access(id, thread, _cell, offset) {

@@ -10,7 +10,7 @@ import { isRepeatable, isStatement, pathToAccess, refuse, stepsOf, textOf, writt
 import { isInvariant, listHolding, usesNameFrom, variableOf, type Access } from './reading.ts';
 import { isFreeStatement } from './statements.ts';
 
-export function needsOthers(node: Node): boolean {
+function needsOthers(node: Node): boolean {
   if (node.kind === 'builtin') return isSubgroupBuiltin(node.name) || node.name === 'workgroupUniformLoad';
   return node.kind === 'barrier';
 }
