@@ -28,6 +28,18 @@ describe.skipIf(!canRunVulkan).concurrent('recording Vulkan', () => {
     ]);
   });
 
+  test('tells the queues of successive devices apart, though they have one address', async () => {
+    const recorded = await recordVulkan('endings', ['restarted']);
+    expect(recorded.status, recorded.stderr).toBe(0);
+    const rounds = recorded.stdout.trim().split('\n').length;
+    expect(await recorded.run()).toMatchObject({ complete: true, launches: rounds });
+    expect(
+      recorded.query('SELECT count(DISTINCT queue) AS queues, count(DISTINCT device) AS devices FROM submits'),
+    ).toEqual([{ queues: rounds, devices: rounds }]);
+    const replayed = await kernelscope(['replay', recorded.trace], { env: LAVAPIPE });
+    expect(replayed.status, replayed.stdout + replayed.stderr).toBe(0);
+  });
+
   test('asks ggml to name its kernels', async () => {
     const { stdout } = await recordCommand(['printenv', 'GGML_VK_DEBUG_MARKERS']);
     expect(stdout).toBe('1\n');

@@ -61,6 +61,20 @@ static void tidy(void) {
   _exit(0);
 }
 
+// Makes one device after another, until a queue has the address of an earlier one.
+static void restarted(void) {
+  VkQueue earlier[200];
+  for (size_t round = 0; round < COUNT(earlier); round++) {
+    add_once("target", NULL);
+    earlier[round] = queues[0];
+    vkDestroyDevice(device, NULL);
+    vkDestroyInstance(instance, NULL);
+    for (size_t i = 0; i < round; i++)
+      if (earlier[i] == earlier[round]) return;
+  }
+  exit(72);
+}
+
 static void unsupported(void) {
   add_once("target", "VK_EXT_conditional_rendering");
   VkCommandBuffer commands = begin();
@@ -99,7 +113,7 @@ static void careless(void) {
 }
 
 int main(__attribute__((unused)) int count, char **words) {
-  const Scene scenes[] = {SCENE(killed),      SCENE(crashed), SCENE(forked),  SCENE(tidy),
-                          SCENE(unsupported), SCENE(large),   SCENE(careless)};
+  const Scene scenes[] = {SCENE(killed),    SCENE(crashed),     SCENE(forked), SCENE(tidy),
+                          SCENE(restarted), SCENE(unsupported), SCENE(large),  SCENE(careless)};
   play(scenes, COUNT(scenes), words[1]);
 }

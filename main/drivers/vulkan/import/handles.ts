@@ -8,7 +8,7 @@ export type RawHandle = number | string;
 export class Handle implements Ref {
   /** Itself, for a device. */
   device: Handle | undefined;
-  /** A pool's, which go when it does. */
+  /** A device's, a pool's or a swapchain's, which go when it does. A later object may then have their address. */
   children: Set<Handle> | undefined;
   parent: Handle | undefined;
   /** A driver may give equal objects one handle. */
@@ -43,11 +43,13 @@ export class Handles {
     handle.device = type === 'VkDevice' ? handle : device;
     handle.twin = DISPATCHABLE.has(type) ? undefined : this.live.get(handle.key);
     this.live.set(handle.key, handle);
+    this.adopt(device ?? null, handle);
     return handle;
   }
 
   adopt(parent: Handle | null, child: Handle): void {
     if (!parent) return;
+    child.parent?.children?.delete(child);
     child.parent = parent;
     (parent.children ??= new Set()).add(child);
   }
