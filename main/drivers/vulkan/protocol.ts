@@ -22,7 +22,7 @@ export const ABSENT = 0xffffffff;
 const OF_BUFFER = ['batch', 'step', 'buffer', 'offset'] as const;
 
 /**
- * Each with its words. A batch is one `VkSubmitInfo`, numbered from 1 on each device; 0 stands for now. Its steps are
+ * Each with its words. A batch is one `VkSubmitInfo`, numbered from 1 in each process; 0 stands for now. Its steps are
  * its launches and the other commands whose output is copied, from 0.
  */
 export const NOTES = {
