@@ -87,6 +87,11 @@ const FAULTY = {
     'note out-of-bounds image 1',
     'WGSL drops such a write',
   ],
+  cancelling_reads: [
+    wgsl('b[i] = a[i + 100u] - a[i + 99u];', SHORT),
+    'error out-of-bounds a 1',
+    'The output depends on the value',
+  ],
   selected_away: [wgsl('b[i] = select(0u, a[i], i < 50u);', SHORT), 'note out-of-bounds a 1', 'The value is discarded'],
   tile_past_the_end: [
     wgsl('t[i] = a[i];\nworkgroupBarrier(); if (i < 50u) { b[i] = t[49u - i]; }', {

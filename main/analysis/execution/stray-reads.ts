@@ -7,7 +7,7 @@ import { everyInstruction, type Instruction, type AccessSite } from '../../ir/lo
 import type { Trial } from './trial.ts';
 
 type Load = Extract<Instruction, { op: 'load' }>;
-type Substitute = (load: Load | undefined, group: Workgroup | undefined) => number;
+type Substitute = (load: Load | undefined, group: Workgroup | undefined, turn: number) => number;
 
 /** What a driver that clamps the index gives. */
 function clamped(toEnd: boolean): Substitute {
@@ -23,8 +23,11 @@ function clamped(toEnd: boolean): Substitute {
   };
 }
 
+/** No two reads in a row have the same, which would cancel in a difference. */
+const varying: Substitute = (_load, _group, turn) => 12_345 + 67 * (turn % 61);
+
 /** Large values of both signs get through a `min`, a `max` or a sum, and real elements through a test for equality. */
-const SUBSTITUTES: readonly Substitute[] = [() => 12_345, () => -23_457, clamped(true), clamped(false)];
+const SUBSTITUTES: readonly Substitute[] = [varying, () => -23_457, clamped(true), clamped(false)];
 
 /** `run` is the trial's first, where they gave zero. */
 export function areStrayReadsUsed(trial: Trial, run: LaunchRun, sites: ReadonlySet<AccessSite>): boolean {
@@ -33,11 +36,12 @@ export function areStrayReadsUsed(trial: Trial, run: LaunchRun, sites: ReadonlyS
     if (instruction.op === 'load' && sites.has(instruction.site)) loads.set(instruction.site, instruction);
   return SUBSTITUTES.some((substitute) => {
     let group: Workgroup | undefined;
+    let turn = 0;
     const other = trial.vary(run, {
       seed: run.options.seed,
       flavour: {},
       observer: { enter: (entered) => (group = entered) },
-      strayValue: (site) => (sites.has(site) ? substitute(loads.get(site), group) : 0),
+      strayValue: (site) => (sites.has(site) ? substitute(loads.get(site), group, turn++) : 0),
     });
     // A loop that no longer ends has used it.
     return !other || trial.firstDifference(run, other) !== undefined;
