@@ -111,6 +111,8 @@ export interface RacePicture {
   readonly element: string;
   /** In the order of the code. */
   readonly accesses: readonly [RacingAccess, RacingAccess];
+  /** How many there are along each axis. A report that an older version kept has none. */
+  readonly extent?: { readonly workgroups: Grid; readonly threads: Grid };
   /** All of the kernel's. Even one that `ordersThis` memory in this workgroup did not come between these two accesses. */
   readonly barriers: readonly {
     readonly line: number;

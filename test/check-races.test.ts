@@ -372,6 +372,7 @@ test('the picture has both threads and the place of the barrier', () => {
       { workgroup: [0, 0, 0], local: [0, 1, 0], line: 1, action: 'writes' },
       { workgroup: [0, 0, 0], local: [1, 0, 0], line: 3, action: 'reads' },
     ],
+    extent: { workgroups: [1, 1, 1], threads: [8, 8, 1] },
     barriers: [{ line: 2, name: 'storageBarrier', ordersThis: false, lack: 'other-memory' }],
     missing: { name: 'workgroupBarrier', afterLine: 1, beforeLine: 3, wraps: false },
     hiddenFromSubgroupSize: 64,

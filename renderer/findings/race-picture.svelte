@@ -7,7 +7,7 @@
   import { raceRows } from './race-rows.ts';
 
   const { finding, race }: { finding: Finding; race: RacePicture } = $props();
-  const { accesses, element, hiddenFromSubgroupSize: hiddenFrom } = $derived(race);
+  const { accesses, element, extent, hiddenFromSubgroupSize: hiddenFrom } = $derived(race);
   const isAcross = $derived(accesses[0].workgroup.join() !== accesses[1].workgroup.join());
   const rows = $derived(raceRows(race));
 
@@ -20,11 +20,11 @@
   <div class="row">
     {#each isAcross ? accesses : [accesses[0]] as { workgroup }, side (side)}
       <span class="workgroup" style:grid-column={isAcross ? side + 2 : '2 / 4'}>
-        Workgroup {formatCoordinates(workgroup)}
+        Workgroup {formatCoordinates(workgroup, extent?.workgroups)}
       </span>
     {/each}
     {#each accesses as { local }, side (side)}
-      <strong style:grid-column={side + 2}>Thread {formatCoordinates(local)}</strong>
+      <strong style:grid-column={side + 2}>Thread {formatCoordinates(local, extent?.threads)}</strong>
     {/each}
   </div>
   <ol>

@@ -16,7 +16,7 @@ import { programTypeOf } from '../../../trace/program-types.ts';
 import { getRun, RECORDING } from '../../../trace/runs.ts';
 import { placeAt } from '../../compare/values.ts';
 import type { Race } from '../../execution/race-detector.ts';
-import { coordinatesOf } from '../../../../shared/thread-text.ts';
+import { coordinatesOf, formatCoordinates } from '../../../../shared/thread-text.ts';
 import { type Trial } from '../../execution/trial.ts';
 import { fieldAt } from '../../buffers/fields.ts';
 import type { Example, Ledger, Occurrence } from '../ledger.ts';
@@ -44,10 +44,8 @@ export function scalarPathIn(type: Type, offset: number): string {
   return steps.join('');
 }
 
-/** Without the axes that have one value. */
 function describeCoordinates(index: number, extent: Grid): string {
-  const shown = coordinatesOf(index, extent).slice(0, extent[2] > 1 ? 3 : extent[1] > 1 ? 2 : 1);
-  return shown.length > 1 ? `(${shown.join(', ')})` : String(shown[0]);
+  return formatCoordinates(coordinatesOf(index, extent), extent);
 }
 
 export interface KernelOccurrence extends Pick<Occurrence, 'kind' | 'severity' | 'variable' | 'count'> {

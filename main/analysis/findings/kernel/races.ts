@@ -105,6 +105,7 @@ function describe(examined: Examined, worst: Races, all: Races, raceFreeSize: nu
     race: {
       element,
       accesses: [shown(first), shown(second)],
+      extent: { workgroups: examined.trial.inputs.grid, threads: examined.program.kernel.workgroupSize },
       barriers: barriersAround(examined, race),
       missing,
       hiddenFromSubgroupSize: hides ? hiddenFrom : null,
