@@ -1,8 +1,10 @@
+import { basename } from 'node:path';
 import { Option, type Command } from 'commander';
 import { describeBarrier, describeCost, openQuestions, summarizeRecorded, verdictOf } from '../../shared/barriers.ts';
 import type { BarrierReport } from '../../shared/barriers.ts';
 import type { ScreenMode } from '../../shared/checked.ts';
 import { formatCount, formatFrame, plural } from '../../shared/format.ts';
+import type { Frame } from '../../shared/model.ts';
 import { SUBGROUP_SIZES, USUAL_SUBGROUP_SIZE } from '../../shared/replay.ts';
 import { describeDependency, describeStages } from '../../shared/synchronization.ts';
 import { examineBarriers } from '../engine/analyses/barriers.ts';
@@ -68,6 +70,11 @@ function describeImplied({ implied }: BarrierReport): string[] {
   ];
 }
 
+/** The path of a library would take the table's whole width. */
+function shortFrame(frame: Frame): string {
+  return formatFrame(frame.line > 0 ? frame : { ...frame, file: basename(frame.file) });
+}
+
 function describeRecorded(report: BarrierReport): string[] {
   const { recorded } = report;
   if (recorded.length === 0) return [];
@@ -76,7 +83,7 @@ function describeRecorded(report: BarrierReport): string[] {
     .toSorted((a, b) => isAdvised(b) - isAdvised(a))
     .slice(0, MOST_ROWS)
     .map((row) => [
-      row.site ? formatFrame(row.site.frame) : `command ${row.position}`,
+      row.site ? shortFrame(row.site.frame) : `command ${row.position}`,
       describeStages(row.dependencies),
       formatCount(row.count),
       verdictOf(row),
