@@ -34,8 +34,13 @@ export interface Guard {
   readonly isLoad: boolean;
   /** The length of the array that it left. */
   readonly limit: number;
-  /** Ends the thread, skips the statements that need the access, or has a load give zero or the last element. */
-  readonly way: 'return' | 'skip' | 'zero' | 'last';
+  /**
+   * Ends the thread, skips the statements that need the access, or has a load give zero or the last element. `displace` is
+   * for experiments: it adds `limit` to an index that fails a row's test, and may leave a binary's source as it is.
+   */
+  readonly way: 'return' | 'skip' | 'zero' | 'last' | 'displace';
+  /** Which of the index's row tests it must pass too, for `skip`, `zero` and `displace`. */
+  readonly rows?: readonly number[];
   /** An earlier access, ahead of which the thread is to end. */
   readonly ahead?: Span;
 }

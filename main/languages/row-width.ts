@@ -17,7 +17,7 @@ interface Term<Value> {
   readonly factors: readonly Value[];
 }
 
-function factorsOf<Value>(algebra: Algebra<Value>, value: Value): Value[] {
+export function factorsOf<Value>(algebra: Algebra<Value>, value: Value): Value[] {
   return algebra.operandsOf(value, '*')?.flatMap((each) => factorsOf(algebra, each)) ?? [value];
 }
 

@@ -55,10 +55,21 @@ export function sampleWorkgroups(grid: Grid, count: number): number[] {
   return [...chosen];
 }
 
+function workgroupsAt(grid: Grid, placesIn: (length: number) => number[]): number[] {
+  const [xs, ys, zs] = grid.map((length) => [...new Set(placesIn(length))].filter((at) => at >= 0 && at < length)) as [
+    number[],
+    number[],
+    number[],
+  ];
+  return zs.flatMap((z) => ys.flatMap((y) => xs.map((x) => x + grid[0] * (y + grid[1] * z))));
+}
+
 /** The first two and the last two along each axis, in order: those that show how rows begin, end and meet. */
 export function edgeWorkgroups(grid: Grid): number[] {
-  const [xs, ys, zs] = grid.map((length) =>
-    [...new Set([0, 1, length - 2, length - 1])].filter((at) => at >= 0 && at < length),
-  ) as [number[], number[], number[]];
-  return zs.flatMap((z) => ys.flatMap((y) => xs.map((x) => x + grid[0] * (y + grid[1] * z))));
+  return workgroupsAt(grid, (length) => [0, 1, length - 2, length - 1]);
+}
+
+/** Their neighbours are among the edges. */
+export function cornerWorkgroups(grid: Grid): number[] {
+  return workgroupsAt(grid, (length) => [0, length - 1]);
 }

@@ -13,6 +13,7 @@ import { doubtDroppedData, doubtSharedElements, doubtZero } from './doubts.ts';
 import { extremesFor, neutralValue } from './neutral-value.ts';
 import { leaveSame, storedElements } from './outputs.ts';
 import { endRow } from './rows.ts';
+import { guardTiles } from './tiles.ts';
 import { isRead } from './touches.ts';
 import { LEAST_WORK, lineOf, type Workbench } from './workbench.ts';
 
@@ -146,6 +147,8 @@ class Round {
 }
 
 export function mendBounds(bench: Workbench, findings: readonly Finding[]): void {
+  guardTiles(bench, 'store');
+  guardTiles(bench, 'load');
   const judged = new Set<string>();
   for (let i = 0; i < MOST_GUARDS; i++) {
     const round = new Round(bench, judged);

@@ -12,8 +12,10 @@ export const WORD = 4;
 export type NeutralValue = 'zero' | 'last';
 
 export function scalarOf({ program }: Trial, site: AccessSite): AnyScalar {
-  const load = [...everyInstruction(program.body)].find((each) => each.op === 'load' && each.site === site);
-  return (load?.op === 'load' && load.targets[0]?.scalar) || 'u32';
+  for (const each of everyInstruction(program.body))
+    if ((each.op === 'load' || each.op === 'store') && each.site === site)
+      return (each.op === 'load' ? each.targets : each.args)[0]?.scalar ?? 'u32';
+  return 'u32';
 }
 
 /** Two above any data, and two below. */

@@ -9,6 +9,7 @@ import type { Trial } from '../execution/trial.ts';
 import { Probes } from './probes.ts';
 import { rereadIn } from './rereads.ts';
 import { endRow } from './rows.ts';
+import { guardTiles } from './tiles.ts';
 import { lineOf, type Workbench } from './workbench.ts';
 
 /** An unrolled reduction needs two for each of its steps. */
@@ -72,7 +73,9 @@ function claimsSlot(bench: Workbench, races: readonly Race[]): boolean {
 /** Gives whether it ended threads that collide only because they run into the next row, where an atomic would count them twice. */
 function endsRow(bench: Workbench, trial: Trial, races: readonly Race[]): boolean {
   const harmful = races.filter(({ isSameValue }) => !isSameValue).map(sitesOf);
-  const [found] = spillsAt(trial, [...lostUpdates(races), ...harmful.flatMap(([a, b]) => (a === b ? a : []))]);
+  const colliding = [...lostUpdates(races), ...harmful.flatMap(([a, b]) => (a === b ? a : []))];
+  if (colliding.some(({ memory }) => memory?.space === 'storage') && guardTiles(bench, 'store')) return true;
+  const [found] = spillsAt(trial, colliding);
   if (found) endRow(bench, trial, ...found);
   return !!found;
 }

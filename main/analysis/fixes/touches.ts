@@ -20,6 +20,8 @@ export function elementAt({ name, memory }: AccessSite, offset: number): string 
 }
 
 export class Touches {
+  /** Of all accesses that stay within their buffer. */
+  count = 0;
   /** By site and offset, the number of the one thread that touches it, or `SEVERAL`. */
   private readonly bySite: ReadonlyMap<AccessSite, ReadonlyMap<number, number>>;
 
@@ -31,7 +33,8 @@ export class Touches {
       flavour: { observed: [...new Set(sites.map(({ memory }) => memory?.id ?? 0))] },
       observer: {
         enter: ({ index }) => (workgroup = index),
-        access(id, thread, _cell, offset) {
+        access: (id, thread, _cell, offset) => {
+          if (byId[id]) this.count++;
           const [own, known] = [numberOf({ workgroup, thread }), byId[id]?.get(offset)];
           if (known !== own && known !== SEVERAL) byId[id]?.set(offset, known === undefined ? own : SEVERAL);
         },

@@ -2,9 +2,11 @@
 import type { Span } from '../../../ir/source.ts';
 import { GLSL_TERMS } from '../../../ir/terms.ts';
 import { CANNOT_RETURN, type Guard } from '../../rewriter.ts';
+import { NO_SUCH_ROW, rowTestsAt, rowTestText, valuesIn, type RowTest } from '../../row-tests.ts';
 import { idOperands, operand, type Instruction } from '../binary/instruction.ts';
 import type { Reading } from '../reading.ts';
 import { Ahead } from './ahead.ts';
+import { algebraOf, operandText } from './algebra.ts';
 import { accessesAt, between, codeOf, functionOf, pathOf, refuseAt, throughCalls, usersOf } from './code.ts';
 import { addReturn, firstOf, NEEDS_OTHERS } from './early-return.ts';
 import type { Cursor, Patcher } from './patcher.ts';
@@ -19,11 +21,12 @@ class Guarding {
   /** Of the pointer's indices, the one that leaves its array. */
   private readonly depth: number;
   private readonly index: number;
+  private readonly rows: readonly RowTest<number>[];
 
   constructor(
     private readonly patcher: Patcher,
     private readonly access: Instruction,
-    { access: span, limit }: Guard,
+    { access: span, limit, rows = [] }: Guard,
   ) {
     const { module } = patcher;
     [this.reading, this.span, this.pointer] = [patcher.reading, span, operand(access, 0)];
@@ -34,6 +37,8 @@ class Guarding {
     this.depth = types.some(isFixed) ? types.findIndex(isFixed) : endless;
     this.index = pathOf(module, this.pointer).indices[this.depth] ?? 0;
     if (module.typeOf(this.index)?.operands[0] !== 32) this.refuse('has no index that can be tested ahead of it');
+    const algebra = algebraOf(module, codeOf(functionOf(module, access)));
+    this.rows = rowTestsAt(algebra, this.index, rows) ?? this.refuse(NO_SUCH_ROW);
   }
 
   returnEarly(ahead = this.span): void {
@@ -69,36 +74,40 @@ class Guarding {
     const isNeededLater = codeOf(whole).some(
       (user) => user !== access && !code.includes(user) && idOperands(user).some((id) => results.has(id)),
     );
-    const skipsAll = !isNeededLater && ahead.canGive(this.index);
+    const skipsAll = !isNeededLater && [this.index, ...this.rows.flatMap(valuesIn)].every((id) => ahead.canGive(id));
     // The source skips the whole statement, which is the same only if the rest of it has no effect.
     const hasEffect = code.some(({ op, form }) => op === 'Store' || (form === 'acting' && op !== 'Phi'));
     const waits = throughCalls(module, code).some(({ op }) => NEEDS_OTHERS.test(op));
     if (skipsAll ? waits : isLoad || (patcher.source && hasEffect)) cannot();
 
     const cursor = patcher.before(skipsAll ? start : access);
-    const merge = cursor.open(this.test(cursor, skipsAll ? ahead.give(this.index, cursor) : this.index));
+    const merge = cursor.open(this.isWithin(cursor, (id) => (skipsAll ? ahead.give(id, cursor) : id)));
     patcher.before(following(whole, access) as Instruction).close(merge);
     if (!patcher.source) return;
     const [open, close] = startsStatement(reading.text.source.code, statement.start) ? ['', ''] : ['{ ', ' }'];
-    patcher.source.replace({ start: statement.start, end: statement.start }, `${open}if (${this.testText('<')}) { `);
+    patcher.source.replace({ start: statement.start, end: statement.start }, `${open}if (${this.withinText()}) { `);
     patcher.source.replace({ start: statement.end, end: statement.end }, ` }${close}`);
   }
 
   readLast(): void {
-    const { patcher, reading, access, index, pointer } = this;
-    const { module } = reading;
+    const { patcher, index } = this;
     if (patcher.source) {
       this.soleRead();
       const text = this.indexText();
       patcher.source.replace(text.bracket, `min(${text.index}, ${text.length} - 1)`);
     }
-    const [cursor, { type }] = [patcher.replace(access), module.definition(index)];
-    const last = cursor.value('ISub', type, [this.length(cursor), patcher.constant(1)]);
-    const clamped = cursor.value('Select', type, [this.test(cursor, index), index, last]);
-    const { root, indices } = pathOf(module, pointer);
-    const path = [root.result, ...indices.with(this.depth, clamped)];
-    const moved = cursor.value('AccessChain', module.definition(pointer).type, path);
-    cursor.value('Load', access.type, [moved, ...access.operands.slice(1)], access.result);
+    this.moveTo((cursor, type) => {
+      const last = cursor.value('ISub', type, [this.length(cursor), patcher.constant(1)]);
+      return cursor.value('Select', type, [this.test(cursor, index), index, last]);
+    });
+  }
+
+  displace(by: number): void {
+    const { patcher, index } = this;
+    this.moveTo((cursor, type) => {
+      const beyond = cursor.value('IAdd', type, [index, patcher.constant(by)]);
+      return this.rowTests(cursor).reduce((kept, test) => cursor.value('Select', type, [test, kept, beyond]), index);
+    });
   }
 
   readZero(): void {
@@ -106,15 +115,26 @@ class Guarding {
     const type = heldType(reading, access, this.span);
     if (patcher.source) {
       const place = this.soleRead();
-      patcher.source.replace(place, `(${this.testText('<')} ? ${place.text} : ${typeText(reading, type)}(0))`);
+      patcher.source.replace(place, `(${this.withinText()} ? ${place.text} : ${typeText(reading, type)}(0))`);
     }
     const cursor = patcher.replace(access);
     const local = patcher.variable(functionOf(reading.module, access), type);
     cursor.add('Store', local, patcher.zero(type));
-    const merge = cursor.open(this.test(cursor, this.index));
+    const merge = cursor.open(this.isWithin(cursor));
     cursor.add('Store', local, cursor.copy(access));
     cursor.close(merge);
     cursor.value('Load', type.result, [local], access.result);
+  }
+
+  private moveTo(indexOf: (cursor: Cursor, type: number) => number): void {
+    const { patcher, access, pointer } = this;
+    const { module } = patcher;
+    const cursor = patcher.replace(access);
+    const { root, indices } = pathOf(module, pointer);
+    const path = [root.result, ...indices.with(this.depth, indexOf(cursor, module.definition(this.index).type))];
+    const operands = [cursor.value('AccessChain', module.definition(pointer).type, path), ...access.operands.slice(1)];
+    if (access.result) cursor.value(access.op, access.type, operands, access.result);
+    else cursor.add(access.op, ...operands);
   }
 
   private soleRead(): PlaceText {
@@ -142,6 +162,26 @@ class Guarding {
 
   private test(cursor: Cursor, index: number, op: 'ULessThan' | 'UGreaterThanEqual' = 'ULessThan'): number {
     return cursor.value(op, this.patcher.type('TypeBool'), [index, this.length(cursor)]);
+  }
+
+  /** `give` has a value as it is at the cursor. */
+  private rowTests(cursor: Cursor, give = (id: number): number => id): number[] {
+    const joined = (op: 'IAdd' | 'IMul', ids: readonly number[]): number =>
+      ids.reduce((a, b) => cursor.value(op, this.patcher.uint(), [a, b]));
+    return this.rows.map(({ column, width }) => {
+      const terms = column.map((factors) => joined('IMul', factors.map(give)));
+      return cursor.value('ULessThan', this.patcher.type('TypeBool'), [joined('IAdd', terms), give(width)]);
+    });
+  }
+
+  private isWithin(cursor: Cursor, give = (id: number): number => id): number {
+    const tests = [...this.rowTests(cursor, give), this.test(cursor, give(this.index))];
+    return tests.reduce((a, b) => cursor.value('LogicalAnd', this.patcher.type('TypeBool'), [a, b]));
+  }
+
+  private withinText(): string {
+    const spell = (id: number, isFactor: boolean): string => operandText(this.reading, id, this.span, isFactor);
+    return [...this.rows.map((test) => rowTestText(test, spell)), this.testText('<')].join(' && ');
   }
 
   private length(cursor: Cursor): number {
@@ -175,13 +215,15 @@ class Guarding {
 
 export function addGuard(patcher: Patcher, guard: Guard): void {
   const all = accessesAt(patcher.reading, guard.access);
-  const accesses = guard.way === 'return' ? all.slice(0, 1) : all.filter(({ op }) => (op === 'Load') === guard.isLoad);
+  const isMeant = ({ op }: Instruction): boolean => guard.way === 'displace' || (op === 'Load') === guard.isLoad;
+  const accesses = guard.way === 'return' ? all.slice(0, 1) : all.filter(isMeant);
   if (accesses.length === 0) refuseAt(patcher.reading, guard.access, 'is not a plain access');
   for (const access of accesses) {
     const guarding = new Guarding(patcher, access, guard);
     if (guard.way === 'return') guarding.returnEarly(guard.ahead);
     else if (guard.way === 'skip') guarding.skip();
     else if (guard.way === 'last') guarding.readLast();
+    else if (guard.way === 'displace') guarding.displace(guard.limit);
     else guarding.readZero();
   }
 }

@@ -5,7 +5,9 @@ import { isShared, type MemorySpace } from '../../../ir/lowered/program.ts';
 import { holdsSpan, type Span } from '../../../ir/source.ts';
 import { isJump, nodesOf, type Node } from '../../../ir/walk.ts';
 import { CANNOT_RETURN, type Guard } from '../../rewriter.ts';
-import { edited, enclose, insertBefore } from '../../text-edits.ts';
+import { NO_SUCH_ROW, rowTestsAt, rowTestText } from '../../row-tests.ts';
+import { edited, enclose, insertBefore, type TextEdit } from '../../text-edits.ts';
+import { algebraOf, operandText } from './algebra.ts';
 import { isRepeatable, isStatement, pathToAccess, refuse, stepsOf, textOf, writtenNodes } from './reading.ts';
 import { isInvariant, listHolding, usesNameFrom, variableOf, type Access } from './reading.ts';
 import { isFreeStatement } from './statements.ts';
@@ -49,7 +51,7 @@ export function withReturn(
   return edited(code, [insertBefore(code, first.span, [`if (${condition}) { return; }`])]);
 }
 
-export function withGuard(kernel: Kernel, { access: span, limit, way, ahead }: Guard): string {
+export function withGuard(kernel: Kernel, { access: span, limit, way, ahead, rows = [] }: Guard): string {
   const { code } = kernel.source;
   const path = pathToAccess(kernel, span);
   const { kind, reference } = path.at(-1) as Access;
@@ -65,7 +67,18 @@ export function withGuard(kernel: Kernel, { access: span, limit, way, ahead }: G
   const length = countOf(step) === null ? `arrayLength(${array})` : `${limit}u`;
   const written = textOf(kernel, step.index.span);
   const index = step.index.type.name !== 'u32' ? `u32(${written})` : /[&|^<>]/.test(written) ? `(${written})` : written;
+  const inRow = (rowTestsAt(algebraOf(kernel), step.index, rows) ?? refuse(kernel, span, NO_SUCH_ROW)).map((test) =>
+    rowTestText(test, (value, isFactor) => operandText(kernel, value, isFactor)),
+  );
+  const isWithin = [...inRow, `${index} < ${length}`].join(' && ');
+  const indexed = (by: string): TextEdit => ({
+    start: code.indexOf('[', base.span.end),
+    end: step.span.end,
+    text: `[${by}]`,
+  });
 
+  if (way === 'displace')
+    return edited(code, [indexed(`select(${index} + ${limit}u, ${index}, ${['true', ...inRow].join(' && ')})`)]);
   if (way === 'return') {
     if (!kernel.entryPoint.body.includes(statement)) refuse(kernel, span, CANNOT_RETURN);
     return withReturn(kernel, span, ahead ?? span, `${index} >= ${length}`, [step.index]);
@@ -73,17 +86,13 @@ export function withGuard(kernel: Kernel, { access: span, limit, way, ahead }: G
   if (way === 'skip') {
     const skipped = statementsNeeding(kernel, statement, kind === 'load');
     if (!skipped) refuse(kernel, span, 'is in a statement that cannot be skipped');
-    return edited(code, [enclose(code, skipped, `if (${index} < ${length})`)]);
+    return edited(code, [enclose(code, skipped, `if (${isWithin})`)]);
   }
-  const clamped = {
-    start: code.indexOf('[', base.span.end),
-    end: step.span.end,
-    text: `[min(${index}, ${length} - 1u)]`,
-  };
+  const clamped = indexed(`min(${index}, ${length} - 1u)`);
   if (way === 'last') return edited(code, [clamped]);
   const { type } = reference;
   if (type.kind !== 'scalar' && type.kind !== 'vector')
     refuse(kernel, span, 'is of a type that `select` does not take');
   const value = edited(code, [clamped], reference.span);
-  return edited(code, [{ ...reference.span, text: `select(${type.name}(), ${value}, ${index} < ${length})` }]);
+  return edited(code, [{ ...reference.span, text: `select(${type.name}(), ${value}, ${isWithin})` }]);
 }
