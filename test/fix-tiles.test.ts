@@ -4,7 +4,7 @@ import { proposeFix } from '../main/analysis/fixes/propose.ts';
 import { languageOf } from '../main/languages/languages.ts';
 import { recordKernels, wgsl } from './kernel-cases.ts';
 import { findingsOf, glsl, HAS_COMPILER, JOB, run, tool, traceOf, words } from './spirv-support.ts';
-import { inspect, json } from './support.ts';
+import { inspect, json, program, record } from './support.ts';
 
 const count = (length, value) => Array.from({ length }, (_, i) => value(i));
 const sum = (length, value) => count(length, value).reduce((x, y) => x + y, 0);
@@ -16,7 +16,8 @@ const productOf = (rows, K, batches = 1) =>
     return sum(K, (k) => (row * K + k + 1) * (col * K + k + 1));
   });
 
-function product({ N = 6, K = 7, batches = 1, step = 'sum += x * y', start = '0.0', store = '= sum', short = 0 }) {
+function product({ N = 6, K = 7, batches = 1, step = 'sum += x * y', start = '0.0', store = '= sum', ...wrong }) {
+  const { short = 0, stride = 'N', across = Math.ceil(N / 4) } = wrong;
   const body = `let row = id.y; let col = id.x;
 var sum = ${start};
 for (var t = 0u; t < (K + 3u) / 4u; t++) {
@@ -27,17 +28,19 @@ for (var t = 0u; t < (K + 3u) / 4u; t++) {
   for (var k = 0u; k < 4u; k++) { let x = left[l.y][k]; let y = right[k][l.x]; ${step}; }
   workgroupBarrier();
 }
-b[(id.z * N + row) * N + col] ${store};`;
+b[(id.z * N + row) * ${stride} + col] ${store};`;
   const tile = 'array<array<f32, 4>, 4>';
   return wgsl(body, {
     a: 'array<f32>',
     b: 'array<f32>',
     declare: `const N = ${N}u; const K = ${K}u; var<workgroup> left: ${tile}; var<workgroup> right: ${tile};`,
     threads: '4, 4',
-    groups: [Math.ceil(N / 4), Math.ceil(N / 4), batches],
+    groups: [across, Math.ceil(N / 4), batches],
     bytes: [4 * batches * N * K, 4 * N * (batches * N - short)],
   });
 }
+
+const REACHES = /reads past the edge reaches the output/;
 
 async function fixed(kernel) {
   const { trace } = await recordKernels({ k: kernel });
@@ -78,11 +81,18 @@ b[to.y * 5u + to.x] = tile[l.x][l.y];`;
   });
 
   test.each([
-    ['shortest paths', { N: 8, start: '1e9', step: 'sum = min(sum, x + y)' }, /not just in a sum of products/],
-    ['the least product', { N: 8, start: '1e9', step: 'sum = min(sum, x * y)' }, /not just in a sum of products/],
-    ['the greatest of negative products', { N: 8, start: '-1e9', step: 'sum = max(sum, -x * y)' }, /not just in a sum/],
-    ['terms that are not zero at zero', { N: 8, step: 'sum += cos(x * y)' }, /not just in a sum of products/],
-    ['a count of matches', { N: 8, step: 'sum += f32(x == y)' }, /not just in a sum of products/],
+    ['shortest paths', { N: 8, start: '1e9', step: 'sum = min(sum, x + y)' }, REACHES],
+    ['the least product', { N: 8, start: '1e9', step: 'sum = min(sum, x * y)' }, REACHES],
+    ['the greatest of negative products', { N: 8, start: '-1e9', step: 'sum = max(sum, -x * y)' }, REACHES],
+    ['terms that are not zero at zero', { N: 8, step: 'sum += cos(x * y)' }, REACHES],
+    [
+      'the least product with a bias',
+      { N: 8, start: '1e9', step: 'sum = min(sum, x * y)', store: '= sum + 5.0' },
+      REACHES,
+    ],
+    ['a grid that is too narrow', { N: 8, across: 1 }, /does not come to the end of b/],
+    ['an output whose stride is too short', { stride: '5u', short: 1 }, /not known to be mere padding/],
+    ['a count of matches', { N: 8, step: 'sum += f32(x == y)' }, REACHES],
     ['an output that is a row short', { short: 1 }, /not known to be mere padding: .* b too small/],
     ['the same with a bias', { short: 1, store: '= sum + 3.0' }, /not known to be mere padding/],
   ])('it proves nothing for %s', async (_, shape, why) => {
@@ -90,6 +100,64 @@ b[to.y * 5u + to.x] = tile[l.x][l.y];`;
     expect({ mended, proven }).toEqual({ mended: false, proven: false });
     expect(proof).toMatch(why);
   });
+});
+
+describe('with several matrices in a buffer', () => {
+  /** The sums of squares down the 4 columns of matrices of 3 rows. */
+  async function fixedFor(first, launches) {
+    const code = `@group(0) @binding(0) var<storage> a: array<f32>; @group(0) @binding(1) var<storage, read_write> b: array<f32>;
+@group(0) @binding(2) var<uniform> base: u32; const K = 3u; var<workgroup> left: array<f32, 16>; var<workgroup> right: array<f32, 16>;
+@compute @workgroup_size(4, 4) fn main(@builtin(local_invocation_id) l: vec3u, @builtin(workgroup_id) w: vec3u) {
+  let matrix = base + w.z;
+  var sum = 0.0;
+  for (var t = 0u; t < K; t += 4u) {
+    left[l.y * 4u + l.x] = a[(${first} + t + l.y) * 4u + l.x];
+    right[l.y * 4u + l.x] = a[(${first} + t + l.y) * 4u + l.x];
+    workgroupBarrier();
+    for (var k = 0u; k < 4u; k++) { sum += left[k * 4u + l.x] * right[k * 4u + l.x]; }
+    workgroupBarrier();
+  }
+  if (l.y == 0u) { b[matrix * 4u + l.x] = sum; }
+}`;
+    const { trace } = await record(
+      program(`const k = kernel('k', ${JSON.stringify(code)});
+for (const [matrices, parts] of ${JSON.stringify(launches)}) {
+  const [a, b] = [buffer('a', new Float32Array(12 * matrices).fill(1)), buffer('b', new Float32Array(4 * matrices))];
+  for (const [base, count] of parts) compute((pass) => k(pass, a, b, buffer('base', Uint32Array.of(base))).dispatchWorkgroups(1, 1, count));
+}`),
+    );
+    return (await json('fix', trace)).fixes.at(-1);
+  }
+
+  test('a test that only a later launch needs is added', async () => {
+    const launches = [
+      [1, [[0, 1]]],
+      [3, [[0, 3]]],
+    ];
+    expect(await fixedFor('matrix * K', launches)).toMatchObject({
+      proven: true,
+      code: expect.stringContaining('t + l.y < K && '),
+    });
+  });
+
+  test.each([
+    ['workgroups', [[0, 3]], /Only the last workgroups/],
+    [
+      'launches',
+      [
+        [0, 1],
+        [1, 1],
+      ],
+      /See launch 0\. The launch does not come to the end of a/,
+    ],
+  ])(
+    "no length is an edge for the earlier %s, where the index does not tell a matrix's size",
+    async (_, parts, why) => {
+      const matrices = sum(parts.length, (i) => parts[i][1]);
+      const fix = await fixedFor('((matrix << 2u) - matrix)', [[matrices, parts]]);
+      expect(fix).toMatchObject({ proven: false, proof: expect.stringMatching(why) });
+    },
+  );
 });
 
 describe.runIf(HAS_COMPILER).each(['-g', '-O0', '-O'])('in SPIR-V, with %s', (flags) => {
@@ -111,7 +179,7 @@ void main() {
     for (int i = 0; i < 4; i++) sum += left[y][i] * right[x][i];
     barrier();
   }
-  b[y * p.N + x] = sum;
+  b[y * p.N + x] = sum < 9999 ? sum : sum / 2;
 }`;
     const buffers = () => ({ a: words(10, (i) => i + 1), b: words(4), p: words(2, (i) => [2, 5][i]) });
     const faults = async (code) => (await findingsOf(code, buffers())).filter(({ kind }) => /race|bounds/.test(kind));

@@ -146,9 +146,9 @@ class Round {
   }
 }
 
-export function mendBounds(bench: Workbench, findings: readonly Finding[]): void {
-  guardTiles(bench, 'store');
-  guardTiles(bench, 'load');
+export async function mendBounds(bench: Workbench, findings: readonly Finding[]): Promise<void> {
+  await guardTiles(bench, 'store');
+  await guardTiles(bench, 'load');
   const judged = new Set<string>();
   for (let i = 0; i < MOST_GUARDS; i++) {
     const round = new Round(bench, judged);

@@ -1,80 +1,139 @@
-/**
- * Whether what lies past a matrix's edge counts for nothing. Each is given a kernel in which every such access
- * leaves its buffer, and says what is in doubt.
- */
+/** Whether what lies past a matrix's edge counts for nothing, judged on a kernel in which every such access leaves its buffer. */
 import type { Scalar } from '../../../shared/data-type.ts';
 import { READ_SCALAR, viewOf } from '../../../shared/scalars.ts';
 import type { AccessSite, Memory } from '../../ir/lowered/program.ts';
+import type { Type } from '../../ir/types.ts';
 import type { Stray } from '../../simulator/host.ts';
 import type { LaunchRun } from '../../simulator/launch-run.ts';
+import type { Workgroup } from '../../simulator/workgroup.ts';
 import { bytesIn, type Trial } from '../execution/trial.ts';
+import { edgeWorkgroups } from '../execution/workgroup-sample.ts';
 import { differingWords, extremesFor, scalarOf, WORD } from './neutral-value.ts';
 import { leaveSame } from './outputs.ts';
-import { isRead, sitesInBuffers } from './touches.ts';
+import { isRead, sitesInBuffers, Touches } from './touches.ts';
 import { lineOf } from './workbench.ts';
 
 /** Of a step's size, for rounding. */
 const UNEVENNESS = 1e-3;
 
-/** Whether some output moves in even steps over three runs. A minimum or a maximum that the padding wins does too, from zero. */
-function movesEvenly(trial: Trial, runs: readonly LaunchRun[]): boolean {
-  return sitesInBuffers(trial)
-    .filter((site) => !isRead(site))
-    .some((store) => {
-      const all = runs.map((run) => bytesIn(run, store.memory as Memory));
-      const [read, length] = [READ_SCALAR[scalarOf(trial, store) as Scalar], all[0]?.length ?? 0];
-      return differingWords(all, 0, length - (length % WORD)).some((at) => {
-        const [a = 0, b = 0, c = 0] = all.map((bytes) => Number(read(viewOf(bytes), at)));
-        return a !== 0 && Math.abs(c - b - (b - a)) < UNEVENNESS * Math.abs(b - a);
-      });
-    });
+const idOf = ({ memory }: AccessSite): number => (memory as Memory).id;
+
+/** Of the array that it ends in. */
+function lastStride(type: Type): number {
+  if (type.kind === 'struct') return Math.max(0, ...type.members.slice(-1).map((member) => lastStride(member.type)));
+  return type.kind === 'array' ? type.stride : 0;
 }
 
-/** Zero is right where the value is discarded, or only meets the padding of another read, in a product that is added up. */
-export function doubtPadding(trial: Trial): string | undefined {
-  const giving = (site: AccessSite, own: number, others: (at: AccessSite) => number): LaunchRun =>
-    trial.run({ strayValue: (at) => (at === site ? own : others(at)) });
-  const counts = (site: AccessSite, others: (at: AccessSite) => number): boolean => {
-    const [high, , low] = extremesFor(trial, site);
-    const zero = giving(site, 0, others);
-    return [high, low].some((value) => !leaveSame(zero, giving(site, value, others)));
-  };
-  const isAddedUp = (site: AccessSite): boolean =>
-    movesEvenly(
-      trial,
-      [0, 1, 2].map((value) => giving(site, value, () => 1)),
+export class Padding {
+  private readonly strays: readonly Stray[];
+  private readonly reads: readonly AccessSite[];
+
+  constructor(private readonly trial: Trial) {
+    this.strays = [...trial.run().host.strays.values()];
+    this.reads = this.strays.map(({ site }) => site).filter(isRead);
+  }
+
+  /** `guarded` names the buffers that get a test of their length. */
+  doubt(guarded: ReadonlySet<string>): string | undefined {
+    const line = ({ span }: AccessSite): number => lineOf(this.trial.program.kernel, span);
+    const { site: write } = this.strays.find((stray) => !isRead(stray.site) && !this.writesPadding(stray)) ?? {};
+    if (write)
+      return `What line ${line(write)} writes past the edge is not known to be mere padding: the index may be wrong, or ${write.name} too small.`;
+    const read = this.reads.find((site) => !this.isNeutral(site));
+    if (read)
+      return `What line ${line(read)} reads past the edge reaches the output. Zero is known to be right only in a sum of products whose other factor is past its edge too.`;
+    if (this.countsIn(this.trial) && !this.countsIn(this.trial.aside({ chosen: [0] })))
+      return 'Only the last workgroups add up what is past the edge, so the others may be reading on into the next matrix.';
+    const unreached = this.unreached(guarded);
+    return (
+      unreached &&
+      `The launch does not come to the end of ${unreached}, so its length is no edge: the grid may be wrong, or the matrix only a part of it.`
     );
-  const doubted = Array.from(trial.run().host.strays.values(), ({ site }) => site)
-    .filter(isRead)
-    .find((site) => counts(site, () => 0) || (counts(site, (at) => extremesFor(trial, at)[0]) && !isAddedUp(site)));
-  return (
-    doubted &&
-    `What line ${lineOf(trial.program.kernel, doubted.span)} reads past the edge counts in the output, and not just in a sum of products: zero is right only if it changes nothing there.`
-  );
-}
+  }
 
-/** With room for a spare thread's writes, they are zeros, or a bias that the tiles' data does not change. */
-export function doubtSkippedWrites(trial: Trial): string | undefined {
-  const strays = [...trial.run().host.strays.values()];
-  const bytesOf = ({ memory }: AccessSite): Uint8Array => trial.inputs.bound.get(memory?.id ?? -1) as Uint8Array;
-  const zeroed = strays
-    .filter(({ site }) => isRead(site) && site.loop !== null)
-    .map(({ site }) => [site.memory?.id ?? -1, new Uint8Array(bytesOf(site).length)] as const);
-  const isPadding = ({ site, highest, limit }: Stray): boolean => {
-    const [memory, bytes] = [site.memory as Memory, bytesOf(site)];
+  private bytesOf(site: AccessSite): Uint8Array {
+    return this.trial.inputs.bound.get(idOf(site)) as Uint8Array;
+  }
+
+  private with(buffers: readonly (readonly [number, Uint8Array])[]): Trial {
+    return this.trial.aside({ bound: new Map([...this.trial.inputs.bound, ...buffers]) });
+  }
+
+  /** The buffers that tiles are read from again and again, all zero. */
+  private blanks(): [number, Uint8Array][] {
+    return this.reads.flatMap((site) =>
+      site.loop === null ? [] : [[idOf(site), new Uint8Array(this.bytesOf(site).length)]],
+    );
+  }
+
+  private unreached(guarded: ReadonlySet<string>): string | undefined {
+    const { trial } = this;
+    const sites = sitesInBuffers(trial).filter(({ name }) => guarded.has(name));
+    const touches = new Touches(trial, edgeWorkgroups(trial.inputs.grid), sites);
+    const isAtEnd = (site: AccessSite, offset: number): boolean =>
+      this.bytesOf(site).length - offset <= Math.max(WORD, lastStride((site.memory as Memory).type));
+    return [...guarded].find((name) => !touches.find((site, at) => site.name === name && isAtEnd(site, at)));
+  }
+
+  /** With room for a spare thread's writes, they are zeros, or a bias that the tiles' data does not change. */
+  private writesPadding({ site, highest, limit }: Stray): boolean {
+    const bytes = this.bytesOf(site);
     const roomy = new Uint8Array(bytes.length * Math.ceil((highest + 1) / limit));
     roomy.set(bytes);
-    const runWith = (inputs: typeof zeroed): LaunchRun =>
-      trial.aside({ bound: new Map([...trial.inputs.bound, ...inputs, [memory.id, roomy]]) }).run();
-    const pastEnd = (run: LaunchRun): Uint8Array => bytesIn(run, memory).subarray(bytes.length);
-    const run = runWith([]);
-    if (run.host.strays.has(site.id)) return false;
-    const isBlank = pastEnd(run).every((byte) => byte === 0);
-    return isBlank || (zeroed.length > 0 && Buffer.compare(pastEnd(run), pastEnd(runWith(zeroed))) === 0);
-  };
-  const doubted = strays.find((stray) => !isRead(stray.site) && !isPadding(stray));
-  return (
-    doubted &&
-    `What line ${lineOf(trial.program.kernel, doubted.site.span)} writes past the edge is not known to be mere padding: the index may be wrong, or ${doubted.site.name} too small.`
-  );
+    const writtenWith = (inputs: readonly [number, Uint8Array][]): number[] | undefined => {
+      const written: number[] = [];
+      let group: Workgroup | undefined;
+      const access = (id: number, _thread: number, _cell: number, offset: number): void => {
+        const view = id === site.id && offset >= bytes.length ? group?.views[idOf(site)]?.byte : undefined;
+        if (view) written.push(...view.subarray(offset, offset + site.bytes));
+      };
+      const { host } = this.with([...inputs, [idOf(site), roomy]]).run({
+        flavour: { observed: [idOf(site)] },
+        observer: { enter: (entered) => (group = entered), access },
+      });
+      return host.strays.has(site.id) ? undefined : written;
+    };
+    const [written, blanks] = [writtenWith([]), this.blanks()];
+    if (!written) return false;
+    return (
+      written.every((byte) => byte === 0) || (blanks.length > 0 && String(writtenWith(blanks)) === String(written))
+    );
+  }
+
+  private high(site: AccessSite): number {
+    return extremesFor(this.trial, site)[0];
+  }
+
+  private countsIn(trial: Trial): boolean {
+    return !leaveSame(trial.run(), trial.run({ strayValue: (site) => this.high(site) }));
+  }
+
+  /** Whether its value is discarded, or only meets the padding of another read, in a product that is added up. */
+  private isNeutral(site: AccessSite): boolean {
+    const giving = (own: number, others: (at: AccessSite) => number): LaunchRun =>
+      this.trial.run({ strayValue: (at) => (at === site ? own : others(at)) });
+    const counts = (others: (at: AccessSite) => number): boolean => {
+      const [[high, , low], zero] = [extremesFor(this.trial, site), giving(0, others)];
+      return [high, low].some((value) => !leaveSame(zero, giving(value, others)));
+    };
+    if (counts(() => 0)) return false;
+    return !counts((at) => this.high(at)) || this.movesEvenly([0, 1, 2].map((value) => giving(value, () => 1)));
+  }
+
+  /** A minimum or a maximum that the padding wins does too, but then has nothing of the real data in it. */
+  private movesEvenly(runs: readonly LaunchRun[]): boolean {
+    const blank = this.with(this.blanks()).run();
+    const verdicts = sitesInBuffers(this.trial).flatMap((store) => {
+      if (isRead(store)) return [];
+      const [without, ...all] = [blank, ...runs].map((run) => bytesIn(run, store.memory as Memory)) as [Uint8Array];
+      const moved = differingWords(all, 0, without.length - (without.length % WORD));
+      const read = READ_SCALAR[scalarOf(this.trial, store) as Scalar];
+      const isEven = (at: number): boolean => {
+        const [none, a = 0, b = 0, c = 0] = [without, ...all].map((bytes) => Number(read(viewOf(bytes), at)));
+        return a !== none && Math.abs(c - b - (b - a)) < UNEVENNESS * Math.abs(b - a);
+      };
+      return moved.length > 0 ? [moved.some(isEven)] : [];
+    });
+    return verdicts.length > 0 && verdicts.every(Boolean);
+  }
 }

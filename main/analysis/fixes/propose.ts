@@ -32,7 +32,9 @@ export type Proposal =
   | { readonly calls: readonly AddedCall[] }
   | { readonly shader: ShaderCode; readonly steps: readonly string[]; readonly doubts: readonly string[] };
 
-const MENDERS: Partial<Record<FixFamily, (bench: Workbench, findings: readonly Finding[]) => void>> = {
+const MOST_OTHER_LAUNCHES = 7;
+
+const MENDERS: Partial<Record<FixFamily, (bench: Workbench, findings: readonly Finding[]) => Promise<void> | void>> = {
   race: mendRaces,
   bounds: mendBounds,
   speed: mendLoops,
@@ -40,6 +42,19 @@ const MENDERS: Partial<Record<FixFamily, (bench: Workbench, findings: readonly F
 
 const readied = (catalog: Catalog, run: number, launch: number, pace: Pace): Promise<Adaptable> =>
   prepare(catalog, { run, launch, subgroupSize: null, workLimit: DEFAULT_WORK_LIMIT }, pace);
+
+/** All if they are few, and else the first, the last, and one for each grid and sizes of buffers. */
+function otherLaunches(catalog: Catalog, run: number, { operation: own, launch: known }: LaunchCommand): number[] {
+  const all: [shape: string, launch: number][] = [];
+  for (const { operation, launch, status } of commandsOf(catalog.trace, run)) {
+    if (launch === null || status !== 'ran' || operation.kind !== 'launch' || operation.kernel !== own.kernel) continue;
+    const sizes = catalog.bindings(operation.bindingSet).map(({ range }) => range?.size);
+    if (launch !== known) all.push([`${String(operation.grid)} ${String(sizes)}`, launch]);
+  }
+  const launches = all.map(([, launch]) => launch);
+  const ranked = [...launches.slice(0, 1), ...launches.slice(-1), ...new Map(all).values()];
+  return [...new Set(all.length > MOST_OTHER_LAUNCHES ? ranked : launches)].slice(0, MOST_OTHER_LAUNCHES);
+}
 
 /** A guard tests a buffer's length, where the program may give the kernel a count of its own. */
 async function doubtCount(
@@ -76,9 +91,15 @@ async function propose(
   const rewriter = await languageOf(code).loadRewriter?.();
   if (!rewriter) throw new CannotRewrite('the code that runs was generated from another language');
   const examples = findings.filter((finding) => finding.launch === launch);
-  const bench = new Workbench(catalog, code, rewriter, kernel, prepared, examples);
+  const readyOthers = async (): Promise<Adaptable[]> => {
+    const others: Adaptable[] = [];
+    for (const other of otherLaunches(catalog, run, prepared.command))
+      others.push(await readied(catalog, run, other, pace));
+    return others;
+  };
+  const bench = new Workbench(catalog, code, rewriter, kernel, prepared, examples, readyOthers);
   try {
-    mend(bench, findings);
+    await mend(bench, findings);
   } catch (error) {
     if (!(error instanceof CannotRewrite) || bench.steps.size === 0) throw error;
     throw new CannotRewrite(`after a change that ${listed([...bench.steps])}, ${error.message}`);

@@ -71,10 +71,10 @@ function claimsSlot(bench: Workbench, races: readonly Race[]): boolean {
 }
 
 /** Gives whether it ended threads that collide only because they run into the next row, where an atomic would count them twice. */
-function endsRow(bench: Workbench, trial: Trial, races: readonly Race[]): boolean {
+async function endsRow(bench: Workbench, trial: Trial, races: readonly Race[]): Promise<boolean> {
   const harmful = races.filter(({ isSameValue }) => !isSameValue).map(sitesOf);
   const colliding = [...lostUpdates(races), ...harmful.flatMap(([a, b]) => (a === b ? a : []))];
-  if (colliding.some(({ memory }) => memory?.space === 'storage') && guardTiles(bench, 'store')) return true;
+  if (colliding.some(({ memory }) => memory?.space === 'storage') && (await guardTiles(bench, 'store'))) return true;
   const [found] = spillsAt(trial, colliding);
   if (found) endRow(bench, trial, ...found);
   return !!found;
@@ -104,13 +104,13 @@ function describeCrossing(race: Race): string {
     : 'the race is between workgroups, which nothing in one launch can order';
 }
 
-export function mendRaces(bench: Workbench): void {
+export async function mendRaces(bench: Workbench): Promise<void> {
   const { rewriter } = bench;
   for (let i = 0; i < MOST_REWRITES; i++) {
     const trial = bench.trialOf(bench.compile());
     const races = racesIn(trial, {});
     if (races.every(({ isSameValue }) => isSameValue)) return;
-    if (endsRow(bench, trial, races)) continue;
+    if (await endsRow(bench, trial, races)) continue;
     if (i === 0) requireNoReread(trial, races);
     const probes = new Probes(bench, [...new Set(races.map(spaceOf))]);
     const stuck = probes.races(probes.all);

@@ -44,6 +44,7 @@ export class Workbench {
   readonly doubts = new Set<string>();
   /** The first, the middle and the last workgroup, and those of the findings' examples. */
   private readonly chosen: number[];
+  private otherLaunches: Adaptable[] | undefined;
 
   constructor(
     private readonly catalog: Catalog,
@@ -52,12 +53,26 @@ export class Workbench {
     private readonly entry: Entry,
     private readonly prepared: Adaptable,
     findings: readonly Finding[],
+    private readonly readyOthers = (): Promise<Adaptable[]> => Promise.resolve([]),
   ) {
     const { inputs } = prepared.trial;
     const examples = findings.flatMap(({ race, thread }) => race?.accesses ?? thread ?? []);
     const count = countChosen(inputs);
     const named = examples.map(({ workgroup }) => requireIndex(inputs.grid, workgroup, 'workgroup'));
     this.chosen = [...new Set([0, count >> 1, count - 1, ...named])].sort((a, b) => a - b);
+  }
+
+  get launch(): number {
+    return this.prepared.command.launch;
+  }
+
+  /** The code as it is now, with each of the kernel's launches that may have another shape. */
+  async others(): Promise<Workbench[]> {
+    // Their inputs may take a run of all that came before.
+    this.otherLaunches ??= await this.readyOthers();
+    return this.otherLaunches.map(
+      (other) => new Workbench(this.catalog, this.code, this.rewriter, this.entry, other, []),
+    );
   }
 
   /** A new one each time, which the caller may change. */

@@ -10,7 +10,15 @@ import { isSameValue, pathOf, refuseAt, touchesIn } from './code.ts';
 import { placeText } from './places.ts';
 
 const OPERATIONS = { '+': 'IAdd', '*': 'IMul' };
-const SIGNS: Partial<Record<Op, string>> = { IAdd: '+', IMul: '*', UDiv: '/', SDiv: '/', UMod: '%', SMod: '%' };
+const SIGNS: Partial<Record<Op, string>> = {
+  IAdd: '+',
+  ISub: '-',
+  IMul: '*',
+  UDiv: '/',
+  SDiv: '/',
+  UMod: '%',
+  SMod: '%',
+};
 
 export function algebraOf(module: Module, code: readonly Instruction[]): Algebra<number> {
   const writes = touchesIn(module, code).filter((touch) => touch.writes);

@@ -3,6 +3,7 @@ import type { Span } from '../../../ir/source.ts';
 import { GLSL_TERMS } from '../../../ir/terms.ts';
 import { CANNOT_RETURN, type Guard } from '../../rewriter.ts';
 import { NO_SUCH_ROW, rowTestsAt, rowTestText, valuesIn, type RowTest } from '../../row-tests.ts';
+import { STORAGE } from '../binary/enumerants.ts';
 import { idOperands, operand, type Instruction } from '../binary/instruction.ts';
 import type { Reading } from '../reading.ts';
 import { Ahead } from './ahead.ts';
@@ -76,7 +77,13 @@ class Guarding {
     );
     const skipsAll = !isNeededLater && [this.index, ...this.rows.flatMap(valuesIn)].every((id) => ahead.canGive(id));
     // The source skips the whole statement, which is the same only if the rest of it has no effect.
-    const hasEffect = code.some(({ op, form }) => op === 'Store' || (form === 'acting' && op !== 'Phi'));
+    const isTemporary = ({ operands: [pointer = 0] }: Instruction): boolean =>
+      module.storageOf(pointer) === STORAGE.function &&
+      module.definition(pointer).op === 'Variable' &&
+      codeOf(whole).every((user) => code.includes(user) || !idOperands(user).includes(pointer));
+    const hasEffect = code.some((each) =>
+      each.op === 'Store' ? !isTemporary(each) : each.form === 'acting' && each.op !== 'Phi',
+    );
     const waits = throughCalls(module, code).some(({ op }) => NEEDS_OTHERS.test(op));
     if (skipsAll ? waits : isLoad || (patcher.source && hasEffect)) cannot();
 
