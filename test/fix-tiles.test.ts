@@ -17,13 +17,14 @@ const productOf = (rows, K, batches = 1) =>
   });
 
 function product({ N = 6, K = 7, batches = 1, step = 'sum += x * y', start = '0.0', store = '= sum', ...wrong }) {
-  const { short = 0, stride = 'N', across = Math.ceil(N / 4) } = wrong;
+  const { short = 0, stride = 'N', across = Math.ceil(N / 4), testsReads = false } = wrong;
+  const read = (index, test) => (testsReads ? `select(0.0, a[min(${index}, N * K - 1u)], ${test})` : `a[${index}]`);
   const body = `let row = id.y; let col = id.x;
 var sum = ${start};
 for (var t = 0u; t < (K + 3u) / 4u; t++) {
   let down = t * 4u + l.y;
-  left[l.y][l.x] = a[(id.z * N + row) * K + t * 4u + l.x];
-  right[l.y][l.x] = a[id.z * N * K + col * K + down];
+  left[l.y][l.x] = ${read('(id.z * N + row) * K + t * 4u + l.x', 'row < N && t * 4u + l.x < K')};
+  right[l.y][l.x] = ${read('id.z * N * K + col * K + down', 'col < N && down < K')};
   workgroupBarrier();
   for (var k = 0u; k < 4u; k++) { let x = left[l.y][k]; let y = right[k][l.x]; ${step}; }
   workgroupBarrier();
@@ -46,7 +47,7 @@ async function fixed(kernel) {
   const { trace } = await recordKernels({ k: kernel });
   const { fixes, mended } = await json('fix', trace);
   const last = fixes.at(-1);
-  return { ...last, mended, b: async () => (await inspect(trace).values('b', '--run', last.run)).flat() };
+  return { ...last, mended, fixes, b: async () => (await inspect(trace).values('b', '--run', last.run)).flat() };
 }
 
 describe('in WGSL', () => {
@@ -55,6 +56,12 @@ describe('in WGSL', () => {
     ['a product that only its depth overhangs', { N: 8 }, productOf(8, 7), 't * 4u + l.x < K && '],
     ['a product that only its sides overhang', { K: 8 }, productOf(6, 8), 'if (col < N && '],
     ['batches', { batches: 3 }, productOf(6, 7, 3), 'if (col < N && row < N && '],
+    [
+      'the write of a product whose reads are tested, with a bias',
+      { testsReads: true, store: '= sum + 3.0' },
+      productOf(6, 7).map((value) => value + 3),
+      'if (col < N && ',
+    ],
     ['a product that is added to its output', { store: '+= sum' }, productOf(6, 7), 'if (col < N && '],
     [
       'a product with a bias and a floor',
@@ -90,14 +97,17 @@ b[to.y * 5u + to.x] = tile[l.x][l.y];`;
       { N: 8, start: '1e9', step: 'sum = min(sum, x * y)', store: '= sum + 5.0' },
       REACHES,
     ],
-    ['a grid that is too narrow', { N: 8, across: 1 }, /does not come to the end of b/],
     ['an output whose stride is too short', { stride: '5u', short: 1 }, /not known to be mere padding/],
+    ['a grid that is too narrow', { across: 1, testsReads: true }, /does not come to the end of b/],
+    ['a block of a wider matrix', { stride: '7u', short: -1, testsReads: true }, /last element of b gets only padding/],
     ['a count of matches', { N: 8, step: 'sum += f32(x == y)' }, REACHES],
     ['an output that is a row short', { short: 1 }, /not known to be mere padding: .* b too small/],
     ['the same with a bias', { short: 1, store: '= sum + 3.0' }, /not known to be mere padding/],
   ])('it proves nothing for %s', async (_, shape, why) => {
-    const { mended, proven, proof } = await fixed(product(shape));
-    expect({ mended, proven }).toEqual({ mended: false, proven: false });
+    const { mended, fixes } = await fixed(product(shape));
+    const [{ proof }] = fixes;
+    expect({ mended, isAnyProven: fixes.some(({ proven }) => proven) }).toEqual({ mended: false, isAnyProven: false });
+    expect(new Set(fixes.map(({ patch }) => patch)).size).toBe(fixes.length);
     expect(proof).toMatch(why);
   });
 });
@@ -141,7 +151,7 @@ for (const [matrices, parts] of ${JSON.stringify(launches)}) {
   });
 
   test.each([
-    ['workgroups', [[0, 3]], /Only the last workgroups/],
+    ['workgroups', [[0, 3]], /Only some of the output/],
     [
       'launches',
       [

@@ -371,7 +371,11 @@ describe('it claims nothing for', () => {
       wgsl('b[g] = a[g] + a[g + 1u];', { bytes: [256, 256] }),
       /Several threads use the same elements of a/,
     ],
-    ['rows that are summed into each other', wgsl(sumOf('a[50u * w + i]', 'n'), { ...T, ...TAIL }), /Several threads/],
+    [
+      'rows that are summed into each other',
+      wgsl(sumOf('a[50u * w + i]', 'n'), { ...T, ...TAIL }),
+      /reads past the edge reaches the output/,
+    ],
     ['a ring that lacks its modulo', wgsl('b[40u + g] = a[g];', { bytes: [256, 256] }), /has data of its own, a\[24\]/],
     [
       'frames that may be meant to overlap',

@@ -16,12 +16,15 @@ import { lineOf } from './workbench.ts';
 /** Of a step's size, for rounding. */
 const UNEVENNESS = 1e-3;
 
+/** Repeated, it is a large positive number in any float, whose products are still finite. */
+const POSITIVE_BYTE = 0x48;
+
 const idOf = ({ memory }: AccessSite): number => (memory as Memory).id;
 
-/** Of the array that it ends in. */
-function lastStride(type: Type): number {
-  if (type.kind === 'struct') return Math.max(0, ...type.members.slice(-1).map((member) => lastStride(member.type)));
-  return type.kind === 'array' ? type.stride : 0;
+/** Of the last element of the array that it ends in, and at least a word. */
+function lastBytes(type: Type): number {
+  const member = type.kind === 'struct' && type.members.at(-1);
+  return member ? lastBytes(member.type) : Math.max(WORD, type.kind === 'array' ? type.stride : 0);
 }
 
 export class Padding {
@@ -38,16 +41,19 @@ export class Padding {
     const line = ({ span }: AccessSite): number => lineOf(this.trial.program.kernel, span);
     const { site: write } = this.strays.find((stray) => !isRead(stray.site) && !this.writesPadding(stray)) ?? {};
     if (write)
-      return `What line ${line(write)} writes past the edge is not known to be mere padding: the index may be wrong, or ${write.name} too small.`;
+      return `What line ${line(write)} writes past the edge is not known to be mere padding: an index may be wrong, here or in a read, or ${write.name} too small.`;
     const read = this.reads.find((site) => !this.isNeutral(site));
     if (read)
       return `What line ${line(read)} reads past the edge reaches the output. Zero is known to be right only in a sum of products whose other factor is past its edge too.`;
-    if (this.countsIn(this.trial) && !this.countsIn(this.trial.aside({ chosen: [0] })))
-      return 'Only the last workgroups add up what is past the edge, so the others may be reading on into the next matrix.';
+    if (!this.countsEverywhere())
+      return 'Only some of the output adds up what is past the edge, so the rest may be reading on into the next matrix.';
     const unreached = this.unreached(guarded);
+    if (unreached)
+      return `The launch does not come to the end of ${unreached}, so its length is no edge: the grid may be wrong, or the matrix only a part of it.`;
+    const { site: padded } = this.strays.find(({ site }) => !isRead(site) && !this.endsInData(site)) ?? {};
     return (
-      unreached &&
-      `The launch does not come to the end of ${unreached}, so its length is no edge: the grid may be wrong, or the matrix only a part of it.`
+      padded &&
+      `The last element of ${padded.name} gets only padding, so the matrix may be a part of it: test the row and the column against the matrix's own size.`
     );
   }
 
@@ -59,11 +65,27 @@ export class Padding {
     return this.trial.aside({ bound: new Map([...this.trial.inputs.bound, ...buffers]) });
   }
 
-  /** The buffers that tiles are read from again and again, all zero. */
-  private blanks(): [number, Uint8Array][] {
-    return this.reads.flatMap((site) =>
-      site.loop === null ? [] : [[idOf(site), new Uint8Array(this.bytesOf(site).length)]],
-    );
+  /** The buffers that the tiles are read from, with each byte the same. Where some are read in a loop, the others are a bias. */
+  private filled(byte: number): [number, Uint8Array][] {
+    const all = sitesInBuffers(this.trial).filter(isRead);
+    const looped = all.filter(({ loop }) => loop !== null);
+    return (looped.length > 0 ? looped : all).map((site) => [
+      idOf(site),
+      new Uint8Array(this.bytesOf(site).length).fill(byte),
+    ]);
+  }
+
+  /** The recorded data may give it the same as none does, as under a ReLU. */
+  private endsInData(site: AccessSite): boolean {
+    const memory = site.memory as Memory;
+    const endOf = (run: LaunchRun | null): string =>
+      String(run && bytesIn(run, memory).subarray(-lastBytes(memory.type)));
+    const edges = this.trial.aside({ chosen: edgeWorkgroups(this.trial.inputs.grid) });
+    const real = edges.run();
+    const given = (byte: number): string =>
+      endOf(edges.aside({ bound: new Map([...edges.inputs.bound, ...this.filled(byte)]) }).vary(real, {}));
+    const blank = given(0);
+    return endOf(real) !== blank || given(POSITIVE_BYTE) !== blank;
   }
 
   private unreached(guarded: ReadonlySet<string>): string | undefined {
@@ -71,7 +93,7 @@ export class Padding {
     const sites = sitesInBuffers(trial).filter(({ name }) => guarded.has(name));
     const touches = new Touches(trial, edgeWorkgroups(trial.inputs.grid), sites);
     const isAtEnd = (site: AccessSite, offset: number): boolean =>
-      this.bytesOf(site).length - offset <= Math.max(WORD, lastStride((site.memory as Memory).type));
+      this.bytesOf(site).length - offset <= lastBytes((site.memory as Memory).type);
     return [...guarded].find((name) => !touches.find((site, at) => site.name === name && isAtEnd(site, at)));
   }
 
@@ -93,10 +115,9 @@ export class Padding {
       });
       return host.strays.has(site.id) ? undefined : written;
     };
-    const [written, blanks] = [writtenWith([]), this.blanks()];
-    if (!written) return false;
+    const written = writtenWith([]);
     return (
-      written.every((byte) => byte === 0) || (blanks.length > 0 && String(writtenWith(blanks)) === String(written))
+      !!written && (written.every((byte) => byte === 0) || String(writtenWith(this.filled(0))) === String(written))
     );
   }
 
@@ -104,8 +125,18 @@ export class Padding {
     return extremesFor(this.trial, site)[0];
   }
 
-  private countsIn(trial: Trial): boolean {
-    return !leaveSame(trial.run(), trial.run({ strayValue: (site) => this.high(site) }));
+  /** All sums of a launch are equally long, so padding that is in one of a buffer's is in all. */
+  private countsEverywhere(): boolean {
+    const { trial } = this;
+    const [zero, high] = [trial.run(), trial.run({ strayValue: (site) => this.high(site) })];
+    if (leaveSame(zero, high)) return true;
+    const blank = this.with(this.filled(0)).run();
+    return trial.written.every((memory) => {
+      const own = bytesIn(zero, memory);
+      const changedIn = (run: LaunchRun): number[] => differingWords([own, bytesIn(run, memory)], 0, own.length);
+      const moved = new Set(changedIn(high));
+      return moved.size === 0 || changedIn(blank).every((at) => moved.has(at));
+    });
   }
 
   /** Whether its value is discarded, or only meets the padding of another read, in a product that is added up. */
@@ -122,7 +153,7 @@ export class Padding {
 
   /** A minimum or a maximum that the padding wins does too, but then has nothing of the real data in it. */
   private movesEvenly(runs: readonly LaunchRun[]): boolean {
-    const blank = this.with(this.blanks()).run();
+    const blank = this.with(this.filled(0)).run();
     const verdicts = sitesInBuffers(this.trial).flatMap((store) => {
       if (isRead(store)) return [];
       const [without, ...all] = [blank, ...runs].map((run) => bytesIn(run, store.memory as Memory)) as [Uint8Array];

@@ -3,6 +3,7 @@ import { unlessRefused } from '../../languages/rewriter.ts';
 import { groupedBy } from '../findings/kernel/examined.ts';
 import { guarded, overhangsIn, plainStrays, type Overhang } from './overhangs.ts';
 import { Padding } from './padding.ts';
+import { isRead, sitesInBuffers } from './touches.ts';
 import type { Workbench } from './workbench.ts';
 
 /** Each with the tests that any launch needs. */
@@ -36,7 +37,9 @@ export async function guardTiles(bench: Workbench, kind: 'load' | 'store'): Prom
   const overhangs = merged([...found, ...others.flatMap(overhangsIn)]);
   const own = overhangs.filter(({ site }) => site.kind === kind);
   // Otherwise the plain guards may do, which have more ways to choose a value.
-  const isTiled = overhangs.some(({ site, rows }) => rows.length > 0 || site.loop !== null);
+  const isTiled =
+    overhangs.some(({ rows }) => rows.length > 0) ||
+    sitesInBuffers(trial).some((site) => isRead(site) && site.loop !== null);
   const guard = (): boolean => {
     const doubt = doubtOf(bench, others, overhangs);
     if (doubt && !isTiled) return false;

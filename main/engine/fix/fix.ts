@@ -87,6 +87,12 @@ async function fixesFrom(
   return [{ ...fix, run: proof.proven ? replayed.run : null }, ...unfixed];
 }
 
+/** A race and a stray access may lead to one candidate. */
+function withoutRepeats(fixes: readonly Fix[]): Fix[] {
+  const alike = groupedBy(fixes, (fix) => (!fix.proven && fix.patch !== null ? `${fix.kernel} ${fix.patch}` : fix));
+  return Array.from(alike.values(), (same) => ({ ...same[0], findings: same.flatMap(({ findings }) => findings) }));
+}
+
 function inOrder(findings: readonly Finding[], only: FixRequest['only']): [Finding, ...Finding[]][] {
   const families: (FixFamily | undefined)[] = [...(Object.keys(FIX_FAMILIES) as FixFamily[]), undefined];
   const wanted = findings.filter((finding) => familyOf(finding) ?? finding.severity !== 'note');
@@ -128,7 +134,7 @@ export async function fixTrace(given: Workspace, { only, ...settings }: FixReque
   const coverage = { run, unchecked: base.report.unchecked, complete, launches, unsubmitted, uncheckedRenderPasses };
   // A later fix may end what had none of its own.
   const isEnded = endedBy(fixes);
-  const told = fixes.filter(({ proven, findings }) => proven || !findings.every(isEnded));
+  const told = withoutRepeats(fixes.filter(({ proven, findings }) => proven || !findings.every(isEnded)));
   const open = told.flatMap(({ proven, findings }) => (proven ? [] : findings));
   return { fixes: told, mended: hasPassed(open, coverage), ...coverage };
 }
