@@ -34,8 +34,7 @@ export function guarded(bench: Workbench, overhangs: readonly Overhang[], way: G
 
 /** Whether a changed kernel still touches all that was touched. The rows that follow the corners' are among the edges. */
 function losesNothing(made: Touches, after: Trial, sites = sitesInBuffers(after)): boolean {
-  const kept = new Touches(after, edgeWorkgroups(after.inputs.grid), sites);
-  return !made.find((site, offset) => kept.toucherOf(site, offset) === undefined);
+  return !made.lostIn(new Touches(after, edgeWorkgroups(after.inputs.grid), sites));
 }
 
 /** A test is a row's if all that it leaves out is what other threads touch too: anywhere, or else at that very access. */
@@ -69,9 +68,7 @@ export function plainStrays(trial: Trial): Stray[] {
 }
 
 /** An unrolled access runs on into the rows of the next. But two that read a whole matrix each would excuse any test. */
-export function overhangsIn(bench: Workbench): Overhang[] {
-  const trial = bench.trialOf(bench.compile());
-  const strays = plainStrays(trial);
+export function overhangsIn(bench: Workbench, trial: Trial, strays = plainStrays(trial)): Overhang[] {
   const overhangs = strays.map((stray) => overhangOf(bench, trial, stray, true));
   if (new Set(strays.map(({ site }) => `${site.kind} ${site.name}`)).size === strays.length) return overhangs;
   const made = new Touches(trial, cornerWorkgroups(trial.inputs.grid));

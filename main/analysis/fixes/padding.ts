@@ -28,12 +28,14 @@ function lastBytes(type: Type): number {
 }
 
 export class Padding {
+  /** With zero for all padding. */
+  private readonly zero: LaunchRun;
   private readonly strays: readonly Stray[];
-  private readonly reads: readonly AccessSite[];
+  private blankRun: LaunchRun | undefined;
 
   constructor(private readonly trial: Trial) {
-    this.strays = [...trial.run().host.strays.values()];
-    this.reads = this.strays.map(({ site }) => site).filter(isRead);
+    this.zero = trial.run();
+    this.strays = [...this.zero.host.strays.values()];
   }
 
   /** `guarded` names the buffers that get a test of their length. */
@@ -42,7 +44,7 @@ export class Padding {
     const { site: write } = this.strays.find((stray) => !isRead(stray.site) && !this.writesPadding(stray)) ?? {};
     if (write)
       return `What line ${line(write)} writes past the edge is not known to be mere padding: an index may be wrong, here or in a read, or ${write.name} too small.`;
-    const read = this.reads.find((site) => !this.isNeutral(site));
+    const { site: read } = this.strays.find(({ site }) => isRead(site) && !this.isNeutral(site)) ?? {};
     if (read)
       return `What line ${line(read)} reads past the edge reaches the output. Zero is known to be right only in a sum of products whose other factor is past its edge too.`;
     if (!this.countsEverywhere())
@@ -75,15 +77,19 @@ export class Padding {
     ]);
   }
 
+  /** With zero for the tiles' data too. */
+  private get blank(): LaunchRun {
+    return (this.blankRun ??= this.with(this.filled(0)).run());
+  }
+
   /** The recorded data may give it the same as none does, as under a ReLU. */
   private endsInData(site: AccessSite): boolean {
     const memory = site.memory as Memory;
     const endOf = (run: LaunchRun | null): string =>
       String(run && bytesIn(run, memory).subarray(-lastBytes(memory.type)));
-    const edges = this.trial.aside({ chosen: edgeWorkgroups(this.trial.inputs.grid) });
-    const real = edges.run();
-    const given = (byte: number): string =>
-      endOf(edges.aside({ bound: new Map([...edges.inputs.bound, ...this.filled(byte)]) }).vary(real, {}));
+    const edges = { chosen: edgeWorkgroups(this.trial.inputs.grid) };
+    const real = this.trial.aside(edges).run();
+    const given = (byte: number): string => endOf(this.with(this.filled(byte)).aside(edges).vary(real, {}));
     const blank = given(0);
     return endOf(real) !== blank || given(POSITIVE_BYTE) !== blank;
   }
@@ -127,15 +133,14 @@ export class Padding {
 
   /** All sums of a launch are equally long, so padding that is in one of a buffer's is in all. */
   private countsEverywhere(): boolean {
-    const { trial } = this;
-    const [zero, high] = [trial.run(), trial.run({ strayValue: (site) => this.high(site) })];
+    const { trial, zero } = this;
+    const high = trial.run({ strayValue: (site) => this.high(site) });
     if (leaveSame(zero, high)) return true;
-    const blank = this.with(this.filled(0)).run();
     return trial.written.every((memory) => {
       const own = bytesIn(zero, memory);
       const changedIn = (run: LaunchRun): number[] => differingWords([own, bytesIn(run, memory)], 0, own.length);
       const moved = new Set(changedIn(high));
-      return moved.size === 0 || changedIn(blank).every((at) => moved.has(at));
+      return moved.size === 0 || changedIn(this.blank).every((at) => moved.has(at));
     });
   }
 
@@ -143,20 +148,20 @@ export class Padding {
   private isNeutral(site: AccessSite): boolean {
     const giving = (own: number, others: (at: AccessSite) => number): LaunchRun =>
       this.trial.run({ strayValue: (at) => (at === site ? own : others(at)) });
-    const counts = (others: (at: AccessSite) => number): boolean => {
-      const [[high, , low], zero] = [extremesFor(this.trial, site), giving(0, others)];
-      return [high, low].some((value) => !leaveSame(zero, giving(value, others)));
-    };
-    if (counts(() => 0)) return false;
+    const [high, , low] = extremesFor(this.trial, site);
+    const counts = (others: (at: AccessSite) => number, zero = giving(0, others)): boolean =>
+      [high, low].some((value) => !leaveSame(zero, giving(value, others)));
+    if (counts(() => 0, this.zero)) return false;
     return !counts((at) => this.high(at)) || this.movesEvenly([0, 1, 2].map((value) => giving(value, () => 1)));
   }
 
   /** A minimum or a maximum that the padding wins does too, but then has nothing of the real data in it. */
   private movesEvenly(runs: readonly LaunchRun[]): boolean {
-    const blank = this.with(this.filled(0)).run();
     const verdicts = sitesInBuffers(this.trial).flatMap((store) => {
       if (isRead(store)) return [];
-      const [without, ...all] = [blank, ...runs].map((run) => bytesIn(run, store.memory as Memory)) as [Uint8Array];
+      const [without, ...all] = [this.blank, ...runs].map((run) => bytesIn(run, store.memory as Memory)) as [
+        Uint8Array,
+      ];
       const moved = differingWords(all, 0, without.length - (without.length % WORD));
       const read = READ_SCALAR[scalarOf(this.trial, store) as Scalar];
       const isEven = (at: number): boolean => {

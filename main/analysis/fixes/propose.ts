@@ -8,6 +8,7 @@ import { CannotRewrite } from '../../languages/rewriter.ts';
 import { KernelFault } from '../../simulator/launch-run.ts';
 import type { Catalog, KernelSource } from '../../trace/catalog.ts';
 import { commandsOf, type LaunchCommand } from '../../trace/commands.ts';
+import type { Launch } from '../../trace/operations.ts';
 import { prepare, type Adaptable } from '../execution/prepare.ts';
 import type { Trial } from '../execution/trial.ts';
 import { listed } from '../findings/kernel/examined.ts';
@@ -43,14 +44,20 @@ const MENDERS: Partial<Record<FixFamily, (bench: Workbench, findings: readonly F
 const readied = (catalog: Catalog, run: number, launch: number, pace: Pace): Promise<Adaptable> =>
   prepare(catalog, { run, launch, subgroupSize: null, workLimit: DEFAULT_WORK_LIMIT }, pace);
 
-/** All if they are few, and else the first, the last, and one for each grid and sizes of buffers. */
-function otherLaunches(catalog: Catalog, run: number, { operation: own, launch: known }: LaunchCommand): number[] {
-  const all: [shape: string, launch: number][] = [];
+/** The others that ran its kernel. */
+function* launchesLike(catalog: Catalog, run: number, own: LaunchCommand): Generator<[launch: number, Launch]> {
   for (const { operation, launch, status } of commandsOf(catalog.trace, run)) {
-    if (launch === null || status !== 'ran' || operation.kind !== 'launch' || operation.kernel !== own.kernel) continue;
-    const sizes = catalog.bindings(operation.bindingSet).map(({ range }) => range?.size);
-    if (launch !== known) all.push([`${String(operation.grid)} ${String(sizes)}`, launch]);
+    const isAlike = status === 'ran' && operation.kind === 'launch' && operation.kernel === own.operation.kernel;
+    if (isAlike && launch !== null && launch !== own.launch) yield [launch, operation];
   }
+}
+
+/** All if they are few, and else the first, the last, and one for each grid and sizes of buffers. */
+function otherLaunches(catalog: Catalog, run: number, own: LaunchCommand): number[] {
+  const all = Array.from(launchesLike(catalog, run, own), ([launch, { grid, bindingSet }]) => {
+    const sizes = catalog.bindings(bindingSet).map(({ range }) => range?.size);
+    return [`${String(grid)} ${String(sizes)}`, launch] as const;
+  });
   const launches = all.map(([, launch]) => launch);
   const ranked = [...launches.slice(0, 1), ...launches.slice(-1), ...new Map(all).values()];
   return [...new Set(all.length > MOST_OTHER_LAUNCHES ? ranked : launches)].slice(0, MOST_OTHER_LAUNCHES);
@@ -60,17 +67,15 @@ function otherLaunches(catalog: Catalog, run: number, { operation: own, launch: 
 async function doubtCount(
   catalog: Catalog,
   run: number,
-  { operation }: LaunchCommand,
+  own: LaunchCommand,
   trial: Trial,
   pace: Pace,
 ): Promise<string | undefined> {
   const stray = [...trial.run().host.strays.values()].find(({ limit }) => wordsHolding(trial, limit).length > 0);
   if (!stray) return undefined;
-  for (const { operation: other, launch, status } of commandsOf(catalog.trace, run)) {
-    const isAlike = status === 'ran' && other.kind === 'launch' && other.kernel === operation.kernel;
-    if (launch !== null && isAlike && String(other.grid) !== String(operation.grid))
+  for (const [launch, { grid }] of launchesLike(catalog, run, own))
+    if (String(grid) !== String(own.operation.grid))
       return doubtLength(trial, stray, (await readied(catalog, run, launch, pace)).trial, launch);
-  }
   return undefined;
 }
 

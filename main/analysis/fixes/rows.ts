@@ -29,8 +29,7 @@ function guardFor(bench: Workbench, before: Trial, site: AccessSite, spill: Spil
   const guarded = (ahead: AccessSite): Guarded => {
     const code = bench.rewriter.withRowGuard(bench.code, kernel, site.span, spill.axis, ahead.span);
     const trial = bench.trialOf(bench.compile(code));
-    const kept = new Touches(trial, edges);
-    return { code, trial, lost: made.find((at, offset) => kept.toucherOf(at, offset) === undefined) };
+    return { code, trial, lost: made.lostIn(new Touches(trial, edges)) };
   };
   const earlier = sitesInBuffers(before).filter(({ id }) => id < site.id);
   for (const [first] of groupedBy(earlier, ({ span }) => lineOf(kernel, span)).values()) {

@@ -29,12 +29,16 @@ function doubtOf(bench: Workbench, others: readonly Workbench[], overhangs: read
 export async function guardTiles(bench: Workbench, kind: 'load' | 'store'): Promise<boolean> {
   const trial = bench.trialOf(bench.compile());
   const { barriers, kernel } = trial.program;
-  if (barriers.length === 0 || !plainStrays(trial).some(({ site }) => site.kind === kind)) return false;
-  const found = overhangsIn(bench);
+  const strays = barriers.length > 0 ? plainStrays(trial) : [];
+  if (!strays.some(({ site }) => site.kind === kind)) return false;
+  const found = overhangsIn(bench, trial, strays);
   const isFlat = trial.inputs.grid.filter((size, axis) => size * (kernel.workgroupSize[axis] as number) > 1).length < 2;
   if (isFlat && found.every(({ rows }) => rows.length === 0)) return false;
   const others = await bench.others();
-  const overhangs = merged([...found, ...others.flatMap(overhangsIn)]);
+  const overhangs = merged([
+    ...found,
+    ...others.flatMap((other) => overhangsIn(other, other.trialOf(other.compile()))),
+  ]);
   const own = overhangs.filter(({ site }) => site.kind === kind);
   // Otherwise the plain guards may do, which have more ways to choose a value.
   const isTiled =

@@ -52,6 +52,11 @@ export class Touches {
     return found;
   }
 
+  /** An access of these that a changed kernel no longer makes. */
+  lostIn(kept: Touches): [AccessSite, number] | undefined {
+    return this.find((site, offset) => kept.toucherOf(site, offset) === undefined);
+  }
+
   find(isSought: (site: AccessSite, offset: number) => boolean): [AccessSite, number] | undefined {
     for (const [site, touchers] of this.bySite)
       for (const offset of touchers.keys()) if (isSought(site, offset)) return [site, offset];

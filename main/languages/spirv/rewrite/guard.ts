@@ -80,7 +80,7 @@ class Guarding {
     const isTemporary = ({ operands: [pointer = 0] }: Instruction): boolean =>
       module.storageOf(pointer) === STORAGE.function &&
       module.definition(pointer).op === 'Variable' &&
-      codeOf(whole).every((user) => code.includes(user) || !idOperands(user).includes(pointer));
+      usersOf(module, module.definition(pointer)).every((user) => code.includes(user));
     const hasEffect = code.some((each) =>
       each.op === 'Store' ? !isTemporary(each) : each.form === 'acting' && each.op !== 'Phi',
     );

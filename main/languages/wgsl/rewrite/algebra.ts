@@ -29,7 +29,7 @@ export function algebraOf(kernel: Kernel): Algebra<Expression> {
   };
 }
 
-/** As a term of a sum or a side of a comparison, or else as a factor. */
+/** As a factor, or else as a term of a sum or a side of a comparison. */
 export function operandText(kernel: Kernel, { kind, span }: Expression, isFactor: boolean): string {
   const text = textOf(kernel, span);
   return kind === 'binary' && (isFactor || /[&|^<>]/.test(text)) ? `(${text})` : text;
